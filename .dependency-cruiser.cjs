@@ -1,0 +1,42 @@
+// Imports point down these steps and never up. Folders on one step do not import each other.
+const steps = [
+  ["cli"],
+  ["pipelines"],
+  ["stages"],
+  ["backends", "scoring", "corpus-gen"],
+  ["api"],
+  ["archive", "compiler"],
+  ["text"],
+  ["schemas"],
+];
+
+const direction = steps.flatMap((step, level) =>
+  step.map((folder) => {
+    const notBelow = steps.slice(0, level + 1).flat();
+    const forbidden = [...notBelow.filter((other) => other !== folder), "test", "fixtures"];
+    return {
+      name: `${folder}-imports-downwards`,
+      severity: "error",
+      from: { path: `^${folder}/` },
+      to: { path: `^(${forbidden.join("|")})/` },
+    };
+  }),
+);
+
+module.exports = {
+  forbidden: [
+    ...direction,
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    {
+      name: "products-know-no-suite",
+      severity: "error",
+      from: { path: "^(archive|compiler|text)/" },
+      to: { path: "^schemas/evaluation/" },
+    },
+  ],
+  options: {
+    includeOnly: `^(${[...steps.flat(), "test", "fixtures"].join("|")})/`,
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: "tsconfig.json" },
+  },
+};

@@ -1,0 +1,36 @@
+/** What the pipelines evaluate. A backend returns observations, never verdicts. */
+import { type Effect, Schema, type Scope } from "effect";
+import type { Document, ProjectId } from "../schemas/document.js";
+import type { ObservedHit } from "../schemas/evaluation/case-record.js";
+
+export class BackendError extends Schema.TaggedError<BackendError>()("BackendError", {
+  backend: Schema.String,
+  reason: Schema.String,
+}) {
+  override get message(): string {
+    return `backend ${this.backend}: ${this.reason}`;
+  }
+}
+
+export interface BackendQuery {
+  readonly query: string;
+  /** Absent: every project. */
+  readonly project?: ProjectId | undefined;
+  /** Only documents created before this time, in Unix milliseconds. */
+  readonly before?: number | undefined;
+  readonly limit: number;
+}
+
+export interface Backend {
+  /** Stores documents in order. They are on disk, synced, when it succeeds. A repeated document is stored once. */
+  readonly put: (documents: ReadonlyArray<Document>) => Effect.Effect<void, BackendError>;
+  /** Waits until everything stored is searchable and background work has ended. */
+  readonly settle: Effect.Effect<void, BackendError>;
+  /** The best hits first, at most one per document. */
+  readonly search: (query: BackendQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
+  /** Versions of the engines behind it, by name, such as `rocksdb` or `sqlite`. */
+  readonly versions: Readonly<Record<string, string>>;
+}
+
+/** Opens the backend whose data lives in `folder`, creating it if needed. Closing the scope releases it. */
+export type OpenBackend = (folder: string) => Effect.Effect<Backend, BackendError, Scope.Scope>;

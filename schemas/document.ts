@@ -1,0 +1,49 @@
+/** The unit of agent history: one message, tool call, tool result or note. */
+import { Schema } from "effect";
+import { Timestamp } from "./time.js";
+
+/** Unique within a project. Writing other content under the same id makes a new version. */
+export const DocumentId = Schema.NonEmptyString.pipe(Schema.brand("DocumentId"));
+export type DocumentId = typeof DocumentId.Type;
+
+export const ProjectId = Schema.NonEmptyString.pipe(Schema.brand("ProjectId"));
+export type ProjectId = typeof ProjectId.Type;
+
+export const SessionId = Schema.NonEmptyString.pipe(Schema.brand("SessionId"));
+export type SessionId = typeof SessionId.Type;
+
+/** An optional field. Many writers spell "absent" as null. */
+export const optional = <S extends Schema.Schema.Any>(
+  schema: S,
+): Schema.optionalWith<S, { readonly exact: true; readonly nullable: true }> =>
+  Schema.optionalWith(schema, { exact: true, nullable: true });
+
+/** Checked but not copied, so that every key survives as it is, `__proto__` included. */
+export const JsonObject = Schema.declare(
+  (value: unknown): value is Readonly<Record<string, unknown>> =>
+    typeof value === "object" && value !== null && !Array.isArray(value),
+  { identifier: "a JSON object", jsonSchema: { type: "object" } },
+);
+
+/** Where a document came from, such as a message key or a file and a line. */
+export const Source = Schema.Union(Schema.String, JsonObject);
+export type Source = typeof Source.Type;
+
+export const Document = Schema.Struct({
+  id: DocumentId,
+  project: ProjectId,
+  session: SessionId,
+  /** An open set. The usual ones are `message`, `tool-call` and `tool-result`. */
+  kind: Schema.NonEmptyString,
+  createdAt: Timestamp,
+  text: Schema.String,
+  role: optional(Schema.String),
+  author: optional(Schema.String),
+  metadata: optional(JsonObject),
+  sources: optional(Schema.Array(Source)),
+  /** Documents of the same project that this one replaces. */
+  supersedes: optional(Schema.Union(DocumentId, Schema.Array(DocumentId))),
+  expiresAt: optional(Timestamp),
+}).annotations({ identifier: "a document" });
+export type Document = typeof Document.Type;
+export type DocumentInput = typeof Document.Encoded;

@@ -1,0 +1,52 @@
+/**
+ * A suite: documents to store and cases to ask of them, as JSON Lines. The header comes first. Every data set is
+ * turned into this form before a backend sees it.
+ */
+import { Schema } from "effect";
+import { Document, DocumentId, optional, ProjectId, SessionId } from "../document.js";
+import { Timestamp } from "../time.js";
+
+export const SUITE_FORMAT = 1;
+
+export const SuiteHeader = Schema.Struct({
+  type: Schema.Literal("suite"),
+  format: Schema.Literal(SUITE_FORMAT),
+  name: Schema.NonEmptyString,
+  description: optional(Schema.String),
+  /** Who or what decided the gold, such as "by construction" or the credit of a public data set. */
+  labels: optional(Schema.String),
+});
+export type SuiteHeader = typeof SuiteHeader.Type;
+
+export const SuiteDocument = Schema.Struct({ type: Schema.Literal("document"), ...Document.fields });
+export type SuiteDocument = typeof SuiteDocument.Type;
+
+/** Evidence is a document and a range of its UTF-8 bytes, so that changing the windows cannot change the labels. */
+export const Gold = Schema.Struct({
+  documentId: DocumentId,
+  /** Both absent: the whole document. `end` is exclusive. */
+  start: optional(Schema.NonNegativeInt),
+  end: optional(Schema.NonNegativeInt),
+  /** The grade that nDCG uses; 1 if absent. */
+  relevance: optional(Schema.Int),
+});
+export type Gold = typeof Gold.Type;
+
+export const SuiteCase = Schema.Struct({
+  type: Schema.Literal("case"),
+  id: Schema.NonEmptyString,
+  query: Schema.String,
+  /** The project that is searched, and that holds the gold. */
+  project: ProjectId,
+  /** Only documents created before this time are searchable. */
+  before: optional(Timestamp),
+  gold: Schema.NonEmptyArray(Gold),
+  /** The sessions that hold the answer, where `session-hit@1` applies. */
+  goldSessions: optional(Schema.Array(SessionId)),
+  /** Labels to group by in analysis, such as the kind of anchor. Never text from a document or a query. */
+  tags: optional(Schema.Array(Schema.String)),
+});
+export type SuiteCase = typeof SuiteCase.Type;
+
+export const SuiteLine = Schema.Union(SuiteHeader, SuiteDocument, SuiteCase);
+export type SuiteLine = typeof SuiteLine.Type;

@@ -1,0 +1,44 @@
+/** The error for anything that the user can mend by changing a file or an argument. Commands exit 2 on it. */
+import { Either, ParseResult, Schema } from "effect";
+
+export class InputError extends Schema.TaggedError<InputError>()("InputError", {
+  path: Schema.optional(Schema.String),
+  line: Schema.optional(Schema.Number),
+  field: Schema.optional(Schema.String),
+  /** The cause and, where it is not obvious, the remedy. */
+  reason: Schema.String,
+}) {
+  override get message(): string {
+    const place = [this.path, this.line && `line ${this.line}`, this.field && `field "${this.field}"`].filter(Boolean);
+    return place.length > 0 ? `${place.join(", ")}: ${this.reason}` : this.reason;
+  }
+}
+
+export interface Place {
+  readonly path?: string;
+  readonly line?: number;
+}
+
+const LONGEST_REASON = 300;
+
+export const fieldName = (path: ReadonlyArray<PropertyKey>): string =>
+  path.map((key, at) => (typeof key === "number" ? `[${key}]` : `${at > 0 ? "." : ""}${String(key)}`)).join("");
+
+/** Of the issues of a union's members, the deepest comes from the member that the user meant. */
+export const fromParseError = (error: ParseResult.ParseError, place: Place = {}): InputError => {
+  const issue = ParseResult.ArrayFormatter.formatErrorSync(error).reduce((deepest, other) =>
+    other.path.length > deepest.path.length ? other : deepest,
+  );
+  const reason =
+    issue.message.length > LONGEST_REASON ? `${issue.message.slice(0, LONGEST_REASON).toWellFormed()}…` : issue.message;
+  return new InputError({ ...place, field: fieldName(issue.path) || undefined, reason });
+};
+
+/** A decoder whose failure names the place and the field. With `strict`, an unknown field is a failure too. */
+export const inputDecoder = <A, I>(
+  schema: Schema.Schema<A, I>,
+  { strict = false }: { readonly strict?: boolean } = {},
+): ((value: unknown, place?: Place) => Either.Either<A, InputError>) => {
+  const decode = Schema.decodeUnknownEither(schema, { onExcessProperty: strict ? "error" : "ignore" });
+  return (value, place) => Either.mapLeft(decode(value), (error) => fromParseError(error, place));
+};
