@@ -1,0 +1,27 @@
+/** Results go to stdout and everything else to stderr. A write ends only once it has left the process. */
+import { Effect, Stream } from "effect";
+
+// A failed write also reaches its callback, which is where it is handled.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+/** False once the reader has gone, as after `| head`. */
+const write = (stream: NodeJS.WriteStream, text: string): Effect.Effect<boolean, Error> =>
+  Effect.async((resume) => {
+    stream.write(text, (error) => {
+      const cause: NodeJS.ErrnoException | null | undefined = stream.errored ?? error;
+      if (!cause) resume(Effect.succeed(true));
+      else resume(cause.code === "EPIPE" ? Effect.succeed(false) : Effect.fail(cause));
+    });
+  });
+
+/** Adds the line break. */
+export const print = (text: string): Effect.Effect<void, Error> => Effect.asVoid(write(process.stdout, `${text}\n`));
+
+export const printJson = (value: unknown): Effect.Effect<void, Error> => print(JSON.stringify(value, null, 2));
+
+/** Prints the pieces as they are, at the reader's pace, and stops when the reader has gone. */
+export const printStream = <E, R>(pieces: Stream.Stream<string, E, R>): Effect.Effect<void, E | Error, R> =>
+  Stream.runForEachWhile(Stream.chunks(pieces), (chunk) => write(process.stdout, [...chunk].join("")));
+
+/** A line for the person at the terminal, on stderr. */
+export const note = (text: string): Effect.Effect<void> => Effect.ignore(write(process.stderr, `${text}\n`));

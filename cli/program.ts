@@ -1,0 +1,64 @@
+/** Runs an executable made of commands, and turns its outcome into a short message and an exit code. */
+import * as NodeContext from "@effect/platform-node/NodeContext";
+import * as NodeRuntime from "@effect/platform-node/NodeRuntime";
+import { Cause, Effect, Exit, Logger } from "effect";
+import { InputError } from "../schemas/input-error.js";
+import { packageVersion } from "../schemas/package.js";
+import type { CliCommand } from "./command.js";
+import { note, print } from "./output.js";
+import { printable, table } from "./table.js";
+
+export interface Program {
+  readonly name: string;
+  readonly summary: string;
+  /** In the order of the help. */
+  readonly commands: Readonly<Record<string, () => Promise<{ readonly command: CliCommand }>>>;
+}
+
+const FAILED = 1;
+const BAD_INPUT = 2;
+const INTERRUPTED = 130;
+
+const overview = ({ name, summary, commands }: Program): Effect.Effect<string> =>
+  Effect.promise(async () => {
+    const rows = await Promise.all(
+      Object.entries(commands).map(async ([word, load]) => [`  ${word}`, (await load()).command.summary]),
+    );
+    return `${summary}\n\nUsage: ${name} COMMAND [FLAGS]\n\n${table([], rows)}\n\nMore: ${name} COMMAND --help`;
+  });
+
+const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<void, Error, NodeContext.NodeContext> =>
+  Effect.gen(function* () {
+    const [word, ...rest] = args[0] === "help" ? [...args.slice(1, 2), "--help"] : args;
+    if (word === "--version") return yield* print(packageVersion);
+    if (word === "--help" || word === "-h") return yield* Effect.flatMap(overview(program), print);
+    const load = word !== undefined && Object.hasOwn(program.commands, word) ? program.commands[word] : undefined;
+    if (load === undefined) {
+      const problem = word === undefined ? "a command is missing" : `unknown command "${word}"`;
+      const names = Object.keys(program.commands).join(", ");
+      return yield* new InputError({ reason: `${problem}; start with one of ${names}, or see ${program.name} --help` });
+    }
+    const { command } = yield* Effect.promise(load);
+    yield* command.run(`${program.name} ${word}`, rest);
+  });
+
+const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<number> => {
+  if (Cause.isInterruptedOnly(cause)) return Effect.succeed(INTERRUPTED);
+  const error = Cause.squash(cause);
+  const message = error instanceof Error ? error.message : String(error);
+  const text = process.env.RECALLGATE_DEBUG ? Cause.pretty(cause, { renderErrorCause: true }) : message;
+  const lines = `${program.name}: ${text}`.split("\n").map(printable);
+  return Effect.as(note(lines.join("\n")), error instanceof InputError ? BAD_INPUT : FAILED);
+};
+
+export const runProgram = (program: Program): void =>
+  dispatch(program, process.argv.slice(2)).pipe(
+    Effect.provide(NodeContext.layer),
+    Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
+    Effect.as(0),
+    Effect.catchAllCause((cause) => explain(program, cause)),
+    NodeRuntime.runMain({
+      disablePrettyLogger: true,
+      teardown: (exit, end) => end(Exit.isSuccess(exit) ? Number(exit.value) : INTERRUPTED),
+    }),
+  );

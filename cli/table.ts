@@ -1,0 +1,43 @@
+/** Text for a terminal. Whatever a cell holds, it cannot move the cursor, recolour the screen or forge a row. */
+
+/** Numbers are aligned to the right. Null is an empty cell. */
+export type Cell = string | number | null;
+
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+const NUMERIC = /^(-?[\d,]+(\.\d+)?(e[+-]?\d+)?|-|)$/;
+const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
+const DOUBLE_WIDTH =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
+
+/** One line, with control characters spelled as escapes. */
+export const printable = (text: string): string =>
+  text.replace(
+    UNPRINTABLE,
+    (found) => SHORT_ESCAPES[found] ?? `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+const widthOf = (text: string): number => [...text.replace(ZERO_WIDTH, "").replace(DOUBLE_WIDTH, "..")].length;
+
+/** Aligned columns, without a last line break. An empty header prints the rows alone. */
+export const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<Cell>>): string => {
+  const body = rows.map((row) => row.map((cell) => printable(String(cell ?? ""))));
+  const head = header.length > 0 ? [header.map(printable)] : [];
+  const lines = [...head, ...body];
+  const columns = (lines[0] ?? []).map((_, at) => ({
+    width: lines.reduce((widest, line) => Math.max(widest, widthOf(line[at] ?? "")), 0),
+    numeric: body.every((row) => NUMERIC.test(row[at] ?? "")),
+  }));
+  const rule = head.map(() => columns.map(({ width }) => "-".repeat(width)));
+  const render = (line: ReadonlyArray<string>): string =>
+    columns
+      .map(({ width, numeric }, at) => {
+        const text = line[at] ?? "";
+        if (!numeric && at === columns.length - 1) return text;
+        const padding = " ".repeat(width - widthOf(text));
+        return numeric ? padding + text : text + padding;
+      })
+      .join("  ")
+      .trimEnd();
+  return [...head, ...rule, ...body].map(render).join("\n");
+};
