@@ -1,0 +1,61 @@
+/**
+ * The rows of the Parquet tables of a run. Stored runs stay readable, so a field may be added but never renamed or
+ * retyped. No row holds its run id: that is the name of the folder that it lies in.
+ */
+import { Schema } from "effect";
+import { CaseRecord } from "./case-record.js";
+
+/** Null in the table. */
+const absent = <S extends Schema.Schema.Any>(schema: S): Schema.optional<Schema.NullOr<S>> =>
+  Schema.optional(Schema.NullOr(schema));
+
+export const RunRow = Schema.Struct({
+  /** Such as `quick`, `nightly` or `eval`. */
+  pipeline: Schema.String,
+  status: absent(Schema.String),
+  /** Unix milliseconds. */
+  startedAt: Schema.Number,
+  finishedAt: absent(Schema.Number),
+  /** Of recallgate. */
+  version: Schema.String,
+  /** The machine and the engines' versions; a JSON column. */
+  environment: Schema.Object,
+});
+export type RunRow = typeof RunRow.Type;
+
+export const MetricRow = Schema.Struct({
+  suite: Schema.String,
+  backend: Schema.String,
+  metric: Schema.String,
+  value: Schema.Number,
+  /** How many cases the mean is over. */
+  cases: Schema.NonNegativeInt,
+});
+export type MetricRow = typeof MetricRow.Type;
+
+export const GateRow = Schema.Struct({
+  id: Schema.String,
+  status: Schema.Literal("pass", "fail", "not-measured"),
+  required: Schema.Boolean,
+  scale: absent(Schema.String),
+  backend: absent(Schema.String),
+  value: absent(Schema.Number),
+  threshold: absent(Schema.Number),
+  cases: Schema.NonNegativeInt,
+});
+export type GateRow = typeof GateRow.Type;
+
+/** One raw sample. Percentiles are left to whoever reads them. */
+export const TimingRow = Schema.Struct({
+  stage: Schema.String,
+  /** Absent: the stage as a whole. */
+  operation: absent(Schema.String),
+  backend: absent(Schema.String),
+  scale: absent(Schema.String),
+  milliseconds: Schema.Number,
+});
+export type TimingRow = typeof TimingRow.Type;
+
+export const TableRows = { runs: RunRow, cases: CaseRecord, metrics: MetricRow, gates: GateRow, timings: TimingRow };
+export type TableName = keyof typeof TableRows;
+export type TableRow<Table extends TableName> = (typeof TableRows)[Table]["Type"];

@@ -1,0 +1,96 @@
+/** The retrieval metrics of one case, and their means. docs/metrics.md defines them; they follow trec_eval. */
+import type { CaseRecord } from "../schemas/evaluation/case-record.js";
+import { firstRanks } from "./metrics-match.js";
+
+export type Metrics = Record<string, number>;
+
+export const CUTOFFS: ReadonlyArray<number> = [1, 3, 5, 10, 100];
+
+/** In the order in which reports list them. */
+export const METRIC_NAMES: ReadonlyArray<string> = [
+  ...["recall", "precision", "hit", "ndcg"].flatMap((family) => CUTOFFS.map((k) => `${family}@${k}`)),
+  "mrr",
+  "map",
+  "session-hit@1",
+];
+
+export interface MetricOptions {
+  /** The lowest grade that counts as relevant; 1 if absent. nDCG uses the grades themselves and ignores it. */
+  readonly minRelevance?: number;
+}
+
+type Ranking = Pick<CaseRecord, "expected" | "expectedSessions" | "observed" | "error">;
+
+interface RankedGold {
+  readonly grade: number;
+  /** From 1; infinite if no hit matches. */
+  readonly rank: number;
+}
+
+const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
+
+const discountedGain = (gold: ReadonlyArray<RankedGold>, k: number): number =>
+  gold.reduce((sum, { grade, rank }) => (rank <= k ? sum + grade / Math.log2(rank + 1) : sum), 0);
+
+/** `found` is ascending. A rank that holds several gold items is one useful hit. */
+const sumOfPrecisions = (found: ReadonlyArray<number>): number => {
+  let usefulHits = 0;
+  let sum = 0;
+  for (const [at, rank] of found.entries()) {
+    if (rank !== found[at - 1]) usefulHits += 1;
+    sum += usefulHits / rank;
+  }
+  return sum;
+};
+
+export const caseMetrics = (record: Ranking, { minRelevance = 1 }: MetricOptions = {}): Metrics => {
+  const hits = record.error === null ? record.observed : [];
+  const rankOf = firstRanks(hits);
+  const gold = record.expected.map((item): RankedGold => ({ grade: item.relevance ?? 1, rank: rankOf(item) }));
+
+  const relevant = gold.filter(({ grade }) => grade >= minRelevance).map(({ rank }) => rank);
+  const found = relevant.filter(Number.isFinite).sort((a, b) => a - b);
+  const foundBy = (k: number): Array<number> => found.filter((rank) => rank <= k);
+
+  const gaining = gold.filter(({ grade }) => grade > 0);
+  const ideal = gaining.toSorted((a, b) => b.grade - a.grade).map(({ grade }, at) => ({ grade, rank: at + 1 }));
+
+  const metrics: Metrics = {};
+  for (const k of CUTOFFS) metrics[`recall@${k}`] = share(foundBy(k).length, relevant.length);
+  for (const k of CUTOFFS) metrics[`precision@${k}`] = new Set(foundBy(k)).size / k;
+  for (const k of CUTOFFS) metrics[`hit@${k}`] = Number(foundBy(k).length > 0);
+  // One hit that holds several gold items beats the ideal ranking, which gives each a rank of its own.
+  for (const k of CUTOFFS) {
+    metrics[`ndcg@${k}`] = Math.min(1, share(discountedGain(gaining, k), discountedGain(ideal, k)));
+  }
+  metrics.mrr = share(1, found[0] ?? 0);
+  metrics.map = share(sumOfPrecisions(found), relevant.length);
+  if (record.expectedSessions.length > 0) {
+    metrics["session-hit@1"] = Number(record.expectedSessions.some((session) => session === hits[0]?.session));
+  }
+  return metrics;
+};
+
+/** Means over a stream of cases, in constant memory. A metric is averaged over the cases that have it. */
+export class MetricMeans {
+  readonly #totals = new Map<string, { sum: number; cases: number }>();
+
+  add(metrics: Readonly<Metrics>): this {
+    for (const [name, value] of Object.entries(metrics)) {
+      const total = this.#totals.get(name) ?? { sum: 0, cases: 0 };
+      total.sum += value;
+      total.cases += 1;
+      this.#totals.set(name, total);
+    }
+    return this;
+  }
+
+  /** Empty before the first case: a mean of nothing is absent, never NaN. */
+  rows(): Array<{ readonly metric: string; readonly value: number; readonly cases: number }> {
+    return Array.from(this.#totals, ([metric, { sum, cases }]) => ({ metric, value: sum / cases, cases }));
+  }
+
+  means(): Metrics {
+    return Object.fromEntries(this.rows().map(({ metric, value }) => [metric, value]));
+  }
+}

@@ -1,0 +1,79 @@
+/** The columns of each table: their SQL types, and how a row fills them. */
+import type { TableName, TableRow } from "../../schemas/evaluation/tables.js";
+
+export type Column<Row> = readonly [name: string, sqlType: string, value: (row: Row) => unknown];
+
+const RANGE = "start_byte BIGINT, end_byte BIGINT";
+
+const instant = (millis: number | null | undefined): string | null =>
+  typeof millis === "number" ? new Date(millis).toISOString() : null;
+
+export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<TableRow<Table>>> } = {
+  runs: [
+    ["pipeline", "VARCHAR", (row) => row.pipeline],
+    ["status", "VARCHAR", (row) => row.status],
+    ["started_at", "TIMESTAMP", (row) => instant(row.startedAt)],
+    ["finished_at", "TIMESTAMP", (row) => instant(row.finishedAt)],
+    ["version", "VARCHAR", (row) => row.version],
+    ["environment", "JSON", (row) => row.environment],
+  ],
+  cases: [
+    ["suite", "VARCHAR", (row) => row.suite],
+    ["backend", "VARCHAR", (row) => row.backend],
+    ["case_id", "VARCHAR", (row) => row.caseId],
+    // Only rankings get retrieval metrics, so other kinds of case can share the table.
+    ["kind", "VARCHAR", () => "ranking"],
+    ["tags", "VARCHAR[]", (row) => row.tags],
+    [
+      "expected",
+      `STRUCT(document_id VARCHAR, ${RANGE}, relevance BIGINT)[]`,
+      (row) =>
+        row.expected.map(({ documentId, start, end, relevance = 1 }) => ({
+          document_id: documentId,
+          start_byte: start,
+          end_byte: end,
+          relevance,
+        })),
+    ],
+    ["expected_sessions", "VARCHAR[]", (row) => row.expectedSessions],
+    [
+      "observed",
+      `STRUCT(document_id VARCHAR, session VARCHAR, score DOUBLE, ${RANGE})[]`,
+      (row) =>
+        row.observed.map(({ documentId, session, score, start, end }) => ({
+          document_id: documentId,
+          session,
+          score,
+          start_byte: start,
+          end_byte: end,
+        })),
+    ],
+    ["latency_ms", "DOUBLE", (row) => row.latencyMs],
+    ["error", "VARCHAR", (row) => row.error],
+    ["query", "VARCHAR", (row) => row.query],
+  ],
+  metrics: [
+    ["suite", "VARCHAR", (row) => row.suite],
+    ["backend", "VARCHAR", (row) => row.backend],
+    ["metric", "VARCHAR", (row) => row.metric],
+    ["value", "DOUBLE", (row) => row.value],
+    ["cases", "BIGINT", (row) => row.cases],
+  ],
+  gates: [
+    ["id", "VARCHAR", (row) => row.id],
+    ["status", "VARCHAR", (row) => row.status],
+    ["required", "BOOLEAN", (row) => row.required],
+    ["scale", "VARCHAR", (row) => row.scale],
+    ["backend", "VARCHAR", (row) => row.backend],
+    ["value", "DOUBLE", (row) => row.value],
+    ["threshold", "DOUBLE", (row) => row.threshold],
+    ["cases", "BIGINT", (row) => row.cases],
+  ],
+  timings: [
+    ["stage", "VARCHAR", (row) => row.stage],
+    ["operation", "VARCHAR", (row) => row.operation],
+    ["backend", "VARCHAR", (row) => row.backend],
+    ["scale", "VARCHAR", (row) => row.scale],
+    ["milliseconds", "DOUBLE", (row) => row.milliseconds],
+  ],
+};
