@@ -5,5 +5,8 @@ import { runProgram } from "./program.js";
 runProgram({
   name: "recallgate",
   summary: "Proves that an agent's memory finds the right evidence, keeps to its budget, loses nothing and is fast.",
-  commands: {},
+  commands: {
+    score: () => import("./commands/score.js"),
+    sql: () => import("./commands/sql.js"),
+  },
 });

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { Effect, Schema, type Scope } from "effect";
 import { packagePath } from "../../schemas/package.js";
@@ -62,7 +62,11 @@ export const connect = (
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
 /** DuckDB takes every path that it reads for a glob. This is the glob that matches `path` alone. */
-export const exactGlob = (path: string): string => resolve(path).replace(/[*?[]/g, "[$&]");
+export const exactGlob = (path: string): string => {
+  const glob = resolve(path).replace(/[*?[]/g, "[$&]");
+  // DuckDB parts a glob at a backslash on every platform, so one within a name can only be matched by a range.
+  return sep === "/" ? glob.replaceAll("\\", "[Z-^]") : glob;
+};
 
 export const packagedSql = (name: string): string =>
   readFileSync(packagePath("stages", "analysis", "sql", `${name}.sql`), "utf8");

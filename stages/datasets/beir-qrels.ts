@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Effect, Either } from "effect";
 import { InputError } from "../../schemas/input-error.js";
 import { fileError } from "../../text/lines.js";
-import { type Judgements, readJudgements } from "./judgements.js";
+import { type JudgementParser, type Judgements, readJudgements } from "./judgements.js";
 
 export interface Split {
   readonly path: string;
@@ -35,27 +35,31 @@ export const chooseSplit = (folder: string): Effect.Effect<Split, InputError> =>
 /** BEIR writes these files with Python's csv module, which quotes an id that holds a quotation mark. */
 const unquote = (cell: string): string => (/^".*"$/.test(cell) ? cell.slice(1, -1).replaceAll('""', '"') : cell);
 
-export const readSplit = ({ path }: Split): Effect.Effect<Judgements, InputError> =>
-  Effect.suspend(() => {
-    let order: ReadonlyArray<number> | undefined;
-    return readJudgements(path, "score", (text, place) => {
-      const cells = text.split("\t").map((cell) => unquote(cell.trim()).trim());
-      if (order === undefined) {
-        const names = cells.map((cell) => cell.toLowerCase().replace(/[_ ]/, "-"));
-        const named = COLUMNS.map((column) => names.indexOf(column));
-        order = named.includes(-1) ? [0, 1, 2] : named;
-        const isHeader = order === named || (cells.length === COLUMNS.length && /^\D+$/.test(cells[2] ?? ""));
-        if (isHeader) return Either.right(undefined);
-        // Without names, a fourth column would make the first three a guess.
-        if (cells.slice(COLUMNS.length).some(Boolean)) {
-          const reason = `has ${cells.length} columns; expected ${COLUMNS.join(", ")}, or a header that names them`;
-          return Either.left(new InputError({ ...place, reason }));
-        }
+/** A parser for one file, whose first line may be a header. */
+export const beirQrelsParser = (): JudgementParser => {
+  let order: ReadonlyArray<number> | undefined;
+  return (text, place) => {
+    const cells = text.split("\t").map((cell) => unquote(cell.trim()).trim());
+    if (!cells.some(Boolean)) return Either.right(undefined);
+    if (order === undefined) {
+      const names = cells.map((cell) => cell.toLowerCase().replace(/[_ ]/, "-"));
+      const named = COLUMNS.map((column) => names.indexOf(column));
+      order = named.includes(-1) ? [0, 1, 2] : named;
+      const isHeader = order === named || (cells.length === COLUMNS.length && !/\d/.test(text));
+      if (isHeader) return Either.right(undefined);
+      // Without names, a fourth column would make the first three a guess.
+      if (cells.slice(COLUMNS.length).some(Boolean)) {
+        const reason = `has ${cells.length} columns; expected ${COLUMNS.join(", ")}, or a header that names them`;
+        return Either.left(new InputError({ ...place, reason }));
       }
-      const row = order.map((at) => cells[at] ?? "");
-      const [query, document, grade] = row;
-      if (query && document && grade) return Either.right({ query, document, grade });
-      const reason = `is missing; expected ${COLUMNS.join(", ")}, separated by tabs`;
-      return Either.left(new InputError({ ...place, field: COLUMNS[row.indexOf("")], reason }));
-    });
-  });
+    }
+    const row = order.map((at) => cells[at] ?? "");
+    const [query, document, grade] = row;
+    if (query && document && grade) return Either.right({ query, document, grade });
+    const reason = `is missing; expected ${COLUMNS.join(", ")}, separated by tabs`;
+    return Either.left(new InputError({ ...place, field: COLUMNS[row.indexOf("")], reason }));
+  };
+};
+
+export const readSplit = ({ path }: Split): Effect.Effect<Judgements, InputError> =>
+  Effect.suspend(() => readJudgements(path, "score", beirQrelsParser()));

@@ -19,7 +19,7 @@ export type JudgementParser = (text: string, place: Place) => Either.Either<Judg
 /** Calls `visit` with each line that is not blank, until one fails. */
 export const eachLine = (
   path: string,
-  visit: (text: string, place: Place) => Either.Either<unknown, InputError>,
+  visit: (text: string, place: Required<Place>) => Either.Either<unknown, InputError>,
 ): Effect.Effect<void, InputError> =>
   Stream.runDrain(
     expand(readLines(path), ({ number, text }) =>

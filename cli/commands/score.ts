@@ -1,0 +1,73 @@
+/** `recallgate score`: the metrics of a TREC run, equal to trec_eval's. */
+import * as Args from "@effect/cli/Args";
+import * as Options from "@effect/cli/Options";
+import { Effect } from "effect";
+import { InputError } from "../../schemas/input-error.js";
+import { MetricMeans, type Metrics } from "../../scoring/metrics.js";
+import { ENGINES, scoreCases } from "../../stages/analysis/score-cases.js";
+import { readQrels, readRun, trecCases } from "../../stages/datasets/trec.js";
+import { type CliCommand, defineCommand } from "../command.js";
+import { jsonOption } from "../options.js";
+import { note, print, printJson } from "../output.js";
+import { table } from "../table.js";
+
+/** As C prints it: a value exactly halfway, which is an odd number of 32nds, goes to the even digit. */
+const fourDecimals = (value: number): string =>
+  ((value * 32) % 2 === 1 ? Math.round(value * 5000) / 5000 : value).toFixed(4);
+
+const rowsOf = ([query, metrics]: readonly [string, Metrics]): Array<Array<string>> =>
+  Object.entries(metrics).map(([metric, value]) => [metric, query, fourDecimals(value)]);
+
+export const command: CliCommand = defineCommand({
+  summary: "Score a TREC run against its judgements, as trec_eval does",
+  examples: ["recallgate score qrels.txt run.txt", "recallgate score qrels.txt run.txt --per-query --complete --json"],
+  config: {
+    qrels: Args.text({ name: "qrels" }).pipe(Args.withDescription("Judgements: query, iteration, document, relevance")),
+    run: Args.text({ name: "run" }).pipe(Args.withDescription("Results: query, iteration, document, rank, score, tag")),
+    perQuery: Options.boolean("per-query").pipe(Options.withDescription("Also give the metrics of each query")),
+    complete: Options.boolean("complete").pipe(
+      Options.withDescription("Count a judged query that the run lacks as zero, instead of leaving it out"),
+    ),
+    minRelevance: Options.integer("min-relevance").pipe(
+      Options.withPseudoName("N"),
+      Options.withDescription("The lowest grade that is relevant; nDCG ignores it (default: 1)"),
+      Options.withDefault(1),
+    ),
+    engine: Options.choice("engine", ENGINES).pipe(
+      Options.withDescription("Which implementation computes the metrics (default: typescript)"),
+      Options.withDefault(ENGINES[0]),
+    ),
+    json: jsonOption,
+  },
+  handler: ({ qrels, run: runPath, perQuery, complete, minRelevance, engine, json }) =>
+    Effect.gen(function* () {
+      if (minRelevance < 0) {
+        return yield* new InputError({ reason: "--min-relevance must be 0 or more: a negative grade means unjudged" });
+      }
+      const judgements = yield* readQrels(qrels);
+      const run = yield* readRun(runPath);
+      const unjudged = [...run.keys()].filter((query) => !judgements.has(query)).length;
+      const unanswered = judgements.size - (run.size - unjudged);
+      if (unjudged === run.size && !complete) {
+        const [[asked], [judged]] = [run.keys(), judgements.keys()];
+        const reason = `none of its queries is judged in ${qrels}; its ids look like "${asked}", the judged ones like "${judged}"`;
+        return yield* new InputError({ path: runPath, reason });
+      }
+      if (unjudged > 0) yield* note(`Queries of the run without judgements, left out: ${unjudged}`);
+      if (unanswered > 0 && !complete) {
+        yield* note(`Judged queries that the run lacks, left out: ${unanswered} (--complete counts them as zero)`);
+      }
+
+      const scores = yield* scoreCases(trecCases(judgements, run, complete), engine, { minRelevance });
+      const metrics = [...scores.values()].reduce((means, each) => means.add(each), new MetricMeans()).means();
+      if (json) {
+        return yield* printJson({
+          metrics,
+          queries: scores.size,
+          ...(perQuery && { perQuery: Object.fromEntries(scores) }),
+        });
+      }
+      const rows = [...(perQuery ? scores : []), ["all", metrics] as const].flatMap(rowsOf);
+      yield* print(table(["metric", "query", "value"], [...rows, ["queries", "all", scores.size]]));
+    }),
+});
