@@ -61,11 +61,13 @@ export const connect = (
 
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
-/** DuckDB takes every path that it reads for a glob. This is the glob that matches `path` alone. */
+/** DuckDB takes every path that it reads for a glob. This is the glob that matches `path` alone. Throws if none does. */
 export const exactGlob = (path: string): string => {
-  const glob = resolve(path).replace(/[*?[]/g, "[$&]");
-  // DuckDB parts a glob at a backslash on every platform, so one within a name can only be matched by a range.
-  return sep === "/" ? glob.replaceAll("\\", "[Z-^]") : glob;
+  const absolute = resolve(path);
+  if (sep === "/" && absolute.includes("\\")) {
+    throw new Error("DuckDB cannot search a folder with a backslash in its name; use another folder");
+  }
+  return absolute.replace(/[*?[]/g, "[$&]");
 };
 
 export const packagedSql = (name: string): string =>

@@ -67,7 +67,7 @@ it("leaves the earlier file and nothing else when the rows fail", async () => {
 });
 
 const ODD_NAMES = ["it's [a] suite=x é", "{a,b} $1 %20"];
-if (process.platform !== "win32") ODD_NAMES.push('"a"', "d?c*", "**", "back\\slash");
+if (process.platform !== "win32") ODD_NAMES.push('"a"', "d?c*", "**");
 
 it.each(ODD_NAMES)("works in a folder named %s, also from views.sql in another client", async (name) => {
   const parent = tempFolder();
@@ -107,4 +107,8 @@ it("names a damaged file", async () => {
   const path = await store(out, "r", "gates", []);
   writeFileSync(path, "cut");
   expect((await Effect.runPromise(Effect.flip(querying(out, "FROM gates")))).message).toContain(path);
+});
+
+it.skipIf(process.platform === "win32")("says why a folder with a backslash in its name cannot be used", async () => {
+  await expect(store(join(tempFolder(), "a\\b"), "r", "gates", [])).rejects.toThrow(/backslash in its name/);
 });
