@@ -3,10 +3,10 @@
  * The same count and seed give the same bytes everywhere.
  */
 import { type Document, DocumentId, ProjectId, SessionId } from "../schemas/document.js";
-import { windowsOf } from "../text/windows.js";
+import { WINDOW_TOKENS, windowsOf } from "../text/windows.js";
 import { assistantMessage, userMessage } from "./prose.js";
 import { itemAt, Random, times } from "./random.js";
-import { toolCall, toolResult } from "./tools.js";
+import { shortToolResult, toolCall, toolResult } from "./tools.js";
 import { narrowed, projectTopic, type Topic } from "./topic.js";
 import { coinedWord, NOUNS } from "./vocabulary.js";
 
@@ -51,6 +51,8 @@ interface Content {
 }
 
 const short = (kind: string, role: string, text: string): Content => {
+  // No character costs more than a token, so most texts need no counting.
+  if (text.length <= WINDOW_TOKENS) return { kind, role, text, windows: 1 };
   const bytes = Buffer.from(text);
   const { end } = itemAt(windowsOf(bytes), 0);
   return { kind, role, text: bytes.toString("utf8", 0, end), windows: 1 };
@@ -70,7 +72,7 @@ class Mix {
     for (let steps = topic.random.zipf(12); steps > 0; steps--) {
       if (topic.random.chance(0.7)) yield short("message", "assistant", assistantMessage(passage));
       yield short("tool-call", "assistant", toolCall(passage));
-      yield this.result(topic) ?? short("tool-result", "tool", toolResult(passage, 50 + topic.random.zipf(2400)));
+      yield this.result(topic) ?? short("tool-result", "tool", shortToolResult(passage));
     }
     yield short("message", "assistant", assistantMessage(passage));
   }

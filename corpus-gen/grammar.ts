@@ -6,7 +6,7 @@ export type Writer = (topic: Topic) => string;
 export type Slots = Readonly<Record<string, Writer>>;
 
 const twoDigits = (value: number): string => String(value).padStart(2, "0");
-const noun: Writer = ({ random, nouns }) => (random.chance(0.9) ? random.favour(nouns) : anyNoun(random));
+const noun: Writer = ({ random, nouns }) => (random.chance(0.85) ? random.favour(nouns) : anyNoun(random));
 const verb: Writer = ({ random }) => random.favour(VERBS);
 
 const NAMES: Slots = {
@@ -38,7 +38,7 @@ const compile = (template: string, slots: Slots): Writer => {
   });
   return (topic) => {
     let text = opening;
-    for (const { fill, after } of steps) text += fill(topic) + after;
+    for (const { fill, after } of steps) text = text + fill(topic) + after;
     return text;
   };
 };

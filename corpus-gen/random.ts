@@ -32,8 +32,9 @@ export class Random {
     return (output >>> 0) / TWO_32;
   }
 
+  /** `limit` is at most 2^31. */
   below(limit: number): number {
-    return Math.floor(this.next() * limit);
+    return (this.next() * limit) | 0;
   }
 
   /** Both ends included. */
@@ -45,13 +46,16 @@ export class Random {
     return this.next() < probability;
   }
 
-  /** Zipf's law: rank r below `size` has weight 1 / (r + 1). An octave is drawn evenly, then thinned by rejection. */
+  /** Zipf's law: rank r below `size` has a weight of about 1 / (r + 1.5), as its logarithm is drawn evenly. */
   zipf(size: number): number {
     const octaves = 32 - Math.clz32(size);
     for (;;) {
-      const first = 1 << this.below(octaves);
-      const rank = first + this.below(first);
-      if (rank <= size && this.next() * rank < first) return rank - 1;
+      const exponent = this.next() * octaves;
+      const whole = exponent | 0;
+      const part = exponent - whole;
+      // The parabola is within 0.4% of 2 to the power of `part`.
+      const rank = ((1 << whole) * (1 + part * (0.6565 + 0.3435 * part))) | 0;
+      if (rank <= size) return rank - 1;
     }
   }
 
@@ -88,5 +92,9 @@ export const itemAt = <A>(items: ReadonlyArray<A>, index: number): A => {
   return item;
 };
 
-export const times = <A>(count: number, make: (index: number) => A): Array<A> =>
-  Array.from({ length: count }, (_, index) => make(index));
+/** A plain loop, since `Array.from` would cost a tenth of the generator's time. */
+export const times = <A>(count: number, make: (index: number) => A): Array<A> => {
+  const items: Array<A> = [];
+  for (let index = 0; index < count; index++) items.push(make(index));
+  return items;
+};

@@ -102,6 +102,12 @@ export const toolResult = (topic: Topic, bytes: number): string => {
   return buffer.toString();
 };
 
+/** Every 10th percentile of the size of a result that fits one window. */
+const SHORT_RESULT_BYTES = [10, 50, 85, 125, 170, 240, 400, 700, 1250, 2100, 2600];
+
+export const shortToolResult: Writer = (topic) =>
+  topic.random.pick(OUTPUTS)(topic, topic.random.fromQuantiles(SHORT_RESULT_BYTES));
+
 const command = phrases(`
   git diff <sha> -- <file> | git log --oneline -<n> <file> | grep -rn <fn> src | make test ONLY=<file> | git status
   git add <file> && git commit -m '<Verb> <adj> <noun>' | ls -la <root>/<noun> | make lint build
