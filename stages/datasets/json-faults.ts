@@ -45,7 +45,11 @@ export const fieldFault = (record: JsonRecord, field: FieldPath, reason: string)
 const syntaxFault = (record: JsonRecord): InputError =>
   Option.match(Option.flatMap(Either.getLeft(syntaxTree(record)), positionOf), {
     onNone: () => fault(record, 1, [], "the object that opens here is not valid JSON"),
-    onSome: ({ line }) => fault(record, line, [], "is not valid JSON, or the file was cut short here"),
+    onSome: ({ line }) =>
+      // In JSON Lines, a line that lacks its closing brace is noticed only on the next one.
+      record.index === undefined && line > 1
+        ? fault(record, 1, [], `the object that opens here is not valid JSON by line ${record.line + line - 1}`)
+        : fault(record, line, [], "is not valid JSON, or the file was cut short here"),
   });
 
 export const parseRecord = (record: JsonRecord): Either.Either<unknown, InputError> =>

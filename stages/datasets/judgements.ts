@@ -16,6 +16,8 @@ export interface Judgement {
 /** Gives nothing for a line that holds no judgement, such as a comment or a header. */
 export type JudgementParser = (text: string, place: Place) => Either.Either<Judgement | undefined, InputError>;
 
+export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
 /** Calls `visit` with each line that is not blank, until one fails. */
 export const eachLine = (
   path: string,
@@ -23,7 +25,13 @@ export const eachLine = (
 ): Effect.Effect<void, InputError> =>
   Stream.runDrain(
     expand(readLines(path), ({ number, text }) =>
-      Either.flatMap(text, (line) => Either.map(visit(line, { path, line: number }), () => [])),
+      Either.flatMap(text, (line) => {
+        const place = { path, line: number };
+        // The lines after the first would pass for its trailing words.
+        return line.trim().includes("\r")
+          ? Either.left(new InputError({ ...place, reason: "ends in a bare carriage return; save it with LF or CRLF" }))
+          : Either.map(visit(line, place), () => []);
+      }),
     ),
   );
 
@@ -38,7 +46,8 @@ export const readJudgements = (
     const add = ({ query, document, grade }: Judgement, place: Place): Either.Either<unknown, InputError> => {
       const refuse = (reason: string): Either.Either<never, InputError> =>
         Either.left(new InputError({ ...place, field: gradeField, reason }));
-      if (!/^[+-]?\d{1,9}(\.0*)?$/.test(grade)) return refuse(`expected a whole number, got "${grade.slice(0, 40)}"`);
+      if (!DECIMAL.test(grade) || !Number.isSafeInteger(Number(grade)))
+        return refuse(`expected a whole number, got "${grade.slice(0, 40)}"`);
       const grades = judgements.get(query) ?? new Map<string, number>();
       const earlier = grades.get(document);
       if (earlier !== undefined && earlier !== Number(grade)) {

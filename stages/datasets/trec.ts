@@ -4,7 +4,7 @@ import { DocumentId } from "../../schemas/document.js";
 import type { CaseRecord } from "../../schemas/evaluation/case-record.js";
 import { InputError, type Place } from "../../schemas/input-error.js";
 import { beirQrelsParser } from "./beir-qrels.js";
-import { eachLine, type JudgementParser, type Judgements, readJudgements } from "./judgements.js";
+import { DECIMAL, eachLine, type JudgementParser, type Judgements, readJudgements } from "./judgements.js";
 
 interface RunHit {
   readonly document: string;
@@ -17,7 +17,6 @@ export type TrecRun = ReadonlyMap<string, ReadonlyArray<RunHit>>;
 
 const QRELS_COLUMNS = ["query", "iteration", "document", "relevance"];
 const RUN_COLUMNS = ["query", "iteration", "document", "rank", "score", "tag"];
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INFINITE = /^[+-]?inf(inity)?$/i;
 const SURROGATE = /[\ud800-\udfff]/;
 

@@ -34,6 +34,7 @@ it.each([
   ["an unclosed string", '[{\n"a": "x,\n"b": 2\n}]', 2],
   ["a cut inside an object", '[{\n"a": 1,\n"b": [1,', 3],
   ["a cut between objects", '[{"a": 1},\n{"a": 2}', 2],
+  ["a line without its closing brace", '{"a": 1\n{"a": 2}\n', 1],
   ["text after the array", '[{"a": 1}]\n[{"a": 2}]', 2],
   ["an element that is no object", "[\n\n7]", 3],
 ])("names the line of %s", async (_, text, line) => {

@@ -21,7 +21,7 @@ it("breaks ties by the bytes of the ids, descending", async () => {
 });
 
 it.each([
-  ["TREC", "# note\n1 0 a 2\n1 0 b -1 # junk\n1 0 a 2\n"],
+  ["TREC", "# note\n1 0 a 2\n1 0 b -1 # junk\n1 0 a 2.0E+00\n"],
   ["TREC from Windows", asSavedOnWindows("1 0 a 2\n1 0 b -1\n")],
   ["BEIR", "query-id\tcorpus-id\tscore\n1\ta\t2\n1\tb\t-1\n"],
 ])("reads judgements of %s", async (_, text) => {
@@ -33,6 +33,7 @@ it.each([
   ["a decimal comma", readRun, "\n1 Q0 a 1 2,5 t\n", 2, "score"],
   ["a score of NaN", readRun, "1 Q0 a 1 nan t\n", 1, "score"],
   ["a cut line", readRun, "1 Q0 a 1 2 t\n1 Q0 b 2 1", 2, "tag"],
+  ["bare carriage returns", readRun, "1 Q0 a 1 2 t\r1 Q0 b 2 1 t\r", 1, undefined],
   ["an empty run", readRun, "# nothing\n", undefined, undefined],
   ["two grades for a document", readQrels, "1 0 a 1\n1 0 a 0\n", 2, "relevance"],
   ["a fraction as a grade", readQrels, "1 0 a 0.5\n", 1, "relevance"],
