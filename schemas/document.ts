@@ -29,6 +29,20 @@ export const JsonObject = Schema.declare(
 export const Source = Schema.Union(Schema.String, JsonObject);
 export type Source = typeof Source.Type;
 
+export const RELATIONS = ["question", "request", "correction", "answer", "decision"] as const;
+export const Relation = Schema.Literal(...RELATIONS);
+export type Relation = typeof Relation.Type;
+
+/** Marks a range of UTF-8 bytes as one message, in a document that holds several. */
+export const Annotation = Schema.Struct({
+  start: Schema.NonNegativeInt,
+  end: Schema.NonNegativeInt,
+  role: optional(Schema.String),
+  /** What the message is. If absent, its role and its wording decide. */
+  relations: optional(Schema.Array(Relation)),
+});
+export type Annotation = typeof Annotation.Type;
+
 export const Document = Schema.Struct({
   id: DocumentId,
   project: ProjectId,
@@ -44,6 +58,13 @@ export const Document = Schema.Struct({
   /** Documents of the same project that this one replaces. */
   supersedes: optional(Schema.Union(DocumentId, Schema.Array(DocumentId))),
   expiresAt: optional(Timestamp),
+  /** The session that this document's session was forked or started from. One document saying so is enough. */
+  parentSession: optional(SessionId),
+  annotations: optional(Schema.Array(Annotation)),
 }).annotations({ identifier: "a document" });
 export type Document = typeof Document.Type;
 export type DocumentInput = typeof Document.Encoded;
+
+/** A document without its text, which is stored and sent apart from the rest, as bytes. */
+export const DocumentFields = Document.omit("text");
+export type DocumentFields = typeof DocumentFields.Type;

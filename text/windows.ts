@@ -10,6 +10,8 @@ export interface ByteRange {
 
 export const WINDOW_TOKENS = 900;
 const OVERLAP_TOKENS = 135;
+/** What a window adds to the one before it. */
+export const STRIDE_TOKENS = WINDOW_TOKENS - OVERLAP_TOKENS;
 /** Bounds the windows of text that costs almost no tokens, such as padding. */
 export const MAX_WINDOW_BYTES = 8192;
 

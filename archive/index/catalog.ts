@@ -1,0 +1,135 @@
+/**
+ * Which segments make up the index, and how far it has read the outbox. Both change in one commit, so after a crash
+ * the index is whole and merely behind. Blocks are written before that commit and deleted after it; whatever the
+ * catalog does not name when the store opens is left over from a crash, and is removed.
+ */
+import { Chunk, Context, Effect, Layer, Schema, Stream } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import { decoding, jsonBytes, jsonValue } from "../store/json-value.js";
+import type { Sequence } from "../store/keys.js";
+import { type Change, type Range, Rocks } from "../store/rocks.js";
+import { blockKey, CATALOG_KEY, headerKey, shortfallKey } from "./index-keys.js";
+import { blockCount, decodeHeader, encodeHeader, type Segment, windowCount } from "./segment.js";
+import type { Built } from "./segment-builder.js";
+import { IndexView, Lengths } from "./view.js";
+
+/** Raise it with any change to terms, windows, flags or blocks. An index of another format is built again. */
+const INDEX_FORMAT = 1;
+
+const Stored = Schema.Struct({ format: Schema.Number, through: Schema.Number, segments: Schema.Array(Schema.Number) });
+
+export class Catalog extends Context.Tag("Catalog")<
+  Catalog,
+  {
+    readonly view: () => IndexView;
+    /** Publishes new segments and advances the outbox. */
+    readonly append: (built: Built, through: Sequence) => Effect.Effect<void, StoreError>;
+    readonly replace: (inputs: ReadonlyArray<Segment>, merged: Segment) => Effect.Effect<void, StoreError>;
+    /** Empties the index and sets the outbox back to the first record. Nothing may be building meanwhile. */
+    readonly clear: Effect.Effect<void, StoreError>;
+  }
+>() {}
+
+const EVERYTHING: Range = { gt: Uint8Array.of(0), lt: Uint8Array.of(0xff) };
+
+export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
+  Catalog,
+  Effect.gen(function* () {
+    const rocks = yield* Rocks;
+    const stored = jsonValue(rocks, rocks.index, CATALOG_KEY, Stored);
+    const lock = yield* Effect.makeSemaphore(1);
+    const lengths = new Lengths();
+    let view = new IndexView([], 0, lengths);
+
+    const show = (segments: ReadonlyArray<Segment>, through: Sequence): void => {
+      for (const segment of view.segments) if (!segments.includes(segment)) lengths.count(segment, -1);
+      for (const segment of segments) if (!view.segments.includes(segment)) lengths.count(segment, 1);
+      view = new IndexView(segments, through, lengths);
+    };
+
+    const publish = (
+      segments: ReadonlyArray<Segment>,
+      through: Sequence,
+      more: ReadonlyArray<Change>,
+    ): Effect.Effect<void, StoreError> =>
+      rocks.index
+        .write([
+          ...more,
+          ...segments.flatMap(
+            (one): Array<Change> => (view.segments.includes(one) ? [] : [[headerKey(one.id), encodeHeader(one)]]),
+          ),
+          ...view.segments.flatMap((one): Array<Change> => (segments.includes(one) ? [] : [[headerKey(one.id), null]])),
+          stored.change({ format: INDEX_FORMAT, through, segments: segments.map((segment) => segment.id) }),
+        ])
+        .pipe(
+          Effect.map(() => show(segments, through)),
+          Effect.uninterruptible,
+        );
+
+    const deleteAll = (range: Range): Effect.Effect<void, StoreError> =>
+      rocks.index
+        .scan({ ...range, keysOnly: true })
+        .pipe(
+          Stream.runForEachChunk((page) =>
+            rocks.index.write(Chunk.toReadonlyArray(page).map(({ key }) => [key, null])),
+          ),
+        );
+
+    // The catalog goes first, so a crash in between leaves an index that the next start clears again.
+    const clear = rocks.index.write([[CATALOG_KEY, null]]).pipe(
+      Effect.map(() => show([], 0)),
+      Effect.zipRight(deleteAll(EVERYTHING)),
+    );
+
+    const load = Effect.gen(function* () {
+      const found = yield* stored.read;
+      if (found?.format !== INDEX_FORMAT) return false;
+      const headers = yield* rocks.index.get(found.segments.map(headerKey));
+      const segments = yield* decoding(rocks, "a segment", () =>
+        found.segments.map((id, at) => decodeHeader(id, headers[at] ?? new Uint8Array(0))),
+      );
+      show(segments, found.through);
+      const bounds = [0, ...found.segments.toSorted((one, other) => one - other), 0xffffffff];
+      for (const [at, id] of bounds.slice(0, -1).entries()) {
+        yield* deleteAll({ gt: blockKey(id, 0xffffffff), lt: blockKey(bounds[at + 1] ?? 0, 0) });
+      }
+      return true;
+    });
+    if (
+      !(yield* Effect.catchIf(
+        load,
+        (error) => error.reason === "corrupt",
+        () => Effect.succeed(false),
+      ))
+    )
+      yield* clear;
+
+    return {
+      view: () => view,
+      append: ({ segments, shortfalls }, through) =>
+        lock.withPermits(1)(
+          Effect.suspend(() =>
+            publish(
+              [...view.segments, ...segments],
+              through,
+              shortfalls.toReversed().map((shortfall) => [shortfallKey(shortfall.sequence), jsonBytes(shortfall)]),
+            ),
+          ),
+        ),
+      replace: (inputs, merged) =>
+        Effect.gen(function* () {
+          const replaced = (segment: Segment): ReadonlyArray<Segment> => {
+            if (!inputs.includes(segment)) return [segment];
+            return segment === inputs[0] && windowCount(merged) > 0 ? [merged] : [];
+          };
+          yield* lock.withPermits(1)(Effect.suspend(() => publish(view.segments.flatMap(replaced), view.through, [])));
+          for (const input of inputs) {
+            yield* rocks.index.write(
+              Array.from({ length: blockCount(input) }, (_, block) => [blockKey(input.id, block), null]),
+            );
+          }
+        }),
+      clear,
+    };
+  }),
+);

@@ -1,0 +1,120 @@
+/**
+ * A segment's term dictionary: entries in the order of their ids, in blocks. An entry is the id, the number of
+ * postings, and then either the postings themselves or, for a long list, the number of a block that holds only them.
+ * Blocks are numbered as they are written, so a list's block comes shortly before the dictionary block that names it.
+ */
+import { ByteReader, ByteWriter } from "./bytes.js";
+import type { Postings, PostingsWriter } from "./postings.js";
+import type { TermId } from "./term-ids.js";
+
+const BLOCK_BYTES = 4096;
+const LONGEST_INLINE_LIST = 1024;
+/** Bounds what a merge must hold to read one dictionary block. */
+const MOST_BYTES_APART = 256 * 1024;
+
+/** The first id and the block number of each dictionary block. It stays in memory. */
+export interface DictionaryIndex {
+  readonly firstIds: Float64Array;
+  readonly blocks: Uint32Array;
+}
+
+export class DictionaryWriter {
+  /** The bytes in finished blocks: all of them, and those that `takeBlocks` has not given out yet. */
+  totalBytes = 0;
+  pendingBytes = 0;
+  private blockCount = 0;
+  private pending: Array<Uint8Array> = [];
+  private readonly entries = new ByteWriter();
+  private readonly firstIds: Array<number> = [];
+  private readonly blocks: Array<number> = [];
+  private bytesApart = 0;
+
+  /** Takes the postings that were added to the writer. Ids must ascend. */
+  add(id: TermId, postings: PostingsWriter): void {
+    if (postings.count === 0) return;
+    if (this.entries.length === 0) this.firstIds.push(id);
+    this.entries.termId(id);
+    this.entries.varint(postings.count);
+    const list = postings.finish();
+    if (list.length <= LONGEST_INLINE_LIST) {
+      this.entries.varint(list.length * 2);
+      this.entries.drain(list);
+    } else {
+      this.bytesApart += list.length;
+      this.entries.varint(this.emit(list) * 2 + 1);
+    }
+    if (this.entries.length >= BLOCK_BYTES || this.bytesApart >= MOST_BYTES_APART) this.closeBlock();
+  }
+
+  takeBlocks(): { readonly first: number; readonly blocks: ReadonlyArray<Uint8Array> } {
+    const blocks = this.pending;
+    this.pending = [];
+    this.pendingBytes = 0;
+    return { first: this.blockCount - blocks.length, blocks };
+  }
+
+  finish(): DictionaryIndex {
+    if (this.entries.length > 0) this.closeBlock();
+    return { firstIds: Float64Array.from(this.firstIds), blocks: Uint32Array.from(this.blocks) };
+  }
+
+  private closeBlock(): void {
+    this.blocks.push(this.emit(this.entries));
+    this.bytesApart = 0;
+  }
+
+  private emit(writer: ByteWriter): number {
+    this.totalBytes += writer.length;
+    this.pendingBytes += writer.length;
+    this.pending.push(writer.take());
+    return this.blockCount++;
+  }
+}
+
+/** Walks the entries of one block. While `apart` is -1, it also is the entry's postings. */
+export class DictionaryCursor implements Postings {
+  id: TermId = -1;
+  count = 0;
+  from = 0;
+  to = 0;
+  /** The number of the block that holds the postings. */
+  apart = -1;
+  private readonly reader: ByteReader;
+
+  constructor(readonly bytes: Uint8Array) {
+    this.reader = new ByteReader(bytes);
+  }
+
+  next(): boolean {
+    if (this.to >= this.bytes.length) return false;
+    this.reader.at = this.to;
+    this.id = this.reader.termId();
+    this.count = this.reader.varint();
+    const code = this.reader.varint();
+    this.apart = code & 1 ? code >>> 1 : -1;
+    this.from = this.reader.at;
+    this.to = this.from + (code & 1 ? 0 : code >>> 1);
+    return true;
+  }
+
+  find(id: TermId): boolean {
+    while (this.id < id && this.next());
+    return this.id === id;
+  }
+}
+
+/** The position of the last of the ascending `values` that is at most `value`; -1 if none is. */
+export const lastAtMost = (values: ArrayLike<number>, value: number): number => {
+  let low = 0;
+  let high = values.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((values[middle] ?? 0) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+};
+
+/** The number of the block that would hold a term, if any would. */
+export const blockOf = (index: DictionaryIndex, id: TermId): number | undefined =>
+  index.blocks[lastAtMost(index.firstIds, id)];

@@ -1,0 +1,75 @@
+/** Owns the worker thread, and serves its reads and writes of blocks. */
+import { Worker } from "node:worker_threads";
+import { Context, Effect, Either, Layer } from "effect";
+import { StoreError } from "../../schemas/archive/errors.js";
+import { packagePath } from "../../schemas/package.js";
+import { Rocks } from "../store/rocks.js";
+import { Catalog } from "./catalog.js";
+import { blockKey } from "./index-keys.js";
+import type { BlockStore } from "./segment.js";
+import { connect, type Peer, type WorkerCalls } from "./thread-calls.js";
+
+export class IndexWorker extends Context.Tag("IndexWorker")<
+  IndexWorker,
+  <Name extends keyof WorkerCalls>(
+    name: Name,
+    ...parameters: Parameters<WorkerCalls[Name]>
+  ) => Effect.Effect<Awaited<ReturnType<WorkerCalls[Name]>>, StoreError>
+>() {}
+
+export const readBlocks = (
+  rocks: Rocks["Type"],
+  segment: number,
+  first: number,
+  count: number,
+): Effect.Effect<ReadonlyArray<Uint8Array>, StoreError> =>
+  rocks.index.get(Array.from({ length: count }, (_, at) => blockKey(segment, first + at))).pipe(
+    Effect.filterOrFail(
+      (blocks) => blocks.every((block) => block !== null),
+      () => rocks.corrupt(`segment ${segment} of the index lacks a block; rebuild the index`),
+    ),
+  );
+
+export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.scoped(
+  IndexWorker,
+  Effect.gen(function* () {
+    const rocks = yield* Rocks;
+    const catalog = yield* Catalog;
+    const lastId = Math.max(0, ...catalog.view().segments.map((segment) => segment.id));
+    let running: { readonly thread: Worker; readonly peer: Peer<WorkerCalls> } | undefined;
+
+    // A failure of the store ends every call with its own typed error, which would not survive the way there and back.
+    const serve = async <A>(work: Effect.Effect<A, StoreError>): Promise<A> => {
+      const result = await Effect.runPromise(Effect.either(work));
+      if (Either.isLeft(result)) running?.peer.abort(result.left);
+      return Either.getOrThrow(result);
+    };
+    const blocks: BlockStore = {
+      read: (segment, first, count) => serve(readBlocks(rocks, segment, first, count)),
+      write: (segment, first, values) =>
+        serve(rocks.index.write(values.map((value, at) => [blockKey(segment, first + at), value]))),
+    };
+
+    /** Started on first use: a store that is only searched needs no worker. */
+    const start = (): NonNullable<typeof running> => {
+      const thread = new Worker(packagePath("dist", "index-worker.js"), {
+        workerData: lastId,
+        execArgv: [],
+        resourceLimits: { maxYoungGenerationSizeMb: 6 },
+      });
+      const peer = connect<BlockStore, WorkerCalls>(thread, blocks);
+      thread.on("error", peer.abort);
+      return { thread, peer };
+    };
+    yield* Effect.addFinalizer(() => Effect.promise(async () => running?.thread.terminate()));
+
+    return (name, ...parameters) =>
+      Effect.tryPromise({
+        try: () => {
+          running ??= start();
+          return running.peer.call(name, ...parameters);
+        },
+        catch: (error) => (error instanceof StoreError ? error : rocks.failed(error)),
+      });
+  }),
+);

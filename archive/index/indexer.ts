@@ -1,0 +1,149 @@
+/** Keeps the index up with the store: one fiber feeds the outbox to the worker, and another merges what it builds. */
+import { Context, Deferred, Duration, Effect, Layer, Stream } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import type { Sequence } from "../store/keys.js";
+import { Liveness } from "../store/liveness.js";
+import { readOutbox } from "../store/outbox.js";
+import type { Records } from "../store/records.js";
+import { Writer } from "../store/writer.js";
+import { Catalog } from "./catalog.js";
+import { IndexWorker } from "./index-worker.js";
+import { chooseMerge } from "./merge-policy.js";
+import type { Segment } from "./segment.js";
+
+export class Indexer extends Context.Tag("Indexer")<
+  Indexer,
+  {
+    /** How many acknowledged writes are not searchable yet. */
+    readonly backlog: () => number;
+    /** Waits until every write acknowledged before the call is searchable. */
+    readonly catchUp: Effect.Effect<void, StoreError>;
+    /** Catches up, and waits until no merge is due. */
+    readonly settle: Effect.Effect<void, StoreError>;
+    /** Catches up, and rewrites every segment that holds a retired document. */
+    readonly purge: Effect.Effect<void, StoreError>;
+    /** Drops the index and builds it again from the records. Searches meanwhile say that it is behind. */
+    readonly rebuild: Effect.Effect<void, StoreError>;
+    /** Fails once indexing has. */
+    readonly failure: Effect.Effect<never, StoreError>;
+  }
+>() {}
+
+/** Unless a search is waiting, writes gather for this long, so that a trickle does not make a segment each. */
+const GATHER = Duration.millis(100);
+
+export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer | Records | Liveness> = Layer.scoped(
+  Indexer,
+  Effect.gen(function* () {
+    const [catalog, worker, writer, states] = yield* Effect.all([Catalog, IndexWorker, Writer, Liveness]);
+    const context = yield* Effect.context<Records | Liveness>();
+    const [feeding, merging] = yield* Effect.all([Effect.makeSemaphore(1), Effect.makeSemaphore(1)]);
+    const [hurry, published] = yield* Effect.all([Effect.makeLatch(false), Effect.makeLatch(true)]);
+    const failed = yield* Deferred.make<never, StoreError>();
+    const waiters = new Map<Deferred.Deferred<void>, Sequence>();
+    /** The worker has seen the records up to here, though it may not have sealed them. */
+    let fed = catalog.view().through;
+
+    const publish = Effect.gen(function* () {
+      if (fed > catalog.view().through) yield* catalog.append(yield* worker("seal"), fed);
+      for (const [waiter, target] of waiters)
+        if (target <= fed && waiters.delete(waiter)) Deferred.unsafeDone(waiter, Effect.void);
+      published.unsafeOpen();
+    });
+
+    const isAwaited = (): boolean => [...waiters.values()].some((target) => target <= fed);
+
+    const feed = Effect.gen(function* () {
+      const target = states.last;
+      if (target === fed) return yield* publish;
+      yield* readOutbox(fed, target).pipe(
+        Stream.buffer({ capacity: 1 }),
+        Stream.runForEach(({ pieces, through }) =>
+          Effect.gen(function* () {
+            const isFull = yield* worker("add", pieces);
+            if (through === undefined) return;
+            fed = through;
+            if (isFull || isAwaited()) yield* publish;
+          }),
+        ),
+        Effect.provide(context),
+      );
+      fed = target;
+      if (isAwaited()) yield* publish;
+    });
+
+    const feedForever = Effect.forever(
+      Effect.gen(function* () {
+        if (states.last === catalog.view().through) yield* writer.appended.await;
+        writer.appended.unsafeClose();
+        if (waiters.size === 0) yield* Effect.timeoutOption(hurry.await, GATHER);
+        hurry.unsafeClose();
+        yield* feeding.withPermits(1)(feed);
+      }),
+    );
+
+    const merge = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
+      worker(
+        "merge",
+        inputs.map((segment) => ({
+          segment,
+          keep: Uint8Array.from(segment.columns.sequence, (sequence) => Number(!states.isRetired(sequence))),
+        })),
+      ).pipe(Effect.flatMap((merged) => catalog.replace(inputs, merged)));
+
+    const mergeWhileDue = merging.withPermits(1)(
+      Effect.gen(function* () {
+        for (
+          let due = chooseMerge(catalog.view().segments);
+          due.length > 0;
+          due = chooseMerge(catalog.view().segments)
+        ) {
+          yield* merge(due);
+        }
+      }),
+    );
+    const mergeForever = Effect.forever(Effect.all([published.await, published.close, mergeWhileDue]));
+
+    yield* Effect.all([feedForever, mergeForever], { concurrency: 2 }).pipe(
+      Effect.catchAllCause((cause) => Deferred.failCause(failed, cause)),
+      Effect.forkScoped,
+    );
+
+    const catchUp = Effect.gen(function* () {
+      if (catalog.view().through >= states.last) return;
+      const waiter = yield* Deferred.make<void>();
+      waiters.set(waiter, states.last);
+      hurry.unsafeOpen();
+      writer.appended.unsafeOpen();
+      yield* Effect.raceFirst(Deferred.await(waiter), Deferred.await(failed)).pipe(
+        Effect.ensuring(Effect.sync(() => waiters.delete(waiter))),
+      );
+    });
+
+    const rewriteRetired = Effect.suspend(() =>
+      Effect.forEach(
+        catalog
+          .view()
+          .segments.filter(({ columns }) => columns.sequence.some((sequence) => states.isRetired(sequence))),
+        (segment) => merge([segment]),
+        { discard: true },
+      ),
+    );
+
+    const drop = Effect.gen(function* () {
+      // What the worker holds must not end up in the new index.
+      yield* worker("seal");
+      fed = 0;
+      yield* catalog.clear;
+    });
+
+    return {
+      backlog: () => states.last - catalog.view().through,
+      catchUp,
+      settle: Effect.zipRight(catchUp, Effect.uninterruptible(mergeWhileDue)),
+      purge: Effect.zipRight(catchUp, Effect.uninterruptible(merging.withPermits(1)(rewriteRetired))),
+      rebuild: Effect.zipRight(Effect.uninterruptible(feeding.withPermits(1)(merging.withPermits(1)(drop))), catchUp),
+      failure: Deferred.await(failed),
+    };
+  }),
+);

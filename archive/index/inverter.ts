@@ -1,0 +1,131 @@
+/** Turns windows of text into one segment, in a fixed amount of memory. This is the index's hot loop. */
+import { isWordByte } from "../../text/cuts.js";
+import { ColumnsWriter, type Row } from "./columns.js";
+import { DictionaryWriter } from "./dictionary.js";
+import { PostingsWriter } from "./postings.js";
+import { type BlockStore, finishSegment, flushBlocks, type Segment, WRITE_BYTES } from "./segment.js";
+import { anchorId, isJoint, type TermId } from "./term-ids.js";
+import { HEAD, HEADROOM, LENGTH, MAX_TERMS, TAIL, TERMS_FROM, TERMS_TO, Vocabulary } from "./vocabulary.js";
+
+const MAX_POSTINGS = 1 << 20;
+/** A posting packs its window and its frequency into 16 bits each. */
+const MAX_WINDOWS = 0xffff;
+
+const WORD_BYTES = Uint8Array.from({ length: 256 }, (_, byte) => Number(isWordByte(byte)));
+
+export class Inverter {
+  readonly columns = new ColumnsWriter(MAX_WINDOWS);
+  /** Postings so far, in the order in which they were met. */
+  postings = 0;
+  private readonly postingTerm = new Int32Array(MAX_POSTINGS);
+  private readonly postingValue = new Uint32Array(MAX_POSTINGS);
+  private readonly sorted = new Uint32Array(MAX_POSTINGS);
+  private readonly vocabulary = new Vocabulary();
+  /** By term number: its latest posting plus one, and how many it has. */
+  private readonly latest = new Int32Array(MAX_TERMS);
+  private readonly counts = new Int32Array(MAX_TERMS);
+  /** The ids of the terms that have postings. */
+  private readonly used = new Float64Array(MAX_TERMS);
+  private usedCount = 0;
+  private windowFirst = 0;
+
+  /** 1 when it must be sealed before another window is added. */
+  get fill(): number {
+    return Math.max(this.postings / (MAX_POSTINGS - HEADROOM), this.columns.count / MAX_WINDOWS, this.vocabulary.fill);
+  }
+
+  /** `extra` are terms of other fields, which do not count towards the window's length. */
+  addWindow(text: Uint8Array, from: number, to: number, extra: ReadonlyArray<TermId>, row: Omit<Row, "length">): void {
+    this.windowFirst = this.postings;
+    const length = this.scan(text, from, to);
+    for (const id of extra) this.occur(this.vocabulary.term(id));
+    const { time, sequence, start, group, size, flags } = row;
+    this.columns.add({ time, sequence, start, group, size, flags, length });
+  }
+
+  /** Writes the segment's blocks and starts again. No window may be added until it resolves. */
+  async seal(store: BlockStore, id: number): Promise<Segment> {
+    const { vocabulary, counts, latest, sorted } = this;
+    const ids = this.used.subarray(0, this.usedCount).sort();
+    const terms = Int32Array.from(ids, (term) => vocabulary.term(term));
+    this.groupByTerm(terms);
+
+    const dictionary = new DictionaryWriter();
+    const postings = new PostingsWriter();
+    let at = 0;
+    for (const term of terms) {
+      for (const end = at + (counts[term] ?? 0); at < end; at++) {
+        const value = sorted[at] ?? 0;
+        postings.add(value >>> 16, value & 0xffff, this.columns.length[value >>> 16] ?? 0);
+      }
+      dictionary.add(vocabulary.ids[term] ?? 0, postings);
+      counts[term] = 0;
+      latest[term] = 0;
+      if (dictionary.pendingBytes >= WRITE_BYTES) await flushBlocks(store, id, dictionary);
+    }
+    this.postings = 0;
+    this.usedCount = 0;
+    // Most words of the next segment will be known ones, so the vocabulary stays for as long as it leaves room.
+    if (vocabulary.fill > 0.6) vocabulary.clear();
+    return finishSegment(store, id, dictionary, this.columns.take());
+  }
+
+  /** A counting sort into `sorted`, which keeps each term's windows in order. `latest` serves as the write position. */
+  private groupByTerm(terms: Int32Array): void {
+    const { counts, latest, sorted, postingTerm, postingValue } = this;
+    let total = 0;
+    for (const term of terms) {
+      latest[term] = total;
+      total += counts[term] ?? 0;
+    }
+    for (let at = 0; at < total; at++) {
+      const term = postingTerm[at] ?? 0;
+      const place = latest[term] ?? 0;
+      sorted[place] = postingValue[at] ?? 0;
+      latest[term] = place + 1;
+    }
+  }
+
+  private scan(text: Uint8Array, from: number, to: number): number {
+    const { vocabulary } = this;
+    const { rows, wordTerms, ids } = vocabulary;
+    let length = 0;
+    let tail = -1;
+    let tailEnd = 0;
+    for (let at = from; at < to; at++) {
+      if (WORD_BYTES[text[at] ?? 0] === 0) continue;
+      const start = at;
+      let hash = 0x1505;
+      for (; at < to; at++) {
+        const byte = text[at] ?? 0;
+        if (WORD_BYTES[byte] === 0) break;
+        hash = Math.imul(hash ^ byte, 0x01000193);
+      }
+      const row = vocabulary.word(text, start, at, hash);
+      for (let term = rows[row + TERMS_FROM] ?? 0, end = rows[row + TERMS_TO] ?? 0; term < end; term++) {
+        this.occur(wordTerms[term] ?? 0);
+      }
+      length += rows[row + LENGTH] ?? 0;
+      const head = rows[row + HEAD] ?? -1;
+      if (tail >= 0 && head >= 0 && isJoint(text, tailEnd, start)) {
+        this.occur(vocabulary.term(anchorId(ids[tail] ?? 0, ids[head] ?? 0)));
+      }
+      tail = rows[row + TAIL] ?? -1;
+      tailEnd = at;
+    }
+    return length;
+  }
+
+  private occur(term: number): void {
+    const latest = this.latest[term] ?? 0;
+    if (latest > this.windowFirst) {
+      this.postingValue[latest - 1] = (this.postingValue[latest - 1] ?? 0) + 1;
+      return;
+    }
+    if (latest === 0) this.used[this.usedCount++] = this.vocabulary.ids[term] ?? 0;
+    this.counts[term] = (this.counts[term] ?? 0) + 1;
+    this.postingTerm[this.postings] = term;
+    this.postingValue[this.postings] = (this.columns.count << 16) | 1;
+    this.latest[term] = ++this.postings;
+  }
+}

@@ -1,0 +1,134 @@
+/**
+ * A term's postings: the windows that hold it, ascending, each with a frequency. A posting is the gap to the window
+ * before, doubled, plus one if a frequency above 1 follows.
+ *
+ * A long list comes in blocks. A block's header gives its last window and its size, so that it can be skipped, and
+ * its highest frequency and lowest length per occurrence. Those two bound its BM25 score for any average length.
+ */
+import { ByteReader, ByteWriter } from "./bytes.js";
+
+const BLOCK = 128;
+/** A list up to this long is not worth a header. */
+const SHORT_LIST = 16;
+
+/** The position of a cursor that has run out. */
+export const END = 0x3fffffff;
+
+export class PostingsWriter {
+  count = 0;
+  private readonly list = new ByteWriter();
+  private readonly block = new ByteWriter();
+  private previous = 0;
+  private previousBlockEnd = 0;
+  private maxFrequency = 0;
+  private minSpacing = END;
+
+  add(window: number, frequency: number, length: number): void {
+    this.block.varint((window - this.previous) * 2 + (frequency > 1 ? 1 : 0));
+    if (frequency > 1) this.block.varint(frequency);
+    this.previous = window;
+    this.maxFrequency = Math.max(this.maxFrequency, frequency);
+    this.minSpacing = Math.min(this.minSpacing, (length / frequency) | 0);
+    if (++this.count % BLOCK === 0) this.closeBlock(true);
+  }
+
+  /** The encoded list, to be drained before the next term's postings are added. */
+  finish(): ByteWriter {
+    if (this.block.length > 0) this.closeBlock(this.count > SHORT_LIST);
+    this.count = 0;
+    this.previous = 0;
+    this.previousBlockEnd = 0;
+    return this.list;
+  }
+
+  private closeBlock(withHeader: boolean): void {
+    if (withHeader) {
+      this.list.varint(this.previous - this.previousBlockEnd);
+      this.list.varint(this.block.length);
+      this.list.varint(this.maxFrequency);
+      this.list.varint(this.minSpacing);
+    }
+    this.list.drain(this.block);
+    this.previousBlockEnd = this.previous;
+    this.maxFrequency = 0;
+    this.minSpacing = END;
+  }
+}
+
+/** Where an encoded list lies. */
+export interface Postings {
+  readonly count: number;
+  readonly bytes: Uint8Array;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Walks a list forwards. It starts before the first posting. */
+export class PostingsCursor {
+  window = -1;
+  frequency = 0;
+  /** Of the block that the cursor is in, or that `skipBlocks` has reached. */
+  blockEnd = -1;
+  maxFrequency = 0;
+  minSpacing = 0;
+  private readonly reader: ByteReader;
+  private nextBlockAt = 0;
+  private listEnd = 0;
+  private previous = 0;
+
+  constructor(postings: Postings) {
+    this.reader = new ByteReader(postings.bytes);
+    this.reset(postings);
+  }
+
+  reset({ count, bytes, from, to }: Postings): void {
+    const short = count <= SHORT_LIST;
+    this.reader.bytes = bytes;
+    this.reader.at = from;
+    this.listEnd = to;
+    this.nextBlockAt = short ? to : from;
+    this.blockEnd = short ? END - 1 : -1;
+    this.maxFrequency = END;
+    this.minSpacing = 0;
+    this.window = -1;
+    this.previous = 0;
+  }
+
+  next(): number {
+    if (this.reader.at >= this.nextBlockAt && !this.enterBlock()) return END;
+    const code = this.reader.varint();
+    this.frequency = code & 1 ? this.reader.varint() : 1;
+    this.previous += code >>> 1;
+    this.window = this.previous;
+    return this.window;
+  }
+
+  /** Moves to the first window at or after `target`. */
+  seek(target: number): number {
+    if (this.window >= target) return this.window;
+    this.skipBlocks(target);
+    while (this.window < target) this.next();
+    return this.window;
+  }
+
+  /** Moves to the block that may hold `target`, without decoding a posting. */
+  skipBlocks(target: number): void {
+    while (this.blockEnd < target && this.enterBlock());
+  }
+
+  private enterBlock(): boolean {
+    this.reader.at = this.nextBlockAt;
+    if (this.nextBlockAt >= this.listEnd) {
+      this.window = END;
+      this.blockEnd = END;
+      return false;
+    }
+    this.previous = Math.max(0, this.blockEnd);
+    this.blockEnd = this.previous + this.reader.varint();
+    const size = this.reader.varint();
+    this.maxFrequency = this.reader.varint();
+    this.minSpacing = this.reader.varint();
+    this.nextBlockAt = this.reader.at + size;
+    return true;
+  }
+}

@@ -1,0 +1,99 @@
+/** Feeds documents to the inverter window by window, and bounds the work that one document may cost. */
+import { windowsOf } from "../../text/windows.js";
+import { ASKS, endsWithQuestion } from "./flags.js";
+import { Inverter } from "./inverter.js";
+import type { Piece } from "./piece.js";
+import type { BlockStore, Segment } from "./segment.js";
+import { authorIds, dateIds, termId } from "./term-ids.js";
+
+/** A document that is not searchable in full. It can still be recalled and exported. */
+export interface Shortfall {
+  readonly sequence: number;
+  readonly outcome: "partial" | "skipped";
+  readonly indexedBytes: number;
+}
+
+export interface Built {
+  readonly segments: ReadonlyArray<Segment>;
+  readonly shortfalls: ReadonlyArray<Shortfall>;
+}
+
+/** Per piece of at most 8 MiB. Prose and logs of that size have under one million, lists of random ids under three. */
+const POSTINGS_BUDGET = 4_000_000;
+const SMALLEST_BINARY = 4096;
+/** Sealing this early leaves room for the next batch, so that segments rarely end inside a document. */
+const WORTH_SEALING = 0.85;
+
+/** Mostly control characters, other than white space and the escape that colours a terminal. */
+const isBinary = (text: Uint8Array): boolean => {
+  if (text.length < SMALLEST_BINARY) return false;
+  let controls = 0;
+  for (let at = 0; at < text.length; at += 7) {
+    const byte = text[at] ?? 0;
+    if (byte < 9 || (byte > 13 && byte < 32 && byte !== 27)) controls++;
+  }
+  return controls * 7 > text.length * 0.6;
+};
+
+export class SegmentBuilder {
+  private readonly inverter = new Inverter();
+  private segments: Array<Segment> = [];
+  private shortfalls: Array<Shortfall> = [];
+
+  constructor(
+    private readonly store: BlockStore,
+    private readonly nextId: () => number,
+  ) {}
+
+  /** Resolves to whether enough has gathered to be sealed. Calls must not overlap. */
+  async add(pieces: ReadonlyArray<Piece>): Promise<boolean> {
+    for (const piece of pieces) {
+      if (isBinary(piece.text))
+        this.shortfalls.push({ sequence: piece.sequence, outcome: "skipped", indexedBytes: piece.offset });
+      else await this.addWindows(piece);
+    }
+    return this.segments.length > 0 || this.inverter.fill >= WORTH_SEALING;
+  }
+
+  /** Everything added since the last seal. */
+  async seal(): Promise<Built> {
+    await this.spill();
+    const built = { segments: this.segments, shortfalls: this.shortfalls };
+    this.segments = [];
+    this.shortfalls = [];
+    return built;
+  }
+
+  private async spill(): Promise<void> {
+    if (this.inverter.columns.count > 0) this.segments.push(await this.inverter.seal(this.store, this.nextId()));
+  }
+
+  private async addWindows(piece: Piece): Promise<void> {
+    const { inverter } = this;
+    const { sequence, offset, text, createdAt: time } = piece;
+    const labels = [piece.project, piece.session, piece.parentSession, piece.kind].map((label) =>
+      label === undefined ? 0 : termId("label", label),
+    );
+    const extra = [...dateIds(time), ...authorIds(piece.author ?? "")];
+    const flags = endsWithQuestion(text) ? ASKS : 0;
+    let budget = POSTINGS_BUDGET;
+    for (const { start, end } of windowsOf(text)) {
+      if (budget <= 0) {
+        this.shortfalls.push({ sequence, outcome: "partial", indexedBytes: offset + start });
+        return;
+      }
+      if (inverter.fill >= 1) await this.spill();
+      const before = inverter.postings;
+      const group = inverter.columns.group(labels);
+      inverter.addWindow(text, start, end, extra, {
+        time,
+        sequence,
+        start: offset + start,
+        size: end - start,
+        group,
+        flags,
+      });
+      budget -= inverter.postings - before;
+    }
+  }
+}

@@ -1,0 +1,69 @@
+/** Calls in both directions between the store's thread and the index worker. Both ends are built from one source. */
+import type { MergeInput } from "./merge.js";
+import type { Piece } from "./piece.js";
+import type { Segment } from "./segment.js";
+import type { Built } from "./segment-builder.js";
+
+export interface WorkerCalls {
+  readonly add: (pieces: ReadonlyArray<Piece>) => Promise<boolean>;
+  readonly seal: () => Promise<Built>;
+  readonly merge: (inputs: ReadonlyArray<MergeInput>) => Promise<Segment>;
+}
+
+type Calls<T> = { readonly [Name in keyof T]: (...parameters: never) => Promise<unknown> };
+
+type Message<Local> =
+  | { readonly call: number; readonly name: keyof Local; readonly parameters: never }
+  | { readonly reply: number; readonly value: never }
+  | { readonly reply: number; readonly error: unknown };
+
+interface Port<Local> {
+  on(event: "message", listener: (message: Message<Local>) => void): unknown;
+  postMessage(message: unknown): void;
+}
+
+export interface Peer<Remote extends Calls<Remote>> {
+  readonly call: <Name extends keyof Remote>(
+    name: Name,
+    ...parameters: Parameters<Remote[Name]>
+  ) => Promise<Awaited<ReturnType<Remote[Name]>>>;
+  /** Rejects every call that waits, and every later one. */
+  readonly abort: (error: unknown) => void;
+}
+
+export const connect = <Local extends Calls<Local>, Remote extends Calls<Remote>>(
+  port: Port<Local>,
+  local: Local,
+): Peer<Remote> => {
+  const waiting = new Map<number, { resolve: (value: never) => void; reject: (error: unknown) => void }>();
+  let calls = 0;
+  let aborted: { readonly error: unknown } | undefined;
+
+  port.on("message", (message) => {
+    if ("call" in message) {
+      local[message.name](...message.parameters).then(
+        (value) => port.postMessage({ reply: message.call, value }),
+        (error: unknown) => port.postMessage({ reply: message.call, error }),
+      );
+      return;
+    }
+    const caller = waiting.get(message.reply);
+    waiting.delete(message.reply);
+    if ("error" in message) caller?.reject(message.error);
+    else caller?.resolve(message.value);
+  });
+
+  return {
+    call: (name, ...parameters) =>
+      new Promise((resolve, reject) => {
+        if (aborted) return reject(aborted.error);
+        waiting.set(++calls, { resolve, reject });
+        port.postMessage({ call: calls, name, parameters });
+      }),
+    abort: (error) => {
+      aborted ??= { error };
+      for (const { reject } of waiting.values()) reject(error);
+      waiting.clear();
+    },
+  };
+};

@@ -1,0 +1,40 @@
+/**
+ * A locator names a byte range of one document version, in 34 characters that are safe in a shell, a URL and a prompt.
+ * It holds bytes rather than a window's number, so it outlives any change to windows or to the index. A keyed hash
+ * makes an altered locator, or one from another store, invalid instead of a pointer to other text.
+ */
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { Locator } from "../../schemas/archive/results.js";
+import type { ByteRange } from "../../text/windows.js";
+import type { Sequence } from "../store/keys.js";
+
+export interface Location extends ByteRange {
+  readonly sequence: Sequence;
+}
+
+const PREFIX = "rg";
+const FORM = /^rg[0-9a-v]{32}$/;
+const SIGNED_BYTES = 12;
+const SIGNATURE_BYTES = 8;
+
+const sign = (secret: Buffer, bytes: Buffer): Buffer =>
+  createHmac("sha256", secret).update(bytes.subarray(0, SIGNED_BYTES)).digest().subarray(0, SIGNATURE_BYTES);
+
+export const toLocator = (secret: Buffer, { sequence, start, end }: Location): Locator => {
+  const bytes = Buffer.alloc(SIGNED_BYTES + SIGNATURE_BYTES);
+  for (const [at, number] of [sequence, start, end].entries()) bytes.writeUInt32BE(number, at * 4);
+  bytes.set(sign(secret, bytes), SIGNED_BYTES);
+  // Five bytes make eight digits of base 32.
+  const digits = [0, 5, 10, 15].map((at) => bytes.readUIntBE(at, 5).toString(32).padStart(8, "0"));
+  return Locator.make(PREFIX + digits.join(""), true);
+};
+
+export const fromLocator = (secret: Buffer, locator: string): Location | undefined => {
+  if (!FORM.test(locator)) return undefined;
+  const bytes = Buffer.alloc(SIGNED_BYTES + SIGNATURE_BYTES);
+  for (const [at, digits] of (locator.slice(PREFIX.length).match(/.{8}/g) ?? []).entries()) {
+    bytes.writeUIntBE(Number.parseInt(digits, 32), at * 5, 5);
+  }
+  if (!timingSafeEqual(sign(secret, bytes), bytes.subarray(SIGNED_BYTES))) return undefined;
+  return { sequence: bytes.readUInt32BE(0), start: bytes.readUInt32BE(4), end: bytes.readUInt32BE(8) };
+};

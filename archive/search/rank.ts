@@ -1,0 +1,104 @@
+/** One ranking for every query and all data, from cheap signals on many windows to costly ones on a few. */
+import { Effect } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import type { Address } from "../index/view.js";
+import type { Records } from "../store/records.js";
+import type { Rocks } from "../store/rocks.js";
+import { type Candidate, candidatesAt, ranked, type Searched, scoreOf } from "./candidate.js";
+import { addContext, neighboursOf } from "./context.js";
+import { windowsHolding } from "./exact.js";
+import { BEST_GRADE, type LiteralMatch, matcherFor } from "./literal.js";
+import { topWindows } from "./max-score.js";
+import { densestStretch, type Occurrence, occurrencesIn, proximityOf, snippetOf } from "./passage.js";
+import { type Plan, planQuery } from "./plan.js";
+import type { Query } from "./query.js";
+import { WEIGHTS } from "./weights.js";
+import { type WindowText, WindowTexts } from "./window-texts.js";
+
+export interface Ranked extends WindowText {
+  readonly candidate: Candidate;
+  readonly snippet: string;
+}
+
+/** How many documents BM25 proposes, at least. */
+const POOL = 200;
+/** How many of the best have their neighbours considered, and later their text read. */
+const HEAD = 20;
+
+/** Adds the exact part of each candidate's score, and gives the best match in each that has one. */
+const addExact = (
+  plan: Plan,
+  candidates: ReadonlyArray<Candidate>,
+  texts: WindowTexts,
+  ceiling: number,
+): Map<Address, LiteralMatch> => {
+  const matches = new Map<Address, LiteralMatch>();
+  const possible = plan.literals.filter(({ terms }) => terms !== undefined);
+  const anchors = possible.reduce(
+    (sum, { literal, rarity }) => sum + (literal.decisive ? 0 : WEIGHTS.anchor * rarity),
+    0,
+  );
+  for (const { literal, rarity } of possible) {
+    const match = matcherFor(literal);
+    // One grade of a decisive literal outweighs everything else together.
+    const perGrade = literal.decisive ? ceiling + anchors + 1 : (WEIGHTS.anchor * rarity) / BEST_GRADE;
+    for (const { address, parts } of candidates) {
+      const found = match(texts.get(address)?.text ?? "");
+      if (found === undefined) continue;
+      parts.exact += found.grade * perGrade;
+      if (!matches.has(address)) matches.set(address, found);
+    }
+  }
+  return matches;
+};
+
+const firstOfEachDocument = (candidates: ReadonlyArray<Candidate>): Array<Candidate> => {
+  const seen = new Set<number>();
+  return candidates.filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
+};
+
+export const rank = (
+  searched: Searched,
+  query: Query,
+  limit: number,
+): Effect.Effect<ReadonlyArray<Ranked>, StoreError, Rocks | Records> =>
+  Effect.gen(function* () {
+    const { view, filters } = searched;
+    const plan = yield* planQuery(view, query, filters);
+    const texts = new WindowTexts();
+    const occurrences = new Map<Address, ReadonlyArray<Occurrence>>();
+    const occurrencesAt = (address: Address): ReadonlyArray<Occurrence> => {
+      const found = occurrences.get(address) ?? occurrencesIn(texts.get(address)?.text ?? "", plan.weights);
+      occurrences.set(address, found);
+      return found;
+    };
+
+    const proposed = topWindows(view, plan.clauses, filters, Math.max(POOL, limit)).map(({ address }) => address);
+    const holding = yield* Effect.forEach(plan.literals, (literal) =>
+      windowsHolding(searched, literal, texts, Math.max(HEAD, limit)),
+    );
+    const exact = new Set(holding.flat());
+    const beside = proposed.slice(0, HEAD).flatMap((address) => neighboursOf(searched, address));
+    const pool = candidatesAt(view, plan.clauses, [...proposed, ...exact, ...beside]);
+    // Surroundings lift a window, but do not make a hit of one that matches nothing itself.
+    for (const [address, candidate] of pool) if (scoreOf(candidate) === 0 && !exact.has(address)) pool.delete(address);
+    addContext(searched, plan.clauses, pool);
+
+    const read = ranked(pool.values()).filter(({ address }, at) => at < HEAD || exact.has(address));
+    yield* texts.read(read);
+    if (query.words.length > 1) {
+      for (const { address, parts } of read.slice(0, HEAD)) {
+        parts.proximity = WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
+      }
+    }
+    const matches = addExact(plan, read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
+
+    const best = firstOfEachDocument(ranked(pool.values())).slice(0, limit);
+    yield* texts.read(best);
+    return best.flatMap((candidate) => {
+      const window = texts.get(candidate.address);
+      if (window === undefined) return [];
+      const stretch = matches.get(candidate.address) ?? densestStretch(occurrencesAt(candidate.address));
+      return [{ ...window, candidate, snippet: snippetOf(window.text, stretch) }];
+    });
+  });

@@ -1,0 +1,51 @@
+/** What every kind of search shares: a fresh view of the index, its filters, and the form of a hit. */
+import { Clock, Effect, Struct } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import type { Scope } from "../../schemas/archive/requests.js";
+import type { Hit } from "../../schemas/archive/results.js";
+import { Catalog } from "../index/catalog.js";
+import { Indexer } from "../index/indexer.js";
+import { Liveness } from "../store/liveness.js";
+import type { Excerpt } from "../store/records.js";
+import type { Searched } from "./candidate.js";
+import { filtersFor } from "./filter.js";
+import { toLocator } from "./locator.js";
+
+const DEFAULT_WAIT_MS = 5000;
+
+/** Runs a search once the index has taken in all earlier writes, or the wait is over. */
+export const searching = <A extends object, R>(
+  scope: Scope & { readonly kinds?: ReadonlyArray<string> },
+  search: (searched: Searched) => Effect.Effect<A, StoreError, R>,
+): Effect.Effect<A & { readonly behind: number }, StoreError, R | Catalog | Indexer | Liveness> =>
+  Effect.gen(function* () {
+    const [catalog, indexer, states] = yield* Effect.all([Catalog, Indexer, Liveness]);
+    const acknowledged = states.last;
+    if (indexer.backlog() > 0) yield* Effect.timeoutOption(indexer.catchUp, scope.waitMs ?? DEFAULT_WAIT_MS);
+    const now = yield* Clock.currentTimeMillis;
+    const projects = scope.project === undefined ? undefined : [scope.project];
+
+    const attempt: Effect.Effect<A & { readonly behind: number }, StoreError, R> = Effect.suspend(() => {
+      const view = catalog.view();
+      const filters = filtersFor(view, states, { projects, kinds: scope.kinds, before: scope.before, now });
+      return search({ view, filters }).pipe(
+        Effect.map((found) => ({ ...found, behind: Math.max(0, acknowledged - view.through) })),
+        // A merge may delete the view's blocks under the search. Starting again is rare, and cheaper than locks.
+        Effect.catchIf(
+          (error) => error.reason === "corrupt" && view !== catalog.view(),
+          () => attempt,
+        ),
+      );
+    });
+    return yield* attempt;
+  });
+
+export const toHit = (secret: Buffer, { record, start, end }: Excerpt, score: number, snippet: string): Hit => ({
+  locator: toLocator(secret, { sequence: record.sequence, start, end }),
+  documentId: record.fields.id,
+  score,
+  snippet,
+  ...Struct.pick(record.fields, "project", "session", "kind", "createdAt", "role", "author"),
+  start,
+  end,
+});

@@ -1,0 +1,29 @@
+/** A store on disk: a private folder whose `rocksdb` subfolder holds the database. */
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { Effect } from "effect";
+import { StoreError } from "../../schemas/archive/errors.js";
+import { syncFolder } from "./wal-sync.js";
+
+const databaseFolder = (store: string): string => join(resolve(store), "rocksdb");
+
+export const storeExists = (store: string): boolean => existsSync(join(databaseFolder(store), "CURRENT"));
+
+/** Creates the database's folder if it is new, durably, and gives its path. */
+export const prepareFolder = (store: string): Effect.Effect<string, StoreError> =>
+  Effect.tryPromise({
+    try: async () => {
+      const folder = databaseFolder(store);
+      const firstNew = await mkdir(folder, { recursive: true, mode: 0o700 });
+      for (let made = folder; firstNew !== undefined && made.length >= firstNew.length; made = dirname(made)) {
+        await syncFolder(dirname(made));
+      }
+      return folder;
+    },
+    catch: (error) => {
+      const detail = error instanceof Error ? error.message : String(error);
+      const reason = /^(ENOTDIR|EEXIST)/.test(detail) ? "not-a-store" : /^ENOSPC/.test(detail) ? "disk-full" : "io";
+      return new StoreError({ store, reason, detail });
+    },
+  });

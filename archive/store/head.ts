@@ -1,0 +1,25 @@
+/** What the store knows under one id of one project. */
+import { Schema } from "effect";
+import type { DocumentFields } from "../../schemas/document.js";
+import type { Body } from "./body.js";
+import { jsonReader } from "./json-value.js";
+import { digestOf } from "./keys.js";
+
+const Head = Schema.Struct({
+  /** The number of the latest version; 0 if the id has only been named by a document that supersedes it. */
+  v: Schema.Number,
+  /** The sequence of the latest version; for version 0, that of the document that supersedes it. */
+  s: Schema.Number,
+  /** The traces of forgotten versions. */
+  forgotten: Schema.optional(Schema.Array(Schema.String)),
+});
+export type Head = typeof Head.Type;
+
+export const readHead = jsonReader(Head);
+
+/**
+ * What a forgotten version is known by when it is offered again: its text or its time. Either is enough, because an
+ * import may bring it back with other provenance, or redacted in another way.
+ */
+export const tracesOf = (fields: DocumentFields, body: Body): ReadonlyArray<string> =>
+  [body.payload, `at ${fields.createdAt}`].map((part) => digestOf(fields.id, part).toString("base64", 0, 9));

@@ -1,0 +1,60 @@
+/**
+ * The keys of the canonical records. Each is a letter and then a number or a digest. None holds users' text, because
+ * RocksDB keeps deleted keys in its manifest.
+ */
+import { createHash } from "node:crypto";
+import type { Range } from "./rocks.js";
+
+/** The position of a document version in the order of admission, from 1. It is never used twice. */
+export type Sequence = number;
+
+export const digestOf = (...parts: ReadonlyArray<string | Uint8Array>): Buffer =>
+  parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
+
+const prefixed = (letter: string, rest: Uint8Array): Buffer => Buffer.concat([Buffer.from(letter), rest]);
+
+export const numbered = (letter: string, number: number): Buffer => {
+  const key = Buffer.allocUnsafe(5);
+  key[0] = letter.charCodeAt(0);
+  key.writeUInt32BE(number, 1);
+  return key;
+};
+
+export const numberIn = (key: Buffer): number => key.readUInt32BE(1);
+
+export const under = (letter: string): Range => ({
+  gt: Buffer.from(letter),
+  lt: Uint8Array.of(letter.charCodeAt(0) + 1),
+});
+
+export const PREFIX = {
+  record: "r",
+  details: "d",
+  state: "s",
+  chunk: "c",
+  head: "h",
+  retry: "i",
+  setting: "m",
+} as const;
+
+const SHORT_DIGEST = 16;
+
+export const recordKey = (sequence: Sequence): Buffer => numbered(PREFIX.record, sequence);
+
+/** The bulky fields of a record, where they do not fit in it. */
+export const detailsKey = (sequence: Sequence): Buffer => numbered(PREFIX.details, sequence);
+
+/** Present only for a version that is superseded, forgotten or due to expire. */
+export const stateKey = (sequence: Sequence): Buffer => numbered(PREFIX.state, sequence);
+
+export const chunkKey = (digest: Uint8Array): Buffer => prefixed(PREFIX.chunk, digest);
+
+/** The latest version under an id. */
+export const headKey = (project: string, id: string): Buffer =>
+  prefixed(PREFIX.head, digestOf(JSON.stringify([project, id])).subarray(0, SHORT_DIGEST));
+
+/** The idempotency key: the version that has exactly this content. */
+export const retryKey = (contentDigest: Uint8Array): Buffer =>
+  prefixed(PREFIX.retry, contentDigest.subarray(0, SHORT_DIGEST));
+
+export const settingKey = (name: string): Buffer => prefixed(PREFIX.setting, Buffer.from(name));

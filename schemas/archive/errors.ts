@@ -1,0 +1,40 @@
+/** The ways in which the archive refuses or fails. */
+import { Schema } from "effect";
+
+/** A document was refused. Nothing of the call that held it was written. */
+export class AdmissionError extends Schema.TaggedError<AdmissionError>()("AdmissionError", {
+  reason: Schema.Literal(
+    "text-too-large",
+    "metadata-too-large",
+    "too-deep",
+    "too-many-sources",
+    "too-many-annotations",
+    "unsafe-key",
+    "malformed",
+  ),
+  field: Schema.String,
+  detail: Schema.String,
+}) {
+  override get message(): string {
+    return `field "${this.field}": ${this.detail}`;
+  }
+}
+
+export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
+  reason: Schema.Literal("locked", "not-a-store", "newer-format", "corrupt", "disk-full", "native-module", "io"),
+  store: Schema.String,
+  detail: Schema.String,
+}) {
+  override get message(): string {
+    const problem = {
+      locked: "is open in another process; stop that process first",
+      "not-a-store": "is not a recallgate store; name an empty folder or an existing store",
+      "newer-format": "was written by a newer recallgate; upgrade to open it",
+      corrupt: "is damaged",
+      "disk-full": "is on a full disk; free some space and try again",
+      "native-module": "cannot be opened, because a native module does not load; install recallgate again",
+      io: "failed",
+    }[this.reason];
+    return `the store ${this.store} ${problem} (${this.detail})`;
+  }
+}

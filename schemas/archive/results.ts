@@ -1,0 +1,76 @@
+/** What the archive answers. */
+import { Schema } from "effect";
+import { Document, DocumentId, Source } from "../document.js";
+
+/** Names a range of one version of one document. */
+export const Locator = Schema.String.pipe(Schema.brand("Locator"));
+export type Locator = typeof Locator.Type;
+
+export const Receipt = Schema.Union(
+  Schema.Struct({
+    /** `duplicate`: the store held this very document already, and nothing was written. */
+    status: Schema.Literal("stored", "duplicate"),
+    version: Schema.Number,
+    locator: Locator,
+  }),
+  /** The document was forgotten earlier and stays out. */
+  Schema.Struct({ status: Schema.Literal("forgotten") }),
+);
+export type Receipt = typeof Receipt.Type;
+
+/** The parts of a score. They add up to it. */
+export const Explanation = Schema.Struct({
+  text: Schema.Number,
+  author: Schema.Number,
+  date: Schema.Number,
+  neighbours: Schema.Number,
+  session: Schema.Number,
+  question: Schema.Number,
+  proximity: Schema.Number,
+  exact: Schema.Number,
+});
+export type Explanation = typeof Explanation.Type;
+
+/** UTF-8 byte offsets in the document; `end` is exclusive. */
+const range = { start: Schema.Number, end: Schema.Number };
+
+export const Hit = Schema.Struct({
+  locator: Locator,
+  documentId: DocumentId,
+  score: Schema.Number,
+  snippet: Schema.String,
+  ...Document.pick("project", "session", "kind", "createdAt", "role", "author").fields,
+  ...range,
+  explain: Schema.optional(Explanation),
+});
+export type Hit = typeof Hit.Type;
+
+export const SearchResult = Schema.Struct({
+  hits: Schema.Array(Hit),
+  /** How many earlier writes the index had not taken in yet. 0: the search saw them all. */
+  behind: Schema.Number,
+});
+export type SearchResult = typeof SearchResult.Type;
+
+export const Provenance = Schema.Struct({
+  documentId: DocumentId,
+  version: Schema.Number,
+  ...Document.omit("id", "text", "annotations", "sources").fields,
+  /** In the order in which they were given. */
+  sources: Schema.Array(Source),
+  ...range,
+  /** The length of the whole document. */
+  bytes: Schema.Number,
+  /** For a superseded version: what replaced it, unless that was forgotten. */
+  supersededBy: Schema.optional(Schema.Struct({ documentId: DocumentId, locator: Locator })),
+});
+export type Provenance = typeof Provenance.Type;
+
+export const Recalled = Schema.Struct({
+  status: Schema.Literal("resolved", "superseded", "expired", "missing", "invalid"),
+  /** Null unless resolved. */
+  text: Schema.NullOr(Schema.String),
+  /** Null when missing or invalid. */
+  provenance: Schema.NullOr(Provenance),
+});
+export type Recalled = typeof Recalled.Type;

@@ -1,0 +1,91 @@
+/**
+ * From words to terms. A raw word is a run of ASCII letters, digits, underscores and anything outside ASCII, which a
+ * byte scanner can find without decoding. The costly work here is done once per distinct raw word.
+ */
+import { stem } from "porter2";
+import { baseForm } from "./irregular-forms.js";
+
+export interface WordTerms {
+  /** Stems of the word's parts, and of an identifier as a whole: `parseConfig` gives pars, config and parseconfig. */
+  readonly terms: ReadonlyArray<string>;
+  /** How many words it counts for in a text's length. */
+  readonly length: number;
+  /** One term for each identifier in it that all its spellings share, by which exact matches are looked up. */
+  readonly keys: ReadonlyArray<string>;
+  /** The keys that touch its two ends, if any do. They pair up with those of the words next to it. */
+  readonly head: string | undefined;
+  readonly tail: string | undefined;
+}
+
+export const RAW_WORD = /[\w\u0080-\u{10ffff}]+/gu;
+
+/** Scripts that are written without spaces between words, or that attach particles to them. */
+export const UNSPACED =
+  "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
+const UNIT = new RegExp(
+  `([${UNSPACED}]+)|((?:(?![${UNSPACED}])[\\p{L}\\p{N}_]\\p{M}*)+)|\\p{Extended_Pictographic}`,
+  "gu",
+);
+const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}_]+|\p{N}+/gu;
+const ACCENT = /[\u0300-\u036f]/g;
+
+/** The length of git's shortest usual abbreviation. */
+export const HASH_PREFIX = 7;
+export const HASH_LIKE = /^[0-9a-f]{7,}$/i;
+const LONGEST_STEMMED = 48;
+
+const termOf = (part: string): string => {
+  const lower = part.toLowerCase();
+  return lower.length > 2 && lower.length <= LONGEST_STEMMED && /^[a-z]+$/.test(lower) ? stem(baseForm(lower)) : lower;
+};
+
+const single = (terms: ReadonlyArray<string>, length: number, key: string): WordTerms => ({
+  terms,
+  length,
+  keys: [key],
+  head: key,
+  tail: key,
+});
+
+const identifierTerms = (word: string): WordTerms => {
+  if (HASH_LIKE.test(word)) {
+    const hash = word.toLowerCase();
+    const prefix = hash.slice(0, HASH_PREFIX);
+    return single(hash === prefix ? [hash] : [hash, prefix], 1, prefix);
+  }
+  const parts = word.match(PART) ?? [word];
+  const whole = termOf(parts.join(""));
+  return single(parts.length > 1 ? [...parts.map(termOf), whole] : [whole], parts.length, whole);
+};
+
+/** Each character and each pair of characters, since words cannot be told apart without a dictionary. */
+const unspacedTerms = (run: string): WordTerms => {
+  const characters = [...run];
+  const pairs = characters.slice(1).map((character, at) => `${characters[at]}${character}`);
+  const keys = pairs.length > 0 ? pairs : characters;
+  return { terms: [...characters, ...pairs], length: characters.length, keys, head: undefined, tail: undefined };
+};
+
+const unicodeTerms = (raw: string): WordTerms => {
+  const text = raw.normalize("NFKD").replace(ACCENT, "").normalize("NFC");
+  const matches = [...text.matchAll(UNIT)];
+  const units = matches.map(([unit, unspaced, identifier]): WordTerms => {
+    if (identifier !== undefined) return identifierTerms(unit);
+    return unspaced === undefined
+      ? { ...single([unit], 1, unit), head: undefined, tail: undefined }
+      : unspacedTerms(unit);
+  });
+  const last = matches.at(-1);
+  return {
+    terms: units.flatMap((unit) => unit.terms),
+    length: units.reduce((sum, unit) => sum + unit.length, 0),
+    keys: units.flatMap((unit) => unit.keys),
+    head: matches[0]?.index === 0 ? units[0]?.head : undefined,
+    tail: last !== undefined && last.index + last[0].length === text.length ? units.at(-1)?.tail : undefined,
+  };
+};
+
+export const wordTerms = (raw: string): WordTerms => (/^\w+$/.test(raw) ? identifierTerms(raw) : unicodeTerms(raw));
+
+export const termsOf = (text: string): Array<string> =>
+  (text.match(RAW_WORD) ?? []).flatMap((raw) => wordTerms(raw).terms);
