@@ -74,7 +74,11 @@ const jsonItems = repeating(
   '  {\n    "type": "<Type>",\n    "revision": "<hash>",\n    "<var>": null,\n    "note": "<statement>"\n  },',
 );
 
-const OUTPUTS: ReadonlyArray<Output> = [
+const search = repeating("<file>:<line>:<code>");
+const history = repeating("<sha> <Verb> <adj> <noun> in <Type> (#<line>)", "commit <hash>\n\n    <statement>\n");
+const notes = repeating("\n## <Noun> <noun>\n", "<statement> <statement>", "- `<fn>`: <statement>", "<sentence>");
+
+const OUTPUTS = [
   numberedSource,
   numberedSource,
   numberedSource,
@@ -84,10 +88,12 @@ const OUTPUTS: ReadonlyArray<Output> = [
   testRun,
   log,
   json,
-  repeating("<file>:<line>:<code>"),
-  repeating("<sha> <Verb> <adj> <noun> in <Type> (#<line>)", "commit <hash>\n\n    <statement>\n"),
-  repeating("\n## <Noun> <noun>\n", "<statement> <statement>", "- `<fn>`: <statement>", "<sentence>"),
+  search,
+  history,
+  notes,
 ];
+/** Outputs that can end after any line. */
+const LINE_OUTPUTS = [testRun, log, search, history, notes];
 
 const PASSAGE_LENGTH = 4096;
 const PASSAGE_BREADTH = 24;
@@ -102,11 +108,16 @@ export const toolResult = (topic: Topic, bytes: number): string => {
   return buffer.toString();
 };
 
-/** Every 10th percentile of the size of a result that fits one window. */
-const SHORT_RESULT_BYTES = [10, 50, 85, 125, 170, 240, 400, 700, 1250, 2100, 2600];
+/** Every 10th percentile of the least size of a result that fits one window. Its last line is then finished. */
+const SHORT_RESULT_BYTES = [1, 10, 40, 80, 125, 190, 350, 650, 1200, 2000, 2600];
 
-export const shortToolResult: Writer = (topic) =>
-  topic.random.pick(OUTPUTS)(topic, topic.random.fromQuantiles(SHORT_RESULT_BYTES));
+/** About the size of one function, which is the least that a listing or a diff shows. */
+const SHORTEST_LISTING = 500;
+
+export const shortToolResult: Writer = (topic) => {
+  const length = topic.random.fromQuantiles(SHORT_RESULT_BYTES);
+  return topic.random.pick(length < SHORTEST_LISTING ? LINE_OUTPUTS : OUTPUTS)(topic, length);
+};
 
 const command = phrases(`
   git diff <sha> -- <file> | git log --oneline -<n> <file> | grep -rn <fn> src | make test ONLY=<file> | git status
