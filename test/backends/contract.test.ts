@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
+import { openArchiveBackend } from "../../backends/archive.js";
 import { openSqliteBackend } from "../../backends/sqlite.js";
 import { tempFile, tempFolder } from "../support/files.js";
 
-const backends = { sqlite: openSqliteBackend };
+const backends = { archive: openArchiveBackend, sqlite: openSqliteBackend };
 
 const doc = (id, text, rest = {}) => ({
   id,
