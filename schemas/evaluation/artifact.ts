@@ -1,0 +1,95 @@
+/** What stages produce and pass to each other: paths, hashes and counts, never bulk data. */
+import { Schema } from "effect";
+import { Measurement, Scale } from "./measurement.js";
+
+export const ARTIFACT_FORMAT = 1;
+
+export const Environment = Schema.Struct({
+  os: Schema.String,
+  cpu: Schema.String,
+  cores: Schema.Int,
+  memoryBytes: Schema.Number,
+  /** Of the output folder, which holds the stores. */
+  filesystem: Schema.String,
+  /** By name: `node`, `recallgate`, `rocksdb`, `sqlite` and so on. */
+  versions: Schema.Record({ key: Schema.String, value: Schema.String }),
+});
+export type Environment = typeof Environment.Type;
+
+export const StageRecord = Schema.Struct({
+  stage: Schema.String,
+  /** Tells this execution from the stage's others in the run. */
+  key: Schema.String,
+  backend: Schema.NullOr(Schema.String),
+  scale: Schema.NullOr(Scale),
+  /** Unix milliseconds. */
+  startedAt: Schema.Number,
+  milliseconds: Schema.Number,
+});
+export type StageRecord = typeof StageRecord.Type;
+
+/** The file that every execution of a stage leaves under `artifacts/`. */
+export const Artifact = Schema.Struct({
+  format: Schema.Literal(ARTIFACT_FORMAT),
+  ...StageRecord.fields,
+  environment: Environment,
+  result: Schema.Unknown,
+});
+export type Artifact = typeof Artifact.Type;
+
+export const CorpusSummary = Schema.Struct({
+  documents: Schema.NonNegativeInt,
+  windows: Schema.NonNegativeInt,
+  /** The size and the SHA-256 of the file. */
+  bytes: Schema.NonNegativeInt,
+  fingerprint: Schema.String,
+  scale: Scale,
+  seed: Schema.Int,
+  generatorVersion: Schema.Int,
+});
+export type CorpusSummary = typeof CorpusSummary.Type;
+
+export const CorpusFile = Schema.Struct({ path: Schema.String, ...CorpusSummary.fields });
+export type CorpusFile = typeof CorpusFile.Type;
+
+export const SuiteSummary = Schema.Struct({
+  /** Unique in its run. */
+  name: Schema.String,
+  /** The SHA-256 of the suite's lines, however their file was saved. */
+  fingerprint: Schema.String,
+  documents: Schema.NonNegativeInt,
+  cases: Schema.NonNegativeInt,
+  /** How many of a data set's questions could not become cases, by reason. */
+  leftOut: Schema.Record({ key: Schema.String, value: Schema.NonNegativeInt }),
+});
+export type SuiteSummary = typeof SuiteSummary.Type;
+
+export const SuiteFile = Schema.Struct({ path: Schema.String, ...SuiteSummary.fields });
+export type SuiteFile = typeof SuiteFile.Type;
+
+export const Store = Schema.Struct({
+  folder: Schema.String,
+  backend: Schema.String,
+  scale: Schema.NullOr(Scale),
+  documents: Schema.NonNegativeInt,
+});
+export type Store = typeof Store.Type;
+
+export const SuiteResult = Schema.Struct({
+  suite: Schema.String,
+  backend: Schema.String,
+  scale: Schema.NullOr(Scale),
+  cases: Schema.NonNegativeInt,
+  errors: Schema.NonNegativeInt,
+  metrics: Schema.Record({ key: Schema.String, value: Schema.Number }),
+});
+export type SuiteResult = typeof SuiteResult.Type;
+
+export const Evaluation = Schema.Struct({
+  /** The Parquet file of case records. */
+  records: Schema.String,
+  ...SuiteResult.fields,
+});
+export type Evaluation = typeof Evaluation.Type;
+
+export const Measurements = Schema.Array(Measurement);

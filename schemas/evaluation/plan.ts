@@ -1,0 +1,66 @@
+/** All that a run was asked to do, fixed before its first stage. */
+import { Schema } from "effect";
+import { SuiteFile } from "./artifact.js";
+import { Thresholds } from "./gate.js";
+import { Scale } from "./measurement.js";
+
+export const RUN_FORMAT = 1;
+
+/** One folder name on every platform. */
+export const RunId = Schema.String.pipe(
+  Schema.pattern(/^[A-Za-z0-9](?:[\w.-]{0,126}[\w-])?$/, {
+    message: () =>
+      "a run id is up to 128 letters, digits, '.', '_' and '-'; it starts with a letter or a digit and does not end with '.'",
+  }),
+  Schema.brand("RunId"),
+);
+export type RunId = typeof RunId.Type;
+
+export const PipelineName = Schema.Literal("quick", "nightly", "release", "eval");
+export type PipelineName = typeof PipelineName.Type;
+
+/** What every stage knows of its run. */
+export const Run = Schema.Struct({
+  id: RunId,
+  /** The absolute path of the output folder. */
+  out: Schema.String,
+  keepText: Schema.Boolean,
+});
+export type Run = typeof Run.Type;
+
+export const GatePolicy = Schema.Struct({
+  thresholds: Thresholds,
+  /** The backends under test. */
+  subjects: Schema.Array(Schema.String),
+  baseline: Schema.String,
+  /** Families of gates that are listed but not required. */
+  optionalFamilies: Schema.Array(Schema.String),
+  /** Whether absolute times count on this machine. */
+  requireHostBound: Schema.Boolean,
+});
+export type GatePolicy = typeof GatePolicy.Type;
+
+/** A hash of each thing that decides the results, by a name that a message can use. */
+export const Fingerprints = Schema.Record({ key: Schema.String, value: Schema.String });
+export type Fingerprints = typeof Fingerprints.Type;
+
+/** Stored as `plan.json`. */
+export const Plan = Schema.Struct({
+  format: Schema.Literal(RUN_FORMAT),
+  run: Run,
+  pipeline: PipelineName,
+  startedAt: Schema.Number,
+  fingerprints: Fingerprints,
+  scales: Schema.Array(Scale),
+  /** Each is planted in the corpus of every scale. */
+  frozenSuites: Schema.Array(SuiteFile),
+  /** Each gets stores of its own. */
+  datasets: Schema.Array(SuiteFile),
+  /** The backends that were asked for. */
+  backends: Schema.Array(Schema.String),
+  /** The ids of the gates to decide, and the prefixes that chose them. */
+  gates: Schema.Array(Schema.String),
+  only: Schema.Array(Schema.String),
+  policy: GatePolicy,
+});
+export type Plan = typeof Plan.Type;

@@ -1,0 +1,27 @@
+/** `report.json`. Outside scripts read it, so fields are added but never renamed. */
+import { Schema } from "effect";
+import { CorpusSummary, Environment, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
+import { GateResult, RunStatus, Thresholds } from "./gate.js";
+import { Fingerprints, PipelineName, RUN_FORMAT, RunId } from "./plan.js";
+
+export const Report = Schema.Struct({
+  format: Schema.Literal(RUN_FORMAT),
+  runId: RunId,
+  pipeline: PipelineName,
+  /** Null for `eval`, which decides no gate. */
+  status: Schema.NullOr(RunStatus),
+  /** ISO 8601. */
+  startedAt: Schema.String,
+  finishedAt: Schema.String,
+  thresholdVersion: Thresholds.fields.version,
+  /** The prefixes that narrowed the gates. Empty for a run of all of them. */
+  only: Schema.Array(Schema.String),
+  gates: Schema.Array(GateResult),
+  results: Schema.Array(SuiteResult),
+  suites: Schema.Array(SuiteSummary),
+  corpora: Schema.Array(CorpusSummary),
+  stages: Schema.Array(StageRecord),
+  fingerprints: Fingerprints,
+  environment: Environment,
+});
+export type Report = typeof Report.Type;

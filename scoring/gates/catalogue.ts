@@ -1,0 +1,27 @@
+/** Every gate, in the order of a report, and the choice among them that `--only` makes. */
+import { Either } from "effect";
+import { InputError } from "../../schemas/input-error.js";
+import type { Gate } from "./gate.js";
+import { ARCHIVE_GATES } from "./rows/archive.js";
+import { COMPILER_GATES } from "./rows/compiler.js";
+import { HINTS_GATES } from "./rows/hints.js";
+import { PERF_GATES } from "./rows/perf.js";
+
+export const GATES: ReadonlyArray<Gate> = [...ARCHIVE_GATES, ...HINTS_GATES, ...PERF_GATES, ...COMPILER_GATES];
+
+export const familyOf = (id: string): string => id.replace(/\..*/s, "");
+
+/** No prefix selects every gate. A prefix that matches none is refused, so that a slip cannot pass for success. */
+export const selectGates = (prefixes: ReadonlyArray<string>): Either.Either<ReadonlyArray<Gate>, InputError> => {
+  const idle = prefixes.find((prefix) => !GATES.some(({ id }) => id.startsWith(prefix)));
+  if (idle !== undefined) {
+    const families = [...new Set(GATES.map(({ id }) => familyOf(id)))].join(", ");
+    return Either.left(new InputError({ reason: `no gate id starts with "${idle}"; the families are ${families}` }));
+  }
+  return Either.right(
+    GATES.filter(({ id }) => prefixes.length === 0 || prefixes.some((start) => id.startsWith(start))),
+  );
+};
+
+export const gatesWithIds = (ids: ReadonlyArray<string>): ReadonlyArray<Gate> =>
+  GATES.filter(({ id }) => ids.includes(id));

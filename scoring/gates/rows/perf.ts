@@ -1,0 +1,40 @@
+/** The gates on speed, memory and disk. A ratio is the archive's figure divided by SQLite's. */
+import { atLeast, atMost, type Gate } from "../gate.js";
+
+export const PERF_GATES: ReadonlyArray<Gate> = [
+  atMost("perf.append-1", "One client's appends are as fast as SQLite's", ["append-1", "p95-ratio"], {
+    minCases: 1000,
+  }),
+  atMost("perf.append-8", "Eight clients' appends are as fast as SQLite's", ["append-8", "p95-ratio"], {
+    minCases: 1000,
+  }),
+  atLeast(
+    "perf.ingest-1mib",
+    "Results of 1 MiB are stored well ahead of SQLite's pace",
+    ["ingest-1mib", "throughput-ratio"],
+    { minCases: 30 },
+  ),
+  atLeast(
+    "perf.ingest-10kib",
+    "Results of 10 KiB are stored at about SQLite's pace",
+    ["ingest-10kib", "throughput-ratio"],
+    { minCases: 30 },
+  ),
+  atMost("perf.exact-p95", "A warm exact search is fast", ["exact-search", "p95-ms"], { scale: "1m", hostBound: true }),
+  atMost("perf.bm25-p95", "A warm BM25 search is fast", ["bm25-search", "p95-ms"], { scale: "1m", hostBound: true }),
+  atMost("perf.recall-p95", "Recalling three windows is fast", ["recall", "p95-ms"], { hostBound: true }),
+  atMost("perf.steady-rss", "The daemon stays small in ordinary use", ["steady-state", "rss-mib"]),
+  atMost("perf.worst-plan-rss", "The daemon stays small on the hardest documents and when replaying after a restart", [
+    "worst-plans",
+    "rss-mib",
+  ]),
+  atLeast("perf.backlog-drains", "Indexing catches up after a burst, and no write waits for it", [
+    "burst",
+    "pass-rate",
+  ]),
+  atMost("perf.kill-recovery", "No acknowledged write is lost to `kill -9`", ["kill-recovery", "lost-writes"]),
+  atLeast("perf.reclaim", "Deleting half the bytes frees disk, and the rest stays readable", [
+    "reclaim",
+    "freed-share",
+  ]),
+];
