@@ -1,0 +1,60 @@
+/** What the commands that run a pipeline share: their flags, the run itself and the summary at its end. */
+import * as Options from "@effect/cli/Options";
+import { Array as Arrays, Effect, Option } from "effect";
+import type { Request } from "../pipelines/planning.js";
+import { Progress } from "../pipelines/progress.js";
+import type { Outcome } from "../pipelines/run.js";
+import type { GateResult } from "../schemas/evaluation/gate.js";
+import { familyOf } from "../scoring/gates/catalogue.js";
+import { gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "../stages/report-tables.js";
+import { terminalProgress } from "./progress.js";
+import { printable, table } from "./table.js";
+
+export const backendOption: Options.Options<Array<string>> = Options.text("backend").pipe(
+  Options.withPseudoName("NAME"),
+  Options.withDescription("archive or sqlite (default: both)"),
+  Options.repeated,
+);
+
+export const runIdOption: Options.Options<string | undefined> = Options.text("run-id").pipe(
+  Options.withPseudoName("ID"),
+  Options.withDescription("Name the run, or resume the run of that name"),
+  Options.optional,
+  Options.map(Option.getOrUndefined),
+);
+
+export const keepTextOption: Options.Options<boolean> = Options.boolean("keep-text").pipe(
+  Options.withDescription("Keep queries and error messages in the case records"),
+);
+
+export const runWithProgress = (request: Request): Effect.Effect<Outcome, Error> =>
+  Effect.promise(() => import("../pipelines/run.js")).pipe(
+    Effect.flatMap(({ runPipeline }) => runPipeline(request)),
+    Effect.provideService(Progress, terminalProgress),
+  );
+
+const drawn = ({ header, rows }: TextTable): string => (rows.length > 0 ? table(header, rows) : "");
+
+const byFamily = (gates: ReadonlyArray<GateResult>): string =>
+  Object.entries(Arrays.groupBy(gates, ({ id }) => familyOf(id)))
+    .map(([family, { length }]) => `${family}.* (${length})`)
+    .join(", ");
+
+/** Gates that no stage touched are only counted, so that the table stays short. */
+export const summaryOf = ({ report, page }: Outcome): string => {
+  const [touched, untouched] = Arrays.partition(report.gates, ({ cases }) => cases === 0);
+  const notes = [
+    ...touched.flatMap(({ id, reason }) => (reason === null ? [] : [`${id} is not-measured: ${reason}`])),
+    ...(untouched.length > 0 ? [`not-measured: ${byFamily(untouched)}`] : []),
+  ];
+  const lines = (texts: ReadonlyArray<string>): string => texts.map(printable).join("\n");
+  return [
+    drawn(resultTable(report)),
+    lines(leftOutNotes(report)),
+    drawn(gateTable(touched)),
+    lines(notes),
+    lines([verdict(report), `Report: ${page}`]),
+  ]
+    .filter((block) => block !== "")
+    .join("\n\n");
+};

@@ -1,0 +1,25 @@
+/** The embedded workflow engine: one runner, with a SQLite file that belongs to one run. */
+import * as ClusterWorkflowEngine from "@effect/cluster/ClusterWorkflowEngine";
+import * as SingleRunner from "@effect/cluster/SingleRunner";
+import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient";
+import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
+import { Layer } from "effect";
+
+const runner = SingleRunner.layer({
+  // The run's own lock keeps other processes out. Shard locks on disk would outlive a kill and delay the resumption.
+  runnerStorage: "memory",
+  shardingConfig: {
+    shardsPerGroup: 1,
+    // A stage may block the thread for long, which must not look like a lost lock.
+    shardLockRefreshInterval: "1 day",
+    shardLockExpiration: "7 days",
+    // On a signal, stages are stopped at once. They run again when the run resumes.
+    entityTerminationTimeout: 0,
+    // The defaults suit many machines. Here a message that has to wait would stall the run for seconds.
+    entityMessagePollInterval: "500 millis",
+    sendRetryInterval: "20 millis",
+  },
+});
+
+export const embeddedEngine = (filename: string): Layer.Layer<WorkflowEngine> =>
+  ClusterWorkflowEngine.layer.pipe(Layer.provide(runner), Layer.provide(SqliteClient.layer({ filename })), Layer.orDie);

@@ -1,0 +1,27 @@
+/** Hashes of the code and the inputs of a run, which must be the same for it to resume. */
+import { readdir } from "node:fs/promises";
+import { Effect } from "effect";
+import type { Fingerprints } from "../schemas/evaluation/plan.js";
+import { packagePath } from "../schemas/package.js";
+import { hashFile, hashText, onDisk } from "../stages/files.js";
+
+/** The bundle, and the SQL that it reads. */
+const CODE_FOLDERS = ["dist", "backends", "stages"];
+const CODE_FILE = /\.(js|sql)$/;
+
+export const hashValue = (value: unknown): string => hashText(JSON.stringify(value));
+
+export const hashFiles = (paths: ReadonlyArray<string>): Effect.Effect<string, Error> =>
+  Effect.map(Effect.forEach(paths, hashFile), hashValue);
+
+export const hashCode: Effect.Effect<string, Error> = Effect.gen(function* () {
+  const paths = [packagePath("package.json")];
+  for (const folder of CODE_FOLDERS) {
+    const names = yield* onDisk(() => readdir(packagePath(folder), { recursive: true }));
+    paths.push(...names.filter((name) => CODE_FILE.test(name)).map((name) => packagePath(folder, name)));
+  }
+  return yield* hashFiles(paths.sort());
+});
+
+export const changesBetween = (before: Fingerprints, now: Fingerprints): ReadonlyArray<string> =>
+  Object.keys({ ...before, ...now }).filter((name) => before[name] !== now[name]);

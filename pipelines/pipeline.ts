@@ -1,0 +1,54 @@
+/** The graph of stages. Every pipeline is this graph under another plan. Stages run one at a time, since they time things. */
+import { Effect, Layer } from "effect";
+import { DEFAULT_SEED } from "../corpus-gen/corpus.js";
+import type { CorpusFile, Evaluation } from "../schemas/evaluation/artifact.js";
+import { Plan } from "../schemas/evaluation/plan.js";
+import { Report } from "../schemas/evaluation/report.js";
+import { aggregate } from "../stages/aggregate.js";
+import { evaluate } from "../stages/evaluate.js";
+import { generate } from "../stages/generate.js";
+import { ingest } from "../stages/ingest.js";
+import { report } from "../stages/report.js";
+import { durable } from "./durable.js";
+import { gatedBackends, gatedSuites } from "./needs.js";
+import { stageWorkflow } from "./stage-workflow.js";
+
+const stages = {
+  generate: stageWorkflow(generate),
+  ingest: stageWorkflow(ingest),
+  evaluate: stageWorkflow(evaluate),
+  aggregate: stageWorkflow(aggregate),
+  report: stageWorkflow(report),
+};
+
+export const pipeline = durable({ name: "pipeline", input: Plan, result: Report, key: ({ run }) => run.id });
+
+const graph = pipeline.toLayer((plan) =>
+  Effect.gen(function* () {
+    const { run } = plan;
+    const corpora: Array<CorpusFile> = [];
+    const results: Array<Evaluation> = [];
+
+    for (const scale of gatedSuites(plan).length > 0 ? plan.scales : []) {
+      const corpus = yield* stages.generate.execute(run, { scale, seed: DEFAULT_SEED });
+      corpora.push(corpus);
+      for (const backend of gatedBackends(plan)) {
+        const store = yield* stages.ingest.execute(run, { backend, corpus, suites: plan.frozenSuites });
+        for (const suite of gatedSuites(plan)) results.push(yield* stages.evaluate.execute(run, { store, suite }));
+      }
+    }
+
+    for (const suite of plan.datasets) {
+      for (const backend of plan.backends) {
+        const store = yield* stages.ingest.execute(run, { backend, corpus: null, suites: [suite] });
+        results.push(yield* stages.evaluate.execute(run, { store, suite }));
+      }
+    }
+
+    const measurements = yield* stages.aggregate.execute(run, results);
+    return yield* stages.report.execute(run, { plan, corpora, results, measurements });
+  }),
+);
+
+/** Registers the pipeline and its stages with an engine. */
+export const workflows = Layer.mergeAll(graph, ...Object.values(stages).map(({ layer }) => layer));

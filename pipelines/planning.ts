@@ -1,0 +1,91 @@
+/** From what the user asked for to a plan. Every input is checked here, before anything expensive runs. */
+import { Clock, Effect } from "effect";
+import { BASELINE, selectBackends } from "../backends/registry.js";
+import { FROZEN_SUITES, frozenSuite } from "../corpus-gen/suites/frozen.js";
+import type { SuiteFile } from "../schemas/evaluation/artifact.js";
+import { Scale } from "../schemas/evaluation/measurement.js";
+import { type PipelineName, type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
+import { GATES, selectGates } from "../scoring/gates/catalogue.js";
+import { type Dataset, openDataset } from "../stages/datasets/dataset.js";
+import { makeFolder } from "../stages/files.js";
+import { fileNameOf, workPath } from "../stages/layout.js";
+import { normalise } from "../stages/normalise.js";
+import { readThresholds } from "../stages/thresholds.js";
+import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
+import { PROFILES } from "./profiles.js";
+import { Progress } from "./progress.js";
+
+/** An absent or empty field takes the pipeline's default. */
+export interface Request {
+  readonly pipeline: PipelineName;
+  readonly out: string;
+  readonly runId?: string | undefined;
+  readonly scales?: ReadonlyArray<Scale>;
+  readonly datasets?: ReadonlyArray<string>;
+  readonly backends?: ReadonlyArray<string>;
+  readonly only?: ReadonlyArray<string>;
+  readonly thresholds?: string | undefined;
+  readonly keepText: boolean;
+}
+
+/** A plan whose data sets have been recognised and hashed, but not yet read through. */
+export interface Draft extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets"> {
+  readonly frozenSuites: ReadonlyArray<Dataset>;
+  readonly datasets: ReadonlyArray<Dataset>;
+}
+
+/** A data set never takes the name of another, or of a suite that a gate reads. */
+const withOwnNames = (datasets: ReadonlyArray<Dataset>): ReadonlyArray<Dataset> => {
+  const taken = new Set(GATES.map(({ suite }) => suite));
+  return datasets.map((dataset) => {
+    let name = dataset.name;
+    for (let count = 2; taken.has(name); count++) name = `${dataset.name}-${count}`;
+    taken.add(name);
+    return { ...dataset, name };
+  });
+};
+
+const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, Error> =>
+  Effect.map(
+    Effect.forEach(datasets, ({ files }) => hashFiles(files)),
+    (hashes) => hashValue([hashes, datasets.map(({ name }) => name)]),
+  );
+
+export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
+  Effect.gen(function* () {
+    const { pipeline, keepText, only = [], scales: asked = [] } = request;
+    const { decidesGates, optionalFamilies, requireHostBound, ...profile } = PROFILES[pipeline];
+    const scales = asked.length > 0 ? Scale.literals.filter((scale) => asked.includes(scale)) : profile.scales;
+    const gates = decidesGates ? (yield* selectGates(only)).map(({ id }) => id) : [];
+    const backends = yield* selectBackends(request.backends ?? []);
+    const thresholds = yield* readThresholds(request.thresholds);
+    const datasets = withOwnNames(yield* Effect.forEach(new Set(request.datasets), openDataset));
+    const frozen = yield* Effect.forEach(decidesGates ? FROZEN_SUITES : [], (name) => frozenSuite(name));
+    const frozenSuites = yield* Effect.forEach(frozen, ({ path }) => openDataset(path));
+    const others = backends.filter((name) => name !== BASELINE);
+    const subjects = others.length > 0 ? others : backends;
+    const policy = { thresholds, subjects, baseline: BASELINE, optionalFamilies, requireHostBound };
+    const fingerprints = {
+      code: yield* hashCode,
+      flags: hashValue({ pipeline, scales, gates, backends: backends.toSorted(), keepText }),
+      thresholds: hashValue(thresholds),
+      ...Object.fromEntries(frozen.map(({ name, fingerprint }) => [name, fingerprint])),
+      datasets: yield* hashDatasets(datasets),
+    };
+    return { pipeline, fingerprints, scales, frozenSuites, datasets, backends, gates, only, policy };
+  });
+
+/** This is no stage, so that a malformed data set leaves no run behind, and its id stays free for the mended file. */
+export const completePlan = (draft: Draft, run: Run): Effect.Effect<Plan, Error, Progress> =>
+  Effect.gen(function* () {
+    const startedAt = yield* Clock.currentTimeMillis;
+    const progress = yield* Progress;
+    const copy = (dataset: Dataset): Effect.Effect<SuiteFile, Error> => {
+      const path = workPath(run, "suites", `${fileNameOf([dataset.name])}.jsonl`);
+      return Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
+    };
+    yield* makeFolder(workPath(run, "suites"));
+    const datasets = yield* Effect.forEach(draft.datasets, copy);
+    const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
+    return { ...draft, format: RUN_FORMAT, run, startedAt, datasets, frozenSuites };
+  });

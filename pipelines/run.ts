@@ -1,0 +1,78 @@
+/** Starts a run, resumes it, or returns the report of one that is complete. */
+import { existsSync } from "node:fs";
+import { rmdir } from "node:fs/promises";
+import { Effect, Layer } from "effect";
+import { Plan, type Run } from "../schemas/evaluation/plan.js";
+import { Report } from "../schemas/evaluation/report.js";
+import { InputError } from "../schemas/input-error.js";
+import { describeEnvironment } from "../stages/environment.js";
+import { onDisk, readJson, remove, writeJson } from "../stages/files.js";
+import { pagePath, reportPath, runPath, workPath } from "../stages/layout.js";
+import { embeddedEngine } from "./engine.js";
+import { changesBetween } from "./fingerprints.js";
+import { pipeline, workflows } from "./pipeline.js";
+import { completePlan, type Draft, draftPlan, type Request } from "./planning.js";
+import { Progress } from "./progress.js";
+import { chooseRunId, claimRun, makeOutFolder } from "./run-folder.js";
+import { Host } from "./stage-workflow.js";
+
+export interface Outcome {
+  readonly report: Report;
+  /** The path of `report.html`. */
+  readonly page: string;
+}
+
+const planPath = (run: Run): string => runPath(run, "plan.json");
+
+const begin = (draft: Draft, run: Run): Effect.Effect<Plan, Error, Progress> => {
+  const leaveNothing = Effect.all([
+    remove(workPath(run)),
+    remove(runPath(run, "lock")),
+    onDisk(() => rmdir(runPath(run))),
+  ]);
+  return completePlan(draft, run).pipe(
+    Effect.onError(() => Effect.ignore(leaveNothing)),
+    Effect.tap((plan) => writeJson(planPath(run), Plan, plan)),
+  );
+};
+
+const resume = (draft: Draft, run: Run): Effect.Effect<Plan, Error> =>
+  Effect.tap(readJson(planPath(run), Plan), (plan) => {
+    const moved = plan.run.out !== run.out || plan.run.id !== run.id;
+    const changes = [...changesBetween(plan.fingerprints, draft.fingerprints), ...(moved ? ["folder"] : [])];
+    if (changes.length === 0) return Effect.void;
+    return new InputError({
+      reason: `run ${run.id} exists, and its ${changes.join(" and ")} changed since it began; choose another --run-id`,
+    });
+  });
+
+const execute = (plan: Plan): Effect.Effect<void, Error, Progress> =>
+  pipeline.execute(plan).pipe(
+    Effect.mapError(({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${plan.run.id}`)),
+    Effect.asVoid,
+    Effect.provide(
+      workflows.pipe(
+        Layer.provideMerge(embeddedEngine(workPath(plan.run, "workflows.db"))),
+        Layer.provide(Layer.effect(Host, describeEnvironment(workPath(plan.run, "probe")))),
+      ),
+    ),
+  );
+
+export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Progress> =>
+  Effect.gen(function* () {
+    const id = yield* chooseRunId(request.runId);
+    const draft = yield* draftPlan(request);
+    const run = { id, out: yield* makeOutFolder(request.out), keepText: request.keepText };
+    yield* claimRun(run);
+    const known = existsSync(planPath(run));
+    const plan = yield* known ? resume(draft, run) : begin(draft, run);
+    const { note } = yield* Progress;
+    if (existsSync(reportPath(run))) {
+      yield* note(`run ${id} is already complete`);
+    } else {
+      yield* note(`${known ? "resuming" : "starting"} run ${id}`);
+      yield* execute(plan);
+    }
+    yield* remove(workPath(run));
+    return { report: yield* readJson(reportPath(run), Report), page: pagePath(run) };
+  }).pipe(Effect.scoped);

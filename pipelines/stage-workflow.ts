@@ -1,0 +1,72 @@
+/** Runs a stage as a child workflow, which shows its progress and leaves an artifact with the machine's description. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
+import { Cause, Clock, Context, Duration, Effect, type Layer, Schema } from "effect";
+import { ARTIFACT_FORMAT, Artifact, type Environment } from "../schemas/evaluation/artifact.js";
+import { Run } from "../schemas/evaluation/plan.js";
+import { readJson, writeJson } from "../stages/files.js";
+import { artifactsFolder, fileNameOf } from "../stages/layout.js";
+import type { Stage } from "../stages/stage.js";
+import { durable, StageError } from "./durable.js";
+import { Progress } from "./progress.js";
+
+/** The machine on which this process runs stages. */
+export class Host extends Context.Tag("recallgate/Host")<Host, Environment>() {}
+
+export interface StageWorkflow<Input, Result> {
+  readonly execute: (run: Run, input: Input) => Effect.Effect<Result, StageError, WorkflowEngine>;
+  readonly layer: Layer.Layer<never, never, WorkflowEngine | Host | Progress>;
+}
+
+export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
+  stage: Stage<Input, InputJson, Result, ResultJson>,
+): StageWorkflow<Input, Result> => {
+  const wordsOf = (input: Input): ReadonlyArray<string> => {
+    const { suite, backend, scale } = stage.subject(input);
+    return [stage.name, suite, backend, scale].filter((word) => typeof word === "string");
+  };
+  const workflow = durable({
+    name: stage.name,
+    input: Schema.Tuple(Run, stage.input),
+    result: stage.result,
+    key: ([run, input]) => `${run.id}/${fileNameOf(wordsOf(input))}`,
+  });
+
+  const work = (run: Run, input: Input): Effect.Effect<Result, Error, Host | Progress> =>
+    Effect.gen(function* () {
+      const key = fileNameOf(wordsOf(input));
+      const artifact = join(artifactsFolder(run), `${key}.json`);
+      // The process was killed after the stage had finished, and before the engine had stored that.
+      if (existsSync(artifact)) return (yield* readJson(artifact, Schema.Struct({ result: stage.result }))).result;
+
+      const environment = yield* Host;
+      const progress = yield* (yield* Progress).start(wordsOf(input).join(" "));
+      const startedAt = yield* Clock.currentTimeMillis;
+      const [elapsed, result] = yield* Effect.timed(
+        Effect.scoped(stage.run(input, { run, key, environment, progress })),
+      );
+      const { backend = null, scale = null } = stage.subject(input);
+      yield* writeJson(artifact, Artifact, {
+        format: ARTIFACT_FORMAT,
+        ...{ stage: stage.name, key, backend, scale, startedAt, milliseconds: Duration.toMillis(elapsed) },
+        environment,
+        result: yield* Schema.encode(stage.result)(result),
+      });
+      return result;
+    }).pipe(Effect.scoped);
+
+  const failure = (input: Input, cause: Cause.Cause<Error>): Effect.Effect<never, StageError> => {
+    if (Cause.isInterruptedOnly(cause)) return Effect.interrupt;
+    const error = Cause.squash(cause);
+    return new StageError({
+      stage: wordsOf(input).join(" "),
+      reason: error instanceof Error ? error.message : String(error),
+    });
+  };
+
+  return {
+    execute: (run, input) => workflow.execute([run, input]),
+    layer: workflow.toLayer(([run, input]) => Effect.catchAllCause(work(run, input), (cause) => failure(input, cause))),
+  };
+};

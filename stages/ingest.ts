@@ -1,0 +1,58 @@
+/** Fills a new store of one backend with a corpus and the documents of suites, in batches of bounded size. */
+import { Effect, Schema, Stream } from "effect";
+import type { Backend, BackendError } from "../backends/backend.js";
+import { openBackend } from "../backends/registry.js";
+import type { Document } from "../schemas/document.js";
+import { CorpusFile, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
+import { remove } from "./files.js";
+import { workPath } from "./layout.js";
+import { defineStage } from "./stage.js";
+import { corpusDocuments, suiteDocuments } from "./stored-lines.js";
+
+const BATCH_DOCUMENTS = 1000;
+const BATCH_CHARACTERS = 2 * 1024 * 1024;
+
+/** Returns how many documents were stored. */
+export const putInBatches = <E>(
+  backend: Backend,
+  documents: Stream.Stream<Document, E>,
+  onStored: (count: number) => void,
+): Effect.Effect<number, E | BackendError> =>
+  Effect.gen(function* () {
+    const batch: Array<Document> = [];
+    let characters = 0;
+    let stored = 0;
+    const flush = Effect.gen(function* () {
+      stored += batch.length;
+      characters = 0;
+      yield* backend.put(batch.splice(0));
+      onStored(stored);
+    });
+    yield* Stream.runForEach(documents, (document) => {
+      batch.push(document);
+      characters += document.text.length;
+      return batch.length < BATCH_DOCUMENTS && characters < BATCH_CHARACTERS ? Effect.void : flush;
+    });
+    if (batch.length > 0) yield* flush;
+    return stored;
+  });
+
+export const ingest = defineStage({
+  name: "ingest",
+  input: Schema.Struct({ backend: Schema.String, corpus: Schema.NullOr(CorpusFile), suites: Schema.Array(SuiteFile) }),
+  result: Store,
+  subject: ({ backend, corpus, suites }) =>
+    corpus ? { backend, scale: corpus.scale } : { backend, suite: suites[0]?.name },
+  run: ({ backend: name, corpus, suites }, { run, key, progress }) =>
+    Effect.gen(function* () {
+      const folder = workPath(run, "stores", key);
+      yield* remove(folder);
+      const backend = yield* openBackend(name, folder);
+      const total = suites.reduce((sum, suite) => sum + suite.documents, corpus?.documents ?? 0);
+      const planted = Stream.flatMap(Stream.fromIterable(suites), suiteDocuments);
+      const all = corpus ? Stream.concat(corpusDocuments(corpus), planted) : planted;
+      const documents = yield* putInBatches(backend, all, (stored) => progress(stored, total));
+      yield* backend.settle;
+      return { folder, backend: name, scale: corpus?.scale ?? null, documents };
+    }),
+});

@@ -1,0 +1,38 @@
+/** Where things lie in an output folder. */
+import { join } from "node:path";
+import type { Scale } from "../schemas/evaluation/measurement.js";
+import type { Run } from "../schemas/evaluation/plan.js";
+import type { TableName } from "../schemas/evaluation/tables.js";
+import { tableFolder } from "./analysis/write-table.js";
+import { hashText } from "./files.js";
+
+type Place = Pick<Run, "out" | "id">;
+
+export const runPath = ({ out, id }: Place, ...parts: ReadonlyArray<string>): string => join(out, "runs", id, ...parts);
+
+/** Whatever may hold users' text lies here, and goes when the run is complete. */
+export const workPath = (run: Place, ...parts: ReadonlyArray<string>): string => runPath(run, "work", ...parts);
+
+export const artifactsFolder = (run: Place): string => runPath(run, "artifacts");
+
+/** Written last: a run that has it is complete. */
+export const reportPath = (run: Place): string => runPath(run, "report.json");
+
+export const pagePath = (run: Place): string => runPath(run, "report.html");
+
+export const tablePath = ({ out, id }: Place, table: TableName, key: string): string =>
+  join(tableFolder(out, id, table), `${key}.parquet`);
+
+/** In tables, a suite that was planted in a corpus carries its scale, so that suite, backend and case are a key. */
+export const suiteInTables = (suite: string, scale: Scale | null): string =>
+  scale === null ? suite : `${suite}@${scale}`;
+
+const LONGEST_NAME = 100;
+
+/** Different words give different names, even where the filesystem ignores case. */
+export const fileNameOf = (words: ReadonlyArray<string>): string => {
+  const safe = words.map((word) => word.toLowerCase().replace(/[^a-z0-9-]+/g, "-"));
+  const name = safe.join("_").slice(0, LONGEST_NAME);
+  const faithful = name.length < LONGEST_NAME && safe.every((word, at) => word === words[at]);
+  return faithful ? name : `${name}.${hashText(JSON.stringify(words)).slice(0, 12)}`;
+};

@@ -1,0 +1,50 @@
+/** A report as rows of text, shared by the terminal and the page. */
+import type { GateResult } from "../schemas/evaluation/gate.js";
+import type { Report } from "../schemas/evaluation/report.js";
+
+export interface TextTable {
+  readonly header: ReadonlyArray<string>;
+  readonly rows: ReadonlyArray<ReadonlyArray<string>>;
+}
+
+const HEADLINE_METRICS = ["recall@3", "recall@10", "ndcg@10", "mrr", "session-hit@1"];
+
+const figure = (value: number | null | undefined): string => (typeof value === "number" ? value.toFixed(4) : "-");
+
+export const gateTable = (gates: ReadonlyArray<GateResult>): TextTable => ({
+  header: ["gate", "status", "backend", "scale", "value", "threshold", "cases"],
+  rows: gates.map(({ id, status, required, backend, scale, value, comparison, threshold, cases }) => [
+    id,
+    required ? status : `${status} (not required)`,
+    backend ?? "-",
+    scale ?? "-",
+    figure(value),
+    threshold === null ? "-" : `${comparison} ${figure(threshold)}`,
+    String(cases),
+  ]),
+});
+
+export const resultTable = ({ results }: Report): TextTable => {
+  const names = HEADLINE_METRICS.filter((name) => results.some(({ metrics }) => name in metrics));
+  const order = results.map(({ suite }) => suite);
+  return {
+    header: ["suite", "scale", "backend", "cases", "errors", ...names],
+    rows: results
+      .toSorted((a, b) => order.indexOf(a.suite) - order.indexOf(b.suite))
+      .map(({ suite, scale, backend, cases, errors, metrics }) => [
+        ...[suite, scale ?? "-", backend, String(cases), String(errors)],
+        ...names.map((name) => figure(metrics[name])),
+      ]),
+  };
+};
+
+export const leftOutNotes = ({ suites }: Report): ReadonlyArray<string> =>
+  suites.flatMap(({ name, leftOut }) =>
+    Object.entries(leftOut).map(([reason, count]) => `${name}: ${count} left out (${reason})`),
+  );
+
+export const verdict = ({ runId, status, gates }: Report): string => {
+  if (status === null) return `Run ${runId}`;
+  const count = (wanted: string): number => gates.filter((gate) => gate.required && gate.status === wanted).length;
+  return `Run ${runId}: ${status}. Required: ${count("pass")} passed, ${count("fail")} failed, ${count("not-measured")} not measured.`;
+};

@@ -1,0 +1,69 @@
+/** Decides the gates, and writes the run's remaining tables and its two reports. */
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { Clock, Effect, Schema, Stream } from "effect";
+import { CorpusSummary, Measurements, StageRecord, SuiteResult } from "../schemas/evaluation/artifact.js";
+import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
+import { Report } from "../schemas/evaluation/report.js";
+import { packageVersion } from "../schemas/package.js";
+import { gatesWithIds } from "../scoring/gates/catalogue.js";
+import { decideGates, runStatus } from "../scoring/gates/decide.js";
+import { writeViews } from "./analysis/views.js";
+import { writeTable } from "./analysis/write-table.js";
+import { onDisk, readJson, writeJson, writeWhole } from "./files.js";
+import { artifactsFolder, pagePath, reportPath, tablePath } from "./layout.js";
+import { reportPage } from "./report-page.js";
+import { defineStage } from "./stage.js";
+
+const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, Error> =>
+  Effect.gen(function* () {
+    const folder = artifactsFolder(run);
+    const names = (yield* onDisk(() => readdir(folder))).filter((name) => name.endsWith(".json"));
+    const stages = yield* Effect.forEach(names, (name) => readJson(join(folder, name), StageRecord));
+    return stages.sort((a, b) => a.startedAt - b.startedAt);
+  });
+
+export const report = defineStage({
+  name: "report",
+  input: Schema.Struct({
+    plan: Plan,
+    corpora: Schema.Array(CorpusSummary),
+    results: Schema.Array(SuiteResult),
+    measurements: Measurements,
+  }),
+  result: Report,
+  subject: () => ({}),
+  run: ({ plan, corpora, results, measurements }, { run, key, environment }) =>
+    Effect.gen(function* () {
+      const { pipeline, startedAt, policy } = plan;
+      const gates = decideGates(gatesWithIds(plan.gates), measurements, policy);
+      const status = pipeline === "eval" ? null : runStatus(gates);
+      const stages = yield* finishedStages(run);
+      const finishedAt = yield* Clock.currentTimeMillis;
+      const content: Report = {
+        format: RUN_FORMAT,
+        runId: run.id,
+        pipeline,
+        status,
+        startedAt: new Date(startedAt).toISOString(),
+        finishedAt: new Date(finishedAt).toISOString(),
+        thresholdVersion: policy.thresholds.version,
+        only: plan.only,
+        gates,
+        results,
+        suites: [...plan.frozenSuites, ...plan.datasets],
+        corpora,
+        stages,
+        fingerprints: plan.fingerprints,
+        environment,
+      };
+      const row = { pipeline, status, startedAt, finishedAt, version: packageVersion, environment };
+      yield* writeTable("gates", Stream.fromIterable(gates), tablePath(run, "gates", key));
+      yield* writeTable("timings", Stream.fromIterable(stages), tablePath(run, "timings", key));
+      yield* writeTable("runs", Stream.make(row), tablePath(run, "runs", key));
+      yield* writeViews(run.out);
+      yield* writeWhole(pagePath(run), reportPage(content));
+      yield* writeJson(reportPath(run), Report, content);
+      return content;
+    }),
+});
