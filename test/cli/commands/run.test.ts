@@ -1,0 +1,110 @@
+import { appendFileSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { Effect } from "effect";
+import { expect, it } from "vitest";
+import { GATES } from "../../../scoring/gates/catalogue.js";
+import { makeFolder } from "../../../stages/files.js";
+import { generate } from "../../../stages/generate.js";
+import { workPath } from "../../../stages/layout.js";
+import { recallgate } from "../../support/cli.js";
+import { tempFile, tempFolder } from "../../support/files.js";
+import { suiteFile } from "../../support/suites.js";
+
+const out = tempFolder();
+const quick = (...args: string[]) => recallgate(["run", "quick", "--out", out, ...args]);
+
+it("takes the frozen suites and a data set to a report of every gate", async () => {
+  const args = ["--run-id", "whole", "--dataset", suiteFile({ name: "exact-anchors" })];
+  const { code, stderr, json } = await quick(...args, "--allow-partial", "--json");
+  const report = json();
+  expect(code, stderr).toBe(report.status === "fail" ? 1 : 0);
+  expect(report).toEqual(JSON.parse(readFileSync(join(out, "runs/whole/report.json"), "utf8")));
+  expect(report.gates.map(({ id }) => id)).toEqual(GATES.map(({ id }) => id));
+  expect(report.results.filter(({ scale }) => scale === null).map(({ suite }) => suite)).toEqual([
+    "exact-anchors-2",
+    "exact-anchors-2",
+  ]);
+
+  const metrics = (suite, backend) =>
+    report.results.find((row) => row.suite === suite && row.backend === backend).metrics;
+  const lexical = (name) => [metrics("lexical-history", "archive")[name], metrics("lexical-history", "sqlite")[name]];
+  const expected = {
+    "retrieval.exact-recall": [metrics("exact-anchors", "archive")["recall@3"], 1],
+    "retrieval.lexical-recall": lexical("recall@3"),
+    "retrieval.lexical-mrr": lexical("mrr"),
+  };
+  const { stdout } = await quick(...args, "--allow-partial");
+  for (const [id, [value, threshold]] of Object.entries(expected)) {
+    const status = value >= threshold ? "pass" : "fail";
+    expect(report.gates.find((row) => row.id === id)).toMatchObject({
+      status,
+      required: true,
+      scale: "10k",
+      backend: "archive",
+      value,
+      threshold,
+    });
+    expect(stdout).toMatch(new RegExp(`${id} +${status} +archive +10k +${value.toFixed(4)}`));
+  }
+});
+
+it("exits 1 for a failed gate even with --allow-partial, having run only what the gate needs", async () => {
+  const thresholds = tempFile(
+    "limits.json",
+    JSON.stringify({ version: "lax", gates: { "retrieval.exact-recall": 0.95 } }),
+  );
+  const { code, stderr, json } = await quick(
+    "--backend",
+    "sqlite",
+    "--only",
+    "retrieval.exact",
+    "--thresholds",
+    thresholds,
+    "--allow-partial",
+    "--json",
+  );
+  expect([code, stderr]).toEqual([1, expect.stringContaining("failed: retrieval.exact-recall")]);
+  expect(json()).toMatchObject({
+    status: "fail",
+    thresholdVersion: "lax",
+    gates: [{ status: "fail", backend: "sqlite", threshold: 0.95 }],
+    results: [{ suite: "exact-anchors" }],
+  });
+});
+
+it("exits 1 for a partial run unless that is allowed", async () => {
+  const args = ["--only", "perf", "--run-id", "partial", "--json"];
+  const strict = await quick(...args);
+  expect([strict.code, strict.json().status, strict.json().stages.map(({ stage }) => stage)]).toEqual([
+    1,
+    "partial",
+    ["aggregate"],
+  ]);
+  expect((await quick(...args, "--allow-partial")).code).toBe(0);
+});
+
+it("caches the bytes that `corpus` writes, and replaces a damaged copy", async () => {
+  const output = join(tempFolder(), "new/corpus.jsonl");
+  const summary = (await recallgate(["corpus", "--scale=10k", "--output", output, "--json"])).json();
+  expect(summary).toMatchObject({
+    windows: 10_000,
+    bytes: statSync(output).size,
+    documents: readFileSync(output, "utf8").split("\n").length - 1,
+  });
+
+  const run = { out, id: "cache" };
+  const cached = () =>
+    makeFolder(workPath(run)).pipe(
+      Effect.zipRight(generate.run({ scale: "10k", seed: summary.seed }, { run, key: "generate", progress: () => {} })),
+      Effect.runPromise,
+    );
+  const { path, ...first } = await cached();
+  expect(first).toEqual(summary);
+  const { ino } = statSync(path);
+  await cached();
+  expect(statSync(path).ino).toBe(ino);
+  appendFileSync(path, "{}\n");
+  await cached();
+  expect(readFileSync(path).equals(readFileSync(output))).toBe(true);
+  expect(readdirSync(join(out, "corpora"))).toHaveLength(2);
+});
