@@ -3,18 +3,20 @@ import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Address } from "../index/view.js";
 import type { Records } from "../store/records.js";
-import { placeOf, type Searched } from "./candidate.js";
+import { type Candidate, placeOf, type Searched } from "./candidate.js";
 import { windowsWithAll } from "./conjunction.js";
-import { BEST_GRADE, type Literal, matcherFor } from "./literal.js";
+import { BEST_GRADE, type Literal, type LiteralMatch, matcherFor } from "./literal.js";
 import type { LiteralPlan } from "./plan.js";
+import { WEIGHTS } from "./weights.js";
 import type { WindowTexts } from "./window-texts.js";
 
 const FIRST_BATCH = 16;
+/** An anchor that no more documents hold than this is what the query is about, whatever words stand around it. */
+const FEW_DOCUMENTS = 12;
 
 /** How many proposed windows are read before the search for a literal gives up. */
-const patience = ({ text, plain, decisive }: Literal): number => {
-  if (!decisive) return 256;
-  if (!plain) return 2048;
+const patience = ({ text, form }: Literal): number => {
+  if (form !== "phrase") return { verbatim: 2048, anchor: 512, token: 64 }[form];
   // Two or three ordinary words are more often keywords than a phrase, and occur together in very many windows.
   return text.split(/\s+/).length > 3 ? 512 : 64;
 };
@@ -46,3 +48,32 @@ export const windowsHolding = (
     }
     return holding;
   });
+
+/**
+ * Adds the exact part of each candidate's score, and gives the best match in each that has one. One grade of a
+ * decisive literal outweighs all other signals together, of which `ceiling` is the highest sum so far.
+ */
+export const addExact = (
+  literals: ReadonlyArray<LiteralPlan>,
+  candidates: ReadonlyArray<Candidate>,
+  texts: WindowTexts,
+  ceiling: number,
+): Map<Address, LiteralMatch> => {
+  const matches = new Map<Address, LiteralMatch>();
+  const possible = literals.filter(({ terms }) => terms !== undefined);
+  const decisiveStep = possible.reduce((sum, { rarity }) => sum + WEIGHTS.literal * rarity, ceiling + 1);
+  for (const { literal, rarity } of possible) {
+    const match = matcherFor(literal);
+    const holders = candidates.flatMap((candidate) => {
+      const found = match(texts.get(candidate.address)?.text ?? "");
+      return found ? [{ candidate, found }] : [];
+    });
+    const isRare = new Set(holders.map(({ candidate }) => candidate.sequence)).size <= FEW_DOCUMENTS;
+    const isDecisive = literal.form === "anchor" ? isRare : literal.form !== "token";
+    for (const { candidate, found } of holders) {
+      candidate.parts.exact += found.grade * (isDecisive ? decisiveStep : (WEIGHTS.literal * rarity) / BEST_GRADE);
+      if (!matches.has(candidate.address)) matches.set(candidate.address, found);
+    }
+  }
+  return matches;
+};

@@ -1,13 +1,15 @@
 /** Stretches of a query that are looked for as they are written, and how well a text holds one. */
-import { HASH_LIKE, RAW_WORD, UNSPACED, wordTerms } from "../../text/words.js";
+import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED, wordTerms } from "../../text/words.js";
 import { anchorId, isJoint, type TermId, termId } from "../index/term-ids.js";
 
 export interface Literal {
   readonly text: string;
-  /** The whole query or a quotation: a text that holds it outranks every text that does not. */
-  readonly decisive: boolean;
-  /** Only ordinary words, not quoted. Then case does not matter, and the search for it gives up sooner. */
-  readonly plain: boolean;
+  /**
+   * `verbatim`: a quotation, or a whole query with something other than lower-case words in it.
+   * `phrase`: a whole query of lower-case words. `anchor`: a path, an identifier, a hash or a pasted message within a
+   * longer query. `token`: a short name with digits or signs in it, such as `v2` or `C++`.
+   */
+  readonly form: "verbatim" | "phrase" | "anchor" | "token";
   /** Terms that every window with this literal has. */
   readonly keys: ReadonlyArray<TermId>;
 }
@@ -25,10 +27,15 @@ const LONGEST_LITERAL = 2000;
 const MOST_LITERALS = 8;
 const MOST_KEYS = 32;
 
-const QUOTED = /"([^"]+)"|`([^`]+)`|“([^”]+)”|(?<!\w)'([^']+)'(?!\w)/g;
+const QUOTED = /"([^"]+)"|`([^`]+)`|“([^“”]+)”|(?<!\w)'([^']+)'(?!\w)/g;
 const SENTENCE_MARKS = /^[("'[“]+|(?<![)"'\]”.,;:?!])[)"'\]”.,;:?!]+$/g;
-/** A path, a member, an identifier of several parts, a flag, an error code, or a name such as C++. */
-const CODE_LIKE = /\w[./\\:@#=>]+\w|\w_\w|[a-z][A-Z]|[A-Za-z]\d|\d[a-z]|^--?[a-z]|\w-\w+-\w|\w[+#]+$|^[A-Z]{5,}$/;
+/** A path, a member, an identifier of several parts, a flag, an error code or a hash. */
+const ANCHOR =
+  /[A-Za-z]{2}[.:@#=>]+\w|\w[/\\_]\w|[a-z]{2}[A-Z][a-z]|^--[a-z]|\w-\w+-\w|^[A-Z]+\d{4,}$|^[0-9a-f]{7,}$|^[A-Z]{7,}$/;
+const SHORTEST_ANCHOR = 6;
+const TOKEN = /[a-z][A-Z]|[A-Za-z]\d|\d[a-z]|\w[._]\w|^-[a-z]|\w[+#]+$/;
+/** As in "this fails again: cannot open the socket". */
+const INTRODUCED = /:\s+(\S+\s+\S+\s+\S.*)$/s;
 
 const keysOf = (text: string): Array<TermId> => {
   const keys = new Set<TermId>();
@@ -47,23 +54,29 @@ const keysOf = (text: string): Array<TermId> => {
   return [...keys].slice(0, MOST_KEYS);
 };
 
+const formOf = (word: string): Literal["form"] | undefined => {
+  if (word.length >= SHORTEST_ANCHOR && ANCHOR.test(word)) return "anchor";
+  return TOKEN.test(word) ? "token" : undefined;
+};
+
 export const literalsOf = (query: string): ReadonlyArray<Literal> => {
   const whole = query.trim();
-  const quoted = [...whole.matchAll(QUOTED)].map((match) => (match.slice(1).find(Boolean) ?? "").trim());
-  const anchors = whole
-    .replace(QUOTED, " ")
-    .split(/\s+/)
-    .filter((token) => token.length <= LONGEST_LITERAL)
-    .map((token) => token.replace(SENTENCE_MARKS, ""))
-    .filter((token) => CODE_LIKE.test(token));
-  const plain = /^[\p{Ll}\s]+$/u.test(whole);
-  // One ordinary word is left to BM25, which also finds its other forms.
-  const asWhole = (plain && !/\s/.test(whole)) || quoted[0] === whole.slice(1, -1) ? [] : [whole];
-  const decisive = new Set([...asWhole, ...quoted]);
-  return [...new Set([...decisive, ...anchors])]
-    .filter((text) => text.length > 0 && text.length <= LONGEST_LITERAL)
-    .slice(0, MOST_LITERALS)
-    .map((text) => ({ text, decisive: decisive.has(text), plain: plain && text === whole, keys: keysOf(text) }));
+  const forms = new Map<string, Literal["form"]>();
+  const add = (text: string | undefined, form: Literal["form"] | undefined): void => {
+    if (text && form && text.length <= LONGEST_LITERAL && !forms.has(text)) forms.set(text, form);
+  };
+  const quoted = [...whole.matchAll(QUOTED)].map((match) => match.slice(1).find(Boolean)?.trim());
+  if (/^[\p{Ll}\s]+$/u.test(whole)) {
+    // One ordinary word is left to BM25, which also finds its other forms.
+    if (/\s/.test(whole)) add(whole, "phrase");
+  } else if (quoted[0] !== whole.slice(1, -1)) add(whole, "verbatim");
+  for (const text of quoted) add(text, "verbatim");
+  if (whole.length <= LONGEST_LITERAL) add(INTRODUCED.exec(whole)?.[1], "anchor");
+  for (const token of whole.replace(QUOTED, " ").split(/\s+/)) {
+    const word = token.length <= LONGEST_LITERAL ? token.replace(SENTENCE_MARKS, "") : "";
+    add(word, formOf(word));
+  }
+  return [...forms].slice(0, MOST_LITERALS).map(([text, form]) => ({ text, form, keys: keysOf(text) }));
 };
 
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{N}_]`;
@@ -74,22 +87,29 @@ const JOINED_AFTER = /^[./\\-]\w/;
 
 const tidy = (text: string): string => text.replace(/\s+/g, " ");
 
-/** Any run of white space matches any other, and a commit's abbreviation matches its full hash. */
-export const matcherFor = ({ text: literal, plain }: Literal): ((text: string) => LiteralMatch | undefined) => {
+/** A hash and its abbreviation name one commit. A number and its first digits are different numbers. */
+const isSameHash = (one: string, other: string): boolean => {
+  const [short = "", long = ""] = [one, other].map((hash) => hash.toLowerCase()).sort();
+  return long === short || (long.startsWith(short) && /[a-f]/.test(long));
+};
+
+/** Any run of white space matches any other. */
+export const matcherFor = ({ text: literal, form }: Literal): ((text: string) => LiteralMatch | undefined) => {
   const written = tidy(literal);
-  const isHash = HASH_LIKE.test(/\w+$/.exec(written)?.[0] ?? "");
+  const isHash = HASH_LIKE.test(written);
   const source = written.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+");
-  const pattern = new RegExp(`(${source})${isHash ? "[0-9a-f]*" : ""}`, "giu");
+  const pattern = new RegExp(isHash ? `${written.slice(0, HASH_PREFIX)}[0-9a-f]*` : source, "giu");
   const [opensWord, closesWord] = [STARTS_IN_WORD.test(written), ENDS_IN_WORD.test(written)];
 
   return (text) => {
     let best: LiteralMatch | undefined;
-    for (const { 0: found, 1: spelling = "", index: at } of text.matchAll(pattern)) {
+    for (const { 0: found, index: at } of text.matchAll(pattern)) {
+      if (isHash && !isSameHash(found, written)) continue;
       const before = text.slice(Math.max(0, at - 2), at);
       const after = text.slice(at + found.length, at + found.length + 2);
       if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) continue;
       const isPart = (opensWord && JOINED_BEFORE.test(before)) || (closesWord && JOINED_AFTER.test(after));
-      const grade = BEST_GRADE - (isPart ? 2 : 0) - (plain || tidy(spelling) === written ? 0 : 1);
+      const grade = BEST_GRADE - (isPart ? 2 : 0) - (isHash || form === "phrase" || tidy(found) === written ? 0 : 1);
       if (grade > (best?.grade ?? 0)) best = { grade, at, length: found.length };
       if (grade === BEST_GRADE) break;
     }

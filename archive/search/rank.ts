@@ -6,11 +6,10 @@ import type { Records } from "../store/records.js";
 import type { Rocks } from "../store/rocks.js";
 import { type Candidate, candidatesAt, ranked, type Searched, scoreOf } from "./candidate.js";
 import { addContext, neighboursOf } from "./context.js";
-import { windowsHolding } from "./exact.js";
-import { BEST_GRADE, type LiteralMatch, matcherFor } from "./literal.js";
+import { addExact, windowsHolding } from "./exact.js";
 import { topWindows } from "./max-score.js";
 import { densestStretch, type Occurrence, occurrencesIn, proximityOf, snippetOf } from "./passage.js";
-import { type Plan, planQuery } from "./plan.js";
+import { planQuery } from "./plan.js";
 import type { Query } from "./query.js";
 import { WEIGHTS } from "./weights.js";
 import { type WindowText, WindowTexts } from "./window-texts.js";
@@ -24,33 +23,6 @@ export interface Ranked extends WindowText {
 const POOL = 200;
 /** How many of the best have their neighbours considered, and later their text read. */
 const HEAD = 20;
-
-/** Adds the exact part of each candidate's score, and gives the best match in each that has one. */
-const addExact = (
-  plan: Plan,
-  candidates: ReadonlyArray<Candidate>,
-  texts: WindowTexts,
-  ceiling: number,
-): Map<Address, LiteralMatch> => {
-  const matches = new Map<Address, LiteralMatch>();
-  const possible = plan.literals.filter(({ terms }) => terms !== undefined);
-  const anchors = possible.reduce(
-    (sum, { literal, rarity }) => sum + (literal.decisive ? 0 : WEIGHTS.anchor * rarity),
-    0,
-  );
-  for (const { literal, rarity } of possible) {
-    const match = matcherFor(literal);
-    // One grade of a decisive literal outweighs everything else together.
-    const perGrade = literal.decisive ? ceiling + anchors + 1 : (WEIGHTS.anchor * rarity) / BEST_GRADE;
-    for (const { address, parts } of candidates) {
-      const found = match(texts.get(address)?.text ?? "");
-      if (found === undefined) continue;
-      parts.exact += found.grade * perGrade;
-      if (!matches.has(address)) matches.set(address, found);
-    }
-  }
-  return matches;
-};
 
 const firstOfEachDocument = (candidates: ReadonlyArray<Candidate>): Array<Candidate> => {
   const seen = new Set<number>();
@@ -91,7 +63,7 @@ export const rank = (
         parts.proximity = WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
       }
     }
-    const matches = addExact(plan, read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
+    const matches = addExact(plan.literals, read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
 
     const best = firstOfEachDocument(ranked(pool.values())).slice(0, limit);
     yield* texts.read(best);

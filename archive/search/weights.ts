@@ -19,6 +19,6 @@ export const WEIGHTS = {
   question: 0.1,
   /** Times the lesser weight of two words that follow each other in the query and stand close in the text. */
   proximity: 0.7,
-  /** Times the rarity of a path or a name in a longer query, when the text holds it as written. */
-  anchor: 1,
+  /** Times the rarity of a literal that is not decisive, when the text holds it as written. */
+  literal: 1,
 } as const;
