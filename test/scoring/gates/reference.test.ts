@@ -17,14 +17,22 @@ const rule = ({ comparison, overBaseline, scale, minCases, hostBound }, threshol
     .filter(Boolean)
     .join(", ");
 
+/** Aligned as the formatter would leave it. */
+const markdownTable = (header: string[], rows: string[][]) => {
+  const widths = header.map((_, at) => Math.max(...[header, ...rows].map((row) => row[at].length)));
+  return [header, widths.map((width) => "-".repeat(width)), ...rows].map(
+    (row) => `| ${row.map((cell, at) => cell.padEnd(widths[at])).join(" | ")} |`,
+  );
+};
+
 it("keeps docs/gates.md in step with the gate rows and the thresholds", async () => {
   const { version, gates } = await Effect.runPromise(readThresholds());
   const page = [
     `${readFileSync(PAGE, "utf8").split(MARKER)[0]}${MARKER}\n`,
     `The thresholds are those of version ${version}.\n`,
-    "| Id | Holds when | Suite | Metric | Threshold |\n|---|---|---|---|---|",
-    ...GATES.map(
-      (gate) => `| \`${gate.id}\` | ${gate.holds} | ${gate.suite} | ${gate.metric} | ${rule(gate, gates[gate.id])} |`,
+    ...markdownTable(
+      ["Id", "Holds when", "Suite", "Metric", "Threshold"],
+      GATES.map((gate) => [`\`${gate.id}\``, gate.holds, gate.suite, gate.metric, rule(gate, gates[gate.id])]),
     ),
   ];
   await expect(`${page.join("\n")}\n`).toMatchFileSnapshot(`../../../${PAGE}`);
