@@ -16,8 +16,8 @@ const quick = (...args: string[]) => recallgate(["run", "quick", "--out", out, .
 it("takes the frozen suites and a data set to a report of every gate", async () => {
   const args = ["--run-id", "whole", "--dataset", suiteFile({ name: "exact-anchors" })];
   const { code, stderr, json } = await quick(...args, "--allow-partial", "--json");
+  expect(code, stderr).toBe(0);
   const report = json();
-  expect(code, stderr).toBe(report.status === "fail" ? 1 : 0);
   expect(report).toEqual(JSON.parse(readFileSync(join(out, "runs/whole/report.json"), "utf8")));
   expect(report.gates.map(({ id }) => id)).toEqual(GATES.map(({ id }) => id));
   expect(report.results.filter(({ scale }) => scale === null).map(({ suite }) => suite)).toEqual([
@@ -35,16 +35,15 @@ it("takes the frozen suites and a data set to a report of every gate", async () 
   };
   const { stdout } = await quick(...args, "--allow-partial");
   for (const [id, [value, threshold]] of Object.entries(expected)) {
-    const status = value >= threshold ? "pass" : "fail";
     expect(report.gates.find((row) => row.id === id)).toMatchObject({
-      status,
+      status: "pass",
       required: true,
       scale: "10k",
       backend: "archive",
       value,
       threshold,
     });
-    expect(stdout).toMatch(new RegExp(`${id} +${status} +archive +10k +${value.toFixed(4)}`));
+    expect(stdout).toMatch(new RegExp(`${id} +pass +archive +10k +${value.toFixed(4)}`));
   }
 });
 
