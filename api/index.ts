@@ -1,5 +1,18 @@
 /** The library that users import. */
-export { type Archive, openArchive } from "../archive/archive.js";
-export { AdmissionError, StoreError } from "../schemas/archive/errors.js";
+export { AdmissionError, type ArchiveError, DaemonError, StoreError } from "../schemas/archive/errors.js";
 export { LIMITS } from "../schemas/archive/limits.js";
+export type {
+  Compacted,
+  Explanation,
+  Forgotten,
+  Hit,
+  Provenance,
+  Recalled,
+  Receipt,
+  SearchResult,
+  Status,
+} from "../schemas/archive/results.js";
 export { Document, type DocumentInput } from "../schemas/document.js";
+export { InputError } from "../schemas/input-error.js";
+export { type Archive, type ConnectOptions, connectArchive, openArchive } from "./archive.js";
+export { type ArchiveClient, connect, stop } from "./promises.js";

@@ -1,40 +1,82 @@
 /** Admission: check, hash and compress, then commit. */
+import { isUtf8 } from "node:buffer";
 import { Effect } from "effect";
 import { admissionProblem } from "../schemas/archive/admission.js";
-import type { AdmissionError, StoreError } from "../schemas/archive/errors.js";
+import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js";
+import { LIMITS } from "../schemas/archive/limits.js";
+import type { RequestOf } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
 import type { DocumentFields } from "../schemas/document.js";
 import type { Parts } from "./parts.js";
+import { Compactor } from "./retention/compactor.js";
 import { toLocator } from "./search/locator.js";
-import { toBody } from "./store/body.js";
+import { type Body, toBody } from "./store/body.js";
 import { prepare } from "./store/commit-plan.js";
 import { Identity } from "./store/identity.js";
+import { Projects } from "./store/projects.js";
+import type { Change } from "./store/rocks.js";
+import { Uploads } from "./store/uploads.js";
 import { Writer } from "./store/writer.js";
 
-export interface Incoming {
+interface Admitted {
   readonly fields: DocumentFields;
-  /** UTF-8. */
-  readonly text: Buffer;
+  readonly body: Body;
+  readonly changes: ReadonlyArray<Change>;
 }
+
+const commit = (documents: ReadonlyArray<Admitted>): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
+  Effect.gen(function* () {
+    const projects = yield* (yield* Projects).resolveToWrite(documents.map(({ fields }) => fields.project));
+    const outcomes = yield* (yield* Writer).put(
+      documents.map(({ fields, body, changes }) =>
+        prepare({ ...fields, project: projects.get(fields.project) ?? fields.project }, body, changes),
+      ),
+    );
+    const { secret } = yield* Identity;
+    return outcomes.map((outcome, at): Receipt => {
+      if (outcome.status === "forgotten") return outcome;
+      const locator = toLocator(secret, { sequence: outcome.sequence, start: 0, end: documents[at]?.body.bytes ?? 0 });
+      return { status: outcome.status, version: outcome.version, locator };
+    });
+  });
 
 /** Stores all the documents or none, and succeeds after they are synced. */
 export const put = (
-  documents: ReadonlyArray<Incoming>,
-): Effect.Effect<ReadonlyArray<Receipt>, AdmissionError | StoreError, Parts> =>
+  documents: RequestOf<"put">,
+  texts: Buffer,
+): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
   Effect.gen(function* () {
-    for (const { fields, text } of documents) {
-      const problem = admissionProblem(fields, text.length);
+    const admitted: Array<Admitted> = [];
+    let at = 0;
+    for (const { fields, size } of documents) {
+      const text = texts.subarray(at, at + size);
+      at += size;
+      const problem = admissionProblem(fields, size);
       if (problem) return yield* problem;
+      if (text.length !== size || !isUtf8(text)) {
+        return yield* new AdmissionError({
+          reason: "malformed",
+          field: "text",
+          detail: `is not ${size} bytes of UTF-8`,
+        });
+      }
+      admitted.push({ fields, ...toBody(text) });
     }
-    const prepared = documents.map(({ fields, text }) => {
-      const { body, changes } = toBody(text);
-      return prepare(fields, body, changes);
-    });
-    const { secret } = yield* Identity;
-    const outcomes = yield* (yield* Writer).put(prepared);
-    return outcomes.map((outcome, at): Receipt => {
-      if (outcome.status === "forgotten") return outcome;
-      const locator = toLocator(secret, { sequence: outcome.sequence, start: 0, end: prepared[at]?.body.bytes ?? 0 });
-      return { status: outcome.status, version: outcome.version, locator };
-    });
+    return yield* commit(admitted);
+  });
+
+export const putParts = ({
+  upload,
+  fields,
+  size,
+}: RequestOf<"putParts">): Effect.Effect<Receipt, ArchiveError, Parts> =>
+  Effect.gen(function* () {
+    const [receipt = { status: "forgotten" }] = yield* (yield* Uploads).finish(upload, size, (body) =>
+      Effect.suspend(
+        () => admissionProblem(fields, size, LIMITS.joinedTextBytes) ?? commit([{ fields, body, changes: [] }]),
+      ),
+    );
+    // The parts reached the disk before it was known that their text has been forgotten.
+    if (receipt.status === "forgotten") yield* (yield* Compactor).compact;
+    return receipt;
   });

@@ -1,5 +1,5 @@
 // Bundles the executables, the index worker and the library into dist/.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const shared = {
@@ -8,6 +8,8 @@ const shared = {
   format: "esm",
   target: "node20.19",
   outdir: "dist",
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
   logLevel: "warning",
   // Bundled CommonJS dependencies still call require() for Node's own modules.
   banner: {
@@ -17,8 +19,6 @@ const shared = {
 
 const nativeModules = ["rocksdb-native", "lz4-napi", "better-sqlite3", "@duckdb/node-api"];
 
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
-
 rmSync("dist/chunks", { recursive: true, force: true });
 
 await Promise.all([
@@ -26,12 +26,10 @@ await Promise.all([
   // the code that it uses.
   build({
     ...shared,
-    entryPoints: present({ cli: "cli/main.ts" }),
+    entryPoints: { cli: "cli/main.ts", daemon: "archive/daemon/main.ts" },
     external: nativeModules,
-    splitting: true,
-    chunkNames: "chunks/[name]-[hash]",
   }),
-  build({ ...shared, entryPoints: present({ "index-worker": "archive/index/worker.ts" }), external: nativeModules }),
+  build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
   // The library shares its dependencies with the program that imports it.
-  build({ ...shared, entryPoints: present({ index: "api/index.ts" }), packages: "external", banner: {} }),
+  build({ ...shared, entryPoints: { index: "api/index.ts" }, packages: "external", banner: {} }),
 ]);

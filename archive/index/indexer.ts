@@ -7,7 +7,9 @@ import { readOutbox } from "../store/outbox.js";
 import type { Records } from "../store/records.js";
 import { Writer } from "../store/writer.js";
 import { Catalog } from "./catalog.js";
+import { addDigests } from "./digest.js";
 import { IndexWorker } from "./index-worker.js";
+import type { MergeInput } from "./merge.js";
 import { chooseMerge } from "./merge-policy.js";
 import type { Segment } from "./segment.js";
 
@@ -24,6 +26,9 @@ export class Indexer extends Context.Tag("Indexer")<
     readonly purge: Effect.Effect<void, StoreError>;
     /** Drops the index and builds it again from the records. Searches meanwhile say that it is behind. */
     readonly rebuild: Effect.Effect<void, StoreError>;
+    /** A hash of everything that the index holds of current and expired versions, however it is cut into segments. */
+    readonly digest: Effect.Effect<string, StoreError>;
+    readonly isMerging: () => boolean;
     /** Fails once indexing has. */
     readonly failure: Effect.Effect<never, StoreError>;
   }
@@ -82,14 +87,18 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
       }),
     );
 
+    const withoutRetired = (segment: Segment): MergeInput => ({
+      segment,
+      keep: Uint8Array.from(segment.columns.sequence, (sequence) => Number(!states.isRetired(sequence))),
+    });
+
+    let merges = 0;
     const merge = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
-      worker(
-        "merge",
-        inputs.map((segment) => ({
-          segment,
-          keep: Uint8Array.from(segment.columns.sequence, (sequence) => Number(!states.isRetired(sequence))),
-        })),
-      ).pipe(Effect.flatMap((merged) => catalog.replace(inputs, merged)));
+      Effect.acquireUseRelease(
+        Effect.sync(() => merges++),
+        () => Effect.flatMap(worker("merge", inputs.map(withoutRetired)), (merged) => catalog.replace(inputs, merged)),
+        () => Effect.sync(() => merges--),
+      );
 
     const mergeWhileDue = merging.withPermits(1)(
       Effect.gen(function* () {
@@ -130,6 +139,10 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
       ),
     );
 
+    const digest = Effect.suspend(() =>
+      Effect.forEach(catalog.view().segments.map(withoutRetired), (input) => worker("digest", input)),
+    ).pipe(Effect.map((sums) => sums.reduce(addDigests, 0).toString(16)));
+
     const drop = Effect.gen(function* () {
       // What the worker holds must not end up in the new index.
       yield* worker("seal");
@@ -140,9 +153,11 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
     return {
       backlog: () => states.last - catalog.view().through,
       catchUp,
-      settle: Effect.zipRight(catchUp, Effect.uninterruptible(mergeWhileDue)),
-      purge: Effect.zipRight(catchUp, Effect.uninterruptible(merging.withPermits(1)(rewriteRetired))),
+      settle: Effect.zipRight(catchUp, mergeWhileDue),
+      purge: Effect.zipRight(catchUp, merging.withPermits(1)(rewriteRetired)),
       rebuild: Effect.zipRight(Effect.uninterruptible(feeding.withPermits(1)(merging.withPermits(1)(drop))), catchUp),
+      digest: Effect.zipRight(catchUp, merging.withPermits(1)(digest)),
+      isMerging: () => merges > 0,
       failure: Deferred.await(failed),
     };
   }),

@@ -1,6 +1,6 @@
 /** Feeds documents to the inverter window by window, and bounds the work that one document may cost. */
 import { windowsOf } from "../../text/windows.js";
-import { ASKS, endsWithQuestion } from "./flags.js";
+import { flagsOf } from "./flags.js";
 import { Inverter } from "./inverter.js";
 import type { Piece } from "./piece.js";
 import type { BlockStore, Segment } from "./segment.js";
@@ -75,7 +75,7 @@ export class SegmentBuilder {
       label === undefined ? 0 : termId("label", label),
     );
     const extra = [...dateIds(time), ...authorIds(piece.author ?? "")];
-    const flags = endsWithQuestion(text) ? ASKS : 0;
+    const flags = flagsOf(piece);
     let budget = POSTINGS_BUDGET;
     for (const { start, end } of windowsOf(text)) {
       if (budget <= 0) {

@@ -8,6 +8,7 @@ export interface WorkerCalls {
   readonly add: (pieces: ReadonlyArray<Piece>) => Promise<boolean>;
   readonly seal: () => Promise<Built>;
   readonly merge: (inputs: ReadonlyArray<MergeInput>) => Promise<Segment>;
+  readonly digest: (input: MergeInput) => Promise<number>;
 }
 
 type Calls<T> = { readonly [Name in keyof T]: (...parameters: never) => Promise<unknown> };

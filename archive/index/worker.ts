@@ -1,5 +1,6 @@
 /** The entry point of the thread that inverts and merges, so that writes and searches never wait for either. */
 import { parentPort, workerData } from "node:worker_threads";
+import { digestSegment } from "./digest.js";
 import { mergeSegments } from "./merge.js";
 import type { BlockStore } from "./segment.js";
 import { SegmentBuilder } from "./segment-builder.js";
@@ -20,4 +21,5 @@ const owner = connect<WorkerCalls, BlockStore>(parentPort, {
   add: (pieces) => builder.add(pieces),
   seal: () => builder.seal(),
   merge: (inputs) => mergeSegments(store, nextId(), inputs),
+  digest: (input) => digestSegment(store, input),
 });

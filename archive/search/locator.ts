@@ -7,6 +7,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { Locator } from "../../schemas/archive/results.js";
 import type { ByteRange } from "../../text/windows.js";
 import type { Sequence } from "../store/keys.js";
+import type { StoredRecord } from "../store/record.js";
 
 export interface Location extends ByteRange {
   readonly sequence: Sequence;
@@ -28,6 +29,9 @@ export const toLocator = (secret: Buffer, { sequence, start, end }: Location): L
   const digits = [0, 5, 10, 15].map((at) => bytes.readUIntBE(at, 5).toString(32).padStart(8, "0"));
   return Locator.make(PREFIX + digits.join(""), true);
 };
+
+export const wholeLocator = (secret: Buffer, { sequence, body }: StoredRecord): Locator =>
+  toLocator(secret, { sequence, start: 0, end: body.bytes });
 
 export const fromLocator = (secret: Buffer, locator: string): Location | undefined => {
   if (!FORM.test(locator)) return undefined;

@@ -1,24 +1,19 @@
 /** From a locator to the canonical bytes that it names. The index plays no part. */
 import { Clock, Effect, Struct } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import type { RecallRequest } from "../../schemas/archive/requests.js";
-import type { Provenance, Recalled } from "../../schemas/archive/results.js";
+import { LIMITS } from "../../schemas/archive/limits.js";
+import type { Reply, RequestOf } from "../../schemas/archive/protocol.js";
+import type { Provenance } from "../../schemas/archive/results.js";
 import { cutAfter, cutBefore } from "../../text/cuts.js";
 import { advance, retreat } from "../../text/tokens.js";
 import { type ByteRange, MAX_WINDOW_BYTES, STRIDE_TOKENS } from "../../text/windows.js";
 import type { Parts } from "../parts.js";
 import { Identity } from "../store/identity.js";
 import { Liveness } from "../store/liveness.js";
-import type { StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
-import { fromLocator, toLocator } from "./locator.js";
+import { fromLocator, wholeLocator } from "./locator.js";
 
-/** As `Recalled`, with the text as the bytes that are stored. */
-export interface RecalledBytes extends Omit<Recalled, "text"> {
-  readonly bytes: Buffer | null;
-}
-
-const MISSING: RecalledBytes = { status: "missing", bytes: null, provenance: null };
+const MISSING: Reply<"recall"> = { result: { status: "missing", provenance: null } };
 
 /** A range with what the windows before and after it add, from text that starts at `offset` and reaches beyond both. */
 const withNeighbours = (text: Buffer, offset: number, { start, end }: ByteRange): ByteRange => {
@@ -27,16 +22,15 @@ const withNeighbours = (text: Buffer, offset: number, { start, end }: ByteRange)
   return { start: Math.min(start, offset + cutAfter(text, from)), end: Math.max(end, offset + cutBefore(text, to)) };
 };
 
-export const wholeLocator = (
-  secret: Buffer,
-  { sequence, body }: Pick<StoredRecord, "sequence" | "body">,
-): ReturnType<typeof toLocator> => toLocator(secret, { sequence, start: 0, end: body.bytes });
-
-export const recall = ({ locator, whole }: RecallRequest): Effect.Effect<RecalledBytes, StoreError, Parts> =>
+export const recall = ({
+  locator,
+  whole,
+  skip = 0,
+}: RequestOf<"recall">): Effect.Effect<Reply<"recall">, StoreError, Parts> =>
   Effect.gen(function* () {
     const [{ secret }, records, states] = yield* Effect.all([Identity, Records, Liveness]);
     const location = fromLocator(secret, locator.trim());
-    if (location === undefined) return { ...MISSING, status: "invalid" };
+    if (location === undefined) return { result: { status: "invalid", provenance: null } };
     const { sequence } = location;
     const successor = states.successor(sequence);
     const [record, newer] = yield* records.get(successor === undefined ? [sequence] : [sequence, successor]);
@@ -56,24 +50,25 @@ export const recall = ({ locator, whole }: RecallRequest): Effect.Effect<Recalle
     if (!states.isLive(sequence, yield* Clock.currentTimeMillis)) {
       if (states.isForgotten(sequence)) return MISSING;
       return {
-        status: states.isRetired(sequence) ? "superseded" : "expired",
-        bytes: null,
-        provenance: provenance(location),
+        result: { status: states.isRetired(sequence) ? "superseded" : "expired", provenance: provenance(location) },
       };
     }
 
+    const resolved = (range: ByteRange, bytes: Buffer | undefined): Reply<"recall"> =>
+      bytes ? { result: { status: "resolved", provenance: provenance(range) }, bytes } : MISSING;
+
+    if (whole || location.end - location.start > MAX_WINDOW_BYTES) {
+      const range = whole ? { start: 0, end: record.body.bytes } : location;
+      const start = Math.min(range.end, range.start + skip);
+      const [text] = yield* records.texts([{ record, start, end: Math.min(range.end, start + LIMITS.textBytes) }]);
+      return resolved(range, text);
+    }
+
     // One byte more than a neighbour can add, so that the edge of what is read is never taken for the text's own.
-    const margin = whole ? record.body.bytes : MAX_WINDOW_BYTES + 1;
-    const read = {
-      start: Math.max(0, location.start - margin),
-      end: Math.min(record.body.bytes, location.end + margin),
-    };
-    const [text] = yield* records.texts([{ record, ...read }]);
+    const margin = MAX_WINDOW_BYTES + 1;
+    const start = Math.max(0, location.start - margin);
+    const [text] = yield* records.texts([{ record, start, end: Math.min(record.body.bytes, location.end + margin) }]);
     if (text === undefined) return MISSING;
-    const range = whole ? read : withNeighbours(text, read.start, location);
-    return {
-      status: "resolved",
-      bytes: text.subarray(range.start - read.start, range.end - read.start),
-      provenance: provenance(range),
-    };
+    const range = withNeighbours(text, start, location);
+    return resolved(range, text.subarray(range.start - start, range.end - start));
   });

@@ -6,6 +6,7 @@ import type { Hit } from "../../schemas/archive/results.js";
 import { Catalog } from "../index/catalog.js";
 import { Indexer } from "../index/indexer.js";
 import { Liveness } from "../store/liveness.js";
+import { Projects } from "../store/projects.js";
 import type { Excerpt } from "../store/records.js";
 import type { Searched } from "./candidate.js";
 import { filtersFor } from "./filter.js";
@@ -17,13 +18,13 @@ const DEFAULT_WAIT_MS = 5000;
 export const searching = <A extends object, R>(
   scope: Scope & { readonly kinds?: ReadonlyArray<string> },
   search: (searched: Searched) => Effect.Effect<A, StoreError, R>,
-): Effect.Effect<A & { readonly behind: number }, StoreError, R | Catalog | Indexer | Liveness> =>
+): Effect.Effect<A & { readonly behind: number }, StoreError, R | Catalog | Indexer | Liveness | Projects> =>
   Effect.gen(function* () {
     const [catalog, indexer, states] = yield* Effect.all([Catalog, Indexer, Liveness]);
     const acknowledged = states.last;
     if (indexer.backlog() > 0) yield* Effect.timeoutOption(indexer.catchUp, scope.waitMs ?? DEFAULT_WAIT_MS);
     const now = yield* Clock.currentTimeMillis;
-    const projects = scope.project === undefined ? undefined : [scope.project];
+    const projects = scope.project === undefined ? undefined : (yield* Projects).namesOf(scope.project);
 
     const attempt: Effect.Effect<A & { readonly behind: number }, StoreError, R> = Effect.suspend(() => {
       const view = catalog.view();

@@ -69,7 +69,7 @@ export class CommitPlan {
       this.changes.push(stateChange(sequence, { is: "expiring", at: fields.expiresAt }));
 
     // A document whose replacement arrived first is superseded from the start.
-    if (head?.v === 0) this.supersede(sequence, head.s);
+    if (head?.v === 0 && !this.states.isForgotten(head.s)) this.supersede(sequence, head.s);
     else if (head) this.supersede(head.s, sequence);
     for (const otherKey of supersededHeads) {
       const other = this.head(otherKey);

@@ -1,6 +1,6 @@
 /** A store on disk: a private folder whose `rocksdb` subfolder holds the database. */
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, readdir, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Effect } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
@@ -26,4 +26,17 @@ export const prepareFolder = (store: string): Effect.Effect<string, StoreError> 
       const reason = /^(ENOTDIR|EEXIST)/.test(detail) ? "not-a-store" : /^ENOSPC/.test(detail) ? "disk-full" : "io";
       return new StoreError({ store, reason, detail });
     },
+  });
+
+/** Only sizes are read: a process that opens its own LOCK file loses the lock. */
+export const diskBytes = (store: string): Effect.Effect<number> =>
+  Effect.promise(async () => {
+    const folder = databaseFolder(store);
+    // RocksDB may delete a file between the listing and the look at it.
+    const sizeOf = (name: string): Promise<number> =>
+      stat(join(folder, name)).then(
+        ({ size }) => size,
+        () => 0,
+      );
+    return (await Promise.all((await readdir(folder)).map(sizeOf))).reduce((sum, size) => sum + size, 0);
   });

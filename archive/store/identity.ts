@@ -15,21 +15,20 @@ export class Identity extends Context.Tag("Identity")<
   { readonly format: number; readonly secret: Buffer }
 >() {}
 
-export const layer = (store: string): Layer.Layer<Identity, StoreError, Rocks> =>
-  Layer.effect(
-    Identity,
-    Effect.gen(function* () {
-      const rocks = yield* Rocks;
-      const value = jsonValue(rocks, rocks.records, settingKey("identity"), Stored);
-      const found = yield* value.read;
-      const { format, secret } = found ?? { format: STORE_FORMAT, secret: randomBytes(32).toString("base64") };
-      if (format > STORE_FORMAT) {
-        const detail = `its format is ${format}, and this version reads up to ${STORE_FORMAT}`;
-        return yield* new StoreError({ store, reason: "newer-format", detail });
-      }
-      if (secret === undefined) return yield* rocks.corrupt("it has no secret for its locators");
-      if (found === undefined)
-        yield* Effect.zipRight(rocks.records.write([value.change({ format, secret })]), rocks.sync);
-      return { format, secret: Buffer.from(secret, "base64") };
-    }),
-  );
+export const layer: Layer.Layer<Identity, StoreError, Rocks> = Layer.effect(
+  Identity,
+  Effect.gen(function* () {
+    const rocks = yield* Rocks;
+    const value = jsonValue(rocks, rocks.records, settingKey("identity"), Stored);
+    const found = yield* value.read;
+    const { format, secret } = found ?? { format: STORE_FORMAT, secret: randomBytes(32).toString("base64") };
+    if (format > STORE_FORMAT) {
+      const detail = `its format is ${format}, and this version reads up to ${STORE_FORMAT}`;
+      return yield* new StoreError({ store: rocks.store, reason: "newer-format", detail });
+    }
+    if (secret === undefined) return yield* rocks.corrupt("it has no secret for its locators");
+    if (found === undefined)
+      yield* Effect.zipRight(rocks.records.write([value.change({ format, secret })]), rocks.sync);
+    return { format, secret: Buffer.from(secret, "base64") };
+  }),
+);

@@ -8,6 +8,7 @@ import { Chunk, Context, Effect, Layer, Option, Stream } from "effect";
 import type RocksDB from "rocksdb-native";
 import { StoreError } from "../../schemas/archive/errors.js";
 import { prepareFolder } from "./folder.js";
+import { loadNative } from "./native-module.js";
 import { makeWalSync } from "./wal-sync.js";
 
 /** A null value deletes the key. */
@@ -38,6 +39,7 @@ export interface Family {
 export class Rocks extends Context.Tag("Rocks")<
   Rocks,
   {
+    readonly store: string;
     readonly records: Family;
     readonly index: Family;
     /** Calls must not overlap. */
@@ -154,11 +156,7 @@ export const layer = (store: string): Layer.Layer<Rocks, StoreError> =>
       // Uninterruptible, because the database must not close under a native call.
       const attempt: Attempt = (work) =>
         Effect.uninterruptible(Effect.tryPromise({ try: work, catch: (error) => storeError(store, error) }));
-      const { default: Database } = yield* Effect.tryPromise({
-        try: () => import("rocksdb-native"),
-        catch: (error) =>
-          new StoreError({ store, reason: "native-module", detail: String(error).split("\n")[0] ?? "" }),
-      });
+      const { default: Database } = yield* loadNative(store, () => import("rocksdb-native"));
       const folder = yield* prepareFolder(store);
       const db = yield* Effect.acquireRelease(
         attempt(async () => {
@@ -171,6 +169,7 @@ export const layer = (store: string): Layer.Layer<Rocks, StoreError> =>
       const wal = makeWalSync(folder, async () => (await db.currentWalFile()).number);
       yield* Effect.addFinalizer(() => Effect.ignore(attempt(wal.close)));
       return {
+        store,
         records: makeFamily(db, attempt),
         index: makeFamily(db.columnFamily("index"), attempt),
         sync: attempt(wal.sync),

@@ -1,5 +1,6 @@
 /** The ways in which the archive refuses or fails. */
 import { Schema } from "effect";
+import { InputError } from "../input-error.js";
 
 /** A document was refused. Nothing of the call that held it was written. */
 export class AdmissionError extends Schema.TaggedError<AdmissionError>()("AdmissionError", {
@@ -38,3 +39,23 @@ export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
     return `the store ${this.store} ${problem} (${this.detail})`;
   }
 }
+
+export class DaemonError extends Schema.TaggedError<DaemonError>()("DaemonError", {
+  reason: Schema.Literal("not-running", "cannot-start", "unresponsive", "disconnected", "version", "internal"),
+  detail: Schema.String,
+}) {
+  override get message(): string {
+    const problem = {
+      "not-running": "is not running",
+      "cannot-start": "did not start",
+      unresponsive: "does not answer; if its process is stopped, continue or end it",
+      disconnected: "went away during the call; it is safe to try again",
+      version: "speaks a newer protocol; upgrade recallgate, or stop the daemon",
+      internal: "failed",
+    }[this.reason];
+    return `the archive daemon ${problem} (${this.detail})`;
+  }
+}
+
+export const ArchiveError = Schema.Union(AdmissionError, StoreError, DaemonError, InputError);
+export type ArchiveError = typeof ArchiveError.Type;

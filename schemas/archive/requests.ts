@@ -1,6 +1,6 @@
 /** What callers ask of the archive. */
 import { Schema } from "effect";
-import { optional, ProjectId } from "../document.js";
+import { DocumentId, optional, ProjectId, RELATIONS, SessionId } from "../document.js";
 import { Timestamp } from "../time.js";
 import { LIMITS } from "./limits.js";
 
@@ -14,7 +14,7 @@ const bounded = (least: number, most: number): Schema.filter<typeof Schema.Numbe
   );
 
 export const Scope = Schema.Struct({
-  /** Absent: every project. */
+  /** A name, or the absolute path of a folder, which stands for its repository. Absent: every project. */
   project: optional(ProjectId),
   /** Only documents created before this time. */
   before: optional(Timestamp),
@@ -37,9 +37,60 @@ export const SearchRequest = Schema.Struct({
 });
 export type SearchRequest = typeof SearchRequest.Type;
 
+export const LATEST = RELATIONS.map((relation) => `latest-${relation}` as const);
+
+export const LatestRequest = Schema.Struct({
+  relation: Schema.Literal(...LATEST),
+  session: SessionId,
+  ...Scope.fields,
+  /** How many to give, the latest first; 1 if absent. */
+  limit: optional(bounded(1, LIMITS.hits)),
+});
+export type LatestRequest = typeof LatestRequest.Type;
+
 export const RecallRequest = Schema.Struct({
   locator: Schema.String,
   /** The whole document, rather than the window with its neighbours. */
   whole: optional(Schema.Boolean),
 });
 export type RecallRequest = typeof RecallRequest.Type;
+
+export const ExportRequest = Schema.Struct({
+  project: optional(ProjectId),
+  /** Leave out superseded and expired versions. */
+  liveOnly: optional(Schema.Boolean),
+});
+export type ExportRequest = typeof ExportRequest.Type;
+
+/** Selects the versions that meet every condition given. At least one is needed. */
+export const ForgetRequest = Schema.Struct({
+  project: optional(ProjectId),
+  documents: optional(Schema.Array(DocumentId)),
+  session: optional(SessionId),
+  kinds: optional(Schema.Array(Schema.String)),
+  /** Created before this time. */
+  before: optional(Timestamp),
+  /** Past their own `expiresAt`. */
+  expired: optional(Schema.Literal(true)),
+  /** Only count them. */
+  dryRun: optional(Schema.Boolean),
+}).pipe(
+  Schema.filter(
+    ({ dryRun: _, ...conditions }) =>
+      Object.keys(conditions).length > 0 ||
+      "says nothing about what to forget; name documents, a session, a project or a time",
+  ),
+);
+export type ForgetRequest = typeof ForgetRequest.Type;
+
+/** Documents older than `days` are forgotten. Without a project or a kind, the rule covers all of them. */
+export const RetentionRule = Schema.Struct({
+  days: Schema.Number.pipe(Schema.finite(), Schema.positive()),
+  project: optional(ProjectId),
+  kind: optional(Schema.NonEmptyString),
+});
+export type RetentionRule = typeof RetentionRule.Type;
+
+/** Makes `project` one with `target`, or with a null target its own project again. */
+export const AliasRequest = Schema.Struct({ project: ProjectId, target: Schema.NullOr(ProjectId) });
+export type AliasRequest = typeof AliasRequest.Type;

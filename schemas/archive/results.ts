@@ -74,3 +74,55 @@ export const Recalled = Schema.Struct({
   provenance: Schema.NullOr(Provenance),
 });
 export type Recalled = typeof Recalled.Type;
+
+export const Forgotten = Schema.Struct({
+  /** How many document versions. */
+  forgotten: Schema.Number,
+  /** The bytes of their text. */
+  bytes: Schema.Number,
+});
+export type Forgotten = typeof Forgotten.Type;
+
+export const Compacted = Schema.Struct({ diskBytesBefore: Schema.Number, diskBytesAfter: Schema.Number });
+export type Compacted = typeof Compacted.Type;
+
+export const Status = Schema.Struct({
+  pid: Schema.Number,
+  store: Schema.String,
+  /** Current versions: not superseded, expired or forgotten. */
+  documents: Schema.Number,
+  superseded: Schema.Number,
+  expired: Schema.Number,
+  forgotten: Schema.Number,
+  /** The searchable windows of current versions. */
+  windows: Schema.Number,
+  /** Acknowledged writes that are not searchable yet. */
+  backlog: Schema.Number,
+  segments: Schema.Number,
+  /** Documents whose indexing stopped early, or was not tried. */
+  partial: Schema.Number,
+  skipped: Schema.Number,
+  /** The first hundred of those. Their locators recall them whole. */
+  shortfalls: Schema.Array(
+    Schema.Struct({
+      documentId: DocumentId,
+      project: Document.fields.project,
+      locator: Locator,
+      outcome: Schema.Literal("partial", "skipped"),
+      indexedBytes: Schema.Number,
+    }),
+  ),
+  /** What the store is busy with besides taking in writes. */
+  activity: Schema.Array(Schema.Literal("merging", "compacting")),
+  rssBytes: Schema.Number,
+  diskBytes: Schema.Number,
+  /** Where a migration from the legacy archive stands. */
+  phase: Schema.String,
+  versions: Schema.Struct({
+    recallgate: Schema.String,
+    protocol: Schema.Number,
+    storeFormat: Schema.Number,
+    rocksdb: Schema.String,
+  }),
+});
+export type Status = typeof Status.Type;

@@ -1,0 +1,131 @@
+/**
+ * Reaches a store's daemon: starts one if none runs, replaces one that is older than this client, and connects again
+ * when it has gone. Every call can be repeated safely, so one that was cut off is.
+ */
+import { resolve } from "node:path";
+import { Clock, Effect, Schedule, Schema, type Scope } from "effect";
+import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import { Hello, METHODS, PROTOCOL } from "../../schemas/archive/protocol.js";
+import { packageVersion } from "../../schemas/package.js";
+import type { Call } from "../call.js";
+import { type Connection, openConnection } from "./connection.js";
+import { launchDaemon } from "./launch.js";
+
+export interface DaemonClientOptions {
+  readonly store: string;
+  /** False: never start or replace a daemon, and never repeat a call. */
+  readonly start: boolean;
+  /** The idle time of a daemon that this client starts. */
+  readonly idleMs: number;
+}
+
+const HANDSHAKE_WAIT = "10 seconds";
+/** How long a store may stay locked with nobody listening, as it does while a daemon opens or closes it. */
+const LOCK_WAIT_MS = 20_000;
+const REPEATS = 2;
+
+const failedWith = (error: ArchiveError, ...reasons: ReadonlyArray<string>): boolean =>
+  error._tag !== "InputError" && reasons.includes(error.reason);
+
+const greet = (
+  store: string,
+): Effect.Effect<{ readonly connection: Connection; readonly hello: Hello }, ArchiveError> =>
+  Effect.flatMap(openConnection(store), (connection) =>
+    connection.call("hello", { protocol: PROTOCOL, version: packageVersion, pid: process.pid }).pipe(
+      Effect.timeoutFail({
+        duration: HANDSHAKE_WAIT,
+        onTimeout: () => new DaemonError({ reason: "unresponsive", detail: `no greeting in ${HANDSHAKE_WAIT}` }),
+      }),
+      Effect.flatMap(({ result }) => Schema.decodeUnknown(Hello)(result)),
+      Effect.catchTag(
+        "ParseError",
+        () => new DaemonError({ reason: "version", detail: "its greeting cannot be read" }),
+      ),
+      Effect.map((hello) => ({ connection, hello })),
+      Effect.onError(() => Effect.sync(() => connection.close())),
+    ),
+  );
+
+/** The daemon closes its sockets after it has let go of the store. */
+const askToStop = (connection: Connection): Effect.Effect<void> =>
+  Effect.zipRight(Effect.ignore(connection.call("stop", null)), connection.untilClosed());
+
+const isOlder = ({ protocol, version }: Hello): boolean =>
+  protocol < PROTOCOL || (protocol === PROTOCOL && version.localeCompare(packageVersion, "en", { numeric: true }) < 0);
+
+const connectToRunning = ({ store, start }: DaemonClientOptions): Effect.Effect<Connection, ArchiveError> =>
+  Effect.gen(function* () {
+    const { connection, hello } = yield* greet(store);
+    if (start && isOlder(hello)) {
+      yield* askToStop(connection);
+      return yield* new DaemonError({ reason: "not-running", detail: `version ${hello.version} was stopped` });
+    }
+    if (hello.protocol === PROTOCOL) return connection;
+    connection.close();
+    const detail = `it is version ${hello.version} with protocol ${hello.protocol}; this is ${packageVersion} with ${PROTOCOL}`;
+    return yield* new DaemonError({ reason: "version", detail });
+  });
+
+const connectOrStart = (options: DaemonClientOptions): Effect.Effect<Connection, ArchiveError> =>
+  Effect.gen(function* () {
+    const deadline = (yield* Clock.currentTimeMillis) + LOCK_WAIT_MS;
+    const isAbsent = (error: ArchiveError): boolean => failedWith(error, "not-running", "disconnected");
+    const launch = launchDaemon(options.store, options.idleMs).pipe(Effect.zipRight(connectToRunning(options)));
+    // Another client's daemon has the lock: it is either about to listen, or about to end.
+    const awaitOther = Effect.retry(connectToRunning(options), {
+      while: isAbsent,
+      times: 20,
+      schedule: Schedule.spaced("50 millis"),
+    });
+    return yield* connectToRunning(options).pipe(
+      Effect.catchIf(isAbsent, () => launch),
+      Effect.catchIf(
+        (error) => failedWith(error, "locked"),
+        (locked) => Effect.catchIf(awaitOther, isAbsent, () => Effect.fail(locked)),
+      ),
+      Effect.retry({
+        while: (error) =>
+          Effect.map(
+            Clock.currentTimeMillis,
+            (now) => now < deadline && (isAbsent(error) || failedWith(error, "locked")),
+          ),
+      }),
+    );
+  });
+
+/** Connects at the first call. Closing the scope closes the connection and leaves the daemon running. */
+export const daemonClient = (given: DaemonClientOptions): Effect.Effect<Call, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const options = { ...given, store: resolve(given.store) };
+    const lock = yield* Effect.makeSemaphore(1);
+    let current: Connection | undefined;
+    yield* Effect.addFinalizer(() => Effect.sync(() => current?.close()));
+
+    const reconnect = Effect.gen(function* () {
+      if (!current?.isOpen) current = yield* options.start ? connectOrStart(options) : connectToRunning(options);
+      return current;
+    }).pipe(lock.withPermits(1));
+
+    return (name, request, bytes) =>
+      Effect.gen(function* () {
+        const connection = current?.isOpen ? current : yield* reconnect;
+        const reply = yield* connection
+          .call(name, request, bytes)
+          .pipe(Effect.tapError((error) => Effect.sync(() => failedWith(error, "disconnected") && connection.close())));
+        const result = yield* Effect.mapError(
+          METHODS[name].decodeResult(reply.result),
+          ({ message }) => new DaemonError({ reason: "internal", detail: `its answer cannot be read: ${message}` }),
+        );
+        return { result, bytes: reply.bytes };
+      }).pipe(Effect.retry({ times: REPEATS, while: (error) => options.start && failedWith(error, "disconnected") }));
+  });
+
+/** Stops the store's daemon, of whatever version, and gives its pid; undefined if none was running. */
+export const stopDaemon = (store: string): Effect.Effect<number | undefined, ArchiveError> =>
+  greet(resolve(store)).pipe(
+    Effect.flatMap(({ connection, hello }) => Effect.as(askToStop(connection), hello.pid)),
+    Effect.catchIf(
+      (error) => failedWith(error, "not-running", "disconnected"),
+      () => Effect.succeed(undefined),
+    ),
+  );

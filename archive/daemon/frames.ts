@@ -1,0 +1,93 @@
+/**
+ * The wire: two 32-bit big-endian lengths, then that much JSON, then that many raw bytes. The lengths come first so
+ * that an oversized frame is refused before any of it is held.
+ */
+import type { Socket } from "node:net";
+import { LIMITS } from "../../schemas/archive/limits.js";
+
+export interface FrameSizes {
+  readonly json: number;
+  readonly bytes: number;
+}
+
+export interface Frame {
+  readonly message: unknown;
+  readonly bytes: Buffer;
+}
+
+const HEADER_BYTES = 8;
+
+const checkSize = (size: number): void => {
+  if (size > LIMITS.frameBytes)
+    throw new RangeError(`a frame of ${size} bytes is over the limit of ${LIMITS.frameBytes}`);
+};
+
+/** Throws if the frame would be too large. */
+export const encodeFrame = (message: unknown, bytes?: Uint8Array): ReadonlyArray<Uint8Array> => {
+  const json = JSON.stringify(message);
+  const size = Buffer.byteLength(json);
+  checkSize(size + (bytes?.length ?? 0));
+  const head = Buffer.allocUnsafe(HEADER_BYTES + size);
+  head.writeUInt32BE(size, 0);
+  head.writeUInt32BE(bytes?.length ?? 0, 4);
+  head.write(json, HEADER_BYTES);
+  return bytes?.length ? [head, bytes] : [head];
+};
+
+/** Resolves when the system has taken the frame, or the socket has closed. */
+export const sendFrame = (socket: Socket, frame: ReadonlyArray<Uint8Array>): Promise<void> =>
+  new Promise((resolve) => {
+    socket.cork();
+    for (const part of frame) socket.write(part, part === frame.at(-1) ? () => resolve() : undefined);
+    socket.uncork();
+  });
+
+/** Takes from the socket only when asked, so a reader that waits slows the sender down. */
+export class FrameReader {
+  private readonly source: AsyncIterator<Buffer>;
+  private rest: Buffer = Buffer.alloc(0);
+
+  constructor(socket: Socket) {
+    this.source = socket[Symbol.asyncIterator]();
+  }
+
+  /** Rejects if the connection ends, or the frame is too large. */
+  async sizes(): Promise<FrameSizes> {
+    const header = await this.take(HEADER_BYTES);
+    const sizes = { json: header.readUInt32BE(0), bytes: header.readUInt32BE(4) };
+    checkSize(sizes.json + sizes.bytes);
+    return sizes;
+  }
+
+  /** Rejects if the connection ends, or the frame holds no JSON. */
+  async body(sizes: FrameSizes): Promise<Frame> {
+    const body = await this.take(sizes.json + sizes.bytes);
+    return { message: JSON.parse(body.toString("utf8", 0, sizes.json)), bytes: body.subarray(sizes.json) };
+  }
+
+  private async take(size: number): Promise<Buffer> {
+    if (this.rest.length === 0 && size > 0) await this.refill();
+    if (this.rest.length >= size) return this.cut(size);
+    const taken = Buffer.allocUnsafe(size);
+    for (
+      let filled = this.cut(size).copy(taken);
+      filled < size;
+      filled += this.cut(size - filled).copy(taken, filled)
+    ) {
+      await this.refill();
+    }
+    return taken;
+  }
+
+  private cut(size: number): Buffer {
+    const front = this.rest.subarray(0, size);
+    this.rest = this.rest.subarray(front.length);
+    return front;
+  }
+
+  private async refill(): Promise<void> {
+    const next = await this.source.next();
+    if (next.done) throw new Error("the connection has ended");
+    this.rest = next.value;
+  }
+}

@@ -1,0 +1,49 @@
+/** Starts a daemon that outlives its client. */
+import { spawn } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { join, parse } from "node:path";
+import { createInterface } from "node:readline";
+import { Effect, Schema } from "effect";
+import { Startup } from "../../schemas/archive/envelopes.js";
+import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import { packagePath } from "../../schemas/package.js";
+import { prepareFolder } from "../store/folder.js";
+
+/** These keep glibc and V8 from holding on to memory that the daemon has let go of. */
+const LEAN_ENVIRONMENT = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: "65536" };
+const LEAN_FLAGS = ["--max-semi-space-size=4"];
+
+const firstLine = (store: string, idleMs: number): Promise<string> =>
+  new Promise((resolve, reject) => {
+    const logPath = join(store, "daemon.log");
+    const log = openSync(logPath, "a", 0o600);
+    const child = spawn(process.execPath, [...LEAN_FLAGS, packagePath("dist", "daemon.js"), store, String(idleMs)], {
+      // Any other folder could not be removed or unmounted for as long as the daemon runs.
+      cwd: parse(store).root,
+      env: { ...LEAN_ENVIRONMENT, ...process.env },
+      detached: true,
+      windowsHide: true,
+      stdio: ["ignore", "pipe", log],
+    });
+    closeSync(log);
+    child.on("error", reject);
+    child.on("close", (code, signal) => reject(new Error(`it ended with ${signal ?? `code ${code}`}; see ${logPath}`)));
+    if (child.stdout === null) return;
+    createInterface(child.stdout).once("line", (line) => {
+      resolve(line);
+      child.stdout?.destroy();
+      child.unref();
+    });
+  });
+
+/** Succeeds once the daemon listens. Fails with the daemon's own error, which is `locked` if another was faster. */
+export const launchDaemon = (store: string, idleMs: number): Effect.Effect<void, ArchiveError> =>
+  Effect.gen(function* () {
+    yield* prepareFolder(store);
+    const { error } = yield* Effect.tryPromise({
+      try: async () => Schema.decodeSync(Startup)(await firstLine(store, idleMs)),
+      catch: (cause) =>
+        new DaemonError({ reason: "cannot-start", detail: cause instanceof Error ? cause.message : String(cause) }),
+    });
+    if (error) return yield* error;
+  });

@@ -1,0 +1,69 @@
+/** Reads documents out in the order of their admission, a page at a time. Importing them replays the store's history. */
+import { Clock, Effect } from "effect";
+import type { StoreError } from "../schemas/archive/errors.js";
+import type { ExportCursor, Reply, RequestOf, ResultOf } from "../schemas/archive/protocol.js";
+import type { Parts } from "./parts.js";
+import type { Sequence } from "./store/keys.js";
+import { Liveness, type VersionStates } from "./store/liveness.js";
+import { Projects } from "./store/projects.js";
+import { type Excerpt, Records } from "./store/records.js";
+
+const PAGE_RECORDS = 512;
+/** With 512 small headers and one with details apart, a page stays below the limit of a frame. */
+const PAGE_BYTES = 4 * 1024 * 1024;
+
+/** A superseded version whose replacement was forgotten would be current again wherever it was imported. */
+const isReplayable = (states: VersionStates, sequence: Sequence): boolean => {
+  const passed = new Set<Sequence>();
+  for (let at: Sequence | undefined = sequence; at !== undefined && !passed.has(at); at = states.successor(at)) {
+    if (states.isForgotten(at)) return false;
+    passed.add(at);
+  }
+  return true;
+};
+
+export const exportPage = ({
+  project,
+  liveOnly,
+  from,
+}: RequestOf<"exportPage">): Effect.Effect<Reply<"exportPage">, StoreError, Parts> =>
+  Effect.gen(function* () {
+    const [records, states, projects, now] = yield* Effect.all([Records, Liveness, Projects, Clock.currentTimeMillis]);
+    const names = project && projects.namesOf(project);
+    const sequences = Array.from(
+      { length: Math.min(PAGE_RECORDS, states.last + 1 - from.sequence) },
+      (_, at) => from.sequence + at,
+    );
+    const after = from.sequence + sequences.length;
+    let next: ExportCursor | null = after > states.last ? null : { sequence: after, offset: 0 };
+
+    const excerpts: Array<Excerpt> = [];
+    let room = PAGE_BYTES;
+    const wanted = sequences.filter((sequence) =>
+      liveOnly ? states.isLive(sequence, now) : isReplayable(states, sequence),
+    );
+    for (const record of yield* records.get(wanted)) {
+      if (record === undefined || (names && !names.includes(record.fields.project))) continue;
+      const start = record.sequence === from.sequence ? from.offset : 0;
+      const end = Math.min(record.body.bytes, start + room);
+      excerpts.push({ record, start, end });
+      room = record.detailsApart ? 0 : room - (end - start);
+      if (room > 0) continue;
+      next =
+        end < record.body.bytes
+          ? { sequence: record.sequence, offset: end }
+          : { sequence: record.sequence + 1, offset: 0 };
+      break;
+    }
+
+    const texts = yield* records.texts(excerpts);
+    const documents: Array<ResultOf<"exportPage">["documents"][number]> = [];
+    const bytes: Array<Buffer> = [];
+    for (const [at, { record, start }] of excerpts.entries()) {
+      const [fields, text] = [yield* records.fields(record), texts[at]];
+      if (fields === undefined || text === undefined) continue;
+      documents.push({ fields, size: text.length, offset: start, bytes: record.body.bytes });
+      bytes.push(text);
+    }
+    return { result: { documents, next }, bytes: Buffer.concat(bytes) };
+  });

@@ -1,0 +1,64 @@
+/** What each call of the protocol does. */
+import { Effect } from "effect";
+import type { ArchiveError } from "../schemas/archive/errors.js";
+import { METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
+import { exportPage } from "./export.js";
+import { Indexer } from "./index/indexer.js";
+import type { Parts } from "./parts.js";
+import { put, putParts } from "./put.js";
+import { Compactor } from "./retention/compactor.js";
+import { forget } from "./retention/forget.js";
+import { retentionRules, setRetentionRules } from "./retention/policy.js";
+import { latest } from "./search/latest.js";
+import { recall } from "./search/recall.js";
+import { search } from "./search/search.js";
+import { status } from "./status.js";
+import { Projects } from "./store/projects.js";
+import { Uploads } from "./store/uploads.js";
+
+type Handlers = {
+  readonly [Name in MethodName]: (
+    request: RequestOf<Name>,
+    bytes: Buffer,
+  ) => Effect.Effect<Reply<Name>, ArchiveError, Parts>;
+};
+
+const answer = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<{ readonly result: A }, E, R> =>
+  Effect.map(work, (result) => ({ result }));
+
+const done = Effect.as({ result: null });
+
+const HANDLERS: Handlers = {
+  put: (documents, bytes) => answer(put(documents, bytes)),
+  stagePart: ({ upload, offset }, bytes) =>
+    done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes))),
+  putParts: (request) => answer(putParts(request)),
+  search: (request) => answer(search(request)),
+  latest: (request) => answer(latest(request)),
+  recall,
+  exportPage,
+  forget: (request) => answer(forget([request], request.dryRun ?? false)),
+  compact: () => answer(Effect.flatMap(Compactor, ({ compact }) => compact)),
+  retention: (rules) => answer(Effect.zipRight(rules ? setRetentionRules(rules) : Effect.void, retentionRules)),
+  aliases: (change) =>
+    Effect.gen(function* () {
+      const projects = yield* Projects;
+      if (change) yield* projects.setAlias(change.project, change.target);
+      return { result: [...projects.aliases()].map(([project, target]) => ({ project, target })) };
+    }),
+  resolveProject: (name) => answer(Effect.map(Projects, ({ resolve }) => resolve(name))),
+  status: () => answer(status),
+  settle: () => done(Effect.flatMap(Indexer, ({ settle }) => settle)),
+  reindex: () => done(Effect.flatMap(Indexer, ({ rebuild }) => rebuild)),
+  indexDigest: () => answer(Effect.flatMap(Indexer, ({ digest }) => digest)),
+};
+
+const NO_BYTES = Buffer.alloc(0);
+
+/** Decodes a request, which may have come from any program, and serves it. */
+export const handle = <Name extends MethodName>(
+  name: Name,
+  request: unknown,
+  bytes: Buffer = NO_BYTES,
+): Effect.Effect<Reply<Name>, ArchiveError, Parts> =>
+  Effect.flatMap(METHODS[name].decodeRequest(request), (decoded) => HANDLERS[name](decoded, bytes));

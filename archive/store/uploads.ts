@@ -1,0 +1,77 @@
+/**
+ * A text too long for one write arrives as ordered parts. Each part's chunks are stored at once, so memory stays flat,
+ * but nothing shows until one commit names them all. Compaction removes the chunks of an upload that never ended.
+ */
+import { Clock, Context, Effect, Layer } from "effect";
+import { AdmissionError, DaemonError, type StoreError } from "../../schemas/archive/errors.js";
+import { LIMITS } from "../../schemas/archive/limits.js";
+import { type Body, CHUNK_BYTES, toChunks } from "./body.js";
+import { Writer } from "./writer.js";
+
+export class Uploads extends Context.Tag("Uploads")<
+  Uploads,
+  {
+    readonly stage: (
+      upload: string,
+      offset: number,
+      part: Buffer,
+    ) => Effect.Effect<void, AdmissionError | DaemonError | StoreError>;
+    /** Hands the joined text to `store`. Its chunks are safe from compaction until that has ended. */
+    readonly finish: <A, E, R>(
+      upload: string,
+      size: number,
+      store: (body: Body) => Effect.Effect<A, E, R>,
+    ) => Effect.Effect<A, E | DaemonError, R>;
+    /** The texts on their way in. */
+    readonly pending: Effect.Effect<ReadonlyArray<Body>>;
+  }
+>() {}
+
+const ABANDONED_AFTER_MS = 10 * 60 * 1000;
+const EMPTY: Body = { bytes: 0, payload: Buffer.alloc(0) };
+
+const partsLost = (): DaemonError =>
+  new DaemonError({ reason: "disconnected", detail: "earlier parts of the text are gone" });
+
+export const layer: Layer.Layer<Uploads, never, Writer> = Layer.effect(
+  Uploads,
+  Effect.map(Writer, (writer) => {
+    const uploads = new Map<string, { readonly body: Body; readonly touched: number }>();
+    return {
+      stage: (upload, offset, part) =>
+        Effect.gen(function* () {
+          const soFar = uploads.get(upload)?.body ?? EMPTY;
+          if (offset + part.length > LIMITS.joinedTextBytes) {
+            return yield* new AdmissionError({
+              reason: "text-too-large",
+              field: "text",
+              detail: `is over the limit of ${LIMITS.joinedTextBytes} bytes`,
+            });
+          }
+          if (offset % CHUNK_BYTES !== 0 || offset + part.length < CHUNK_BYTES) {
+            return yield* new AdmissionError({
+              reason: "malformed",
+              field: "text",
+              detail: `a part but the last must be a multiple of ${CHUNK_BYTES} bytes`,
+            });
+          }
+          if (offset !== soFar.bytes) return yield* partsLost();
+          const { digests, changes } = toChunks(part);
+          const body = { bytes: offset + part.length, payload: Buffer.concat([soFar.payload, digests]) };
+          uploads.set(upload, { body, touched: yield* Clock.currentTimeMillis });
+          yield* writer.exclusively((commit) => commit(changes));
+        }),
+      finish: (upload, size, store) =>
+        Effect.gen(function* () {
+          const body = uploads.get(upload)?.body;
+          if (body?.bytes !== size) return yield* partsLost();
+          uploads.set(upload, { body, touched: Number.POSITIVE_INFINITY });
+          return yield* store(body);
+        }).pipe(Effect.ensuring(Effect.sync(() => uploads.delete(upload)))),
+      pending: Effect.map(Clock.currentTimeMillis, (now) => {
+        for (const [upload, { touched }] of uploads) if (now - touched > ABANDONED_AFTER_MS) uploads.delete(upload);
+        return [...uploads.values()].map(({ body }) => body);
+      }),
+    };
+  }),
+);

@@ -1,0 +1,97 @@
+/**
+ * Every call that the archive serves. A request and a result are JSON, and either may come with raw bytes: text
+ * travels as those, since escaping could make it six times as long.
+ */
+import { type Either, Schema } from "effect";
+import { DocumentFields, optional, ProjectId } from "../document.js";
+import { type InputError, inputDecoder } from "../input-error.js";
+import {
+  AliasRequest,
+  ExportRequest,
+  ForgetRequest,
+  LatestRequest,
+  RecallRequest,
+  RetentionRule,
+  SearchRequest,
+} from "./requests.js";
+import { Compacted, Forgotten, Recalled, Receipt, SearchResult, Status } from "./results.js";
+
+/** Raised when a call changes so that the two sides of different versions would misread each other. */
+export const PROTOCOL = 1;
+
+/** The first exchange of a connection. This and the frames around it never change. */
+export const Hello = Schema.Struct({ protocol: Schema.Number, version: Schema.String, pid: Schema.Number });
+export type Hello = typeof Hello.Type;
+
+interface Method<Request, Input, Result> {
+  readonly decodeRequest: (value: unknown) => Either.Either<Request, InputError>;
+  readonly decodeResult: (value: unknown) => Either.Either<Result, InputError>;
+  /** Never present; it only carries types. */
+  readonly types?: { readonly request: Request; readonly input: Input; readonly result: Result };
+}
+
+const method = <Request, Input, Result, Sent>(
+  request: Schema.Schema<Request, Input>,
+  result: Schema.Schema<Result, Sent>,
+): Method<Request, Input, Result> => ({
+  decodeRequest: inputDecoder(request, { strict: true }),
+  decodeResult: inputDecoder(result),
+});
+
+const Nothing = Schema.Null;
+
+/** Texts lie one after another in the bytes of the call; `size` is this one's share. */
+const Sized = Schema.Struct({ fields: DocumentFields, size: Schema.NonNegativeInt });
+
+export const ExportCursor = Schema.Struct({ sequence: Schema.NonNegativeInt, offset: Schema.NonNegativeInt });
+export type ExportCursor = typeof ExportCursor.Type;
+
+const Aliases = Schema.Array(Schema.Struct({ project: ProjectId, target: ProjectId }));
+
+const TABLE = {
+  put: method(Schema.Array(Sized), Schema.Array(Receipt)),
+  /** One part of a long text, at `offset`. `putParts` then stores the whole under one id. */
+  stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt }), Nothing),
+  putParts: method(Schema.Struct({ upload: Schema.String, ...Sized.fields }), Receipt),
+  search: method(SearchRequest, SearchResult),
+  latest: method(LatestRequest, SearchResult),
+  /** Gives the bytes of the provenance's range, from `skip` on, as many as one frame holds. */
+  recall: method(
+    Schema.Struct({ ...RecallRequest.fields, skip: optional(Schema.NonNegativeInt) }),
+    Recalled.omit("text"),
+  ),
+  /** A long text spans pages: each piece says its `offset` in the text, and the `bytes` of the whole. */
+  exportPage: method(
+    Schema.Struct({ ...ExportRequest.fields, from: ExportCursor }),
+    Schema.Struct({
+      documents: Schema.Array(Schema.Struct({ ...Sized.fields, offset: Schema.Number, bytes: Schema.Number })),
+      next: Schema.NullOr(ExportCursor),
+    }),
+  ),
+  forget: method(ForgetRequest, Forgotten),
+  compact: method(Nothing, Compacted),
+  /** Replaces the rules, or with null only reads them. */
+  retention: method(Schema.NullOr(Schema.Array(RetentionRule)), Schema.Array(RetentionRule)),
+  /** With null, only reads them. */
+  aliases: method(Schema.NullOr(AliasRequest), Aliases),
+  resolveProject: method(ProjectId, ProjectId),
+  status: method(Nothing, Status),
+  settle: method(Nothing, Nothing),
+  reindex: method(Nothing, Nothing),
+  indexDigest: method(Nothing, Schema.String),
+};
+
+export type MethodName = keyof typeof TABLE;
+type Types = { [Name in MethodName]: NonNullable<(typeof TABLE)[Name]["types"]> };
+export type RequestOf<Name extends MethodName> = Types[Name]["request"];
+export type InputOf<Name extends MethodName> = Types[Name]["input"];
+export type ResultOf<Name extends MethodName> = Types[Name]["result"];
+
+export const METHODS: { readonly [Name in MethodName]: Method<RequestOf<Name>, InputOf<Name>, ResultOf<Name>> } = TABLE;
+
+export const isMethodName = (name: string): name is MethodName => Object.hasOwn(TABLE, name);
+
+export interface Reply<Name extends MethodName> {
+  readonly result: ResultOf<Name>;
+  readonly bytes?: Buffer;
+}
