@@ -12,6 +12,11 @@ import { inputDecoder } from "../schemas/input-error.js";
 export interface PutOptions {
   /** Take a text over the limit of one write, as ordered parts under its one id. */
   readonly inParts?: boolean;
+  /**
+   * Nobody asked for this write, as with a background import. From the start of a migration until the first deliberate
+   * write after it, it fails with a `StoreError` whose reason is `migrating`.
+   */
+  readonly automatic?: boolean;
 }
 
 /** A document that is known to be within the limits. */
@@ -20,13 +25,14 @@ export interface Checked {
   readonly text: string;
   /** Of the text. */
   readonly size: number;
+  readonly automatic?: true;
 }
 
 const decodeDocument = inputDecoder(Document, { strict: true });
 
 export const checkDocument = (
   input: unknown,
-  { inParts = false }: PutOptions = {},
+  { inParts = false, automatic = false }: PutOptions = {},
 ): Either.Either<Checked, AdmissionError> => {
   const decoded = decodeDocument(input);
   if (Either.isLeft(decoded)) {
@@ -37,7 +43,7 @@ export const checkDocument = (
   const size = Buffer.byteLength(text);
   const problem =
     admissionProblem(fields, size, inParts ? LIMITS.joinedTextBytes : LIMITS.textBytes) ?? textProblem(text);
-  return problem ? Either.left(problem) : Either.right({ fields, text, size });
+  return problem ? Either.left(problem) : Either.right({ fields, text, size, ...(automatic && { automatic }) });
 };
 
 /** Documents share a frame, and so a commit, up to about this many bytes. A larger one goes alone. */
@@ -59,14 +65,14 @@ const inFrames = (documents: ReadonlyArray<Checked>): ReadonlyArray<ReadonlyArra
   return frames;
 };
 
-const sendInParts = (call: Call, { fields, text, size }: Checked): Effect.Effect<Receipt, ArchiveError> =>
+const sendInParts = (call: Call, { fields, text, size, automatic }: Checked): Effect.Effect<Receipt, ArchiveError> =>
   Effect.gen(function* () {
     const upload = randomUUID();
     const bytes = Buffer.from(text);
     for (let offset = 0; offset < size; offset += FRAME_TARGET) {
-      yield* call("stagePart", { upload, offset }, bytes.subarray(offset, offset + FRAME_TARGET));
+      yield* call("stagePart", { upload, offset, automatic }, bytes.subarray(offset, offset + FRAME_TARGET));
     }
-    return (yield* call("putParts", { upload, fields, size })).result;
+    return (yield* call("putParts", { upload, fields, size, automatic })).result;
   }).pipe(
     Effect.retry({ times: 1, while: (error) => error._tag === "DaemonError" && error.reason === "disconnected" }),
   );
@@ -82,7 +88,7 @@ const sendFrame = (
   return Effect.map(
     call(
       "put",
-      documents.map(({ fields, size }) => ({ fields, size })),
+      documents.map(({ fields, size, automatic }) => ({ fields, size, automatic })),
       texts,
     ),
     ({ result }) => result,

@@ -30,8 +30,8 @@ const done = Effect.as({ result: null });
 
 const HANDLERS: Handlers = {
   put: (documents, bytes) => answer(put(documents, bytes)),
-  stagePart: ({ upload, offset }, bytes) =>
-    done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes))),
+  stagePart: ({ upload, offset, ...options }, bytes) =>
+    done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes, options))),
   putParts: (request) => answer(putParts(request)),
   search: (request) => answer(search(request)),
   latest: (request) => answer(latest(request)),

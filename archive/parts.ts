@@ -4,6 +4,7 @@ import type { StoreError } from "../schemas/archive/errors.js";
 import * as Catalog from "./index/catalog.js";
 import * as IndexWorker from "./index/index-worker.js";
 import * as Indexer from "./index/indexer.js";
+import * as Gate from "./migration/gate.js";
 import * as Compactor from "./retention/compactor.js";
 import * as Identity from "./store/identity.js";
 import * as Liveness from "./store/liveness.js";
@@ -17,6 +18,7 @@ export type Parts =
   | Rocks.Rocks
   | Identity.Identity
   | Liveness.Liveness
+  | Gate.Gate
   | Records.Records
   | Writer.Writer
   | Projects.Projects
@@ -30,7 +32,7 @@ export const layer = (store: string): Layer.Layer<Parts, StoreError> =>
   Compactor.layer.pipe(
     Layer.provideMerge(Layer.mergeAll(Layer.provide(Indexer.layer, IndexWorker.layer), Projects.layer, Uploads.layer)),
     Layer.provideMerge(Layer.mergeAll(Records.layer, Writer.layer)),
-    Layer.provideMerge(Layer.mergeAll(Liveness.layer, Catalog.layer)),
+    Layer.provideMerge(Layer.mergeAll(Liveness.layer, Catalog.layer, Gate.layer)),
     Layer.provideMerge(Identity.layer),
     Layer.provideMerge(Rocks.layer(store)),
   );

@@ -16,7 +16,7 @@ import { Identity } from "./store/identity.js";
 import { Projects } from "./store/projects.js";
 import type { Change } from "./store/rocks.js";
 import { Uploads } from "./store/uploads.js";
-import { Writer } from "./store/writer.js";
+import { type WriteOptions, Writer } from "./store/writer.js";
 
 interface Admitted {
   readonly fields: DocumentFields;
@@ -24,13 +24,20 @@ interface Admitted {
   readonly changes: ReadonlyArray<Change>;
 }
 
-const commit = (documents: ReadonlyArray<Admitted>): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
+const commit = (
+  documents: ReadonlyArray<Admitted>,
+  options: WriteOptions,
+): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
   Effect.gen(function* () {
-    const projects = yield* (yield* Projects).resolveToWrite(documents.map(({ fields }) => fields.project));
+    const projects = yield* (yield* Projects).resolveToWrite(
+      documents.map(({ fields }) => fields.project),
+      options,
+    );
     const outcomes = yield* (yield* Writer).put(
       documents.map(({ fields, body, changes }) =>
         prepare({ ...fields, project: projects.get(fields.project) ?? fields.project }, body, changes),
       ),
+      options,
     );
     const { secret } = yield* Identity;
     return outcomes.map((outcome, at): Receipt => {
@@ -62,18 +69,20 @@ export const put = (
       }
       admitted.push({ fields, ...toBody(text) });
     }
-    return yield* commit(admitted);
+    return yield* commit(admitted, { automatic: documents.some(({ automatic }) => automatic) });
   });
 
 export const putParts = ({
   upload,
   fields,
   size,
+  ...options
 }: RequestOf<"putParts">): Effect.Effect<Receipt, ArchiveError, Parts> =>
   Effect.gen(function* () {
     const [receipt = { status: "forgotten" }] = yield* (yield* Uploads).finish(upload, size, (body) =>
       Effect.suspend(
-        () => admissionProblem(fields, size, LIMITS.joinedTextBytes) ?? commit([{ fields, body, changes: [] }]),
+        () =>
+          admissionProblem(fields, size, LIMITS.joinedTextBytes) ?? commit([{ fields, body, changes: [] }], options),
       ),
     );
     // The parts reached the disk before it was known that their text has been forgotten.

@@ -7,6 +7,7 @@ import { packageVersion } from "../schemas/package.js";
 import { Catalog } from "./index/catalog.js";
 import { INDEX_PREFIX } from "./index/index-keys.js";
 import { Indexer } from "./index/indexer.js";
+import { Gate } from "./migration/gate.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { wholeLocator } from "./search/locator.js";
@@ -87,7 +88,7 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
     ...(yield* shortfalls),
     rssBytes: process.memoryUsage.rss(),
     diskBytes: yield* diskBytes(rocks.store),
-    phase: "not-started",
+    phase: (yield* Gate).phase(),
     versions: { recallgate: packageVersion, protocol: PROTOCOL, storeFormat: format, rocksdb: rocks.version },
   };
 });

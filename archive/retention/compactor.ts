@@ -18,6 +18,8 @@ import { Writer } from "../store/writer.js";
 
 const DUE_KEY = settingKey("compaction-due");
 
+const UPKEEP = { origin: "upkeep" } as const;
+
 export const MARK_COMPACTION_DUE: Change = [DUE_KEY, Buffer.from("true")];
 
 export class Compactor extends Context.Tag("Compactor")<
@@ -63,12 +65,14 @@ export const layer: Layer.Layer<Compactor, never, Rocks | Records | Liveness | W
           const suspects = unnamed(Chunk.toReadonlyArray(page).map(({ key }) => key));
           if (suspects.length === 0) return Effect.void;
           // Under the lock, nothing can name a suspect between the last look and its deletion.
-          return writer.exclusively((commit) =>
-            Effect.gen(function* () {
-              (yield* uploads.pending).forEach(mark);
-              if (marked < states.last) yield* markNewRecords;
-              yield* commit(unnamed(suspects).map((key) => [key, null]));
-            }),
+          return writer.exclusively(
+            (commit) =>
+              Effect.gen(function* () {
+                (yield* uploads.pending).forEach(mark);
+                if (marked < states.last) yield* markNewRecords;
+                yield* commit(unnamed(suspects).map((key) => [key, null]));
+              }),
+            UPKEEP,
           );
         });
       });
@@ -82,8 +86,9 @@ export const layer: Layer.Layer<Compactor, never, Rocks | Records | Liveness | W
         yield* rocks.index.compact;
         yield* rocks.records.compact;
         // What was forgotten meanwhile may have been passed already, and needs another round.
-        yield* writer.exclusively((commit) =>
-          Effect.suspend(() => commit(states.count(0).forgotten === forgotten ? [[DUE_KEY, null]] : [])),
+        yield* writer.exclusively(
+          (commit) => Effect.suspend(() => commit(states.count(0).forgotten === forgotten ? [[DUE_KEY, null]] : [])),
+          UPKEEP,
         );
         return { diskBytesBefore, diskBytesAfter: yield* diskBytes(rocks.store) };
       }).pipe(

@@ -11,7 +11,7 @@ import { projectOfPath } from "../repository.js";
 import { jsonValue } from "./json-value.js";
 import { settingKey } from "./keys.js";
 import { Rocks } from "./rocks.js";
-import { Writer } from "./writer.js";
+import { type WriteOptions, Writer } from "./writer.js";
 
 const Pairs = Schema.Array(Schema.Tuple(ProjectId, ProjectId));
 
@@ -22,6 +22,7 @@ export class Projects extends Context.Tag("Projects")<
     /** Resolves the names of documents that are about to be written, and remembers the answers. */
     readonly resolveToWrite: (
       names: ReadonlyArray<ProjectId>,
+      options?: WriteOptions,
     ) => Effect.Effect<ReadonlyMap<ProjectId, ProjectId>, StoreError>;
     /** Every name under which documents of this project may be stored. */
     readonly namesOf: (name: ProjectId) => ReadonlyArray<ProjectId>;
@@ -52,17 +53,19 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
 
     return {
       resolve,
-      resolveToWrite: (names) =>
+      resolveToWrite: (names, options) =>
         Effect.gen(function* () {
           const resolved = new Map([...new Set(names)].map((name) => [name, resolve(name)]));
           const news = [...resolved].filter(([name, project]) => project !== (folders.get(name) ?? name));
           if (news.length === 0) return resolved;
-          yield* writer.exclusively((commit) =>
-            Effect.gen(function* () {
-              const next = new Map([...folders, ...news]);
-              yield* commit([storedFolders.change([...next])]);
-              folders = next;
-            }),
+          yield* writer.exclusively(
+            (commit) =>
+              Effect.gen(function* () {
+                const next = new Map([...folders, ...news]);
+                yield* commit([storedFolders.change([...next])]);
+                folders = next;
+              }),
+            { ...options, preparatory: true },
           );
           return resolved;
         }),

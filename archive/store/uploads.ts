@@ -6,7 +6,7 @@ import { Clock, Context, Effect, Layer } from "effect";
 import { AdmissionError, DaemonError, type StoreError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import { type Body, CHUNK_BYTES, toChunks } from "./body.js";
-import { Writer } from "./writer.js";
+import { type WriteOptions, Writer } from "./writer.js";
 
 export class Uploads extends Context.Tag("Uploads")<
   Uploads,
@@ -15,6 +15,7 @@ export class Uploads extends Context.Tag("Uploads")<
       upload: string,
       offset: number,
       part: Buffer,
+      options?: WriteOptions,
     ) => Effect.Effect<void, AdmissionError | DaemonError | StoreError>;
     /** Hands the joined text to `store`. Its chunks are safe from compaction until that has ended. */
     readonly finish: <A, E, R>(
@@ -38,7 +39,7 @@ export const layer: Layer.Layer<Uploads, never, Writer> = Layer.effect(
   Effect.map(Writer, (writer) => {
     const uploads = new Map<string, { readonly body: Body; readonly touched: number }>();
     return {
-      stage: (upload, offset, part) =>
+      stage: (upload, offset, part, options) =>
         Effect.gen(function* () {
           const soFar = uploads.get(upload)?.body ?? EMPTY;
           if (offset + part.length > LIMITS.joinedTextBytes) {
@@ -59,7 +60,7 @@ export const layer: Layer.Layer<Uploads, never, Writer> = Layer.effect(
           const { digests, changes } = toChunks(part);
           const body = { bytes: offset + part.length, payload: Buffer.concat([soFar.payload, digests]) };
           uploads.set(upload, { body, touched: yield* Clock.currentTimeMillis });
-          yield* writer.exclusively((commit) => commit(changes));
+          yield* writer.exclusively((commit) => commit(changes), { ...options, preparatory: true });
         }),
       finish: (upload, size, store) =>
         Effect.gen(function* () {

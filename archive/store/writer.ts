@@ -1,9 +1,11 @@
 /**
  * The one path by which canonical records change. Writers that wait at the same time share a batch and a sync, and
- * none hears back before that sync has ended.
+ * none hears back before that sync has ended. A migration's phase is enforced here, and its authority sealed.
  */
 import { Context, Deferred, Effect, Exit, Layer, Queue } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
+import { Gate } from "../migration/gate.js";
+import { afterNewWrite, type Origin } from "../migration/phases.js";
 import { CommitPlan, keysToRead, type Outcome, type Prepared } from "./commit-plan.js";
 import { decoding } from "./json-value.js";
 import { Liveness } from "./liveness.js";
@@ -12,13 +14,30 @@ import { type Change, Rocks } from "./rocks.js";
 /** Writes and syncs one atomic batch. */
 export type Commit = (changes: ReadonlyArray<Change>) => Effect.Effect<void, StoreError>;
 
+export interface WriteOptions {
+  /** Nobody asked for this write. It is refused, as `migrating`, from the start of a migration until its seal. */
+  readonly automatic?: boolean | undefined;
+  /** For the writes that are neither deliberate nor automatic. */
+  readonly origin?: Extract<Origin, "migration" | "upkeep"> | undefined;
+  /** It shows nothing until a later commit of the same write, so that one is the one to seal authority. */
+  readonly preparatory?: boolean;
+}
+
+const originOf = ({ automatic, origin }: WriteOptions): Origin => origin ?? (automatic ? "automatic" : "deliberate");
+
 export class Writer extends Context.Tag("Writer")<
   Writer,
   {
     /** Stores all the documents or none. Waits for room when the queue is full. */
-    readonly put: (documents: ReadonlyArray<Prepared>) => Effect.Effect<ReadonlyArray<Outcome>, StoreError>;
+    readonly put: (
+      documents: ReadonlyArray<Prepared>,
+      options?: WriteOptions,
+    ) => Effect.Effect<ReadonlyArray<Outcome>, StoreError>;
     /** Reads and commits with no other write in between. */
-    readonly exclusively: <A, E>(work: (commit: Commit) => Effect.Effect<A, E>) => Effect.Effect<A, E>;
+    readonly exclusively: <A, E>(
+      work: (commit: Commit) => Effect.Effect<A, E>,
+      options?: WriteOptions,
+    ) => Effect.Effect<A, E>;
     /** Opened by every commit that adds records. The indexer closes it. */
     readonly appended: Effect.Latch;
     /** Fails once a write or a sync has. What the store shows may then be more than the disk holds. */
@@ -28,16 +47,18 @@ export class Writer extends Context.Tag("Writer")<
 
 interface Waiting {
   readonly documents: ReadonlyArray<Prepared>;
+  readonly origin: Origin;
   readonly reply: Deferred.Deferred<ReadonlyArray<Outcome>, StoreError>;
 }
 
 const QUEUE_LENGTH = 256;
 
-export const layer: Layer.Layer<Writer, never, Rocks | Liveness> = Layer.scoped(
+export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.scoped(
   Writer,
   Effect.gen(function* () {
     const rocks = yield* Rocks;
     const states = yield* Liveness;
+    const gate = yield* Gate;
     const queue = yield* Queue.bounded<Waiting>(QUEUE_LENGTH);
     const lock = yield* Effect.makeSemaphore(1);
     const appended = yield* Effect.makeLatch(true);
@@ -46,7 +67,7 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness> = Layer.scoped(
     // After a failed sync the kernel may have dropped the pages, and a second sync would report success all the same.
     const refuseAfterFailure = Effect.whenEffect(Deferred.await(failed), Deferred.isDone(failed));
 
-    const commit: Commit = (changes) =>
+    const write: Commit = (changes) =>
       Effect.gen(function* () {
         yield* refuseAfterFailure;
         if (changes.length === 0) return;
@@ -58,8 +79,20 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness> = Layer.scoped(
         Effect.uninterruptible,
       );
 
+    const commitAs =
+      (origin: Origin, preparatory: boolean): Commit =>
+      (changes) =>
+        Effect.suspend(() => {
+          if (changes.length === 0) return write(changes);
+          const sealed = origin === "deliberate" && !preparatory ? afterNewWrite(gate.state()) : undefined;
+          return (
+            gate.refusal(origin) ?? (sealed ? gate.enter(sealed, (seal) => write([...changes, seal])) : write(changes))
+          );
+        });
+
     const commitGroup = (
       group: ReadonlyArray<Waiting>,
+      origin: Origin,
     ): Effect.Effect<ReadonlyArray<ReadonlyArray<Outcome>>, StoreError> =>
       Effect.gen(function* () {
         const keys = group.flatMap(({ documents }) => keysToRead(documents));
@@ -67,31 +100,40 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness> = Layer.scoped(
         const outcomes = yield* decoding(rocks, "the head of a document", () =>
           group.map(({ documents }) => documents.map((document) => plan.add(document))),
         );
-        yield* commit(plan.changes);
+        yield* commitAs(origin, false)(plan.changes);
         states.last = plan.last;
         appended.unsafeOpen();
         return outcomes;
       });
 
-    const serve = Effect.gen(function* () {
-      const group = [...(yield* Queue.takeBetween(queue, 1, QUEUE_LENGTH))];
-      const result = yield* Effect.exit(lock.withPermits(1)(commitGroup(group)));
-      for (const [at, { reply }] of group.entries())
-        Deferred.unsafeDone(
-          reply,
-          Exit.map(result, (all) => all[at] ?? []),
-        );
-    });
-    yield* Effect.forkScoped(Effect.forever(serve));
+    const serve = (waiting: Iterable<Waiting>): Effect.Effect<void> =>
+      Effect.gen(function* () {
+        const group: Array<Waiting> = [];
+        for (const one of waiting) {
+          const refusal = gate.refusal(one.origin);
+          if (refusal) Deferred.unsafeDone(one.reply, Exit.fail(refusal));
+          else group.push(one);
+        }
+        // Where the origin decides about the seal, the phase admits only one.
+        if (group[0] === undefined) return;
+        const result = yield* Effect.exit(commitGroup(group, group[0].origin));
+        for (const [at, { reply }] of group.entries())
+          Deferred.unsafeDone(
+            reply,
+            Exit.map(result, (all) => all[at] ?? []),
+          );
+      }).pipe(lock.withPermits(1));
+    yield* Effect.forkScoped(Effect.forever(Effect.flatMap(Queue.takeBetween(queue, 1, QUEUE_LENGTH), serve)));
 
     return {
-      put: (documents) =>
+      put: (documents, options = {}) =>
         Effect.gen(function* () {
           const reply = yield* Deferred.make<ReadonlyArray<Outcome>, StoreError>();
-          yield* Queue.offer(queue, { documents, reply });
+          yield* Queue.offer(queue, { documents, origin: originOf(options), reply });
           return yield* Deferred.await(reply);
         }),
-      exclusively: (work) => lock.withPermits(1)(work(commit)),
+      exclusively: (work, options = {}) =>
+        lock.withPermits(1)(work(commitAs(originOf(options), options.preparatory ?? false))),
       appended,
       failure: Deferred.await(failed),
     };

@@ -22,7 +22,16 @@ export class AdmissionError extends Schema.TaggedError<AdmissionError>()("Admiss
 }
 
 export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
-  reason: Schema.Literal("locked", "not-a-store", "newer-format", "corrupt", "disk-full", "native-module", "io"),
+  reason: Schema.Literal(
+    "locked",
+    "not-a-store",
+    "newer-format",
+    "corrupt",
+    "disk-full",
+    "native-module",
+    "migrating",
+    "io",
+  ),
   store: Schema.String,
   detail: Schema.String,
 }) {
@@ -34,6 +43,7 @@ export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
       corrupt: "is damaged",
       "disk-full": "is on a full disk; free some space and try again",
       "native-module": "cannot be opened, because a native module does not load; install recallgate again",
+      migrating: "takes no such write in this phase of its migration",
       io: "failed",
     }[this.reason];
     return `the store ${this.store} ${problem} (${this.detail})`;

@@ -43,16 +43,19 @@ const Nothing = Schema.Null;
 /** Texts lie one after another in the bytes of the call; `size` is this one's share. */
 const Sized = Schema.Struct({ fields: DocumentFields, size: Schema.NonNegativeInt });
 
+/** Marks a write that nobody asked for. One such document makes its whole call automatic. */
+const origin = { automatic: Schema.optional(Schema.Boolean) };
+
 export const ExportCursor = Schema.Struct({ sequence: Schema.NonNegativeInt, offset: Schema.NonNegativeInt });
 export type ExportCursor = typeof ExportCursor.Type;
 
 const Aliases = Schema.Array(Schema.Struct({ project: ProjectId, target: ProjectId }));
 
 const TABLE = {
-  put: method(Schema.Array(Sized), Schema.Array(Receipt)),
+  put: method(Schema.Array(Schema.Struct({ ...Sized.fields, ...origin })), Schema.Array(Receipt)),
   /** One part of a long text, at `offset`. `putParts` then stores the whole under one id. */
-  stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt }), Nothing),
-  putParts: method(Schema.Struct({ upload: Schema.String, ...Sized.fields }), Receipt),
+  stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt, ...origin }), Nothing),
+  putParts: method(Schema.Struct({ upload: Schema.String, ...Sized.fields, ...origin }), Receipt),
   search: method(SearchRequest, SearchResult),
   latest: method(LatestRequest, SearchResult),
   /** Gives the bytes of the provenance's range, from `skip` on, as many as one frame holds. */

@@ -1,6 +1,7 @@
 /** What the archive answers. */
 import { Schema } from "effect";
 import { Document, DocumentId, Source } from "../document.js";
+import { Phase } from "./migration.js";
 
 /** Names a range of one version of one document. */
 export const Locator = Schema.String.pipe(Schema.brand("Locator"));
@@ -117,7 +118,7 @@ export const Status = Schema.Struct({
   rssBytes: Schema.Number,
   diskBytes: Schema.Number,
   /** Where a migration from the legacy archive stands. */
-  phase: Schema.String,
+  phase: Phase,
   versions: Schema.Struct({
     recallgate: Schema.String,
     protocol: Schema.Number,

@@ -1,0 +1,56 @@
+/** The stored state of a migration, as the writer consults it before every commit. */
+import { Context, Effect, Layer } from "effect";
+import { StoreError } from "../../schemas/archive/errors.js";
+import { MigrationState, type Phase } from "../../schemas/archive/migration.js";
+import { jsonValue } from "../store/json-value.js";
+import { settingKey } from "../store/keys.js";
+import { type Change, Rocks } from "../store/rocks.js";
+import { admits, type Origin } from "./phases.js";
+
+export class Gate extends Context.Tag("Gate")<
+  Gate,
+  {
+    /** Undefined until a migration starts. */
+    readonly state: () => MigrationState | undefined;
+    readonly phase: () => Phase;
+    /** Why a write of this origin may not happen now, if it may not. */
+    readonly refusal: (origin: Origin) => StoreError | undefined;
+    /** Hands `write` the change that stores a state, which holds once that has succeeded. */
+    readonly enter: <E>(
+      state: MigrationState,
+      write: (change: Change) => Effect.Effect<void, E>,
+    ) => Effect.Effect<void, E>;
+  }
+>() {}
+
+const REMEDIES: Readonly<Partial<Record<Phase, string>>> = {
+  "offline-copy": "let context-window-migrate start end, or run it again",
+  "offline-verification": "run context-window-migrate verify",
+  blocked: "context-window-migrate status says why",
+  "offline-ready": "automatic writes wait for the first deliberate one, such as recallgate import, which ends rollback",
+};
+
+export const layer: Layer.Layer<Gate, StoreError, Rocks> = Layer.effect(
+  Gate,
+  Effect.gen(function* () {
+    const rocks = yield* Rocks;
+    const stored = jsonValue(rocks, rocks.records, settingKey("migration"), MigrationState);
+    let current = yield* stored.read;
+    const phase = (): Phase => current?.phase ?? "not-started";
+    return {
+      state: () => current,
+      phase,
+      refusal: (origin) => {
+        if (admits(phase(), origin)) return undefined;
+        const remedy = origin === "migration" ? "no copy is under way" : REMEDIES[phase()];
+        return new StoreError({ store: rocks.store, reason: "migrating", detail: `${phase()}: ${remedy}` });
+      },
+      enter: (state, write) =>
+        Effect.uninterruptible(
+          Effect.map(write(stored.change(state)), () => {
+            current = state;
+          }),
+        ),
+    };
+  }),
+);

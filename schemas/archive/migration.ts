@@ -1,0 +1,45 @@
+/** Where a migration from the legacy SQLite archive stands, and the events that move it. */
+import { Schema } from "effect";
+
+const Started = Schema.Literal("offline-copy", "offline-verification", "blocked", "offline-ready", "rocksdb-authority");
+
+export const Phase = Schema.Literal("not-started", ...Started.literals);
+export type Phase = typeof Phase.Type;
+
+const source = { sourcePath: Schema.String, sourceFingerprint: Schema.String };
+
+/** Stored with the data from the start of a migration on. */
+export const MigrationState = Schema.Struct({
+  format: Schema.Literal(1),
+  phase: Started,
+  ...source,
+  /** The order key of the last row that is copied, in decimal, since it has 64 bits. */
+  checkpoint: Schema.NullOr(Schema.String),
+  migratedCount: Schema.Number,
+  /** Whether every row is. */
+  copied: Schema.Boolean,
+  failedCount: Schema.Number,
+  comparisonFailures: Schema.Number,
+  /** Why it is blocked. */
+  problem: Schema.optional(Schema.Struct({ documentId: Schema.optional(Schema.String), cause: Schema.String })),
+});
+export type MigrationState = typeof MigrationState.Type;
+
+/** Each names its source, so that two commands with different sources cannot both move one store. */
+export const MigrationEvent = Schema.Union(
+  Schema.Struct({ type: Schema.Literal("start", "copy-ended", "verification-passed"), ...source }),
+  Schema.Struct({
+    type: Schema.Literal("page-copied"),
+    ...source,
+    checkpoint: Schema.String,
+    migratedCount: Schema.Number,
+  }),
+  Schema.Struct({ type: Schema.Literal("row-unreadable"), ...source, documentId: Schema.String, cause: Schema.String }),
+  Schema.Struct({
+    type: Schema.Literal("verification-failed"),
+    ...source,
+    failures: Schema.Number,
+    cause: Schema.String,
+  }),
+);
+export type MigrationEvent = typeof MigrationEvent.Type;
