@@ -18,6 +18,7 @@ const startsLike = (name: string, text: string): boolean => {
   // Bit n is set while the text so far can be read as the first n letters.
   let read = 1;
   for (const character of text) {
+    if (character === ">") return false;
     if (UNSEEN.test(character)) continue;
     let next = character > "\x7f" ? read | (read << 1) : 0;
     for (let at = 0; read >> at > 0; at++) {
