@@ -5,12 +5,14 @@ import type { CorpusFile, Evaluation } from "../schemas/evaluation/artifact.js";
 import { Plan } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { aggregate } from "../stages/aggregate.js";
+import { checkStage } from "../stages/check.js";
 import { evaluate } from "../stages/evaluate.js";
 import { generate } from "../stages/generate.js";
 import { ingest } from "../stages/ingest.js";
 import { report } from "../stages/report.js";
+import { CHECKS } from "./checks.js";
 import { durable } from "./durable.js";
-import { gatedBackends, gatedSuites } from "./needs.js";
+import { gatedBackends, gatedSuites, wantedSuites } from "./needs.js";
 import { stageWorkflow } from "./stage-workflow.js";
 
 const stages = {
@@ -20,6 +22,8 @@ const stages = {
   aggregate: stageWorkflow(aggregate),
   report: stageWorkflow(report),
 };
+
+const checkStages = CHECKS.map((checks) => ({ checks, ...stageWorkflow(checkStage(checks)) }));
 
 export const pipeline = durable({ name: "pipeline", input: Plan, result: Report, key: ({ run }) => run.id });
 
@@ -38,6 +42,11 @@ const graph = pipeline.toLayer((plan) =>
       }
     }
 
+    for (const { checks, execute } of checkStages) {
+      const suites = wantedSuites(plan, checks);
+      if (suites.length > 0) results.push(...(yield* execute(run, suites)));
+    }
+
     for (const suite of plan.datasets) {
       for (const backend of plan.backends) {
         const store = yield* stages.ingest.execute(run, { backend, corpus: null, suites: [suite] });
@@ -51,4 +60,4 @@ const graph = pipeline.toLayer((plan) =>
 );
 
 /** Registers the pipeline and its stages with an engine. */
-export const workflows = Layer.mergeAll(graph, ...Object.values(stages).map(({ layer }) => layer));
+export const workflows = Layer.mergeAll(graph, ...[...Object.values(stages), ...checkStages].map(({ layer }) => layer));

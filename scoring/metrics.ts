@@ -1,5 +1,6 @@
 /** The retrieval metrics of one case, and their means. docs/metrics.md defines them; they follow trec_eval. */
 import type { CaseRecord } from "../schemas/evaluation/case-record.js";
+import type { Rule, Total } from "../schemas/evaluation/check-record.js";
 import { firstRanks } from "./metrics-match.js";
 
 export type Metrics = Record<string, number>;
@@ -71,26 +72,35 @@ export const caseMetrics = (record: Ranking, { minRelevance = 1 }: MetricOptions
   return metrics;
 };
 
-/** Means over a stream of cases, in constant memory. A metric is averaged over the cases that have it. */
-export class MetricMeans {
-  readonly #totals = new Map<string, { sum: number; cases: number }>();
+/**
+ * Totals over a stream of cases, in constant memory. A metric is taken over the cases that have it, as a mean unless
+ * one of the rules says otherwise.
+ */
+export class MetricTotals {
+  readonly #seen = new Map<string, { sum: number; max: number; cases: number }>();
+  readonly #totals: ReadonlyMap<string, Total>;
+
+  constructor(rules: ReadonlyArray<Rule> = []) {
+    this.#totals = new Map(rules.map(({ metric, total }) => [metric, total]));
+  }
 
   add(metrics: Readonly<Metrics>): this {
     for (const [name, value] of Object.entries(metrics)) {
-      const total = this.#totals.get(name) ?? { sum: 0, cases: 0 };
-      total.sum += value;
-      total.cases += 1;
-      this.#totals.set(name, total);
+      const { sum, max, cases } = this.#seen.get(name) ?? { sum: 0, max: value, cases: 0 };
+      this.#seen.set(name, { sum: sum + value, max: Math.max(max, value), cases: cases + 1 });
     }
     return this;
   }
 
   /** Empty before the first case: a mean of nothing is absent, never NaN. */
   rows(): Array<{ readonly metric: string; readonly value: number; readonly cases: number }> {
-    return Array.from(this.#totals, ([metric, { sum, cases }]) => ({ metric, value: sum / cases, cases }));
+    return Array.from(this.#seen, ([metric, { sum, max, cases }]) => {
+      const value = { mean: sum / cases, sum, max }[this.#totals.get(metric) ?? "mean"];
+      return { metric, value, cases };
+    });
   }
 
-  means(): Metrics {
+  values(): Metrics {
     return Object.fromEntries(this.rows().map(({ metric, value }) => [metric, value]));
   }
 }

@@ -2,22 +2,37 @@
 import { Effect, Schema, Stream } from "effect";
 import { Evaluation, Measurements } from "../schemas/evaluation/artifact.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";
+import type { MetricRow } from "../schemas/evaluation/tables.js";
 import { ROUNDING } from "../scoring/gates/decide.js";
-import { recomputeMetrics } from "./analysis/recompute.js";
+import { countCases, recomputeMetrics } from "./analysis/recompute.js";
 import { writeTable } from "./analysis/write-table.js";
-import { suiteInTables, tablePath } from "./layout.js";
+import { tablePath } from "./layout.js";
 import { defineStage } from "./stage.js";
 
-export const confirm = (evaluation: Evaluation): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+interface Recomputed {
+  readonly rows: ReadonlyArray<MetricRow>;
+  readonly counts: ReadonlyMap<string, number>;
+}
+
+const recompute = (records: string): Effect.Effect<Recomputed, Error> =>
+  Effect.all({ rows: recomputeMetrics([records]), counts: countCases(records) });
+
+export const confirm = (
+  evaluation: Evaluation,
+  read: typeof recompute = recompute,
+): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
   Effect.gen(function* () {
     const { suite, backend, scale, errors, metrics, records } = evaluation;
-    const rows = yield* recomputeMetrics([records]);
+    const stored = yield* read(records);
+    const rows = stored.rows.filter((row) => row.suite === suite);
     const mustAgree = (
       what: string,
       scored: number | undefined,
       recomputed: number | undefined,
     ): Effect.Effect<void, Error> =>
-      scored !== undefined && recomputed !== undefined && Math.abs(scored - recomputed) <= ROUNDING
+      scored !== undefined &&
+      recomputed !== undefined &&
+      Math.abs(scored - recomputed) <= ROUNDING * Math.max(1, Math.abs(scored))
         ? Effect.void
         : Effect.fail(
             new Error(
@@ -25,7 +40,7 @@ export const confirm = (evaluation: Evaluation): Effect.Effect<ReadonlyArray<Mea
             ),
           );
 
-    yield* mustAgree("the number of cases", evaluation.cases, Math.max(0, ...rows.map(({ cases }) => cases)));
+    yield* mustAgree("the number of cases", evaluation.cases, stored.counts.get(suite) ?? 0);
     for (const name of new Set([...Object.keys(metrics), ...rows.map(({ metric }) => metric)])) {
       yield* mustAgree(name, metrics[name], rows.find(({ metric }) => metric === name)?.value);
     }
@@ -48,12 +63,13 @@ export const aggregate = defineStage({
   run: (evaluations, { run, key, progress }) =>
     Effect.gen(function* () {
       const measurements: Array<Measurement> = [];
+      // The suites of one stage share a file.
+      const read = yield* Effect.cachedFunction(recompute);
       for (const [done, evaluation] of evaluations.entries()) {
         progress(done, evaluations.length);
-        measurements.push(...(yield* confirm(evaluation)));
+        measurements.push(...(yield* confirm(evaluation, read)));
       }
-      const rows = measurements.map((row) => ({ ...row, suite: suiteInTables(row.suite, row.scale) }));
-      yield* writeTable("metrics", Stream.fromIterable(rows), tablePath(run, "metrics", key));
+      yield* writeTable("metrics", Stream.fromIterable(measurements), tablePath(run, "metrics", key));
       return measurements;
     }),
 });

@@ -1,6 +1,5 @@
 /** Where things lie in an output folder. */
 import { join } from "node:path";
-import type { Scale } from "../schemas/evaluation/measurement.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 import type { TableName } from "../schemas/evaluation/tables.js";
 import { tableFolder } from "./analysis/write-table.js";
@@ -22,10 +21,6 @@ export const pagePath = (run: Place): string => runPath(run, "report.html");
 
 export const tablePath = ({ out, id }: Place, table: TableName, key: string): string =>
   join(tableFolder(out, id, table), `${key}.parquet`);
-
-/** In tables, a suite that was planted in a corpus carries its scale, so that suite, backend and case are a key. */
-export const suiteInTables = (suite: string, scale: Scale | null): string =>
-  scale === null ? suite : `${suite}@${scale}`;
 
 const LONGEST_NAME = 100;
 

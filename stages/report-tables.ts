@@ -30,6 +30,7 @@ export const resultTable = ({ results }: Report): TextTable => {
   return {
     header: ["suite", "scale", "backend", "cases", "errors", ...names],
     rows: results
+      .filter(({ metrics }) => names.some((name) => name in metrics))
       .toSorted((a, b) => order.indexOf(a.suite) - order.indexOf(b.suite))
       .map(({ suite, scale, backend, cases, errors, metrics }) => [
         ...[suite, scale ?? "-", backend, String(cases), String(errors)],

@@ -3,7 +3,7 @@ import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { InputError } from "../../schemas/input-error.js";
-import { MetricMeans, type Metrics } from "../../scoring/metrics.js";
+import { type Metrics, MetricTotals } from "../../scoring/metrics.js";
 import { ENGINES, scoreCases } from "../../stages/analysis/score-cases.js";
 import { readQrels, readRun, trecCases } from "../../stages/datasets/trec.js";
 import { type CliCommand, defineCommand } from "../command.js";
@@ -59,7 +59,7 @@ export const command: CliCommand = defineCommand({
       }
 
       const scores = yield* scoreCases(trecCases(judgements, run, complete), engine, { minRelevance });
-      const metrics = [...scores.values()].reduce((means, each) => means.add(each), new MetricMeans()).means();
+      const metrics = [...scores.values()].reduce((means, each) => means.add(each), new MetricTotals()).values();
       if (json) {
         return yield* printJson({
           metrics,

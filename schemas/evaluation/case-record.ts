@@ -1,6 +1,7 @@
-/** What a backend was seen to do on one case. Records hold observations only; every metric is computed from them. */
+/** What a backend was seen to do on one ranking case. Records hold observations only; every metric is computed from them. */
 import { Schema } from "effect";
 import { DocumentId, SessionId } from "../document.js";
+import { Scale } from "./measurement.js";
 import { Gold } from "./suite.js";
 
 export const ObservedHit = Schema.Struct({
@@ -16,6 +17,8 @@ export type ObservedHit = typeof ObservedHit.Type;
 export const CaseRecord = Schema.Struct({
   suite: Schema.String,
   backend: Schema.String,
+  /** Of the corpus in which the suite was planted. */
+  scale: Schema.optional(Schema.NullOr(Scale)),
   caseId: Schema.String,
   tags: Schema.Array(Schema.String),
   expected: Schema.Array(Gold),

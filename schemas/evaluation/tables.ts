@@ -4,6 +4,7 @@
  */
 import { Schema } from "effect";
 import { CaseRecord } from "./case-record.js";
+import { CheckRecord } from "./check-record.js";
 
 /** Null in the table. */
 const absent = <S extends Schema.Schema.Any>(schema: S): Schema.optional<Schema.NullOr<S>> =>
@@ -26,9 +27,10 @@ export type RunRow = typeof RunRow.Type;
 export const MetricRow = Schema.Struct({
   suite: Schema.String,
   backend: Schema.String,
+  scale: absent(Schema.String),
   metric: Schema.String,
   value: Schema.Number,
-  /** How many cases the mean is over. */
+  /** How many cases the value is over. */
   cases: Schema.NonNegativeInt,
 });
 export type MetricRow = typeof MetricRow.Type;
@@ -56,6 +58,12 @@ export const TimingRow = Schema.Struct({
 });
 export type TimingRow = typeof TimingRow.Type;
 
-export const TableRows = { runs: RunRow, cases: CaseRecord, metrics: MetricRow, gates: GateRow, timings: TimingRow };
+export const TableRows = {
+  runs: RunRow,
+  cases: Schema.Union(CaseRecord, CheckRecord),
+  metrics: MetricRow,
+  gates: GateRow,
+  timings: TimingRow,
+};
 export type TableName = keyof typeof TableRows;
 export type TableRow<Table extends TableName> = (typeof TableRows)[Table]["Type"];

@@ -1,4 +1,6 @@
 /** The columns of each table: their SQL types, and how a row fills them. */
+import type { CaseRecord } from "../../schemas/evaluation/case-record.js";
+import type { CheckRecord } from "../../schemas/evaluation/check-record.js";
 import type { TableName, TableRow } from "../../schemas/evaluation/tables.js";
 
 export type Column<Row> = readonly [name: string, sqlType: string, value: (row: Row) => unknown];
@@ -7,6 +9,18 @@ const RANGE = "start_byte BIGINT, end_byte BIGINT";
 
 const instant = (millis: number | null | undefined): string | null =>
   typeof millis === "number" ? new Date(millis).toISOString() : null;
+
+type CaseValue = (row: TableRow<"cases">) => unknown;
+
+const ofRanking =
+  (value: (row: CaseRecord) => unknown): CaseValue =>
+  (row) =>
+    "rules" in row ? null : value(row);
+
+const ofCheck =
+  (value: (row: CheckRecord) => unknown): CaseValue =>
+  (row) =>
+    "rules" in row ? value(row) : null;
 
 export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<TableRow<Table>>> } = {
   runs: [
@@ -20,26 +34,27 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
   cases: [
     ["suite", "VARCHAR", (row) => row.suite],
     ["backend", "VARCHAR", (row) => row.backend],
+    ["scale", "VARCHAR", (row) => row.scale],
     ["case_id", "VARCHAR", (row) => row.caseId],
-    // Only rankings get retrieval metrics, so other kinds of case can share the table.
-    ["kind", "VARCHAR", () => "ranking"],
+    ["kind", "VARCHAR", (row) => ("rules" in row ? "check" : "ranking")],
     ["tags", "VARCHAR[]", (row) => row.tags],
     [
       "expected",
       `STRUCT(document_id VARCHAR, ${RANGE}, relevance BIGINT)[]`,
-      (row) =>
+      ofRanking((row) =>
         row.expected.map(({ documentId, start, end, relevance = 1 }) => ({
           document_id: documentId,
           start_byte: start,
           end_byte: end,
           relevance,
         })),
+      ),
     ],
-    ["expected_sessions", "VARCHAR[]", (row) => row.expectedSessions],
+    ["expected_sessions", "VARCHAR[]", ofRanking((row) => row.expectedSessions)],
     [
       "observed",
       `STRUCT(document_id VARCHAR, session VARCHAR, score DOUBLE, ${RANGE})[]`,
-      (row) =>
+      ofRanking((row) =>
         row.observed.map(({ documentId, session, score, start, end }) => ({
           document_id: documentId,
           session,
@@ -47,6 +62,14 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
           start_byte: start,
           end_byte: end,
         })),
+      ),
+    ],
+    ["expected_facts", "JSON", ofCheck((row) => row.expectedFacts)],
+    ["observed_facts", "JSON", ofCheck((row) => row.observedFacts)],
+    [
+      "rules",
+      "STRUCT(metric VARCHAR, total VARCHAR, measure VARCHAR, fact VARCHAR, k BIGINT, tag VARCHAR, if_failed DOUBLE)[]",
+      ofCheck((row) => row.rules.map(({ ifFailed, ...rule }) => ({ ...rule, if_failed: ifFailed }))),
     ],
     ["latency_ms", "DOUBLE", (row) => row.latencyMs],
     ["error", "VARCHAR", (row) => row.error],
@@ -55,6 +78,7 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
   metrics: [
     ["suite", "VARCHAR", (row) => row.suite],
     ["backend", "VARCHAR", (row) => row.backend],
+    ["scale", "VARCHAR", (row) => row.scale],
     ["metric", "VARCHAR", (row) => row.metric],
     ["value", "DOUBLE", (row) => row.value],
     ["cases", "BIGINT", (row) => row.cases],

@@ -7,7 +7,7 @@ import { tableView } from "./views.js";
 
 const decodeRows = Schema.decodeUnknownSync(Schema.Array(MetricRow));
 
-/** One row per suite, backend and metric, over all the files together. */
+/** One row per suite, backend, scale and metric, over all the files together. */
 export const recomputeMetrics = (
   casesParquetPaths: ReadonlyArray<string>,
   { minRelevance = 1 }: MetricOptions = {},
@@ -16,7 +16,19 @@ export const recomputeMetrics = (
     attempt("recompute the metrics", async () => {
       await db.run(tableView("cases", casesParquetPaths.map(exactGlob)));
       await db.run(packagedSql("case-metrics"));
-      const result = await db.runAndReadAll(packagedSql("mean-metrics"), { min_relevance: minRelevance });
+      const result = await db.runAndReadAll(packagedSql("suite-metrics"), { min_relevance: minRelevance });
       return decodeRows(result.getRowObjects());
+    }),
+  ).pipe(Effect.scoped);
+
+const decodeCounts = Schema.decodeUnknownSync(Schema.Array(Schema.Tuple(Schema.String, Schema.Number)));
+
+/** How many records of each suite a file holds. */
+export const countCases = (casesParquetPath: string): Effect.Effect<ReadonlyMap<string, number>, AnalysisError> =>
+  Effect.flatMap(connect(), (db) =>
+    attempt("count the cases", async () => {
+      await db.run(tableView("cases", [exactGlob(casesParquetPath)]));
+      const result = await db.runAndReadAll("SELECT suite, count(*)::DOUBLE FROM cases GROUP BY suite");
+      return new Map(decodeCounts(result.getRows()));
     }),
   ).pipe(Effect.scoped);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { caseMetrics, METRIC_NAMES, MetricMeans } from "../../scoring/metrics.js";
+import { caseMetrics, METRIC_NAMES, MetricTotals } from "../../scoring/metrics.js";
 import { caseRecord } from "../support/case-records.js";
 
 const score = (...parts) => caseMetrics(caseRecord(...parts));
@@ -75,15 +75,15 @@ describe("caseMetrics", () => {
   });
 });
 
-describe("MetricMeans", () => {
+describe("MetricTotals", () => {
   it("keeps a crashed case in the mean", () => {
-    const means = new MetricMeans().add(score(["a"], ["a"])).add(score(["a"], [], { error: "crashed" }));
-    expect(means.means()["recall@3"]).toBe(0.5);
+    const means = new MetricTotals().add(score(["a"], ["a"])).add(score(["a"], [], { error: "crashed" }));
+    expect(means.values()["recall@3"]).toBe(0.5);
   });
 
   it("averages a metric over the cases that have it", () => {
-    expect(new MetricMeans().rows()).toEqual([]);
-    expect(new MetricMeans().add({ a: 1, b: 1 }).add({ a: 0 }).rows()).toEqual([
+    expect(new MetricTotals().rows()).toEqual([]);
+    expect(new MetricTotals().add({ a: 1, b: 1 }).add({ a: 0 }).rows()).toEqual([
       { metric: "a", value: 0.5, cases: 2 },
       { metric: "b", value: 1, cases: 1 },
     ]);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Effect, Fiber, Stream, TestClock, TestContext } from "effect";
 import { describe, expect, it } from "vitest";
 import { BackendError } from "../../backends/backend.js";
-import { caseMetrics, MetricMeans } from "../../scoring/metrics.js";
+import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
 import { confirm } from "../../stages/aggregate.js";
 import { writeTable } from "../../stages/analysis/write-table.js";
 import { observe } from "../../stages/evaluate.js";
@@ -38,7 +38,7 @@ it("keeps the query and the message when asked to", async () => {
 describe("aggregating one right and one crashing case", async () => {
   const names = { suite: "s", backend: "b" };
   const rows = [await ask(right), await ask(throwing)].map((seen, at) => ({ ...seen, ...names, caseId: `q${at}` }));
-  const metrics = rows.reduce((means, row) => means.add(caseMetrics(row)), new MetricMeans()).means();
+  const metrics = rows.reduce((means, row) => means.add(caseMetrics(row)), new MetricTotals()).values();
   const aggregate = (changes) => {
     const records = join(tempFolder(), "cases.parquet");
     const evaluation = { ...names, scale: null, cases: 2, errors: 1, metrics, records, ...changes };

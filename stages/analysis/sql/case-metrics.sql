@@ -1,4 +1,4 @@
--- Every retrieval metric of every case, from the case records alone: one row per case and metric.
+-- Every metric of every case, from the case records alone: one row per case and metric.
 -- `source` names a table or view with the columns of `cases`. Each case is scored within its own row, with no join
 -- or grouping, so memory does not grow with the number of cases.
 
@@ -19,10 +19,10 @@ CREATE OR REPLACE MACRO ranks_up_to(ranks, k) AS list_filter(ranks, lambda r: r 
 CREATE OR REPLACE MACRO discounted_gain(golds, k) AS
   list_sum([g.grade / log2(g.rank + 1) FOR g IN golds IF g.grade > 0 AND g.rank <= k]);
 
-CREATE OR REPLACE MACRO score_cases(source, min_relevance := 1) AS TABLE
+CREATE OR REPLACE MACRO score_rankings(source, min_relevance) AS TABLE
 WITH delivered AS (
   -- A case with an error delivered nothing, and so scores zero.
-  SELECT run_id, suite, backend, case_id, tags, expected, expected_sessions,
+  SELECT run_id, suite, backend, scale, case_id, tags, expected, expected_sessions,
     CASE WHEN error IS NULL THEN observed ELSE [] END AS hits
   FROM query_table(source)
   WHERE kind = 'ranking'
@@ -42,7 +42,7 @@ judged AS (
   FROM ranked
 ),
 scored AS (
-  SELECT run_id, suite, backend, case_id, tags, unnest(
+  SELECT run_id, suite, backend, scale, case_id, tags, unnest(
     flatten([[
       {metric: 'recall@' || k, value: share_or_zero(len(ranks_up_to(found, k)), relevant)},
       {metric: 'precision@' || k, value: len(ranks_up_to(useful_hits, k)) / k},
@@ -58,3 +58,57 @@ scored AS (
   FROM judged
 )
 FROM scored WHERE value IS NOT NULL;
+
+CREATE OR REPLACE MACRO fact_named(facts, name) AS
+  json_extract(facts, '/' || replace(replace(name, '~', '~0'), '/', '~1'));
+
+CREATE OR REPLACE MACRO as_number(fact) AS
+  CASE WHEN json_type(fact) IN ('BIGINT', 'UBIGINT', 'DOUBLE') THEN fact::DOUBLE END;
+
+CREATE OR REPLACE MACRO as_list(fact) AS
+  CASE WHEN json_type(fact) = 'ARRAY' THEN [coalesce(item::VARCHAR, 'null') FOR item IN json_extract(fact, '$[*]')] END;
+
+-- A check carries its rules. One applies by the case's tags and expected facts, never by what was observed.
+CREATE OR REPLACE MACRO score_checks(source) AS TABLE
+WITH ruled AS (
+  SELECT run_id, suite, backend, scale, case_id, tags, expected_facts, observed_facts, latency_ms, error,
+    unnest(rules, recursive := true)
+  FROM query_table(source)
+  WHERE kind = 'check'
+),
+compared AS (
+  SELECT *,
+    fact_named(expected_facts, fact) AS wanted,
+    fact_named(observed_facts, fact) AS seen,
+    list_bool_and([
+      fact_named(expected_facts, name)::VARCHAR IS NOT DISTINCT FROM fact_named(observed_facts, name)::VARCHAR
+        AND list_contains(json_keys(observed_facts), name)
+      FOR name IN if(fact IS NULL, json_keys(expected_facts), [fact])
+    ]) IS TRUE AS same,
+    list_distinct(as_list(wanted)) AS gold,
+    as_list(seen)[1:coalesce(k, -1)] AS given,
+    CASE WHEN gold IS NOT NULL AND given IS NOT NULL THEN len(list_intersect(gold, given)) END AS found
+  FROM ruled
+  WHERE (tag IS NULL OR list_contains(tags, tag))
+    AND (fact IS NULL OR measure = 'value' OR list_contains(json_keys(expected_facts), fact))
+)
+SELECT run_id, suite, backend, scale, case_id, tags, metric, coalesce(CASE WHEN error IS NULL THEN CASE measure
+    WHEN 'equal' THEN same::DOUBLE
+    WHEN 'unequal' THEN (NOT same)::DOUBLE
+    WHEN 'within' THEN (as_number(seen) <= as_number(wanted))::DOUBLE
+    WHEN 'over' THEN (as_number(seen) > as_number(wanted))::DOUBLE
+    WHEN 'saved' THEN CASE WHEN as_number(wanted) > 0 THEN 1 - as_number(seen) / as_number(wanted) END
+    WHEN 'recall' THEN share_or_zero(found, len(gold))
+    WHEN 'precision' THEN share_or_zero(found, coalesce(k, len(given)))
+    WHEN 'missing' THEN len(gold) - found
+    WHEN 'extra' THEN CASE WHEN found IS NOT NULL THEN len([item FOR item IN given IF NOT list_contains(gold, item)]) END
+    WHEN 'value' THEN if(json_type(seen) = 'BOOLEAN', (seen::VARCHAR = 'true')::DOUBLE, as_number(seen))
+    WHEN 'latency' THEN latency_ms
+  END END, if_failed) AS value, total
+FROM compared;
+
+-- `total` says how the values of a suite's cases become its metric: 'mean', 'sum' or 'max'.
+CREATE OR REPLACE MACRO score_cases(source, min_relevance := 1) AS TABLE
+SELECT *, 'mean' AS total FROM score_rankings(source, min_relevance)
+UNION ALL BY NAME
+FROM score_checks(source);

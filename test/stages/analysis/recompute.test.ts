@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Effect, FastCheck as fc, Stream } from "effect";
 import { expect, it } from "vitest";
-import { caseMetrics, METRIC_NAMES, MetricMeans } from "../../../scoring/metrics.js";
+import { caseMetrics, METRIC_NAMES, MetricTotals } from "../../../scoring/metrics.js";
 import { recomputeMetrics } from "../../../stages/analysis/recompute.js";
 import { writeTable } from "../../../stages/analysis/write-table.js";
 import { tempFolder } from "../../support/files.js";
@@ -44,7 +44,7 @@ it.each([1, 2, 0])("SQL and TypeScript agree on random cases, with relevance fro
   const groups = new Map();
   for (const each of records) {
     const key = `${each.suite} ${each.backend}`;
-    groups.set(key, (groups.get(key) ?? new MetricMeans()).add(caseMetrics(each, { minRelevance })));
+    groups.set(key, (groups.get(key) ?? new MetricTotals()).add(caseMetrics(each, { minRelevance })));
   }
   const wanted = new Map([...groups].flatMap(([key, means]) => means.rows().map((r) => [`${key} ${r.metric}`, r])));
   const different = rows.filter(({ suite, backend, metric, value, cases }) => {
