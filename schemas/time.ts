@@ -1,6 +1,8 @@
 /** Points in time. Users give ISO 8601 or Unix milliseconds; the code holds milliseconds. */
 import { ParseResult, Schema } from "effect";
 
+export const DAY_MS = 24 * 60 * 60 * 1000;
+
 const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 const LATEST_DATE = 8.64e15;
 

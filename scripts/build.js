@@ -1,6 +1,27 @@
 // Bundles the executables, the index worker and the library into dist/.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+
+/** Turns `import { A } from "effect"` into `import * as A from "effect/A"`, the form that esbuild can shake unused code from. */
+const effectByModule = {
+  name: "effect-by-module",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      loader: "ts",
+      contents: readFileSync(path, "utf8").replace(/^import \{([^}]+)\} from "effect";/gm, (_, names) =>
+        names
+          .split(",")
+          .map((name) => name.trim())
+          .filter((name) => name !== "" && !name.startsWith("type "))
+          .map((name) =>
+            /^[A-Z]\w*$/.test(name)
+              ? `import * as ${name} from "effect/${name}";`
+              : `import { ${name} } from "effect";`,
+          )
+          .join(" "),
+      ),
+    })),
+};
 
 const shared = {
   bundle: true,
@@ -11,6 +32,7 @@ const shared = {
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",
   logLevel: "warning",
+  plugins: [effectByModule],
   // Bundled CommonJS dependencies still call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',

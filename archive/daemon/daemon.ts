@@ -25,7 +25,7 @@ export interface DaemonOptions {
   readonly store: string;
   /** It ends after this long without a call. 0: never. */
   readonly idleMs: number;
-  readonly onReady: (address: string) => void;
+  readonly onReady: (address: string) => Effect.Effect<void>;
 }
 
 const HELLO: Hello = { protocol: PROTOCOL, version: packageVersion, pid: process.pid };
@@ -116,7 +116,7 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
     );
 
     yield* Effect.forkScoped(housekeeping);
-    onReady(address);
+    yield* onReady(address);
     yield* Deferred.await(stopped).pipe(
       Effect.raceFirst(untilIdle),
       Effect.raceFirst(writer.failure),

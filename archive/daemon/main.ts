@@ -14,10 +14,11 @@ const tellClient = (error?: ArchiveError): void => {
   process.stdout.write(`${Schema.encodeSync(Startup)({ error })}\n`);
 };
 
-const onReady = (): void => {
-  isReady = true;
-  tellClient();
-};
+const onReady = (): Effect.Effect<void> =>
+  Effect.sync(() => {
+    isReady = true;
+    tellClient();
+  });
 
 const daemon = Effect.runFork(
   Effect.flatMap(

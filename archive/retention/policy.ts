@@ -2,6 +2,7 @@
 import { Clock, Effect, Schema } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { RetentionRule } from "../../schemas/archive/requests.js";
+import { DAY_MS } from "../../schemas/time.js";
 import type { Parts } from "../parts.js";
 import { type JsonValue, jsonValue } from "../store/json-value.js";
 import { settingKey } from "../store/keys.js";
@@ -9,8 +10,6 @@ import { Rocks } from "../store/rocks.js";
 import { Writer } from "../store/writer.js";
 import { Compactor } from "./compactor.js";
 import { forget } from "./forget.js";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 const storedRules = Effect.map(
   Rocks,

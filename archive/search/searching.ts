@@ -16,7 +16,7 @@ const DEFAULT_WAIT_MS = 5000;
 
 /** Runs a search once the index has taken in all earlier writes, or the wait is over. */
 export const searching = <A extends object, R>(
-  scope: Scope & { readonly kinds?: ReadonlyArray<string> },
+  scope: Scope,
   search: (searched: Searched) => Effect.Effect<A, StoreError, R>,
 ): Effect.Effect<A & { readonly behind: number }, StoreError, R | Catalog | Indexer | Liveness | Projects> =>
   Effect.gen(function* () {

@@ -18,6 +18,8 @@ export const Scope = Schema.Struct({
   project: optional(ProjectId),
   /** Only documents created before this time. */
   before: optional(Timestamp),
+  /** Only documents of these kinds. */
+  kinds: optional(Schema.Array(Schema.String)),
   /** How long to wait for the index to take in earlier writes, before answering that it is behind. */
   waitMs: optional(bounded(0, 3_600_000)),
 });
@@ -30,8 +32,6 @@ export const SearchRequest = Schema.Struct({
     ),
   ),
   ...Scope.fields,
-  /** Only documents of these kinds. */
-  kinds: optional(Schema.Array(Schema.String)),
   limit: optional(bounded(1, LIMITS.hits)),
   explain: optional(Schema.Boolean),
 });

@@ -1,0 +1,48 @@
+import { afterAll } from "vitest";
+import { openArchive } from "../../api/archive.js";
+import { connect, promiseClient, stop } from "../../api/promises.js";
+import { tempFolder } from "./files.js";
+
+const cleanups: Array<() => Promise<unknown>> = [];
+// Hooks run last in, first out, so this comes before the folders are removed.
+afterAll(async () => {
+  for (const cleanup of cleanups.reverse()) await cleanup();
+});
+
+/** A document with every required field. */
+export const doc = (id: string, text: string, rest: object = {}) => ({
+  id,
+  project: "p",
+  session: `session of ${id}`,
+  kind: "message",
+  createdAt: 1000,
+  text,
+  ...rest,
+});
+
+/** A new store's folder, whose daemon is stopped when the test file ends. */
+export const tempStore = () => {
+  const store = tempFolder();
+  cleanups.push(() => stop(store));
+  return store;
+};
+
+const closedAtEnd = async (opening: ReturnType<typeof connect>) => {
+  const client = await opening;
+  cleanups.push(client.close);
+  return client;
+};
+
+/** A store opened in the test's own process. */
+export const localArchive = (store = tempFolder()) => closedAtEnd(promiseClient(openArchive(store)));
+
+/** A client of a real daemon. */
+export const daemonArchive = (store = tempStore(), options = {}) => closedAtEnd(connect({ store, ...options }));
+
+export const idsOf = ({ hits }) => hits.map((hit) => hit.documentId);
+
+export const exported = async (archive, request = {}) => {
+  const documents = [];
+  for await (const document of archive.export(request)) documents.push(document);
+  return documents;
+};
