@@ -26,7 +26,7 @@ export const readBlocks = (
   rocks.index.get(Array.from({ length: count }, (_, at) => blockKey(segment, first + at))).pipe(
     Effect.filterOrFail(
       (blocks) => blocks.every((block) => block !== null),
-      () => rocks.corrupt(`segment ${segment} of the index lacks a block; rebuild the index`),
+      () => rocks.corrupt(`segment ${segment} of the index lacks a block; run recallgate reindex`),
     ),
   );
 

@@ -34,7 +34,7 @@ const readTable = (
       }
     }
     const blocks = yield* rocks.index.get(keys);
-    if (blocks.includes(null)) return yield* rocks.corrupt("the index lacks a block; rebuild the index");
+    if (blocks.includes(null)) return yield* rocks.corrupt("the index lacks a block; run recallgate reindex");
     return table.map((row) => row.map((block, at) => blocks[places[at]?.get(block ?? -1) ?? -1] ?? undefined));
   });
 

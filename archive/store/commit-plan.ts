@@ -68,13 +68,14 @@ export class CommitPlan {
     if (fields.expiresAt !== undefined)
       this.changes.push(stateChange(sequence, { is: "expiring", at: fields.expiresAt }));
 
-    // A document whose replacement arrived first is superseded from the start.
-    if (head?.v === 0 && !this.states.isForgotten(head.s)) this.supersede(sequence, head.s);
-    else if (head) this.supersede(head.s, sequence);
+    // A version that arrives after its replacement is superseded from the start, unless it is dated later.
+    const replacement = head?.namedBy?.find(([by, time]) => time >= fields.createdAt && !this.states.isForgotten(by));
+    if (replacement) this.supersede(sequence, replacement[0]);
+    if (head?.v) this.supersede(head.s, sequence);
     for (const otherKey of supersededHeads) {
-      const other = this.head(otherKey);
-      if (other === undefined) this.setHead(otherKey, { v: 0, s: sequence });
-      else if (other.v > 0) this.supersede(other.s, sequence);
+      const other = this.head(otherKey) ?? { v: 0, s: 0 };
+      this.setHead(otherKey, { ...other, namedBy: [...(other.namedBy ?? []), [sequence, fields.createdAt]] });
+      if (other.v > 0) this.supersede(other.s, sequence);
     }
     return { status: "stored", sequence, version };
   }

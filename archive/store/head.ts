@@ -8,8 +8,10 @@ import { digestOf } from "./keys.js";
 const Head = Schema.Struct({
   /** The number of the latest version; 0 if the id has only been named by a document that supersedes it. */
   v: Schema.Number,
-  /** The sequence of the latest version; for version 0, that of the document that supersedes it. */
+  /** The sequence of the latest version. */
   s: Schema.Number,
+  /** The sequence and the time of each document that supersedes this id. */
+  namedBy: Schema.optional(Schema.Array(Schema.Tuple(Schema.Number, Schema.Number))),
   /** The traces of forgotten versions. */
   forgotten: Schema.optional(Schema.Array(Schema.String)),
 });

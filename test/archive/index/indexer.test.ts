@@ -1,0 +1,82 @@
+import { Effect } from "effect";
+import { describe, expect, it } from "vitest";
+import { blockKey, CATALOG_KEY } from "../../../archive/index/index-keys.js";
+import * as Rocks from "../../../archive/store/rocks.js";
+import { doc, idsOf, localArchive } from "../../support/archive.js";
+import { tempFolder } from "../../support/files.js";
+
+const withIndex = (store, use) =>
+  Effect.flatMap(Rocks.Rocks, ({ index }) => use(index)).pipe(Effect.provide(Rocks.layer(store)), Effect.runPromise);
+
+const closedStore = async () => {
+  const store = tempFolder();
+  const archive = await localArchive(store);
+  await archive.put([doc("a", "the scheduler stalled")]);
+  await archive.settle();
+  await archive.close();
+  return store;
+};
+
+describe("the indexer", () => {
+  it("lets a search see every earlier write, or say how far it is behind", async () => {
+    const archive = await localArchive();
+    await archive.put([doc("a", "first"), doc("b", "second ".repeat(300_000))]);
+    expect(await archive.search({ query: "second", waitMs: 0 })).toEqual({ hits: [], behind: 2 });
+    expect(await archive.search({ query: "second", waitMs: 60_000 })).toMatchObject({
+      hits: [{ documentId: "b" }],
+      behind: 0,
+    });
+  });
+
+  it.each([
+    ["of another format", JSON.stringify({ format: 0, through: 1, segments: [1] })],
+    ["that names a missing segment", JSON.stringify({ format: 1, through: 1, segments: [9] })],
+    ["that cannot be read", "{"],
+  ])("builds an index %s again", async (_, catalog) => {
+    const store = await closedStore();
+    await withIndex(store, (index) => index.write([[CATALOG_KEY, Buffer.from(catalog)]]));
+    expect(idsOf(await (await localArchive(store)).search({ query: "stalled" }))).toEqual(["a"]);
+  });
+
+  it("removes the blocks of a segment that was never published", async () => {
+    const store = await closedStore();
+    await withIndex(store, (index) => index.write([[blockKey(2, 0), Buffer.from("left over")]]));
+    await (await localArchive(store)).close();
+    const [published, orphan] = await withIndex(store, (index) => index.get([blockKey(1, 0), blockKey(2, 0)]));
+    expect([published === null, orphan === null]).toEqual([false, true]);
+  });
+
+  it("names a lost block, and is whole again after a rebuild", async () => {
+    const store = await closedStore();
+    await withIndex(store, (index) => index.write([[blockKey(1, 0), null]]));
+    const archive = await localArchive(store);
+    await expect(archive.search({ query: "stalled" })).rejects.toThrow(/is damaged.*reindex/);
+    await archive.reindex();
+    expect(idsOf(await archive.search({ query: "stalled" }))).toEqual(["a"]);
+  });
+
+  it("labels pathological documents durably, goes on past them, and keeps them recallable", async () => {
+    const store = tempFolder();
+    const noise = "\u0001\u0002\u0003x".repeat(5000);
+    let seed = 1;
+    const dense = Array.from({ length: 2_700_000 }, () => {
+      seed = (seed * 48271) % 2147483647;
+      return String.fromCharCode(0x4e00 + (seed % 400));
+    }).join("");
+    const first = await localArchive(store);
+    await first.put([doc("noise", noise), doc("dense", `opening ${dense} closing`), doc("after", "ordinary")]);
+    await first.settle();
+    await first.close();
+
+    const archive = await localArchive(store);
+    const status = await archive.status();
+    expect(status).toMatchObject({ backlog: 0, partial: 1, skipped: 1 });
+    expect(status.shortfalls.map(({ documentId, outcome }) => [documentId, outcome])).toEqual([
+      ["noise", "skipped"],
+      ["dense", "partial"],
+    ]);
+    expect((await archive.recall({ locator: status.shortfalls[0].locator })).text).toBe(noise);
+    expect(idsOf(await archive.search({ query: "opening ordinary closing" })).sort()).toEqual(["after", "dense"]);
+    expect(idsOf(await archive.search({ query: "closing" }))).toEqual([]);
+  });
+});

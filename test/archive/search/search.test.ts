@@ -1,0 +1,192 @@
+import { FastCheck as fc } from "effect";
+import { beforeAll, describe, expect, it } from "vitest";
+import { doc, idsOf, localArchive } from "../../support/archive.js";
+
+let archive: Awaited<ReturnType<typeof localArchive>>;
+let projects = 0;
+beforeAll(async () => {
+  archive = await localArchive();
+});
+
+/** Stores texts, or documents, in a project of their own, and gives a search of that project. */
+const stored = async (texts) => {
+  const project = `p${++projects}`;
+  await archive.put(
+    Object.entries(texts).map(([id, given]) => doc(id, given.text ?? given, { ...(given.text && given), project })),
+  );
+  return (query, rest = {}) => archive.search({ query, project, waitMs: 60_000, ...rest });
+};
+
+describe("words", () => {
+  it.each(["缓存", "parseConfig", "缓存 不存在", "检", "parse_config", "CONFIG"])(
+    "finds text without spaces by %s",
+    async (query) => {
+      const search = await stored({ zh: "请检查parseConfig的缓存失效问题", other: "存在 nothing else" });
+      expect(idsOf(await search(query))).toContain("zh");
+    },
+  );
+
+  it("finds a text by any word or identifier part cut from it", async () => {
+    const part = fc.stringMatching(/^[a-z]{2,8}$/);
+    const styles = [
+      (parts) => parts.join("_"),
+      (parts) => parts.join("-").toUpperCase(),
+      (parts) => parts.join("/"),
+      (parts) => parts.map((one) => one[0].toUpperCase() + one.slice(1)).join(""),
+    ];
+    const identifier = fc.tuple(
+      fc.array(fc.oneof(part, fc.constantFrom("the", "is", "über", "данные")), { minLength: 1, maxLength: 3 }),
+      fc.constantFrom(...styles),
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.array(identifier, { minLength: 1, maxLength: 4 }), async (identifiers) => {
+        const search = await stored({ a: identifiers.map(([parts, style]) => style(parts)).join(" ") });
+        for (const word of identifiers.flatMap(([parts]) => parts))
+          expect(idsOf(await search(word)), word).toEqual(["a"]);
+      }),
+      { seed: 3, numRuns: 25 },
+    );
+  });
+
+  it.each(["src/a.ts", "can't", "a::b", "--force", "C++", '"', "AND", "=>", "(", "\\", "a*", "NEAR(x y)"])(
+    "searches %s as text",
+    async (query) => {
+      const search = await stored({
+        has: `we typed ${query} there`,
+        lacks: "we typed src a ts can t b force c and near x y there",
+      });
+      expect(idsOf(await search(query))[0]).toBe("has");
+    },
+  );
+
+  it("answers any string at all, with well-formed snippets", async () => {
+    const search = await stored({
+      emoji: "😀".repeat(3000).concat(" needle ", "👩‍👩‍👧".repeat(900)),
+      plain: "plain words",
+    });
+    const nasty = fc.oneof(
+      fc.string({ unit: "binary" }),
+      fc.string({ unit: fc.constantFrom(..."\"`'\\([{*+?.|^$: a😀", "needle", "\ud83d") }),
+    );
+    await fc.assert(
+      fc.asyncProperty(nasty, async (query) => {
+        for (const { snippet, locator } of (await search(query)).hits) {
+          expect(snippet.isWellFormed()).toBe(true);
+          expect((await archive.recall({ locator })).text).not.toContain("\ufffd");
+        }
+      }),
+      { seed: 5, numRuns: 120, examples: [["needle"], ["😀"], [""]] },
+    );
+  });
+
+  it("finds and shows the only match at the end of 1 MiB with 100,000 distinct words", async () => {
+    const words = Array.from({ length: 100_000 }, (_, at) => `wrd${(at + 36 ** 6).toString(36)}`);
+    const text = `${words.join(" ")} the zeppelin landed`;
+    const search = await stored({ log: text });
+    const { hits } = await search("zeppelin");
+    expect(hits).toMatchObject([{ documentId: "log", end: text.length }]);
+    expect(hits[0].snippet).toContain("the zeppelin landed");
+    expect((await search(words[54_321])).hits[0].snippet).toContain(words[54_321]);
+  });
+
+  it("keeps to the project, the time, the kinds and the limit", async () => {
+    await stored({ elsewhere: "kumquat" });
+    const search = await stored({
+      early: { text: "kumquat", createdAt: 1 },
+      late: { text: "kumquat", createdAt: 2 },
+      tool: { text: "kumquat", createdAt: 3, kind: "tool-result" },
+    });
+    expect(idsOf(await search("kumquat"))).toEqual(["tool", "late", "early"]);
+    expect(idsOf(await search("kumquat", { before: 2 }))).toEqual(["early"]);
+    expect(idsOf(await search("kumquat", { kinds: ["message"], limit: 1 }))).toEqual(["late"]);
+    expect(idsOf(await search("kumquat", { project: null }))).toContain("elsewhere");
+  });
+
+  it.each([{ limit: 0 }, { limit: 1.5 }, { before: "yesterday" }, { projct: "p" }, { query: "x".repeat(2 ** 20 + 1) }])(
+    "refuses a bad request %#",
+    async (bad) => {
+      await expect(archive.search({ query: "a", ...bad })).rejects.toMatchObject({
+        _tag: "InputError",
+        field: Object.keys(bad)[0],
+      });
+    },
+  );
+});
+
+describe("literals", () => {
+  it("ranks as written, then in another case, then inside a longer name, then mere words", async () => {
+    const search = await stored({
+      words: "src app config ts src app config ts app/config src/app config.ts src/app/config.tsx",
+      inside: "see lib/src/app/config.ts for it",
+      folded: "see SRC/App/Config.ts for it, and much more besides",
+      written: "at load (src/app/config.ts:12:5) in a long and rambling trace of many other words",
+    });
+    for (const query of ["src/app/config.ts", "what changed in src/app/config.ts?"]) {
+      expect(idsOf(await search(query))).toEqual(["written", "folded", "inside", "words"]);
+    }
+  });
+
+  it("matches a commit and its abbreviation both ways, but not a number and its first digits", async () => {
+    const full = "3fa9c0b17e5d4c2a8b6f90817263544536271809";
+    const search = await stored({
+      full: `commit ${full}`,
+      short: "3fa9c0b fix",
+      twin: "commit 3fa9c0b99",
+      number: "waited 123456789 ms",
+    });
+    expect(
+      idsOf(await search(full.slice(0, 10)))
+        .slice(0, 2)
+        .sort(),
+    ).toEqual(["full", "short"]);
+    expect(idsOf(await search(full)).slice(0, 2)).toEqual(["full", "short"]);
+    expect(idsOf(await search("12345678"))).toEqual([]);
+  });
+
+  it("finds a quoted phrase of common words under hundreds of better keyword matches, across a line break", async () => {
+    const noise = Object.fromEntries(Array.from({ length: 400 }, (_, at) => [`n${at}`, "reached limit, retry"]));
+    const search = await stored({
+      ...noise,
+      gold: "and after a very long while it said retry\nlimit reached and then gave up for good",
+    });
+    expect(idsOf(await search('"retry limit reached"'))[0]).toBe("gold");
+  });
+});
+
+describe("signals", () => {
+  const turn = (text, rest = {}) => ({ text, session: "s", ...rest });
+
+  it("prefers the named author and the named date", async () => {
+    const search = await stored({
+      ada: { text: "I painted the fence", author: "Ada", createdAt: "2023-05-08" },
+      bo: { text: "Ada, I painted the fence", author: "Bo", createdAt: "2023-07-02" },
+    });
+    expect(idsOf(await search("What did Ada paint?"))[0]).toBe("ada");
+    for (const date of ["on 8 May 2023", "in May", "on 2023-05-08", "May 8th"])
+      expect(idsOf(await search(`what was painted ${date}`))[0]).toBe("ada");
+    expect((await search("we may paint", { explain: true })).hits.map((hit) => hit.explain.date)).toEqual([0, 0]);
+  });
+
+  it("lifts the turn that answers, but returns none that matches nothing", async () => {
+    const search = await stored({
+      question: turn("Which broker should carry invoices?"),
+      between: { text: "unrelated", session: "other" },
+      answer: turn("Kafka, we chose it"),
+      thanks: turn("thanks"),
+      lone: { text: "Vim, we chose it", createdAt: 2000 },
+    });
+    const { hits } = await search("which broker did we choose for invoices", { explain: true });
+    expect(idsOf({ hits })).toEqual(expect.not.arrayContaining(["thanks", "between"]));
+    expect(idsOf({ hits }).at(-1)).toBe("lone");
+    expect(hits.find((hit) => hit.documentId === "answer").explain.neighbours).toBeGreaterThan(0);
+    for (const { score, explain } of hits)
+      expect(Object.values(explain).reduce((sum, part) => sum + part)).toBeCloseTo(score, 9);
+  });
+
+  it("lets nothing from after `before` lift a hit", async () => {
+    const search = await stored({ past: turn("walrus", { createdAt: 1 }), future: turn("narwhal", { createdAt: 2 }) });
+    expect((await search("walrus narwhal", { before: 2, explain: true })).hits).toMatchObject([
+      { explain: { neighbours: 0 } },
+    ]);
+  });
+});
