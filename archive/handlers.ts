@@ -13,7 +13,9 @@ import { latest } from "./search/latest.js";
 import { recall } from "./search/recall.js";
 import { search } from "./search/search.js";
 import { status } from "./status.js";
+import { diskWarning } from "./store/folder.js";
 import { Projects } from "./store/projects.js";
+import { Rocks } from "./store/rocks.js";
 import { Uploads } from "./store/uploads.js";
 
 type Handlers = {
@@ -28,13 +30,20 @@ const answer = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<{ readonly
 
 const done = Effect.as({ result: null });
 
+const withWarning = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | Rocks> =>
+  Effect.zipWith(
+    work,
+    Effect.flatMap(Rocks, ({ store }) => diskWarning(store)),
+    (result, warning) => ({ ...result, ...warning }),
+  );
+
 const HANDLERS: Handlers = {
   put: (documents, bytes) => answer(put(documents, bytes)),
   stagePart: ({ upload, offset, ...options }, bytes) =>
     done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes, options))),
   putParts: (request) => answer(putParts(request)),
-  search: (request) => answer(search(request)),
-  latest: (request) => answer(latest(request)),
+  search: (request) => answer(withWarning(search(request))),
+  latest: (request) => answer(withWarning(latest(request))),
   recall,
   exportPage,
   forget: (request) => answer(forget([request], request.dryRun ?? false)),

@@ -11,7 +11,7 @@ import { Gate } from "./migration/gate.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { wholeLocator } from "./search/locator.js";
-import { diskBytes } from "./store/folder.js";
+import { diskBytes, diskWarning } from "./store/folder.js";
 import { Identity } from "./store/identity.js";
 import { decoding, jsonReader } from "./store/json-value.js";
 import { under } from "./store/keys.js";
@@ -88,6 +88,7 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
     ...(yield* shortfalls),
     rssBytes: process.memoryUsage.rss(),
     diskBytes: yield* diskBytes(rocks.store),
+    ...(yield* diskWarning(rocks.store)),
     phase: (yield* Gate).phase(),
     versions: { recallgate: packageVersion, protocol: PROTOCOL, storeFormat: format, rocksdb: rocks.version },
   };

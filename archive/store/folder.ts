@@ -1,5 +1,5 @@
 /** A store on disk: a private folder whose `rocksdb` subfolder holds the database. */
-import { existsSync } from "node:fs";
+import { existsSync, statfsSync } from "node:fs";
 import { mkdir, readdir, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Effect } from "effect";
@@ -40,3 +40,17 @@ export const diskBytes = (store: string): Effect.Effect<number> =>
       );
     return (await Promise.all((await readdir(folder)).map(sizeOf))).reduce((sum, size) => sum + size, 0);
   });
+
+/** RocksDB needs about this much to flush its memory to tables. */
+const LEAST_FREE_BYTES = 32 * 1024 * 1024;
+
+/** A store on a full disk may still open and answer, so its answers carry this. */
+export const diskWarning = (store: string): Effect.Effect<{ readonly warning?: string }> =>
+  Effect.try(() => statfsSync(store)).pipe(
+    Effect.map(({ bavail, bsize }) =>
+      bavail * bsize < LEAST_FREE_BYTES
+        ? { warning: `the store is on a nearly full disk (${bavail * bsize} bytes free), so writes will fail` }
+        : {},
+    ),
+    Effect.orElseSucceed(() => ({})),
+  );

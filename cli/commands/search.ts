@@ -77,6 +77,7 @@ export const command: CliCommand = defineCommand({
       const result = yield* isRelation
         ? archive.latest({ ...scope, relation, session })
         : archive.search({ ...scope, query, explain });
+      if (result.warning) yield* note(`Warning: ${result.warning}.`);
       if (result.behind > 0)
         yield* note(`The index is ${counted(result.behind, "write")} behind, so the newest hits may be missing.`);
       if (json) return yield* printJson(result);

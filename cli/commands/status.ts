@@ -4,7 +4,7 @@ import { connectArchive } from "../../api/archive.js";
 import { mebibytes } from "../amounts.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
-import { print, printJson } from "../output.js";
+import { note, print, printJson } from "../output.js";
 import { storeOption } from "../store-options.js";
 import { table } from "../table.js";
 
@@ -15,6 +15,7 @@ export const command: CliCommand = defineCommand({
   handler: ({ store, json }) =>
     Effect.gen(function* () {
       const status = yield* (yield* connectArchive({ store })).status();
+      if (status.warning) yield* note(`Warning: ${status.warning}.`);
       if (json) return yield* printJson(status);
       const { versions } = status;
       yield* print(

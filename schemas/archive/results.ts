@@ -50,6 +50,8 @@ export const SearchResult = Schema.Struct({
   hits: Schema.Array(Hit),
   /** How many earlier writes the index had not taken in yet. 0: the search saw them all. */
   behind: Schema.Number,
+  /** Present when the disk is all but full. */
+  warning: Schema.optional(Schema.String),
 });
 export type SearchResult = typeof SearchResult.Type;
 
@@ -117,6 +119,8 @@ export const Status = Schema.Struct({
   activity: Schema.Array(Schema.Literal("merging", "compacting")),
   rssBytes: Schema.Number,
   diskBytes: Schema.Number,
+  /** Present when the disk is all but full. */
+  warning: Schema.optional(Schema.String),
   /** Where a migration from the legacy archive stands. */
   phase: Phase,
   versions: Schema.Struct({
