@@ -5,6 +5,7 @@ import type { Call } from "../archive/call.js";
 import { admissionProblem, textProblem } from "../schemas/archive/admission.js";
 import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
+import type { Once } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
 import { Document, type DocumentFields } from "../schemas/document.js";
 import { inputDecoder } from "../schemas/input-error.js";
@@ -26,6 +27,7 @@ export interface Checked {
   /** Of the text. */
   readonly size: number;
   readonly automatic?: true;
+  readonly once?: Once;
 }
 
 const decodeDocument = inputDecoder(Document, { strict: true });
@@ -65,14 +67,17 @@ const inFrames = (documents: ReadonlyArray<Checked>): ReadonlyArray<ReadonlyArra
   return frames;
 };
 
-const sendInParts = (call: Call, { fields, text, size, automatic }: Checked): Effect.Effect<Receipt, ArchiveError> =>
+const sendInParts = (
+  call: Call,
+  { fields, text, size, automatic, once }: Checked,
+): Effect.Effect<Receipt, ArchiveError> =>
   Effect.gen(function* () {
     const upload = randomUUID();
     const bytes = Buffer.from(text);
     for (let offset = 0; offset < size; offset += FRAME_TARGET) {
       yield* call("stagePart", { upload, offset, automatic }, bytes.subarray(offset, offset + FRAME_TARGET));
     }
-    return (yield* call("putParts", { upload, fields, size, automatic })).result;
+    return (yield* call("putParts", { upload, fields, size, automatic, once })).result;
   }).pipe(
     Effect.retry({ times: 1, while: (error) => error._tag === "DaemonError" && error.reason === "disconnected" }),
   );
@@ -88,7 +93,7 @@ const sendFrame = (
   return Effect.map(
     call(
       "put",
-      documents.map(({ fields, size, automatic }) => ({ fields, size, automatic })),
+      documents.map(({ fields, size, automatic, once }) => ({ fields, size, automatic, once })),
       texts,
     ),
     ({ result }) => result,

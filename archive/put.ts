@@ -4,7 +4,7 @@ import { Effect } from "effect";
 import { admissionProblem } from "../schemas/archive/admission.js";
 import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
-import type { RequestOf } from "../schemas/archive/protocol.js";
+import type { Once, RequestOf } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
 import type { DocumentFields } from "../schemas/document.js";
 import type { Parts } from "./parts.js";
@@ -17,11 +17,13 @@ import { Projects } from "./store/projects.js";
 import type { Change } from "./store/rocks.js";
 import { Uploads } from "./store/uploads.js";
 import { type WriteOptions, Writer } from "./store/writer.js";
+import { withLineage } from "./transcripts/lineage.js";
 
 interface Admitted {
   readonly fields: DocumentFields;
   readonly body: Body;
   readonly changes: ReadonlyArray<Change>;
+  readonly once: Once | undefined;
 }
 
 const commit = (
@@ -33,10 +35,14 @@ const commit = (
       documents.map(({ fields }) => fields.project),
       options,
     );
+    const placed = yield* withLineage(
+      documents.map(({ fields, ...rest }) => ({
+        ...rest,
+        fields: { ...fields, project: projects.get(fields.project) ?? fields.project },
+      })),
+    );
     const outcomes = yield* (yield* Writer).put(
-      documents.map(({ fields, body, changes }) =>
-        prepare({ ...fields, project: projects.get(fields.project) ?? fields.project }, body, changes),
-      ),
+      placed.map(({ fields, body, changes, once }) => ({ ...prepare(fields, body, changes), once })),
       options,
     );
     const { secret } = yield* Identity;
@@ -55,7 +61,7 @@ export const put = (
   Effect.gen(function* () {
     const admitted: Array<Admitted> = [];
     let at = 0;
-    for (const { fields, size } of documents) {
+    for (const { fields, size, once } of documents) {
       const text = texts.subarray(at, at + size);
       at += size;
       const problem = admissionProblem(fields, size);
@@ -67,7 +73,7 @@ export const put = (
           detail: `is not ${size} bytes of UTF-8`,
         });
       }
-      admitted.push({ fields, ...toBody(text) });
+      admitted.push({ fields, once, ...toBody(text) });
     }
     return yield* commit(admitted, { automatic: documents.some(({ automatic }) => automatic) });
   });
@@ -76,13 +82,15 @@ export const putParts = ({
   upload,
   fields,
   size,
+  once,
   ...options
 }: RequestOf<"putParts">): Effect.Effect<Receipt, ArchiveError, Parts> =>
   Effect.gen(function* () {
     const [receipt = { status: "forgotten" }] = yield* (yield* Uploads).finish(upload, size, (body) =>
       Effect.suspend(
         () =>
-          admissionProblem(fields, size, LIMITS.joinedTextBytes) ?? commit([{ fields, body, changes: [] }], options),
+          admissionProblem(fields, size, LIMITS.joinedTextBytes) ??
+          commit([{ fields, body, changes: [], once }], options),
       ),
     );
     // The parts reached the disk before it was known that their text has been forgotten.

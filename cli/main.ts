@@ -17,6 +17,7 @@ runProgram({
     status: () => import("./commands/status.js"),
     export: () => import("./commands/export.js"),
     forget: () => import("./commands/forget.js"),
+    mcp: () => import("./commands/mcp.js"),
     retention: () => import("./commands/retention.js"),
     alias: () => import("./commands/alias.js"),
     compact: () => import("./commands/compact.js"),

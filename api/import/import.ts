@@ -1,90 +1,89 @@
-/** Imports document JSON Lines. A line that cannot be stored is reported by its number, and the rest goes on. */
-import { Chunk, Effect, Either, Predicate, Stream } from "effect";
+/** Imports transcripts and document JSON Lines. A line that cannot be stored is reported, and the rest goes on. */
+import { Effect, Sink, Stream } from "effect";
 import type { Call } from "../../archive/call.js";
-import type { ArchiveError } from "../../schemas/archive/errors.js";
-import { type Line, parseJsonLine, readLines } from "../../text/lines.js";
-import { type Checked, checkDocument, sendDocuments } from "../sending.js";
-import type { ImportFile } from "./files.js";
-
-export interface SkippedLine {
-  readonly path: string;
-  readonly line: number;
-  readonly reason: string;
-}
-
-export interface ImportReport {
-  files: number;
-  /** The new ones. */
-  documents: number;
-  duplicates: number;
-  /** Documents that were forgotten earlier, and stay out. */
-  forgotten: number;
-  /** The first thousand of `skippedLines`. */
-  readonly skipped: Array<SkippedLine>;
-  skippedLines: number;
-  /** Lines that were JSON objects, whatever became of them. */
-  records: number;
-}
+import { Redactor } from "../../archive/redaction/redact.js";
+import { Ledger } from "../../archive/transcripts/ledger.js";
+import { type ArchiveError, StoreError } from "../../schemas/archive/errors.js";
+import { fileError } from "../../text/lines.js";
+import { sendDocuments } from "../sending.js";
+import { fileSteps, type Step } from "./file-steps.js";
+import type { ImportFile, Listing } from "./files.js";
+import { emptyReport, type ImportReport, noteSkip } from "./report.js";
 
 export interface ImportOptions {
-  /** For documents that name none. */
+  /** The folder of the store that `call` reaches. */
+  readonly store: string;
+  /** For documents and transcripts that name none. */
   readonly project: string;
+  /** False: secrets in transcripts are stored too. */
+  readonly redact: boolean;
+  /** Nobody asked for this import, so it fails during a migration, and takes transcripts only. */
+  readonly automatic?: boolean;
   readonly onProgress?: (bytesDone: number, bytesInAll: number) => void;
 }
 
-const LISTED_SKIPS = 1000;
+/** Small files share a commit, and so a sync, up to about this many of their bytes. */
+const BATCH_BYTES = 1024 * 1024;
+const COUNTED_AS = { stored: "documents", duplicate: "duplicates", forgotten: "forgotten" } as const;
+
+const batches = Sink.foldWeighted<ReadonlyArray<Step>, Step>({
+  initial: [],
+  maxCost: BATCH_BYTES,
+  cost: (_, { bytes }) => Math.max(bytes, BATCH_BYTES / 1024),
+  body: (steps, step) => [...steps, step],
+});
 
 export const importFiles = (
   call: Call,
-  files: ReadonlyArray<ImportFile>,
-  { project, onProgress }: ImportOptions,
+  { files, unreadable }: Listing,
+  { store, project, redact, automatic = false, onProgress }: ImportOptions,
 ): Effect.Effect<ImportReport, ArchiveError> =>
   Effect.gen(function* () {
-    const report: ImportReport = {
-      files: 0,
-      documents: 0,
-      duplicates: 0,
-      forgotten: 0,
-      skipped: [],
-      skippedLines: 0,
-      records: 0,
-    };
-    const bytesInAll = files.reduce((sum, { bytes }) => sum + bytes, 0);
-    let bytesBefore = 0;
-
-    const check = (path: string, line: Line): ReadonlyArray<Checked> => {
-      const document = Either.mapLeft(parseJsonLine(path, line), ({ reason }) => reason).pipe(
-        Either.filterOrLeft(Predicate.isRecord, () => "is not a JSON object; expected one document a line"),
-        Either.flatMap((record) => {
-          report.records++;
-          return Either.mapLeft(
-            checkDocument({ ...record, project: record.project ?? project }, { inParts: true }),
-            ({ message }) => message,
-          );
-        }),
-      );
-      if (Either.isRight(document)) return [document.right];
-      if (report.skippedLines++ < LISTED_SKIPS) report.skipped.push({ path, line: line.number, reason: document.left });
-      return [];
-    };
-
-    for (const { path, bytes } of files) {
-      yield* Stream.chunks(readLines(path)).pipe(
-        Stream.map((chunk) => Chunk.toReadonlyArray(chunk)),
-        Stream.map((lines) => ({ documents: lines.flatMap((line) => check(path, line)), end: lines.at(-1)?.end })),
-        // The next lines are parsed while the daemon commits these.
-        Stream.buffer({ capacity: 1 }),
-        Stream.runForEach(({ documents, end }) =>
-          Effect.map(sendDocuments(call, documents), (receipts) => {
-            for (const { status } of receipts)
-              report[({ stored: "documents", duplicate: "duplicates", forgotten: "forgotten" } as const)[status]]++;
-            if (end !== undefined) onProgress?.(bytesBefore + end, bytesInAll);
-          }),
-        ),
-      );
-      report.files++;
-      bytesBefore += bytes;
+    const report = { ...emptyReport(), files: files.length };
+    for (const { path, named, cause } of unreadable) {
+      if (named) return yield* fileError(path, cause);
+      noteSkip(report, { path, line: 0, reason: fileError(path, cause).reason });
     }
-    yield* call("settle", null);
-    return report;
+    const ledger = new Ledger(store);
+    const changed = files.filter((file) => !ledger.isUnchanged(file));
+    report.unchanged = files.length - changed.length;
+    if (changed.length === 0) return report;
+
+    const redactor = redact ? new Redactor() : undefined;
+    const bytesInAll = changed.reduce((sum, { stats }) => sum + stats.size, 0);
+    let bytesDone = 0;
+
+    const stepsOf = (file: ImportFile): Stream.Stream<Step, ArchiveError> =>
+      Stream.catchAll(fileSteps(file, { report, redactor, automatic, ledger, project }), (error) => {
+        if (file.named) return Stream.fail(error);
+        noteSkip(report, { path: file.shown, line: 0, reason: error.reason });
+        return Stream.empty;
+      });
+
+    const commit = (steps: ReadonlyArray<Step>): Effect.Effect<void, ArchiveError> =>
+      Effect.gen(function* () {
+        const receipts = yield* sendDocuments(
+          call,
+          steps.flatMap(({ documents }) => documents),
+        );
+        for (const { status } of receipts) report[COUNTED_AS[status]]++;
+        for (const { bytes, saveCheckpoint = (): void => {} } of steps) {
+          yield* Effect.try({
+            try: saveCheckpoint,
+            catch: (cause) => new StoreError({ store, reason: "io", detail: String(cause) }),
+          });
+          bytesDone += bytes;
+        }
+        onProgress?.(bytesDone, bytesInAll);
+      });
+
+    // The daemon starts while the first lines are parsed. The ledger needs its database to exist.
+    const started = yield* Effect.fork(call("resolveProject", project));
+    yield* Stream.flatMap(Stream.fromIterable(changed), stepsOf).pipe(
+      Stream.transduce(batches),
+      // The next lines are parsed while the daemon commits these.
+      Stream.buffer({ capacity: 4 }),
+      Stream.runForEach((steps) => Effect.zipRight(started, commit(steps))),
+    );
+    return { ...report, redacted: redactor?.count ?? 0 };
   });

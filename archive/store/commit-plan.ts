@@ -1,5 +1,6 @@
 /** Decides what a batch of admitted documents changes: which are new, their versions, and what they supersede. */
 import { supersededIds } from "../../schemas/archive/admission.js";
+import type { Once } from "../../schemas/archive/protocol.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import type { Body } from "./body.js";
 import { type Head, readHead, tracesOf } from "./head.js";
@@ -17,6 +18,7 @@ export interface Prepared {
   readonly retry: Buffer;
   readonly head: Buffer;
   readonly supersededHeads: ReadonlyArray<Buffer>;
+  readonly once?: Once | undefined;
 }
 
 export type Outcome =
@@ -51,12 +53,17 @@ export class CommitPlan {
     this.values = new Map(keys.map((key, at) => [key.toString("latin1"), values[at] ?? null]));
   }
 
-  add({ fields, body, chunks, retry, head: key, supersededHeads }: Prepared): Outcome {
+  add({ fields, body, chunks, retry, head: key, supersededHeads, once }: Prepared): Outcome {
     const earlier = this.head(retry);
     if (earlier) return { status: "duplicate", sequence: earlier.s, version: earlier.v };
     const head = this.head(key);
     if (head?.forgotten && tracesOf(fields, body).some((trace) => head.forgotten?.includes(trace))) {
       return { status: "forgotten" };
+    }
+    if (once !== undefined && head !== undefined && head.v > 0) {
+      if (head.forgotten) return { status: "forgotten" };
+      const givesWay = head.copy && once === "original" && !this.states.isRetired(head.s);
+      if (!givesWay) return { status: "duplicate", sequence: head.s, version: head.v };
     }
 
     const sequence = ++this.last;
@@ -64,7 +71,7 @@ export class CommitPlan {
     for (const chunk of chunks) this.changes.push(chunk);
     this.changes.push(...recordChanges(sequence, version, fields, body));
     this.setHead(retry, { v: version, s: sequence });
-    this.setHead(key, { ...head, v: version, s: sequence });
+    this.setHead(key, { ...head, v: version, s: sequence, copy: once === "copy" || undefined });
     if (fields.expiresAt !== undefined)
       this.changes.push(stateChange(sequence, { is: "expiring", at: fields.expiresAt }));
 

@@ -12,6 +12,8 @@ const Head = Schema.Struct({
   s: Schema.Number,
   /** The sequence and the time of each document that supersedes this id. */
   namedBy: Schema.optional(Schema.Array(Schema.Tuple(Schema.Number, Schema.Number))),
+  /** The latest version repeats a document whose original may still arrive. */
+  copy: Schema.optional(Schema.Literal(true)),
   /** The traces of forgotten versions. */
   forgotten: Schema.optional(Schema.Array(Schema.String)),
 });

@@ -46,16 +46,25 @@ const Sized = Schema.Struct({ fields: DocumentFields, size: Schema.NonNegativeIn
 /** Marks a write that nobody asked for. One such document makes its whole call automatic. */
 const origin = { automatic: Schema.optional(Schema.Boolean) };
 
+/**
+ * Marks a document that is stored only if its id is new, because the id stands for its text: a second sighting differs
+ * in provenance alone. A `copy` gives way to an `original` that comes later.
+ */
+const Once = Schema.Literal("original", "copy");
+export type Once = typeof Once.Type;
+
+const Offered = { ...Sized.fields, ...origin, once: Schema.optional(Once) };
+
 export const ExportCursor = Schema.Struct({ sequence: Schema.NonNegativeInt, offset: Schema.NonNegativeInt });
 export type ExportCursor = typeof ExportCursor.Type;
 
 const Aliases = Schema.Array(Schema.Struct({ project: ProjectId, target: ProjectId }));
 
 const TABLE = {
-  put: method(Schema.Array(Schema.Struct({ ...Sized.fields, ...origin })), Schema.Array(Receipt)),
+  put: method(Schema.Array(Schema.Struct(Offered)), Schema.Array(Receipt)),
   /** One part of a long text, at `offset`. `putParts` then stores the whole under one id. */
   stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt, ...origin }), Nothing),
-  putParts: method(Schema.Struct({ upload: Schema.String, ...Sized.fields, ...origin }), Receipt),
+  putParts: method(Schema.Struct({ upload: Schema.String, ...Offered }), Receipt),
   search: method(SearchRequest, SearchResult),
   latest: method(LatestRequest, SearchResult),
   /** Gives the bytes of the provenance's range, from `skip` on, as many as one frame holds. */

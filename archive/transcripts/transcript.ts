@@ -1,0 +1,113 @@
+/** Turns the records of one transcript into documents, in the order of the file. */
+import { readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Memo, Position, Reading } from "../../schemas/archive/checkpoint.js";
+import { LIMITS } from "../../schemas/archive/limits.js";
+import { claudeCode } from "./claude-code.js";
+import { codex } from "./codex.js";
+import { type Fields, timeOf } from "./fields.js";
+import type { Entry, Format, Unknown } from "./format.js";
+import { pi } from "./pi.js";
+import { plainText } from "./plain-text.js";
+
+const FORMATS = [codex, pi, claudeCode];
+
+export const formatOf = (record: Fields): Format | undefined =>
+  "text" in record && "kind" in record ? undefined : FORMATS.find(({ recognises }) => recognises(record));
+
+export const formatNamed = (agent: string): Format | undefined => FORMATS.find((format) => format.agent === agent);
+
+export interface TranscriptFile {
+  /** Absolute. */
+  readonly path: string;
+  /** The time of records before any that has one. */
+  readonly modifiedAt: number;
+  /** The project, if no record names a working folder. */
+  readonly project: string;
+}
+
+export interface Found {
+  /** Not yet checked or redacted. */
+  readonly document: Fields;
+  /** It repeats another session's history. */
+  readonly replayed: boolean;
+}
+
+/** Each agent's file name ends in the id of its session. */
+const sessionInName = (path: string): string => {
+  const name = basename(path).replace(/\.[^.]*$/, "");
+  return /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.exec(name)?.[0] ?? name;
+};
+
+/** Only the session's own folder is looked in, whatever path the transcript gives. */
+const spilledText = (transcript: string, name: string): string | undefined => {
+  const isSubagent = basename(dirname(transcript)) === "subagents";
+  const folder = isSubagent ? dirname(dirname(transcript)) : transcript.replace(/\.jsonl$/, "");
+  const path = join(folder, "tool-results", name);
+  try {
+    const found = statSync(path);
+    return found.isFile() && found.size <= LIMITS.joinedTextBytes ? readFileSync(path, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+};
+
+export class Transcript {
+  private readonly memo: Memo;
+  private opening: Position | undefined;
+  private folder: string | undefined;
+  private title: string | undefined;
+
+  /** To resume, give the earlier reading with the record of its opening line. */
+  constructor(
+    readonly format: Format,
+    private readonly file: TranscriptFile,
+    earlier?: { readonly reading: Reading; readonly opening: Fields },
+  ) {
+    this.memo = earlier ? { ...earlier.reading.memo } : { session: sessionInName(file.path) };
+    this.opening = earlier?.reading.opening;
+    this.folder = earlier && format.folderOf(earlier.opening);
+  }
+
+  /** `before` is the place before the record's line. */
+  read(record: Fields, line: number, before: Position): ReadonlyArray<Found> | Unknown {
+    // A session stays in the project where it began, wherever the agent goes from there.
+    if (this.folder === undefined) {
+      this.folder = this.format.folderOf(record);
+      if (this.folder !== undefined) this.opening = before;
+    }
+    this.memo.time = timeOf(record.timestamp) ?? this.memo.time;
+    const entries = this.format.read(record, this.memo);
+    return "unknown" in entries ? entries : entries.flatMap((entry) => this.found(entry, line));
+  }
+
+  /** What a later import needs in order to go on from `after`. */
+  reading(after: Position): Reading {
+    return { agent: this.format.agent, after, opening: this.opening, memo: { ...this.memo } };
+  }
+
+  private found({ kind, role, key, metadata, spilledTo, text: given }: Entry, line: number): ReadonlyArray<Found> {
+    const { file, memo, format } = this;
+    if (kind === "title") {
+      // A title is written again and again, and sometimes before the session has a folder.
+      if (key === this.title || this.folder === undefined) return [];
+      this.title = key;
+    }
+    const text = plainText((spilledTo && spilledText(file.path, spilledTo)) ?? given);
+    // That a call gave nothing is worth knowing.
+    if (kind !== "tool-result" && !/\S/.test(text)) return [];
+    const document = {
+      id: `${format.agent}:${key}`,
+      project: this.folder ?? file.project,
+      session: memo.session,
+      kind,
+      role,
+      createdAt: memo.time ?? file.modifiedAt,
+      text,
+      metadata: { agent: format.agent, ...metadata },
+      sources: [{ path: file.path, line }],
+      ...(memo.parent !== undefined && memo.parent !== memo.session && { parentSession: memo.parent }),
+    };
+    return [{ document, replayed: memo.replaying === true }];
+  }
+}

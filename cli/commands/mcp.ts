@@ -1,0 +1,45 @@
+/** `recallgate mcp`: the archive as tools for an agent. */
+import { randomUUID } from "node:crypto";
+import { Effect } from "effect";
+import { archiveOver, connectCalls } from "../../api/archive.js";
+import { listFiles } from "../../api/import/files.js";
+import { watchTranscripts } from "../../api/import/watch.js";
+import { Redactor } from "../../archive/redaction/redact.js";
+import { usualFolders } from "../../archive/transcripts/folders.js";
+import { fileError } from "../../text/lines.js";
+import { type CliCommand, defineCommand } from "../command.js";
+import { projectOption, projectOrCurrent, repeatedText, storeOption, switchOption } from "../store-options.js";
+
+export const command: CliCommand = defineCommand({
+  summary: "Serve the archive to an agent over MCP, on stdin and stdout",
+  examples: ["claude mcp add --scope user recallgate -- recallgate mcp"],
+  config: {
+    project: projectOption,
+    paths: repeatedText("transcripts", "PATH", "Follow this file or folder, instead of the agents' usual folders"),
+    noImport: switchOption("no-import", "Do not import new transcript lines"),
+    keepSecrets: switchOption("no-redact", "Store the secrets in transcripts and notes too"),
+    store: storeOption,
+  },
+  handler: ({ paths, noImport, keepSecrets, store, ...flags }) =>
+    Effect.gen(function* () {
+      const missing = listFiles(paths).unreadable.find(({ named }) => named);
+      if (missing) return yield* fileError(missing.path, missing.cause);
+      const [{ serve }, { TOOLS }] = yield* Effect.promise(() =>
+        Promise.all([import("../mcp/server.js"), import("../mcp/tools.js")]),
+      );
+      const project = projectOrCurrent(flags.project);
+      const call = yield* connectCalls({ store });
+      const followed = paths.length > 0 ? paths : usualFolders();
+      const redactor = new Redactor();
+      yield* serve(TOOLS, {
+        archive: archiveOver(call),
+        store,
+        project,
+        session: `mcp:${randomUUID()}`,
+        redact: (text) => (keepSecrets ? text : redactor.text(text)),
+        transcripts: noImport
+          ? undefined
+          : yield* watchTranscripts(call, followed, { store, project, redact: !keepSecrets }),
+      });
+    }),
+});
