@@ -48,12 +48,15 @@ export const checkDocument = (
   return problem ? Either.left(problem) : Either.right({ fields, text, size, ...(automatic && { automatic }) });
 };
 
+/** A migration sends its texts as the bytes that it read. */
+export type Outgoing = Omit<Checked, "text"> & { readonly text: string | Buffer; readonly origin?: "migration" };
+
 /** Documents share a frame, and so a commit, up to about this many bytes. A larger one goes alone. */
 const FRAME_TARGET = 4 * 1024 * 1024;
 
-const inFrames = (documents: ReadonlyArray<Checked>): ReadonlyArray<ReadonlyArray<Checked>> => {
+const inFrames = (documents: ReadonlyArray<Outgoing>): ReadonlyArray<ReadonlyArray<Outgoing>> => {
   if (documents.length === 1) return [documents];
-  const frames: Array<Array<Checked>> = [];
+  const frames: Array<Array<Outgoing>> = [];
   let room = 0;
   for (const document of documents) {
     const size = document.size + Buffer.byteLength(JSON.stringify(document.fields));
@@ -67,33 +70,44 @@ const inFrames = (documents: ReadonlyArray<Checked>): ReadonlyArray<ReadonlyArra
   return frames;
 };
 
+/** Only a migrated document's fields can be too large to share a frame with its text. */
+const packedFields = ({ fields }: Outgoing): Buffer | undefined => {
+  const json = fields.legacy && JSON.stringify(fields);
+  return json && Buffer.byteLength(json) > FRAME_TARGET ? Buffer.from(json) : undefined;
+};
+
 const sendInParts = (
   call: Call,
-  { fields, text, size, automatic, once }: Checked,
+  { fields, text, size, automatic, origin, once }: Outgoing,
+  packed: Buffer | undefined,
 ): Effect.Effect<Receipt, ArchiveError> =>
   Effect.gen(function* () {
-    const upload = randomUUID();
-    const bytes = Buffer.from(text);
-    for (let offset = 0; offset < size; offset += FRAME_TARGET) {
-      yield* call("stagePart", { upload, offset, automatic }, bytes.subarray(offset, offset + FRAME_TARGET));
+    const shared = { upload: randomUUID(), automatic, origin };
+    const own = typeof text === "string" ? Buffer.from(text) : text;
+    const bytes = packed ? Buffer.concat([packed, own]) : own;
+    for (let offset = 0; offset < bytes.length; offset += FRAME_TARGET) {
+      yield* call("stagePart", { ...shared, offset }, bytes.subarray(offset, offset + FRAME_TARGET));
     }
-    return (yield* call("putParts", { upload, fields, size, automatic, once })).result;
+    if (packed) return (yield* call("putPacked", { ...shared, fieldsBytes: packed.length, size: bytes.length })).result;
+    return (yield* call("putParts", { ...shared, fields, size, once })).result;
   }).pipe(
     Effect.retry({ times: 1, while: (error) => error._tag === "DaemonError" && error.reason === "disconnected" }),
   );
 
 const sendFrame = (
   call: Call,
-  documents: ReadonlyArray<Checked>,
+  documents: ReadonlyArray<Outgoing>,
 ): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError> => {
   const [first] = documents;
-  if (first && first.size > LIMITS.textBytes) return Effect.map(sendInParts(call, first), (receipt) => [receipt]);
+  const packed = first && packedFields(first);
+  if (first && (packed || first.size > LIMITS.textBytes))
+    return Effect.map(sendInParts(call, first, packed), (receipt) => [receipt]);
   const texts = Buffer.allocUnsafe(documents.reduce((sum, { size }) => sum + size, 0));
-  documents.reduce((at, { text }) => at + texts.write(text, at), 0);
+  documents.reduce((at, { text }) => at + (typeof text === "string" ? texts.write(text, at) : text.copy(texts, at)), 0);
   return Effect.map(
     call(
       "put",
-      documents.map(({ fields, size, automatic, once }) => ({ fields, size, automatic, once })),
+      documents.map(({ fields, size, automatic, origin, once }) => ({ fields, size, automatic, origin, once })),
       texts,
     ),
     ({ result }) => result,
@@ -102,7 +116,7 @@ const sendFrame = (
 
 export const sendDocuments = (
   call: Call,
-  documents: ReadonlyArray<Checked>,
+  documents: ReadonlyArray<Outgoing>,
 ): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError> =>
   Effect.map(
     Effect.forEach(inFrames(documents), (frame) => sendFrame(call, frame)),

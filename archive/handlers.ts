@@ -4,8 +4,10 @@ import type { ArchiveError } from "../schemas/archive/errors.js";
 import { METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
 import { exportPage } from "./export.js";
 import { Indexer } from "./index/indexer.js";
+import { advance } from "./migration/advance.js";
+import { readBack } from "./migration/read-back.js";
 import type { Parts } from "./parts.js";
-import { put, putParts } from "./put.js";
+import { put, putPacked, putParts } from "./put.js";
 import { Compactor } from "./retention/compactor.js";
 import { forget } from "./retention/forget.js";
 import { retentionRules, setRetentionRules } from "./retention/policy.js";
@@ -42,6 +44,7 @@ const HANDLERS: Handlers = {
   stagePart: ({ upload, offset, ...options }, bytes) =>
     done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes, options))),
   putParts: (request) => answer(putParts(request)),
+  putPacked: (request) => answer(putPacked(request)),
   search: (request) => answer(withWarning(search(request))),
   latest: (request) => answer(withWarning(latest(request))),
   recall,
@@ -57,6 +60,8 @@ const HANDLERS: Handlers = {
     }),
   resolveProject: (name) => answer(Effect.map(Projects, ({ resolve }) => resolve(name))),
   status: () => answer(status),
+  migration: (event) => answer(advance(event)),
+  readBack: (after) => answer(readBack(after)),
   settle: () => done(Effect.flatMap(Indexer, ({ settle }) => settle)),
   reindex: () => done(Effect.flatMap(Indexer, ({ rebuild }) => rebuild)),
   indexDigest: () => answer(Effect.flatMap(Indexer, ({ digest }) => digest)),

@@ -1,20 +1,21 @@
 /** Admission: check, hash and compress, then commit. */
 import { isUtf8 } from "node:buffer";
-import { Effect } from "effect";
+import { Effect, Schema } from "effect";
 import { admissionProblem } from "../schemas/archive/admission.js";
 import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
 import type { Once, RequestOf } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
-import type { DocumentFields } from "../schemas/document.js";
+import { DocumentFields } from "../schemas/document.js";
+import { inputDecoder } from "../schemas/input-error.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { toLocator } from "./search/locator.js";
-import { type Body, toBody } from "./store/body.js";
+import { type Body, chunkKeysOf, textFrom, toBody } from "./store/body.js";
 import { prepare } from "./store/commit-plan.js";
 import { Identity } from "./store/identity.js";
 import { Projects } from "./store/projects.js";
-import type { Change } from "./store/rocks.js";
+import { type Change, Rocks } from "./store/rocks.js";
 import { Uploads } from "./store/uploads.js";
 import { type WriteOptions, Writer } from "./store/writer.js";
 import { withLineage } from "./transcripts/lineage.js";
@@ -75,7 +76,10 @@ export const put = (
       }
       admitted.push({ fields, once, ...toBody(text) });
     }
-    return yield* commit(admitted, { automatic: documents.some(({ automatic }) => automatic) });
+    return yield* commit(admitted, {
+      automatic: documents.some(({ automatic }) => automatic),
+      origin: documents.find(({ origin }) => origin)?.origin,
+    });
   });
 
 export const putParts = ({
@@ -94,6 +98,34 @@ export const putParts = ({
       ),
     );
     // The parts reached the disk before it was known that their text has been forgotten.
+    if (receipt.status === "forgotten") yield* (yield* Compactor).compact;
+    return receipt;
+  });
+
+const decodePacked = inputDecoder(Schema.parseJson(DocumentFields), { strict: true });
+
+/** The parts are only the way in: no record names their chunks, so the next compaction frees them. */
+export const putPacked = ({
+  upload,
+  fieldsBytes,
+  size,
+  ...options
+}: RequestOf<"putPacked">): Effect.Effect<Receipt, ArchiveError, Parts> =>
+  Effect.gen(function* () {
+    const rocks = yield* Rocks;
+    const packed = yield* (yield* Uploads).finish(upload, size, (body) =>
+      Effect.map(rocks.records.get(chunkKeysOf(body)), (chunks) =>
+        textFrom(
+          body,
+          0,
+          size,
+          chunks.filter((chunk) => chunk !== null),
+        ),
+      ),
+    );
+    const fields = yield* decodePacked(packed.toString("utf8", 0, fieldsBytes));
+    const documents = [{ fields, size: Math.max(0, size - fieldsBytes), ...options }];
+    const [receipt = { status: "forgotten" }] = yield* put(documents, packed.subarray(fieldsBytes));
     if (receipt.status === "forgotten") yield* (yield* Compactor).compact;
     return receipt;
   });

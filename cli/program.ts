@@ -11,6 +11,8 @@ import { printable, table } from "./table.js";
 export interface Program {
   readonly name: string;
   readonly summary: string;
+  /** For an executable whose errors have a form of their own. Without it, they are a line of text. */
+  readonly describe?: (error: unknown) => { readonly line: string; readonly isBadInput: boolean };
   /** In the order of the help. */
   readonly commands: Readonly<Record<string, () => Promise<{ readonly command: CliCommand }>>>;
 }
@@ -45,14 +47,16 @@ const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<
 const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<number> => {
   if (Cause.isInterruptedOnly(cause)) return Effect.succeed(INTERRUPTED);
   const error = Cause.squash(cause);
+  const described = process.env.RECALLGATE_DEBUG ? undefined : program.describe?.(error);
+  if (described) return Effect.as(note(described.line), described.isBadInput ? BAD_INPUT : FAILED);
   const message = error instanceof Error ? error.message : String(error);
   const text = process.env.RECALLGATE_DEBUG ? Cause.pretty(cause, { renderErrorCause: true }) : message;
   const lines = `${program.name}: ${text}`.split("\n").map(printable);
   return Effect.as(note(lines.join("\n")), error instanceof InputError ? BAD_INPUT : FAILED);
 };
 
-export const runProgram = (program: Program): void =>
-  dispatch(program, process.argv.slice(2)).pipe(
+export const runProgram = (program: Program, args: ReadonlyArray<string> = process.argv.slice(2)): void =>
+  dispatch(program, args).pipe(
     Effect.provide(NodeContext.layer),
     Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
     Effect.as(0),

@@ -33,6 +33,30 @@ export const RELATIONS = ["question", "request", "correction", "answer", "decisi
 export const Relation = Schema.Literal(...RELATIONS);
 export type Relation = typeof Relation.Type;
 
+/** By column, the values of a migrated row that its fields could not hold as they were. Null is SQL's NULL. */
+export const Originals = Schema.Record({
+  key: Schema.String,
+  value: Schema.Union(Schema.Null, Schema.String, Schema.Struct({ base64: Schema.String })),
+});
+export type Originals = typeof Originals.Type;
+
+/** What a document from the legacy SQLite archive keeps of its row. docs/migration.md defines each field. */
+export const LegacyRow = Schema.Struct({
+  order: Schema.Int,
+  project: Schema.String,
+  metadata: Schema.Literal("valid", "invalid-shape", "malformed-json"),
+  provenance: Schema.Literal("available", "metadata-invalid", "incomplete", "legacy-unavailable", "unavailable"),
+  originals: optional(Originals),
+});
+export type LegacyRow = typeof LegacyRow.Type;
+
+/** The same of a message's row. The scores are those for question, request, correction and answer. */
+export const LegacyMessage = Schema.Struct({
+  index: Schema.Number,
+  scores: Schema.Array(Schema.Number),
+  originals: optional(Originals),
+});
+
 /** Marks a range of UTF-8 bytes as one message, in a document that holds several. */
 export const Annotation = Schema.Struct({
   start: Schema.NonNegativeInt,
@@ -40,6 +64,12 @@ export const Annotation = Schema.Struct({
   role: optional(Schema.String),
   /** What the message is. If absent, its role and its wording decide. */
   relations: optional(Schema.Array(Relation)),
+  /** The message's key where it came from. */
+  key: optional(Schema.String),
+  createdAt: optional(Timestamp),
+  /** The message's own text, where that is not just what the range holds. */
+  text: optional(Schema.String),
+  legacy: optional(LegacyMessage),
 });
 export type Annotation = typeof Annotation.Type;
 
@@ -61,6 +91,8 @@ export const Document = Schema.Struct({
   /** The session that this document's session was forked or started from. One document saying so is enough. */
   parentSession: optional(SessionId),
   annotations: optional(Schema.Array(Annotation)),
+  /** Only on a migrated document, which the limits on keys, counts and the sizes of fields do not bind. */
+  legacy: optional(LegacyRow),
 }).annotations({ identifier: "a document" });
 export type Document = typeof Document.Type;
 export type DocumentInput = typeof Document.Encoded;

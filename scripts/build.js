@@ -48,7 +48,7 @@ await Promise.all([
   // the code that it uses.
   build({
     ...shared,
-    entryPoints: { cli: "cli/main.ts", daemon: "archive/daemon/main.ts" },
+    entryPoints: { cli: "cli/main.ts", migrate: "cli/migrate/main.ts", daemon: "archive/daemon/main.ts" },
     external: nativeModules,
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),

@@ -13,6 +13,8 @@ import { launchDaemon } from "./launch.js";
 
 export interface DaemonClientOptions {
   readonly store: string;
+  /** Where a daemon listens, in place of the store's own address. Only without `start`. */
+  readonly socket?: string;
   /** False: never start or replace a daemon, and never repeat a call. */
   readonly start: boolean;
   /** The idle time of a daemon that this client starts. */
@@ -29,8 +31,9 @@ const failedWith = (error: ArchiveError, ...reasons: ReadonlyArray<string>): boo
 
 const greet = (
   store: string,
+  socket?: string,
 ): Effect.Effect<{ readonly connection: Connection; readonly hello: Hello }, ArchiveError> =>
-  Effect.flatMap(openConnection(store), (connection) =>
+  Effect.flatMap(openConnection(store, socket), (connection) =>
     connection.call("hello", { protocol: PROTOCOL, version: packageVersion, pid: process.pid }).pipe(
       Effect.timeoutFail({
         duration: HANDSHAKE_WAIT,
@@ -53,9 +56,9 @@ const askToStop = (connection: Connection): Effect.Effect<void> =>
 const isOlder = ({ protocol, version }: Hello): boolean =>
   protocol < PROTOCOL || (protocol === PROTOCOL && version.localeCompare(packageVersion, "en", { numeric: true }) < 0);
 
-const connectToRunning = ({ store, start }: DaemonClientOptions): Effect.Effect<Connection, ArchiveError> =>
+const connectToRunning = ({ store, socket, start }: DaemonClientOptions): Effect.Effect<Connection, ArchiveError> =>
   Effect.gen(function* () {
-    const { connection, hello } = yield* greet(store);
+    const { connection, hello } = yield* greet(store, socket);
     if (start && isOlder(hello)) {
       yield* askToStop(connection);
       return yield* new DaemonError({ reason: "not-running", detail: `version ${hello.version} was stopped` });

@@ -4,6 +4,7 @@ import { createConnection, type Socket } from "node:net";
 import { Effect, Schema } from "effect";
 import { ReplyEnvelope } from "../../schemas/archive/envelopes.js";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import { LIMITS } from "../../schemas/archive/limits.js";
 import { InputError } from "../../schemas/input-error.js";
 import { addressOf, checkFolder } from "./address.js";
 import { encodeFrame, FrameReader, sendFrame } from "./frames.js";
@@ -72,7 +73,7 @@ export class Connection {
   }
 
   private async readReplies(): Promise<never> {
-    const reader = new FrameReader(this.socket);
+    const reader = new FrameReader(this.socket, LIMITS.replyBytes);
     for (;;) {
       const { message, bytes } = await reader.body(await reader.sizes());
       const { id, result, error } = decodeReply(message);
@@ -83,10 +84,10 @@ export class Connection {
 
 const NOBODY_LISTENS = /ENOENT|ECONNREFUSED|ENOTSOCK|ENOTDIR|ECONNRESET/;
 
-export const openConnection = (store: string): Effect.Effect<Connection, DaemonError> =>
+export const openConnection = (store: string, socketPath?: string): Effect.Effect<Connection, DaemonError> =>
   Effect.tryPromise({
     try: async () => {
-      const address = addressOf(store);
+      const address = socketPath ?? addressOf(store);
       checkFolder(address);
       const socket = createConnection(address);
       await once(socket, "connect");
@@ -94,6 +95,9 @@ export const openConnection = (store: string): Effect.Effect<Connection, DaemonE
     },
     catch: (error) =>
       NOBODY_LISTENS.test(messageOf(error))
-        ? new DaemonError({ reason: "not-running", detail: `nothing listens for the store ${store}` })
+        ? new DaemonError({
+            reason: "not-running",
+            detail: `nothing listens ${socketPath ? `at ${socketPath}` : `for the store ${store}`}`,
+          })
         : new DaemonError({ reason: "unresponsive", detail: messageOf(error) }),
   });

@@ -17,16 +17,19 @@ export interface Frame {
 
 const HEADER_BYTES = 8;
 
-const checkSize = (size: number): void => {
-  if (size > LIMITS.frameBytes)
-    throw new RangeError(`a frame of ${size} bytes is over the limit of ${LIMITS.frameBytes}`);
+const checkSize = (size: number, limit: number): void => {
+  if (size > limit) throw new RangeError(`a frame of ${size} bytes is over the limit of ${limit}`);
 };
 
 /** Throws if the frame would be too large. */
-export const encodeFrame = (message: unknown, bytes?: Uint8Array): ReadonlyArray<Uint8Array> => {
+export const encodeFrame = (
+  message: unknown,
+  bytes?: Uint8Array,
+  limit: number = LIMITS.frameBytes,
+): ReadonlyArray<Uint8Array> => {
   const json = JSON.stringify(message);
   const size = Buffer.byteLength(json);
-  checkSize(size + (bytes?.length ?? 0));
+  checkSize(size + (bytes?.length ?? 0), limit);
   const head = Buffer.allocUnsafe(HEADER_BYTES + size);
   head.writeUInt32BE(size, 0);
   head.writeUInt32BE(bytes?.length ?? 0, 4);
@@ -47,7 +50,10 @@ export class FrameReader {
   private readonly source: AsyncIterator<Buffer>;
   private rest: Buffer = Buffer.alloc(0);
 
-  constructor(socket: Socket) {
+  constructor(
+    socket: Socket,
+    private readonly limit: number = LIMITS.frameBytes,
+  ) {
     this.source = socket[Symbol.asyncIterator]();
   }
 
@@ -55,7 +61,7 @@ export class FrameReader {
   async sizes(): Promise<FrameSizes> {
     const header = await this.take(HEADER_BYTES);
     const sizes = { json: header.readUInt32BE(0), bytes: header.readUInt32BE(4) };
-    checkSize(sizes.json + sizes.bytes);
+    checkSize(sizes.json + sizes.bytes, this.limit);
     return sizes;
   }
 

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { Cause, Effect, Either, Schema } from "effect";
 import { CallEnvelope } from "../../schemas/archive/envelopes.js";
 import { ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import { LIMITS } from "../../schemas/archive/limits.js";
 import { encodeFrame, FrameReader, sendFrame } from "./frames.js";
 
 export interface Host {
@@ -27,7 +28,7 @@ const encodeError = Schema.encodeSync(ArchiveError);
 
 const respond = (socket: Socket, host: Host, call: CallEnvelope, bytes: Buffer): Effect.Effect<void> =>
   host.serve(call, bytes).pipe(
-    Effect.map((reply) => encodeFrame({ id: call.id, result: reply.result }, reply.bytes)),
+    Effect.map((reply) => encodeFrame({ id: call.id, result: reply.result }, reply.bytes, LIMITS.replyBytes)),
     Effect.catchAllCause((cause) => {
       const error = Either.getOrElse(Either.flip(Cause.failureOrCause(cause)), (defect) => {
         return new DaemonError({ reason: "internal", detail: String(Cause.squash(defect)) });

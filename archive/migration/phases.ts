@@ -8,13 +8,26 @@ const TRANSITIONS: Readonly<Record<Phase, Partial<Record<MigrationEvent["type"] 
   "not-started": { start: "offline-copy" },
   "offline-copy": {
     start: "offline-copy",
+    "source-extended": "offline-copy",
     "page-copied": "offline-copy",
     "row-unreadable": "blocked",
     "copy-ended": "offline-verification",
   },
-  "offline-verification": { "verification-passed": "offline-ready", "verification-failed": "blocked" },
-  blocked: { start: "offline-copy", "verification-passed": "offline-ready", "verification-failed": "blocked" },
+  "offline-verification": {
+    start: "offline-verification",
+    "source-extended": "offline-copy",
+    "verification-passed": "offline-ready",
+    "verification-failed": "blocked",
+  },
+  blocked: {
+    start: "offline-copy",
+    "source-extended": "offline-copy",
+    "verification-passed": "offline-ready",
+    "verification-failed": "blocked",
+  },
   "offline-ready": {
+    start: "offline-ready",
+    "source-extended": "offline-copy",
     "verification-passed": "offline-ready",
     "verification-failed": "blocked",
     "new-write": "rocksdb-authority",
@@ -48,7 +61,13 @@ export const afterEvent = (state: MigrationState | undefined, event: MigrationEv
   if (phase === undefined) return undefined;
   const { sourcePath, sourceFingerprint } = event;
   const { checkpoint = null, migratedCount = 0, copied = false } = state ?? {};
-  const progress = { checkpoint, migratedCount, copied, failedCount: 0, comparisonFailures: 0 };
+  const progress = {
+    checkpoint,
+    migratedCount,
+    copied: copied && phase !== "offline-copy",
+    failedCount: 0,
+    comparisonFailures: 0,
+  };
   const next: MigrationState = { format: 1, phase, sourcePath, sourceFingerprint, ...progress };
   // Any source may show that the copy is wrong, but only the one that was copied can take it further.
   if (state && event.type === "verification-failed") {
@@ -56,7 +75,7 @@ export const afterEvent = (state: MigrationState | undefined, event: MigrationEv
       ? { ...state, phase, comparisonFailures: event.failures, problem: { cause: event.cause } }
       : undefined;
   }
-  if (state && state.sourceFingerprint !== sourceFingerprint) return undefined;
+  if (event.type !== "source-extended" && state && state.sourceFingerprint !== sourceFingerprint) return undefined;
   switch (event.type) {
     case "page-copied":
       return { ...next, checkpoint: event.checkpoint, migratedCount: event.migratedCount };

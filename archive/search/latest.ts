@@ -83,7 +83,8 @@ const hitsIn = (sequence: Sequence, relation: Relation): Effect.Effect<ReadonlyA
         { record, start, end: isOnly ? Math.min(end, start + MAX_WINDOW_BYTES) : end },
       ]);
       if (text === undefined || !(isOnly || relationsOfMessage(message, text, start).includes(relation))) continue;
-      const opening = text.toString("utf8", 0, cutBefore(text, MAX_WINDOW_BYTES / 2));
+      const said = message.text === undefined ? text : Buffer.from(message.text);
+      const opening = said.toString("utf8", 0, cutBefore(said, MAX_WINDOW_BYTES / 2));
       hits.push({
         ...toHit(secret, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 })),
         ...(role && { role }),

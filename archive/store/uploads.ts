@@ -42,11 +42,12 @@ export const layer: Layer.Layer<Uploads, never, Writer> = Layer.effect(
       stage: (upload, offset, part, options) =>
         Effect.gen(function* () {
           const soFar = uploads.get(upload)?.body ?? EMPTY;
-          if (offset + part.length > LIMITS.joinedTextBytes) {
+          const limit = options?.origin === "migration" ? LIMITS.migratedBytes : LIMITS.joinedTextBytes;
+          if (offset + part.length > limit) {
             return yield* new AdmissionError({
               reason: "text-too-large",
               field: "text",
-              detail: `is over the limit of ${LIMITS.joinedTextBytes} bytes`,
+              detail: `is over the limit of ${limit} bytes`,
             });
           }
           if (offset % CHUNK_BYTES !== 0 || offset + part.length < CHUNK_BYTES) {

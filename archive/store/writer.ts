@@ -5,7 +5,7 @@
 import { Context, Deferred, Effect, Exit, Layer, Queue } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { Gate } from "../migration/gate.js";
-import { afterNewWrite, type Origin } from "../migration/phases.js";
+import type { Origin } from "../migration/phases.js";
 import { CommitPlan, keysToRead, type Outcome, type Prepared } from "./commit-plan.js";
 import { decoding } from "./json-value.js";
 import { Liveness } from "./liveness.js";
@@ -84,10 +84,8 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
       (changes) =>
         Effect.suspend(() => {
           if (changes.length === 0) return write(changes);
-          const sealed = origin === "deliberate" && !preparatory ? afterNewWrite(gate.state()) : undefined;
-          return (
-            gate.refusal(origin) ?? (sealed ? gate.enter(sealed, (seal) => write([...changes, seal])) : write(changes))
-          );
+          const isNewWrite = origin === "deliberate" && !preparatory;
+          return gate.refusal(origin) ?? (isNewWrite ? gate.sealing(changes, write) : write(changes));
         });
 
     const commitGroup = (

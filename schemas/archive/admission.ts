@@ -24,7 +24,7 @@ const keyProblem = (field: string, key: string | undefined): AdmissionError | un
 };
 
 /** Stops at the depth limit, so a cycle ends it too. */
-const shapeProblem = (field: string, value: unknown, depth: number): AdmissionError | undefined => {
+export const shapeProblem = (field: string, value: unknown, depth: number): AdmissionError | undefined => {
   if (value === null || value === undefined || typeof value === "string" || typeof value === "boolean")
     return undefined;
   if (Number.isFinite(value)) return undefined;
@@ -63,12 +63,18 @@ const first = <A>(
 export const supersededIds = ({ supersedes = [] }: DocumentFields): ReadonlyArray<string> =>
   typeof supersedes === "string" ? [supersedes] : supersedes;
 
-/** The first reason to refuse a document whose text has `bytes` bytes, if there is one. */
-export const admissionProblem = (
-  fields: DocumentFields,
-  bytes: number,
-  textLimit: number = LIMITS.textBytes,
-): AdmissionError | undefined =>
+/** The legacy writer knew no limits, and what it stored must move whole. */
+const migratedProblem = (fields: DocumentFields, bytes: number): AdmissionError | undefined =>
+  first(["metadata", "sources", "annotations"] as const, (field) => shapeProblem(field, fields[field], 1)) ??
+  over(
+    "text-too-large",
+    "text",
+    bytes + Buffer.byteLength(JSON.stringify(fields)),
+    LIMITS.migratedBytes,
+    "bytes with the other fields",
+  );
+
+const limitProblem = (fields: DocumentFields, bytes: number, textLimit: number): AdmissionError | undefined =>
   over("text-too-large", "text", bytes, textLimit, "bytes") ??
   over("too-many-sources", "sources", fields.sources?.length ?? 0, LIMITS.references, "entries") ??
   over("too-many-sources", "supersedes", supersededIds(fields).length, LIMITS.references, "entries") ??
@@ -77,7 +83,15 @@ export const admissionProblem = (
     keyProblem(field, fields[field]),
   ) ??
   first(supersededIds(fields), (id) => keyProblem("supersedes", id)) ??
-  first(["metadata", "sources", "annotations", "supersedes"] as const, (field) => jsonProblem(field, fields[field])) ??
+  first(["metadata", "sources", "annotations", "supersedes"] as const, (field) => jsonProblem(field, fields[field]));
+
+/** The first reason to refuse a document whose text has `bytes` bytes, if there is one. */
+export const admissionProblem = (
+  fields: DocumentFields,
+  bytes: number,
+  textLimit: number = LIMITS.textBytes,
+): AdmissionError | undefined =>
+  (fields.legacy ? migratedProblem(fields, bytes) : limitProblem(fields, bytes, textLimit)) ??
   first(fields.annotations ?? [], ({ start, end }) =>
     start <= end && end <= bytes
       ? undefined

@@ -16,7 +16,11 @@ export const LIMITS = {
   annotations: 4096,
   /** Each id, project, session, kind, role and author. */
   keyBytes: KIB,
+  /** The text and the fields of a migrated document together. SQLite's driver reads no longer value. */
+  migratedBytes: 512 * MIB,
   frameBytes: 16 * MIB,
+  /** A reply that holds the fields of a migrated document may be larger than a call. */
+  replyBytes: 1024 * MIB,
   queryBytes: MIB,
   hits: 1000,
 } as const;

@@ -1,5 +1,5 @@
 /** Where a migration from the legacy SQLite archive stands, and the events that move it. */
-import { Schema } from "effect";
+import { Data, Schema } from "effect";
 
 const Started = Schema.Literal("offline-copy", "offline-verification", "blocked", "offline-ready", "rocksdb-authority");
 
@@ -13,10 +13,10 @@ export const MigrationState = Schema.Struct({
   format: Schema.Literal(1),
   phase: Started,
   ...source,
-  /** The order key of the last row that is copied, in decimal, since it has 64 bits. */
-  checkpoint: Schema.NullOr(Schema.String),
+  /** The order key of the last row that is copied, if any is. */
+  checkpoint: Schema.NullOr(Schema.Number),
   migratedCount: Schema.Number,
-  /** Whether every row is. */
+  /** Whether every row is copied. */
   copied: Schema.Boolean,
   failedCount: Schema.Number,
   comparisonFailures: Schema.Number,
@@ -27,14 +27,19 @@ export type MigrationState = typeof MigrationState.Type;
 
 /** Each names its source, so that two commands with different sources cannot both move one store. */
 export const MigrationEvent = Schema.Union(
-  Schema.Struct({ type: Schema.Literal("start", "copy-ended", "verification-passed"), ...source }),
+  Schema.Struct({ type: Schema.Literal("start", "source-extended", "copy-ended", "verification-passed"), ...source }),
   Schema.Struct({
     type: Schema.Literal("page-copied"),
     ...source,
-    checkpoint: Schema.String,
+    checkpoint: Schema.Number,
     migratedCount: Schema.Number,
   }),
-  Schema.Struct({ type: Schema.Literal("row-unreadable"), ...source, documentId: Schema.String, cause: Schema.String }),
+  Schema.Struct({
+    type: Schema.Literal("row-unreadable"),
+    ...source,
+    documentId: Schema.optional(Schema.String),
+    cause: Schema.String,
+  }),
   Schema.Struct({
     type: Schema.Literal("verification-failed"),
     ...source,
@@ -43,3 +48,16 @@ export const MigrationEvent = Schema.Union(
   }),
 );
 export type MigrationEvent = typeof MigrationEvent.Type;
+
+/** Scripts read the code, so a code never changes its meaning. */
+export class MigrationError extends Data.TaggedError("MigrationError")<{
+  readonly code:
+    | "ENOENT"
+    | "ERR_MIGRATION_SOURCE"
+    | "ERR_SQLITE_SNAPSHOT_BUSY"
+    | "MIGRATION_SOURCE_CHANGED"
+    | "MIGRATION_BLOCKED"
+    | "VERIFICATION_FAILED"
+    | "ERR_MIGRATION_IO";
+  readonly message: string;
+}> {}

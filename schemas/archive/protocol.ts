@@ -5,6 +5,7 @@
 import { type Either, Schema } from "effect";
 import { DocumentFields, optional, ProjectId } from "../document.js";
 import { type InputError, inputDecoder } from "../input-error.js";
+import { MigrationEvent, MigrationState } from "./migration.js";
 import {
   AliasRequest,
   ExportRequest,
@@ -14,7 +15,7 @@ import {
   RetentionRule,
   SearchRequest,
 } from "./requests.js";
-import { Compacted, Forgotten, Recalled, Receipt, SearchResult, Status } from "./results.js";
+import { Compacted, Forgotten, ReadBack, Recalled, Receipt, SearchResult, Status } from "./results.js";
 
 /** Raised when a call changes so that the two sides of different versions would misread each other. */
 export const PROTOCOL = 1;
@@ -43,8 +44,8 @@ const Nothing = Schema.Null;
 /** Texts lie one after another in the bytes of the call; `size` is this one's share. */
 const Sized = Schema.Struct({ fields: DocumentFields, size: Schema.NonNegativeInt });
 
-/** Marks a write that nobody asked for. One such document makes its whole call automatic. */
-const origin = { automatic: Schema.optional(Schema.Boolean) };
+/** Marks a write that nobody asked for, or a migration's own. One such document marks its whole call. */
+const origin = { automatic: Schema.optional(Schema.Boolean), origin: Schema.optional(Schema.Literal("migration")) };
 
 /**
  * Marks a document that is stored only if its id is new, because the id stands for its text: a second sighting differs
@@ -65,6 +66,16 @@ const TABLE = {
   /** One part of a long text, at `offset`. `putParts` then stores the whole under one id. */
   stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt, ...origin }), Nothing),
   putParts: method(Schema.Struct({ upload: Schema.String, ...Offered }), Receipt),
+  /** For fields too large for a frame: the parts hold their JSON and then the text, `size` bytes in all. */
+  putPacked: method(
+    Schema.Struct({
+      upload: Schema.String,
+      fieldsBytes: Schema.NonNegativeInt,
+      size: Schema.NonNegativeInt,
+      ...origin,
+    }),
+    Receipt,
+  ),
   search: method(SearchRequest, SearchResult),
   latest: method(LatestRequest, SearchResult),
   /** Gives the bytes of the provenance's range, from `skip` on, as many as one frame holds. */
@@ -88,6 +99,13 @@ const TABLE = {
   aliases: method(Schema.NullOr(AliasRequest), Aliases),
   resolveProject: method(ProjectId, ProjectId),
   status: method(Nothing, Status),
+  /** Moves the migration on, or with null only reads its state, which is null until it starts. */
+  migration: method(Schema.NullOr(MigrationEvent), Schema.NullOr(MigrationState)),
+  /** Recalls the versions after a sequence, a page of them, and gives the hash of each text in its place. */
+  readBack: method(
+    Schema.NonNegativeInt,
+    Schema.Struct({ documents: Schema.Array(ReadBack), next: Schema.NullOr(Schema.Number) }),
+  ),
   settle: method(Nothing, Nothing),
   reindex: method(Nothing, Nothing),
   indexDigest: method(Nothing, Schema.String),

@@ -1,6 +1,6 @@
 /** What the archive answers. */
 import { Schema } from "effect";
-import { Document, DocumentId, Source } from "../document.js";
+import { Annotation, Document, DocumentId, Source } from "../document.js";
 import { Phase } from "./migration.js";
 
 /** Names a range of one version of one document. */
@@ -77,6 +77,16 @@ export const Recalled = Schema.Struct({
   provenance: Schema.NullOr(Provenance),
 });
 export type Recalled = typeof Recalled.Type;
+
+export const ReadBack = Schema.Struct({
+  status: Recalled.fields.status,
+  provenance: Provenance,
+  annotations: Schema.Array(Annotation),
+  locator: Locator,
+  /** Of the recalled text, in hexadecimal. */
+  sha256: Schema.String,
+});
+export type ReadBack = typeof ReadBack.Type;
 
 export const Forgotten = Schema.Struct({
   /** How many document versions. */

@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+/** The `context-window-migrate` executable. Results and errors are each one line of JSON, which scripts rely on. */
+import { MigrationError } from "../../schemas/archive/migration.js";
+import { InputError } from "../../schemas/input-error.js";
+import { type Program, runProgram } from "../program.js";
+
+const FAILURES: ReadonlyArray<string> = ["MIGRATION_BLOCKED", "VERIFICATION_FAILED", "ERR_MIGRATION_IO"];
+
+const codeOf = (error: unknown): string => {
+  if (error instanceof MigrationError) return error.code;
+  return error instanceof InputError ? "ERR_MIGRATION_CLI" : "ERR_MIGRATION_IO";
+};
+
+const describe: Program["describe"] = (error) => {
+  const code = codeOf(error);
+  const message = error instanceof Error ? error.message : String(error);
+  return { line: JSON.stringify({ status: "error", code, message }), isBadInput: !FAILURES.includes(code) };
+};
+
+runProgram(
+  {
+    name: "context-window-migrate",
+    summary: "Moves a legacy SQLite archive into a recallgate store, and proves the copy byte for byte.",
+    describe,
+    commands: {
+      start: () => import("./start.js"),
+      verify: () => import("./verify.js"),
+      status: () => import("./status.js"),
+    },
+  },
+  process.argv.length > 2 ? process.argv.slice(2) : ["--help"],
+);
