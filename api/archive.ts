@@ -20,6 +20,8 @@ export interface Archive {
   readonly search: (request: InputOf<"search">) => Result<SearchResult>;
   /** The latest question, request, correction, answer or decision of a session. */
   readonly latest: (request: InputOf<"latest">) => Result<SearchResult>;
+  /** Decides, once and for good, whether a user's message gets a hint from the archive. */
+  readonly hint: (request: InputOf<"hint">) => Result<ResultOf<"hint">>;
   readonly recall: (request: typeof RecallRequest.Encoded) => Result<Recalled>;
   readonly export: (request?: typeof ExportRequest.Encoded) => Stream.Stream<Document, ArchiveError>;
   /** The documents are gone when it succeeds. Their bytes leave the disk with `compact`, or within the hour. */
@@ -51,6 +53,7 @@ export const archiveOver = (call: Call): Archive => {
       ),
     search: (request) => ask("search", request),
     latest: (request) => ask("latest", request),
+    hint: (request) => ask("hint", request),
     recall: (request) => recallText(call, request),
     export: (request = {}) => exportDocuments(call, request),
     forget: (request) => ask("forget", request),

@@ -1,5 +1,6 @@
 /** The library that users import. */
 export { AdmissionError, type ArchiveError, DaemonError, StoreError } from "../schemas/archive/errors.js";
+export type { Hint, HintDecision, HintSettings, Route } from "../schemas/archive/hints.js";
 export { LIMITS } from "../schemas/archive/limits.js";
 export type {
   Compacted,

@@ -34,6 +34,7 @@ export const promiseClient = async (open: Effect.Effect<Archive, unknown, Scope.
     put: promised(archive.put),
     search: promised(archive.search),
     latest: promised(archive.latest),
+    hint: promised(archive.hint),
     recall: promised(archive.recall),
     export: (request) => Stream.toAsyncIterable(archive.export(request)),
     forget: promised(archive.forget),

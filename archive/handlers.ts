@@ -3,6 +3,8 @@ import { Effect } from "effect";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import { METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
 import { exportPage } from "./export.js";
+import { forgetExcerpts } from "./hints/frozen.js";
+import { hint } from "./hints/hint.js";
 import { Indexer } from "./index/indexer.js";
 import { advance } from "./migration/advance.js";
 import { readBack } from "./migration/read-back.js";
@@ -47,9 +49,10 @@ const HANDLERS: Handlers = {
   putPacked: (request) => answer(putPacked(request)),
   search: (request) => answer(withWarning(search(request))),
   latest: (request) => answer(withWarning(latest(request))),
+  hint: (request) => answer(hint(request)),
   recall,
   exportPage,
-  forget: (request) => answer(forget([request], request.dryRun ?? false)),
+  forget: (request) => answer(Effect.zipLeft(forget([request], request.dryRun ?? false), forgetExcerpts(request))),
   compact: () => answer(Effect.flatMap(Compactor, ({ compact }) => compact)),
   retention: (rules) => answer(Effect.zipRight(rules ? setRetentionRules(rules) : Effect.void, retentionRules)),
   aliases: (change) =>

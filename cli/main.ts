@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 /** The `recallgate` executable. A command's module is loaded only when that command is asked for. */
-import { runProgram } from "./program.js";
+import type { Program } from "./program.js";
 
-runProgram({
+const program: Program = {
   name: "recallgate",
   summary: "Proves that an agent's memory finds the right evidence, keeps to its budget, loses nothing and is fast.",
   commands: {
@@ -14,6 +14,8 @@ runProgram({
     import: () => import("./commands/import.js"),
     search: () => import("./commands/search.js"),
     recall: () => import("./commands/recall.js"),
+    hint: () => import("./commands/hint.js"),
+    hook: () => import("./commands/hook.js"),
     status: () => import("./commands/status.js"),
     export: () => import("./commands/export.js"),
     forget: () => import("./commands/forget.js"),
@@ -25,4 +27,10 @@ runProgram({
     daemon: () => import("./commands/daemon.js"),
     stop: () => import("./commands/stop.js"),
   },
-});
+};
+
+const [word, ...rest] = process.argv.slice(2);
+// The hook runs before every prompt, so it does without the command frame and its start-up time.
+if (word === "hook" && !rest.includes("--help") && !rest.includes("-h"))
+  await (await import("./hook/run.js")).runHook(rest);
+else (await import("./program.js")).runProgram(program);

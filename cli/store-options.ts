@@ -4,6 +4,9 @@ import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { defaultStore } from "../api/settings.js";
 import { InputError } from "../schemas/input-error.js";
+import { projectName } from "./project-name.js";
+
+export { projectName };
 
 /** A flag with a value, which may be left out. */
 export const optionalText = (
@@ -28,9 +31,6 @@ export const storeOption: Options.Options<string> = optionalText(
   "DIR",
   "The archive's folder (default: RECALLGATE_STORE, else the data folder)",
 ).pipe(Options.map((store) => (store === undefined ? defaultStore() : resolve(store))));
-
-/** A name as it is, and a folder such as `.` or `../api` by its absolute path. */
-export const projectName = (name: string): string => (/^\.\.?([\\/]|$)/.test(name) ? resolve(name) : name);
 
 export const projectOption: Options.Options<string | undefined> = optionalText(
   "project",

@@ -20,7 +20,7 @@ import { MARK_COMPACTION_DUE } from "./compactor.js";
 
 type Needs = Rocks | Records | Liveness | Projects | Writer;
 
-const selector = ({
+export const selector = ({
   project,
   documents,
   session,

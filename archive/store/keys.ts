@@ -11,7 +11,7 @@ export type Sequence = number;
 export const digestOf = (...parts: ReadonlyArray<string | Uint8Array>): Buffer =>
   parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
 
-const prefixed = (letter: string, rest: Uint8Array): Buffer => Buffer.concat([Buffer.from(letter), rest]);
+export const prefixed = (letter: string, rest: Uint8Array): Buffer => Buffer.concat([Buffer.from(letter), rest]);
 
 export const numbered = (letter: string, number: number): Buffer => {
   const key = Buffer.allocUnsafe(5);
@@ -35,6 +35,9 @@ export const PREFIX = {
   head: "h",
   retry: "i",
   setting: "m",
+  decision: "f",
+  excerpt: "x",
+  branch: "b",
 } as const;
 
 const SHORT_DIGEST = 16;

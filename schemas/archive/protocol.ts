@@ -5,6 +5,7 @@
 import { type Either, Schema } from "effect";
 import { DocumentFields, optional, ProjectId } from "../document.js";
 import { type InputError, inputDecoder } from "../input-error.js";
+import { HintDecision, HintRequest } from "./hints.js";
 import { MigrationEvent, MigrationState } from "./migration.js";
 import {
   AliasRequest,
@@ -78,6 +79,7 @@ const TABLE = {
   ),
   search: method(SearchRequest, SearchResult),
   latest: method(LatestRequest, SearchResult),
+  hint: method(HintRequest, HintDecision),
   /** Gives the bytes of the provenance's range, from `skip` on, as many as one frame holds. */
   recall: method(
     Schema.Struct({ ...RecallRequest.fields, skip: optional(Schema.NonNegativeInt) }),

@@ -1,0 +1,130 @@
+/** Decides one message: a disclosure, a marker or nothing. It reads the index and writes nothing. */
+import { Effect } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import type { HintDecision, HintReason, Route } from "../../schemas/archive/hints.js";
+import type { Parts } from "../parts.js";
+import type { Searched } from "../search/candidate.js";
+import { filtersFor } from "../search/filter.js";
+import { searching } from "../search/searching.js";
+import { Identity } from "../store/identity.js";
+import { digestOf } from "../store/keys.js";
+import { Liveness } from "../store/liveness.js";
+import { Projects } from "../store/projects.js";
+import type { StoredRecord } from "../store/record.js";
+import { type Branch, tokensLeft, wasShown } from "./branch.js";
+import { type Evidence, evidenceFor } from "./evidence.js";
+import type { Span } from "./excerpt.js";
+import { type Recurring, recurringIn } from "./recurring.js";
+import { disclosureOf, markerOf } from "./render.js";
+import { type Asked, isTooOld, isVisible, settingOf } from "./standing.js";
+import { type Subject, strangersIn, subjectOf, weightsOf } from "./subject.js";
+import { type Wording, wordingOf } from "./wording.js";
+
+export interface Decided extends HintDecision {
+  readonly source?: StoredRecord;
+  readonly phrases?: ReadonlyArray<Span>;
+  /** What the hint shows, by which a repeat is known. */
+  readonly shows?: ReadonlyArray<string>;
+}
+
+interface Inquiry {
+  readonly asked: Asked;
+  readonly branch: Branch;
+  readonly wording: Wording;
+  readonly subject: Subject;
+  readonly secret: Buffer;
+}
+
+/** A source this close to the best one answers as well as that does. */
+const NEARLY = 0.9;
+const REVISES =
+  /\b(?:instead|no longer|from now on|correction|scratch that|update:|(?:chang|rais|lower|switch|mov|bump|revert|increas|reduc|replac)ed\b[^.]* (?:to|from|with))\b/i;
+const MOST_MARKED = 3;
+
+const routeOf = ({ past, present }: Wording, hasEvidence: boolean): Route => {
+  if (past !== "shared" && !hasEvidence) return "current";
+  return present ? "both" : "history";
+};
+
+const silence = (route: Route, reason: HintReason, confidence = 0): Decided => ({
+  route,
+  hint: null,
+  reason,
+  confidence,
+});
+
+const timeOf = ({ source }: Evidence): number => source.record.fields.createdAt;
+
+/** Few writers mark what they supersede, so a later source that says it changes the matter wins over the best match. */
+const standingWord = (best: Evidence, peers: ReadonlyArray<Evidence>): Evidence =>
+  peers.reduce((held, peer) => (timeOf(peer) > timeOf(held) && REVISES.test(peer.excerpt) ? peer : held), best);
+
+const disclose = ({ asked, branch, wording, subject, secret }: Inquiry, evidence: ReadonlyArray<Evidence>): Decided => {
+  const [best] = evidence;
+  const confidence = best?.confidence ?? 0;
+  if (best === undefined || confidence < settingOf(asked, "threshold"))
+    return silence(routeOf(wording, false), "weak-evidence", confidence);
+  const route = routeOf(wording, true);
+  const peers = evidence.filter((one) => one.confidence >= NEARLY * confidence);
+  const first = standingWord(best, peers);
+  const nameOf = ({ source }: Evidence): string => `#${source.record.sequence}`;
+  // The runner-up is no stand-in for an answer that the model has: it would be a near miss or a copy.
+  const alike = peers.filter((one) => one === first || one.confidence >= first.confidence);
+  if (alike.some(({ source }) => isVisible(asked, source.record.fields))) return silence(route, "visible", confidence);
+  if (alike.some((one) => wasShown(branch, asked, nameOf(one)))) return silence(route, "repeated", confidence);
+  const chosen = [first, ...alike].find(({ source }) => !isTooOld(asked, source.record.fields));
+  if (chosen === undefined) return silence(route, "too-old", confidence);
+  const hint = disclosureOf(secret, chosen.source, weightsOf(subject), route, tokensLeft(branch, asked));
+  if (hint === undefined) return silence(route, "budget", confidence);
+  return { route, hint, reason: "evidence", confidence, source: chosen.source.record, shows: [nameOf(chosen)] };
+};
+
+const mark = ({ asked, branch, secret }: Inquiry, recurring: ReadonlyArray<Recurring>): Decided => {
+  const nameOf = ({ keys }: Recurring): string => digestOf(secret, keys.join(" ")).toString("base64", 0, 9);
+  const obstacles: ReadonlyArray<readonly [HintReason, (phrase: Recurring) => boolean]> = [
+    ["visible", ({ holders }) => holders.some(({ record }) => isVisible(asked, record.fields))],
+    ["too-old", ({ holders }) => holders.every(({ record }) => isTooOld(asked, record.fields))],
+    ["repeated", (phrase) => wasShown(branch, asked, nameOf(phrase))],
+  ];
+  let phrases = recurring;
+  if (phrases.length === 0) return silence("current", "no-need");
+  for (const [reason, applies] of obstacles) {
+    phrases = phrases.filter((phrase) => !applies(phrase));
+    if (phrases.length === 0) return silence("current", reason);
+  }
+  for (let kept = phrases.slice(0, MOST_MARKED); kept.length > 0; kept = kept.slice(0, -1)) {
+    const hint = markerOf(asked.message, kept);
+    if (hint.tokens <= tokensLeft(branch, asked))
+      return { route: "both", hint, reason: "recurring", confidence: 0, phrases: kept, shows: kept.map(nameOf) };
+  }
+  return silence("current", "budget");
+};
+
+export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, StoreError, Parts> =>
+  Effect.gen(function* () {
+    const wording = wordingOf(asked.message);
+    const { past, present, asks, chore } = wording;
+    if (past === undefined && (present || (chore && asks === undefined))) return silence("current", "no-need");
+    const [{ secret }, states, projects] = yield* Effect.all([Identity, Liveness, Projects]);
+    const conversation = {
+      projects: projects.namesOf(asked.project),
+      kinds: ["message"],
+      before: undefined,
+      now: asked.now,
+    };
+
+    return yield* searching(asked, (searched) =>
+      Effect.gen(function* () {
+        const turns: Searched = { view: searched.view, filters: filtersFor(searched.view, states, conversation) };
+        const subject = yield* subjectOf(searched, asked.message, wording.focus);
+        const inquiry = { asked, branch, wording, subject, secret };
+        if (past !== undefined || asks !== undefined) {
+          const decided = disclose(inquiry, yield* evidenceFor(searched, turns, asked, wording, subject));
+          // A question that history was searched for and does not answer gets no pointer to history either.
+          const mayRecur = past === undefined && asks === "whether" && strangersIn(subject) === 0;
+          if (decided.reason !== "weak-evidence" || !mayRecur) return decided;
+        }
+        return mark(inquiry, yield* recurringIn(turns, asked, subject));
+      }),
+    );
+  });
