@@ -32,20 +32,22 @@ export interface Checked {
 
 const decodeDocument = inputDecoder(Document, { strict: true });
 
-export const checkDocument = (
-  input: unknown,
+/** For a document that this program made, whose types need no decoding. */
+export const checkLimits = (
+  { text, ...fields }: Document,
   { inParts = false, automatic = false }: PutOptions = {},
 ): Either.Either<Checked, AdmissionError> => {
-  const decoded = decodeDocument(input);
-  if (Either.isLeft(decoded)) {
-    const { field = "document", reason } = decoded.left;
-    return Either.left(new AdmissionError({ reason: "malformed", field, detail: reason }));
-  }
-  const { text, ...fields } = decoded.right;
   const size = Buffer.byteLength(text);
   const problem =
     admissionProblem(fields, size, inParts ? LIMITS.joinedTextBytes : LIMITS.textBytes) ?? textProblem(text);
   return problem ? Either.left(problem) : Either.right({ fields, text, size, ...(automatic && { automatic }) });
+};
+
+export const checkDocument = (input: unknown, options?: PutOptions): Either.Either<Checked, AdmissionError> => {
+  const decoded = decodeDocument(input);
+  if (Either.isRight(decoded)) return checkLimits(decoded.right, options);
+  const { field = "document", reason } = decoded.left;
+  return Either.left(new AdmissionError({ reason: "malformed", field, detail: reason }));
 };
 
 /** A migration sends its texts as the bytes that it read. */

@@ -9,6 +9,7 @@ const program: Program = {
     run: () => import("./commands/run.js"),
     eval: () => import("./commands/eval.js"),
     corpus: () => import("./commands/corpus.js"),
+    mine: () => import("./commands/mine.js"),
     score: () => import("./commands/score.js"),
     sql: () => import("./commands/sql.js"),
     import: () => import("./commands/import.js"),
@@ -33,4 +34,5 @@ const [word, ...rest] = process.argv.slice(2);
 // The hook runs before every prompt, so it does without the command frame and its start-up time.
 if (word === "hook" && !rest.includes("--help") && !rest.includes("-h"))
   await (await import("./hook/run.js")).runHook(rest);
-else (await import("./program.js")).runProgram(program);
+else if (word !== "import" || !(await import("./nothing-new.js")).reportedNothingNew(rest))
+  (await import("./program.js")).runProgram(program);

@@ -5,7 +5,7 @@ import { type Fields, parseFields } from "../../archive/transcripts/fields.js";
 import { type Found, formatOf, Transcript, type TranscriptFile } from "../../archive/transcripts/transcript.js";
 import type { Position, Reading } from "../../schemas/archive/checkpoint.js";
 import { type Line, parseJsonLine } from "../../text/lines.js";
-import { type Checked, checkDocument } from "../sending.js";
+import { type Checked, checkDocument, checkLimits } from "../sending.js";
 import { type ImportReport, noteSkip, noteUnknown } from "./report.js";
 
 export interface ReaderOptions {
@@ -63,9 +63,8 @@ export class FileReader {
 
     if (this.transcript === undefined && !this.holdsDocuments) this.decide(record, line);
     if (this.holdsDocuments) {
-      return this.options.automatic
-        ? []
-        : this.check({ ...record, project: record.project ?? this.file.project }, line);
+      const document = { ...record, project: record.project ?? this.file.project };
+      return this.options.automatic ? [] : this.passed(checkDocument(document, { inParts: true }), line);
     }
     const found = this.transcript?.read(record, line.number, before) ?? [];
     if (!("unknown" in found)) return found.flatMap((one) => this.admit(one, line));
@@ -110,15 +109,13 @@ export class FileReader {
   }
 
   private admit({ document, replayed }: Found, line: Line): ReadonlyArray<Checked> {
-    const { redactor } = this.options;
-    const safe = redactor
-      ? { ...document, text: redactor.value(document.text), metadata: redactor.value(document.metadata) }
-      : document;
-    return this.check(safe, line).map((checked) => ({ ...checked, once: replayed ? "copy" : "original" }));
+    const { redactor, automatic } = this.options;
+    const safe = redactor && { text: redactor.text(document.text), metadata: redactor.fields(document.metadata ?? {}) };
+    const checked = checkLimits({ ...document, ...safe }, { inParts: true, automatic });
+    return this.passed(checked, line).map((one) => ({ ...one, once: replayed ? "copy" : "original" }));
   }
 
-  private check(document: Fields, line: Line): ReadonlyArray<Checked> {
-    const checked = checkDocument(document, { inParts: true, automatic: this.options.automatic });
+  private passed(checked: Either.Either<Checked, Error>, line: Line): ReadonlyArray<Checked> {
     if (Either.isRight(checked)) return [checked.right];
     this.skip(line.number, checked.left.message);
     return [];

@@ -1,4 +1,5 @@
 /** Replaces each secret with a marker that says what sort it was. Everything around it stays as it is. */
+import { Predicate } from "effect";
 import { secretlintFindings } from "./secretlint.js";
 import { shapeFindings } from "./shapes.js";
 
@@ -30,11 +31,14 @@ export class Redactor {
     return (kept + text.slice(at)).toWellFormed();
   }
 
-  /** Every string in a value, at any depth. */
-  value(value: unknown): unknown {
+  /** Every string in an object, at any depth. */
+  fields(fields: Readonly<Record<string, unknown>>): Record<string, unknown> {
+    return Object.fromEntries(Object.entries(fields).map(([key, member]) => [key, this.value(member)]));
+  }
+
+  private value(value: unknown): unknown {
     if (typeof value === "string") return this.text(value);
     if (Array.isArray(value)) return value.map((item) => this.value(item));
-    if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.value(member)]));
+    return Predicate.isRecord(value) ? this.fields(value) : value;
   }
 }

@@ -21,14 +21,22 @@ const CUES: Readonly<Record<string, string>> = {
   "1password": "ops_ey",
 };
 
-/** The first reads key files from disk. The others report a whole URL, of which only the password is secret. */
-const UNUSED = new Set(["gcp", "basicauth", "database-connection-string"]);
+const UNUSED = new Set([
+  // It reads key files from disk.
+  "gcp",
+  // They report a whole URL, of which only the password is secret.
+  "basicauth",
+  "database-connection-string",
+  // It lets a text switch the other rules off.
+  "filter-comments",
+]);
 
 const scanners = rules
   .map((rule) => ({ rule, label: rule.meta.id.replace(/^.*secretlint-rule-/, "") }))
-  .filter(({ rule, label }) => rule.meta.type === "scanner" && !UNUSED.has(label));
+  .filter(({ label }) => !UNUSED.has(label))
+  .map((scanner) => ({ ...scanner, cue: new RegExp(CUES[scanner.label] ?? "") }));
 
-const ANY_CUE = new RegExp(scanners.map(({ label }) => CUES[label] ?? "").join("|"));
+const ANY_CUE = new RegExp(scanners.map(({ cue }) => cue.source).join("|"));
 
 const sourceOf = (content: string): SecretLintSourceCode => {
   const position = { line: 1, column: 0 };
@@ -62,7 +70,7 @@ export const secretlintFindings = (text: string): Array<Finding> => {
   const findings: Array<Finding> = [];
   if (!ANY_CUE.test(text)) return findings;
   const source = sourceOf(text);
-  for (const { rule, label } of scanners) {
+  for (const { rule, label } of scanners.filter(({ cue }) => cue.test(text))) {
     const context: SecretLintRuleContext = {
       sharedOptions: {},
       createTranslator: () => (id, data) => ({ message: "", messageId: String(id), data }),

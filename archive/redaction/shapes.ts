@@ -38,11 +38,11 @@ const isOpaque = (value: string): boolean =>
 /** People choose words as passwords, so one is told from a variable by how it is given. */
 const isAssigned = (secret: string, { groups = {}, index, input }: RegExpExecArray): boolean => {
   const { name = "", sign = "", quote = "" } = groups;
-  if (!/^pass|^pwd/i.test(name)) return isOpaque(secret);
-  if (sign.trim() === "")
-    return /--[\w-]*$/.test(input.slice(Math.max(0, index - 24), index)) && isLiteral(secret) && /[^a-z]/.test(secret);
-  const isVariable = sign === "=" && name === name.toUpperCase();
-  return isLiteral(secret) && (quote !== "" || isVariable || (/\d/.test(secret) && !/^\w+\.\w/.test(secret)));
+  const isFlag = /--[\w-]*$/.test(input.slice(Math.max(0, index - 24), index));
+  if (!isLiteral(secret) || (sign === " " && !isFlag)) return false;
+  const isEnvironment = sign === "=" && name === name.toUpperCase();
+  if (!/^pass/i.test(name)) return isOpaque(secret) || (isEnvironment && /[A-Za-z]/.test(secret));
+  return quote !== "" || isEnvironment || (isFlag && sign === "=") || (/\d/.test(secret) && !/^\w+\.\w/.test(secret));
 };
 
 const SHAPES: ReadonlyArray<Shape> = [

@@ -1,5 +1,5 @@
 /** What the reader of one agent's transcripts takes and gives. */
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Memo } from "../../schemas/archive/checkpoint.js";
 import type { Fields } from "./fields.js";
 
@@ -32,13 +32,10 @@ export interface Format {
 
 /** Ids are made of these, and the store knows documents by their ids: what goes into a key must never change. */
 export const keyOf = (...parts: ReadonlyArray<unknown>): string =>
-  parts
-    .reduce<ReturnType<typeof createHash>>(
-      (hash, part) => hash.update(typeof part === "string" ? part : JSON.stringify(part ?? null)).update("\0"),
-      createHash("sha256"),
-    )
-    .digest("hex")
-    .slice(0, 24);
+  hash(
+    "sha256",
+    parts.map((part) => `${typeof part === "string" ? part : JSON.stringify(part ?? null)}\0`).join(""),
+  ).slice(0, 24);
 
 export const unknownType = (...names: ReadonlyArray<unknown>): Unknown => ({
   unknown: names.map((name) => (typeof name === "string" ? name : "(none)")).join("/"),

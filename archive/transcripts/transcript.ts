@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Memo, Position, Reading } from "../../schemas/archive/checkpoint.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
+import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
 import { type Fields, timeOf } from "./fields.js";
@@ -11,6 +12,7 @@ import { pi } from "./pi.js";
 import { plainText } from "./plain-text.js";
 
 const FORMATS = [codex, pi, claudeCode];
+const NOT_EMPTY = { disableValidation: true };
 
 export const formatOf = (record: Fields): Format | undefined =>
   "text" in record && "kind" in record ? undefined : FORMATS.find(({ recognises }) => recognises(record));
@@ -28,7 +30,7 @@ export interface TranscriptFile {
 
 export interface Found {
   /** Not yet checked or redacted. */
-  readonly document: Fields;
+  readonly document: Document;
   /** It repeats another session's history. */
   readonly replayed: boolean;
 }
@@ -96,17 +98,17 @@ export class Transcript {
     const text = plainText((spilledTo && spilledText(file.path, spilledTo)) ?? given);
     // That a call gave nothing is worth knowing.
     if (kind !== "tool-result" && !/\S/.test(text)) return [];
-    const document = {
-      id: `${format.agent}:${key}`,
-      project: this.folder ?? file.project,
-      session: memo.session,
+    const document: Document = {
+      id: DocumentId.make(`${format.agent}:${key}`, NOT_EMPTY),
+      project: ProjectId.make(this.folder ?? file.project, NOT_EMPTY),
+      session: SessionId.make(memo.session || file.path, NOT_EMPTY),
       kind,
       role,
       createdAt: memo.time ?? file.modifiedAt,
       text,
       metadata: { agent: format.agent, ...metadata },
       sources: [{ path: file.path, line }],
-      ...(memo.parent !== undefined && memo.parent !== memo.session && { parentSession: memo.parent }),
+      ...(memo.parent && memo.parent !== memo.session && { parentSession: SessionId.make(memo.parent, NOT_EMPTY) }),
     };
     return [{ document, replayed: memo.replaying === true }];
   }
