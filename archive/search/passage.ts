@@ -74,7 +74,7 @@ export interface Stretch {
 }
 
 /** The stretch, short enough for a snippet, whose distinct terms weigh most. */
-export const densestStretch = (occurrences: ReadonlyArray<Occurrence>): Stretch => {
+export const densestStretch = (occurrences: ReadonlyArray<Occurrence>): Stretch & { readonly weight: number } => {
   const inside = new Map<string, number>();
   let best = { at: 0, length: 0, weight: 0 };
   let weight = 0;

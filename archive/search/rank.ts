@@ -4,6 +4,7 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Address } from "../index/view.js";
 import type { Records } from "../store/records.js";
 import type { Rocks } from "../store/rocks.js";
+import { windowAround, windowWithBestPassage } from "./best-window.js";
 import { type Candidate, candidatesAt, ranked, type Searched, scoreOf } from "./candidate.js";
 import { addContext, neighboursOf } from "./context.js";
 import { addExact, windowsHolding } from "./exact.js";
@@ -23,6 +24,8 @@ export interface Ranked extends WindowText {
 const POOL = 200;
 /** How many of the best have their neighbours considered, and later their text read. */
 const HEAD = 20;
+/** How many of the first hits have other windows of their document read, in search of a better passage. */
+const REFINED = 3;
 
 const firstOfEachDocument = (candidates: ReadonlyArray<Candidate>): Array<Candidate> => {
   const seen = new Set<number>();
@@ -67,10 +70,22 @@ export const rank = (
 
     const best = firstOfEachDocument(ranked(pool.values())).slice(0, limit);
     yield* texts.read(best);
-    return best.flatMap((candidate) => {
-      const window = texts.get(candidate.address);
-      if (window === undefined) return [];
-      const stretch = matches.get(candidate.address) ?? densestStretch(occurrencesAt(candidate.address));
-      return [{ ...window, candidate, snippet: snippetOf(window.text, stretch) }];
-    });
+    const passageScore = (address: Address): number =>
+      densestStretch(occurrencesAt(address)).weight +
+      WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
+    const hits: Array<Ranked> = [];
+    for (const candidate of best) {
+      const match = matches.get(candidate.address);
+      const isOpen = hits.length < REFINED && match === undefined && query.words.length > 1;
+      const place = isOpen
+        ? yield* windowWithBestPassage(view, plan.clauses, texts, candidate, passageScore)
+        : candidate;
+      const window = texts.get(place.address);
+      if (window === undefined) continue;
+      const stretch = match ?? densestStretch(occurrencesAt(place.address));
+      const around = windowAround(view, place, window, stretch);
+      if (around !== place) yield* texts.read([around]);
+      hits.push({ ...(texts.get(around.address) ?? window), candidate, snippet: snippetOf(window.text, stretch) });
+    }
+    return hits;
   });
