@@ -2,6 +2,8 @@
 import { Effect, type Scope } from "effect";
 import { type Archive, connectArchive } from "../api/archive.js";
 import { stopDaemon } from "../archive/daemon/client.js";
+import type { Hit, SearchResult } from "../schemas/archive/results.js";
+import type { ObservedHit } from "../schemas/evaluation/case-record.js";
 import { BackendError, type OpenBackend } from "./backend.js";
 
 /** A daemon whose run was killed ends by itself after this long. */
@@ -10,6 +12,17 @@ const IDLE_MS = 60_000;
 const asBackendError = Effect.mapError(
   (error: Error) => new BackendError({ backend: "archive", reason: error.message }),
 );
+
+const observed = ({ documentId, session, score, start, end }: Hit): ObservedHit => ({
+  documentId,
+  session,
+  score,
+  start,
+  end,
+});
+
+const hitsOf = (result: Effect.Effect<SearchResult, Error>): Effect.Effect<ReadonlyArray<ObservedHit>, BackendError> =>
+  asBackendError(Effect.map(result, ({ hits }) => hits.map(observed)));
 
 /** A client whose daemon is stopped when the scope closes. */
 export const ownDaemon = (store: string): Effect.Effect<Archive, never, Scope.Scope> =>
@@ -26,12 +39,14 @@ export const openArchiveBackend: OpenBackend = (folder) =>
       put: (documents) => asBackendError(Effect.asVoid(archive.put(documents, { inParts: true }))),
       settle: asBackendError(archive.settle()),
       search: ({ query, limit, project = null, before = null }) =>
-        archive.search({ query, limit, project, before }).pipe(
-          Effect.map(({ hits }) =>
-            hits.map(({ documentId, session, score, start, end }) => ({ documentId, session, score, start, end })),
-          ),
-          asBackendError,
-        ),
+        hitsOf(archive.search({ query, limit, project, before })),
+      latest: ({ relation, session, limit, project = null, before = null }) =>
+        hitsOf(archive.latest({ relation: `latest-${relation}`, session, limit, project, before })),
+      recallFirst: ({ query, project = null, before = null }) =>
+        Effect.gen(function* () {
+          const [hit] = (yield* archive.search({ query, project, before })).hits;
+          return hit && { hit: observed(hit), text: (yield* archive.recall({ locator: hit.locator })).text ?? "" };
+        }).pipe(asBackendError),
       versions: { rocksdb: versions.rocksdb },
     };
   });

@@ -1,6 +1,6 @@
 /** What the pipelines evaluate. A backend returns observations, never verdicts. */
 import { type Effect, Schema, type Scope } from "effect";
-import type { Document, ProjectId } from "../schemas/document.js";
+import type { Document, ProjectId, Relation, SessionId } from "../schemas/document.js";
 import type { ObservedHit } from "../schemas/evaluation/case-record.js";
 
 export class BackendError extends Schema.TaggedError<BackendError>()("BackendError", {
@@ -21,6 +21,18 @@ export interface BackendQuery {
   readonly limit: number;
 }
 
+export interface LatestQuery extends Omit<BackendQuery, "query"> {
+  readonly relation: Relation;
+  readonly session: SessionId;
+}
+
+export interface RecalledHit {
+  readonly hit: ObservedHit;
+  /** What an agent that follows the hit is given. */
+  readonly text: string;
+}
+
+/** A backend is not asked the cases that need an optional ability which it lacks. */
 export interface Backend {
   /** Stores documents in order. They are on disk, synced, when it succeeds. A repeated document is stored once. */
   readonly put: (documents: ReadonlyArray<Document>) => Effect.Effect<void, BackendError>;
@@ -28,6 +40,10 @@ export interface Backend {
   readonly settle: Effect.Effect<void, BackendError>;
   /** The best hits first, at most one per document. */
   readonly search: (query: BackendQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
+  /** The messages of one kind in a session and in what it was forked from, the latest first. */
+  readonly latest?: (query: LatestQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
+  /** Searches, and recalls the best hit, if there is one. */
+  readonly recallFirst?: (query: Omit<BackendQuery, "limit">) => Effect.Effect<RecalledHit | undefined, BackendError>;
   /** Versions of the engines behind it, by name, such as `rocksdb` or `sqlite`. */
   readonly versions: Readonly<Record<string, string>>;
 }

@@ -6,7 +6,7 @@ import { Progress } from "../pipelines/progress.js";
 import type { Outcome } from "../pipelines/run.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
-import { gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "../stages/report-tables.js";
+import { checkTable, gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "../stages/report-tables.js";
 import { terminalProgress } from "./progress.js";
 import { printable, table } from "./table.js";
 
@@ -50,6 +50,7 @@ export const summaryOf = ({ report, page }: Outcome): string => {
   const lines = (texts: ReadonlyArray<string>): string => texts.map(printable).join("\n");
   return [
     drawn(resultTable(report)),
+    drawn(checkTable(report)),
     lines(leftOutNotes(report)),
     drawn(gateTable(touched)),
     lines(notes),

@@ -1,6 +1,6 @@
 /** The stages whose cases are checks, in the order in which they run. Each runs only if a gate of the plan reads it. */
+import { archiveChecks } from "../stages/archive-checks/stage.js";
 import type { Checks } from "../stages/check.js";
+import { soakChecks } from "../stages/soak/stage.js";
 
-export const CHECKS: ReadonlyArray<Checks> = [
-  // One line for each stage.
-];
+export const CHECKS: ReadonlyArray<Checks> = [archiveChecks(), soakChecks()];

@@ -1,12 +1,13 @@
 /** From what the user asked for to a plan. Every input is checked here, before anything expensive runs. */
 import { Clock, Effect } from "effect";
 import { BASELINE, selectBackends } from "../backends/registry.js";
-import { FROZEN_SUITES, frozenSuite } from "../corpus-gen/suites/frozen.js";
+import { FROZEN_SUITES } from "../corpus-gen/suites/generators.js";
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
 import { type PipelineName, type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
 import { GATES, selectGates } from "../scoring/gates/catalogue.js";
 import { type Dataset, openDataset } from "../stages/datasets/dataset.js";
+import { frozenDataset } from "../stages/datasets/frozen.js";
 import { makeFolder } from "../stages/files.js";
 import { fileNameOf, workPath } from "../stages/layout.js";
 import { normalise } from "../stages/normalise.js";
@@ -60,8 +61,7 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
     const backends = yield* selectBackends(request.backends ?? []);
     const thresholds = yield* readThresholds(request.thresholds);
     const datasets = withOwnNames(yield* Effect.forEach(new Set(request.datasets), openDataset));
-    const frozen = yield* Effect.forEach(decidesGates ? FROZEN_SUITES : [], (name) => frozenSuite(name));
-    const frozenSuites = yield* Effect.forEach(frozen, ({ path }) => openDataset(path));
+    const frozenSuites = yield* Effect.forEach(decidesGates ? FROZEN_SUITES : [], frozenDataset);
     const others = backends.filter((name) => name !== BASELINE);
     const subjects = others.length > 0 ? others : backends;
     const policy = { thresholds, subjects, baseline: BASELINE, optionalFamilies, requireHostBound };
@@ -69,7 +69,7 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
       code: yield* hashCode,
       flags: hashValue({ pipeline, scales, gates, backends: backends.toSorted(), keepText }),
       thresholds: hashValue(thresholds),
-      ...Object.fromEntries(frozen.map(({ name, fingerprint }) => [name, fingerprint])),
+      ...Object.fromEntries(frozenSuites.map(({ name, fingerprint }) => [name, fingerprint])),
       datasets: yield* hashDatasets(datasets),
     };
     return { pipeline, fingerprints, scales, frozenSuites, datasets, backends, gates, only, policy };

@@ -1,4 +1,4 @@
-/** Asks a store every case of a suite, and streams what it answered to Parquet. */
+/** Asks a store every case of a suite that it is able to answer, and streams what it answered to Parquet. */
 import { access } from "node:fs/promises";
 import { Effect, Schema, Stream } from "effect";
 import type { Backend } from "../backends/backend.js";
@@ -6,11 +6,15 @@ import { openBackend } from "../backends/registry.js";
 import { Evaluation, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { CaseRecord } from "../schemas/evaluation/case-record.js";
 import type { SuiteCase } from "../schemas/evaluation/suite.js";
+import type { TableRow } from "../schemas/evaluation/tables.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
+import { checkMetrics } from "../scoring/rules.js";
 import { writeTable } from "./analysis/write-table.js";
 import { attemptCase, betweenCases } from "./attempt-case.js";
+import { runCheck } from "./check.js";
 import { onDisk } from "./files.js";
 import { tablePath } from "./layout.js";
+import { RECALL_RULES, recallCheck } from "./recall-case.js";
 import { defineStage } from "./stage.js";
 import { suiteCases } from "./stored-lines.js";
 
@@ -19,12 +23,15 @@ const SEARCH_LIMIT = 100;
 /** Whatever the backend does, the case gets a record. */
 export const observe = (
   backend: Backend,
-  { id, query, project, before, gold, goldSessions = [], tags = [] }: SuiteCase,
+  { id, query, project, before, latest, gold, goldSessions = [], tags = [] }: SuiteCase,
   keepText: boolean,
 ): Effect.Effect<Omit<CaseRecord, "suite" | "backend">> =>
   Effect.map(
     attemptCase(
-      Effect.suspend(() => backend.search({ query, project, before, limit: SEARCH_LIMIT })),
+      Effect.suspend(() => {
+        const scope = { project, before, limit: SEARCH_LIMIT };
+        return latest && backend.latest ? backend.latest({ ...latest, ...scope }) : backend.search({ query, ...scope });
+      }),
       keepText,
     ),
     ({ answer = [], ...outcome }) => ({
@@ -38,6 +45,9 @@ export const observe = (
     }),
   );
 
+const canAnswer = (backend: Backend, { latest, recall }: SuiteCase): boolean =>
+  (latest === undefined || backend.latest !== undefined) && (recall === undefined || backend.recallFirst !== undefined);
+
 export const evaluate = defineStage({
   name: "evaluate",
   input: Schema.Struct({ store: Store, suite: SuiteFile }),
@@ -49,20 +59,23 @@ export const evaluate = defineStage({
       yield* onDisk(() => access(store.folder));
       const backend = yield* openBackend(store.backend, store.folder);
       const subject = { suite: suite.name, backend: store.backend, scale: store.scale };
-      const totals = new MetricTotals();
+      const totals = new MetricTotals(RECALL_RULES);
       const counts = { cases: 0, errors: 0 };
-      const ask = (question: SuiteCase): Effect.Effect<CaseRecord> =>
+      const ask = (question: SuiteCase): Effect.Effect<TableRow<"cases">> =>
         Effect.gen(function* () {
           yield* betweenCases;
-          const seen = yield* observe(backend, question, run.keepText);
+          const seen = yield* question.recall !== undefined && backend.recallFirst
+            ? runCheck({ ...recallCheck(backend.recallFirst, question), suite: suite.name }, RECALL_RULES, run.keepText)
+            : observe(backend, question, run.keepText);
           const record = { ...seen, ...subject };
-          totals.add(caseMetrics(record));
+          totals.add("rules" in record ? checkMetrics(record) : caseMetrics(record));
           counts.errors += record.error === null ? 0 : 1;
           progress(++counts.cases, suite.cases);
           return record;
         });
       const records = tablePath(run, "cases", key);
-      yield* writeTable("cases", Stream.mapEffect(suiteCases(suite), ask), records);
+      const answerable = Stream.filter(suiteCases(suite), (question) => canAnswer(backend, question));
+      yield* writeTable("cases", Stream.mapEffect(answerable, ask), records);
       return { ...subject, ...counts, metrics: totals.values(), records };
     }),
 });

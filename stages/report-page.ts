@@ -1,6 +1,6 @@
 /** `report.html`: one file that loads nothing and runs no script. */
 import type { Report } from "../schemas/evaluation/report.js";
-import { gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "./report-tables.js";
+import { checkTable, gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "./report-tables.js";
 
 const STYLE = `
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }
@@ -47,6 +47,7 @@ ${element("title", `recallgate ${report.runId}`)}
 ${element("h1", verdict(report))}
 ${section("Gates", gateTable(report.gates.filter(({ status }) => status !== "not-measured")))}
 ${section("Metrics", resultTable(report))}
+${section("Checks", checkTable(report))}
 ${leftOutNotes(report)
   .map((text) => element("p", text))
   .join("\n")}

@@ -1,6 +1,8 @@
 /** A report as rows of text, shared by the terminal and the page. */
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Report } from "../schemas/evaluation/report.js";
+import { METRIC_NAMES } from "../scoring/metrics.js";
+import { PASS_RATE } from "../scoring/rules.js";
 
 export interface TextTable {
   readonly header: ReadonlyArray<string>;
@@ -38,6 +40,16 @@ export const resultTable = ({ results }: Report): TextTable => {
       ]),
   };
 };
+
+/** The metrics of checks, one a row. A pass rate is left to its gate. */
+export const checkTable = ({ results }: Report): TextTable => ({
+  header: ["suite", "scale", "backend", "cases", "errors", "metric", "value"],
+  rows: results.flatMap(({ suite, scale, backend, cases, errors, metrics }) =>
+    Object.entries(metrics)
+      .filter(([name]) => !METRIC_NAMES.includes(name) && name !== PASS_RATE.metric)
+      .map(([name, value]) => [suite, scale ?? "-", backend, String(cases), String(errors), name, figure(value)]),
+  ),
+});
 
 export const leftOutNotes = ({ suites }: Report): ReadonlyArray<string> =>
   suites.flatMap(({ name, leftOut }) =>

@@ -17,13 +17,15 @@ export interface DraftCase {
   /** The part of the turn's text that answers the query. */
   readonly evidence: string;
   readonly tags: ReadonlyArray<string>;
+  /** The first hit is recalled, and must give the evidence. */
+  readonly recalled?: boolean;
 }
 
 export interface DraftTurn {
   readonly speaker: Speaker;
   readonly text: string;
-  /** The case whose gold this turn is. */
-  readonly answers?: DraftCase;
+  /** The cases whose gold this turn is. */
+  readonly answers?: DraftCase | ReadonlyArray<DraftCase>;
 }
 
 export interface DraftSession {
@@ -31,7 +33,7 @@ export interface DraftSession {
   readonly turns: ReadonlyArray<DraftTurn>;
 }
 
-const KINDS: Readonly<Record<Speaker, Pick<SuiteDocument, "kind" | "role">>> = {
+export const KINDS: Readonly<Record<Speaker, Pick<SuiteDocument, "kind" | "role">>> = {
   user: { kind: "message", role: "user" },
   assistant: { kind: "message", role: "assistant" },
   "tool-call": { kind: "tool-call", role: "assistant" },
@@ -39,13 +41,15 @@ const KINDS: Readonly<Record<Speaker, Pick<SuiteDocument, "kind" | "role">>> = {
 };
 
 /** Suites cover the last year of the corpora in which they are planted. */
-const YEAR = 365 * 86_400_000;
+export const YEAR = 365 * 86_400_000;
 
-const caseOf = (id: string, { query, evidence, tags }: DraftCase, document: SuiteDocument): SuiteCase => {
+const caseOf = (id: string, { query, evidence, tags, recalled }: DraftCase, document: SuiteDocument): SuiteCase => {
   const start = Buffer.from(document.text).indexOf(evidence);
   if (start < 0) throw new Error(`the gold of ${id} does not hold its evidence`);
   const gold = { documentId: document.id, start, end: start + Buffer.byteLength(evidence) };
-  return { type: "case", id, query, project: document.project, gold: [gold], goldSessions: [document.session], tags };
+  const { project, session } = document;
+  const recall = recalled ? { recall: evidence } : {};
+  return { type: "case", id, query, project, gold: [gold], goldSessions: [session], tags, ...recall };
 };
 
 /** Sessions are shuffled and numbered in time order, so neither an id nor a date tells gold from distractor. */
@@ -65,7 +69,9 @@ export const assemble = (
       const place = { id: DocumentId.make(`${session}-${position}`), project: ProjectId.make(project), session };
       const document: SuiteDocument = { type: "document", ...place, ...KINDS[speaker], createdAt, text };
       documents.push(document);
-      if (answers) cases.push(caseOf(`${header.name}-${String(cases.length + 1).padStart(3, "0")}`, answers, document));
+      for (const draft of [answers ?? []].flat()) {
+        cases.push(caseOf(`${header.name}-${String(cases.length + 1).padStart(3, "0")}`, draft, document));
+      }
     }
   }
   return [{ type: "suite", format: SUITE_FORMAT, ...header }, ...documents, ...cases];

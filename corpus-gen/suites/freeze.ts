@@ -2,23 +2,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SuiteLine } from "../../schemas/evaluation/suite.js";
-import { exactAnchors } from "./exact-anchors.js";
-import { FROZEN_SUITES, type FrozenSuiteName, fingerprintOf, MANIFEST_FILE, type Manifest } from "./frozen.js";
-import { lexicalHistory } from "./lexical-history.js";
-
-/** Another seed gives other cases of the same design, under other project names. */
-export const SUITE_GENERATORS: Readonly<Record<FrozenSuiteName, (seed: number) => ReadonlyArray<SuiteLine>>> = {
-  "exact-anchors": exactAnchors,
-  "lexical-history": lexicalHistory,
-};
+import { fingerprintOf, MANIFEST_FILE, type Manifest } from "./frozen.js";
+import { FROZEN_SUITES, SUITE_GENERATORS, suiteText, UNCOMMITTED_SUITES } from "./generators.js";
 
 const FROZEN_SEED = 1;
 
 export const freezeSuites = (folder: string): void => {
   const entries = FROZEN_SUITES.map((name) => {
     const lines = SUITE_GENERATORS[name](FROZEN_SEED);
-    const content = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
-    writeFileSync(join(folder, `${name}.jsonl`), content);
+    const content = suiteText(lines);
+    if (!UNCOMMITTED_SUITES.includes(name)) writeFileSync(join(folder, `${name}.jsonl`), content);
     const count = (type: SuiteLine["type"]): number => lines.filter((line) => line.type === type).length;
     const fingerprint = fingerprintOf(content);
     return [name, { seed: FROZEN_SEED, documents: count("document"), cases: count("case"), fingerprint }] as const;

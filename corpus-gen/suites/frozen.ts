@@ -1,14 +1,13 @@
-/** The frozen suites: committed files whose bytes a manifest pins, so that scores of different runs compare. */
+/** The frozen suites: a manifest pins their bytes, so that scores of different runs compare. */
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect, Schema } from "effect";
+import type { SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
 import { fileError } from "../../text/lines.js";
-
-export const FROZEN_SUITES = ["exact-anchors", "lexical-history"] as const;
-export type FrozenSuiteName = (typeof FROZEN_SUITES)[number];
+import { type FrozenSuiteName, SUITE_GENERATORS, suiteText } from "./generators.js";
 
 export const MANIFEST_FILE = "manifest.json";
 
@@ -38,23 +37,41 @@ const read = (path: string): Effect.Effect<Buffer, InputError> =>
 
 const decodeManifest = inputDecoder(Schema.parseJson(Manifest));
 
-/** Finds a frozen suite, and fails unless its bytes are the ones in the manifest. */
+export const frozenEntry = (
+  name: FrozenSuiteName,
+  folder: string = frozenFolder(),
+): Effect.Effect<Manifest["suites"][string], InputError> =>
+  Effect.gen(function* () {
+    const path = join(folder, MANIFEST_FILE);
+    const manifest = yield* decodeManifest(String(yield* read(path)), { path });
+    return manifest.suites[name] ?? (yield* new InputError({ path, reason: `lists no suite "${name}"` }));
+  });
+
+const changed = (found: string, frozen: string): string =>
+  `has changed since it was frozen (its SHA-256 is ${found}, the manifest has ${frozen}); ` +
+  "restore it, or run `npm run freeze:suites` in a checkout";
+
+/** Finds a committed suite, and fails unless its bytes are the ones in the manifest. */
 export const frozenSuite = (
   name: FrozenSuiteName,
   folder: string = frozenFolder(),
 ): Effect.Effect<FrozenSuite, InputError> =>
   Effect.gen(function* () {
-    const manifestPath = join(folder, MANIFEST_FILE);
-    const manifest = yield* decodeManifest(String(yield* read(manifestPath)), { path: manifestPath });
-    const frozen = manifest.suites[name];
-    if (frozen === undefined) return yield* new InputError({ path: manifestPath, reason: `lists no suite "${name}"` });
+    const frozen = yield* frozenEntry(name, folder);
     const path = join(folder, `${name}.jsonl`);
     const fingerprint = fingerprintOf(yield* read(path));
     if (fingerprint === frozen.fingerprint) return { name, path, fingerprint };
-    return yield* new InputError({
-      path,
-      reason:
-        `has changed since it was frozen (its SHA-256 is ${fingerprint}, the manifest has ${frozen.fingerprint}); ` +
-        "restore the file, or run `npm run freeze:suites` in a checkout",
-    });
+    return yield* new InputError({ path, reason: changed(fingerprint, frozen.fingerprint) });
+  });
+
+/** Generates a suite from its frozen seed, and fails unless that gives the bytes in the manifest. */
+export const regenerated = (
+  name: FrozenSuiteName,
+  folder: string = frozenFolder(),
+): Effect.Effect<ReadonlyArray<SuiteLine>, InputError> =>
+  Effect.flatMap(frozenEntry(name, folder), (frozen) => {
+    const lines = SUITE_GENERATORS[name](frozen.seed);
+    const fingerprint = fingerprintOf(suiteText(lines));
+    if (fingerprint === frozen.fingerprint) return Effect.succeed(lines);
+    return new InputError({ reason: `the generated suite ${name} ${changed(fingerprint, frozen.fingerprint)}` });
   });

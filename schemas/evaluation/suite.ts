@@ -3,7 +3,7 @@
  * turned into this form before a backend sees it.
  */
 import { Schema } from "effect";
-import { Document, DocumentId, optional, ProjectId, SessionId } from "../document.js";
+import { Document, DocumentId, optional, ProjectId, Relation, SessionId } from "../document.js";
 import { Timestamp } from "../time.js";
 
 export const SUITE_FORMAT = 1;
@@ -40,6 +40,10 @@ export const SuiteCase = Schema.Struct({
   project: ProjectId,
   /** Only documents created before this time are searchable. */
   before: optional(Timestamp),
+  /** Asks for the latest message of this kind in a session, in place of searching for `query`. */
+  latest: optional(Schema.Struct({ relation: Relation, session: SessionId })),
+  /** A passage that recalling the first hit must give. That hit must also hold the first gold item. */
+  recall: optional(Schema.NonEmptyString),
   gold: Schema.NonEmptyArray(Gold),
   /** The sessions that hold the answer, where `session-hit@1` applies. */
   goldSessions: optional(Schema.Array(SessionId)),

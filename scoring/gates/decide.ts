@@ -26,7 +26,7 @@ const unmeasured = (gate: Gate, policy: GatePolicy, backend: string): GateResult
   comparison: gate.comparison,
   threshold: gate.overBaseline ? null : (policy.thresholds.gates[gate.id] ?? null),
   cases: 0,
-  reason: "no stage of this run measures it",
+  reason: "no stage of this run measures it on this backend",
 });
 
 /** A baseline that broke scores zero, which anything would beat. */

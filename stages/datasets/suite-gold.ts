@@ -33,9 +33,13 @@ export class GoldCheck {
     this.#projects.set(name, project);
   }
 
-  problem({ project: name, gold, goldSessions = [] }: Omit<SuiteCase, "query">): Problem | undefined {
+  problem({ project: name, gold, goldSessions = [], latest, recall }: Omit<SuiteCase, "query">): Problem | undefined {
     const project = this.#projects.get(name);
     if (project === undefined) return { field: "project", reason: `no document is in the project "${name}"` };
+    if (latest && recall !== undefined) return { field: "recall", reason: 'cannot be combined with "latest"' };
+    if (latest && !project.sessions.has(latest.session)) {
+      return { field: "latest.session", reason: `its project has no session "${latest.session}"` };
+    }
     const listed = new Set<string>();
     for (const [at, item] of gold.entries()) {
       const problem = itemProblem(item, project.lengths.get(item.documentId));

@@ -36,7 +36,7 @@ export const ARCHIVE_GATES: ReadonlyArray<Gate> = [
   atLeast(
     "retrieval.structural-accuracy",
     "The latest question, request, correction, answer or decision is the right one",
-    ["structural-history", "accuracy"],
+    ["structural-history", "hit@1"],
   ),
   atLeast(
     "retrieval.lexical-recall",

@@ -32,7 +32,12 @@ export const PERF_GATES: ReadonlyArray<Gate> = [
     "burst",
     "pass-rate",
   ]),
-  atMost("perf.kill-recovery", "No acknowledged write is lost to `kill -9`", ["kill-recovery", "lost-writes"]),
+  atMost(
+    "perf.kill-recovery",
+    "`kill -9` loses, doubles and revives nothing, and leaves the index right",
+    ["kill-recovery", "faulty-recoveries"],
+    { minCases: 200 },
+  ),
   atLeast("perf.reclaim", "Deleting half the bytes frees disk, and the rest stays readable", [
     "reclaim",
     "freed-share",

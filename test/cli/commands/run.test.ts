@@ -33,7 +33,11 @@ it("takes the frozen suites and a data set to a report of every gate", async () 
     "retrieval.lexical-recall": lexical("recall@3"),
     "retrieval.lexical-mrr": lexical("mrr"),
   };
+  expect(metrics("chunk-targeting", "archive")["correct-window"]).toBeGreaterThanOrEqual(0.99);
+  const archiveGates = report.gates.filter(({ id }) => /^(archive\.|retrieval\.(structural|chunk))/.test(id));
+  expect(archiveGates.map(({ status }) => status)).toEqual(Array(9).fill("pass"));
   const { stdout } = await quick(...args, "--allow-partial");
+  expect(stdout).toMatch(/chunk-targeting .* returned-tokens/);
   for (const [id, [value, threshold]] of Object.entries(expected)) {
     expect(report.gates.find((row) => row.id === id)).toMatchObject({
       status: "pass",

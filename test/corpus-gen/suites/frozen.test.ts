@@ -3,8 +3,9 @@ import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { join } from "node:path";
 import { Effect, Schema } from "effect";
 import { describe, expect, it } from "vitest";
-import { freezeSuites, SUITE_GENERATORS } from "../../../corpus-gen/suites/freeze.js";
-import { FROZEN_SUITES, frozenFolder, frozenSuite } from "../../../corpus-gen/suites/frozen.js";
+import { freezeSuites } from "../../../corpus-gen/suites/freeze.js";
+import { frozenFolder, frozenSuite, regenerated } from "../../../corpus-gen/suites/frozen.js";
+import { FROZEN_SUITES, SUITE_GENERATORS, UNCOMMITTED_SUITES } from "../../../corpus-gen/suites/generators.js";
 import { SuiteLine } from "../../../schemas/evaluation/suite.js";
 import { tempFolder } from "../../support/files.js";
 
@@ -18,23 +19,35 @@ describe("frozen suites", () => {
     expect(hashes(folder)).toEqual(hashes(frozenFolder()));
   });
 
-  it.each(FROZEN_SUITES)("%s has its fingerprint and follows the suite format", async (name) => {
-    const { path, fingerprint } = await Effect.runPromise(frozenSuite(name));
-    expect(fingerprint).toBe(sha256(path));
-    const decode = Schema.decodeSync(Schema.parseJson(SuiteLine), { onExcessProperty: "error" });
-    const [header, ...rest] = readFileSync(path, "utf8")
-      .trimEnd()
-      .split("\n")
-      .map((line) => decode(line));
-    expect(header).toMatchObject({ type: "suite", name });
-    expect(new Set(rest.map(({ id }) => id)).size).toBe(rest.length);
-  });
+  it.each(FROZEN_SUITES.filter((name) => !UNCOMMITTED_SUITES.includes(name)))(
+    "%s has its fingerprint and follows the suite format",
+    async (name) => {
+      const { path, fingerprint } = await Effect.runPromise(frozenSuite(name));
+      expect(fingerprint).toBe(sha256(path));
+      const decode = Schema.decodeSync(Schema.parseJson(SuiteLine), { onExcessProperty: "error" });
+      const [header, ...rest] = readFileSync(path, "utf8")
+        .trimEnd()
+        .split("\n")
+        .map((line) => decode(line));
+      expect(header).toMatchObject({ type: "suite", name });
+      expect(new Set(rest.map(({ id }) => id)).size).toBe(rest.length);
+    },
+  );
 
   it("share no project across suites and seeds, so that they can be planted in one store", () => {
     const projects = Object.values(SUITE_GENERATORS).flatMap((generate) =>
       [1, 2].flatMap((seed) => [...new Set(generate(seed).flatMap(({ project }) => project ?? []))]),
     );
     expect(new Set(projects).size).toBe(projects.length);
+  });
+
+  it("that are generated again are refused if that gives other bytes", async () => {
+    const folder = tempFolder();
+    const manifest = JSON.parse(readFileSync(join(frozenFolder(), "manifest.json"), "utf8"));
+    manifest.suites["structural-history"].seed += 1;
+    writeFileSync(join(folder, "manifest.json"), JSON.stringify(manifest));
+    const { message } = await Effect.runPromise(Effect.flip(regenerated("structural-history", folder)));
+    expect(message).toContain("has changed since it was frozen");
   });
 
   it.each([
