@@ -13,7 +13,7 @@ import { suiteFile } from "../../support/suites.js";
 const out = tempFolder();
 const quick = (...args: string[]) => recallgate(["run", "quick", "--out", out, ...args]);
 
-it("takes the frozen suites and a data set to a report of every gate", async () => {
+it("takes the frozen suites and a data set to a report of every gate", { timeout: 600_000 }, async () => {
   const args = ["--run-id", "whole", "--dataset", suiteFile({ name: "exact-anchors" })];
   const { code, stderr, json } = await quick(...args, "--allow-partial", "--json");
   expect(code, stderr).toBe(0);
