@@ -60,9 +60,12 @@ export const countTokens = (text: string | Uint8Array): number => {
 /** The furthest offset after `from` that `tokens` pay for. It may lie inside a character. */
 export const advance = (bytes: Uint8Array, from: number, tokens: number): number => {
   let units = tokens * UNITS_PER_TOKEN;
+  let previous = from === 0 ? BREAK : (CLASS[bytes[from - 1] ?? 0] ?? 0);
   for (let at = from; at < bytes.length; at++) {
-    units -= costAt(bytes, at);
+    const current = CLASS[bytes[at] ?? 0] ?? 0;
+    units -= COST[(previous << 4) | current] ?? 0;
     if (units < 0) return at;
+    previous = current;
   }
   return bytes.length;
 };

@@ -17,6 +17,8 @@ export const MAX_WINDOW_BYTES = 8192;
 
 /** Windows that cover every byte, in order. A short text, even an empty one, is one window. */
 export const windowsOf = (bytes: Uint8Array): Array<ByteRange> => {
+  // No character costs more than a token a byte.
+  if (bytes.length <= WINDOW_TOKENS) return [{ start: 0, end: bytes.length }];
   const windows: Array<ByteRange> = [];
   for (let start = 0; ; ) {
     const rest = bytes.subarray(start, start + MAX_WINDOW_BYTES);

@@ -35,7 +35,7 @@ export class Inverter {
   }
 
   /** `extra` are terms of other fields, which do not count towards the window's length. */
-  addWindow(text: Uint8Array, from: number, to: number, extra: ReadonlyArray<TermId>, row: Omit<Row, "length">): void {
+  addWindow(text: Buffer, from: number, to: number, extra: ReadonlyArray<TermId>, row: Omit<Row, "length">): void {
     this.windowFirst = this.postings;
     const length = this.scan(text, from, to);
     for (const id of extra) this.occur(this.vocabulary.term(id));
@@ -86,7 +86,7 @@ export class Inverter {
     }
   }
 
-  private scan(text: Uint8Array, from: number, to: number): number {
+  private scan(text: Buffer, from: number, to: number): number {
     const { vocabulary } = this;
     const { rows, wordTerms, ids } = vocabulary;
     let length = 0;
@@ -96,12 +96,14 @@ export class Inverter {
       if (WORD_BYTES[text[at] ?? 0] === 0) continue;
       const start = at;
       let hash = 0x1505;
+      let check = 0;
       for (; at < to; at++) {
         const byte = text[at] ?? 0;
         if (WORD_BYTES[byte] === 0) break;
         hash = Math.imul(hash ^ byte, 0x01000193);
+        check = (Math.imul(check, 0x9e3779b1) + byte) ^ (check >>> 17);
       }
-      const row = vocabulary.word(text, start, at, hash);
+      const row = vocabulary.word(text, start, at, hash, check);
       for (let term = rows[row + TERMS_FROM] ?? 0, end = rows[row + TERMS_TO] ?? 0; term < end; term++) {
         this.occur(wordTerms[term] ?? 0);
       }

@@ -70,7 +70,8 @@ export class SegmentBuilder {
 
   private async addWindows(piece: Piece): Promise<void> {
     const { inverter } = this;
-    const { sequence, offset, text, createdAt: time } = piece;
+    const { sequence, offset, createdAt: time } = piece;
+    const text = Buffer.from(piece.text.buffer, piece.text.byteOffset, piece.text.length);
     const labels = [piece.project, piece.session, piece.parentSession, piece.kind].map((label) =>
       label === undefined ? 0 : termId("label", label),
     );

@@ -1,6 +1,6 @@
 /**
- * The inverter's memory of words and terms: hash tables in typed arrays of fixed size. A raw word is found by its
- * bytes, so it is decoded, split and stemmed only when it is first seen.
+ * The inverter's memory of words and terms: hash tables in typed arrays of fixed size. A raw word is found by a
+ * 64-bit hash of its bytes, so it is decoded, split and stemmed only when it is first seen.
  */
 import { wordTerms } from "../../text/words.js";
 import { type TermId, termId } from "./term-ids.js";
@@ -8,14 +8,13 @@ import { type TermId, termId } from "./term-ids.js";
 const SLOTS = 1 << 19;
 export const MAX_TERMS = 380_000;
 const MAX_WORDS = 200_000;
-const POOL_BYTES = 4 * 1024 * 1024;
-const MAX_WORD_TERMS = 1 << 20;
+const MAX_WORD_TERMS = 1 << 19;
 /** More than one window can add of anything. */
 export const HEADROOM = 40_000;
 
 /** A word's row. `HEAD` and `TAIL` are term numbers, or -1. */
 const HASH = 0;
-const BYTES_AT = 1;
+const CHECK = 1;
 const SIZE = 2;
 export const TERMS_FROM = 3;
 export const TERMS_TO = 4;
@@ -33,10 +32,8 @@ export class Vocabulary {
   /** Slots hold a number plus one; 0 is empty. */
   private readonly termSlots = new Int32Array(SLOTS);
   private readonly wordSlots = new Int32Array(SLOTS);
-  private readonly pool = Buffer.alloc(POOL_BYTES);
   private terms = 0;
   private words = 0;
-  private poolEnd = 0;
   private wordTermsEnd = 0;
 
   /** 1 when another window might not fit. */
@@ -44,7 +41,6 @@ export class Vocabulary {
     return Math.max(
       this.terms / (MAX_TERMS - HEADROOM),
       this.words / (MAX_WORDS - HEADROOM / 4),
-      this.poolEnd / (POOL_BYTES - HEADROOM),
       this.wordTermsEnd / (MAX_WORD_TERMS - HEADROOM),
     );
   }
@@ -54,7 +50,6 @@ export class Vocabulary {
     this.wordSlots.fill(0);
     this.terms = 0;
     this.words = 0;
-    this.poolEnd = 0;
     this.wordTermsEnd = 0;
   }
 
@@ -72,31 +67,24 @@ export class Vocabulary {
   }
 
   /** The offset of a raw word's row, which is added if the word is new. */
-  word(text: Uint8Array, from: number, to: number, hash: number): number {
-    const { rows, pool } = this;
-    const size = to - from;
+  word(text: Buffer, from: number, to: number, hash: number, check: number): number {
+    const { rows } = this;
     for (let slot = (hash ^ (hash >>> 15)) & (SLOTS - 1); ; slot = (slot + 1) & (SLOTS - 1)) {
       const row = ((this.wordSlots[slot] ?? 0) - 1) * ROW;
       if (row < 0) {
         this.wordSlots[slot] = this.words + 1;
-        return this.addWord(text, from, size, hash);
+        return this.addWord(text.toString("utf8", from, to), to - from, hash, check);
       }
-      if (rows[row + HASH] !== hash || rows[row + SIZE] !== size) continue;
-      const known = rows[row + BYTES_AT] ?? 0;
-      let same = 0;
-      while (same < size && pool[known + same] === text[from + same]) same++;
-      if (same === size) return row;
+      if (rows[row + HASH] === hash && rows[row + CHECK] === check && rows[row + SIZE] === to - from) return row;
     }
   }
 
-  private addWord(text: Uint8Array, from: number, size: number, hash: number): number {
-    const { rows, pool, poolEnd } = this;
-    for (let at = 0; at < size; at++) pool[poolEnd + at] = text[from + at] ?? 0;
-    this.poolEnd += size;
-    const { terms, length, head, tail } = wordTerms(pool.toString("utf8", poolEnd, this.poolEnd));
+  private addWord(raw: string, size: number, hash: number, check: number): number {
+    const { rows } = this;
+    const { terms, length, head, tail } = wordTerms(raw);
     const row = this.words++ * ROW;
     rows[row + HASH] = hash;
-    rows[row + BYTES_AT] = poolEnd;
+    rows[row + CHECK] = check;
     rows[row + SIZE] = size;
     rows[row + LENGTH] = length;
     rows[row + HEAD] = -1;

@@ -59,6 +59,7 @@ const erase = (selected: ReadonlyArray<StoredRecord>): Effect.Effect<void, Store
           const head = heads.get(key.toString("hex")) ?? stored[at] ?? { v: version, s: sequence };
           heads.set(key.toString("hex"), {
             ...head,
+            d: head.s === sequence ? undefined : head.d,
             forgotten: [...new Set([...(head.forgotten ?? []), ...tracesOf(fields, body)])],
           });
           changes.push(

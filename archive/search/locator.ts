@@ -3,10 +3,10 @@
  * It holds bytes rather than a window's number, so it outlives any change to windows or to the index. A keyed hash
  * makes an altered locator, or one from another store, invalid instead of a pointer to other text.
  */
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import { Locator } from "../../schemas/archive/results.js";
 import type { ByteRange } from "../../text/windows.js";
-import type { Sequence } from "../store/keys.js";
+import { digestOf, type Sequence } from "../store/keys.js";
 import type { StoredRecord } from "../store/record.js";
 
 export interface Location extends ByteRange {
@@ -18,16 +18,21 @@ const FORM = /^rg[0-9a-v]{32}$/;
 const SIGNED_BYTES = 12;
 const SIGNATURE_BYTES = 8;
 
+/** The input has one fixed length, so a hash with the secret in front cannot be extended and needs no HMAC. */
 const sign = (secret: Buffer, bytes: Buffer): Buffer =>
-  createHmac("sha256", secret).update(bytes.subarray(0, SIGNED_BYTES)).digest().subarray(0, SIGNATURE_BYTES);
+  digestOf(secret, bytes.subarray(0, SIGNED_BYTES)).subarray(0, SIGNATURE_BYTES);
 
 export const toLocator = (secret: Buffer, { sequence, start, end }: Location): Locator => {
-  const bytes = Buffer.alloc(SIGNED_BYTES + SIGNATURE_BYTES);
+  const bytes = Buffer.allocUnsafe(SIGNED_BYTES + SIGNATURE_BYTES);
   for (const [at, number] of [sequence, start, end].entries()) bytes.writeUInt32BE(number, at * 4);
   bytes.set(sign(secret, bytes), SIGNED_BYTES);
   // Five bytes make eight digits of base 32.
-  const digits = [0, 5, 10, 15].map((at) => bytes.readUIntBE(at, 5).toString(32).padStart(8, "0"));
-  return Locator.make(PREFIX + digits.join(""), true);
+  let locator = PREFIX;
+  for (let at = 0; at < bytes.length; at += 5) {
+    const eight = bytes.readUIntBE(at, 5);
+    for (const four of [(eight / 2 ** 20) | 0, eight & 0xfffff]) locator += four.toString(32).padStart(4, "0");
+  }
+  return Locator.make(locator, true);
 };
 
 export const wholeLocator = (secret: Buffer, { sequence, body }: StoredRecord): Locator =>

@@ -1,5 +1,7 @@
 /** Decides what a batch of admitted documents changes: which are new, their versions, and what they supersede. */
+import { Effect } from "effect";
 import { supersededIds } from "../../schemas/archive/admission.js";
+import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Once } from "../../schemas/archive/protocol.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import type { Body } from "./body.js";
@@ -8,14 +10,14 @@ import { jsonBytes } from "./json-value.js";
 import { headKey, retryKey, type Sequence } from "./keys.js";
 import { stateChange, type VersionStates } from "./liveness.js";
 import { contentDigest, recordChanges } from "./record.js";
-import type { Change } from "./rocks.js";
+import type { Change, Family } from "./rocks.js";
 
 /** A document that is hashed and compressed, which needs no lock. */
 export interface Prepared {
   readonly fields: DocumentFields;
   readonly body: Body;
   readonly chunks: ReadonlyArray<Change>;
-  readonly retry: Buffer;
+  readonly digest: string;
   readonly head: Buffer;
   readonly supersededHeads: ReadonlyArray<Buffer>;
   readonly once?: Once | undefined;
@@ -29,34 +31,39 @@ export const prepare = (fields: DocumentFields, body: Body, chunks: ReadonlyArra
   fields,
   body,
   chunks,
-  retry: retryKey(contentDigest(fields, body)),
+  digest: contentDigest(fields, body),
   head: headKey(fields.project, fields.id),
   supersededHeads: supersededIds(fields).flatMap((id) => (id === fields.id ? [] : [headKey(fields.project, id)])),
 });
 
-export const keysToRead = (documents: ReadonlyArray<Prepared>): Array<Buffer> =>
-  documents.flatMap(({ retry, head, supersededHeads }) => [retry, head, ...supersededHeads]);
-
 export class CommitPlan {
   readonly changes: Array<Change> = [];
   last: Sequence;
-  /** The stored values of `keysToRead`, overlaid with this batch's own changes. */
-  private readonly values: Map<string, Buffer | null>;
+  /** The stored heads that the batch concerns, overlaid with this batch's own changes. */
+  private readonly values = new Map<string, Buffer>();
   private readonly retired = new Set<Sequence>();
 
-  constructor(
-    private readonly states: VersionStates,
-    keys: ReadonlyArray<Buffer>,
-    values: ReadonlyArray<Buffer | null>,
-  ) {
+  constructor(private readonly states: VersionStates) {
     this.last = states.last;
-    this.values = new Map(keys.map((key, at) => [key.toString("latin1"), values[at] ?? null]));
   }
 
-  add({ fields, body, chunks, retry, head: key, supersededHeads, once }: Prepared): Outcome {
-    const earlier = this.head(retry);
-    if (earlier) return { status: "duplicate", sequence: earlier.s, version: earlier.v };
+  /** Reads what `add` needs. A new id, which is the usual case, costs one lookup. */
+  load(records: Family, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
+    const read = (keys: ReadonlyArray<Buffer>): Effect.Effect<void, StoreError> =>
+      Effect.map(records.get(keys), (values) => {
+        for (const [at, value] of values.entries())
+          if (value) this.values.set(keys[at]?.toString("latin1") ?? "", value);
+      });
+    const isKnown = ({ head }: Prepared): boolean => this.values.has(head.toString("latin1"));
+    return Effect.flatMap(read(documents.flatMap(({ head, supersededHeads }) => [head, ...supersededHeads])), () =>
+      this.values.size === 0 ? Effect.void : read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))),
+    );
+  }
+
+  add({ fields, body, chunks, digest, head: key, supersededHeads, once }: Prepared): Outcome {
     const head = this.head(key);
+    const earlier = head?.d === digest ? head : head && this.head(retryKey(digest));
+    if (earlier) return { status: "duplicate", sequence: earlier.s, version: earlier.v };
     if (head?.forgotten && tracesOf(fields, body).some((trace) => head.forgotten?.includes(trace))) {
       return { status: "forgotten" };
     }
@@ -70,8 +77,8 @@ export class CommitPlan {
     const version = (head?.v ?? 0) + 1;
     for (const chunk of chunks) this.changes.push(chunk);
     this.changes.push(...recordChanges(sequence, version, fields, body));
-    this.setHead(retry, { v: version, s: sequence });
-    this.setHead(key, { ...head, v: version, s: sequence, copy: once === "copy" || undefined });
+    if (head?.d !== undefined) this.setHead(retryKey(head.d), { v: head.v, s: head.s });
+    this.setHead(key, { ...head, v: version, s: sequence, d: digest, copy: once === "copy" || undefined });
     if (fields.expiresAt !== undefined)
       this.changes.push(stateChange(sequence, { is: "expiring", at: fields.expiresAt }));
 

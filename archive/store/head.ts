@@ -10,6 +10,8 @@ const Head = Schema.Struct({
   v: Schema.Number,
   /** The sequence of the latest version. */
   s: Schema.Number,
+  /** The content digest of the latest version, unless that is forgotten. */
+  d: Schema.optional(Schema.String),
   /** The sequence and the time of each document that supersedes this id. */
   namedBy: Schema.optional(Schema.Array(Schema.Tuple(Schema.Number, Schema.Number))),
   /** The latest version repeats a document whose original may still arrive. */

@@ -2,14 +2,21 @@
  * The keys of the canonical records. Each is a letter and then a number or a digest. None holds users' text, because
  * RocksDB keeps deleted keys in its manifest.
  */
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Range } from "./rocks.js";
 
 /** The position of a document version in the order of admission, from 1. It is never used twice. */
 export type Sequence = number;
 
-export const digestOf = (...parts: ReadonlyArray<string | Uint8Array>): Buffer =>
-  parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
+/** SHA-256 in one call: a hash object for each of millions of short inputs costs more than the hashing. */
+export const digestOf = (...parts: ReadonlyArray<string | Uint8Array>): Buffer => {
+  const [first = ""] = parts;
+  const whole =
+    parts.length > 1
+      ? Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)))
+      : first;
+  return Buffer.from(hash("sha256", whole, "base64"), "base64");
+};
 
 export const prefixed = (letter: string, rest: Uint8Array): Buffer => Buffer.concat([Buffer.from(letter), rest]);
 
@@ -56,8 +63,7 @@ export const chunkKey = (digest: Uint8Array): Buffer => prefixed(PREFIX.chunk, d
 export const headKey = (project: string, id: string): Buffer =>
   prefixed(PREFIX.head, digestOf(JSON.stringify([project, id])).subarray(0, SHORT_DIGEST));
 
-/** The idempotency key: the version that has exactly this content. */
-export const retryKey = (contentDigest: Uint8Array): Buffer =>
-  prefixed(PREFIX.retry, contentDigest.subarray(0, SHORT_DIGEST));
+/** The idempotency key of a version that is not the latest under its id. That of the latest is in the head. */
+export const retryKey = (contentDigest: string): Buffer => prefixed(PREFIX.retry, Buffer.from(contentDigest, "base64"));
 
 export const settingKey = (name: string): Buffer => prefixed(PREFIX.setting, Buffer.from(name));

@@ -1,9 +1,10 @@
 /**
- * The manifest of one document version: the length of a JSON header, the header, and the body's payload. Bulky fields
- * go under a key of their own, so that records stay small however much metadata a document has.
+ * The manifest of one document version: the length of a JSON header, the header, and the body's payload. The header is
+ * an array, since names would be a third of a short message's record. Bulky fields go under a key of their own, so that
+ * records stay small however much metadata a document has.
  */
 import { Schema, Struct } from "effect";
-import { DocumentFields } from "../../schemas/document.js";
+import { DocumentFields, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Body } from "./body.js";
 import { jsonBytes, jsonReader } from "./json-value.js";
 import { detailsKey, digestOf, recordKey, type Sequence } from "./keys.js";
@@ -11,11 +12,21 @@ import type { Change } from "./rocks.js";
 
 const BULKY = ["metadata", "sources", "annotations", "supersedes"] as const;
 const LARGEST_WHOLE_HEADER = 8192;
+const CONTENT_DIGEST_BYTES = 15;
+
+const Rest = DocumentFields.omit("id", "project", "session", "kind", "createdAt", "role");
+type Rest = typeof Rest.Type;
 
 const Header = Schema.Tuple(
   Schema.Number.annotations({ title: "version" }),
   Schema.Number.annotations({ title: "bytes of text" }),
-  DocumentFields,
+  DocumentId,
+  ProjectId,
+  SessionId,
+  Schema.String.annotations({ title: "kind" }),
+  Schema.Number.annotations({ title: "createdAt" }),
+  Schema.NullOr(Schema.String).annotations({ title: "role" }),
+  Schema.optionalElement(Rest),
   Schema.optionalElement(Schema.Literal("details apart")),
 );
 
@@ -33,35 +44,43 @@ const readHeader = jsonReader(Header);
 
 export const readDetails = jsonReader(DocumentFields.pick(...BULKY));
 
+/** The fields that nearly every document has, in the header's order, and the others if there are any. */
+const split = (fields: DocumentFields): readonly [usual: ReadonlyArray<unknown>, rest: Rest | undefined] => {
+  const { id, project, session, kind, createdAt, role = null, ...rest } = fields;
+  return [[id, project, session, kind, createdAt, role], Object.keys(rest).length > 0 ? rest : undefined];
+};
+
 export const recordChanges = (
   sequence: Sequence,
   version: number,
   fields: DocumentFields,
   body: Body,
 ): Array<Change> => {
-  const record = (header: Buffer): Change => {
-    const length = Buffer.allocUnsafe(4);
-    length.writeUInt32BE(header.length);
-    return [recordKey(sequence), Buffer.concat([length, header, body.payload])];
+  const record = (header: string): Change => {
+    const length = Buffer.byteLength(header);
+    const value = Buffer.allocUnsafe(4 + length + body.payload.length);
+    value.write(header, value.writeUInt32BE(length));
+    value.set(body.payload, 4 + length);
+    return [recordKey(sequence), value];
   };
-  const whole = jsonBytes([version, body.bytes, fields]);
-  if (whole.length <= LARGEST_WHOLE_HEADER) return [record(whole)];
+  const [usual, rest] = split(fields);
+  const whole = JSON.stringify([version, body.bytes, ...usual, ...(rest ? [rest] : [])]);
+  if (rest === undefined || Buffer.byteLength(whole) <= LARGEST_WHOLE_HEADER) return [record(whole)];
   return [
-    record(jsonBytes([version, body.bytes, Struct.omit(fields, ...BULKY), "details apart"])),
-    [detailsKey(sequence), jsonBytes(Struct.pick(fields, ...BULKY))],
+    record(JSON.stringify([version, body.bytes, ...usual, Struct.omit(rest, ...BULKY), "details apart"])),
+    [detailsKey(sequence), jsonBytes(Struct.pick(rest, ...BULKY))],
   ];
 };
 
 export const readRecord = (sequence: Sequence, value: Buffer): StoredRecord => {
   const payloadAt = 4 + value.readUInt32BE(0);
-  const [version, bytes, fields, apart] = readHeader(value.subarray(4, payloadAt));
-  return {
-    sequence,
-    version,
-    fields,
-    detailsApart: apart !== undefined,
-    body: { bytes, payload: value.subarray(payloadAt) },
-  };
+  const [version, bytes, id, project, session, kind, createdAt, role, rest, apart] = readHeader(
+    value.subarray(4, payloadAt),
+  );
+  const usual =
+    role === null ? { id, project, session, kind, createdAt } : { id, project, session, kind, createdAt, role };
+  const body = { bytes, payload: value.subarray(payloadAt) };
+  return { sequence, version, fields: rest ? { ...usual, ...rest } : usual, detailsApart: apart !== undefined, body };
 };
 
 const sortedKeys = (_: string, value: unknown): unknown =>
@@ -70,5 +89,8 @@ const sortedKeys = (_: string, value: unknown): unknown =>
     : value;
 
 /** The same for the same document, in whatever order its keys were written. */
-export const contentDigest = (fields: DocumentFields, body: Body): Buffer =>
-  digestOf(JSON.stringify([fields, body.bytes], sortedKeys), body.payload);
+export const contentDigest = (fields: DocumentFields, body: Body): string => {
+  const [usual, rest] = split(fields);
+  const header = JSON.stringify([body.bytes, ...usual, rest && JSON.stringify(rest, sortedKeys)]);
+  return digestOf(header, body.payload).toString("base64", 0, CONTENT_DIGEST_BYTES);
+};

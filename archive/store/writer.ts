@@ -6,7 +6,7 @@ import { Context, Deferred, Effect, Exit, Layer, Queue } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { Gate } from "../migration/gate.js";
 import type { Origin } from "../migration/phases.js";
-import { CommitPlan, keysToRead, type Outcome, type Prepared } from "./commit-plan.js";
+import { CommitPlan, type Outcome, type Prepared } from "./commit-plan.js";
 import { decoding } from "./json-value.js";
 import { Liveness } from "./liveness.js";
 import { type Change, Rocks } from "./rocks.js";
@@ -93,8 +93,11 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
       origin: Origin,
     ): Effect.Effect<ReadonlyArray<ReadonlyArray<Outcome>>, StoreError> =>
       Effect.gen(function* () {
-        const keys = group.flatMap(({ documents }) => keysToRead(documents));
-        const plan = new CommitPlan(states, keys, yield* rocks.records.get(keys));
+        const plan = new CommitPlan(states);
+        yield* plan.load(
+          rocks.records,
+          group.flatMap(({ documents }) => documents),
+        );
         const outcomes = yield* decoding(rocks, "the head of a document", () =>
           group.map(({ documents }) => documents.map((document) => plan.add(document))),
         );
