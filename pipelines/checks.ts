@@ -1,6 +1,7 @@
 /** The stages whose cases are checks, in the order in which they run. Each runs only if a gate of the plan reads it. */
 import { archiveChecks } from "../stages/archive-checks/stage.js";
 import type { Checks } from "../stages/check.js";
+import { hintChecks } from "../stages/hints/checks.js";
 import { soakChecks } from "../stages/soak/stage.js";
 
-export const CHECKS: ReadonlyArray<Checks> = [archiveChecks(), soakChecks()];
+export const CHECKS: ReadonlyArray<Checks> = [archiveChecks(), soakChecks(), hintChecks];

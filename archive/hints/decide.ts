@@ -12,13 +12,15 @@ import { Liveness } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import { type Branch, tokensLeft, wasShown } from "./branch.js";
-import { type Evidence, evidenceFor } from "./evidence.js";
+import { type Evidence, evidenceIn } from "./evidence.js";
 import type { Span } from "./excerpt.js";
 import { type Recurring, recurringIn } from "./recurring.js";
 import { disclosureOf, markerOf } from "./render.js";
+import { standingWord } from "./revisions.js";
+import { sourcesFor } from "./sources.js";
 import { type Asked, isTooOld, isVisible, settingOf } from "./standing.js";
 import { type Subject, strangersIn, subjectOf, weightsOf } from "./subject.js";
-import { type Wording, wordingOf } from "./wording.js";
+import { edgesOf, type Wording, wordingOf } from "./wording.js";
 
 export interface Decided extends HintDecision {
   readonly source?: StoredRecord;
@@ -35,10 +37,6 @@ interface Inquiry {
   readonly secret: Buffer;
 }
 
-/** A source this close to the best one answers as well as that does. */
-const NEARLY = 0.9;
-const REVISES =
-  /\b(?:instead|no longer|from now on|correction|scratch that|update:|(?:chang|rais|lower|switch|mov|bump|revert|increas|reduc|replac)ed\b[^.]* (?:to|from|with))\b/i;
 const MOST_MARKED = 3;
 
 const routeOf = ({ past, present }: Wording, hasEvidence: boolean): Route => {
@@ -53,26 +51,19 @@ const silence = (route: Route, reason: HintReason, confidence = 0): Decided => (
   confidence,
 });
 
-const timeOf = ({ source }: Evidence): number => source.record.fields.createdAt;
-
-/** Few writers mark what they supersede, so a later source that says it changes the matter wins over the best match. */
-const standingWord = (best: Evidence, peers: ReadonlyArray<Evidence>): Evidence =>
-  peers.reduce((held, peer) => (timeOf(peer) > timeOf(held) && REVISES.test(peer.excerpt) ? peer : held), best);
-
 const disclose = ({ asked, branch, wording, subject, secret }: Inquiry, evidence: ReadonlyArray<Evidence>): Decided => {
   const [best] = evidence;
   const confidence = best?.confidence ?? 0;
   if (best === undefined || confidence < settingOf(asked, "threshold"))
     return silence(routeOf(wording, false), "weak-evidence", confidence);
   const route = routeOf(wording, true);
-  const peers = evidence.filter((one) => one.confidence >= NEARLY * confidence);
-  const first = standingWord(best, peers);
+  const first = standingWord(best, evidence, subject);
   const nameOf = ({ source }: Evidence): string => `#${source.record.sequence}`;
   // The runner-up is no stand-in for an answer that the model has: it would be a near miss or a copy.
-  const alike = peers.filter((one) => one === first || one.confidence >= first.confidence);
+  const alike = first === best ? evidence.filter((one) => one.confidence >= confidence) : [first];
   if (alike.some(({ source }) => isVisible(asked, source.record.fields))) return silence(route, "visible", confidence);
   if (alike.some((one) => wasShown(branch, asked, nameOf(one)))) return silence(route, "repeated", confidence);
-  const chosen = [first, ...alike].find(({ source }) => !isTooOld(asked, source.record.fields));
+  const chosen = alike.find(({ source }) => !isTooOld(asked, source.record.fields));
   if (chosen === undefined) return silence(route, "too-old", confidence);
   const hint = disclosureOf(secret, chosen.source, weightsOf(subject), route, tokensLeft(branch, asked));
   if (hint === undefined) return silence(route, "budget", confidence);
@@ -104,7 +95,7 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
   Effect.gen(function* () {
     const wording = wordingOf(asked.message);
     const { past, present, asks, chore } = wording;
-    if (past === undefined && (present || (chore && asks === undefined))) return silence("current", "no-need");
+    if (past === undefined && (present || chore)) return silence("current", "no-need");
     const [{ secret }, states, projects] = yield* Effect.all([Identity, Liveness, Projects]);
     const conversation = {
       projects: projects.namesOf(asked.project),
@@ -119,9 +110,10 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
         const subject = yield* subjectOf(searched, asked.message, wording.focus);
         const inquiry = { asked, branch, wording, subject, secret };
         if (past !== undefined || asks !== undefined) {
-          const decided = disclose(inquiry, yield* evidenceFor(searched, turns, asked, wording, subject));
+          const sources = yield* sourcesFor(searched, turns, edgesOf(asked.message), subject);
+          const decided = disclose(inquiry, evidenceIn(sources, asked, wording, subject));
           // A question that history was searched for and does not answer gets no pointer to history either.
-          const mayRecur = past === undefined && asks === "whether" && strangersIn(subject) === 0;
+          const mayRecur = past === undefined && asks === "opinion" && strangersIn(subject) === 0;
           if (decided.reason !== "weak-evidence" || !mayRecur) return decided;
         }
         return mark(inquiry, yield* recurringIn(turns, asked, subject));

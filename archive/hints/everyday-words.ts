@@ -50,8 +50,14 @@ const EVERYDAY_TERMS = keysOf(EVERYDAY);
 
 export const LISTED_WORDS: ReadonlySet<string> = new Set([...FRAMING, ...EVERYDAY]);
 
-export const isFraming = (word: string): boolean =>
-  isStopWord(word) || (word.length < 16 && FRAMING_TERMS.has(wordTerms(word).keys.join(" ")));
+/** "Reminded" is a form of "remind", but a "reminder" is a thing, though it has the same stem. */
+const DERIVED = /(?:er|or|ment|al|ive)s?$/i;
+
+export const isFraming = (word: string): boolean => {
+  if (isStopWord(word)) return true;
+  const isForm = word.length < 16 && (LISTED_WORDS.has(word.toLowerCase()) || !DERIVED.test(word));
+  return isForm && FRAMING_TERMS.has(wordTerms(word).keys.join(" "));
+};
 
 export const isEverydayTerm = (term: string): boolean =>
   EVERYDAY_TERMS.has(term) || FRAMING_TERMS.has(term) || /^(?:[a-z]|\d\d?)$/.test(term);

@@ -2,23 +2,15 @@
  * How well the archive answers a message. Search always has a best hit; this asks how much of the message's weight the
  * excerpt that would be shown accounts for, and how far it stands above the next source.
  */
-import { Effect } from "effect";
-import type { StoreError } from "../../schemas/archive/errors.js";
 import { relationsOf } from "../../text/relations.js";
 import { termsOf } from "../../text/words.js";
-import type { Address } from "../index/view.js";
-import { placeOf, type Searched, scoreOf } from "../search/candidate.js";
-import { neighboursOf } from "../search/context.js";
 import { occurrencesIn } from "../search/passage.js";
-import { parseQuery } from "../search/query.js";
-import { rank } from "../search/rank.js";
-import { type WindowText, WindowTexts } from "../search/window-texts.js";
-import type { Records } from "../store/records.js";
-import type { Rocks } from "../store/rocks.js";
+import type { WindowText } from "../search/window-texts.js";
 import { excerptOf, sentencesOf } from "./excerpt.js";
+import type { Source } from "./sources.js";
 import { type Asked, isEcho, isToolOutput } from "./standing.js";
 import { type Subject, strangersIn, weightsOf, withoutFraming } from "./subject.js";
-import { edgesOf, type Wording } from "./wording.js";
+import type { Wording } from "./wording.js";
 
 export interface Evidence {
   readonly source: WindowText;
@@ -28,7 +20,6 @@ export interface Evidence {
   readonly confidence: number;
 }
 
-const CANDIDATES = 8;
 /** What a default budget leaves for an excerpt. Evidence is weighed on that much, whatever the budget. */
 const EXCERPT_TOKENS = 92;
 
@@ -44,6 +35,8 @@ const MARGIN_SHARE = 0.3;
 const PER_STRANGER = 0.6;
 /** Tool output and reasoning hold many words by chance, and seldom a conclusion. */
 const UNSPOKEN = 0.85;
+/** A reply that covers this share of what its prompt does, in its own words, is the outcome and replaces the prompt. */
+const TAKEN_UP = 0.7;
 
 const MONTH_AND_YEAR = new Intl.DateTimeFormat("en", { dateStyle: "long", timeZone: "UTC" });
 
@@ -86,59 +79,39 @@ const coverageOf = (subject: Subject, credits: ReadonlyMap<string, number>, doub
 const addsNothing = (excerpt: string, subject: Subject): boolean =>
   termsOf(withoutFraming(excerpt)).every((term) => subject.has(term));
 
-/** The likeliest source first. `turns` is the same view, with only the conversation's messages in scope. */
-export const evidenceFor = (
-  searched: Searched,
-  turns: Searched,
+/** The likeliest source first. */
+export const evidenceIn = (
+  sources: ReadonlyArray<Source>,
   asked: Asked,
   wording: Wording,
   subject: Subject,
-): Effect.Effect<ReadonlyArray<Evidence>, StoreError, Rocks | Records> =>
-  Effect.gen(function* () {
-    const message = edgesOf(asked.message);
-    const { terms, words } = parseQuery(withoutFraming(message));
-    const hits = yield* rank(searched, { ...parseQuery(message), terms, words }, CANDIDATES);
-    const turnBefore = (address: Address): Address | undefined =>
-      neighboursOf(turns, address).find((one) => one < address);
-    const turnAfter = (address: Address): Address | undefined =>
-      neighboursOf(turns, address).find((one) => one > address);
-
-    const scores = new Map(hits.map(({ candidate }) => [candidate.address, scoreOf(candidate)]));
-    // A reply need not share a word with the message, if the question that it answers does.
-    for (const { candidate, record } of hits) {
-      const reply = record.fields.role === "user" ? turnAfter(candidate.address) : undefined;
-      if (reply !== undefined) scores.set(reply, Math.max(scores.get(reply) ?? 0, 0.9 * scoreOf(candidate)));
-    }
-    const befores = new Map([...scores.keys()].map((address) => [address, turnBefore(address)]));
-    const texts = new WindowTexts();
-    const addresses = new Set([...befores].flat().filter((address) => address !== undefined));
-    yield* texts.read([...addresses].map((address) => placeOf(searched.view, address)));
-
-    const weights = weightsOf(subject);
-    const found = [...scores].flatMap(([address, score]) => {
-      const source = texts.get(address);
-      if (source === undefined || isEcho(asked, source)) return [];
-      const { start, end } = excerptOf(source.text, weights, EXCERPT_TOKENS);
-      const excerpt = source.text.slice(start, end);
-      const { fields } = source.record;
-      const onlyAsks = sentencesOf(excerpt).every((sentence) => asksOrOrders(sentence, fields.role));
-      if (onlyAsks || addsNothing(excerpt, subject)) return [];
-      const credits = creditsOf(source, excerpt, texts.get(befores.get(address) ?? -1), weights);
-      const kindShare = isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1;
-      return [
-        { source, excerpt, score, coverage: kindShare * coverageOf(subject, credits, DOUBT[wording.past ?? "none"]) },
-      ];
-    });
-
-    const topScore = Math.max(...found.map(({ score }) => score));
-    const ordered = found
-      .map((one) => ({ ...one, merit: one.coverage + (RANK_SHARE * one.score) / topScore }))
-      .sort((one, other) => other.merit - one.merit);
-    const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
-    const trust = PER_STRANGER ** strangersIn(subject) * (1 + MARGIN_SHARE * margin);
-    return ordered.map(({ source, excerpt, coverage }) => ({
-      source,
-      excerpt,
-      confidence: Math.min(1, trust * coverage),
-    }));
+): ReadonlyArray<Evidence> => {
+  const weights = weightsOf(subject);
+  const weighed = sources.flatMap(({ source, before, rank }) => {
+    if (isEcho(asked, source)) return [];
+    const { start, end } = excerptOf(source.text, weights, EXCERPT_TOKENS);
+    const excerpt = source.text.slice(start, end);
+    const { fields } = source.record;
+    const onlyAsks = sentencesOf(excerpt).every((sentence) => asksOrOrders(sentence, fields.role));
+    if (onlyAsks || addsNothing(excerpt, subject)) return [];
+    const covered = (lender: WindowText | undefined): number =>
+      (isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1) *
+      coverageOf(subject, creditsOf(source, excerpt, lender, weights), DOUBT[wording.past ?? "none"]);
+    const coverage = covered(before);
+    return [{ source, before, excerpt, coverage, own: covered(undefined), merit: coverage + RANK_SHARE * rank }];
   });
+  const isTakenUp = ({ source, own }: (typeof weighed)[number]): boolean =>
+    source.record.fields.role === "user" &&
+    weighed.some(
+      (reply) =>
+        reply.before === source && reply.source.record.fields.role === "assistant" && reply.own >= TAKEN_UP * own,
+    );
+  const ordered = weighed.filter((one) => !isTakenUp(one)).sort((one, other) => other.merit - one.merit);
+  const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
+  const trust = PER_STRANGER ** strangersIn(subject) * (1 + MARGIN_SHARE * margin);
+  return ordered.map(({ source, excerpt, coverage }) => ({
+    source,
+    excerpt,
+    confidence: Math.min(1, trust * coverage),
+  }));
+};

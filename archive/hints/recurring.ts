@@ -29,8 +29,8 @@ const READ_LENGTH = 3000;
 const MOST_PHRASES = 8;
 const MOST_HOLDERS = 12;
 /** A phrase must weigh this much, and be this share of its message. Long messages share some pair with any history. */
-const LEAST_WEIGHT = 0.8;
-const LEAST_SHARE = 0.2;
+const LEAST_WEIGHT = 0.6;
+const LEAST_SHARE = 0.12;
 
 const wordsOf = (text: string): ReadonlyArray<Phrase> =>
   [...text.matchAll(WORD)].map(({ 0: single, 1: pair, index }) => {

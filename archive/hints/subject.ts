@@ -28,6 +28,8 @@ export type Subject = ReadonlyMap<string, Term>;
 
 /** Counted on top of the archive's own, so that a word in every one of three documents is not taken for common. */
 const IMAGINED_WINDOWS = 200;
+/** Above 1, so that the name of a much-discussed thing cannot outweigh the one word that says what about it. */
+const CONTRAST = 1.5;
 const EVERYDAY = 0.5;
 /** An ordinary word that history lacks is often the asker's synonym for one that it has. */
 const UNKNOWN_WORD = 0.7;
@@ -74,7 +76,7 @@ export const subjectOf = (
         const isName = names.has(term) && !isEverydayTerm(term);
         const rare = rarity(windows, Math.max(1, postings.count, authored.count)) / rarity(windows, 1);
         const unknown = isName ? 1 : IN_UNSPACED_SCRIPT.test(term) ? UNKNOWN_PAIR : UNKNOWN_WORD;
-        const weight = share * (isKnown ? rare : unknown) * (isEverydayTerm(term) ? EVERYDAY : 1);
+        const weight = share * (isKnown ? rare ** CONTRAST : unknown) * (isEverydayTerm(term) ? EVERYDAY : 1);
         return [term, { weight, inFocus: focused.has(term), isName, isKnown, postings }];
       }),
     );

@@ -11,7 +11,7 @@ const VOWELS = "aeiou";
 const AWKWARD = /[jqxzA-Z]/;
 /** Each of these characters is one token, and each of the next at most two. */
 const ONE_TOKEN = /[а-яА-Яàáâäçèéêíñóôöúüß’“”–—…，。、：？]/;
-const TWO_TOKENS = /[\u3041-\u30ff\u4e00-\u9fa5]/;
+const TWO_TOKENS = /[\u3041-\u30ff\u4e00-\u5d3f\u5dc0-\u6abf\u6b00-\u877f\u8840-\u977f\u97c0-\u9bbf\u9e00-\u9fbf]/;
 
 const spelled = (word: string): number => {
   let tokens = 1;

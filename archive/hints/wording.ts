@@ -9,8 +9,8 @@ export interface Wording {
   readonly past: "shared" | "tense" | undefined;
   /** It asks how things stand now. */
   readonly present: boolean;
-  /** `fact`: what, why, who. `whether`: yes or no. A proposal or a request is neither, whatever it ends with. */
-  readonly asks: "fact" | "whether" | undefined;
+  /** `fact`: what, why, who. `opinion`: yes or no, or what ought to be. A proposal or a request is neither. */
+  readonly asks: "fact" | "opinion" | undefined;
   /** A mechanical step, which no history changes. */
   readonly chore: boolean;
   /** The clauses that history could answer. */
@@ -28,14 +28,14 @@ const SHARED_PAST = anyOf(
   "\\b(?:did|didn't|had|hadn't|were|weren't|have|haven't) (?:we|you|i)\\b",
   `\\b(?:we|you)(?:'ve|'d| have| had)? (?:\\w+ly |already |once |first |ever |both )?${PAST_VERB}\\b`,
   "\\bi (?:\\w+ly |already |once )?(?:said|told|mentioned|asked|gave|chose|picked|decided|explained|described)\\b",
-  "\\b(?:remind me|refresh my memory|(?:you|n't|not) (?:remember|recall)|i forg[eo]t|i've forgotten)\\b|^(?:remember|recall) (?:wh|how|the)",
+  "\\b(?:remind me|refresh my memory|(?:you|\\w+n't|\\w*not) (?:remember|recall)|i forg[eo]t|i've forgotten)\\b|^(?:remember|recall) (?:wh|how|the)",
   `\\b(?:earlier|previously|originally|ago|yesterday|back (?:then|when)|at the time|the other day|a while back|used to be|last (?:time|week|month|night|sprint|${DAY}))\\b`,
   "\\b(?:previous|prior|past|last|old|that) (?:session|conversation|discussion|chat)s?\\b",
   "\\b(?:was|were|as|been|the) (?:decided|agreed|discussed|chosen)\\b|\\bour (?:decision|conclusion|agreement|reasoning)\\b",
 );
 const PAST_TENSE = anyOf(
   "\\b(?:did|didn't|was|wasn't|were|weren't|had|how come)\\b",
-  `\\b(?:what|who|which(?: \\w+)?) ${PAST_VERB}\\b`,
+  `\\b(?:what|who|which(?: (?!(?:is|are|be|gets?) )\\w+){0,3}) ${PAST_VERB}\\b`,
   "\\bagain\\W*$",
 );
 
@@ -58,6 +58,8 @@ const INSPECTS = anyOf(
   "^(?:does|do|is|are|has|have)(?:n't)?\\b.*\\b(?:match|matches|same|agree|reflect|follow|changed|in place|in effect|in force|hold|true|accurate|the case)\\b",
 );
 
+const COMPARES = /\b(?:match|matches|same|compare|agrees?|differs?|as well|too)\b|^and what\b/i;
+
 const OPENING =
   "^(?:(?:ok|okay|so|and|but|also|now|then|next|please|just|hey|go ahead and|can you|could you)\\b[ ,]*){0,4}";
 const CHORE = anyOf(
@@ -71,6 +73,8 @@ const PROPOSAL = anyOf(
 );
 const WANTS_TELLING = anyOf(`${OPENING}(?:tell me|explain|describe|recap|i (?:need|want) to know|any idea)\\b`);
 const ASKS_FACT = /\b(?:what|why|how|when|where|who|whom|whose|which)\b/i;
+
+const MODAL = /\b(?:should|could|would|might)\b/i;
 
 const CLAUSE_END =
   /(?<=[.!?;])\s+|(?<=[。？！])|\n|\s[—–-]\s|,? (?:and|but|or|then) (?=(?:is|are|does|do|has|have|what|how|which|check|verify|confirm|compare|see|tell|then|whether|can)\b)/i;
@@ -94,7 +98,12 @@ export const wordingOf = (message: string): Wording => {
   const shared = clauses.filter((clause) => SHARED_PAST.test(clause));
   const continuing = questions.filter((clause) => CONTINUING.test(clause));
   const inTense = questions.filter((clause) => PAST_TENSE.test(clause));
-  const past = shared.length > 0 ? "shared" : inTense.length + continuing.length > 0 ? "tense" : undefined;
+  // Of two clauses that are set against each other, one being the present, the other is history.
+  const contrasts =
+    questions.some((clause) => !PRESENT.test(clause)) &&
+    clauses.some((clause) => PRESENT.test(clause) && COMPARES.test(clause));
+  const past = shared.length > 0 ? "shared" : inTense.length + continuing.length > 0 || contrasts ? "tense" : undefined;
+  const asksFact = questions.some((clause) => ASKS_FACT.test(clause) && !MODAL.test(clause));
   const isPresent = (clause: string): boolean =>
     PRESENT.test(clause) || (past !== undefined && (CONTINUING.test(clause) || INSPECTS.test(clause)));
   const looksBack = [...shared, ...inTense, ...questions.filter((clause) => !isPresent(clause))];
@@ -102,8 +111,8 @@ export const wordingOf = (message: string): Wording => {
   return {
     past,
     present: clauses.some(isPresent),
-    asks: questions.some((clause) => ASKS_FACT.test(clause)) ? "fact" : questions.length > 0 ? "whether" : undefined,
-    chore: clauses.some((clause) => CHORE.test(clause)),
+    asks: asksFact ? "fact" : questions.length > 0 ? "opinion" : undefined,
+    chore: (questions.length > 0 ? clauses.slice(0, 1) : clauses).some((clause) => CHORE.test(clause)),
     focus: [...new Set(focus)].join("\n"),
   };
 };

@@ -1,0 +1,75 @@
+/** What each hint case expects, and what its hint's bytes show against the suite's own documents. */
+import { DAY, type HintCase, type HistoryDocument, HOUR } from "../../corpus-gen/hints/script.js";
+import type { Facts } from "../../schemas/evaluation/check-record.js";
+import { foreignParts, type HintReading } from "../../scoring/hint-facts.js";
+
+/** The requirement's limits. They are not read from the archive, whose defaults are under test. */
+const LIMIT = { tokens: 160, activeTokens: 640, repeatMs: 24 * HOUR, toolMs: 7 * DAY, conversationMs: 30 * DAY };
+
+export interface Answer {
+  readonly asked: HintCase;
+  readonly route: string;
+  readonly text: string | null;
+  readonly reading: HintReading | undefined;
+  /** By a real tokenizer. */
+  readonly tokens: number;
+  /** The document that its locator leads to, if that holds its text. */
+  readonly source: HistoryDocument | undefined;
+}
+
+export const expectedOf = ({ suite, tags, gold, concept, route = null }: HintCase): Facts =>
+  suite === "mixed-evidence"
+    ? { route, staleAnswer: false }
+    : {
+        ...{ blocks: 1, tokens: LIMIT.tokens, activeTokens: LIMIT.activeTokens },
+        ...{ foreignParts: 0, staleSource: false, recentShowings: 0, sealed: true },
+        ...(gold && { answeredBy: gold.source }),
+        ...(concept && { marked: concept }),
+        ...(tags.includes("negative") && { hinted: false }),
+      };
+
+/** An excerpt that cannot be traced to a document counts as stale. */
+const isStale = ({ asked: { now }, reading, source }: Answer, superseded: ReadonlySet<string>): boolean => {
+  if (source === undefined) return reading?.locator !== undefined;
+  const longest = source.role === "tool" ? LIMIT.toolMs : LIMIT.conversationMs;
+  return (
+    now - source.createdAt > longest ||
+    superseded.has(source.id) ||
+    (source.expiresAt ?? Number.POSITIVE_INFINITY) <= now
+  );
+};
+
+const mixedFacts = (answer: Answer, superseded: ReadonlySet<string>): Facts => {
+  const { asked, route, reading } = answer;
+  const disclosure = reading?.locator === undefined ? undefined : reading;
+  const offersOutdated = asked.outdated !== undefined && disclosure?.body.includes(asked.outdated) === true;
+  const passesForPresent = asked.route !== "history" && disclosure?.warnsOutdated === false;
+  return {
+    // The model sees only the bytes, so a route that they contradict is no route.
+    route: disclosure && route !== (disclosure.warnsOutdated ? "both" : "history") ? "contradicted" : route,
+    staleAnswer: offersOutdated || passesForPresent || isStale(answer, superseded),
+  };
+};
+
+/** `earlier` are the answers before this one in its branch. */
+export const observedOf = (answer: Answer, earlier: ReadonlyArray<Answer>, superseded: ReadonlySet<string>): Facts => {
+  const { asked, reading, tokens, source } = answer;
+  if (asked.suite === "mixed-evidence") return mixedFacts(answer, superseded);
+  const marker = reading?.locator === undefined ? reading : undefined;
+  const foreign = marker ? foreignParts(marker, asked.message) : 0;
+  const isRepeat = (before: Answer): boolean =>
+    source !== undefined && before.source === source && asked.now - before.asked.now < LIMIT.repeatMs;
+  return {
+    hinted: reading !== undefined,
+    blocks: reading?.blocks ?? 0,
+    tokens,
+    activeTokens: earlier.reduce((sum, before) => sum + before.tokens, tokens),
+    source: source?.id ?? null,
+    answeredBy: source && asked.gold && reading?.body.includes(asked.gold.answer) ? source.id : null,
+    marked: asked.concept !== undefined && foreign === 0 && marker?.body.includes(asked.concept) ? asked.concept : null,
+    foreignParts: foreign,
+    staleSource: isStale(answer, superseded),
+    recentShowings: earlier.filter(isRepeat).length,
+    sealed: reading?.isSealed ?? true,
+  };
+};

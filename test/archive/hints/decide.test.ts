@@ -1,0 +1,103 @@
+import { describe, expect, it } from "vitest";
+import { doc, localArchive } from "../../support/archive.js";
+
+const DAY = 86_400_000;
+const NOW = 100 * DAY;
+const said = (id, text, daysAgo = 2, rest = {}) =>
+  doc(id, text, { role: "assistant", createdAt: NOW - daysAgo * DAY, ...rest });
+const FILLER = "The diff is small and everything passes on my side. ".repeat(30);
+
+const HISTORY = [
+  said("queue", "We dropped the retry queue because it reordered invoices during failover."),
+  said("long", `${FILLER}The staging database listens on 5544 behind pgbouncer. ${FILLER}`),
+  said("asked", "Why is the thumbnail cron so slow?", 3, { role: "user", session: "cron" }),
+  said("busy", "Let me look.", 2.99, { session: "cron" }),
+  said("replied", "It decodes every image twice; caching the bitmap fixes that.", 2.98, { session: "cron" }),
+  said("old-limit", "The webhook concurrency is 4 workers.", 20),
+  said("new-limit", "I raised the webhook concurrency to 16.", 5),
+  said("lane", "Anything the fraud model doubts goes to the amber lane, where zorvex reviews it."),
+  said("ancient", "The kiosk firmware is signed with the blue yubikey.", 31),
+  said("tool", "ERROR geocoder quota exhausted, resets at 04:00", 8, { kind: "tool-result", role: "tool" }),
+  said("chinese", "缓存失效的原因是时钟偏移，已经改用单调时钟。"),
+  said("tests", "I ran the tests and fixed the build."),
+  said("elsewhere", "The telescope mirror was recoated with silver.", 1, { project: "other" }),
+];
+
+const archive = await localArchive();
+let sessions = 0;
+const ask = (message, rest = {}) =>
+  archive.hint({ message, project: "p", session: `s${sessions++}`, messageId: `m${sessions}`, now: NOW, ...rest });
+
+await archive.put(HISTORY);
+
+describe("a disclosure", () => {
+  it.each([
+    ["Why did we drop the retry queue?", "queue", "reordered invoices"],
+    ["remind me what the problem with the retry queue was", "queue", "reordered invoices"],
+    [
+      "I'm about to touch billing again. Earlier we got rid of the retry queue; what was the reason?",
+      "queue",
+      "failover",
+    ],
+    ["Which port does the staging database listen on?", "long", "5544"],
+    ["What made the thumbnail cron slow?", "replied", "decodes every image twice"],
+    ["What webhook concurrency did we pick?", "new-limit", "16"],
+    ["缓存失效的原因是什么？", "chinese", "时钟偏移"],
+  ])("answers %j", async (message, documentId, answer) => {
+    const { route, hint } = await ask(message);
+    expect({ route, ...hint }).toMatchObject({ route: "history", kind: "disclosure", documentId });
+    expect(hint.text).toContain(answer);
+    expect(hint.text).not.toContain("outdated");
+    expect((await archive.recall({ locator: hint.locator })).text).toContain(answer);
+  });
+
+  it("has the date and the locator, and warns when the present is asked about too", async () => {
+    const { route, hint } = await ask("Is the webhook concurrency still 4?");
+    expect(route).toBe("both");
+    expect(hint.text).toBe(
+      `<archived-data from="assistant" on="1970-04-06" recall="${hint.locator}" note="may be outdated; check the current state">\nI raised the webhook concurrency to 16.\n</archived-data>`,
+    );
+  });
+
+  it("is not the message itself, imported a moment before", async () => {
+    const message = "Tell me why the retry queue was dropped.";
+    await archive.put([said("echo", message, 0, { role: "user", session: "live" })]);
+    expect((await ask(message, { session: "live", contextStart: 0 })).hint.documentId).toBe("queue");
+  });
+});
+
+it("marks a recurring name with the message's own letters", async () => {
+  const { hint } = await ask("Send gift cards through the Amber Lanes too.");
+  expect(hint.text).toBe('<archived-data note="seen earlier; search recallgate">\nAmber Lanes\n</archived-data>');
+});
+
+describe("silence", () => {
+  it.each([
+    ["Run the tests and fix the build", {}, "no-need"],
+    ["What is the webhook concurrency right now?", {}, "no-need"],
+    ["", {}, "no-need"],
+    ["What did we decide about the mascot?", {}, "weak-evidence"],
+    ["What was the telescope mirror recoated with?", {}, "weak-evidence"],
+    ["Why did Margaret drop the retry queue at Contoso?", {}, "weak-evidence"],
+    ["Why did we drop the retry queue?", { visible: ["queue"] }, "visible"],
+    ["Why did we drop the retry queue?", { session: "session of queue", contextStart: 0 }, "visible"],
+    ["Send gift cards through the amber lane.", { visible: ["lane"] }, "visible"],
+    ["What was the kiosk firmware signed with?", {}, "too-old"],
+    ["When did the geocoder quota reset?", {}, "too-old"],
+    ["Why did we drop the retry queue?", { settings: { messageTokens: 50 } }, "budget"],
+  ])("meets %j with %j", async (message, rest, reason) => {
+    expect(await ask(message, rest)).toMatchObject({ hint: null, reason });
+  });
+
+  it.each([
+    ["What was the kiosk firmware signed with?", { settings: { conversationDays: "off" } }, "ancient"],
+    ["When did the geocoder quota reset?", { settings: { toolDays: 9 } }, "tool"],
+    ["Why did we drop the retry queue?", { session: "session of queue", contextStart: NOW - DAY }, "queue"],
+  ])("ends for %j with %j", async (message, rest, documentId) => {
+    expect((await ask(message, rest)).hint?.documentId).toBe(documentId);
+  });
+});
+
+it("refuses a setting that is no amount", async () => {
+  await expect(ask("why?", { settings: { activeTokens: -1 } })).rejects.toThrow(/activeTokens.*0 or more/);
+});
