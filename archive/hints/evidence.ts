@@ -2,14 +2,17 @@
  * How well the archive answers a message. Search always has a best hit; this asks how much of the message's weight the
  * excerpt that would be shown accounts for, and how far it stands above the next source.
  */
+
+import type { DocumentFields } from "../../schemas/document.js";
 import { relationsOf } from "../../text/relations.js";
-import { termsOf } from "../../text/words.js";
+import { RAW_WORD, termsOf } from "../../text/words.js";
 import { occurrencesIn } from "../search/passage.js";
 import type { WindowText } from "../search/window-texts.js";
+import { isFraming } from "./everyday-words.js";
 import { excerptOf, sentencesOf } from "./excerpt.js";
 import type { Source } from "./sources.js";
 import { type Asked, isEcho, isToolOutput } from "./standing.js";
-import { type Subject, strangersIn, weightsOf, withoutFraming } from "./subject.js";
+import { type Subject, strangersIn, weightsOf } from "./subject.js";
 import type { Wording } from "./wording.js";
 
 export interface Evidence {
@@ -38,31 +41,39 @@ const UNSPOKEN = 0.85;
 /** A reply that covers this share of what its prompt does, in its own words, is the outcome and replaces the prompt. */
 const TAKEN_UP = 0.7;
 
-const MONTH_AND_YEAR = new Intl.DateTimeFormat("en", { dateStyle: "long", timeZone: "UTC" });
+const SHORT_PROMPT = 400;
+const LENDING_SENTENCES = 4;
 
-const asksOrOrders = (sentence: string, role: string | undefined): boolean =>
+const MONTH_AND_YEAR = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
+
+const asks = (sentence: string, role: string | undefined): boolean =>
   /[?？]$/.test(sentence) || (role === "user" && relationsOf(role, sentence).includes("question"));
 
-const creditsOf = (
-  source: WindowText,
-  excerpt: string,
-  before: WindowText | undefined,
-  weights: ReadonlyMap<string, number>,
-): ReadonlyMap<string, number> => {
-  const credits = new Map<string, number>();
-  const credit = (text: string, share: number): void => {
+type Credits = ReadonlyMap<string, number>;
+
+/** Each term's best share among the texts, or what it has already. */
+const credited = (
+  texts: ReadonlyArray<readonly [string, number]>,
+  weights: Credits,
+  already: Credits = new Map(),
+): Credits => {
+  const credits = new Map(already);
+  for (const [text, share] of texts)
     for (const { term } of occurrencesIn(text, weights)) credits.set(term, Math.max(share, credits.get(term) ?? 0));
-  };
-  const { author = "", role, createdAt } = source.record.fields;
-  credit(`${author} ${MONTH_AND_YEAR.format(createdAt).replace(/ \d+,/, "")}`, 1);
-  credit(source.text, CREDIT.inRestOfWindow);
-  for (const sentence of sentencesOf(excerpt))
-    credit(sentence, asksOrOrders(sentence, role) ? CREDIT.inOwnQuestion : 1);
-  if (before === undefined || isToolOutput(source.record.fields)) return credits;
-  const isReply = before.record.fields.role === "user" && role === "assistant" && before.text.length < 400;
-  for (const sentence of sentencesOf(before.text).slice(-4))
-    credit(sentence, isReply || asksOrOrders(sentence, undefined) ? CREDIT.inQuestionAnswered : CREDIT.inTurnBefore);
   return credits;
+};
+
+/** What the turn before lends. */
+const lentBy = (before: WindowText | undefined, fields: DocumentFields): ReadonlyArray<readonly [string, number]> => {
+  if (before === undefined || isToolOutput(fields)) return [];
+  const isReply =
+    before.record.fields.role === "user" && fields.role === "assistant" && before.text.length < SHORT_PROMPT;
+  return sentencesOf(before.text)
+    .slice(-LENDING_SENTENCES)
+    .map((sentence) => [
+      sentence,
+      isReply || asks(sentence, undefined) ? CREDIT.inQuestionAnswered : CREDIT.inTurnBefore,
+    ]);
 };
 
 const coverageOf = (subject: Subject, credits: ReadonlyMap<string, number>, doubt: number): number => {
@@ -77,7 +88,7 @@ const coverageOf = (subject: Subject, credits: ReadonlyMap<string, number>, doub
 
 /** An excerpt that only repeats the message's words tells the model nothing. */
 const addsNothing = (excerpt: string, subject: Subject): boolean =>
-  termsOf(withoutFraming(excerpt)).every((term) => subject.has(term));
+  (excerpt.match(RAW_WORD) ?? []).every((word) => isFraming(word) || termsOf(word).every((term) => subject.has(term)));
 
 /** The likeliest source first. */
 export const evidenceIn = (
@@ -92,13 +103,18 @@ export const evidenceIn = (
     const { start, end } = excerptOf(source.text, weights, EXCERPT_TOKENS);
     const excerpt = source.text.slice(start, end);
     const { fields } = source.record;
-    const onlyAsks = sentencesOf(excerpt).every((sentence) => asksOrOrders(sentence, fields.role));
-    if (onlyAsks || addsNothing(excerpt, subject)) return [];
-    const covered = (lender: WindowText | undefined): number =>
+    const sentences = sentencesOf(excerpt).map(
+      (sentence) => [sentence, asks(sentence, fields.role) ? CREDIT.inOwnQuestion : 1] as const,
+    );
+    if (sentences.every(([, share]) => share < 1) || addsNothing(excerpt, subject)) return [];
+    const label = `${fields.author ?? ""} ${MONTH_AND_YEAR.format(fields.createdAt)}`;
+    const rest = `${source.text.slice(0, start)} ${source.text.slice(end)}`;
+    const own = credited([...sentences, [label, 1], [rest, CREDIT.inRestOfWindow]], weights);
+    const covered = (credits: Credits): number =>
       (isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1) *
-      coverageOf(subject, creditsOf(source, excerpt, lender, weights), DOUBT[wording.past ?? "none"]);
-    const coverage = covered(before);
-    return [{ source, before, excerpt, coverage, own: covered(undefined), merit: coverage + RANK_SHARE * rank }];
+      coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
+    const coverage = covered(credited(lentBy(before, fields), weights, own));
+    return [{ source, before, excerpt, coverage, own: covered(own), merit: coverage + RANK_SHARE * rank }];
   });
   const isTakenUp = ({ source, own }: (typeof weighed)[number]): boolean =>
     source.record.fields.role === "user" &&

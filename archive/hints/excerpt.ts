@@ -35,6 +35,8 @@ const unitsOf = (text: string, weights: ReadonlyMap<string, number>, room: numbe
 const LEAD_IN = 0.2;
 
 export const excerptOf = (text: string, weights: ReadonlyMap<string, number>, room: number): Span => {
+  // No character costs less than an eighth of a token, so a longer text is not worth counting.
+  if (text.length <= 8 * room && tokenCost(text) <= room) return { start: 0, end: text.trimEnd().length };
   const units = unitsOf(text, weights, room);
   const costOf = (at: number): number => units[at]?.cost ?? Number.POSITIVE_INFINITY;
   let best = { first: 0, last: 0, weight: 0, cost: 0 };

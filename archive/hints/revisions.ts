@@ -10,6 +10,8 @@ const REVISES =
   /\b(?:instead|no longer|from now on|correction|scratch that|update:|(?:chang|rais|lower|switch|mov|bump|revert|increas|reduc|replac)ed\b[^.]* (?:to|from|with))\b/i;
 /** The share of their terms that two sentences have in common when one restates the other. */
 const RESTATED = 0.6;
+/** A revision may lack the question that lent weight to what it revises, so this share of that confidence is enough. */
+const COMPARABLE = 0.6;
 
 const timeOf = ({ source }: Evidence): number => source.record.fields.createdAt;
 
@@ -25,11 +27,12 @@ const statementOf = ({ excerpt }: Evidence, subject: Subject): ReadonlySet<strin
 /** It is about all that the earlier one is about, and either says that it changes it or says it again with another value. */
 const overrides = (later: Evidence, earlier: Evidence, subject: Subject): boolean => {
   if (timeOf(later) <= timeOf(earlier) || isToolOutput(later.source.record.fields)) return false;
+  if (later.confidence < COMPARABLE * earlier.confidence) return false;
   const [now, before] = [statementOf(later, subject), statementOf(earlier, subject)];
   const lost = [...before].filter((term) => !now.has(term));
   if (lost.some((term) => subject.has(term) && !isEverydayTerm(term))) return false;
   const isRestated = before.size - lost.length >= RESTATED * Math.max(now.size, before.size);
-  return isRestated || (REVISES.test(later.excerpt) && later.confidence >= RESTATED * earlier.confidence);
+  return isRestated || REVISES.test(later.excerpt);
 };
 
 /** Few writers mark what they supersede, so the texts must tell. */

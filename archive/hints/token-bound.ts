@@ -13,6 +13,9 @@ const AWKWARD = /[jqxzA-Z]/;
 const ONE_TOKEN = /[а-яА-Яàáâäçèéêíñóôöúüß’“”–—…，。、：？]/;
 const TWO_TOKENS = /[\u3041-\u30ff\u4e00-\u5d3f\u5dc0-\u6abf\u6b00-\u877f\u8840-\u977f\u97c0-\u9bbf\u9e00-\u9fbf]/;
 
+/** Listed words that vocabularies do not hold whole. */
+const SPLIT_WORDS = ["anymore", "readme", "refactor"];
+
 const spelled = (word: string): number => {
   let tokens = 1;
   for (let at = 1; at < word.length; at++) {
@@ -24,7 +27,8 @@ const spelled = (word: string): number => {
 
 const wordTokens = (word: string, isSpaced: boolean): number => {
   const lower = word.toLowerCase();
-  if (word.slice(1) !== lower.slice(1) || !(isStopWord(lower) || LISTED_WORDS.has(lower))) return spelled(word);
+  const isWhole = isStopWord(lower) || (LISTED_WORDS.has(lower) && !SPLIT_WORDS.includes(lower));
+  if (!isWhole || word.slice(1) !== lower.slice(1)) return spelled(word);
   return isSpaced && word === lower ? 1 : Math.min(2, spelled(word));
 };
 

@@ -17,9 +17,9 @@ export interface Answer {
   readonly source: HistoryDocument | undefined;
 }
 
-export const expectedOf = ({ suite, tags, gold, concept, route = null }: HintCase): Facts =>
+export const expectedOf = ({ suite, tags, gold, concept, route }: HintCase): Facts =>
   suite === "mixed-evidence"
-    ? { route, staleAnswer: false }
+    ? { route: route ?? null, staleAnswer: false }
     : {
         ...{ blocks: 1, tokens: LIMIT.tokens, activeTokens: LIMIT.activeTokens },
         ...{ foreignParts: 0, staleSource: false, recentShowings: 0, sealed: true },

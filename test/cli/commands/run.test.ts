@@ -36,6 +36,10 @@ it("takes the frozen suites and a data set to a report of every gate", { timeout
   expect(metrics("chunk-targeting", "archive")["correct-window"]).toBeGreaterThanOrEqual(0.99);
   const archiveGates = report.gates.filter(({ id }) => /^(archive\.|retrieval\.(structural|chunk))/.test(id));
   expect(archiveGates.map(({ status }) => status)).toEqual(Array(9).fill("pass"));
+  const hintGates = report.gates.filter(({ id }) => /^(hints\.|retrieval\.mixed)/.test(id));
+  expect(hintGates.map(({ status }) => status)).toEqual(Array(14).fill("pass"));
+  expect(metrics("hints", "archive").disclosureAnswerRate).toBeGreaterThanOrEqual(0.9);
+  expect(metrics("mixed-evidence", "archive")["routing-accuracy:mixed"]).toBeGreaterThanOrEqual(0.9);
   const { stdout } = await quick(...args, "--allow-partial");
   expect(stdout).toMatch(/chunk-targeting .* returned-tokens/);
   for (const [id, [value, threshold]] of Object.entries(expected)) {
