@@ -31,7 +31,7 @@ const CREDIT = { inOwnQuestion: 0.4, inQuestionAnswered: 0.85, inTurnBefore: 0.5
 /** What a missing term costs outside the clauses that history could answer. */
 const ASIDE = 0.2;
 /** Weight that no source can cover, so that one or two chance words prove little. */
-const DOUBT = { shared: 0.15, tense: 0.4, none: 0.7 };
+const DOUBT = { shared: 0.15, tense: 0.2, none: 0.45 };
 /** How much the search's own order counts beside coverage. */
 const RANK_SHARE = 0.5;
 const MARGIN_SHARE = 0.3;

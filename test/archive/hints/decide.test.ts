@@ -20,6 +20,7 @@ const HISTORY = [
   said("tool", "ERROR geocoder quota exhausted, resets at 04:00", 8, { kind: "tool-result", role: "tool" }),
   said("chinese", "缓存失效的原因是时钟偏移，已经改用单调时钟。"),
   said("tests", "I ran the tests and fixed the build."),
+  said("accent", "The café kiosk printed blank receipts."),
   said("elsewhere", "The telescope mirror was recoated with silver.", 1, { project: "other" }),
 ];
 
@@ -41,6 +42,7 @@ describe("a disclosure", () => {
     ],
     ["Which port does the staging database listen on?", "long", "5544"],
     ["What made the thumbnail cron slow?", "replied", "decodes every image twice"],
+    ["What did the cafe\u0301 kiosk print?", "accent", "blank receipts"],
     ["What webhook concurrency did we pick?", "new-limit", "16"],
     ["缓存失效的原因是什么？", "chinese", "时钟偏移"],
   ])("answers %j", async (message, documentId, answer) => {
