@@ -13,7 +13,13 @@ export type {
   SearchResult,
   Status,
 } from "../schemas/archive/results.js";
+export type { CodeSymbol, SymbolChange } from "../schemas/compiler/code.js";
+export { type CompilerError, GitError } from "../schemas/compiler/errors.js";
+export type { Evidence, Memory } from "../schemas/compiler/memory.js";
+export type { Fragment, Packet } from "../schemas/compiler/packet.js";
 export { Document, type DocumentInput } from "../schemas/document.js";
 export { InputError } from "../schemas/input-error.js";
 export { type Archive, type ConnectOptions, connectArchive, openArchive } from "./archive.js";
+export { type Compiler, type CompilerOptions, openCompiler } from "./compiler.js";
+export { type CompilerClient, compile, createCompiler } from "./compiler-promises.js";
 export { type ArchiveClient, connect, stop } from "./promises.js";

@@ -4,7 +4,7 @@ import { stopDaemon } from "../archive/daemon/client.js";
 import { type Archive, type ConnectOptions, connectArchive } from "./archive.js";
 import { defaultStore } from "./settings.js";
 
-type Promised<Method> = Method extends (...parameters: infer Given) => Effect.Effect<infer A, unknown>
+export type Promised<Method> = Method extends (...parameters: infer Given) => Effect.Effect<infer A, unknown>
   ? (...parameters: Given) => Promise<A>
   : Method extends (...parameters: infer Given) => Stream.Stream<infer A, unknown>
     ? (...parameters: Given) => AsyncIterable<A>
@@ -21,7 +21,7 @@ export const toPromise = async <A>(work: Effect.Effect<A, unknown>): Promise<A> 
   return exit.value;
 };
 
-const promised =
+export const promised =
   <Given extends ReadonlyArray<unknown>, A>(method: (...parameters: Given) => Effect.Effect<A, unknown>) =>
   (...parameters: Given): Promise<A> =>
     toPromise(Effect.suspend(() => method(...parameters)));

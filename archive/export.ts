@@ -2,6 +2,7 @@
 import { Clock, Effect } from "effect";
 import type { StoreError } from "../schemas/archive/errors.js";
 import type { ExportCursor, Reply, RequestOf, ResultOf } from "../schemas/archive/protocol.js";
+import { possiblyOfKind } from "./of-kind.js";
 import type { Parts } from "./parts.js";
 import type { Sequence } from "./store/keys.js";
 import { Liveness, type VersionStates } from "./store/liveness.js";
@@ -25,17 +26,21 @@ const isReplayable = (states: VersionStates, sequence: Sequence): boolean => {
 export const exportPage = ({
   project,
   liveOnly,
+  latestOfKind,
   from,
 }: RequestOf<"exportPage">): Effect.Effect<Reply<"exportPage">, StoreError, Parts> =>
   Effect.gen(function* () {
     const [records, states, projects, now] = yield* Effect.all([Records, Liveness, Projects, Clock.currentTimeMillis]);
     const names = project && projects.namesOf(project);
-    const sequences = Array.from(
-      { length: Math.min(PAGE_RECORDS, states.last + 1 - from.sequence) },
-      (_, at) => from.sequence + at,
-    );
-    const after = from.sequence + sequences.length;
-    let next: ExportCursor | null = after > states.last ? null : { sequence: after, offset: 0 };
+    const ahead =
+      latestOfKind === undefined
+        ? Array.from(
+            { length: Math.min(PAGE_RECORDS + 1, states.last + 1 - from.sequence) },
+            (_, at) => from.sequence + at,
+          )
+        : yield* possiblyOfKind(latestOfKind, from.sequence);
+    const [sequences, after] = [ahead.slice(0, PAGE_RECORDS), ahead[PAGE_RECORDS]];
+    let next: ExportCursor | null = after === undefined ? null : { sequence: after, offset: 0 };
 
     const excerpts: Array<Excerpt> = [];
     let room = PAGE_BYTES;
@@ -44,6 +49,7 @@ export const exportPage = ({
     );
     for (const record of yield* records.get(wanted)) {
       if (record === undefined || (names && !names.includes(record.fields.project))) continue;
+      if (latestOfKind !== undefined && record.fields.kind !== latestOfKind) continue;
       const start = record.sequence === from.sequence ? from.offset : 0;
       const end = Math.min(record.body.bytes, start + room);
       excerpts.push({ record, start, end });

@@ -40,6 +40,8 @@ const shared = {
 };
 
 const nativeModules = ["rocksdb-native", "lz4-napi", "better-sqlite3", "@duckdb/node-api"];
+/** These find their WebAssembly beside their own files, or are too large to copy. */
+const inPlace = ["web-tree-sitter", "gpt-tokenizer"];
 
 rmSync("dist/chunks", { recursive: true, force: true });
 
@@ -49,7 +51,7 @@ await Promise.all([
   build({
     ...shared,
     entryPoints: { cli: "cli/main.ts", migrate: "cli/migrate/main.ts", daemon: "archive/daemon/main.ts" },
-    external: nativeModules,
+    external: [...nativeModules, ...inPlace],
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
   // The library shares its dependencies with the program that imports it.

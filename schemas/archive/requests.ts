@@ -59,6 +59,8 @@ export const ExportRequest = Schema.Struct({
   project: optional(ProjectId),
   /** Leave out superseded and expired versions. */
   liveOnly: optional(Schema.Boolean),
+  /** Only the versions of this kind that nothing has replaced. They are found through the index. */
+  latestOfKind: optional(Schema.NonEmptyString),
 });
 export type ExportRequest = typeof ExportRequest.Type;
 

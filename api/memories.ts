@@ -1,0 +1,76 @@
+/** Keeps the compiler's memories as documents of the archive. Where there is no store, reading makes none. */
+import { Effect, Option, Schema, Stream } from "effect";
+import { storeExists } from "../archive/store/folder.js";
+import type { MemoryStore } from "../compiler/memory/store.js";
+import type { ArchiveError } from "../schemas/archive/errors.js";
+import { LIMITS } from "../schemas/archive/limits.js";
+import { MemoryDetails, type StoredMemory } from "../schemas/compiler/memory.js";
+import type { Document } from "../schemas/document.js";
+import { cutBefore } from "../text/cuts.js";
+import type { Archive } from "./archive.js";
+
+const KIND = "memory";
+const WINDOWS = 6;
+
+const decodeDetails = Schema.decodeUnknownOption(MemoryDetails);
+
+const toMemory = ({ id, text, createdAt, expiresAt, metadata }: Document): Option.Option<StoredMemory> =>
+  Option.map(decodeDetails(metadata), ({ format: _, ...details }) => ({
+    id,
+    text,
+    createdAt,
+    expiresAt: expiresAt ?? null,
+    ...details,
+  }));
+
+export const archiveMemories = (
+  archive: Archive,
+  store: string,
+  redact: Effect.Effect<(text: string) => string>,
+): MemoryStore<ArchiveError> => {
+  const ifStored = <A>(
+    read: Effect.Effect<ReadonlyArray<A>, ArchiveError>,
+  ): Effect.Effect<ReadonlyArray<A>, ArchiveError> =>
+    Effect.suspend(() => (storeExists(store) ? read : Effect.succeed([])));
+  return {
+    list: (project) =>
+      archive.export({ project, latestOfKind: KIND }).pipe(
+        Stream.filterMap(toMemory),
+        Stream.runCollect,
+        Effect.map((memories) => [...memories]),
+        ifStored,
+      ),
+
+    save: (project, given) =>
+      Effect.gen(function* () {
+        const clean = yield* redact;
+        const contradictions = given.contradictions.map((one) => ({ ...one, reason: clean(one.reason) }));
+        const memory = { ...given, text: clean(given.text), contradictions };
+        const { id, text, createdAt, expiresAt, ...details } = memory;
+        const metadata = { format: 1, ...details };
+        // A session of its own, so that forgetting a conversation does not take the memory along.
+        yield* archive.put([{ id, project, session: id, kind: KIND, createdAt, expiresAt, text, metadata }]);
+        return memory;
+      }),
+
+    windows: (project, task) =>
+      Effect.gen(function* () {
+        const bytes = Buffer.from(task);
+        const query = bytes.toString("utf8", 0, cutBefore(bytes, LIMITS.queryBytes));
+        const { hits } = yield* archive.search({ query, project, limit: 4 * WINDOWS });
+        // Memories are screened on their own way into a packet.
+        const past = hits.filter(({ kind }) => kind !== KIND).slice(0, WINDOWS);
+        const recalled = yield* Effect.forEach(past, ({ locator }) => archive.recall({ locator }));
+        return past.flatMap((hit, at) => {
+          const { text, provenance } = recalled[at] ?? {};
+          if (!text || !provenance) return [];
+          return [
+            {
+              ...hit,
+              text: Buffer.from(text).toString("utf8", hit.start - provenance.start, hit.end - provenance.start),
+            },
+          ];
+        });
+      }).pipe(ifStored),
+  };
+};

@@ -1,0 +1,66 @@
+/**
+ * What the compiler keeps between processes, in a private folder outside the repository. All of it can be made again,
+ * so a value that cannot be read is absent and one that cannot be written is dropped.
+ */
+import { createHash, randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { deserialize, serialize } from "node:v8";
+import { Option, Schema } from "effect";
+
+const DAY_MS = 86_400_000;
+const KEPT_DAYS = 30;
+const DIGEST_BYTES = 32;
+const SHARD = /^[0-9a-f]{2}$/;
+
+export interface Shelf<A> {
+  readonly get: (key: string) => A | undefined;
+  readonly set: (key: string, value: A) => void;
+}
+
+export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
+
+const checksum = (bytes: Uint8Array): Buffer => createHash("sha256").update(bytes).digest();
+
+const attempt = <A>(work: () => A): A | undefined => Option.getOrUndefined(Option.liftThrowable(work)());
+
+/** Values of one kind. `version` names everything besides the key that they depend on. */
+export const shelf = <A, I>(folder: string, version: string, schema: Schema.Schema<A, I>): Shelf<A> => {
+  const isValue = Schema.is(schema);
+  const fileOf = (key: string): string => {
+    const name = sha256(`${version}\0${key}`);
+    return join(folder, name.slice(0, 2), name.slice(2, 40));
+  };
+  return {
+    get: (key) =>
+      attempt(() => {
+        const stored = readFileSync(fileOf(key));
+        const bytes = stored.subarray(DIGEST_BYTES);
+        const value: unknown = checksum(bytes).equals(stored.subarray(0, DIGEST_BYTES)) && deserialize(bytes);
+        return isValue(value) ? value : undefined;
+      }),
+    set: (key, value) =>
+      attempt(() => {
+        const [file, bytes] = [fileOf(key), serialize(value)];
+        const draft = `${file}.${randomUUID()}`;
+        mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+        writeFileSync(draft, Buffer.concat([checksum(bytes), bytes]));
+        renameSync(draft, file);
+      }),
+  };
+};
+
+/** Removes old values, at most once a day. */
+export const sweep = (folder: string, now: number): void =>
+  attempt(() => {
+    const daysOld = (file: string): number =>
+      (now - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0)) / DAY_MS;
+    const mark = join(folder, "swept");
+    if (daysOld(mark) < 1) return;
+    writeFileSync(mark, "");
+    for (const shard of readdirSync(folder).filter((name) => SHARD.test(name))) {
+      for (const name of readdirSync(join(folder, shard))) {
+        if (daysOld(join(folder, shard, name)) > KEPT_DAYS) rmSync(join(folder, shard, name), { force: true });
+      }
+    }
+  });

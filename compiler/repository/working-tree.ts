@@ -1,0 +1,109 @@
+/**
+ * The files on disk: tracked, or untracked and not ignored. Whether one is dirty is decided here, from its hash, as
+ * `git status` would run the repository's filters. A file is hashed again only when its inode says that it changed.
+ */
+import { createHash } from "node:crypto";
+import { lstatSync, readFileSync, realpathSync, type Stats } from "node:fs";
+import { dirname, join } from "node:path";
+import { Effect } from "effect";
+import type { LeftOutReason } from "../../schemas/compiler/code.js";
+import type { CompilerError } from "../../schemas/compiler/errors.js";
+import { LARGEST_FILE, refusedName } from "./admission.js";
+import { entriesOf, git } from "./git.js";
+import { findCommit, type Repository } from "./locate.js";
+import { committedFiles, type Entry, type Tree } from "./tree.js";
+
+/** File systems keep coarse times, so a second edit this soon after the first may leave no trace in them. */
+const SETTLING_MS = 2000;
+/** The tag that `ls-files -t` gives a file outside a sparse checkout. */
+const SPARSE = "S";
+
+interface Hashed {
+  readonly stats: Stats;
+  readonly settled: boolean;
+  readonly hash: string;
+  /** With LF for CRLF, as git stores what it checks out on Windows. */
+  readonly storedHash: string;
+}
+
+/** The change time is among these because no program can set it back. */
+const isSame = (a: Stats, b: Stats): boolean =>
+  a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino;
+
+export const workingTree = (repository: Repository): Effect.Effect<Tree, CompilerError> => {
+  const { root, objectFormat } = repository;
+  let known = new Map<string, Hashed>();
+  let head = { commit: "", hashes: new Map<string, string>() };
+
+  const blobId = (bytes: Buffer): string =>
+    createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+
+  const hashed = (file: string, stats: Stats): Hashed => {
+    const settled = Date.now() - Math.max(stats.ctimeMs, stats.mtimeMs) > SETTLING_MS;
+    const bytes = readFileSync(file);
+    const hash = blobId(bytes);
+    const storedHash = bytes.includes("\r\n")
+      ? blobId(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"))
+      : hash;
+    return { stats, settled, hash, storedHash };
+  };
+
+  /** Undefined if it is gone. `folders` remembers which ones are reached without a link. */
+  const inspect = (path: string, folders: Map<string, boolean>): Hashed | LeftOutReason | undefined => {
+    const file = join(root, path);
+    try {
+      const stats = lstatSync(file, { throwIfNoEntry: false });
+      if (stats === undefined) return undefined;
+      const folder = dirname(file);
+      if (!folders.has(folder)) folders.set(folder, realpathSync.native(folder) === folder);
+      if (stats.isSymbolicLink() || !folders.get(folder)) return "symlink";
+      if (!stats.isFile()) return stats.isDirectory() ? "submodule" : "unreadable";
+      const before = known.get(path);
+      if (before?.settled && isSame(before.stats, stats)) return before;
+      return refusedName(path) ?? (stats.size > LARGEST_FILE ? "huge" : hashed(file, stats));
+    } catch {
+      return "unreadable";
+    }
+  };
+
+  const textOf = ({ path, hash }: Entry): string | undefined => {
+    try {
+      const bytes = readFileSync(join(root, path));
+      return blobId(bytes) === hash ? bytes.toString() : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+
+  return Effect.gen(function* () {
+    const [listing, commit] = yield* Effect.all(
+      [
+        git(root, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]),
+        findCommit(repository, "HEAD"),
+      ],
+      { concurrency: 2 },
+    );
+    if (head.commit !== (commit ?? "")) {
+      const files = commit === undefined ? [] : yield* committedFiles(repository, commit);
+      head = { commit: commit ?? "", hashes: new Map(files.map(({ path, hash }) => [path, hash])) };
+    }
+    const tags = new Map(entriesOf(listing).map((line) => [line.slice(2), line[0]]));
+    const [seen, folders] = [new Map<string, Hashed>(), new Map<string, boolean>()];
+    const entries: Array<Entry> = [];
+    const leftOut: Array<LeftOutReason> = [];
+    let present = 0;
+    for (const path of [...tags.keys()].sort()) {
+      const found = inspect(path, folders);
+      const committed = head.hashes.get(path);
+      if (committed !== undefined && (found !== undefined || tags.get(path) === SPARSE)) present++;
+      if (typeof found === "string") leftOut.push(found);
+      if (typeof found !== "object") continue;
+      seen.set(path, found);
+      const dirty = committed !== found.hash && committed !== found.storedHash;
+      entries.push({ path, hash: found.hash, size: found.stats.size, dirty });
+    }
+    known = seen;
+    const read: Tree["read"] = (wanted) => Effect.sync(() => wanted.map(textOf));
+    return { commit, entries, leftOut, deletions: present < head.hashes.size, read };
+  });
+};
