@@ -6,6 +6,11 @@ import { type Backend, BackendError, type OpenBackend } from "./backend.js";
 /** What the relative gates compare with. */
 export const BASELINE = "sqlite";
 
+export const COMPILER = "compiler";
+
+/** These take repository tasks and nothing else. Both always run, so that one is reported beside the other. */
+export const REPOSITORY_BACKENDS: ReadonlyArray<string> = [COMPILER, "bm25"];
+
 const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
   ["archive", async () => (await import("./archive.js")).openArchiveBackend],
   [BASELINE, async () => (await import("./sqlite.js")).openSqliteBackend],

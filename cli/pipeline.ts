@@ -12,8 +12,14 @@ import { printable, table } from "./table.js";
 
 export const backendOption: Options.Options<Array<string>> = Options.text("backend").pipe(
   Options.withPseudoName("NAME"),
-  Options.withDescription("archive or sqlite (default: both)"),
+  Options.withDescription("archive or sqlite (default: both); compiler for repository tasks"),
   Options.repeated,
+);
+
+export const reposOption: Options.Options<string | undefined> = Options.text("repos").pipe(
+  Options.withPseudoName("DIR"),
+  Options.withDescription("For repository tasks: the folder with their clones at <owner>/<name>"),
+  Options.withDefault(undefined),
 );
 
 export const runIdOption: Options.Options<string | undefined> = Options.text("run-id").pipe(

@@ -1,11 +1,13 @@
 /** The graph of stages. Every pipeline is this graph under another plan. Stages run one at a time, since they time things. */
 import { Effect, Layer } from "effect";
+import { REPOSITORY_BACKENDS } from "../backends/registry.js";
 import { DEFAULT_SEED } from "../corpus-gen/corpus.js";
 import type { CorpusFile, Evaluation } from "../schemas/evaluation/artifact.js";
 import { Plan } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { aggregate } from "../stages/aggregate.js";
 import { checkStage } from "../stages/check.js";
+import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
 import { evaluate } from "../stages/evaluate.js";
 import { generate } from "../stages/generate.js";
 import { ingest } from "../stages/ingest.js";
@@ -19,6 +21,7 @@ const stages = {
   generate: stageWorkflow(generate),
   ingest: stageWorkflow(ingest),
   evaluate: stageWorkflow(evaluate),
+  evaluateRepositories: stageWorkflow(evaluateRepositories),
   aggregate: stageWorkflow(aggregate),
   report: stageWorkflow(report),
 };
@@ -52,6 +55,11 @@ const graph = pipeline.toLayer((plan) =>
         const store = yield* stages.ingest.execute(run, { backend, corpus: null, suites: [suite] });
         results.push(yield* stages.evaluate.execute(run, { store, suite }));
       }
+    }
+
+    for (const suite of plan.repositorySuites) {
+      for (const backend of REPOSITORY_BACKENDS)
+        results.push(...(yield* stages.evaluateRepositories.execute(run, { suite, backend })));
     }
 
     const measurements = yield* stages.aggregate.execute(run, results);

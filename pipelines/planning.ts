@@ -15,6 +15,7 @@ import { readThresholds } from "../stages/thresholds.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
 import { PROFILES } from "./profiles.js";
 import { Progress } from "./progress.js";
+import { copyTasks, separateTasks, type TaskFile } from "./repository-suites.js";
 
 /** An absent or empty field takes the pipeline's default. */
 export interface Request {
@@ -24,20 +25,27 @@ export interface Request {
   readonly scales?: ReadonlyArray<Scale>;
   readonly datasets?: ReadonlyArray<string>;
   readonly backends?: ReadonlyArray<string>;
+  /** The folder of the clones that repository tasks are about. */
+  readonly repos?: string | undefined;
   readonly only?: ReadonlyArray<string>;
   readonly thresholds?: string | undefined;
   readonly keepText: boolean;
 }
 
 /** A plan whose data sets have been recognised and hashed, but not yet read through. */
-export interface Draft extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets"> {
+export interface Draft
+  extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites"> {
+  readonly taskFiles: ReadonlyArray<TaskFile>;
   readonly frozenSuites: ReadonlyArray<Dataset>;
   readonly datasets: ReadonlyArray<Dataset>;
 }
 
 /** A data set never takes the name of another, or of a suite that a gate reads. */
-const withOwnNames = (datasets: ReadonlyArray<Dataset>): ReadonlyArray<Dataset> => {
-  const taken = new Set(GATES.map(({ suite }) => suite));
+const withOwnNames = <A extends { readonly name: string }>(
+  datasets: ReadonlyArray<A>,
+  others: ReadonlyArray<Dataset> = [],
+): ReadonlyArray<A> => {
+  const taken = new Set([...GATES.map(({ suite }) => suite), ...others.map(({ name }) => name)]);
   return datasets.map((dataset) => {
     let name = dataset.name;
     for (let count = 2; taken.has(name); count++) name = `${dataset.name}-${count}`;
@@ -58,9 +66,11 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
     const { decidesGates, optionalFamilies, requireHostBound, ...profile } = PROFILES[pipeline];
     const scales = asked.length > 0 ? Scale.literals.filter((scale) => asked.includes(scale)) : profile.scales;
     const gates = decidesGates ? (yield* selectGates(only)).map(({ id }) => id) : [];
-    const backends = yield* selectBackends(request.backends ?? []);
+    const separated = yield* separateTasks(request);
+    const backends = yield* selectBackends(separated.backends);
     const thresholds = yield* readThresholds(request.thresholds);
-    const datasets = withOwnNames(yield* Effect.forEach(new Set(request.datasets), openDataset));
+    const datasets = withOwnNames(yield* Effect.forEach(new Set(separated.datasets), openDataset));
+    const taskFiles = withOwnNames(separated.taskFiles, datasets);
     const frozenSuites = yield* Effect.forEach(decidesGates ? FROZEN_SUITES : [], frozenDataset);
     const others = backends.filter((name) => name !== BASELINE);
     const subjects = others.length > 0 ? others : backends;
@@ -71,12 +81,15 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
       thresholds: hashValue(thresholds),
       ...Object.fromEntries(frozenSuites.map(({ name, fingerprint }) => [name, fingerprint])),
       datasets: yield* hashDatasets(datasets),
+      ...(taskFiles.length > 0 && {
+        tasks: hashValue([taskFiles, yield* hashFiles(taskFiles.map(({ path }) => path))]),
+      }),
     };
-    return { pipeline, fingerprints, scales, frozenSuites, datasets, backends, gates, only, policy };
+    return { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
   });
 
 /** This is no stage, so that a malformed data set leaves no run behind, and its id stays free for the mended file. */
-export const completePlan = (draft: Draft, run: Run): Effect.Effect<Plan, Error, Progress> =>
+export const completePlan = ({ taskFiles, ...draft }: Draft, run: Run): Effect.Effect<Plan, Error, Progress> =>
   Effect.gen(function* () {
     const startedAt = yield* Clock.currentTimeMillis;
     const progress = yield* Progress;
@@ -87,5 +100,6 @@ export const completePlan = (draft: Draft, run: Run): Effect.Effect<Plan, Error,
     yield* makeFolder(workPath(run, "suites"));
     const datasets = yield* Effect.forEach(draft.datasets, copy);
     const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
-    return { ...draft, format: RUN_FORMAT, run, startedAt, datasets, frozenSuites };
+    const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run));
+    return { ...draft, format: RUN_FORMAT, run, startedAt, datasets, frozenSuites, repositorySuites };
   });

@@ -6,6 +6,7 @@ import { Effect } from "effect";
 import { BUILT_IN_BACKENDS, openBackend } from "../backends/registry.js";
 import type { Environment } from "../schemas/evaluation/artifact.js";
 import { packageVersion } from "../schemas/package.js";
+import { compilerVersions } from "./compiler/versions.js";
 import { makeFolder, onDisk, remove } from "./files.js";
 
 /** The magic numbers of Linux's statfs(2). */
@@ -43,6 +44,10 @@ export const describeEnvironment = (scratch: string): Effect.Effect<Environment,
       cores: availableParallelism(),
       memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
       filesystem: FILESYSTEMS.get(type) ?? `type 0x${type.toString(16)}`,
-      versions: Object.assign({ node: process.versions.node, recallgate: packageVersion }, ...engines),
+      versions: Object.assign(
+        { node: process.versions.node, recallgate: packageVersion },
+        ...engines,
+        compilerVersions(),
+      ),
     };
   });

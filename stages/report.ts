@@ -51,7 +51,7 @@ export const report = defineStage({
         only: plan.only,
         gates,
         results,
-        suites: [...plan.frozenSuites, ...plan.datasets],
+        suites: [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites],
         corpora,
         stages,
         fingerprints: plan.fingerprints,

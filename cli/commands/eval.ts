@@ -4,7 +4,7 @@ import { Effect } from "effect";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { print, printJson } from "../output.js";
-import { backendOption, keepTextOption, runIdOption, runWithProgress, summaryOf } from "../pipeline.js";
+import { backendOption, keepTextOption, reposOption, runIdOption, runWithProgress, summaryOf } from "../pipeline.js";
 
 export const command: CliCommand = defineCommand({
   summary: "Measure retrieval on one data set",
@@ -12,9 +12,10 @@ export const command: CliCommand = defineCommand({
   config: {
     dataset: Options.text("dataset").pipe(
       Options.withPseudoName("PATH"),
-      Options.withDescription("A suite, a LoCoMo or LongMemEval file or a BEIR folder"),
+      Options.withDescription("A suite, a LoCoMo or LongMemEval file, a BEIR folder or repository tasks"),
     ),
     backends: backendOption,
+    repos: reposOption,
     runId: runIdOption,
     keepText: keepTextOption,
     out: outOption,

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { Effect } from "effect";
 import { archiveOver, connectCalls } from "../../api/archive.js";
+import { compilerOver } from "../../api/compiler.js";
 import { listFiles } from "../../api/import/files.js";
 import { watchTranscripts } from "../../api/import/watch.js";
 import { Redactor } from "../../archive/redaction/redact.js";
@@ -31,12 +32,15 @@ export const command: CliCommand = defineCommand({
       const call = yield* connectCalls({ store });
       const followed = paths.length > 0 ? paths : usualFolders();
       const redactor = new Redactor();
+      const redact = (text: string): string => (keepSecrets ? text : redactor.text(text));
+      const archive = archiveOver(call);
       yield* serve(TOOLS, {
-        archive: archiveOver(call),
+        archive,
+        compiler: compilerOver(archive, { store, redact }),
         store,
         project,
         session: `mcp:${randomUUID()}`,
-        redact: (text) => (keepSecrets ? text : redactor.text(text)),
+        redact,
         transcripts: noImport
           ? undefined
           : yield* watchTranscripts(call, followed, { store, project, redact: !keepSecrets }),

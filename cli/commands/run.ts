@@ -7,7 +7,7 @@ import type { Report } from "../../schemas/evaluation/report.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { print, printJson } from "../output.js";
-import { backendOption, keepTextOption, runIdOption, runWithProgress, summaryOf } from "../pipeline.js";
+import { backendOption, keepTextOption, reposOption, runIdOption, runWithProgress, summaryOf } from "../pipeline.js";
 
 const PIPELINES = ["quick", "nightly", "release"] as const;
 
@@ -44,6 +44,7 @@ export const command: CliCommand = defineCommand({
       Options.repeated,
     ),
     backends: backendOption,
+    repos: reposOption,
     only: Options.text("only").pipe(
       Options.withPseudoName("GATE-PREFIX"),
       Options.withDescription("Decide only the gates whose id starts so"),

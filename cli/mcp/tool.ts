@@ -1,11 +1,13 @@
 /** One tool of the MCP server: a schema for its arguments, and an effect that gives a JSON object. */
 import { Effect, JSONSchema, Schema } from "effect";
 import type { Archive } from "../../api/archive.js";
+import type { Compiler } from "../../api/compiler.js";
 import type { Watcher } from "../../api/import/watch.js";
 import { inputDecoder } from "../../schemas/input-error.js";
 
 export interface ToolContext {
   readonly archive: Archive;
+  readonly compiler: Compiler;
   readonly store: string;
   /** The project of a call that names none: the server's `--project`, else its working folder. */
   readonly project: string;
@@ -23,6 +25,8 @@ interface About {
   readonly name: string;
   readonly description: string;
   readonly readOnly: boolean;
+  /** For a result whose tokens are counted: the plain text that stands for it, since JSON escapes would add to them. */
+  readonly asText?: (result: ToolResult) => string;
 }
 
 export interface Tool extends About {

@@ -44,6 +44,10 @@ export type GatePolicy = typeof GatePolicy.Type;
 export const Fingerprints = Schema.Record({ key: Schema.String, value: Schema.String });
 export type Fingerprints = typeof Fingerprints.Type;
 
+/** Repository tasks, and the folder that holds their clones. */
+export const RepositorySuite = Schema.Struct({ ...SuiteFile.fields, repos: Schema.String });
+export type RepositorySuite = typeof RepositorySuite.Type;
+
 /** Stored as `plan.json`. */
 export const Plan = Schema.Struct({
   format: Schema.Literal(RUN_FORMAT),
@@ -56,6 +60,7 @@ export const Plan = Schema.Struct({
   frozenSuites: Schema.Array(SuiteFile),
   /** Each gets stores of its own. */
   datasets: Schema.Array(SuiteFile),
+  repositorySuites: Schema.optionalWith(Schema.Array(RepositorySuite), { default: () => [] }),
   /** The backends that were asked for. */
   backends: Schema.Array(Schema.String),
   /** The ids of the gates to decide, and the prefixes that chose them. */

@@ -1,0 +1,105 @@
+/** Runs repository tasks on one backend. Each is read from git's objects at its base commit, so no clone is touched. */
+import { join } from "node:path";
+import { Effect, Schema, Stream } from "effect";
+import { COMPILER } from "../../backends/registry.js";
+import { openCompilerBackend, wholeFileBm25 } from "../../backends/repository.js";
+import { fileAt } from "../../compiler/changes.js";
+import { tokenizer } from "../../compiler/packet/tokenizer.js";
+import { locate } from "../../compiler/repository/locate.js";
+import { analysisVersion, makeReader, type Reader, type Snapshot } from "../../compiler/snapshot.js";
+import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
+import { Evaluation } from "../../schemas/evaluation/artifact.js";
+import { RepositorySuite } from "../../schemas/evaluation/plan.js";
+import type { RepositoryTask } from "../../schemas/evaluation/repository-task.js";
+import { type Check, recordChecks } from "../check.js";
+import { cloneOf, repositoryTasks } from "../datasets/repository-tasks.js";
+import { workPath } from "../layout.js";
+import { defineStage } from "../stage.js";
+import { FILE_RULES, PACKET_RULES, packetFacts, symbolId } from "./facts.js";
+
+/** The innermost symbol around each gold line. A line outside every symbol gives none. */
+export const goldSymbols = (snapshot: Snapshot, { gold_lines = {} }: RepositoryTask): ReadonlyArray<string> => {
+  const found = Object.entries(gold_lines).flatMap(([path, ranges]) => {
+    const symbols = fileAt(snapshot, path)?.analysis.symbols ?? [];
+    const end = symbols.reduce((last, { lines }) => Math.max(last, lines[1]), 0);
+    return ranges
+      .flatMap(([first, last]) => Array.from({ length: Math.min(last, end) - first + 1 }, (_, at) => first + at))
+      .flatMap((line) => symbols.findLast(({ lines }) => lines[0] <= line && line <= lines[1]) ?? [])
+      .map(({ qualifiedName }) => symbolId({ path, qualifiedName }));
+  });
+  return [...new Set(found)];
+};
+
+/** What it would cost to read every source file. `known` holds each content's tokens. */
+const sourceTokens = ({ files, read }: Snapshot, known: Map<string, number>): Effect.Effect<number, Error> =>
+  Effect.gen(function* () {
+    const sources = files.filter(({ role }) => role === "source");
+    const fresh = sources.filter(({ hash }) => !known.has(hash));
+    const [texts, count] = [yield* read(fresh), yield* tokenizer];
+    for (const { path, hash } of fresh) known.set(hash, count(texts.get(path)?.join("") ?? ""));
+    return sources.reduce((sum, { hash }) => sum + (known.get(hash) ?? 0), 0);
+  });
+
+export const evaluateRepositories = defineStage({
+  name: "evaluate-repositories",
+  input: Schema.Struct({ suite: RepositorySuite, backend: Schema.String }),
+  result: Schema.Array(Evaluation),
+  subject: ({ suite, backend }) => ({ suite: suite.name, backend }),
+  run: ({ suite, backend }, context) =>
+    Effect.gen(function* () {
+      const cache = workPath(context.run, "cache");
+      const compile = yield* openCompilerBackend(cache, DEFAULT_BUDGET);
+      const tokens = new Map<string, number>();
+      let current: { repo: string; reader: Reader } | undefined;
+      let done = 0;
+
+      const checkOf = (task: RepositoryTask): Effect.Effect<Check, Error> =>
+        Effect.gen(function* () {
+          context.progress(done++, suite.cases);
+          const { instance_id: id, repo, base_commit, problem_statement: text, gold_files: files } = task;
+          const clone = cloneOf(suite.repos, task);
+          if (current?.repo !== repo)
+            current = { repo, reader: makeReader(yield* locate(clone), join(cache, "compiler"), analysisVersion()) };
+          const snapshot = yield* current.reader.snapshot(base_commit);
+          const about = { suite: suite.name, id, tags: [repo], text };
+          if (backend !== COMPILER)
+            return {
+              ...about,
+              expected: { files },
+              observe: Effect.sync(() => ({ files: wholeFileBm25(snapshot, text) })),
+            };
+
+          const symbols = goldSymbols(snapshot, task);
+          const tokensRead = yield* sourceTokens(snapshot, tokens);
+          const observe = Effect.gen(function* () {
+            const packet = yield* compile(clone, base_commit, text);
+            const shown = [...new Set(packet.fragments.map(({ path }) => path))].flatMap(
+              (path) => fileAt(snapshot, path) ?? [],
+            );
+            return yield* packetFacts(packet, { ...snapshot, lines: yield* snapshot.read(shown) });
+          });
+          return {
+            ...about,
+            expected: {
+              files,
+              ...(symbols.length > 0 && { symbols }),
+              tokens: DEFAULT_BUDGET,
+              tokensRead,
+              provenance: true,
+            },
+            observe,
+          };
+        });
+
+      // One repository after another, so that only one is in memory.
+      const tasks = [...(yield* Stream.runCollect(repositoryTasks(suite.path)))].sort((a, b) =>
+        a.repo.localeCompare(b.repo),
+      );
+      const checks = Stream.mapEffect(Stream.rechunk(Stream.fromIterable(tasks), 1), checkOf);
+      return yield* recordChecks(
+        checks,
+        { suites: { [suite.name]: backend === COMPILER ? PACKET_RULES : FILE_RULES }, backend },
+        context,
+      );
+    }),
+});
