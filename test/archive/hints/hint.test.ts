@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Effect } from "effect";
 import { expect, it } from "vitest";
+import { openInProcess } from "../../../archive/in-process.js";
 import { doc, localArchive } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";
 
@@ -85,3 +87,20 @@ it("stores no word of the message, not even a marker's", async () => {
   expect((await ask("my-id", "Give the PUFFIN CLUSTER hunter2.")).hint.text).toContain("PUFFIN CLUSTER");
   for (const text of ["PUFFIN", "hunter2", "my-id"]) expect(onDisk(store, text)).toBe(false);
 });
+
+it("is silent during a migration, and does not freeze that", () =>
+  Effect.gen(function* () {
+    const call = yield* openInProcess(tempFolder());
+    const source = { sourcePath: "legacy.db", sourceFingerprint: "f" };
+    const ask = Effect.map(
+      call("hint", { project: "p", session: "s", message: "hello" }),
+      ({ result }) => result.reason,
+    );
+    for (const type of ["start", "copy-ended", "verification-passed"]) {
+      yield* call("migration", { type, ...source });
+      expect(yield* ask).toBe("migrating");
+    }
+    const { text, ...fields } = fact("heron");
+    yield* call("put", [{ fields, size: text.length }], Buffer.from(text));
+    expect(yield* ask).toBe("no-need");
+  }).pipe(Effect.scoped, Effect.runPromise));
