@@ -4,6 +4,14 @@ import type { Checks } from "../stages/check.js";
 import { adversarial } from "../stages/compiler/adversarial.js";
 import { frozenTasks } from "../stages/compiler/frozen-tasks.js";
 import { hintChecks } from "../stages/hints/checks.js";
+import { migrationChecks } from "../stages/migration/stage.js";
 import { soakChecks } from "../stages/soak/stage.js";
 
-export const CHECKS: ReadonlyArray<Checks> = [archiveChecks(), soakChecks(), hintChecks, frozenTasks, adversarial];
+export const CHECKS: ReadonlyArray<Checks> = [
+  archiveChecks(),
+  soakChecks(),
+  migrationChecks,
+  hintChecks,
+  frozenTasks,
+  adversarial,
+];
