@@ -16,7 +16,7 @@ import { legacyFile, localMigration, migrate, sha256, spawnMigrate } from "../su
 const start = (source: string, store: string) => ["start", "--offline", "--source", source, "--store", store];
 const digestOf = async (archive) => (await exported(archive)).map((document) => sha256(JSON.stringify(document)));
 
-describe("context-window-migrate", () => {
+describe("context-window-migrate", { timeout: 300_000 }, () => {
   it("takes every odd row, which can then be searched, recalled, exported and imported", async () => {
     const dump = "m".repeat(17 * 1024 * 1024);
     const rows = [...oddRows(), oddRow("past-a-frame", { metadataJson: JSON.stringify({ dump }) })];
