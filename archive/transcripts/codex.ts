@@ -14,6 +14,8 @@ const OPAQUE_ITEMS = new Set<unknown>(["compaction", "ghost_snapshot"]);
 const INJECTED =
   /^(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|user_action|recommended_plugins|skill|hook_prompt|image|\/image)[ >])/;
 const IDE_REQUEST = /^# (?:Context from my IDE setup|Files mentioned by the user)[\s\S]*?^## My request for Codex:\n/m;
+/** A fork has this in place of the result of the call that made it. */
+const FORK_NOTICE = /^You are the newly spawned agent\./;
 /** Ids of this version start with their time, and so sort by it. */
 const UUID_7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7/;
 const UNIQUE_ID_LENGTH = 20;
@@ -96,7 +98,9 @@ const fromItem = (item: Fields, memo: Memo): ReturnType<Format["read"]> => {
     }
     case "function_call_output":
     case "custom_tool_call_output":
-      return toolResult(memo, { ...call, ...unwrapOutput(item.output) });
+      return memo.replaying && FORK_NOTICE.test(textOf(item.output))
+        ? []
+        : toolResult(memo, { ...call, ...unwrapOutput(item.output) });
     default:
       return OPAQUE_ITEMS.has(item.type) ? [] : unknownType("response_item", item.type);
   }

@@ -70,9 +70,12 @@ export interface ToolResult {
   readonly spilledTo?: string | undefined;
 }
 
-/** An answer of the MCP server, whatever name the user gave that: one JSON object with archived text in it. */
+const OWN_JSON = /^\{\s*"(?:hits":\s*\[\s*\{\s*"locator":\s*"rg|status":\s*"resolved",\s*"text":)/;
+
+/** An answer of the MCP server or of a command with `--json`, whatever name the user runs them under. */
 const isOwnAnswer = (text: string): boolean =>
-  text.startsWith("{") && stripDelimited(text) !== text && parseFields(text) !== undefined;
+  (OWN_JSON.test(text) || (/^[{[]/.test(text) && stripDelimited(text) !== text)) &&
+  parseFields(`{"value":${text}}`) !== undefined;
 
 export const toolResult = (
   memo: Memo,
