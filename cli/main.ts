@@ -8,6 +8,7 @@ const program: Program = {
   commands: {
     run: () => import("./commands/run.js"),
     eval: () => import("./commands/eval.js"),
+    bench: () => import("./commands/bench.js"),
     corpus: () => import("./commands/corpus.js"),
     mine: () => import("./commands/mine.js"),
     score: () => import("./commands/score.js"),

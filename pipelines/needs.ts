@@ -2,7 +2,12 @@
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { familyOf, gatesWithIds } from "../scoring/gates/catalogue.js";
+import type { Benchmark } from "../stages/bench/benchmark.js";
+import { ARCHIVE } from "../stages/bench/sampling.js";
 import type { Checks } from "../stages/check.js";
+import { BENCHMARKS } from "./benchmarks.js";
+
+type Gating = Pick<Plan, "gates" | "policy">;
 
 export const gatedSuites = ({ gates, frozenSuites }: Plan): ReadonlyArray<SuiteFile> =>
   frozenSuites.filter(({ name }) => gatesWithIds(gates).some(({ suite }) => suite === name));
@@ -14,9 +19,21 @@ export const gatedBackends = ({ gates, backends, policy }: Plan): ReadonlyArray<
     : backends;
 
 /** The suites of a stage that the plan's gates read. A family that is not required is not worth a stage's time. */
-export const wantedSuites = ({ gates, policy }: Plan, { suites, backend }: Checks): ReadonlyArray<string> => {
+const readSuites = (
+  { gates, policy }: Gating,
+  backend: string,
+  suites: ReadonlyArray<string>,
+): ReadonlyArray<string> => {
   const read = gatesWithIds(gates)
     .filter((gate) => !policy.optionalFamilies.includes(familyOf(gate.id)))
     .filter((gate) => (gate.backend === undefined ? policy.subjects : [gate.backend]).includes(backend));
-  return Object.keys(suites).filter((name) => read.some(({ suite }) => suite === name));
+  return suites.filter((name) => read.some(({ suite }) => suite === name));
+};
+
+export const wantedSuites = (plan: Plan, { suites, backend }: Checks): ReadonlyArray<string> =>
+  readSuites(plan, backend, Object.keys(suites));
+
+export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
+  const gated = BENCHMARKS.filter(({ suites }) => readSuites(plan, ARCHIVE, suites).length > 0);
+  return gated.length > 0 ? BENCHMARKS.filter((one) => gated.includes(one) || one.suites.length === 0) : [];
 };

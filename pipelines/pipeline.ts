@@ -2,19 +2,24 @@
 import { Effect, Layer } from "effect";
 import { REPOSITORY_BACKENDS } from "../backends/registry.js";
 import { DEFAULT_SEED } from "../corpus-gen/corpus.js";
-import type { CorpusFile, Evaluation } from "../schemas/evaluation/artifact.js";
+import type { CorpusFile, Evaluation, LoadedStore } from "../schemas/evaluation/artifact.js";
+import type { Measurement } from "../schemas/evaluation/measurement.js";
 import { Plan } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { aggregate } from "../stages/aggregate.js";
+import { benchStage } from "../stages/bench/benchmark.js";
+import { ARCHIVE, SQLITE } from "../stages/bench/sampling.js";
 import { checkStage } from "../stages/check.js";
 import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
 import { evaluate } from "../stages/evaluate.js";
+import { remove } from "../stages/files.js";
 import { generate } from "../stages/generate.js";
 import { ingest } from "../stages/ingest.js";
 import { report } from "../stages/report.js";
+import { BENCHMARKS } from "./benchmarks.js";
 import { CHECKS } from "./checks.js";
 import { durable } from "./durable.js";
-import { gatedBackends, gatedSuites, wantedSuites } from "./needs.js";
+import { gatedBackends, gatedSuites, wantedBenchmarks, wantedSuites } from "./needs.js";
 import { stageWorkflow } from "./stage-workflow.js";
 
 const stages = {
@@ -27,6 +32,7 @@ const stages = {
 };
 
 const checkStages = CHECKS.map((checks) => ({ checks, ...stageWorkflow(checkStage(checks)) }));
+const benchStages = BENCHMARKS.map((benchmark) => ({ benchmark, ...stageWorkflow(benchStage(benchmark)) }));
 
 export const pipeline = durable({ name: "pipeline", input: Plan, result: Report, key: ({ run }) => run.id });
 
@@ -35,14 +41,29 @@ const graph = pipeline.toLayer((plan) =>
     const { run } = plan;
     const corpora: Array<CorpusFile> = [];
     const results: Array<Evaluation> = [];
+    const figures: Array<Measurement> = [];
+    const benches = benchStages.filter(({ benchmark }) => wantedBenchmarks(plan).includes(benchmark));
+    const evaluated = gatedSuites(plan).length > 0 ? gatedBackends(plan) : [];
+    const loaded = new Set([...evaluated, ...(benches.length > 0 ? [ARCHIVE, SQLITE] : [])]);
+    let smaller: LoadedStore | null = null;
 
-    for (const scale of gatedSuites(plan).length > 0 ? plan.scales : []) {
+    for (const scale of loaded.size > 0 ? plan.scales : []) {
       const corpus = yield* stages.generate.execute(run, { scale, seed: DEFAULT_SEED });
       corpora.push(corpus);
-      for (const backend of gatedBackends(plan)) {
+      const stores = new Map<string, LoadedStore>();
+      for (const backend of loaded) {
         const store = yield* stages.ingest.execute(run, { backend, corpus, suites: plan.frozenSuites });
-        for (const suite of gatedSuites(plan)) results.push(yield* stages.evaluate.execute(run, { store, suite }));
+        stores.set(backend, store);
+        for (const suite of evaluated.includes(backend) ? gatedSuites(plan) : [])
+          results.push(yield* stages.evaluate.execute(run, { store, suite }));
       }
+      const [archive, sqlite] = [stores.get(ARCHIVE), stores.get(SQLITE)];
+      if (archive && sqlite) {
+        for (const { execute } of benches) figures.push(...(yield* execute(run, { corpus, archive, sqlite, smaller })));
+        smaller = archive;
+      }
+      // What cannot be removed now is tried again with the rest of the work folder.
+      for (const { folder } of stores.values()) yield* Effect.ignore(remove(folder));
     }
 
     for (const { checks, execute } of checkStages) {
@@ -63,9 +84,12 @@ const graph = pipeline.toLayer((plan) =>
     }
 
     const measurements = yield* stages.aggregate.execute(run, results);
-    return yield* stages.report.execute(run, { plan, corpora, results, measurements });
+    return yield* stages.report.execute(run, { plan, corpora, results, measurements, figures });
   }),
 );
 
 /** Registers the pipeline and its stages with an engine. */
-export const workflows = Layer.mergeAll(graph, ...[...Object.values(stages), ...checkStages].map(({ layer }) => layer));
+export const workflows = Layer.mergeAll(
+  graph,
+  ...[...Object.values(stages), ...checkStages, ...benchStages].map(({ layer }) => layer),
+);

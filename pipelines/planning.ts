@@ -6,6 +6,7 @@ import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
 import { type PipelineName, type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
 import { GATES, selectGates } from "../scoring/gates/catalogue.js";
+import { isBenchmarkHost } from "../stages/bench/host.js";
 import { type Dataset, openDataset } from "../stages/datasets/dataset.js";
 import { frozenDataset } from "../stages/datasets/frozen.js";
 import { makeFolder } from "../stages/files.js";
@@ -63,9 +64,13 @@ const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, E
 export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
   Effect.gen(function* () {
     const { pipeline, keepText, only = [], scales: asked = [] } = request;
-    const { decidesGates, optionalFamilies, requireHostBound, ...profile } = PROFILES[pipeline];
+    const { decidesGates, optionalFamilies, ...profile } = PROFILES[pipeline];
+    const timesCount = decidesGates && !optionalFamilies.includes("perf");
+    const requireHostBound = profile.requireHostBound || (timesCount && (yield* isBenchmarkHost));
     const scales = asked.length > 0 ? Scale.literals.filter((scale) => asked.includes(scale)) : profile.scales;
-    const gates = decidesGates ? (yield* selectGates(only)).map(({ id }) => id) : [];
+    const gates = decidesGates
+      ? (yield* selectGates(only.length > 0 ? only : profile.prefixes)).map(({ id }) => id)
+      : [];
     const separated = yield* separateTasks(request);
     const backends = yield* selectBackends(separated.backends);
     const thresholds = yield* readThresholds(request.thresholds);

@@ -5,11 +5,14 @@ import type { GatePolicy, PipelineName } from "../schemas/evaluation/plan.js";
 export interface Profile extends Pick<GatePolicy, "optionalFamilies" | "requireHostBound"> {
   readonly scales: ReadonlyArray<Scale>;
   readonly decidesGates: boolean;
+  /** The prefixes of its gates, unless `--only` gives others. None: every gate. */
+  readonly prefixes: ReadonlyArray<string>;
 }
 
 const FULL: Profile = {
   scales: ["10k", "100k", "1m"],
   decidesGates: true,
+  prefixes: [],
   optionalFamilies: [],
   requireHostBound: false,
 };
@@ -19,5 +22,11 @@ export const PROFILES: Readonly<Record<PipelineName, Profile>> = {
   quick: { ...FULL, scales: ["10k"], optionalFamilies: ["perf"] },
   nightly: FULL,
   release: { ...FULL, requireHostBound: true },
+  // Speed counts only with the answers intact, so the suites that are planted in the corpus are gated too.
+  bench: {
+    ...FULL,
+    scales: ["10k"],
+    prefixes: ["perf.", "retrieval.exact", "retrieval.structural", "retrieval.lexical", "retrieval.chunk"],
+  },
   eval: { ...FULL, scales: [], decidesGates: false },
 };

@@ -10,6 +10,8 @@ import { onDisk, readJson, remove, writeJson } from "../stages/files.js";
 import { pagePath, reportPath, runPath, workPath } from "../stages/layout.js";
 import { embeddedEngine } from "./engine.js";
 import { changesBetween } from "./fingerprints.js";
+import { neededBytes, requireFreeDisk } from "./free-disk.js";
+import { wantedBenchmarks } from "./needs.js";
 import { pipeline, workflows } from "./pipeline.js";
 import { completePlan, type Draft, draftPlan, type Request } from "./planning.js";
 import { Progress } from "./progress.js";
@@ -30,7 +32,9 @@ const begin = (draft: Draft, run: Run): Effect.Effect<Plan, Error, Progress> => 
     remove(runPath(run, "lock")),
     onDisk(() => rmdir(runPath(run))),
   ]);
-  return completePlan(draft, run).pipe(
+  const needed = wantedBenchmarks(draft).length > 0 ? neededBytes(draft.scales) : 0;
+  return requireFreeDisk(run.out, needed).pipe(
+    Effect.zipRight(completePlan(draft, run)),
     Effect.onError(() => Effect.ignore(leaveNothing)),
     Effect.tap((plan) => writeJson(planPath(run), Plan, plan)),
   );

@@ -3,7 +3,8 @@ import { Effect, Schema, Stream } from "effect";
 import type { Backend, BackendError } from "../backends/backend.js";
 import { openBackend } from "../backends/registry.js";
 import type { Document } from "../schemas/document.js";
-import { CorpusFile, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
+import { CorpusFile, LoadedStore, SuiteFile } from "../schemas/evaluation/artifact.js";
+import { windowsOf } from "../text/windows.js";
 import { remove } from "./files.js";
 import { workPath } from "./layout.js";
 import { defineStage } from "./stage.js";
@@ -37,10 +38,32 @@ export const putInBatches = <E>(
     return stored;
   });
 
+const SLICES = 20;
+
+/** Times a load by the wall clock, from its first document on. Reading the next ones counts, as indexing goes on then. */
+class LoadClock {
+  readonly sliceMs: Array<number> = new Array<number>(SLICES).fill(0);
+  textBytes = 0;
+  private last: number | undefined;
+
+  read({ text }: Document): void {
+    this.last ??= performance.now();
+    this.textBytes += Buffer.byteLength(text);
+  }
+
+  /** `share` of the documents is done. */
+  mark(share: number): void {
+    const now = performance.now();
+    const slice = Math.min(Math.floor(share * SLICES), SLICES - 1);
+    this.sliceMs[slice] = (this.sliceMs[slice] ?? 0) + now - (this.last ?? now);
+    this.last = now;
+  }
+}
+
 export const ingest = defineStage({
   name: "ingest",
   input: Schema.Struct({ backend: Schema.String, corpus: Schema.NullOr(CorpusFile), suites: Schema.Array(SuiteFile) }),
-  result: Store,
+  result: LoadedStore,
   subject: ({ backend, corpus, suites }) =>
     corpus ? { backend, scale: corpus.scale } : { backend, suite: suites[0]?.name },
   run: ({ backend: name, corpus, suites }, { run, key, progress }) =>
@@ -51,8 +74,21 @@ export const ingest = defineStage({
       const total = suites.reduce((sum, suite) => sum + suite.documents, corpus?.documents ?? 0);
       const planted = Stream.flatMap(Stream.fromIterable(suites), suiteDocuments);
       const all = corpus ? Stream.concat(corpusDocuments(corpus), planted) : planted;
-      const documents = yield* putInBatches(backend, all, (stored) => progress(stored, total));
+      const clock = new LoadClock();
+      const watched = Stream.map(all, (document) => {
+        clock.read(document);
+        return document;
+      });
+      const documents = yield* putInBatches(backend, watched, (stored) => {
+        clock.mark(stored / total);
+        progress(stored, total);
+      });
       yield* backend.settle;
-      return { folder, backend: name, scale: corpus?.scale ?? null, documents };
+      clock.mark(1);
+      const windows = corpus
+        ? yield* Stream.runFold(planted, corpus.windows, (sum, { text }) => sum + windowsOf(Buffer.from(text)).length)
+        : 0;
+      const { textBytes, sliceMs } = clock;
+      return { folder, backend: name, scale: corpus?.scale ?? null, documents, windows, textBytes, sliceMs };
     }),
 });

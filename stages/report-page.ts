@@ -1,5 +1,6 @@
 /** `report.html`: one file that loads nothing and runs no script. */
 import type { Report } from "../schemas/evaluation/report.js";
+import { figureTable } from "./bench/summary.js";
 import { checkTable, gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "./report-tables.js";
 
 const STYLE = `
@@ -46,12 +47,13 @@ ${element("title", `recallgate ${report.runId}`)}
 <style>${STYLE}</style>
 ${element("h1", verdict(report))}
 ${section("Gates", gateTable(report.gates.filter(({ status }) => status !== "not-measured")))}
+${section("Performance", figureTable(report))}
 ${section("Metrics", resultTable(report))}
 ${section("Checks", checkTable(report))}
 ${leftOutNotes(report)
   .map((text) => element("p", text))
   .join("\n")}
-${section("Not measured", {
+${section("Not measured, or failed by wrong answers", {
   header: ["gate", "required", "reason"],
   rows: report.gates.flatMap(({ id, required, reason }) =>
     reason === null ? [] : [[id, required ? "yes" : "no", reason]],

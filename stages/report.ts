@@ -30,13 +30,14 @@ export const report = defineStage({
     corpora: Schema.Array(CorpusSummary),
     results: Schema.Array(SuiteResult),
     measurements: Measurements,
+    figures: Measurements,
   }),
   result: Report,
   subject: () => ({}),
-  run: ({ plan, corpora, results, measurements }, { run, key, environment }) =>
+  run: ({ plan, corpora, results, measurements, figures }, { run, key, environment }) =>
     Effect.gen(function* () {
       const { pipeline, startedAt, policy } = plan;
-      const gates = decideGates(gatesWithIds(plan.gates), measurements, policy);
+      const gates = decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy);
       const status = pipeline === "eval" ? null : runStatus(gates);
       const stages = yield* finishedStages(run);
       const finishedAt = yield* Clock.currentTimeMillis;
@@ -51,6 +52,7 @@ export const report = defineStage({
         only: plan.only,
         gates,
         results,
+        figures,
         suites: [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites],
         corpora,
         stages,

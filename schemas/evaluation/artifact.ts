@@ -75,6 +75,16 @@ export const Store = Schema.Struct({
 });
 export type Store = typeof Store.Type;
 
+export const LoadedStore = Schema.Struct({
+  ...Store.fields,
+  /** Of the corpus and the suites planted in it; 0 without a corpus. */
+  windows: Schema.NonNegativeInt,
+  textBytes: Schema.NonNegativeInt,
+  /** The time that each of some equal shares of the documents took. The last one ends when all are searchable. */
+  sliceMs: Schema.Array(Schema.Number),
+});
+export type LoadedStore = typeof LoadedStore.Type;
+
 export const SuiteResult = Schema.Struct({
   suite: Schema.String,
   backend: Schema.String,

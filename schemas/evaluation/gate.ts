@@ -32,7 +32,7 @@ export const GateResult = Schema.Struct({
   /** What the value was compared with. Null where that depends on a baseline that was not measured. */
   threshold: Schema.NullOr(Schema.Number),
   cases: Schema.NonNegativeInt,
-  /** Why the gate is not measured. */
+  /** Why the gate is not measured, or why it fails whatever its value. */
   reason: Schema.NullOr(Schema.String),
 });
 export type GateResult = typeof GateResult.Type;

@@ -14,5 +14,8 @@ export const Measurement = Schema.Struct({
   /** The cases or samples behind the value, failed ones included. */
   cases: Schema.NonNegativeInt,
   errors: Schema.NonNegativeInt,
+  /** For a benchmark's ratio: the rounds behind it and, from two on, its 95% bootstrap interval. */
+  rounds: Schema.optional(Schema.Int),
+  interval: Schema.optional(Schema.Tuple(Schema.Finite, Schema.Finite)),
 });
 export type Measurement = typeof Measurement.Type;

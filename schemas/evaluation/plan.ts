@@ -16,7 +16,7 @@ export const RunId = Schema.String.pipe(
 );
 export type RunId = typeof RunId.Type;
 
-export const PipelineName = Schema.Literal("quick", "nightly", "release", "eval");
+export const PipelineName = Schema.Literal("quick", "nightly", "release", "eval", "bench");
 export type PipelineName = typeof PipelineName.Type;
 
 /** What every stage knows of its run. */

@@ -1,6 +1,6 @@
 /** `report.json`. Outside scripts read it, so fields are added but never renamed. */
 import { Schema } from "effect";
-import { CorpusSummary, Environment, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
+import { CorpusSummary, Environment, Measurements, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
 import { GateResult, RunStatus, Thresholds } from "./gate.js";
 import { Fingerprints, PipelineName, RUN_FORMAT, RunId } from "./plan.js";
 
@@ -18,6 +18,8 @@ export const Report = Schema.Struct({
   only: Schema.Array(Schema.String),
   gates: Schema.Array(GateResult),
   results: Schema.Array(SuiteResult),
+  /** What the benchmarks measured, whether or not a gate reads it. */
+  figures: Schema.optionalWith(Measurements, { default: () => [] }),
   suites: Schema.Array(SuiteSummary),
   corpora: Schema.Array(CorpusSummary),
   stages: Schema.Array(StageRecord),

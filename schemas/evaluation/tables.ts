@@ -32,6 +32,8 @@ export const MetricRow = Schema.Struct({
   value: Schema.Number,
   /** How many cases the value is over. */
   cases: Schema.NonNegativeInt,
+  /** The 95% bootstrap interval of a benchmark's ratio. */
+  interval: absent(Schema.Tuple(Schema.Number, Schema.Number)),
 });
 export type MetricRow = typeof MetricRow.Type;
 
@@ -55,8 +57,24 @@ export const TimingRow = Schema.Struct({
   backend: absent(Schema.String),
   scale: absent(Schema.String),
   milliseconds: Schema.Number,
+  /** Only a benchmark's samples have the rest. The two arms of a comparison share the number of a round. */
+  round: absent(Schema.Int),
+  /** Written, resident or on disk, as the operation has it. */
+  bytes: absent(Schema.Number),
+  /** Whether the answer passed its check. */
+  correct: absent(Schema.Boolean),
 });
 export type TimingRow = typeof TimingRow.Type;
+
+/** A benchmark's row of `timings`, before the stage adds its name and scale. */
+export interface Sample {
+  readonly operation: string;
+  readonly backend: string;
+  readonly round: number;
+  readonly milliseconds: number;
+  readonly bytes: number;
+  readonly correct: boolean;
+}
 
 export const TableRows = {
   runs: RunRow,

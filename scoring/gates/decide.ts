@@ -44,8 +44,12 @@ const judge = (
 ): GateResult => {
   const { backend, scale, cases, value } = measured;
   const row = { ...unmeasured(gate, policy, backend), scale, cases };
-  const { minCases = 1 } = gate;
+  const { minCases = 1, minRounds = 0 } = gate;
+  const { errors, rounds = 0 } = measured;
+  if (gate.flawless && errors > 0)
+    return { ...row, value, status: "fail", reason: `the check of ${errors} of its samples failed` };
   if (cases < minCases) return { ...row, reason: `it has ${cases} cases and needs ${minCases}` };
+  if (rounds < minRounds) return { ...row, reason: `it has ${rounds} rounds and needs ${minRounds}` };
   const limit = policy.thresholds.gates[gate.id];
   if (limit === undefined) return { ...row, value, reason: "it has no threshold" };
   const doubt = gate.overBaseline ? doubtAbout(measured, baseline) : undefined;

@@ -11,6 +11,10 @@ export interface Conditions {
   readonly overBaseline?: boolean;
   /** With fewer cases it is not measured. */
   readonly minCases?: number;
+  /** A ratio from fewer interleaved rounds is not measured. */
+  readonly minRounds?: number;
+  /** One wrong answer fails it, since a figure of work that was not done means nothing. */
+  readonly flawless?: boolean;
   /** An absolute time, which is required only on the benchmark host and for a release. */
   readonly hostBound?: boolean;
 }

@@ -82,6 +82,8 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["metric", "VARCHAR", (row) => row.metric],
     ["value", "DOUBLE", (row) => row.value],
     ["cases", "BIGINT", (row) => row.cases],
+    ["low", "DOUBLE", (row) => row.interval?.[0]],
+    ["high", "DOUBLE", (row) => row.interval?.[1]],
   ],
   gates: [
     ["id", "VARCHAR", (row) => row.id],
@@ -99,5 +101,8 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["backend", "VARCHAR", (row) => row.backend],
     ["scale", "VARCHAR", (row) => row.scale],
     ["milliseconds", "DOUBLE", (row) => row.milliseconds],
+    ["round", "BIGINT", (row) => row.round],
+    ["bytes", "BIGINT", (row) => row.bytes],
+    ["correct", "BOOLEAN", (row) => row.correct],
   ],
 };

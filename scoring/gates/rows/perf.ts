@@ -1,33 +1,41 @@
 /** The gates on speed, memory and disk. A ratio is the archive's figure divided by SQLite's. */
 import { atLeast, atMost, type Gate } from "../gate.js";
 
+const CHECKED = { flawless: true };
+const RATIO = { ...CHECKED, minRounds: 5 };
+const ABSOLUTE = { ...CHECKED, hostBound: true };
+
 export const PERF_GATES: ReadonlyArray<Gate> = [
   atMost("perf.append-1", "One client's appends are as fast as SQLite's", ["append-1", "p95-ratio"], {
+    ...RATIO,
     minCases: 1000,
   }),
   atMost("perf.append-8", "Eight clients' appends are as fast as SQLite's", ["append-8", "p95-ratio"], {
+    ...RATIO,
     minCases: 1000,
   }),
   atLeast(
     "perf.ingest-1mib",
     "Results of 1 MiB are stored well ahead of SQLite's pace",
     ["ingest-1mib", "throughput-ratio"],
-    { minCases: 30 },
+    { ...RATIO, minCases: 30 },
   ),
   atLeast(
     "perf.ingest-10kib",
     "Results of 10 KiB are stored at about SQLite's pace",
     ["ingest-10kib", "throughput-ratio"],
-    { minCases: 30 },
+    { ...RATIO, minCases: 30 },
   ),
-  atMost("perf.exact-p95", "A warm exact search is fast", ["exact-search", "p95-ms"], { scale: "1m", hostBound: true }),
-  atMost("perf.bm25-p95", "A warm BM25 search is fast", ["bm25-search", "p95-ms"], { scale: "1m", hostBound: true }),
-  atMost("perf.recall-p95", "Recalling three windows is fast", ["recall", "p95-ms"], { hostBound: true }),
-  atMost("perf.steady-rss", "The daemon stays small in ordinary use", ["steady-state", "rss-mib"]),
-  atMost("perf.worst-plan-rss", "The daemon stays small on the hardest documents and when replaying after a restart", [
-    "worst-plans",
-    "rss-mib",
-  ]),
+  atMost("perf.exact-p95", "A warm exact search is fast", ["exact-search", "p95-ms"], { ...ABSOLUTE, scale: "1m" }),
+  atMost("perf.bm25-p95", "A warm BM25 search is fast", ["bm25-search", "p95-ms"], { ...ABSOLUTE, scale: "1m" }),
+  atMost("perf.recall-p95", "Recalling three windows is fast", ["recall", "p95-ms"], ABSOLUTE),
+  atMost("perf.steady-rss", "The daemon stays small in ordinary use", ["steady-state", "rss-mib"], CHECKED),
+  atMost(
+    "perf.worst-plan-rss",
+    "The daemon stays small on the hardest documents and when replaying after a restart",
+    ["worst-plans", "rss-mib"],
+    CHECKED,
+  ),
   atLeast("perf.backlog-drains", "Indexing catches up after a burst, and no write waits for it", [
     "burst",
     "pass-rate",
@@ -41,5 +49,5 @@ export const PERF_GATES: ReadonlyArray<Gate> = [
   atLeast("perf.reclaim", "Deleting half the bytes frees disk, and the rest stays readable", [
     "reclaim",
     "freed-share",
-  ]),
+  ], CHECKED),
 ];

@@ -1,0 +1,46 @@
+/** `recallgate bench`: the archive against SQLite, deciding the performance gates. */
+import * as Options from "@effect/cli/Options";
+import { Effect } from "effect";
+import { recordHost } from "../../stages/bench/host.js";
+import { type CliCommand, defineCommand } from "../command.js";
+import { jsonOption, outOption } from "../options.js";
+import { note, printJson } from "../output.js";
+import {
+  allowPartialOption,
+  onlyOption,
+  runAndEnforce,
+  runIdOption,
+  scalesOption,
+  thresholdsOption,
+} from "../pipeline.js";
+import { printable } from "../table.js";
+
+export const command: CliCommand = defineCommand({
+  summary: "Measure the archive's speed, memory and disk against SQLite, at 10k windows unless told otherwise",
+  examples: [
+    "recallgate bench --allow-partial",
+    "recallgate bench --scale 100k --scale 1m",
+    "recallgate bench --record-host",
+  ],
+  config: {
+    scales: scalesOption,
+    only: onlyOption,
+    thresholds: thresholdsOption,
+    allowPartial: allowPartialOption,
+    recording: Options.boolean("record-host").pipe(
+      Options.withDescription("Require the absolute times on this machine from now on; runs only with --scale"),
+    ),
+    runId: runIdOption,
+    out: outOption,
+    json: jsonOption,
+  },
+  handler: ({ recording, ...request }) =>
+    Effect.gen(function* () {
+      if (recording) {
+        const record = yield* recordHost;
+        yield* note(printable(`This machine is the benchmark host until ${record} is deleted.`));
+        if (request.scales.length === 0) return yield* request.json ? printJson({ record }) : Effect.void;
+      }
+      yield* runAndEnforce({ ...request, pipeline: "bench", keepText: false });
+    }),
+});

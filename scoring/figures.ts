@@ -1,0 +1,85 @@
+/** A figure is a row of data that says how a benchmark's raw samples become one measurement. */
+import { Array as Arrays } from "effect";
+import type { Measurement, Scale } from "../schemas/evaluation/measurement.js";
+import type { Sample } from "../schemas/evaluation/tables.js";
+import { bootstrap, median, percentile, quotient, sum } from "./statistics.js";
+
+type Samples = ReadonlyArray<Sample>;
+
+const times = (samples: Samples): ReadonlyArray<number> => samples.map(({ milliseconds }) => milliseconds);
+const sizes = (samples: Samples): ReadonlyArray<number> => samples.map(({ bytes }) => bytes);
+
+const STATISTICS = {
+  "p95-ms": (samples: Samples): number | undefined => percentile(times(samples), 95),
+  "total-ms": (samples: Samples): number => sum(times(samples)),
+  "bytes-per-ms": (samples: Samples): number | undefined => quotient(sum(sizes(samples)), sum(times(samples))),
+  "most-bytes": (samples: Samples): number | undefined => percentile(sizes(samples), 100),
+  "pass-rate": (samples: Samples): number | undefined =>
+    quotient(samples.filter(({ correct }) => correct).length, samples.length),
+};
+
+/** The samples of one operation on one arm. */
+export type Series = readonly [operation: string, backend: string];
+
+export interface Figure {
+  readonly suite: string;
+  readonly backend: string;
+  readonly metric: string;
+  readonly statistic: keyof typeof STATISTICS;
+  readonly of: Series;
+  /** Makes it a ratio, over the rounds that both series have: the median of their ratios. */
+  readonly over?: Series;
+  /** The rounds are parts of one job, so the ratio is that of their sums. */
+  readonly summed?: boolean;
+  /** Converts to the metric's unit. */
+  readonly factor?: number;
+}
+
+type Pair = readonly [dividend: number, divisor: number];
+
+const ratioOfSums = (pairs: ReadonlyArray<Pair>): number | undefined =>
+  quotient(sum(pairs.map(([dividend]) => dividend)), sum(pairs.map(([, divisor]) => divisor)));
+
+/** Leaving out a round whose divisor is zero would bias the rest, so it leaves the ratio undefined. */
+const medianRatio = (pairs: ReadonlyArray<Pair>): number | undefined => {
+  const ratios = pairs.flatMap((pair) => quotient(...pair) ?? []);
+  return ratios.length === pairs.length ? median(ratios) : undefined;
+};
+
+const wrong = (samples: Samples): number => samples.filter(({ correct }) => !correct).length;
+
+type Estimate = Pick<Measurement, "value" | "cases" | "errors" | "rounds" | "interval">;
+
+const plain = ({ statistic, factor = 1 }: Figure, own: Samples): Estimate | undefined => {
+  const value = own.length > 0 ? STATISTICS[statistic](own) : undefined;
+  return value === undefined ? undefined : { value: value * factor, cases: own.length, errors: wrong(own) };
+};
+
+const ratio = ({ statistic, summed, factor = 1 }: Figure, own: Samples, other: Samples): Estimate | undefined => {
+  const byRound = (samples: Samples): Record<string, Samples> => Arrays.groupBy(samples, ({ round }) => `${round}`);
+  const others = byRound(other);
+  const rounds = Object.entries(byRound(own)).flatMap(([round, above]) => {
+    const below = others[round];
+    return below === undefined ? [] : [{ above, below }];
+  });
+  const pairs = rounds.flatMap(({ above, below }): ReadonlyArray<Pair> => {
+    const [dividend, divisor] = [above, below].map(STATISTICS[statistic]);
+    return dividend === undefined || divisor === undefined ? [] : [[dividend * factor, divisor]];
+  });
+  const combine = summed ? ratioOfSums : medianRatio;
+  const value = combine(pairs);
+  if (value === undefined || pairs.length < rounds.length) return undefined;
+  const [above, below] = [rounds.flatMap((round) => round.above), rounds.flatMap((round) => round.below)];
+  const interval = bootstrap(pairs, combine);
+  const counts = { cases: Math.min(above.length, below.length), errors: wrong(above) + wrong(below) };
+  return { value, ...counts, rounds: rounds.length, ...(interval && { interval }) };
+};
+
+/** Undefined where the samples do not define the figure. */
+export const measure = (figure: Figure, samples: Samples, scale: Scale | null): Measurement | undefined => {
+  const { suite, backend, metric, of, over } = figure;
+  const series = ([operation, arm]: Series): Samples =>
+    samples.filter((sample) => sample.operation === operation && sample.backend === arm);
+  const estimate = over ? ratio(figure, series(of), series(over)) : plain(figure, series(of));
+  return estimate && { suite, backend, scale, metric, ...estimate };
+};

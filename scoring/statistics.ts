@@ -1,0 +1,49 @@
+/** Statistics of samples. Each is undefined where the samples do not define it, and never NaN. */
+
+export type Interval = readonly [low: number, high: number];
+
+const RESAMPLES = 2000;
+
+const ascending = (values: ReadonlyArray<number>): ReadonlyArray<number> => values.toSorted((a, b) => a - b);
+
+export const sum = (values: ReadonlyArray<number>): number => values.reduce((total, value) => total + value, 0);
+
+export const quotient = (dividend: number, divisor: number): number | undefined =>
+  divisor > 0 ? dividend / divisor : undefined;
+
+/** By nearest rank: the least sample that `percent` of all are at or below. */
+export const percentile = (values: ReadonlyArray<number>, percent: number): number | undefined =>
+  ascending(values)[Math.max(Math.ceil((percent * values.length) / 100) - 1, 0)];
+
+export const median = (values: ReadonlyArray<number>): number | undefined => {
+  const middle = ascending(values).slice(Math.ceil(values.length / 2) - 1, Math.floor(values.length / 2) + 1);
+  return quotient(sum(middle), middle.length);
+};
+
+/** Marsaglia's xorshift with a fixed seed, so that the same samples always give the same interval. */
+const picker = (): ((limit: number) => number) => {
+  let state = 0x2545f491;
+  return (limit) => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return Math.floor(((state >>> 0) / 2 ** 32) * limit);
+  };
+};
+
+/** The 95% percentile bootstrap interval (Efron 1979). One item says nothing about spread, and gives none. */
+export const bootstrap = <A>(
+  items: ReadonlyArray<A>,
+  estimate: (resample: ReadonlyArray<A>) => number | undefined,
+): Interval | undefined => {
+  if (items.length < 2) return undefined;
+  const pick = picker();
+  const resample = (): ReadonlyArray<A> =>
+    items.flatMap(() => {
+      const at = pick(items.length);
+      return items.slice(at, at + 1);
+    });
+  const estimates = Array.from({ length: RESAMPLES }, resample).flatMap((drawn) => estimate(drawn) ?? []);
+  const [low, high] = [percentile(estimates, 2.5), percentile(estimates, 97.5)];
+  return low === undefined || high === undefined ? undefined : [low, high];
+};

@@ -1,0 +1,49 @@
+/** Writes faster than the indexer can follow, and then only watches: the backlog must drain by itself. */
+import { Effect, Option, Schedule } from "effect";
+import type { Archive } from "../../api/archive.js";
+import { ownDaemon } from "../../backends/archive.js";
+import { times } from "../../corpus-gen/random.js";
+import type { Document } from "../../schemas/document.js";
+import type { Sample } from "../../schemas/evaluation/tables.js";
+import { sum } from "../../scoring/statistics.js";
+import { findsById, payloadsFor } from "./arm.js";
+import type { Benchmark } from "./benchmark.js";
+import { ARCHIVE, figureOf, MIB, sampleOf, timed } from "./sampling.js";
+
+const BURSTS = 3;
+const RESULTS = 12;
+const PATIENCE = "60 seconds";
+
+/** The sample's time is that from the last acknowledgement to an empty backlog. */
+export const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effect.Effect<Sample, Error> =>
+  Effect.gen(function* () {
+    const backlog = Effect.map(archive.status(), (status) => status.backlog);
+    const backlogs = yield* Effect.forEach(documents, (document) => Effect.zipRight(archive.put([document]), backlog));
+    // A write was acknowledged while an earlier one was still unindexed, so it did not wait for the index.
+    const overtook = backlogs.some((count) => count > 1);
+    const drain = Effect.repeat(backlog, { until: (count) => count === 0, schedule: Schedule.spaced("20 millis") });
+    const [milliseconds, drained] = yield* timed(Effect.timeoutOption(drain, PATIENCE));
+    const found = yield* Effect.every(documents, (document) => findsById(archive, document));
+    const bytes = sum(documents.map(({ text }) => Buffer.byteLength(text)));
+    return sampleOf("burst", ARCHIVE, { milliseconds, bytes, correct: overtook && Option.isSome(drained) && found });
+  });
+
+export const burst: Benchmark = {
+  name: "bench-burst",
+  suites: ["burst"],
+  figures: () => [
+    figureOf("burst", ARCHIVE, "pass-rate", "pass-rate"),
+    figureOf("burst", ARCHIVE, "drain-p95-ms", "p95-ms"),
+  ],
+  sample: ({ archive }) =>
+    Effect.gen(function* () {
+      const daemon = yield* ownDaemon(archive.folder);
+      const payloads = yield* payloadsFor(daemon);
+      const samples: Array<Sample> = [];
+      for (let round = 0; round < BURSTS; round++) {
+        const documents = times(RESULTS, () => [payloads.result(MIB), payloads.message()]).flat();
+        samples.push({ ...(yield* sampleBurst(daemon, documents)), round });
+      }
+      return samples;
+    }),
+};

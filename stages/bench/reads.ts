@@ -1,0 +1,108 @@
+/** Warm searches and recalls, the same BM25 queries on FTS5, and the daemon's memory in ordinary use. */
+import { Array as Arrays, Effect } from "effect";
+import { type Archive, openArchive } from "../../api/archive.js";
+import { ownDaemon } from "../../backends/archive.js";
+import { openBackend } from "../../backends/registry.js";
+import { times } from "../../corpus-gen/random.js";
+import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Figure } from "../../scoring/figures.js";
+import { findsById, payloadsFor } from "./arm.js";
+import type { Benchmark } from "./benchmark.js";
+import { exactProbes, type Probe, sampleCorpus, wordProbes } from "./probes.js";
+import { innerWindows, type Timing, timeBaseline, timeRecall, timeSearch } from "./queries.js";
+import { ARCHIVE, figureOf, IN_PROCESS, MIB, SQLITE, sampleOf, timed } from "./sampling.js";
+
+type Samples = Effect.Effect<ReadonlyArray<Sample>, Error>;
+
+const WARM_UP = 104;
+const QUERIES = 400;
+
+/** FTS5 takes most of a second for one of these at a million windows. A round has every mix, scoped and unscoped. */
+const COMPARED = { operation: "bm25-compared", rounds: 7, queries: 8 };
+
+const STEADY = { rounds: 10, turns: 20 };
+
+const series = (operation: string, backend: string, timings: ReadonlyArray<Timing>, round = 0): Samples =>
+  Effect.forEach(
+    timings,
+    Effect.map((seen) => sampleOf(operation, backend, { ...seen, round })),
+  );
+
+/** Turns of an agent at work: it writes a message and a result, and searches twice. */
+const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [Probe, Probe]>): Samples =>
+  Effect.gen(function* () {
+    const payloads = yield* payloadsFor(daemon);
+    const work = (pair: readonly [Probe, Probe]): Effect.Effect<unknown, Error> =>
+      Effect.zipRight(
+        daemon.put([payloads.message(), payloads.result(10 * 1024)]),
+        Effect.forEach(pair, (probe) => timeSearch(daemon, probe)),
+      );
+    return yield* Effect.forEach(Arrays.chunksOf(probes, STEADY.turns).slice(0, STEADY.rounds), (turns, round) =>
+      Effect.gen(function* () {
+        const last = payloads.message();
+        const [milliseconds] = yield* timed(Effect.all([Effect.forEach(turns, work), daemon.put([last])]));
+        const { rssBytes: bytes } = yield* daemon.status();
+        const correct = yield* Effect.zipRight(daemon.settle(), findsById(daemon, last));
+        return sampleOf("steady-state", ARCHIVE, { round, milliseconds, bytes, correct });
+      }),
+    );
+  });
+
+const LATENCIES = ["exact-search", "bm25-search", "recall"];
+
+const speedUp = (metric: string, arm: string): Figure => ({
+  ...{ suite: "bm25-search", backend: ARCHIVE, metric, statistic: "p95-ms" },
+  of: [COMPARED.operation, SQLITE],
+  over: [COMPARED.operation, arm],
+});
+
+const FIGURES: ReadonlyArray<Figure> = [
+  ...LATENCIES.flatMap((suite) => [ARCHIVE, IN_PROCESS].map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms"))),
+  { ...figureOf("bm25-search", SQLITE, "p95-ms", "p95-ms"), of: [COMPARED.operation, SQLITE] },
+  speedUp("speed-up", IN_PROCESS),
+  speedUp("socket-speed-up", ARCHIVE),
+  figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
+];
+
+export const reads: Benchmark = {
+  name: "bench-reads",
+  suites: [...LATENCIES, "steady-state"],
+  figures: () => FIGURES,
+  sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
+    Effect.gen(function* () {
+      const documents = yield* sampleCorpus(corpus);
+      const exact = exactProbes(documents, WARM_UP + QUERIES);
+      const words = wordProbes(documents, WARM_UP + QUERIES + COMPARED.rounds * COMPARED.queries);
+      const compared = Arrays.chunksOf(words.slice(WARM_UP + QUERIES), COMPARED.queries);
+      const baseline = yield* openBackend(SQLITE, sqlite.folder);
+      const samples: Array<Sample> = [];
+      const keep = Effect.map((taken: ReadonlyArray<Sample>) => samples.push(...taken));
+
+      /** Other queries than the timed ones warm it up. */
+      const timeAll = (arm: string, archive: Archive): Effect.Effect<void, Error> =>
+        Effect.gen(function* () {
+          const searches = (probes: ReadonlyArray<Probe>): ReadonlyArray<Timing> =>
+            probes.map((probe) => timeSearch(archive, probe));
+          yield* Effect.all(searches([...exact.slice(0, WARM_UP), ...words.slice(0, WARM_UP)]));
+          yield* keep(series("exact-search", arm, searches(exact.slice(WARM_UP))));
+          yield* keep(series("bm25-search", arm, searches(words.slice(WARM_UP, WARM_UP + QUERIES))));
+          const recalls = (yield* innerWindows(archive, documents)).map((window) => timeRecall(archive, window));
+          yield* keep(series("recall", arm, times(Math.ceil(QUERIES / (recalls.length || 1)), () => recalls).flat()));
+          for (const [round, probes] of compared.entries()) {
+            const asked = probes.map((probe) => timeBaseline(baseline, probe));
+            const turns = [series(COMPARED.operation, arm, searches(probes), round)];
+            if (arm === IN_PROCESS) turns.push(series(COMPARED.operation, SQLITE, asked, round));
+            yield* Effect.forEach(round % 2 === 0 ? turns : turns.toReversed(), (turn) => keep(turn));
+          }
+        });
+
+      yield* Effect.forEach(words.slice(0, 4), (probe) => timeBaseline(baseline, probe));
+      yield* Effect.scoped(Effect.flatMap(openArchive(folder), (archive) => timeAll(IN_PROCESS, archive)));
+      progress(1, 3);
+      const daemon = yield* ownDaemon(folder);
+      yield* timeAll(ARCHIVE, daemon);
+      progress(2, 3);
+      yield* keep(steadyState(daemon, Arrays.zip(exact, words)));
+      return samples;
+    }),
+};

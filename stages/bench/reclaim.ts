@@ -1,0 +1,94 @@
+/** Forgets half the bytes of the loaded store, in sessions from all over it, and reads back all that was kept. */
+import { createHash, type Hash } from "node:crypto";
+import { Array as Arrays, Effect, Stream } from "effect";
+import type { Archive } from "../../api/archive.js";
+import { ownDaemon } from "../../backends/archive.js";
+import type { DocumentId } from "../../schemas/document.js";
+import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Figure } from "../../scoring/figures.js";
+import { sum } from "../../scoring/statistics.js";
+import type { Benchmark } from "./benchmark.js";
+import { BENCH_PROJECT } from "./payloads.js";
+import { ARCHIVE, figureOf, sampleOf, timed } from "./sampling.js";
+
+interface Session {
+  readonly ids: Array<DocumentId>;
+  readonly hash: Hash;
+  bytes: number;
+}
+
+const readSessions = (archive: Archive): Effect.Effect<ReadonlyMap<string, Session>, Error> =>
+  Stream.runFold(archive.export({ liveOnly: true }), new Map<string, Session>(), (sessions, document) => {
+    const { id, project, session, text } = document;
+    const key = `${project}\0${session}`;
+    const known = sessions.get(key) ?? { ids: [], hash: createHash("sha256"), bytes: 0 };
+    known.ids.push(id);
+    known.hash.update(`${id}\0`).update(text);
+    known.bytes += Buffer.byteLength(text);
+    return sessions.set(key, known);
+  });
+
+/**
+ * The largest first, each to the lighter side, so that the sides end up all but equal. Each call to forget reads the
+ * whole store, so it names ids of many projects at once, and a session that shares an id with another is kept.
+ */
+const halve = (sessions: ReadonlyMap<string, Session>): { doomed: Array<Session>; kept: Map<string, Session> } => {
+  const sides = { doomed: [] as Session[], kept: new Map<string, Session>() };
+  const uses = new Map<DocumentId, number>();
+  for (const { ids } of sessions.values()) for (const id of ids) uses.set(id, 1 + (uses.get(id) ?? 0));
+  let lead = 0;
+  for (const [key, session] of [...sessions].sort(([, a], [, b]) => b.bytes - a.bytes)) {
+    const isDoomed = lead < 0 && session.ids.every((id) => uses.get(id) === 1);
+    if (isDoomed) sides.doomed.push(session);
+    else sides.kept.set(key, session);
+    lead += isDoomed ? session.bytes : -session.bytes;
+  }
+  return sides;
+};
+
+const IDS_PER_CALL = 200_000;
+
+/** The store is compacted beforehand too, so that only what forgetting frees is counted. */
+export const sampleReclaim = (archive: Archive): Effect.Effect<ReadonlyArray<Sample>, Error> =>
+  Effect.gen(function* () {
+    const { diskBytesAfter: before } = yield* archive.compact();
+    const sessions = yield* readSessions(archive);
+    const { doomed, kept } = halve(sessions);
+    const ids = doomed.flatMap((session) => session.ids);
+    const calls = Arrays.chunksOf(ids, IDS_PER_CALL).map((documents) => archive.forget({ documents }));
+    const [forgetting] = yield* timed(Effect.all(calls));
+    const [compacting, { diskBytesAfter: after }] = yield* timed(archive.compact());
+    const left = yield* readSessions(archive);
+    const correct =
+      left.size === kept.size &&
+      [...kept].every(([key, { hash }]) => left.get(key)?.hash.digest("hex") === hash.digest("hex"));
+    const textBytes = (some: Iterable<Session>): number => sum(Array.from(some, ({ bytes }) => bytes));
+    return [
+      sampleOf("text-before", ARCHIVE, { bytes: textBytes(sessions.values()) }),
+      sampleOf("text-forgotten", ARCHIVE, { milliseconds: forgetting, bytes: textBytes(doomed) }),
+      sampleOf("disk-before", ARCHIVE, { bytes: before }),
+      sampleOf("disk-freed", ARCHIVE, { milliseconds: compacting, bytes: before - after, correct }),
+    ];
+  });
+
+const share = (metric: string, part: string, whole: string): Figure => ({
+  ...figureOf("reclaim", ARCHIVE, metric, "most-bytes"),
+  of: [part, ARCHIVE],
+  over: [whole, ARCHIVE],
+});
+
+export const reclaim: Benchmark = {
+  name: "bench-reclaim",
+  suites: ["reclaim"],
+  figures: () => [
+    share("freed-share", "disk-freed", "disk-before"),
+    share("forgotten-share", "text-forgotten", "text-before"),
+  ],
+  sample: ({ archive }) =>
+    Effect.gen(function* () {
+      const daemon = yield* ownDaemon(archive.folder);
+      // What the other benchmarks wrote would outweigh a small corpus.
+      yield* daemon.forget({ project: BENCH_PROJECT });
+      return yield* sampleReclaim(daemon);
+    }),
+};
