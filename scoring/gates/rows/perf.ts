@@ -46,8 +46,10 @@ export const PERF_GATES: ReadonlyArray<Gate> = [
     ["kill-recovery", "faulty-recoveries"],
     { minCases: 200 },
   ),
-  atLeast("perf.reclaim", "Deleting half the bytes frees disk, and the rest stays readable", [
-    "reclaim",
-    "freed-share",
-  ], CHECKED),
+  atLeast(
+    "perf.reclaim",
+    "Deleting half the bytes frees disk, and the rest stays readable",
+    ["reclaim", "freed-share"],
+    CHECKED,
+  ),
 ];

@@ -1,0 +1,134 @@
+/**
+ * How far the relative gates can be trusted on this machine. It repeats them on fresh copies of a 10k store, and then
+ * with a wrapper that holds each write back until it takes half as long again as its threshold allows.
+ * Usage: npm run bench:false-alarms -- [REPEATS] [SLOWED_REPEATS]
+ */
+import { cp } from "node:fs/promises";
+import { loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { Effect, Schema, Stream } from "effect";
+import { type Archive, openArchive } from "../api/archive.js";
+import { openBackend } from "../backends/registry.js";
+import { table } from "../cli/table.js";
+import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
+import { PROFILES } from "../pipelines/profiles.js";
+import type { GateResult } from "../schemas/evaluation/gate.js";
+import type { Measurement } from "../schemas/evaluation/measurement.js";
+import type { GatePolicy } from "../schemas/evaluation/plan.js";
+import { measure } from "../scoring/figures.js";
+import { GATES } from "../scoring/gates/catalogue.js";
+import { decideGates } from "../scoring/gates/decide.js";
+import { median, percentile } from "../scoring/statistics.js";
+import { scratchFolder } from "../stages/analysis/duckdb.js";
+import { archiveArm } from "../stages/bench/arm.js";
+import { Payloads } from "../stages/bench/payloads.js";
+import { ARCHIVE, IN_PROCESS, MIB, SQLITE } from "../stages/bench/sampling.js";
+import { sqliteArm } from "../stages/bench/sqlite-arm.js";
+import { compareWrites, WORKLOADS, type Workload, WRITE_FIGURES } from "../stages/bench/writes.js";
+import { onDisk } from "../stages/files.js";
+import { putInBatches } from "../stages/ingest.js";
+import { readThresholds } from "../stages/thresholds.js";
+
+const CROSSING = 1.5;
+const ALLOWED_SHARE_OF_ALARMS = 1 / 20;
+const RELATIVE = GATES.filter((gate) => WORKLOADS.some(({ suite }) => suite === gate.suite));
+
+/** A timer is good to a millisecond or so. The rest is waited out between turns of the event loop. */
+const waitUntil = async (deadline: number): Promise<void> => {
+  if (deadline - performance.now() > 3) await setTimeout(deadline - performance.now() - 2);
+  while (performance.now() < deadline) await setImmediate();
+};
+
+const slowed = (archive: Archive, leastMs: number): Archive => ({
+  ...archive,
+  put: (documents) =>
+    Effect.suspend(() => {
+      const deadline = performance.now() + leastMs;
+      return Effect.tap(archive.put(documents), () => Effect.promise(() => waitUntil(deadline)));
+    }),
+});
+
+type Wrap = (archive: Archive, workload: Workload) => Archive;
+
+const repeat = (loaded: string, seed: number, wrap: Wrap): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+  Effect.gen(function* () {
+    const copy = yield* scratchFolder(`${loaded}-`);
+    yield* onDisk(() => cp(loaded, copy, { recursive: true }));
+    const [archive, baseline] = yield* Effect.all([openArchive(join(copy, ARCHIVE)), sqliteArm(join(copy, SQLITE))]);
+    const payloads = new Payloads(seed);
+    const samples = yield* Effect.forEach(WORKLOADS, (workload) =>
+      compareWrites([archiveArm(IN_PROCESS, wrap(archive, workload)), baseline], payloads, workload),
+    );
+    return WRITE_FIGURES.flatMap((figure) => measure(figure, samples.flat(), "10k") ?? []);
+  }).pipe(Effect.scoped);
+
+/** The longest that a write may take, from SQLite's typical figure in the plain repeats. */
+const allowedMs = (
+  plain: ReadonlyArray<Measurement>,
+  { thresholds }: GatePolicy,
+  { suite, bytes }: Workload,
+): number => {
+  const own = plain.filter((figure) => figure.suite === suite && figure.backend === SQLITE);
+  const typical = median(own.map(({ value }) => value)) ?? 0;
+  const threshold = thresholds.gates[`perf.${suite}`] ?? 0;
+  return bytes === undefined ? typical * threshold : (1000 * (bytes / MIB)) / (typical * threshold);
+};
+
+const spread = (rows: ReadonlyArray<GateResult>): string => {
+  const values = rows.flatMap(({ value }) => value ?? []);
+  const [least, typical, most] = [percentile(values, 0), median(values), percentile(values, 100)];
+  return `${typical?.toFixed(2)} (${least?.toFixed(2)} to ${most?.toFixed(2)})`;
+};
+
+const decodeCount = Schema.decodeUnknownSync(Schema.NumberFromString.pipe(Schema.int(), Schema.positive()));
+const [repeats = 20, slowedRepeats = 5] = process.argv.slice(2).map((word) => decodeCount(word));
+
+const main = Effect.gen(function* () {
+  const policy = { ...PROFILES.bench, thresholds: yield* readThresholds(), subjects: [ARCHIVE], baseline: SQLITE };
+  const loaded = yield* scratchFolder(join(tmpdir(), "recallgate-false-alarms-"));
+  for (const name of [ARCHIVE, SQLITE]) {
+    const corpus = Stream.fromIterable(generateCorpus({ windows: SCALES["10k"], seed: DEFAULT_SEED }));
+    yield* Effect.gen(function* () {
+      const backend = yield* openBackend(name, join(loaded, name));
+      yield* Effect.zipRight(
+        putInBatches(backend, corpus, () => undefined),
+        backend.settle,
+      );
+    }).pipe(Effect.scoped);
+  }
+  const decide = (figures: ReadonlyArray<Measurement>): ReadonlyArray<GateResult> =>
+    decideGates(RELATIVE, figures, policy);
+  const series = (label: string, count: number, wrap: Wrap): Effect.Effect<Array<ReadonlyArray<Measurement>>, Error> =>
+    Effect.forEach(Array(count).keys(), (at) =>
+      Effect.tap(repeat(loaded, at, wrap), (figures) => {
+        const rows = decide(figures).map(({ id, value, status }) => `${id} ${value?.toFixed(2)} ${status}`);
+        console.error(`${label} ${at + 1}/${count}: ${rows.join(", ")}`);
+      }),
+    );
+
+  const measured = yield* series("plain", repeats, (archive) => archive);
+  const planted: Wrap = (archive, workload) => slowed(archive, CROSSING * allowedMs(measured.flat(), policy, workload));
+  const [plain, slow] = [measured.map(decide), (yield* series("slowed", slowedRepeats, planted)).map(decide)];
+  const isAlarm = ({ status }: GateResult): boolean => status !== "pass";
+  const isMiss = ({ status }: GateResult): boolean => status !== "fail";
+  const rows = RELATIVE.map(({ id, comparison }) => {
+    const of = (runs: typeof plain): ReadonlyArray<GateResult> => runs.flat().filter((row) => row.id === id);
+    return [
+      ...[id, `${comparison} ${policy.thresholds.gates[id]}`],
+      ...[spread(of(plain)), String(of(plain).filter(isAlarm).length)],
+      ...[spread(of(slow)), String(of(slow).filter(isMiss).length)],
+    ];
+  });
+  const [alarms, misses] = [plain.filter((run) => run.some(isAlarm)).length, slow.flat().filter(isMiss).length];
+  console.log(
+    table(["gate", "threshold", "plain: median (range)", "alarms", "slowed: median (range)", "misses"], rows),
+  );
+  console.log(
+    `\n${alarms} of ${repeats} repeats raised an alarm; ${misses} of ${slow.flat().length} slowdowns were missed.`,
+  );
+  console.log(`Load average: ${loadavg()[1]?.toFixed(1)}`);
+  process.exitCode = alarms <= repeats * ALLOWED_SHARE_OF_ALARMS && misses === 0 ? 0 : 1;
+});
+
+await Effect.runPromise(Effect.scoped(main));
