@@ -10,7 +10,7 @@ const policy = { thresholds, subjects: ["archive"], baseline: "sqlite", ...PROFI
 const gate = (id: string) => GATES.find((row) => row.id === id);
 
 const measured = ({ suite, metric, backend = "archive", scale = "10k" }, value: number, changes = {}) => ({
-  ...{ suite, metric, backend, scale, value, cases: 1000, errors: 0 },
+  ...{ suite, metric, backend, scale, value, cases: 1000, errors: 0, rounds: 5 },
   ...changes,
 });
 
