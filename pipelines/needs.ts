@@ -3,6 +3,7 @@ import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { familyOf, gatesWithIds } from "../scoring/gates/catalogue.js";
 import type { Benchmark } from "../stages/bench/benchmark.js";
+import { REHEARSED_SUITE } from "../stages/bench/migration.js";
 import { ARCHIVE } from "../stages/bench/sampling.js";
 import type { Checks } from "../stages/check.js";
 import { BENCHMARKS } from "./benchmarks.js";
@@ -37,3 +38,7 @@ export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
   const gated = BENCHMARKS.filter(({ suites }) => readSuites(plan, ARCHIVE, suites).length > 0);
   return gated.length > 0 ? BENCHMARKS.filter((one) => gated.includes(one) || one.suites.length === 0) : [];
 };
+
+/** Only a release rehearses the migration at each scale. */
+export const rehearsedScales = (plan: Plan): Plan["scales"] =>
+  plan.pipeline === "release" && readSuites(plan, ARCHIVE, [REHEARSED_SUITE]).length > 0 ? plan.scales : [];

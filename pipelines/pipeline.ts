@@ -8,6 +8,7 @@ import { Plan } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { aggregate } from "../stages/aggregate.js";
 import { benchStage } from "../stages/bench/benchmark.js";
+import { rehearse } from "../stages/bench/migration.js";
 import { ARCHIVE, SQLITE } from "../stages/bench/sampling.js";
 import { checkStage } from "../stages/check.js";
 import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
@@ -19,7 +20,7 @@ import { report } from "../stages/report.js";
 import { BENCHMARKS } from "./benchmarks.js";
 import { CHECKS } from "./checks.js";
 import { durable } from "./durable.js";
-import { gatedBackends, gatedSuites, wantedBenchmarks, wantedSuites } from "./needs.js";
+import { gatedBackends, gatedSuites, rehearsedScales, wantedBenchmarks, wantedSuites } from "./needs.js";
 import { stageWorkflow } from "./stage-workflow.js";
 
 const stages = {
@@ -27,6 +28,7 @@ const stages = {
   ingest: stageWorkflow(ingest),
   evaluate: stageWorkflow(evaluate),
   evaluateRepositories: stageWorkflow(evaluateRepositories),
+  rehearse: stageWorkflow(rehearse),
   aggregate: stageWorkflow(aggregate),
   report: stageWorkflow(report),
 };
@@ -70,6 +72,8 @@ const graph = pipeline.toLayer((plan) =>
       const suites = wantedSuites(plan, checks);
       if (suites.length > 0) results.push(...(yield* execute(run, suites)));
     }
+
+    for (const scale of rehearsedScales(plan)) results.push(...(yield* stages.rehearse.execute(run, scale)));
 
     for (const suite of plan.datasets) {
       for (const backend of plan.backends) {

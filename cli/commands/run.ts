@@ -8,9 +8,9 @@ import {
   backendOption,
   keepTextOption,
   onlyOption,
+  reposOption,
   runAndEnforce,
   runIdOption,
-  reposOption,
   scalesOption,
   thresholdsOption,
 } from "../pipeline.js";

@@ -41,7 +41,10 @@ it("counts the end-of-text marker as text, and fences code that holds a fence", 
 });
 
 it("goes from a map to signatures to bodies as the budget grows", async () => {
-  const repo = await repository({ ...SHOP, "src/sale.py": `def sale_discount():\n${"    rate = rate + 1\n".repeat(20)}` });
+  const repo = await repository({
+    ...SHOP,
+    "src/sale.py": `def sale_discount():\n${"    rate = rate + 1\n".repeat(20)}`,
+  });
   const details = async (budget: number) => (await run(compiler.compile({ repo, task, budget }))).fragments;
   expect(await details(50)).toEqual([]);
   expect(await details(300)).toContainEqual(expect.objectContaining({ detail: "signature" }));
