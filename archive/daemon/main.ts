@@ -3,6 +3,7 @@ import { Cause, Effect, Exit, Fiber, Option, Schema } from "effect";
 import { Startup } from "../../schemas/archive/envelopes.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { loadNative } from "../store/native-module.js";
+import { watchMemory } from "./memory.js";
 
 const [store = "", idleMs = "0"] = process.argv.slice(2);
 let isReady = false;
@@ -19,6 +20,8 @@ const onReady = (): Effect.Effect<void> =>
     isReady = true;
     tellClient();
   });
+
+watchMemory();
 
 const daemon = Effect.runFork(
   Effect.flatMap(

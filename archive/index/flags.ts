@@ -7,6 +7,9 @@ import type { Piece } from "./piece.js";
 /** The document ends with a question mark, so the answer is likely in the next one. */
 export const ASKS = 1;
 
+/** The document has an author. */
+export const AUTHORED = 64;
+
 export const RELATION_BITS: Readonly<Record<Relation, number>> = {
   question: 2,
   request: 4,

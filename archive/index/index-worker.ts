@@ -30,12 +30,14 @@ export const readBlocks = (
     ),
   );
 
+const IDLE_MS = 5000;
+
 export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.scoped(
   IndexWorker,
   Effect.gen(function* () {
     const rocks = yield* Rocks;
     const catalog = yield* Catalog;
-    const lastId = Math.max(0, ...catalog.view().segments.map((segment) => segment.id));
+    let lastId = Math.max(0, ...catalog.view().segments.map((segment) => segment.id));
     let running: { readonly thread: Worker; readonly peer: Peer<WorkerCalls> } | undefined;
 
     // A failure of the store ends every call with its own typed error, which would not survive the way there and back.
@@ -46,11 +48,13 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
     };
     const blocks: BlockStore = {
       read: (segment, first, count) => serve(readBlocks(rocks, segment, first, count)),
-      write: (segment, first, values) =>
-        serve(rocks.index.write(values.map((value, at) => [blockKey(segment, first + at), value]))),
+      write: (segment, first, values) => {
+        lastId = Math.max(lastId, segment);
+        return serve(rocks.index.write(values.map((value, at) => [blockKey(segment, first + at), value])));
+      },
     };
 
-    /** Started on first use: a store that is only searched needs no worker. */
+    /** Started on use and ended when idle: its buffers are a quarter of the process, and searches need none. */
     const start = (): NonNullable<typeof running> => {
       const thread = new Worker(packagePath("dist", "index-worker.js"), {
         workerData: lastId,
@@ -61,13 +65,27 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
       thread.on("error", peer.abort);
       return { thread, peer };
     };
-    yield* Effect.addFinalizer(() => Effect.promise(async () => running?.thread.terminate()));
+    let calls = 0;
+    /** It has been given documents that it has not sealed yet. */
+    let isHolding = false;
+    const end = async (): Promise<void> => {
+      const ending = running;
+      running = undefined;
+      await ending?.thread.terminate();
+    };
+    const idle = setTimeout(() => calls === 0 && !isHolding && end(), IDLE_MS).unref();
+    yield* Effect.addFinalizer(() => Effect.promise(() => end().finally(() => clearTimeout(idle))));
 
     return (name, ...parameters) =>
       Effect.tryPromise({
         try: () => {
           running ??= start();
-          return running.peer.call(name, ...parameters);
+          if (name === "add" || name === "seal") isHolding = name === "add";
+          calls++;
+          return running.peer.call(name, ...parameters).finally(() => {
+            calls--;
+            idle.refresh();
+          });
         },
         catch: (error) => (error instanceof StoreError ? error : rocks.failed(error)),
       });

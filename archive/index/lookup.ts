@@ -2,9 +2,11 @@
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { Rocks } from "../store/rocks.js";
+import { keepBlock, keptBlock } from "./block-cache.js";
 import { blockOf, DictionaryCursor } from "./dictionary.js";
 import { blockKey } from "./index-keys.js";
 import type { Postings } from "./postings.js";
+import type { Segment } from "./segment.js";
 import type { TermId } from "./term-ids.js";
 import type { IndexView } from "./view.js";
 
@@ -18,24 +20,36 @@ export interface Found<List> {
 export type TermEntries = Found<DictionaryCursor>;
 export type TermPostings = Found<Postings>;
 
-/** Reads the block of each cell of a table of terms by segments. A block that several cells want is read once. */
+/** Reads the block of each cell of a table of terms by segments. */
 const readTable = (
   view: IndexView,
   table: ReadonlyArray<ReadonlyArray<number | undefined>>,
 ): Effect.Effect<ReadonlyArray<ReadonlyArray<Buffer | undefined>>, StoreError, Rocks> =>
   Effect.gen(function* () {
     const rocks = yield* Rocks;
-    const keys: Array<Buffer> = [];
-    const places = view.segments.map(() => new Map<number, number>());
-    for (const row of table) {
-      for (const [at, { id }] of view.segments.entries()) {
-        const block = row[at];
-        if (block !== undefined && !places[at]?.has(block)) places[at]?.set(block, keys.push(blockKey(id, block)) - 1);
+    const wanted: Array<{
+      readonly segment: Segment;
+      readonly block: number;
+      readonly row: Array<Buffer | undefined>;
+      readonly at: number;
+    }> = [];
+    const rows = table.map((blocks) => {
+      const row: Array<Buffer | undefined> = [];
+      for (const [at, segment] of view.segments.entries()) {
+        const block = blocks[at];
+        row.push(block === undefined ? undefined : keptBlock(segment, block));
+        if (block !== undefined && row[at] === undefined) wanted.push({ segment, block, row, at });
       }
+      return row;
+    });
+    const read = yield* rocks.index.get(wanted.map(({ segment, block }) => blockKey(segment.id, block)));
+    for (const [index, { segment, block, row, at }] of wanted.entries()) {
+      const bytes = read[index];
+      if (!bytes) return yield* rocks.corrupt("the index lacks a block; run recallgate reindex");
+      row[at] = bytes;
+      keepBlock(segment, block, bytes);
     }
-    const blocks = yield* rocks.index.get(keys);
-    if (blocks.includes(null)) return yield* rocks.corrupt("the index lacks a block; run recallgate reindex");
-    return table.map((row) => row.map((block, at) => blocks[places[at]?.get(block ?? -1) ?? -1] ?? undefined));
+    return rows;
   });
 
 export const findTerms = (

@@ -63,6 +63,11 @@ export interface Postings {
   readonly to: number;
 }
 
+export interface PostingsBatch {
+  readonly windows: Int32Array;
+  readonly frequencies: Int32Array;
+}
+
 /** Walks a list forwards. It starts before the first posting. */
 export class PostingsCursor {
   window = -1;
@@ -107,8 +112,46 @@ export class PostingsCursor {
   seek(target: number): number {
     if (this.window >= target) return this.window;
     this.skipBlocks(target);
-    while (this.window < target) this.next();
+    if (this.window === END) return END;
+    // Nearly every posting takes one byte, or two with its frequency. Those are passed without a call.
+    const { bytes } = this.reader;
+    let { at } = this.reader;
+    let { previous } = this;
+    while (at < this.nextBlockAt) {
+      const code = bytes[at] ?? 0;
+      if (code >= 0x80 || previous + (code >>> 1) >= target || (code & 1 && (bytes[at + 1] ?? 0) >= 0x80)) break;
+      previous += code >>> 1;
+      at += 1 + (code & 1);
+    }
+    this.reader.at = at;
+    this.previous = previous;
+    while (this.next() < target);
     return this.window;
+  }
+
+  /** Copies the postings from the current one up to `end` into `batch`, moves past them, and gives their number. */
+  drain(end: number, batch: PostingsBatch): number {
+    const { windows, frequencies } = batch;
+    const { bytes } = this.reader;
+    let count = 0;
+    while (this.window < end) {
+      let { at } = this.reader;
+      let { window, frequency } = this;
+      for (;;) {
+        windows[count] = window;
+        frequencies[count++] = frequency;
+        const code = bytes[at] ?? 0;
+        if (at >= this.nextBlockAt || code >= 0x80 || window + (code >>> 1) >= end) break;
+        frequency = code & 1 ? (bytes[at + 1] ?? 0) : 1;
+        if (frequency >= 0x80) break;
+        window += code >>> 1;
+        at += 1 + (code & 1);
+      }
+      this.reader.at = at;
+      this.previous = window;
+      this.next();
+    }
+    return count;
   }
 
   /** Moves to the block that may hold `target`, without decoding a posting. */

@@ -1,6 +1,6 @@
 /** Feeds documents to the inverter window by window, and bounds the work that one document may cost. */
 import { windowsOf } from "../../text/windows.js";
-import { flagsOf } from "./flags.js";
+import { AUTHORED, flagsOf } from "./flags.js";
 import { Inverter } from "./inverter.js";
 import type { Piece } from "./piece.js";
 import type { BlockStore, Segment } from "./segment.js";
@@ -76,7 +76,7 @@ export class SegmentBuilder {
       label === undefined ? 0 : termId("label", label),
     );
     const extra = [...dateIds(time), ...authorIds(piece.author ?? "")];
-    const flags = flagsOf(piece);
+    const flags = flagsOf(piece) | (piece.author === undefined ? 0 : AUTHORED);
     let budget = POSTINGS_BUDGET;
     for (const { start, end } of windowsOf(text)) {
       if (budget <= 0) {

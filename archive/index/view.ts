@@ -1,6 +1,7 @@
 /** The index at one moment: its segments in order, as one run of windows, and the statistics that ranking needs. */
 import { sessionOf } from "./columns.js";
 import { lastAtMost } from "./dictionary.js";
+import { AUTHORED } from "./flags.js";
 import { type Segment, windowCount } from "./segment.js";
 
 /** A window's position among all the windows of a view. It means nothing in another view. */
@@ -9,10 +10,12 @@ export type Address = number;
 /** Lengths in words. Like the counts of postings, they include retired documents until a merge drops those. */
 export class Lengths {
   total = 0;
+  segmentsWithAuthors = 0;
   readonly bySession = new Map<number, number>();
 
   /** Counts a segment in (1) or out (-1). */
   count({ columns }: Segment, sign: 1 | -1): void {
+    if (columns.flags.some((flags) => flags & AUTHORED)) this.segmentsWithAuthors += sign;
     for (let window = 0; window < columns.length.length; ) {
       const session = sessionOf(columns, window);
       let length = 0;
@@ -32,6 +35,7 @@ export class IndexView {
   readonly windows: number;
   readonly averageLength: number;
   readonly averageSessionLength: number;
+  readonly hasAuthors: boolean;
 
   constructor(
     readonly segments: ReadonlyArray<Segment>,
@@ -46,6 +50,7 @@ export class IndexView {
       return windows - windowCount(segment);
     });
     this.windows = windows;
+    this.hasAuthors = lengths.segmentsWithAuthors > 0;
     this.averageLength = lengths.total / windows || 1;
     this.averageSessionLength = lengths.total / lengths.bySession.size || 1;
   }

@@ -6,14 +6,16 @@ import { saturation } from "./bm25.js";
 import { Collector, type Scored } from "./collector.js";
 import type { SegmentFilter } from "./filter.js";
 
-/** The k densest in those terms. With no terms at all, the k latest windows. */
+/** The k densest in those terms. With no terms at all, the k latest windows. None if there are over `most`. */
 export const windowsWithAll = (
   view: IndexView,
   terms: ReadonlyArray<TermPostings>,
   filters: ReadonlyArray<SegmentFilter>,
   k: number,
+  most: number = Number.POSITIVE_INFINITY,
 ): ReadonlyArray<Scored> => {
   const top = new Collector(k);
+  let found = 0;
   const rarestFirst = terms.toSorted((one, other) => one.count - other.count);
   for (const [at, filter] of filters.entries()) {
     const lists = rarestFirst.map(({ lists }) => lists[at]);
@@ -21,11 +23,14 @@ export const windowsWithAll = (
     const cursors = lists.map((postings) => new PostingsCursor(postings));
     const base = view.bases[at] ?? 0;
     for (let window = 0; window < END; ) {
-      const ahead = cursors.find((cursor) => cursor.seek(window) !== window)?.window ?? filter.next(window);
+      let ahead = window;
+      for (let term = 0; term < cursors.length && ahead === window; term++) ahead = cursors[term]?.seek(window) ?? END;
+      if (ahead === window) ahead = filter.next(window);
       if (ahead !== window) {
         window = ahead;
         continue;
       }
+      if (++found > most) return [];
       const relativeLength = (filter.columns.length[window] ?? 0) / view.averageLength;
       const density = cursors.reduce((sum, { frequency }) => sum + saturation(frequency, relativeLength), 0);
       top.offer(base + window, density, base + window);

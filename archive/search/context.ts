@@ -17,20 +17,23 @@ const turnsBeside = ({ view, filters }: Searched, address: Address, step: -1 | 1
   const place = placeOf(view, address);
   const session = sessionOf(place.columns, place.window);
   const found: Array<Address> = [];
-  let { sequence, window } = place;
-  let at = view.segmentAt(address);
-  for (let moved = 1; moved <= REACH && found.length < 2; moved++) {
-    window += step;
-    if (window < 0 || window >= (filters[at]?.columns.group.length ?? 0)) {
-      at += step;
-      window = step > 0 ? 0 : (filters[at]?.columns.group.length ?? 0) - 1;
-    }
+  let { sequence } = place;
+  for (let at = view.segmentAt(address), next = address + step; found.length < 2; at += step) {
     const filter = filters[at];
     if (filter === undefined) break;
-    if (filter.columns.sequence[window] === sequence || sessionOf(filter.columns, window) !== session) continue;
-    if (!filter.allows(window)) continue;
-    sequence = filter.columns.sequence[window] ?? 0;
-    found.push(address + step * moved);
+    const { columns } = filter;
+    const base = view.bases[at] ?? 0;
+    let otherGroup = -1;
+    for (; next >= base && next < base + columns.group.length && found.length < 2; next += step) {
+      if (Math.abs(next - address) > REACH) return found;
+      const window = next - base;
+      if (columns.sequence[window] === sequence || columns.group[window] === otherGroup) continue;
+      if (sessionOf(columns, window) !== session) otherGroup = columns.group[window] ?? -1;
+      else if (filter.allows(window)) {
+        sequence = columns.sequence[window] ?? 0;
+        found.push(next);
+      }
+    }
   }
   return found;
 };

@@ -16,10 +16,12 @@ const FEW_DOCUMENTS = 12;
 
 /** How many proposed windows are read before the search for a literal gives up. */
 const patience = ({ text, form }: Literal): number => {
-  if (form !== "phrase") return { verbatim: 2048, anchor: 512, token: 64 }[form];
-  // Two or three ordinary words are more often keywords than a phrase, and occur together in very many windows.
-  return text.split(/\s+/).length > 3 ? 512 : 64;
+  if (form !== "phrase") return { verbatim: 2048, anchor: 512, token: 32 }[form];
+  return /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 64;
 };
+
+/** Unquoted words that occur together in more windows than this are keywords, and not looked for as a phrase. */
+const MOST_WINDOWS_OF_A_PHRASE = 1000;
 
 /** Windows that hold the literal. It stops once `enough` documents hold it exactly as written. */
 export const windowsHolding = (
@@ -30,7 +32,9 @@ export const windowsHolding = (
 ): Effect.Effect<ReadonlyArray<Address>, StoreError, Records> =>
   Effect.gen(function* () {
     if (terms === undefined) return [];
-    const proposed = windowsWithAll(searched.view, terms, searched.filters, Math.max(enough, patience(literal)));
+    const most =
+      literal.form === "phrase" || literal.form === "token" ? MOST_WINDOWS_OF_A_PHRASE : Number.POSITIVE_INFINITY;
+    const proposed = windowsWithAll(searched.view, terms, searched.filters, Math.max(enough, patience(literal)), most);
     const match = matcherFor(literal);
     const holding: Array<Address> = [];
     const settled = new Set<number>();

@@ -35,8 +35,10 @@ export class SegmentFilter {
   /** The first allowed window at or after `from`. */
   next(from: number): number {
     const { group } = this.columns;
+    const { groups } = this;
     for (let window = from; window < group.length; window++) {
-      if (this.groups?.[group[window] ?? 0] !== 0 && this.allows(window)) return window;
+      if (groups !== undefined) while (window < group.length && groups[group[window] ?? 0] === 0) window++;
+      if (window < group.length && this.allows(window)) return window;
     }
     return END;
   }

@@ -5,9 +5,9 @@ import { anchorId, isJoint, type TermId, termId } from "../index/term-ids.js";
 export interface Literal {
   readonly text: string;
   /**
-   * `verbatim`: a quotation, or a whole query with something other than lower-case words in it.
-   * `phrase`: a whole query of lower-case words. `anchor`: a path, an identifier, a hash or a pasted message within a
-   * longer query. `token`: a short name with digits or signs in it, such as `v2` or `C++`.
+   * `verbatim`: a quotation, or a whole query without spaces. `phrase`: a whole query of several words. `anchor`: a
+   * path, an identifier, a hash or a pasted message within a longer query. `token`: a short name with digits or signs in
+   * it, such as `v2` or `C++`.
    */
   readonly form: "verbatim" | "phrase" | "anchor" | "token";
   /** Terms that every window with this literal has. */
@@ -66,10 +66,9 @@ export const literalsOf = (query: string): ReadonlyArray<Literal> => {
     if (text && form && text.length <= LONGEST_LITERAL && !forms.has(text)) forms.set(text, form);
   };
   const quoted = [...whole.matchAll(QUOTED)].map((match) => match.slice(1).find(Boolean)?.trim());
-  if (/^[\p{Ll}\s]+$/u.test(whole)) {
-    // One ordinary word is left to BM25, which also finds its other forms.
-    if (/\s/.test(whole)) add(whole, "phrase");
-  } else if (quoted[0] !== whole.slice(1, -1)) add(whole, "verbatim");
+  // One ordinary word is left to BM25, which also finds its other forms.
+  if (!/^\p{Ll}+$/u.test(whole) && quoted[0] !== whole.slice(1, -1))
+    add(whole, /\s/.test(whole) ? "phrase" : "verbatim");
   for (const text of quoted) add(text, "verbatim");
   if (whole.length <= LONGEST_LITERAL) add(INTRODUCED.exec(whole)?.[1], "anchor");
   for (const token of whole.replace(QUOTED, " ").split(/\s+/)) {
@@ -97,6 +96,7 @@ const isSameHash = (one: string, other: string): boolean => {
 export const matcherFor = ({ text: literal, form }: Literal): ((text: string) => LiteralMatch | undefined) => {
   const written = tidy(literal);
   const isHash = HASH_LIKE.test(written);
+  const anyCase = isHash || (form === "phrase" && /^[\p{Ll} ]+$/u.test(written));
   const source = written.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+");
   const pattern = new RegExp(isHash ? `${written.slice(0, HASH_PREFIX)}[0-9a-f]*` : source, "giu");
   const [opensWord, closesWord] = [STARTS_IN_WORD.test(written), ENDS_IN_WORD.test(written)];
@@ -109,7 +109,7 @@ export const matcherFor = ({ text: literal, form }: Literal): ((text: string) =>
       const after = text.slice(at + found.length, at + found.length + 2);
       if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) continue;
       const isPart = (opensWord && JOINED_BEFORE.test(before)) || (closesWord && JOINED_AFTER.test(after));
-      const grade = BEST_GRADE - (isPart ? 2 : 0) - (isHash || form === "phrase" || tidy(found) === written ? 0 : 1);
+      const grade = BEST_GRADE - (isPart ? 2 : 0) - (anyCase || tidy(found) === written ? 0 : 1);
       if (grade > (best?.grade ?? 0)) best = { grade, at, length: found.length };
       if (grade === BEST_GRADE) break;
     }

@@ -1,6 +1,7 @@
 /** Where in a window's text the query's terms stand: how close together, and which stretch to show. */
+import { isWordByte } from "../../text/cuts.js";
 import { isStopWord } from "../../text/stop-words.js";
-import { RAW_WORD, wordTerms } from "../../text/words.js";
+import { wordTerms } from "../../text/words.js";
 
 export interface Occurrence {
   readonly term: string;
@@ -13,33 +14,49 @@ export interface Occurrence {
 
 const NEAR_WORDS = 3;
 const SNIPPET_LENGTH = 240;
-const MOST_REMEMBERED = 20_000;
+const REMEMBERED = 1 << 15;
 
-/** Stemming dominates the cost of reading a window, and searches keep meeting the same words. */
-const remembered = new Map<string, { readonly terms: ReadonlyArray<string>; readonly counts: boolean }>();
+interface Analysed {
+  readonly word: string;
+  readonly terms: ReadonlyArray<string>;
+  readonly counts: boolean;
+}
 
-const analyse = (raw: string): { readonly terms: ReadonlyArray<string>; readonly counts: boolean } => {
-  const known = remembered.get(raw);
-  if (known) return known;
+/** Stemming dominates the cost of reading a window, and searches keep meeting the same words. One slot to a hash. */
+const remembered = new Array<Analysed | undefined>(REMEMBERED).fill(undefined);
+
+const analyse = (text: string, from: number, to: number, hash: number): Analysed => {
+  const slot = (hash ^ (hash >>> 15)) & (REMEMBERED - 1);
+  const known = remembered[slot];
+  if (known?.word.length === to - from && text.startsWith(known.word, from)) return known;
   // A copy, because a substring would keep its whole window alive.
-  const word = Buffer.from(raw).toString();
-  const analysed = { terms: wordTerms(word).terms, counts: !isStopWord(word) };
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  if (word.length <= 32) remembered.set(word, analysed);
+  const word = Buffer.from(text.slice(from, to)).toString();
+  const analysed = { word, terms: wordTerms(word).terms, counts: !isStopWord(word) };
+  if (word.length <= 32) remembered[slot] = analysed;
   return analysed;
 };
 
+/** A byte that rules out most terms before a lookup. */
+const outlineOf = (term: string): number => (term.charCodeAt(0) + 31 * term.length) & 255;
+
 export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>): Array<Occurrence> => {
   const occurrences: Array<Occurrence> = [];
+  const outlines = new Uint8Array(256);
+  for (const term of weights.keys()) outlines[outlineOf(term)] = 1;
   let position = 0;
-  for (const { 0: raw, index } of text.matchAll(RAW_WORD)) {
-    const { terms, counts } = analyse(raw);
+  for (let at = 0; at < text.length; at++) {
+    const start = at;
+    let hash = 0;
+    for (; at < text.length && isWordByte(text.charCodeAt(at)); at++)
+      hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+    if (at === start) continue;
+    const { word, terms, counts } = analyse(text, start, at, hash);
     for (const term of terms) {
-      const weight = weights.get(term);
+      const weight = outlines[outlineOf(term)] ? weights.get(term) : undefined;
       if (weight === undefined) continue;
       // Text without spaces is one long raw word.
-      const inside = raw.length > 32 ? Math.max(0, raw.toLowerCase().indexOf(term)) : 0;
-      occurrences.push({ term, weight, at: index + inside, position });
+      const inside = word.length > 32 ? Math.max(0, word.toLowerCase().indexOf(term)) : 0;
+      occurrences.push({ term, weight, at: start + inside, position });
     }
     if (counts) position++;
   }

@@ -30,6 +30,8 @@ export interface Plan {
 const MOST_TEXT_CLAUSES = 64;
 /** More keys than these few rarest ones hardly narrow the search for a literal. */
 const KEYS_TO_INTERSECT = 6;
+/** Nor does a key in this many windows, given two rarer ones, repay the reading of its list. */
+const COMMON = 150_000;
 const NOWHERE: TermEntries = { count: 0, lists: [] };
 
 export const planQuery = (
@@ -38,7 +40,10 @@ export const planQuery = (
   filters: ReadonlyArray<SegmentFilter>,
 ): Effect.Effect<Plan, StoreError, Rocks> =>
   Effect.gen(function* () {
-    const names = [...new Set(query.words)].map((word) => ({ word, id: termId("author", word) }));
+    const names = [...new Set(view.hasAuthors ? query.words : [])].map((word) => ({
+      word,
+      id: termId("author", word),
+    }));
     const words = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
     const others = [...names.map(({ id }) => id), ...query.dates];
     const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
@@ -53,7 +58,9 @@ export const planQuery = (
     const literalKeys = query.literals.map(({ keys }) =>
       keys.some((id) => count(id) === 0)
         ? undefined
-        : keys.toSorted((one, other) => count(one) - count(other)).slice(0, KEYS_TO_INTERSECT),
+        : keys
+            .toSorted((one, other) => count(one) - count(other))
+            .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
     );
     const wanted = [
       ...new Set([...scored.map(({ id }) => id), ...others, ...literalKeys.flatMap((keys) => keys ?? [])]),

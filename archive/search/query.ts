@@ -12,6 +12,8 @@ export interface Query {
   readonly words: ReadonlyArray<string>;
   readonly dates: ReadonlyArray<TermId>;
   readonly literals: ReadonlyArray<Literal>;
+  /** The query is a single path, name, hash or quotation, with no words around it. */
+  readonly isOneLiteral: boolean;
 }
 
 /** Of a pasted log or a long prompt, the words up to here are read. */
@@ -37,5 +39,8 @@ export const parseQuery = (text: string): Query => {
     for (const term of scored) if (terms.size < MOST_WORDS) terms.set(term, Math.max(share, terms.get(term) ?? 0));
     words.push(...word.keys);
   }
-  return { terms, words: words.slice(0, MOST_WORDS), dates: dateTerms(text), literals: literalsOf(text) };
+  const literals = literalsOf(text);
+  const isOneLiteral =
+    literals.length === 1 && literals[0]?.form === "verbatim" && literals[0].text.length + 2 >= text.trim().length;
+  return { terms, words: words.slice(0, MOST_WORDS), dates: dateTerms(text), literals, isOneLiteral };
 };

@@ -5,7 +5,7 @@ import type { Address } from "../index/view.js";
 import type { Records } from "../store/records.js";
 import type { Rocks } from "../store/rocks.js";
 import { windowAround, windowWithBestPassage } from "./best-window.js";
-import { type Candidate, candidatesAt, ranked, type Searched, scoreOf } from "./candidate.js";
+import { type Candidate, candidatesAt, placeOf, ranked, type Searched, scoreOf } from "./candidate.js";
 import { addContext, neighboursOf } from "./context.js";
 import { addExact, windowsHolding } from "./exact.js";
 import { topWindows } from "./max-score.js";
@@ -48,12 +48,16 @@ export const rank = (
       return found;
     };
 
-    const proposed = topWindows(view, plan.clauses, filters, Math.max(POOL, limit)).map(({ address }) => address);
     const holding = yield* Effect.forEach(plan.literals, (literal) =>
       windowsHolding(searched, literal, texts, Math.max(HEAD, limit)),
     );
     const exact = new Set(holding.flat());
-    const beside = proposed.slice(0, HEAD).flatMap((address) => neighboursOf(searched, address));
+    // Where the query is one literal and texts hold it, those come first, and the rest only fills the list.
+    const isAnswered = query.isOneLiteral && exact.size > 0;
+    const holders = new Set([...exact].map((address) => placeOf(view, address).sequence)).size;
+    const wanted = isAnswered ? (holders < limit ? limit : 0) : Math.max(POOL, limit);
+    const proposed = wanted > 0 ? topWindows(view, plan.clauses, filters, wanted).map(({ address }) => address) : [];
+    const beside = isAnswered ? [] : proposed.slice(0, HEAD).flatMap((address) => neighboursOf(searched, address));
     const pool = candidatesAt(view, plan.clauses, [...proposed, ...exact, ...beside]);
     // Surroundings lift a window, but do not make a hit of one that matches nothing itself.
     for (const [address, candidate] of pool) if (scoreOf(candidate) === 0 && !exact.has(address)) pool.delete(address);
@@ -61,7 +65,7 @@ export const rank = (
 
     const read = ranked(pool.values()).filter(({ address }, at) => at < HEAD || exact.has(address));
     yield* texts.read(read);
-    if (query.words.length > 1) {
+    if (query.words.length > 1 && !isAnswered) {
       for (const { address, parts } of read.slice(0, HEAD)) {
         parts.proximity = WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
       }
@@ -76,7 +80,7 @@ export const rank = (
     const hits: Array<Ranked> = [];
     for (const candidate of best) {
       const match = matches.get(candidate.address);
-      const isOpen = hits.length < REFINED && match === undefined && query.words.length > 1;
+      const isOpen = hits.length < REFINED && !isAnswered && match === undefined && query.words.length > 1;
       const place = isOpen
         ? yield* windowWithBestPassage(view, plan.clauses, texts, candidate, passageScore)
         : candidate;
