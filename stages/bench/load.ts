@@ -11,7 +11,7 @@ import type { Bed, Benchmark } from "./benchmark.js";
 import { ARCHIVE, figureOf, MIB, SQLITE, sampleOf } from "./sampling.js";
 
 /** Of every file in a store that nothing has open. */
-export const folderBytes = (folder: string): Effect.Effect<number, Error> =>
+const folderBytes = (folder: string): Effect.Effect<number, Error> =>
   onDisk(async () => {
     const names = await readdir(folder, { recursive: true });
     const entries = await Promise.all(names.map((name) => stat(join(folder, name))));

@@ -6,8 +6,7 @@ import { toolResult } from "../../corpus-gen/tools.js";
 import { narrowed, projectTopic, type Topic } from "../../corpus-gen/topic.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 
-/** All that benchmarks add to a store is in this project. */
-export const BENCH_PROJECT: ProjectId = ProjectId.make("benchmark");
+const BENCH_PROJECT: ProjectId = ProjectId.make("benchmark");
 
 const ID_DIGITS = 24;
 const SESSION_DOCUMENTS = 100;

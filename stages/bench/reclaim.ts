@@ -1,5 +1,6 @@
 /** Forgets half the bytes of the loaded store, in sessions from all over it, and reads back all that was kept. */
 import { createHash, type Hash } from "node:crypto";
+import { cp } from "node:fs/promises";
 import { Array as Arrays, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
@@ -7,8 +8,8 @@ import type { DocumentId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
+import { onDisk, remove } from "../files.js";
 import type { Benchmark } from "./benchmark.js";
-import { BENCH_PROJECT } from "./payloads.js";
 import { ARCHIVE, figureOf, sampleOf, timed } from "./sampling.js";
 
 interface Session {
@@ -86,9 +87,10 @@ export const reclaim: Benchmark = {
   ],
   sample: ({ archive }) =>
     Effect.gen(function* () {
-      const daemon = yield* ownDaemon(archive.folder);
-      // What the other benchmarks wrote would outweigh a small corpus.
-      yield* daemon.forget({ project: BENCH_PROJECT });
-      return yield* sampleReclaim(daemon);
+      // A copy, so that this comes before the benchmarks whose writes would outweigh a small corpus.
+      const copy = `${archive.folder}-halved`;
+      yield* Effect.acquireRelease(remove(copy), () => Effect.ignore(remove(copy)));
+      yield* onDisk(() => cp(archive.folder, copy, { recursive: true }));
+      return yield* Effect.flatMap(ownDaemon(copy), sampleReclaim);
     }),
 };

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { neededBytes, requireFreeDisk } from "../../../pipelines/free-disk.js";
@@ -10,12 +11,11 @@ import { tempFolder } from "../../support/files.js";
 const plan = (pipeline, only = []) => Effect.runPromise(draftPlan({ pipeline, only, out: "", keepText: false }));
 const stagesOf = async (...request) => wantedBenchmarks(await plan(...request)).map(({ name }) => name);
 
-it("runs the benchmarks that the gates need, the destructive one last, and none in quick", async () => {
+it("runs the benchmarks that the gates need, and none in quick", async () => {
   expect(await stagesOf("quick")).toEqual([]);
   expect(await stagesOf("nightly", ["retrieval"])).toEqual([]);
   expect(await stagesOf("bench", ["perf.append-8"])).toEqual(["bench-load", "bench-writes"]);
   expect(await stagesOf("bench")).toEqual(await stagesOf("nightly"));
-  expect((await stagesOf("bench")).at(-1)).toBe("bench-reclaim");
   expect((await plan("bench")).gates).toEqual(expect.arrayContaining(["perf.kill-recovery", "retrieval.lexical-mrr"]));
 });
 
@@ -29,6 +29,7 @@ it("requires absolute times on the recorded host alone", async () => {
   expect(await required()).toBe(false);
   writeFileSync(record, "{");
   await expect(required()).rejects.toThrow(/--record-host/);
+  rmSync(record);
 });
 
 it("refuses a run that the disk cannot hold", async () => {
@@ -36,3 +37,18 @@ it("refuses a run that the disk cannot hold", async () => {
   await Effect.runPromise(requireFreeDisk(tempFolder(), 1));
   await expect(Effect.runPromise(requireFreeDisk(tempFolder(), 2 ** 60))).rejects.toThrow(/needs .* GiB of disk/);
 });
+
+it("decides a gate from stored samples, reports the other figures, and leaves no store", async () => {
+  const out = tempFolder();
+  const run = await recallgate(["bench", "--only", "perf.reclaim", "--run-id", "r", "--out", out, "--json"]);
+  const { gates, figures } = run.json();
+  const figure = (metric) => figures.find((one) => one.metric === metric);
+  expect(gates).toMatchObject([
+    { id: "perf.reclaim", status: "pass", scale: "10k", value: figure("freed-share").value },
+  ]);
+  expect(figure("forgotten-share").value).toBeCloseTo(0.5, 2);
+  expect(figure("time-ratio").interval).toHaveLength(2);
+  expect(readdirSync(join(out, "runs/r"))).not.toContain("work");
+  const query = "SELECT count(*) AS slices FROM timings WHERE operation = 'bulk-load'";
+  expect((await recallgate(["sql", query, "--out", out, "--format", "json"])).json()).toEqual([{ slices: 40 }]);
+}, 300_000);
