@@ -2,6 +2,7 @@
 import { Effect, type Scope } from "effect";
 import { openCompiler } from "../api/compiler.js";
 import { rarity, saturated } from "../compiler/ranking/matches.js";
+import { isCode } from "../compiler/repository/roles.js";
 import type { Snapshot } from "../compiler/snapshot.js";
 import { MOST_COUNTED } from "../compiler/symbols/analysis.js";
 import { keysOf, TEXT } from "../compiler/symbols/keys.js";
@@ -11,9 +12,12 @@ import { RAW_WORD } from "../text/words.js";
 
 const LISTED = 20;
 
-/** The files that the compiler may read, with its terms, and no other signal. */
-export const wholeFileBm25 = ({ files }: Snapshot, task: string): ReadonlyArray<string> => {
-  const asked = new Set(keysOf(TEXT, (task.match(RAW_WORD) ?? []).filter((word) => !isStopWord(word)).join(" ")));
+/** Over the code files that the compiler may read, with its terms. Documents would only make it a weaker opponent. */
+export const wholeFileBm25 = (snapshot: Snapshot, task: string): ReadonlyArray<string> => {
+  const files = snapshot.files.filter(({ path }) => isCode(path));
+  const words = (task.match(RAW_WORD) ?? []).filter((word) => !isStopWord(word));
+  const asked = new Map<number, number>();
+  for (const key of keysOf(TEXT, words.join(" "))) asked.set(key, (asked.get(key) ?? 0) + 1);
   const holders = new Map<number, number>();
   const counts = files.map(({ analysis: { keys, starts, postings } }) => {
     const own: Array<readonly [number, number]> = [];
@@ -33,7 +37,10 @@ export const wholeFileBm25 = ({ files }: Snapshot, task: string): ReadonlyArray<
       path,
       score: (counts[at] ?? []).reduce(
         (sum, [key, count]) =>
-          sum + rarity(holders.get(key) ?? 0, files.length) * saturated(count, analysis.length / usual),
+          sum +
+          (asked.get(key) ?? 0) *
+            rarity(holders.get(key) ?? 0, files.length) *
+            saturated(count, analysis.length / usual),
         0,
       ),
     }))

@@ -20,9 +20,9 @@ import { parserVersion } from "./symbols/parser.js";
 export interface SourceFile extends Entry {
   readonly role: Role;
   readonly analysis: Analysis;
-  /** The terms of its name, and of its folders. */
+  /** The distinct terms of its name, and of its whole path. */
   readonly nameKeys: ReadonlyArray<number>;
-  readonly folderKeys: ReadonlyArray<number>;
+  readonly pathKeys: ReadonlyArray<number>;
 }
 
 export interface Snapshot {
@@ -54,6 +54,22 @@ export const analysisVersion = (): string => `${packageVersion} ${ANALYSIS_FORMA
 
 const contentKey = ({ path, hash }: Entry): string => `${hash} ${grammarOf(path)?.name}`;
 
+const linesReader =
+  (tree: Tree): Snapshot["read"] =>
+  (wanted) =>
+    Effect.map(
+      tree.read(wanted),
+      (texts) =>
+        new Map(wanted.flatMap(({ path }, at) => (texts[at] === undefined ? [] : [[path, linesOf(texts[at])]]))),
+    );
+
+const isSameTree = (a: Tree, b: Tree): boolean =>
+  a.commit === b.commit &&
+  a.deletions === b.deletions &&
+  a.leftOut.join() === b.leftOut.join() &&
+  a.entries.length === b.entries.length &&
+  a.entries.every(({ path, hash }, at) => path === b.entries[at]?.path && hash === b.entries[at]?.hash);
+
 const assemble = (root: string, tree: Tree, outcomes: ReadonlyMap<string, Outcome>, last?: Snapshot): Snapshot => {
   const files: Array<SourceFile> = [];
   const leftOut = [...tree.leftOut];
@@ -66,8 +82,8 @@ const assemble = (root: string, tree: Tree, outcomes: ReadonlyMap<string, Outcom
     else {
       // A package's own file goes by the name of its folder.
       const stem = path.replace(/\.\w+$/, "").replace(/\/(__init__|index|mod)$/, "");
-      const [nameKeys, folderKeys] = [keysOf(TEXT, basename(stem)), keysOf(TEXT, stem.replace(/[^/]*$/, ""))];
-      files.push({ ...entry, role: roleOf(path, analysis.generated), analysis, nameKeys, folderKeys });
+      const [nameKeys, pathKeys] = [[...new Set(keysOf(TEXT, basename(stem)))], [...new Set(keysOf(TEXT, stem))]];
+      files.push({ ...entry, role: roleOf(path, analysis.generated), analysis, nameKeys, pathKeys });
     }
   }
   const same = last?.files.length === files.length && last.files.every(({ path }, at) => path === files[at]?.path);
@@ -81,32 +97,30 @@ const assemble = (root: string, tree: Tree, outcomes: ReadonlyMap<string, Outcom
   );
   const importers = new Uint32Array(files.length);
   for (const file of imports.flat()) importers[file] = (importers[file] ?? 0) + 1;
+  const dirty = tree.deletions || files.some(({ dirty }) => dirty);
   return {
     root,
     commit: tree.commit,
-    dirty: tree.deletions || files.some(({ dirty }) => dirty),
+    dirty,
+    leftOut,
+    read: linesReader(tree),
     files,
     byPath: new Map(files.map(({ path }, at) => [path, at])),
     modules,
     imports,
     importers,
-    leftOut,
-    read: (wanted) =>
-      Effect.map(
-        tree.read(wanted),
-        (texts) =>
-          new Map(wanted.flatMap(({ path }, at) => (texts[at] === undefined ? [] : [[path, linesOf(texts[at])]]))),
-      ),
   };
 };
 
-/** Keeps the last snapshot in memory, and every analysis in the cache under its content's hash and `version`. */
+/** Keeps the working tree and one commit in memory, and every analysis in the cache by its content and `version`. */
 export const makeReader = (repository: Repository, cache: string, version: string): Reader => {
   const { root } = repository;
   const stored = shelf(cache, `analysis ${version}`, Outcome);
   const working = workingTree(repository);
   const turn = Effect.unsafeMakeSemaphore(1);
-  let last: { outcomes: ReadonlyMap<string, Outcome>; snapshot: Snapshot } | undefined;
+  const last: Partial<
+    Record<"working" | "commit", { tree: Tree; outcomes: ReadonlyMap<string, Outcome>; snapshot: Snapshot }>
+  > = {};
 
   const treeAt = (revision: string | undefined): Effect.Effect<Tree, CompilerError> => {
     if (revision !== undefined) {
@@ -121,7 +135,8 @@ export const makeReader = (repository: Repository, cache: string, version: strin
       const missing = new Map<string, Entry>();
       for (const entry of tree.entries) {
         const key = contentKey(entry);
-        const known = last?.outcomes.get(key) ?? outcomes.get(key) ?? stored.get(key);
+        const known =
+          last.working?.outcomes.get(key) ?? last.commit?.outcomes.get(key) ?? outcomes.get(key) ?? stored.get(key);
         if (known === undefined) missing.set(key, entry);
         else outcomes.set(key, known);
       }
@@ -142,9 +157,13 @@ export const makeReader = (repository: Repository, cache: string, version: strin
     snapshot: (revision) =>
       Effect.gen(function* () {
         const tree = yield* treeAt(revision);
+        const slot = revision === undefined ? "working" : "commit";
+        const known = last[slot];
+        if (known && isSameTree(known.tree, tree) && !known.snapshot.leftOut.includes("unreadable"))
+          return known.snapshot;
         const outcomes = yield* analyseAll(tree);
-        const snapshot = assemble(root, tree, outcomes, last?.snapshot);
-        last = { outcomes, snapshot };
+        const snapshot = assemble(root, tree, outcomes, known?.snapshot);
+        last[slot] = { tree, outcomes, snapshot };
         return snapshot;
       }).pipe(turn.withPermits(1)),
   };

@@ -44,12 +44,12 @@ const inWords = ({ change, after, edited, candidates }: SymbolChange): string | 
 };
 
 /** Tracing is slow, so its results last as long as their snapshot. */
-const traces = new WeakMap<Snapshot["files"], Map<string, SymbolChange | undefined>>();
+const traces = new WeakMap<Snapshot, Map<string, SymbolChange | undefined>>();
 
 const trace = (reader: Reader, snapshot: Snapshot, link: Link): Traced =>
   Effect.gen(function* () {
-    const known = traces.get(snapshot.files) ?? new Map<string, SymbolChange | undefined>();
-    traces.set(snapshot.files, known);
+    const known = traces.get(snapshot) ?? new Map<string, SymbolChange | undefined>();
+    traces.set(snapshot, known);
     const key = `${link.id} ${link.commit}`;
     if (!known.has(key)) {
       const near = yield* inItsFile(snapshot, link);

@@ -33,7 +33,7 @@ const bodyOf = ({ file, symbol, lines }: RankedUnit): Lines => {
 };
 
 export class CodeWriter {
-  private readonly written = new Map<Block, Fragment>();
+  readonly written = new Map<Block, Fragment>();
 
   constructor(
     private readonly page: Page,
@@ -44,7 +44,7 @@ export class CodeWriter {
   ) {}
 
   get fragments(): Array<Fragment> {
-    return [...this.written].flatMap(([block, fragment]) => (this.page.has(block) ? [fragment] : []));
+    return [...this.written.values()];
   }
 
   /** The runs of a unit's body that no page has shown, without the blank lines at their ends. */
@@ -143,6 +143,7 @@ export class CodeWriter {
       other.path === path && within(other.lines, lines) ? [old] : [],
     );
     if (!this.page.add(block, keep, replaced)) return false;
+    for (const old of replaced) this.written.delete(old);
     this.written.set(block, fragment);
     return true;
   }

@@ -125,7 +125,6 @@ export const pack = (contents: Contents, budget: number, cursors: Cursors): Effe
     }
     for (const unit of hasRoom ? queue : []) code.signature(unit, dependencies.includes(unit), 0);
 
-    page.render();
     const shown = code.fragments
       .filter(({ detail }) => detail !== "signature")
       .map(({ path, lines }) => ({ path, lines }));
@@ -144,7 +143,7 @@ export const pack = (contents: Contents, budget: number, cursors: Cursors): Effe
       text,
       tokens: { budget, used, tokenizer: TOKENIZER },
       cursor,
-      fragments: code.fragments,
+      fragments: onPage(code.written),
       memories: onPage(memories.blocks),
       history: onPage(history),
       leftOut: { files: tally(snapshot.leftOut), memories: tally(memories.leftOut) },

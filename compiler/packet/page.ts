@@ -49,7 +49,7 @@ export class Page {
     this.costs.delete(block);
   }
 
-  /** Tokens can join across blocks, so the whole is counted, and the last blocks go until it fits. */
+  /** Blocks meet where the tokenizer splits anyway, but the budget does not rest on that: the whole is counted. */
   render(): { readonly text: string; readonly used: number } {
     for (;;) {
       const blocks = [...this.costs.keys()];

@@ -22,7 +22,7 @@ export type Section = keyof typeof SECTIONS;
 export const SHORT_HASH = 8;
 const SHORT_COMMIT = 12;
 
-const quoted = (name: string): string => (/[\p{Cc}\p{Zl}\p{Zp}`]/u.test(name) ? JSON.stringify(name) : name);
+const quoted = (name: string): string => (/^\s|[\p{Cc}\p{Zl}\p{Zp}`]/u.test(name) ? JSON.stringify(name) : name);
 
 export const tally = (reasons: ReadonlyArray<string>): Record<string, number> => {
   const counts: Record<string, number> = {};

@@ -19,20 +19,19 @@ type Columns<Name extends FileSignal> = Readonly<Record<Name, Float64Array>>;
 
 const pathScores = (files: ReadonlyArray<SourceFile>, { keys, weights }: Query): Float64Array => {
   const weightOf = new Map(keys.map((key, at) => [key, weights[at] ?? 0]));
-  const shared = files.map(
-    ({ nameKeys, folderKeys }) => new Set([...nameKeys, ...folderKeys].filter((key) => weightOf.has(key))),
-  );
+  const shared = files.map(({ pathKeys }) => pathKeys.filter((key) => weightOf.has(key)));
   const inSources = shared.filter((_, at) => files[at]?.role === "source");
   const holders = new Map<number, number>();
   for (const own of inSources) for (const key of own) holders.set(key, (holders.get(key) ?? 0) + 1);
-  return Float64Array.from(files, ({ nameKeys }, at) => {
+  const scores = files.map(({ nameKeys }, at) => {
     let sum = 0;
     for (const key of shared[at] ?? []) {
-      const share = nameKeys.includes(key) ? 1 / Math.sqrt(new Set(nameKeys).size) : FOLDER_SHARE;
+      const share = nameKeys.includes(key) ? 1 / Math.sqrt(nameKeys.length) : FOLDER_SHARE;
       sum += (weightOf.get(key) ?? 0) * rarity(holders.get(key) ?? 0, inSources.length) * share;
     }
     return sum;
   });
+  return new Float64Array(scores);
 };
 
 const contentScores = (
@@ -78,13 +77,14 @@ const importScores = ({ files, imports, importers }: Snapshot, text: Float64Arra
 export const fileSignals = (snapshot: Snapshot, history: History, findings: Findings): Columns<FileSignal> => {
   const { files } = snapshot;
   const { query, mentions } = findings;
-  const each = (value: (file: SourceFile, at: number) => number): Float64Array => Float64Array.from(files, value);
+  const each = (value: (file: SourceFile, at: number) => number): Float64Array => new Float64Array(files.map(value));
+  const sources = [...files.keys()].filter((at) => files[at]?.role === "source");
   /** As a share of the best source file's value. */
   const relative = (values: Float64Array, isMatch = true): Float64Array => {
-    const [best, bestSource] = [greatest(values), greatest(values.filter((_, at) => files[at]?.role === "source"))];
+    const [best, bestSource] = [greatest(values), sources.reduce((most, at) => Math.max(most, values[at] ?? 0), 0)];
     const isDecisive = isMatch && best > bestSource * OTHERS_LEAD.decisive;
     const scale = (isDecisive ? best / OTHERS_LEAD.decisive : bestSource || best) || 1;
-    return values.map((value) => Math.min(value / scale, isDecisive ? OTHERS_LEAD.decisive : OTHERS_LEAD.usual));
+    return each((_, at) => Math.min((values[at] ?? 0) / scale, isDecisive ? OTHERS_LEAD.decisive : OTHERS_LEAD.usual));
   };
   const content = contentScores(files, findings);
   const text = relative(content.text);
@@ -95,8 +95,8 @@ export const fileSignals = (snapshot: Snapshot, history: History, findings: Find
     passage: relative(content.passage),
     names: relative(content.names, false),
     path: relative(pathScores(files, query), false),
-    definitions: content.definitions.map(Math.log1p),
-    phrases: content.phrases.map(Math.log1p),
+    definitions: each((_, at) => Math.log1p(content.definitions[at] ?? 0)),
+    phrases: each((_, at) => Math.log1p(content.phrases[at] ?? 0)),
     mentions: each((_, at) => mentions.get(at)?.strength ?? 0),
     titled: each((_, at) => Number(titled.get(at)?.isPath ?? false) * (titled.get(at)?.strength ?? 0)),
     imports: importScores(snapshot, text),

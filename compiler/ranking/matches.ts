@@ -15,7 +15,7 @@ export interface Findings {
   readonly shares: Float64Array;
 }
 
-const FILTER_MASK = 0xffff;
+const FILTER_MASK = 0x3ffff;
 const K1 = 1.2;
 const USUAL_UNIT_TERMS = 120;
 
@@ -23,7 +23,11 @@ export const raise = (values: Float64Array, at: number, amount: number): void =>
   values[at] = (values[at] ?? 0) + amount;
 };
 
-export const greatest = (values: Float64Array): number => values.reduce((most, value) => Math.max(most, value), 0);
+export const greatest = (values: Float64Array): number => {
+  let most = 0;
+  for (let at = 0; at < values.length; at++) most = Math.max(most, values[at] ?? 0);
+  return most;
+};
 
 export const rarity = (holders: number, all: number): number => Math.log(1 + (all - holders + 0.5) / (holders + 0.5));
 

@@ -1,4 +1,5 @@
 /** From a task's text to weighted keys. The first line says most, and pasted code and output say least. */
+import { stripVTControlCharacters } from "node:util";
 import { isStopWord } from "../../text/stop-words.js";
 import { RAW_WORD, wordTerms } from "../../text/words.js";
 import { DEFINITION, keyOf, keysOf, NAME, PHRASE, phraseKeys, TEXT } from "../symbols/keys.js";
@@ -27,9 +28,9 @@ const FENCE = /^\s*(```|~~~)/;
 const FORM_HEADING = /^\s*(#{1,6} [\w /'-]{1,40}|\*\*[^*]{1,40}\*\*):?\s*$/;
 const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 
-/** Comments come from issue templates. */
+/** Comments come from issue templates, and colour codes from pasted output. */
 const cleaned = (task: string): string =>
-  task
+  stripVTControlCharacters(task)
     .replace(/<!--[\s\S]{0,2000}?-->/g, "")
     .replace(/\r\n?/g, "\n")
     .trim();

@@ -15,11 +15,13 @@ const PACKAGE_FOLDERS = /(?<=(^|\/)src\/\w+\/(java|kotlin|scala)\/).*\//;
 const GENERATED =
   /(^|\/)(_?vendor(ed)?|third[_-]?party|node_modules|dist|generated)\/|(\.lock|-lock\.\w+|go\.sum|\.snap|\.pb\.go|_pb2\.py)$/i;
 
+export const isCode = (path: string): boolean => CODE.test(path);
+
 export const roleOf = (path: string, generated: boolean): Role => {
   const place = path.replace(PACKAGE_FOLDERS, "");
   if (generated || GENERATED.test(place)) return "generated";
   if (TEST_FOLDER.test(place) || TOP_TEST_FOLDER.test(place) || TEST_NAME.test(place)) return "test";
   if (PROSE.test(place)) return "document";
   if (EXAMPLE.test(place)) return "example";
-  return CODE.test(place) ? "source" : "other";
+  return isCode(place) ? "source" : "other";
 };

@@ -3,8 +3,8 @@
  * `git status` would run the repository's filters. A file is hashed again only when its inode says that it changed.
  */
 import { createHash } from "node:crypto";
-import { lstatSync, readFileSync, realpathSync, type Stats } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, readFileSync, type Stats } from "node:fs";
+import { join } from "node:path";
 import { Effect } from "effect";
 import type { LeftOutReason } from "../../schemas/compiler/code.js";
 import type { CompilerError } from "../../schemas/compiler/errors.js";
@@ -48,15 +48,23 @@ export const workingTree = (repository: Repository): Effect.Effect<Tree, Compile
     return { stats, settled, hash, storedHash };
   };
 
-  /** Undefined if it is gone. `folders` remembers which ones are reached without a link. */
+  /** `folders` remembers the answer for the files of each folder. */
+  const isBehindLink = (path: string, folders: Map<string, boolean>): boolean => {
+    const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+    if (folder === "") return false;
+    const isLinked =
+      folders.get(folder) ?? (isBehindLink(folder, folders) || lstatSync(`${root}/${folder}`).isSymbolicLink());
+    folders.set(folder, isLinked);
+    return isLinked;
+  };
+
+  /** Undefined if it is gone. */
   const inspect = (path: string, folders: Map<string, boolean>): Hashed | LeftOutReason | undefined => {
-    const file = join(root, path);
+    const file = `${root}/${path}`;
     try {
       const stats = lstatSync(file, { throwIfNoEntry: false });
       if (stats === undefined) return undefined;
-      const folder = dirname(file);
-      if (!folders.has(folder)) folders.set(folder, realpathSync.native(folder) === folder);
-      if (stats.isSymbolicLink() || !folders.get(folder)) return "symlink";
+      if (stats.isSymbolicLink() || isBehindLink(path, folders)) return "symlink";
       if (!stats.isFile()) return stats.isDirectory() ? "submodule" : "unreadable";
       const before = known.get(path);
       if (before?.settled && isSame(before.stats, stats)) return before;

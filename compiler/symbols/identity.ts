@@ -9,6 +9,8 @@ import { identityOf, likeness, placeOf } from "./fingerprint.js";
 const LEAST_LIKENESS = { moved: 0.4, renamed: 0.7 };
 /** A shorter symbol, such as `x = 1`, is like too many others to be known by its shape outside its file. */
 const LEAST_RUNS = 8;
+/** Among more new symbols than this, as in a generated file, none is looked for: the work grows with their square. */
+const LARGEST_GROUP = 300;
 
 interface Step {
   /** Only symbols with the same key are compared. */
@@ -67,7 +69,7 @@ export const traceSymbols = (
     }
   }
   for (const { key, supports = (): boolean => true } of ELSEWHERE) {
-    const groups = grouped(fresh, key);
+    const groups = new Map([...grouped(fresh, key)].filter(([, group]) => group.length <= LARGEST_GROUP));
     const options = [...gone].map(
       (from) => [from, (groups.get(key(from)) ?? []).filter((to) => supports(from, to))] as const,
     );

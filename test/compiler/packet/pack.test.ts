@@ -41,16 +41,12 @@ it("counts the end-of-text marker as text, and fences code that holds a fence", 
 });
 
 it("goes from a map to signatures to bodies as the budget grows", async () => {
-  const repo = await repository({
-    ...SHOP,
-    "src/sale.py": `def sale_discount():\n${"    rate = rate + 1\n".repeat(20)}`,
-  });
+  const sales = [1, 2, 3, 4, 5, 6].map((at) => `def missing_discount_${at}():\n${"    total = total + 1\n".repeat(8)}`);
+  const repo = await repository({ ...SHOP, "src/sale.py": sales.join("") });
   const details = async (budget: number) => (await run(compiler.compile({ repo, task, budget }))).fragments;
   expect(await details(50)).toEqual([]);
-  expect(await details(300)).toContainEqual(expect.objectContaining({ detail: "signature" }));
-  expect(await details(8000)).toContainEqual(
-    expect.objectContaining({ symbol: "round", detail: "body", dependency: true }),
-  );
+  expect(await details(400)).toContainEqual(expect.objectContaining({ detail: "signature" }));
+  expect(await details(8000)).toContainEqual(expect.objectContaining({ symbol: "missing_discount_6", detail: "body" }));
 });
 
 it("shows every line of a long symbol exactly once over its pages", async () => {
@@ -92,5 +88,5 @@ it("holds the rare type that the task's file imports, although 200 files import 
       'import { log } from "./log";\nimport type { Voucher } from "./zq";\nexport const total = (discount: Voucher) => log(discount);\n',
   });
   const { fragments } = await run(compiler.compile({ repo, task, budget: 500 }));
-  expect(fragments.map(({ symbol }) => symbol)).toContain("Voucher");
+  expect(fragments).toContainEqual(expect.objectContaining({ symbol: "Voucher", dependency: true }));
 });
