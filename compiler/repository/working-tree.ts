@@ -84,24 +84,27 @@ export const workingTree = (repository: Repository): Effect.Effect<Tree, Compile
   };
 
   return Effect.gen(function* () {
-    const [listing, commit] = yield* Effect.all(
+    const folders = new Map<string, boolean>();
+    const [listing, commit, inspected] = yield* Effect.all(
       [
         git(root, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]),
         findCommit(repository, "HEAD"),
+        // While git lists the files, look at those that were there last time.
+        Effect.sync(() => new Map([...known.keys()].map((path) => [path, inspect(path, folders)]))),
       ],
-      { concurrency: 2 },
+      { concurrency: 3 },
     );
     if (head.commit !== (commit ?? "")) {
       const files = commit === undefined ? [] : yield* committedFiles(repository, commit);
       head = { commit: commit ?? "", hashes: new Map(files.map(({ path, hash }) => [path, hash])) };
     }
     const tags = new Map(entriesOf(listing).map((line) => [line.slice(2), line[0]]));
-    const [seen, folders] = [new Map<string, Hashed>(), new Map<string, boolean>()];
+    const seen = new Map<string, Hashed>();
     const entries: Array<Entry> = [];
     const leftOut: Array<LeftOutReason> = [];
     let present = 0;
     for (const path of [...tags.keys()].sort()) {
-      const found = inspect(path, folders);
+      const found = inspected.get(path) ?? inspect(path, folders);
       const committed = head.hashes.get(path);
       if (committed !== undefined && (found !== undefined || tags.get(path) === SPARSE)) present++;
       if (typeof found === "string") leftOut.push(found);

@@ -20,10 +20,8 @@ it("takes the frozen suites and a data set to a report of every gate", { timeout
   const report = json();
   expect(report).toEqual(JSON.parse(readFileSync(join(out, "runs/whole/report.json"), "utf8")));
   expect(report.gates.map(({ id }) => id)).toEqual(GATES.map(({ id }) => id));
-  expect(report.results.filter(({ scale }) => scale === null).map(({ suite }) => suite)).toEqual([
-    "exact-anchors-2",
-    "exact-anchors-2",
-  ]);
+  const ownStores = report.results.filter(({ scale, suite }) => scale === null && suite.startsWith("exact-anchors"));
+  expect(ownStores.map(({ suite }) => suite)).toEqual(["exact-anchors-2", "exact-anchors-2"]);
 
   const metrics = (suite, backend) =>
     report.results.find((row) => row.suite === suite && row.backend === backend).metrics;
@@ -38,6 +36,13 @@ it("takes the frozen suites and a data set to a report of every gate", { timeout
   expect(archiveGates.map(({ status }) => status)).toEqual(Array(9).fill("pass"));
   const hintGates = report.gates.filter(({ id }) => /^(hints\.|retrieval\.mixed)/.test(id));
   expect(hintGates.map(({ status }) => status)).toEqual(Array(14).fill("pass"));
+  const compilerGates = report.gates.filter(({ id }) => /^(compiler|adversarial)\./.test(id));
+  expect(compilerGates.map(({ status }) => status)).toEqual(Array(16).fill("pass"));
+  expect(report.environment.versions).toMatchObject({
+    "compiler-fixtures": "1",
+    tokenizer: "o200k_base",
+    model: "none",
+  });
   expect(metrics("hints", "archive").disclosureAnswerRate).toBeGreaterThanOrEqual(0.9);
   expect(metrics("mixed-evidence", "archive")["routing-accuracy:mixed"]).toBeGreaterThanOrEqual(0.9);
   const { stdout } = await quick(...args, "--allow-partial");

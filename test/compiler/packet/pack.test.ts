@@ -41,11 +41,13 @@ it("counts the end-of-text marker as text, and fences code that holds a fence", 
 });
 
 it("goes from a map to signatures to bodies as the budget grows", async () => {
-  const sales = [1, 2, 3, 4, 5, 6].map((at) => `def missing_discount_${at}():\n${"    total = total + 1\n".repeat(8)}`);
+  const sales = [1, 2, 3, 4, 5, 6].map(
+    (at) => `def missing_discount_${at}():\n${"    total = total + 1\n".repeat(25)}`,
+  );
   const repo = await repository({ ...SHOP, "src/sale.py": sales.join("") });
   const details = async (budget: number) => (await run(compiler.compile({ repo, task, budget }))).fragments;
   expect(await details(50)).toEqual([]);
-  expect(await details(400)).toContainEqual(expect.objectContaining({ detail: "signature" }));
+  expect(await details(600)).toContainEqual(expect.objectContaining({ detail: "signature" }));
   expect(await details(8000)).toContainEqual(expect.objectContaining({ symbol: "missing_discount_6", detail: "body" }));
 });
 
