@@ -11,7 +11,7 @@ import { prepareFolder } from "../store/folder.js";
 
 /** These keep glibc and V8 from holding on to memory that the daemon has let go of. */
 const LEAN_ENVIRONMENT = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: "65536" };
-const LEAN_FLAGS = ["--max-semi-space-size=4", "--expose-gc"];
+const LEAN_FLAGS = ["--max-semi-space-size=4"];
 
 const firstLine = (store: string, idleMs: number): Promise<string> =>
   new Promise((resolve, reject) => {

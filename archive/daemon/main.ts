@@ -3,7 +3,7 @@ import { Cause, Effect, Exit, Fiber, Option, Schema } from "effect";
 import { Startup } from "../../schemas/archive/envelopes.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { loadNative } from "../store/native-module.js";
-import { watchMemory } from "./memory.js";
+import { DAEMON_MIB, keepLean } from "./memory.js";
 
 const [store = "", idleMs = "0"] = process.argv.slice(2);
 let isReady = false;
@@ -21,7 +21,7 @@ const onReady = (): Effect.Effect<void> =>
     tellClient();
   });
 
-watchMemory();
+keepLean(DAEMON_MIB);
 
 const daemon = Effect.runFork(
   Effect.flatMap(

@@ -1,6 +1,7 @@
 /** `recallgate daemon`: the store's daemon in the foreground, as a service manager wants it. */
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
+import { DAEMON_MIB, keepLean } from "../../archive/daemon/memory.js";
 import { loadNative } from "../../archive/store/native-module.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
@@ -23,6 +24,7 @@ export const command: CliCommand = defineCommand({
   handler: ({ idle, store, json }) =>
     Effect.gen(function* () {
       const { runDaemon } = yield* loadNative(store, () => import("../../archive/daemon/daemon.js"));
+      keepLean(DAEMON_MIB);
       const announce = (socket: string): Effect.Effect<void> =>
         json
           ? Effect.ignore(printJson({ pid: process.pid, store, socket }))

@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 /** The `context-window-migrate` executable. Results and errors are each one line of JSON, which scripts rely on. */
+import { setFlagsFromString } from "node:v8";
+import { keepLean } from "../../archive/daemon/memory.js";
 import { MigrationError } from "../../schemas/archive/migration.js";
 import { InputError } from "../../schemas/input-error.js";
 import { type Program, runProgram } from "../program.js";
@@ -16,6 +18,10 @@ const describe: Program["describe"] = (error) => {
   const message = error instanceof Error ? error.message : String(error);
   return { line: JSON.stringify({ status: "error", code, message }), isBadInput: !FAILURES.includes(code) };
 };
+
+// It runs beside the daemon, and holds only a page of rows at a time, so its young heap need not grow.
+setFlagsFromString("--semi-space-growth-factor=1");
+keepLean(0);
 
 runProgram(
   {

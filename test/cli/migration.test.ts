@@ -87,6 +87,8 @@ describe("context-window-migrate", { timeout: 300_000 }, () => {
     expect((await migrate(start(source, store), env)).json().status.migratedCount).toBe(400);
     expect(await killed(verify, hasSnapshot)).toBe("offline-verification");
     expect((await migrate(verify, env)).json()).toMatchObject({ status: "passed", comparisonHash });
+    expect(await killed(verify, ({ phase }) => phase === "offline-ready")).toBe("offline-ready");
+    expect((await migrate(verify, env)).json()).toMatchObject({ status: "passed", comparisonHash });
     expect(await digestOf(archive)).toEqual(await digestOf(undisturbed.archive));
     expect(hasSnapshot()).toBe(false);
 
