@@ -1,4 +1,5 @@
 /** Keeps the compiler's memories as documents of the archive. Where there is no store, reading makes none. */
+
 import { Effect, Option, Schema, Stream } from "effect";
 import { storeExists } from "../archive/store/folder.js";
 import type { MemoryStore } from "../compiler/memory/store.js";
@@ -6,10 +7,10 @@ import type { ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
 import { MemoryDetails, type StoredMemory } from "../schemas/compiler/memory.js";
 import type { Document } from "../schemas/document.js";
+import { MEMORY_KIND } from "../schemas/document.js";
 import { cutBefore } from "../text/cuts.js";
 import type { Archive } from "./archive.js";
 
-const KIND = "memory";
 const WINDOWS = 6;
 
 const decodeDetails = Schema.decodeUnknownOption(MemoryDetails);
@@ -34,7 +35,7 @@ export const archiveMemories = (
     Effect.suspend(() => (storeExists(store) ? read : Effect.succeed([])));
   return {
     list: (project) =>
-      archive.export({ project, latestOfKind: KIND }).pipe(
+      archive.export({ project, latestOfKind: MEMORY_KIND }).pipe(
         Stream.filterMap(toMemory),
         Stream.runCollect,
         Effect.map((memories) => [...memories]),
@@ -49,7 +50,7 @@ export const archiveMemories = (
         const { id, text, createdAt, expiresAt, ...details } = memory;
         const metadata = { format: 1, ...details };
         // A session of its own, so that forgetting a conversation does not take the memory along.
-        yield* archive.put([{ id, project, session: id, kind: KIND, createdAt, expiresAt, text, metadata }]);
+        yield* archive.put([{ id, project, session: id, kind: MEMORY_KIND, createdAt, expiresAt, text, metadata }]);
         return memory;
       }),
 
@@ -59,7 +60,7 @@ export const archiveMemories = (
         const query = bytes.toString("utf8", 0, cutBefore(bytes, LIMITS.queryBytes));
         const { hits } = yield* archive.search({ query, project, limit: 4 * WINDOWS });
         // Memories are screened on their own way into a packet.
-        const past = hits.filter(({ kind }) => kind !== KIND).slice(0, WINDOWS);
+        const past = hits.filter(({ kind }) => kind !== MEMORY_KIND).slice(0, WINDOWS);
         const recalled = yield* Effect.forEach(past, ({ locator }) => archive.recall({ locator }));
         return past.flatMap((hit, at) => {
           const { text, provenance } = recalled[at] ?? {};

@@ -11,20 +11,26 @@ export const commandGroup = (
   word: string,
   question: string,
   members: Readonly<Record<string, CliCommand>>,
-): CliCommand => ({
-  summary,
-  run: (invocation, [name = "", ...rest]) =>
-    Effect.suspend(() => {
-      const member = Object.hasOwn(members, name) ? members[name] : undefined;
-      if (member) return member.run(`${invocation} ${name}`, rest);
-      if (name !== "--help" && name !== "-h") {
-        return new InputError({
-          reason: `say first ${question}: ${Object.keys(members).join(" or ")}\nSee ${invocation} --help`,
-        });
-      }
-      const rows = Object.entries(members).map(([name, { summary }]) => [`  ${name}`, summary]);
-      return print(
-        `${summary}\n\nUsage: ${invocation} ${word} [FLAGS]\n\n${table([], rows)}\n\nMore: ${invocation} ${word} --help`,
-      );
-    }),
-});
+): CliCommand => {
+  const examples = Object.values(members).flatMap((member) => member.examples.slice(0, 1));
+  return {
+    summary,
+    examples,
+    run: (invocation, [name = "", ...rest]) =>
+      Effect.suspend(() => {
+        const member = Object.hasOwn(members, name) ? members[name] : undefined;
+        if (member) return member.run(`${invocation} ${name}`, rest);
+        if (name !== "--help" && name !== "-h") {
+          return new InputError({
+            reason: `say first ${question}: ${Object.keys(members).join(" or ")}\nSee ${invocation} --help`,
+          });
+        }
+        const rows = Object.entries(members).map(([name, { summary }]) => [`  ${name}`, summary]);
+        const shown = examples.map((example) => `  ${example}`).join("\n");
+        const usage = `Usage: ${invocation} ${word} [FLAGS]`;
+        return print(
+          [summary, usage, table([], rows), `Example:\n${shown}`, `More: ${invocation} ${word} --help`].join("\n\n"),
+        );
+      }),
+  };
+};

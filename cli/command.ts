@@ -15,6 +15,7 @@ import { print } from "./output.js";
 
 export interface CliCommand {
   readonly summary: string;
+  readonly examples: ReadonlyArray<string>;
   /** `invocation` is the executable and the command, as messages name them. */
   readonly run: (invocation: string, args: ReadonlyArray<string>) => Effect.Effect<void, Error, NodeContext>;
 }
@@ -69,6 +70,7 @@ export const defineCommand = <const Config extends Command.Command.Config>(
   definition: CommandDefinition<Config>,
 ): CliCommand => ({
   summary: definition.summary,
+  examples: definition.examples,
   run: (invocation, args) =>
     Effect.gen(function* () {
       const misuse = (problem: string): InputError =>

@@ -29,6 +29,9 @@ export const JsonObject = Schema.declare(
 export const Source = Schema.Union(Schema.String, JsonObject);
 export type Source = typeof Source.Type;
 
+/** The kind of the compiler's memories. Only the compiler may volunteer one, since only it weighs their trust. */
+export const MEMORY_KIND = "memory";
+
 export const RELATIONS = ["question", "request", "correction", "answer", "decision"] as const;
 export const Relation = Schema.Literal(...RELATIONS);
 export type Relation = typeof Relation.Type;

@@ -1,6 +1,7 @@
 /** The windows that might answer a message, each with the turn that led to it. */
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
+import { MEMORY_KIND } from "../../schemas/document.js";
 import { RELATION_BITS } from "../index/flags.js";
 import type { Address } from "../index/view.js";
 import { placeOf, type Searched, scoreOf } from "../search/candidate.js";
@@ -80,6 +81,7 @@ export const sourcesFor = (
     yield* texts.read([...addresses].map((address) => placeOf(searched.view, address)));
     return [...ranks].flatMap(([address, share]) => {
       const source = texts.get(address);
-      return source ? [{ source, before: texts.get(befores.get(address) ?? -1), rank: share }] : [];
+      if (source === undefined || source.record.fields.kind === MEMORY_KIND) return [];
+      return [{ source, before: texts.get(befores.get(address) ?? -1), rank: share }];
     });
   });

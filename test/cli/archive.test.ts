@@ -86,7 +86,8 @@ describe("the archive's commands", () => {
     const store = tempStore();
     const archive = await daemonArchive(store);
     await archive.put([doc("first", "lighthouse")]);
-    const count = 12_000;
+    await archive.settle();
+    const count = 20_000;
     const file = tempFile(
       "large.jsonl",
       lines(Array.from({ length: count }, (_, at) => doc(`d${at}`, `entry ${at} of the log `.repeat(8)))),
@@ -94,7 +95,10 @@ describe("the archive's commands", () => {
     const importer = spawn(process.execPath, [cliPath, "import", file, "--store", store]);
     await vi.waitFor(
       async () => {
-        const [found, { documents }] = [await archive.search({ query: "lighthouse" }), await archive.status()];
+        const [found, { documents }] = [
+          await archive.search({ query: "lighthouse", waitMs: 0 }),
+          await archive.status(),
+        ];
         expect([idsOf(found), documents > 1]).toEqual([["first"], true]);
       },
       { timeout: 60_000, interval: 5 },

@@ -44,6 +44,13 @@ it("gives the same bytes after new data, a restart, a fork and other settings, s
   expect((await again.ask("m9", question("yak"))).hint.documentId).toBe("yak");
 });
 
+it("never discloses one of the compiler's memories, whose trust it does not weigh", async () => {
+  const { archive, ask } = await opened();
+  await archive.put([{ ...fact("yak"), kind: "memory" }, fact("bison")]);
+  expect((await ask("m0", question("yak"))).hint).toBeNull();
+  expect((await ask("m1", question("bison"))).hint.documentId).toBe("bison");
+});
+
 it("shows a source once a day along a branch and its forks, but again in another session", async () => {
   const { ask } = await opened();
   const reason = async (id, rest) => (await ask(id, question("lynx"), rest)).reason;
