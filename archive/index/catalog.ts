@@ -30,8 +30,6 @@ export class Catalog extends Context.Tag("Catalog")<
   }
 >() {}
 
-const EVERYTHING: Range = { gt: Uint8Array.of(0), lt: Uint8Array.of(0xff) };
-
 export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
   Catalog,
   Effect.gen(function* () {
@@ -75,11 +73,7 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
           ),
         );
 
-    // The catalog goes first, so a crash in between leaves an index that the next start clears again.
-    const clear = rocks.index.write([[CATALOG_KEY, null]]).pipe(
-      Effect.map(() => show([], 0)),
-      Effect.zipRight(deleteAll(EVERYTHING)),
-    );
+    const clear = Effect.map(rocks.index.clear, () => show([], 0));
 
     const load = Effect.gen(function* () {
       const found = yield* stored.read;
@@ -129,7 +123,7 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
             );
           }
         }),
-      clear,
+      clear: lock.withPermits(1)(clear),
     };
   }),
 );

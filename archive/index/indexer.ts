@@ -111,9 +111,18 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
         }
       }),
     );
-    const mergeForever = Effect.forever(Effect.all([published.await, published.close, mergeWhileDue]));
+    let isDamaged = false;
+    const mergeForever = Effect.forever(Effect.all([published.await, published.close, mergeWhileDue])).pipe(
+      Effect.tapError(({ reason }) =>
+        Effect.sync(() => {
+          isDamaged = reason === "corrupt";
+        }),
+      ),
+    );
 
     yield* Effect.all([feedForever, mergeForever], { concurrency: 2 }).pipe(
+      // A merge that meets damage would fail again at every start. Without an index, the next start builds a new one.
+      Effect.tapError(() => (isDamaged ? catalog.clear : Effect.void)),
       Effect.catchAllCause((cause) => Deferred.failCause(failed, cause)),
       Effect.forkScoped,
     );

@@ -32,6 +32,8 @@ export interface Family {
   /** Reads in pages and holds no iterator between them, since an open one keeps deleted bytes on disk. */
   readonly scan: (range: Range) => Stream.Stream<Entry, StoreError>;
   readonly lastKey: (range: Range) => Effect.Effect<Buffer | undefined, StoreError>;
+  /** Deletes every key in one write and reads nothing, so it also works on damaged files. */
+  readonly clear: Effect.Effect<void, StoreError>;
   /** Rewrites every file, so that deleted values are in none. Briefly needs about 1.5 times the disk space. */
   readonly compact: Effect.Effect<void, StoreError>;
 }
@@ -76,7 +78,7 @@ const FULL_COMPACTION = {
 const REASONS: ReadonlyArray<readonly [RegExp, StoreError["reason"]]> = [
   [/No space left|ENOSPC|quota exceeded/i, "disk-full"],
   [/[\\/]LOCK\b/, "locked"],
-  [/Corruption|checksum mismatch/i, "corrupt"],
+  [/Corruption|(checksum|CRC) mismatch/i, "corrupt"],
 ];
 
 const storeError = (store: string, error: unknown): StoreError => {
@@ -134,6 +136,7 @@ const makeFamily = (db: RocksDB, attempt: Attempt): Family => {
         ]),
       ),
     lastKey: (range) => Effect.map(page({ ...range, keysOnly: true }, 1, true), ([entry]) => entry?.key),
+    clear: attempt(() => db.deleteRange(Uint8Array.of(0), Uint8Array.of(0xff))),
     compact: attempt(() => db.flush().then(() => db.compact(FULL_COMPACTION))),
   };
 };

@@ -19,6 +19,7 @@ declare module "rocksdb-native" {
     read(options: { capacity: number; autoDestroy: boolean }): ReadBatch;
     write(options: { capacity: number; autoDestroy: boolean }): WriteBatch;
     iterator(options: Readonly<Record<string, unknown>>): AsyncIterable<{ key: Buffer; value: Buffer | null }>;
+    deleteRange(start: Uint8Array, end: Uint8Array): Promise<void>;
     flush(): Promise<void>;
     compact(options: Readonly<Record<string, unknown>>): Promise<void>;
     currentWalFile(): Promise<{ number: number }>;

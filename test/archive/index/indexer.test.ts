@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
 import { blockKey, CATALOG_KEY } from "../../../archive/index/index-keys.js";
@@ -53,6 +55,42 @@ describe("the indexer", () => {
     await expect(archive.search({ query: "stalled" })).rejects.toThrow(/is damaged.*reindex/);
     await archive.reindex();
     expect(idsOf(await archive.search({ query: "stalled" }))).toEqual(["a"]);
+  });
+
+  it("rebuilds an index whose file has rotted", async () => {
+    const store = tempFolder();
+    const first = await localArchive(store);
+    // Short texts lie in their records, so the only blob file is the index's.
+    await first.put(
+      Array.from({ length: 60 }, (_, at) =>
+        doc(`d${at}`, Array.from({ length: 50 }, (_, word) => `w${at}x${word}`).join(" ")),
+      ),
+    );
+    await first.compact();
+    await first.close();
+    const [blob] = readdirSync(join(store, "rocksdb")).filter((name) => name.endsWith(".blob"));
+    const path = join(store, "rocksdb", blob);
+    writeFileSync(path, readFileSync(path).fill(7, 200, 20_000));
+
+    const archive = await localArchive(store);
+    await archive.reindex();
+    expect(idsOf(await archive.search({ query: "w7x7", limit: 1 }))).toEqual(["d7"]);
+  });
+
+  it("does not fail at every start on a merge that meets damage", async () => {
+    const store = await closedStore();
+    await withIndex(store, (index) => index.write([[blockKey(1, 0), null]]));
+    const archive = await localArchive(store);
+    // An empty search reads no block, and makes a segment of each write.
+    const fillTiers = async () => {
+      for (let at = 0; at < 200; at++) {
+        await archive.put([doc(`d${at}`, "more")]);
+        await archive.search({ query: "" });
+      }
+    };
+    await expect(fillTiers()).rejects.toMatchObject({ reason: "corrupt" });
+    await archive.close();
+    expect(idsOf(await (await localArchive(store)).search({ query: "stalled" }))).toEqual(["a"]);
   });
 
   it("labels pathological documents durably, goes on past them, and keeps them recallable", async () => {
