@@ -153,6 +153,17 @@ describe("literals", () => {
   });
 });
 
+describe("a pasted failure", () => {
+  it("is found unquoted, though over a thousand windows have its words", async () => {
+    const noise = Object.fromEntries(Array.from({ length: 1100 }, (_, at) => [`n${at}`, "to lock, open failed"]));
+    const search = await stored({
+      ...noise,
+      gold: "after a long and quiet night the job said failed to open lock and went on with other things",
+    });
+    expect(idsOf(await search("failed to open lock"))[0]).toBe("gold");
+  });
+});
+
 describe("signals", () => {
   const turn = (text, rest = {}) => ({ text, session: "s", ...rest });
 
