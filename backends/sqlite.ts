@@ -2,12 +2,14 @@
  * The SQLite FTS5 baseline: the legacy archive's tables and query, made a fair opponent. Statements are prepared once,
  * a write touches only its own rows, and every commit is synced, as the archive's are.
  */
+
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { Effect, Schema } from "effect";
 import type { Document } from "../schemas/document.js";
 import { ObservedHit } from "../schemas/evaluation/case-record.js";
+import { messageOf } from "../schemas/message.js";
 import { packagePath } from "../schemas/package.js";
 import { type Backend, BackendError, type BackendQuery, type OpenBackend } from "./backend.js";
 
@@ -26,8 +28,7 @@ const sqlFile = (name: string): string => readFileSync(packagePath("backends", n
 const attempt = <A>(work: () => A): Effect.Effect<A, BackendError> =>
   Effect.try({
     try: work,
-    catch: (cause) =>
-      new BackendError({ backend: "sqlite", reason: cause instanceof Error ? cause.message : String(cause) }),
+    catch: (cause) => new BackendError({ backend: "sqlite", reason: messageOf(cause) }),
   });
 
 const writer = (database: Database.Database): ((documents: ReadonlyArray<Document>) => void) => {

@@ -1,8 +1,10 @@
 /** Runs an executable made of commands, and turns its outcome into a short message and an exit code. */
+
 import * as NodeContext from "@effect/platform-node/NodeContext";
 import * as NodeRuntime from "@effect/platform-node/NodeRuntime";
 import { Cause, Effect, Exit, Logger } from "effect";
 import { InputError } from "../schemas/input-error.js";
+import { messageOf } from "../schemas/message.js";
 import { packageVersion } from "../schemas/package.js";
 import type { CliCommand } from "./command.js";
 import { note, print } from "./output.js";
@@ -49,7 +51,7 @@ const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<num
   const error = Cause.squash(cause);
   const described = process.env.RECALLGATE_DEBUG ? undefined : program.describe?.(error);
   if (described) return Effect.as(note(described.line), described.isBadInput ? BAD_INPUT : FAILED);
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   const text = process.env.RECALLGATE_DEBUG ? Cause.pretty(cause, { renderErrorCause: true }) : message;
   const lines = `${program.name}: ${text}`.split("\n").map(printable);
   return Effect.as(note(lines.join("\n")), error instanceof InputError ? BAD_INPUT : FAILED);

@@ -1,10 +1,12 @@
 /** Runs a stage as a child workflow, which shows its progress and leaves an artifact with the machine's description. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
 import { Cause, Clock, Context, Duration, Effect, type Layer, Schema } from "effect";
 import { ARTIFACT_FORMAT, Artifact, type Environment } from "../schemas/evaluation/artifact.js";
 import { Run } from "../schemas/evaluation/plan.js";
+import { messageOf } from "../schemas/message.js";
 import { readJson, writeJson } from "../stages/files.js";
 import { artifactsFolder, fileNameOf } from "../stages/layout.js";
 import type { Stage } from "../stages/stage.js";
@@ -61,7 +63,7 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
     const error = Cause.squash(cause);
     return new StageError({
       stage: wordsOf(input).join(" "),
-      reason: error instanceof Error ? error.message : String(error),
+      reason: messageOf(error),
     });
   };
 

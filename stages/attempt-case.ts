@@ -1,6 +1,8 @@
 /** Runs one case under a time limit. Whatever the backend does, the case gets an outcome to record. */
+
 import { setImmediate } from "node:timers/promises";
 import { Cause, Duration, Effect, Either } from "effect";
+import { messageOf } from "../schemas/message.js";
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(60);
 
@@ -16,7 +18,7 @@ const describe = (cause: Cause.Cause<unknown>, keepText: boolean): string => {
   const error = Cause.squash(cause);
   if (Cause.isTimeoutException(error)) return "timeout";
   const kind = Cause.isFailure(cause) ? "backend error" : "crash";
-  return keepText ? `${kind}: ${error instanceof Error ? error.message : String(error)}` : kind;
+  return keepText ? `${kind}: ${messageOf(error)}` : kind;
 };
 
 export const attemptCase = <A, R>(

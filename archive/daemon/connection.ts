@@ -1,4 +1,5 @@
 /** A client's end of one socket: many calls at once, each answered by its number. */
+
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 import { Effect, Schema } from "effect";
@@ -6,6 +7,7 @@ import { ReplyEnvelope } from "../../schemas/archive/envelopes.js";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import { InputError } from "../../schemas/input-error.js";
+import { messageOf } from "../../schemas/message.js";
 import { addressOf, checkFolder } from "./address.js";
 import { encodeFrame, FrameReader, sendFrame } from "./frames.js";
 
@@ -15,8 +17,6 @@ export interface RawReply {
 }
 
 const decodeReply = Schema.decodeUnknownSync(ReplyEnvelope);
-
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export class Connection {
   /** Resolves, with the reason, when the socket has closed. */

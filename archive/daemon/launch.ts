@@ -1,4 +1,5 @@
 /** Starts a daemon that outlives its client. */
+
 import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { join, parse } from "node:path";
@@ -6,6 +7,7 @@ import { createInterface } from "node:readline";
 import { Effect, Schema } from "effect";
 import { Startup } from "../../schemas/archive/envelopes.js";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import { messageOf } from "../../schemas/message.js";
 import { packagePath } from "../../schemas/package.js";
 import { prepareFolder } from "../store/folder.js";
 
@@ -42,8 +44,7 @@ export const launchDaemon = (store: string, idleMs: number): Effect.Effect<void,
     yield* prepareFolder(store);
     const { error } = yield* Effect.tryPromise({
       try: async () => Schema.decodeSync(Startup)(await firstLine(store, idleMs)),
-      catch: (cause) =>
-        new DaemonError({ reason: "cannot-start", detail: cause instanceof Error ? cause.message : String(cause) }),
+      catch: (cause) => new DaemonError({ reason: "cannot-start", detail: messageOf(cause) }),
     });
     if (error) return yield* error;
   });

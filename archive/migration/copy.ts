@@ -2,13 +2,14 @@
  * The copy, a page to a commit. The checkpoint follows each page. After a kill between the two, that page is sent
  * again, and the store knows its documents as duplicates.
  */
+
 import { Effect, Either, Option, Stream } from "effect";
 import { admissionProblem } from "../../schemas/archive/admission.js";
 import { MigrationError, type MigrationState } from "../../schemas/archive/migration.js";
+import { messageOf } from "../../schemas/message.js";
 import { compare } from "./compare.js";
 import { type Converted, convert, idOf } from "./convert.js";
 import { type Destination, type Failure, type OnProgress, raise, stateOf } from "./destination.js";
-import { messageOf } from "./snapshot.js";
 import { type Listed, openSource, reading, type Source } from "./source.js";
 import { describe, Tally } from "./tally.js";
 

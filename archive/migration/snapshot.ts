@@ -2,6 +2,7 @@
  * A private copy of a legacy archive, with its log folded in. SQLite only ever opens the copy, so the source and the
  * folder around it stay as they are. The copy's SHA-256 is the source's fingerprint: a checkpoint does not change it.
  */
+
 import { createHash } from "node:crypto";
 import { constants, createReadStream } from "node:fs";
 import { chmod, copyFile, mkdtemp, open, readdir, realpath, rm } from "node:fs/promises";
@@ -9,6 +10,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect, type Scope } from "effect";
 import { MigrationError, type MigrationState } from "../../schemas/archive/migration.js";
+import { messageOf } from "../../schemas/message.js";
 import { fileError } from "../../text/lines.js";
 import { hasContent, signOfWriting, stampOf } from "./quiet.js";
 
@@ -21,8 +23,6 @@ export interface Snapshot {
 
 const MAGIC = "SQLite format 3\0";
 const FOLDER = "recallgate-snapshot-";
-
-export const messageOf = (cause: unknown): string => (cause instanceof Error ? cause.message : String(cause));
 
 const codeOf = (cause: unknown): unknown => (cause instanceof Error && "code" in cause ? cause.code : undefined);
 

@@ -1,10 +1,12 @@
 /** Reads a snapshot of the legacy archive, of the old, the current or the upgraded schema, in its order of admission. */
+
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { Effect, type Scope } from "effect";
 import { MigrationError } from "../../schemas/archive/migration.js";
+import { messageOf } from "../../schemas/message.js";
 import type { Cell, DocumentRow, MessageRow, Row } from "./row.js";
-import { badSource, messageOf, removeFolder, type Snapshot, takeSnapshot } from "./snapshot.js";
+import { badSource, removeFolder, type Snapshot, takeSnapshot } from "./snapshot.js";
 
 /** A row as the indexes know it, which is enough to name one that cannot be read. */
 export interface Listed {

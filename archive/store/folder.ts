@@ -1,9 +1,11 @@
 /** A store on disk: a private folder whose `rocksdb` subfolder holds the database. */
+
 import { existsSync, statfsSync } from "node:fs";
 import { mkdir, readdir, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Effect } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
+import { messageOf } from "../../schemas/message.js";
 import { syncFolder } from "./wal-sync.js";
 
 const databaseFolder = (store: string): string => join(resolve(store), "rocksdb");
@@ -22,7 +24,7 @@ export const prepareFolder = (store: string): Effect.Effect<string, StoreError> 
       return folder;
     },
     catch: (error) => {
-      const detail = error instanceof Error ? error.message : String(error);
+      const detail = messageOf(error);
       const reason = /^(ENOTDIR|EEXIST)/.test(detail) ? "not-a-store" : /^ENOSPC/.test(detail) ? "disk-full" : "io";
       return new StoreError({ store, reason, detail });
     },

@@ -2,11 +2,13 @@
  * RocksDB as two ordered maps of bytes: the canonical records, and the index derived from them. No other module
  * touches the binding. The two share one log, but not their files, so that merged-away segments free whole files.
  */
+
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Chunk, Context, Effect, Layer, Option, Stream } from "effect";
 import type RocksDB from "rocksdb-native";
 import { StoreError } from "../../schemas/archive/errors.js";
+import { messageOf } from "../../schemas/message.js";
 import { prepareFolder } from "./folder.js";
 import { loadNative } from "./native-module.js";
 import { makeWalSync } from "./wal-sync.js";
@@ -83,7 +85,7 @@ const REASONS: ReadonlyArray<readonly [RegExp, StoreError["reason"]]> = [
 
 const storeError = (store: string, error: unknown): StoreError => {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  const detail = cause instanceof Error ? cause.message : String(cause);
+  const detail = messageOf(cause);
   return new StoreError({ store, detail, reason: REASONS.find(([sign]) => sign.test(detail))?.[1] ?? "io" });
 };
 

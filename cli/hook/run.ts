@@ -2,6 +2,7 @@
  * The hook's process. Exit code 2 would erase the user's prompt and any other shows an error, so whatever happens it
  * ends with 0, by its deadline, and prints either one whole answer or nothing.
  */
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
@@ -9,6 +10,7 @@ import { parseArgs } from "node:util";
 import { defaultStore } from "../../api/settings.js";
 import { quickCall } from "../../archive/daemon/quick-call.js";
 import { HINT_FLAGS, settingsOfFlags } from "../../schemas/archive/hint-settings.js";
+import { messageOf } from "../../schemas/message.js";
 import { projectName } from "../project-name.js";
 import { EVENT, fieldOf, requestOf } from "./event.js";
 
@@ -24,8 +26,7 @@ const end = (stream: NodeJS.WriteStream, text: string): void => {
   stream.on("error", () => process.exit(0)).write(text, () => process.exit(0));
 };
 
-const giveUp = (why: unknown): void =>
-  end(process.stderr, `recallgate hook: no hint: ${why instanceof Error ? why.message : String(why)}\n`);
+const giveUp = (why: unknown): void => end(process.stderr, `recallgate hook: no hint: ${messageOf(why)}\n`);
 
 const decisionFor = async (store: string, request: object): Promise<unknown> => {
   const reply = await quickCall(store, "hint", request).catch(() => undefined);

@@ -1,4 +1,5 @@
 /** Serves tools over the Model Context Protocol on stdin and stdout. */
+
 import { setImmediate } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -10,6 +11,7 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { Cause, Effect, FiberSet, type Scope } from "effect";
+import { messageOf } from "../../schemas/message.js";
 import { packageVersion } from "../../schemas/package.js";
 import type { Tool, ToolContext, ToolResult } from "./tool.js";
 
@@ -24,7 +26,7 @@ const answer = ({ asText = JSON.stringify }: Tool, result: ToolResult): CallTool
 
 const failure = (cause: Cause.Cause<Error>): CallToolResult => {
   const error = Cause.squash(cause);
-  return { content: [{ type: "text", text: error instanceof Error ? error.message : String(error) }], isError: true };
+  return { content: [{ type: "text", text: messageOf(error) }], isError: true };
 };
 
 /** Ends when the client closes stdin, once the calls that it had made are answered. */

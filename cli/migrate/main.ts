@@ -4,6 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { keepLean } from "../../archive/daemon/memory.js";
 import { MigrationError } from "../../schemas/archive/migration.js";
 import { InputError } from "../../schemas/input-error.js";
+import { messageOf } from "../../schemas/message.js";
 import { type Program, runProgram } from "../program.js";
 
 const FAILURES: ReadonlyArray<string> = ["MIGRATION_BLOCKED", "VERIFICATION_FAILED", "ERR_MIGRATION_IO"];
@@ -15,7 +16,7 @@ const codeOf = (error: unknown): string => {
 
 const describe: Program["describe"] = (error) => {
   const code = codeOf(error);
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   return { line: JSON.stringify({ status: "error", code, message }), isBadInput: !FAILURES.includes(code) };
 };
 

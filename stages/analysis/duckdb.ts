@@ -1,10 +1,12 @@
 /** A scoped, in-memory DuckDB that never installs or downloads an extension, and the quoting of text for it. */
+
 import { readFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { Effect, Schema, type Scope } from "effect";
+import { messageOf } from "../../schemas/message.js";
 import { packagePath } from "../../schemas/package.js";
 
 export class AnalysisError extends Schema.TaggedError<AnalysisError>()("AnalysisError", {
@@ -19,7 +21,7 @@ export class AnalysisError extends Schema.TaggedError<AnalysisError>()("Analysis
 export const analysisError =
   (action: string) =>
   (cause: unknown): AnalysisError =>
-    new AnalysisError({ action, reason: cause instanceof Error ? cause.message : String(cause) });
+    new AnalysisError({ action, reason: messageOf(cause) });
 
 export const attempt = <A>(action: string, work: () => Promise<A>): Effect.Effect<A, AnalysisError> =>
   Effect.tryPromise({ try: work, catch: analysisError(action) });

@@ -1,7 +1,9 @@
 /** Runs a user's SQL over the views of an output folder, and streams the result. */
+
 import { stat } from "node:fs/promises";
 import { Chunk, Effect, Option, type Scope, Stream } from "effect";
 import { InputError } from "../../schemas/input-error.js";
+import { messageOf } from "../../schemas/message.js";
 import { type AnalysisError, attempt, connect } from "./duckdb.js";
 import type { ResultCell } from "./result-cells.js";
 import { TABLES, viewsSql } from "./views.js";
@@ -19,7 +21,7 @@ const LONGEST_MESSAGE = 1000;
 const NO_STATEMENT = /[\s;]+|--.*|\/\*[\s\S]*?\*\//g;
 
 const mistake = (cause: unknown): InputError => {
-  const message = (cause instanceof Error ? cause.message : String(cause))
+  const message = messageOf(cause)
     .replace(/^(Failed to [\w ]+: )+/, "")
     .slice(0, LONGEST_MESSAGE)
     .toWellFormed()
