@@ -27,3 +27,10 @@ export const Report = Schema.Struct({
   environment: Environment,
 });
 export type Report = typeof Report.Type;
+
+/** What later runs read of a report. */
+export const PastRun = Report.pick(
+  ...(["runId", "pipeline", "status", "startedAt", "thresholdVersion", "only"] as const),
+  ...(["gates", "results", "suites", "corpora"] as const),
+);
+export type PastRun = typeof PastRun.Type;
