@@ -5,12 +5,14 @@ import type { TableName } from "../schemas/evaluation/tables.js";
 import { tableFolder } from "./analysis/write-table.js";
 import { hashText } from "./files.js";
 
-type Place = Pick<Run, "out" | "id">;
+/** `scratch` is a folder on a worker's own disk, which then stands in for the run's `work/`. */
+type Place = Pick<Run, "out" | "id"> & { readonly scratch?: string };
 
 export const runPath = ({ out, id }: Place, ...parts: ReadonlyArray<string>): string => join(out, "runs", id, ...parts);
 
 /** Whatever may hold users' text lies here, and goes when the run is complete. */
-export const workPath = (run: Place, ...parts: ReadonlyArray<string>): string => runPath(run, "work", ...parts);
+export const workPath = (run: Place, ...parts: ReadonlyArray<string>): string =>
+  join(run.scratch ?? runPath(run, "work"), ...parts);
 
 export const artifactsFolder = (run: Place): string => runPath(run, "artifacts");
 

@@ -57,6 +57,8 @@ export const TimingRow = Schema.Struct({
   backend: absent(Schema.String),
   scale: absent(Schema.String),
   milliseconds: Schema.Number,
+  /** The worker that did the stage as a whole, in a run on a cluster. */
+  runner: absent(Schema.String),
   /** Only a benchmark's samples have the rest. The two arms of a comparison share the number of a round. */
   round: absent(Schema.Int),
   /** Written, resident or on disk, as the operation has it. */

@@ -104,5 +104,6 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["round", "BIGINT", (row) => row.round],
     ["bytes", "BIGINT", (row) => row.bytes],
     ["correct", "BOOLEAN", (row) => row.correct],
+    ["runner", "VARCHAR", (row) => row.runner],
   ],
 };

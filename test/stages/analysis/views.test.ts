@@ -42,7 +42,7 @@ it("gives back what was written to each table", async () => {
     ["007", "g", "pass", true, null, null, true, 0.1, 3],
   ]);
   expect(await query(out, "FROM metrics")).toEqual([["007", "s", "b", null, "mrr", 1 / 3, 3, null, null]]);
-  expect(await query(out, "FROM timings")).toEqual([["007", "ingest", null, "b", null, 0.25, null, null, null]]);
+  expect(await query(out, "FROM timings")).toEqual([["007", "ingest", null, "b", null, 0.25, null, null, null, null]]);
   expect(await query(out, "SELECT observed, query FROM cases")).toEqual([
     [[{ document_id: "a", session: null, score: 1, start_byte: 1, end_byte: 2 }], `${text}\ufffd`],
   ]);
