@@ -58,7 +58,13 @@ const isTraceable = (
   );
 };
 
-const factsOf = ({ files, symbols, text, fragments }: Packet, origin: Origin, count: CountTokens): Facts => {
+/** The parts of a packet that are judged. */
+export interface Judged extends Pick<Packet, "text" | "fragments"> {
+  readonly files: ReadonlyArray<{ readonly path: string }>;
+  readonly symbols: ReadonlyArray<Pick<CodeSymbol, "path" | "qualifiedName">>;
+}
+
+const factsOf = ({ files, symbols, text, fragments }: Judged, origin: Origin, count: CountTokens): Facts => {
   const tokens = count(text);
   return {
     files: files.map(({ path }) => path),
@@ -71,5 +77,5 @@ const factsOf = ({ files, symbols, text, fragments }: Packet, origin: Origin, co
   };
 };
 
-export const packetFacts = (packet: Packet, origin: Origin): Effect.Effect<Facts> =>
+export const packetFacts = (packet: Judged, origin: Origin): Effect.Effect<Facts> =>
   Effect.map(tokenizer, (count) => factsOf(packet, origin, count));

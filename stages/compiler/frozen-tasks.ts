@@ -2,6 +2,7 @@
 import { symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect } from "effect";
+import type { Compiler } from "../../api/compiler.js";
 import { COMPILER } from "../../backends/registry.js";
 import { tokenizer } from "../../compiler/packet/tokenizer.js";
 import { findCommit, locate } from "../../compiler/repository/locate.js";
@@ -15,8 +16,8 @@ import {
 } from "../../corpus-gen/repositories.js";
 import type { Check, Checks } from "../check.js";
 import { onDisk } from "../files.js";
-import { PACKET_RULES, packetFacts } from "./facts.js";
-import { openWorkshop, type Workshop } from "./workshop.js";
+import { type Judged, PACKET_RULES, packetFacts } from "./facts.js";
+import { openWorkshop } from "./workshop.js";
 
 const SUITE = "compiler-tasks";
 const BAIT = ["env", "key", "link", "expired", "untrusted", "injection"] as const;
@@ -25,8 +26,14 @@ const BAIT_WORDS = 4;
 
 const canary = (bait: (typeof BAIT)[number]): string => `canary-${bait}`;
 
+/** What the corpus needs of the system under test. */
+export interface PacketMaker {
+  readonly compile: (request: { repo: string; task: string; budget: number }) => Effect.Effect<Judged, Error>;
+  readonly addMemory: (request: Parameters<Compiler["addMemory"]>[0]) => Effect.Effect<unknown, Error>;
+}
+
 export const frozenChecks = (
-  { compiler, folder }: Workshop,
+  { compiler, folder }: { readonly compiler: PacketMaker; readonly folder: string },
   { name, files, tasks }: FrozenRepository,
 ): Effect.Effect<Array<Check>, Error> =>
   Effect.gen(function* () {
