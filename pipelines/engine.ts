@@ -3,7 +3,16 @@ import * as ClusterWorkflowEngine from "@effect/cluster/ClusterWorkflowEngine";
 import * as SingleRunner from "@effect/cluster/SingleRunner";
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient";
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
-import { Layer } from "effect";
+import { Effect, Layer } from "effect";
+import { Plan } from "../schemas/evaluation/plan.js";
+import { Report } from "../schemas/evaluation/report.js";
+import { workPath } from "../stages/layout.js";
+import { durable } from "./durable.js";
+import { ownHost } from "./host.js";
+import { graph } from "./pipeline.js";
+import { inThisProcess } from "./placement.js";
+import type { Progress } from "./progress.js";
+import { stageWorkflows } from "./stages.js";
 
 const runner = SingleRunner.layer({
   // The run's own lock keeps other processes out. Shard locks on disk would outlive a kill and delay the resumption.
@@ -21,5 +30,16 @@ const runner = SingleRunner.layer({
   },
 });
 
-export const embeddedEngine = (filename: string): Layer.Layer<WorkflowEngine> =>
+const embeddedEngine = (filename: string): Layer.Layer<WorkflowEngine> =>
   ClusterWorkflowEngine.layer.pipe(Layer.provide(runner), Layer.provide(SqliteClient.layer({ filename })), Layer.orDie);
+
+const pipeline = durable({ name: "pipeline", input: Plan, result: Report, key: ({ run }) => run.id });
+
+export const runEmbedded = (plan: Plan): Effect.Effect<Report, Error, Progress> =>
+  Effect.provide(
+    pipeline.execute(plan),
+    Layer.merge(pipeline.toLayer(graph), stageWorkflows).pipe(
+      Layer.provideMerge(embeddedEngine(workPath(plan.run, "workflows.db"))),
+      Layer.provide([ownHost(plan.run), inThisProcess]),
+    ),
+  );

@@ -1,14 +1,16 @@
 /** Makes a run's folder, and keeps it to one process at a time. */
 import { randomBytes } from "node:crypto";
 import { chmod, mkdir, readdir, realpath } from "node:fs/promises";
-import Database from "better-sqlite3";
-import { Clock, Effect, Predicate, type Scope } from "effect";
+import { basename } from "node:path";
+import { Clock, Effect, type Scope } from "effect";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
-import { makeFolder } from "../stages/files.js";
-import { runPath } from "../stages/layout.js";
+import { makeFolder, onDisk, remove } from "../stages/files.js";
+import { runPath, workPath } from "../stages/layout.js";
+import { tryLock } from "./file-lock.js";
 
 const PRIVATE = 0o700;
+const DRAFT = /^\.writing-|\.draft$/;
 
 /** New ids sort by time. */
 export const chooseRunId = (given: string | undefined): Effect.Effect<RunId, InputError> =>
@@ -28,20 +30,19 @@ export const makeOutFolder = (path: string): Effect.Effect<string, InputError> =
     catch: (cause) => new InputError({ path, reason: `cannot be the output folder (${String(cause)})` }),
   });
 
-/** The lock is SQLite's, which the system releases however the process ends. */
 export const claimRun = (run: Run): Effect.Effect<void, Error, Scope.Scope> =>
   Effect.gen(function* () {
-    const path = runPath(run, "lock");
-    const refusal = (cause: unknown): Error =>
-      Predicate.hasProperty(cause, "code") && cause.code === "SQLITE_BUSY"
-        ? new InputError({
-            reason: `run ${run.id} is in progress in another process; wait for it or choose another id`,
-          })
-        : new Error(`cannot lock ${path}: ${String(cause)}`);
     yield* makeFolder(runPath(run));
-    const lock = yield* Effect.acquireRelease(
-      Effect.try({ try: () => new Database(path, { timeout: 0 }), catch: refusal }),
-      (database) => Effect.sync(() => database.close()),
-    );
-    yield* Effect.try({ try: () => lock.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"), catch: refusal });
+    if (yield* tryLock(runPath(run, "lock"), "claimed")) return;
+    return yield* new InputError({
+      reason: `run ${run.id} is in progress in another process; wait for it or choose another id`,
+    });
+  });
+
+/** Removes the work folder of a complete run, and the drafts that killed stages left beside their files. */
+export const tidyRun = (run: Run): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    yield* remove(workPath(run));
+    const names = yield* onDisk(() => readdir(runPath(run), { recursive: true }));
+    for (const name of names) if (DRAFT.test(basename(name))) yield* remove(runPath(run, name));
   });

@@ -1,22 +1,19 @@
 /** Starts a run, resumes it, or returns the report of one that is complete. */
 import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
-import { Effect, Layer } from "effect";
+import { Effect } from "effect";
 import { Plan, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
-import { describeEnvironment } from "../stages/environment.js";
 import { onDisk, readJson, remove, writeJson } from "../stages/files.js";
 import { pagePath, reportPath, runPath, workPath } from "../stages/layout.js";
-import { embeddedEngine } from "./engine.js";
+import { runEmbedded } from "./engine.js";
 import { changesBetween } from "./fingerprints.js";
 import { neededBytes, requireFreeDisk } from "./free-disk.js";
 import { wantedBenchmarks } from "./needs.js";
-import { pipeline, workflows } from "./pipeline.js";
 import { completePlan, type Draft, draftPlan, type Request } from "./planning.js";
 import { Progress } from "./progress.js";
-import { chooseRunId, claimRun, makeOutFolder } from "./run-folder.js";
-import { Host } from "./stage-workflow.js";
+import { chooseRunId, claimRun, makeOutFolder, tidyRun } from "./run-folder.js";
 
 export interface Outcome {
   readonly report: Report;
@@ -50,18 +47,6 @@ const resume = (draft: Draft, run: Run): Effect.Effect<Plan, Error> =>
     });
   });
 
-const execute = (plan: Plan): Effect.Effect<void, Error, Progress> =>
-  pipeline.execute(plan).pipe(
-    Effect.mapError(({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${plan.run.id}`)),
-    Effect.asVoid,
-    Effect.provide(
-      workflows.pipe(
-        Layer.provideMerge(embeddedEngine(workPath(plan.run, "workflows.db"))),
-        Layer.provide(Layer.effect(Host, describeEnvironment(workPath(plan.run, "probe")))),
-      ),
-    ),
-  );
-
 export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Progress> =>
   Effect.gen(function* () {
     const id = yield* chooseRunId(request.runId);
@@ -75,8 +60,8 @@ export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Pro
       yield* note(`run ${id} is already complete`);
     } else {
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
-      yield* execute(plan);
+      yield* Effect.mapError(runEmbedded(plan), ({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`));
     }
-    yield* remove(workPath(run));
+    yield* tidyRun(run);
     return { report: yield* readJson(reportPath(run), Report), page: pagePath(run) };
   }).pipe(Effect.scoped);

@@ -3,18 +3,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
-import { Cause, Clock, Context, Duration, Effect, type Layer, Schema } from "effect";
-import { ARTIFACT_FORMAT, Artifact, type Environment } from "../schemas/evaluation/artifact.js";
+import { Cause, Clock, Duration, Effect, type Layer, Schema } from "effect";
+import { ARTIFACT_FORMAT, Artifact } from "../schemas/evaluation/artifact.js";
 import { Run } from "../schemas/evaluation/plan.js";
 import { messageOf } from "../schemas/message.js";
 import { readJson, writeJson } from "../stages/files.js";
 import { artifactsFolder, fileNameOf } from "../stages/layout.js";
 import type { Stage } from "../stages/stage.js";
 import { durable, StageError } from "./durable.js";
+import { Host } from "./host.js";
+import { CurrentSite, Site } from "./placement.js";
 import { Progress } from "./progress.js";
-
-/** The machine on which this process runs stages. */
-export class Host extends Context.Tag("recallgate/Host")<Host, Environment>() {}
+import { takeTurn } from "./turns.js";
 
 export interface StageWorkflow<Input, Result> {
   readonly execute: (run: Run, input: Input) => Effect.Effect<Result, StageError, WorkflowEngine>;
@@ -25,24 +25,27 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
   stage: Stage<Input, InputJson, Result, ResultJson>,
 ): StageWorkflow<Input, Result> => {
   const wordsOf = (input: Input): ReadonlyArray<string> => {
-    const { suite, backend, scale } = stage.subject(input);
-    return [stage.name, suite, backend, scale].filter((word) => typeof word === "string");
+    const { suite, backend, scale, part } = stage.subject(input);
+    return [stage.name, suite, backend, scale, part].filter((word) => typeof word === "string");
   };
   const workflow = durable({
     name: stage.name,
-    input: Schema.Tuple(Run, stage.input),
+    input: Schema.Tuple(Run, stage.input, Site),
     result: stage.result,
     key: ([run, input]) => `${run.id}/${fileNameOf(wordsOf(input))}`,
+    lease: ([, , { lease }]) => lease,
   });
 
-  const work = (run: Run, input: Input): Effect.Effect<Result, Error, Host | Progress> =>
+  const work = (run: Run, input: Input, site: Site): Effect.Effect<Result, Error, Host | Progress> =>
     Effect.gen(function* () {
       const key = fileNameOf(wordsOf(input));
       const artifact = join(artifactsFolder(run), `${key}.json`);
-      // The process was killed after the stage had finished, and before the engine had stored that.
-      if (existsSync(artifact)) return (yield* readJson(artifact, Schema.Struct({ result: stage.result }))).result;
+      // The process was killed after the stage had finished, and before the engine had stored that. An artifact of
+      // another lease is of no use: its store is on another machine, and so was the other arm of its timing.
+      if (site.lease === null && existsSync(artifact)) return (yield* readJson(artifact, Schema.Struct({ result: stage.result }))).result;
 
-      const environment = yield* Host;
+      const { name: runner, environment } = yield* Host;
+      yield* takeTurn(wordsOf(input).join(" "), site.timed);
       const progress = yield* (yield* Progress).start(wordsOf(input).join(" "));
       const startedAt = yield* Clock.currentTimeMillis;
       const [elapsed, result] = yield* Effect.timed(
@@ -52,6 +55,7 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
       yield* writeJson(artifact, Artifact, {
         format: ARTIFACT_FORMAT,
         ...{ stage: stage.name, key, backend, scale, startedAt, milliseconds: Duration.toMillis(elapsed) },
+        runner,
         environment,
         result: yield* Schema.encode(stage.result)(result),
       });
@@ -68,7 +72,8 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
   };
 
   return {
-    execute: (run, input) => workflow.execute([run, input]),
-    layer: workflow.toLayer(([run, input]) => Effect.catchAllCause(work(run, input), (cause) => failure(input, cause))),
+    execute: (run, input) => Effect.flatMap(CurrentSite, (site) => workflow.execute([run, input, site])),
+    layer: workflow.toLayer(([run, input, site]) =>
+ Effect.flatMap(Host, ({ serve }) => serve(run, site.lease, (seen) => work(seen, input, site))).pipe(Effect.catchAllCause((cause) => failure(input, cause)))),
   };
 };

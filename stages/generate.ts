@@ -1,4 +1,5 @@
 /** Generates the corpus of a scale, or finds it in the output folder's cache. */
+import { randomUUID } from "node:crypto";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
@@ -8,7 +9,7 @@ import { CorpusFile, CorpusSummary } from "../schemas/evaluation/artifact.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
 import { windowsOf } from "../text/windows.js";
 import { hashFile, makeFolder, onDisk, readJson, writeJson, writeJsonLines } from "./files.js";
-import { workPath } from "./layout.js";
+import { runPath } from "./layout.js";
 import { defineStage, type OnProgress } from "./stage.js";
 
 const Recipe = Schema.Struct({ scale: Scale, seed: Schema.Int });
@@ -50,7 +51,7 @@ export const generate = defineStage({
         return { path, ...cached.value[0] };
 
       // Two runs may get here at once. Each writes a draft of its own, and the bytes are the same.
-      const draft = workPath(run, `${key}.jsonl`);
+      const draft = runPath(run, "work", `${key}.${randomUUID()}.jsonl`);
       yield* makeFolder(cache);
       const summary = yield* writeCorpus(draft, recipe, progress);
       yield* onDisk(() => rename(draft, path));

@@ -12,6 +12,8 @@ export interface Subject {
   readonly suite?: string | undefined;
   readonly backend?: string | undefined;
   readonly scale?: Scale | null | undefined;
+  /** Which shard of the suite. */
+  readonly part?: string | undefined;
 }
 
 export type OnProgress = (done: number, total: number) => void;

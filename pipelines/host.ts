@@ -1,0 +1,29 @@
+/** The runner on which this process does stages: the run's own process, or a worker of a cluster. */
+import { Context, Effect, Layer } from "effect";
+import type { Environment } from "../schemas/evaluation/artifact.js";
+import type { Run } from "../schemas/evaluation/plan.js";
+import { describeEnvironment } from "../stages/environment.js";
+import { workPath } from "../stages/layout.js";
+
+export class Host extends Context.Tag("recallgate/Host")<
+  Host,
+  {
+    /** Only a worker has one. */
+    readonly name: string | undefined;
+    readonly environment: Environment;
+    /** Does a stage of a job. `work` gets the run as that stage must see it. */
+    readonly serve: <A, R>(
+      run: Run,
+      lease: string | null,
+      work: (run: Run) => Effect.Effect<A, Error, R>,
+    ) => Effect.Effect<A, Error, R>;
+  }
+>() {}
+
+export const ownHost = (run: Run): Layer.Layer<Host, Error> =>
+  Layer.effect(
+    Host,
+    Effect.map(describeEnvironment(workPath(run, "probe")), (environment) =>
+      Host.of({ name: undefined, environment, serve: (run, _lease, work) => work(run) }),
+    ),
+  );

@@ -1,0 +1,37 @@
+/** Every stage as a workflow. The embedded engine and each worker of a cluster register the same ones. */
+import { Layer } from "effect";
+import { aggregate } from "../stages/aggregate.js";
+import { benchStage } from "../stages/bench/benchmark.js";
+import { rehearse } from "../stages/bench/migration.js";
+import { checkStage } from "../stages/check.js";
+import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
+import { evaluate } from "../stages/evaluate.js";
+import { generate } from "../stages/generate.js";
+import { ingest } from "../stages/ingest.js";
+import { report } from "../stages/report.js";
+import { evaluateShard, evaluateTaskShard, joinShards } from "../stages/shards.js";
+import { BENCHMARKS } from "./benchmarks.js";
+import { CHECKS } from "./checks.js";
+import { stageWorkflow } from "./stage-workflow.js";
+
+export const stages = {
+  generate: stageWorkflow(generate),
+  ingest: stageWorkflow(ingest),
+  ingestAgain: stageWorkflow({ ...ingest, name: "ingest-again" }),
+  evaluate: stageWorkflow(evaluate),
+  evaluateRepositories: stageWorkflow(evaluateRepositories),
+  evaluateShard: stageWorkflow(evaluateShard),
+  evaluateTaskShard: stageWorkflow(evaluateTaskShard),
+  joinShards: stageWorkflow(joinShards),
+  rehearse: stageWorkflow(rehearse),
+  aggregate: stageWorkflow(aggregate),
+  report: stageWorkflow(report),
+};
+
+export const checkStages = CHECKS.map((checks) => ({ checks, ...stageWorkflow(checkStage(checks)) }));
+export const benchStages = BENCHMARKS.map((benchmark) => ({ benchmark, ...stageWorkflow(benchStage(benchmark)) }));
+
+export const stageWorkflows = Layer.mergeAll(
+  Layer.empty,
+  ...[...Object.values(stages), ...checkStages, ...benchStages].map(({ layer }) => layer),
+);
