@@ -26,6 +26,9 @@ const open = (path: string, mode: LockMode): Database.Database | undefined => {
 /** Whether the lock was free. If so, it is held until the scope closes. */
 export const tryLock = (path: string, mode: LockMode): Effect.Effect<boolean, Error, Scope.Scope> =>
   Effect.acquireRelease(
-    Effect.try({ try: () => open(path, mode), catch: (cause) => new Error(`cannot lock ${path}: ${messageOf(cause)}`) }),
+    Effect.try({
+      try: () => open(path, mode),
+      catch: (cause) => new Error(`cannot lock ${path}: ${messageOf(cause)}`),
+    }),
     (database) => Effect.sync(() => database?.close()),
   ).pipe(Effect.map(Predicate.isNotUndefined));

@@ -60,7 +60,10 @@ export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Pro
       yield* note(`run ${id} is already complete`);
     } else {
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
-      yield* Effect.mapError(runEmbedded(plan), ({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`));
+      yield* Effect.mapError(
+        runEmbedded(plan),
+        ({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`),
+      );
     }
     yield* tidyRun(run);
     return { report: yield* readJson(reportPath(run), Report), page: pagePath(run) };

@@ -42,7 +42,8 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
       const artifact = join(artifactsFolder(run), `${key}.json`);
       // The process was killed after the stage had finished, and before the engine had stored that. An artifact of
       // another lease is of no use: its store is on another machine, and so was the other arm of its timing.
-      if (site.lease === null && existsSync(artifact)) return (yield* readJson(artifact, Schema.Struct({ result: stage.result }))).result;
+      if (site.lease === null && existsSync(artifact))
+        return (yield* readJson(artifact, Schema.Struct({ result: stage.result }))).result;
 
       const { name: runner, environment } = yield* Host;
       yield* takeTurn(wordsOf(input).join(" "), site.timed);
@@ -54,8 +55,7 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
       const { backend = null, scale = null } = stage.subject(input);
       yield* writeJson(artifact, Artifact, {
         format: ARTIFACT_FORMAT,
-        ...{ stage: stage.name, key, backend, scale, startedAt, milliseconds: Duration.toMillis(elapsed) },
-        runner,
+        ...{ stage: stage.name, key, runner, backend, scale, startedAt, milliseconds: Duration.toMillis(elapsed) },
         environment,
         result: yield* Schema.encode(stage.result)(result),
       });
@@ -74,6 +74,9 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
   return {
     execute: (run, input) => Effect.flatMap(CurrentSite, (site) => workflow.execute([run, input, site])),
     layer: workflow.toLayer(([run, input, site]) =>
- Effect.flatMap(Host, ({ serve }) => serve(run, site.lease, (seen) => work(seen, input, site))).pipe(Effect.catchAllCause((cause) => failure(input, cause)))),
+      Effect.flatMap(Host, ({ serve }) => serve(run, site.lease, (seen) => work(seen, input, site))).pipe(
+        Effect.catchAllCause((cause) => failure(input, cause)),
+      ),
+    ),
   };
 };

@@ -45,7 +45,8 @@ export const scaleJobs = (plan: Plan): Work =>
         }
         const [archive, sqlite] = [stores.get(ARCHIVE), stores.get(SQLITE)];
         if (archive && sqlite) {
-          for (const { execute } of benches) figures.push(...(yield* execute(run, { corpus, archive, sqlite, smaller })));
+          for (const { execute } of benches)
+            figures.push(...(yield* execute(run, { corpus, archive, sqlite, smaller })));
         }
         // A worker removes its own. What cannot be removed now is tried again with the rest of the work folder.
         for (const { folder } of workers > 0 ? [] : stores.values()) yield* Effect.ignore(remove(folder));
