@@ -7,4 +7,4 @@ import { reclaim } from "../stages/bench/reclaim.js";
 import { worstPlans } from "../stages/bench/worst-plans.js";
 import { writes } from "../stages/bench/writes.js";
 
-export const BENCHMARKS: ReadonlyArray<Benchmark> = [load, reclaim, reads, writes, burst, worstPlans];
+export const BENCHMARKS: ReadonlyArray<Benchmark> = [load, reclaim(), reads(), writes(), burst(), worstPlans()];

@@ -10,7 +10,7 @@ import { soakChecks } from "../stages/soak/stage.js";
 export const CHECKS: ReadonlyArray<Checks> = [
   archiveChecks(),
   soakChecks(),
-  migrationChecks,
+  migrationChecks(),
   hintChecks,
   frozenTasks,
   adversarial,

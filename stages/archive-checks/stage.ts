@@ -61,7 +61,8 @@ const checksOf = (daemon: Daemon, scenarios: ReadonlyArray<Listed>): Effect.Effe
     return checks;
   });
 
-export const archiveChecks = (wrap: Wrap = (client) => client): Checks => ({
+/** `ids` chooses among the scenarios. */
+export const archiveChecks = (wrap: Wrap = (client) => client, ids: RegExp = /./): Checks => ({
   name: "archive-checks",
   backend: "archive",
   suites: Record.map(SCENARIOS, () => [PASS_RATE]),
@@ -70,7 +71,11 @@ export const archiveChecks = (wrap: Wrap = (client) => client): Checks => ({
       checksOf(
         daemon,
         Object.entries(SCENARIOS).flatMap(([suite, make]) =>
-          wanted.includes(suite) ? make().map((scenario) => ({ ...scenario, suite })) : [],
+          wanted.includes(suite)
+            ? make()
+                .filter(({ id }) => ids.test(id))
+                .map((scenario) => ({ ...scenario, suite }))
+            : [],
         ),
       ),
     ),

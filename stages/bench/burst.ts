@@ -1,17 +1,16 @@
 /** Writes faster than the indexer can follow, and then only watches: the backlog must drain by itself. */
 import { Effect, Option, Schedule } from "effect";
 import type { Archive } from "../../api/archive.js";
-import { ownDaemon } from "../../backends/archive.js";
 import { times } from "../../corpus-gen/random.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import { sum } from "../../scoring/statistics.js";
 import { findsById, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";
+import { DIRECT, type Reach } from "./reach.js";
 import { ARCHIVE, figureOf, MIB, sampleOf, timed } from "./sampling.js";
 
-const BURSTS = 3;
-const RESULTS = 12;
+const FULL = { bursts: 3, results: 12 };
 const PATIENCE = "60 seconds";
 
 /** The sample's time is that from the last acknowledgement to an empty backlog. */
@@ -28,7 +27,7 @@ export const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>
     return sampleOf("burst", ARCHIVE, { milliseconds, bytes, correct: overtook && Option.isSome(drained) && found });
   });
 
-export const burst: Benchmark = {
+export const burst = (reach: Reach = DIRECT, { bursts, results }: typeof FULL = FULL): Benchmark => ({
   name: "bench-burst",
   suites: ["burst"],
   figures: () => [
@@ -37,13 +36,13 @@ export const burst: Benchmark = {
   ],
   sample: ({ archive }) =>
     Effect.gen(function* () {
-      const daemon = yield* ownDaemon(archive.folder);
+      const daemon = yield* reach.daemon(archive.folder);
       const payloads = yield* payloadsFor(daemon);
       const samples: Array<Sample> = [];
-      for (let round = 0; round < BURSTS; round++) {
-        const documents = times(RESULTS, () => [payloads.result(MIB), payloads.message()]).flat();
+      for (let round = 0; round < bursts; round++) {
+        const documents = times(results, () => [payloads.result(MIB), payloads.message()]).flat();
         samples.push({ ...(yield* sampleBurst(daemon, documents)), round });
       }
       return samples;
     }),
-};
+});

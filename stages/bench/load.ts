@@ -1,22 +1,11 @@
 /** What the bulk load cost, in time and on disk. The ingest stage timed it, and nothing has changed the stores since. */
-import { readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
 import { Effect } from "effect";
 import type { LoadedStore } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import type { Figure } from "../../scoring/figures.js";
-import { sum } from "../../scoring/statistics.js";
-import { onDisk } from "../files.js";
 import type { Bed, Benchmark } from "./benchmark.js";
+import { folderBytes } from "./footprint.js";
 import { ARCHIVE, figureOf, MIB, SQLITE, sampleOf } from "./sampling.js";
-
-/** Of every file in a store that nothing has open. */
-const folderBytes = (folder: string): Effect.Effect<number, Error> =>
-  onDisk(async () => {
-    const names = await readdir(folder, { recursive: true });
-    const entries = await Promise.all(names.map((name) => stat(join(folder, name))));
-    return sum(entries.map((entry) => (entry.isFile() ? entry.size : 0)));
-  });
 
 const slices = (operation: string, { backend, sliceMs }: LoadedStore): ReadonlyArray<Sample> =>
   sliceMs.map((milliseconds, round) => sampleOf(operation, backend, { round, milliseconds }));

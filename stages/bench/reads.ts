@@ -1,24 +1,24 @@
 /** Warm searches and recalls, the same BM25 queries on FTS5, and the daemon's memory in ordinary use. */
 import { Array as Arrays, Effect } from "effect";
-import { type Archive, openArchive } from "../../api/archive.js";
-import { ownDaemon } from "../../backends/archive.js";
+import type { Archive } from "../../api/archive.js";
 import { openBackend } from "../../backends/registry.js";
 import { times } from "../../corpus-gen/random.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import type { Figure } from "../../scoring/figures.js";
 import { findsById, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";
+import { residentBytes } from "./footprint.js";
 import { exactProbes, type Probe, sampleCorpus, wordProbes } from "./probes.js";
 import { innerWindows, type Timing, timeBaseline, timeRecall, timeSearch } from "./queries.js";
+import { DIRECT, type Reach } from "./reach.js";
 import { ARCHIVE, figureOf, IN_PROCESS, MIB, SQLITE, sampleOf, timed } from "./sampling.js";
 
 type Samples = Effect.Effect<ReadonlyArray<Sample>, Error>;
 
-const WARM_UP = 104;
-const QUERIES = 400;
+const FULL = { warmUp: 104, queries: 400, comparedRounds: 7 };
 
 /** FTS5 takes most of a second for one of these at a million windows. A round has every mix, scoped and unscoped. */
-const COMPARED = { operation: "bm25-compared", rounds: 7, queries: 8 };
+const COMPARED = { operation: "bm25-compared", queries: 8 };
 
 const STEADY = { rounds: 10, turns: 20 };
 
@@ -41,7 +41,7 @@ const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [Probe, Pro
       Effect.gen(function* () {
         const last = payloads.message();
         const [milliseconds] = yield* timed(Effect.all([Effect.forEach(turns, work), daemon.put([last])]));
-        const { rssBytes: bytes } = yield* daemon.status();
+        const bytes = yield* residentBytes(daemon);
         const correct = yield* Effect.zipRight(daemon.settle(), findsById(daemon, last));
         return sampleOf("steady-state", ARCHIVE, { round, milliseconds, bytes, correct });
       }),
@@ -64,16 +64,16 @@ const FIGURES: ReadonlyArray<Figure> = [
   figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
 ];
 
-export const reads: Benchmark = {
+export const reads = (reach: Reach = DIRECT, { warmUp, queries, comparedRounds }: typeof FULL = FULL): Benchmark => ({
   name: "bench-reads",
   suites: [...LATENCIES, "steady-state"],
   figures: () => FIGURES,
   sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
       const documents = yield* sampleCorpus(corpus);
-      const exact = exactProbes(documents, WARM_UP + QUERIES);
-      const words = wordProbes(documents, WARM_UP + QUERIES + COMPARED.rounds * COMPARED.queries);
-      const compared = Arrays.chunksOf(words.slice(WARM_UP + QUERIES), COMPARED.queries);
+      const exact = exactProbes(documents, warmUp + queries);
+      const words = wordProbes(documents, warmUp + queries + comparedRounds * COMPARED.queries);
+      const compared = Arrays.chunksOf(words.slice(warmUp + queries), COMPARED.queries);
       const baseline = yield* openBackend(SQLITE, sqlite.folder);
       const samples: Array<Sample> = [];
       const keep = Effect.map((taken: ReadonlyArray<Sample>) => samples.push(...taken));
@@ -83,11 +83,11 @@ export const reads: Benchmark = {
         Effect.gen(function* () {
           const searches = (probes: ReadonlyArray<Probe>): ReadonlyArray<Timing> =>
             probes.map((probe) => timeSearch(archive, probe));
-          yield* Effect.all(searches([...exact.slice(0, WARM_UP), ...words.slice(0, WARM_UP)]));
-          yield* keep(series("exact-search", arm, searches(exact.slice(WARM_UP))));
-          yield* keep(series("bm25-search", arm, searches(words.slice(WARM_UP, WARM_UP + QUERIES))));
+          yield* Effect.all(searches([...exact.slice(0, warmUp), ...words.slice(0, warmUp)]));
+          yield* keep(series("exact-search", arm, searches(exact.slice(warmUp))));
+          yield* keep(series("bm25-search", arm, searches(words.slice(warmUp, warmUp + queries))));
           const recalls = (yield* innerWindows(archive, documents)).map((window) => timeRecall(archive, window));
-          yield* keep(series("recall", arm, times(Math.ceil(QUERIES / (recalls.length || 1)), () => recalls).flat()));
+          yield* keep(series("recall", arm, times(Math.ceil(queries / (recalls.length || 1)), () => recalls).flat()));
           for (const [round, probes] of compared.entries()) {
             const asked = probes.map((probe) => timeBaseline(baseline, probe));
             const turns = [series(COMPARED.operation, arm, searches(probes), round)];
@@ -97,12 +97,12 @@ export const reads: Benchmark = {
         });
 
       yield* Effect.forEach(words.slice(0, 4), (probe) => timeBaseline(baseline, probe));
-      yield* Effect.scoped(Effect.flatMap(openArchive(folder), (archive) => timeAll(IN_PROCESS, archive)));
+      yield* Effect.scoped(Effect.flatMap(reach.inProcess(folder), (archive) => timeAll(IN_PROCESS, archive)));
       progress(1, 3);
-      const daemon = yield* ownDaemon(folder);
+      const daemon = yield* reach.daemon(folder);
       yield* timeAll(ARCHIVE, daemon);
       progress(2, 3);
       yield* keep(steadyState(daemon, Arrays.zip(exact, words)));
       return samples;
     }),
-};
+});

@@ -3,13 +3,14 @@ import { createHash, type Hash } from "node:crypto";
 import { cp } from "node:fs/promises";
 import { Array as Arrays, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
-import { ownDaemon } from "../../backends/archive.js";
 import type { DocumentId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
 import { onDisk, remove } from "../files.js";
 import type { Benchmark } from "./benchmark.js";
+import { folderBytes } from "./footprint.js";
+import { DIRECT, type Reach } from "./reach.js";
 import { ARCHIVE, figureOf, sampleOf, timed } from "./sampling.js";
 
 interface Session {
@@ -50,15 +51,16 @@ const halve = (sessions: ReadonlyMap<string, Session>): { doomed: Array<Session>
 const IDS_PER_CALL = 200_000;
 
 /** The store is compacted beforehand too, so that only what forgetting frees is counted. */
-export const sampleReclaim = (archive: Archive): Effect.Effect<ReadonlyArray<Sample>, Error> =>
+export const sampleReclaim = (archive: Archive, store: string): Effect.Effect<ReadonlyArray<Sample>, Error> =>
   Effect.gen(function* () {
-    const { diskBytesAfter: before } = yield* archive.compact();
+    const before = yield* Effect.zipRight(archive.compact(), folderBytes(store));
     const sessions = yield* readSessions(archive);
     const { doomed, kept } = halve(sessions);
     const ids = doomed.flatMap((session) => session.ids);
     const calls = Arrays.chunksOf(ids, IDS_PER_CALL).map((documents) => archive.forget({ documents }));
     const [forgetting] = yield* timed(Effect.all(calls));
-    const [compacting, { diskBytesAfter: after }] = yield* timed(archive.compact());
+    const [compacting] = yield* timed(archive.compact());
+    const after = yield* folderBytes(store);
     const left = yield* readSessions(archive);
     const correct =
       left.size === kept.size &&
@@ -78,7 +80,7 @@ const share = (metric: string, part: string, whole: string): Figure => ({
   over: [whole, ARCHIVE],
 });
 
-export const reclaim: Benchmark = {
+export const reclaim = (reach: Reach = DIRECT): Benchmark => ({
   name: "bench-reclaim",
   suites: ["reclaim"],
   figures: () => [
@@ -91,6 +93,6 @@ export const reclaim: Benchmark = {
       const copy = `${archive.folder}-halved`;
       yield* Effect.acquireRelease(remove(copy), () => Effect.ignore(remove(copy)));
       yield* onDisk(() => cp(archive.folder, copy, { recursive: true }));
-      return yield* Effect.flatMap(ownDaemon(copy), sampleReclaim);
+      return yield* sampleReclaim(yield* reach.daemon(copy), copy);
     }),
-};
+});

@@ -1,32 +1,26 @@
 /** The peak memory of the whole daemon, on the loaded store, as it indexes the hardest documents and replays them. */
-import { readFile } from "node:fs/promises";
 import { Effect, Schedule, type Scope } from "effect";
 import type { Archive } from "../../api/archive.js";
-import { ownDaemon } from "../../backends/archive.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import type { Figure } from "../../scoring/figures.js";
-import { onDisk } from "../files.js";
 import { findsById, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";
+import { KERNEL_TELLS, kernelBytes } from "./footprint.js";
 import { HARD_DOCUMENTS } from "./hard-documents.js";
+import { DIRECT, type Reach } from "./reach.js";
 import { ARCHIVE, figureOf, MIB, sampleOf, timed } from "./sampling.js";
 
 const SUITE = "worst-plans";
 const REPLAY = "restart-replay";
-const PLANS = [...Object.keys(HARD_DOCUMENTS), REPLAY];
+
+type NewDaemon = Effect.Effect<Archive, Error, Scope.Scope>;
 
 /** Gives the reading of the peak. Linux keeps a process's peak exactly; elsewhere the daemon is asked often. */
 const watchPeak = (daemon: Archive): Effect.Effect<Effect.Effect<number, Error>, Error, Scope.Scope> =>
   Effect.gen(function* () {
     const { pid } = yield* daemon.status();
-    if (process.platform === "linux") {
-      return Effect.flatMap(
-        onDisk(() => readFile(`/proc/${pid}/status`, "utf8")),
-        (status) =>
-          Effect.map(Effect.fromNullable(/^VmHWM:\s*(\d+) kB/m.exec(status)), ([, kib]) => 1024 * Number(kib)),
-      );
-    }
+    if (KERNEL_TELLS) return kernelBytes(pid, "VmHWM");
     let peak = 0;
     const look = Effect.map(daemon.status(), ({ rssBytes }) => {
       peak = Math.max(peak, rssBytes);
@@ -38,12 +32,12 @@ const watchPeak = (daemon: Archive): Effect.Effect<Effect.Effect<number, Error>,
 
 /** A new daemon stores `fresh` and indexes all that is due. After that, each of `expected` must be found. */
 const indexing = (
-  store: string,
+  open: NewDaemon,
   fresh: ReadonlyArray<Document>,
   expected: ReadonlyArray<Document>,
 ): Effect.Effect<Pick<Sample, "milliseconds" | "bytes" | "correct">, Error> =>
   Effect.gen(function* () {
-    const daemon = yield* ownDaemon(store);
+    const daemon = yield* open;
     const peak = yield* watchPeak(daemon);
     const [milliseconds] = yield* timed(Effect.zipRight(daemon.put(fresh), daemon.settle()));
     const bytes = yield* peak;
@@ -51,9 +45,9 @@ const indexing = (
   }).pipe(Effect.scoped);
 
 /** Gives the backlog that the daemon had just before it was killed. */
-const storeAndKill = (store: string, documents: ReadonlyArray<Document>): Effect.Effect<number, Error> =>
+const storeAndKill = (open: NewDaemon, documents: ReadonlyArray<Document>): Effect.Effect<number, Error> =>
   Effect.gen(function* () {
-    const daemon = yield* ownDaemon(store);
+    const daemon = yield* open;
     yield* daemon.put(documents);
     const { pid, backlog } = yield* daemon.status();
     process.kill(pid, "SIGKILL");
@@ -67,23 +61,27 @@ const peakOf = (metric: string, operation: string): Figure => ({
   of: [operation, ARCHIVE],
 });
 
-export const worstPlans: Benchmark = {
+export const worstPlans = (reach: Reach = DIRECT, hard: typeof HARD_DOCUMENTS = HARD_DOCUMENTS): Benchmark => ({
   name: "bench-worst-plans",
   suites: [SUITE],
-  figures: () => [peakOf("rss-mib", SUITE), ...PLANS.map((plan) => peakOf(`${plan}-rss-mib`, plan))],
+  figures: () => [
+    peakOf("rss-mib", SUITE),
+    ...[...Object.keys(hard), REPLAY].map((plan) => peakOf(`${plan}-rss-mib`, plan)),
+  ],
   sample: ({ archive: { folder } }, progress) =>
     Effect.gen(function* () {
-      const payloads = yield* Effect.scoped(Effect.flatMap(ownDaemon(folder), payloadsFor));
+      const open = reach.daemon(folder);
+      const payloads = yield* Effect.scoped(Effect.flatMap(open, payloadsFor));
       const samples: Array<Sample> = [];
-      for (const [plan, make] of Object.entries(HARD_DOCUMENTS)) {
-        progress(samples.length, PLANS.length);
+      for (const [plan, make] of Object.entries(hard)) {
+        progress(samples.length, Object.keys(hard).length + 1);
         const documents = [make(payloads)];
-        samples.push(sampleOf(plan, ARCHIVE, yield* indexing(folder, documents, documents)));
+        samples.push(sampleOf(plan, ARCHIVE, yield* indexing(open, documents, documents)));
       }
-      const unindexed = Object.values(HARD_DOCUMENTS).map((make) => make(payloads));
-      const backlog = yield* storeAndKill(folder, unindexed);
-      const replay = yield* indexing(folder, [], unindexed);
+      const unindexed = Object.values(hard).map((make) => make(payloads));
+      const backlog = yield* storeAndKill(open, unindexed);
+      const replay = yield* indexing(open, [], unindexed);
       samples.push(sampleOf(REPLAY, ARCHIVE, { ...replay, correct: replay.correct && backlog > 0 }));
       return [...samples, ...samples.map((sample, round) => ({ ...sample, operation: SUITE, round }))];
     }),
-};
+});

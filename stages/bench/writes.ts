@@ -1,7 +1,6 @@
 /** Appends and large results, written to the archive and to SQLite in alternating turns. */
 import { Array as Arrays, Effect } from "effect";
-import { connectArchive, openArchive } from "../../api/archive.js";
-import { ownDaemon } from "../../backends/archive.js";
+import { connectArchive } from "../../api/archive.js";
 import { times } from "../../corpus-gen/random.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
@@ -10,6 +9,7 @@ import { sum } from "../../scoring/statistics.js";
 import { type Arm, archiveArm, CLIENTS, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";
 import type { Payloads } from "./payloads.js";
+import { DIRECT, type Reach } from "./reach.js";
 import { ARCHIVE, figureOf, IN_PROCESS, MIB, ratiosOf, SQLITE, sampleOf, timed } from "./sampling.js";
 import { sqliteArm } from "./sqlite-arm.js";
 
@@ -85,28 +85,34 @@ export const WRITE_FIGURES: ReadonlyArray<Figure> = WORKLOADS.flatMap(({ suite, 
       ],
 );
 
-export const writes: Benchmark = {
+/** Without `overSocket` it takes only the samples that the gates read. */
+export const writes = (
+  reach: Reach = DIRECT,
+  workloads: ReadonlyArray<Workload> = WORKLOADS,
+  { overSocket } = { overSocket: true },
+): Benchmark => ({
   name: "bench-writes",
-  suites: WORKLOADS.map(({ suite }) => suite),
+  suites: workloads.map(({ suite }) => suite),
   figures: () => WRITE_FIGURES,
   sample: ({ archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
       const baseline = yield* sqliteArm(sqlite.folder);
       let done = 0;
       const compare = (arm: Arm, payloads: Payloads, firstRound: number): Effect.Effect<Array<Sample>, Error> =>
-        Effect.forEach(WORKLOADS, (workload) => {
-          progress(done++, 2 * WORKLOADS.length);
+        Effect.forEach(workloads, (workload) => {
+          progress(done++, 2 * workloads.length);
           return compareWrites([arm, baseline], payloads, workload, firstRound);
         }).pipe(Effect.map((all) => all.flat()));
 
       // A store has one owner at a time, so each way of reaching it has its own rounds against the baseline.
       const inProcess = yield* Effect.gen(function* () {
-        const archive = yield* openArchive(folder);
+        const archive = yield* reach.inProcess(folder);
         return yield* compare(archiveArm(IN_PROCESS, archive), yield* payloadsFor(archive), 0);
       }).pipe(Effect.scoped);
-      const daemon = yield* ownDaemon(folder);
+      if (!overSocket) return inProcess;
+      const daemon = yield* reach.daemon(folder);
       const clients = yield* Effect.replicateEffect(connectArchive({ store: folder, start: false }), CLIENTS);
-      const overSocket = yield* compare(archiveArm(ARCHIVE, daemon, clients), yield* payloadsFor(daemon), ROUNDS);
-      return [...inProcess, ...overSocket];
+      const arm = archiveArm(ARCHIVE, daemon, clients);
+      return [...inProcess, ...(yield* compare(arm, yield* payloadsFor(daemon), ROUNDS))];
     }),
-};
+});

@@ -14,13 +14,14 @@ import type { Facts } from "../../schemas/evaluation/check-record.js";
 import { hashFile, hashText, onDisk } from "../files.js";
 import {
   type Case,
-  migrate,
+  migrate as executable,
   NEW_DOCUMENT,
   type Observed,
   outcomeOf,
   phaseOf,
   refusedIn,
   tryWrites,
+  type Wrap,
 } from "./operator.js";
 
 const HISTORY = 300;
@@ -89,14 +90,14 @@ const readAsLegacy = (source: string, rows: number): Facts => {
   }
 };
 
-export const rehearseCutover = (folder: string): Effect.Effect<Observed<typeof CUTOVER>, Error> =>
+export const rehearseCutover = (folder: string, wrap: Wrap): Effect.Effect<Observed<typeof CUTOVER>, Error> =>
   Effect.gen(function* () {
     const [source, store] = [join(folder, "upgraded.db"), join(folder, "cutover")];
     const rows = [...legacyHistory(HISTORY, DEFAULT_SEED), ...oddRows()];
     yield* onDisk(async () => writeLegacyArchive(source, rows, { oldRows: HISTORY / 3, logFrom: HISTORY / 2 }));
     const hashes = Effect.map(Effect.forEach([source, `${source}-wal`], hashFile), String);
     const original = yield* hashes;
-    const archive = yield* ownDaemon(store);
+    const { archive, migrate } = wrap({ store, migrate: executable, archive: yield* ownDaemon(store) });
 
     const unguarded = {
       exit: (yield* migrate(store, "start", "--source", source)).exit,

@@ -47,6 +47,16 @@ export const migrate = (store: string, ...args: ReadonlyArray<string>): Effect.E
     ),
   );
 
+/** The executable and a client, both for one store. */
+export interface Operator {
+  readonly store: string;
+  readonly migrate: typeof migrate;
+  readonly archive: Archive;
+}
+
+/** Stands between a rehearsal and the store, as a planted fault does. */
+export type Wrap = (operator: Operator) => Operator;
+
 export const NEW_DOCUMENT: DocumentInput = {
   ...{ id: "first-new-write", project: "rehearsal", session: "rehearsal", kind: "message", createdAt: 0 },
   text: "Written after the migration.",

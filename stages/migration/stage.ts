@@ -7,7 +7,7 @@ import { makeFolder, remove } from "../files.js";
 import { workPath } from "../layout.js";
 import { CUTOVER, rehearseCutover } from "./cutover.js";
 import { MISHAPS, rehearseMishaps } from "./mishaps.js";
-import type { Case } from "./operator.js";
+import type { Case, Wrap } from "./operator.js";
 
 const checksOf = (
   cases: Readonly<Record<string, Case>>,
@@ -22,7 +22,16 @@ const checksOf = (
     })),
   );
 
-export const migrationChecks: Checks = {
+type Story = (folder: string) => Effect.Effect<ReadonlyArray<Check>, never, Scope.Scope>;
+
+export const cutover =
+  (wrap: Wrap = (operator) => operator): Story =>
+  (folder) =>
+    checksOf(CUTOVER, rehearseCutover(folder, wrap));
+
+const mishaps: Story = (folder) => checksOf(MISHAPS, rehearseMishaps(folder));
+
+export const migrationChecks = (stories: ReadonlyArray<Story> = [cutover(), mishaps]): Checks => ({
   name: "migrate",
   backend: "archive",
   suites: Object.fromEntries(Object.values({ ...CUTOVER, ...MISHAPS }).map(({ suite }) => [suite, [PASS_RATE]])),
@@ -30,9 +39,6 @@ export const migrationChecks: Checks = {
     Effect.gen(function* () {
       const folder = workPath(run, key);
       yield* Effect.zipRight(remove(folder), makeFolder(folder));
-      return [
-        ...(yield* checksOf(CUTOVER, rehearseCutover(folder))),
-        ...(yield* checksOf(MISHAPS, rehearseMishaps(folder))),
-      ];
+      return (yield* Effect.forEach(stories, (story) => story(folder))).flat();
     }),
-};
+});

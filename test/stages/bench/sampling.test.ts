@@ -15,9 +15,9 @@ import { compareWrites, ROUNDS } from "../../../stages/bench/writes.js";
 import { tempFolder } from "../../support/files.js";
 
 const documents = [...generateCorpus({ windows: 600, seed: 1 })];
-const withArchive = (work) =>
+const withArchive = (work, store = tempFolder()) =>
   Effect.runPromise(
-    Effect.scoped(Effect.flatMap(openArchive(tempFolder()), (archive) => Effect.gen(() => work(archive)))),
+    Effect.scoped(Effect.flatMap(openArchive(store), (archive) => Effect.gen(() => work(archive, store)))),
   );
 const verdicts = (samples) => [...new Set(samples.map(({ correct }) => correct))];
 
@@ -68,11 +68,11 @@ it("fails a burst whose writes wait for the index", () =>
   }));
 
 it("forgets half the text, and notices when a kept document goes too", () =>
-  withArchive(function* (archive) {
+  withArchive(function* (archive, store) {
     const payloads = new Payloads(1);
     yield* archive.put(Array.from({ length: 8 }, (_, at) => ({ ...payloads.result(10_240), session: `s${at}` })));
-    const [before, forgotten, , freed] = yield* sampleReclaim(archive);
+    const [before, forgotten, , freed] = yield* sampleReclaim(archive, store);
     expect([before.bytes, forgotten.bytes, freed.correct]).toEqual([81_920, 40_960, true]);
     const greedy = { ...archive, forget: () => archive.forget({ kinds: ["tool-result"] }) };
-    expect((yield* sampleReclaim(greedy)).at(-1).correct).toBe(false);
+    expect((yield* sampleReclaim(greedy, store)).at(-1).correct).toBe(false);
   }));
