@@ -1,6 +1,7 @@
 /** `recallgate run`: a pipeline, from corpus to gate report. */
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
+import { clusterOption } from "../cluster-option.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import {
@@ -41,6 +42,7 @@ export const command: CliCommand = defineCommand({
     allowPartial: allowPartialOption,
     runId: runIdOption,
     keepText: keepTextOption,
+    cluster: clusterOption,
     out: outOption,
     json: jsonOption,
   },

@@ -1,5 +1,6 @@
 /** The wordings that the preflight was developed on. */
 import { REGRESSION_MATTERS } from "./regression-matters.js";
+import { SMOKE_PROBE } from "./tool-output.js";
 import { items, type Wordings } from "./wordings.js";
 
 export const REGRESSION: Wordings = {
@@ -53,4 +54,5 @@ export const REGRESSION: Wordings = {
     Why did we drop GraphQL support from <it>? | What was the accessibility verdict on <it>?
     Remind me who wrote the patent application for <it>. | How much did the penetration test of <it> cost?
     What licence did we choose when open-sourcing <it>? | Did we ever benchmark <it> on ARM?`),
+  failure: SMOKE_PROBE,
 };

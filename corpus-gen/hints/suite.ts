@@ -1,14 +1,30 @@
 /** The hint and mixed-evidence suites: three projects' histories, and messages labelled with what each should get. */
+
+import { Schema } from "effect";
 import { Random, times } from "../random.js";
 import { PRODUCTS } from "../suites/episodes/backdrop.js";
 import { inTurn, writeFacts } from "./facts.js";
-import { HELD_OUT } from "./held-out.js";
 import { REGRESSION } from "./regression.js";
 import { fill, type HintCase, type HistoryDocument, NOW, Script } from "./script.js";
+import { SECOND_REGRESSION } from "./second-regression.js";
 import { writeToolOutput } from "./tool-output.js";
-import { items, type Wordings } from "./wordings.js";
+import { items, Wordings } from "./wordings.js";
 
-export type Exposure = "regression" | "held-out";
+/** All that decides a suite's bytes. */
+export const HintRecipe = Schema.Struct({
+  /** Opens the names of its projects and the ids of its cases. */
+  name: Schema.String,
+  seed: Schema.Int,
+  /** Of random numbers. Absent: the name. */
+  stream: Schema.optional(Schema.String),
+  wordings: Wordings,
+});
+export type HintRecipe = typeof HintRecipe.Type;
+
+export const FROZEN_HINTS = {
+  regression: { name: "regression", seed: 1, wordings: REGRESSION },
+  "second-regression": { name: "second-regression", seed: 1, stream: "held-out", wordings: SECOND_REGRESSION },
+} satisfies Readonly<Record<string, HintRecipe>>;
 
 export interface HintSuite {
   readonly documents: ReadonlyArray<HistoryDocument>;
@@ -48,7 +64,7 @@ const writeConcepts = (script: Script, { concepts, conceptUses }: Wordings, offs
 
 const writeProject = (script: Script, wordings: Wordings, services: ReadonlyArray<string>, offset: number): Script => {
   writeFacts(script, wordings, services, offset);
-  writeToolOutput(script, services);
+  writeToolOutput(script, services, wordings.failure);
   writeConcepts(script, wordings, offset);
   const negatives = [
     ["chores", "current-only"],
@@ -74,13 +90,19 @@ const overtaking = ({ id, project, message, gold }: HintCase): HistoryDocument =
   ...(gold && { supersedes: gold.source }),
 });
 
-export const hintSuite = (exposure: Exposure, seed = 1): HintSuite => {
-  const random = new Random(seed, `hints-${exposure}`);
+export const hintSuite = (recipe: HintRecipe | keyof typeof FROZEN_HINTS): HintSuite => {
+  const {
+    name,
+    seed,
+    stream = name,
+    wordings,
+  }: HintRecipe = typeof recipe === "string" ? FROZEN_HINTS[recipe] : recipe;
+  const random = new Random(seed, `hints-${stream}`);
   const scripts = Object.entries(PRODUCTS).map(([product, services], offset) =>
     writeProject(
-      new Script(random, `${exposure}-${product}`),
-      exposure === "regression" ? REGRESSION : HELD_OUT,
-      services.map(([name]) => name),
+      new Script(random, `${name}-${product}`),
+      wordings,
+      services.map(([service]) => service),
       offset,
     ),
   );

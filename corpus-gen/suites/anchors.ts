@@ -24,7 +24,7 @@ export interface AnchorKind {
 }
 
 /** One of the spellings is the anchor and the others miss it, so no spelling is right more often than another. */
-const among = (random: Random, spellings: ReadonlyArray<string>): Anchor => {
+export const among = (random: Random, spellings: ReadonlyArray<string>): Anchor => {
   const written = random.pick(spellings);
   return { written, misses: spellings.filter((other) => other !== written) };
 };
@@ -45,7 +45,7 @@ const path: AnchorKind["make"] = ([, a, b, c], random) => {
   );
 };
 
-const orders = ([verb, a, b, c]: Parts): Array<Parts> => [
+export const orders = ([verb, a, b, c]: Parts): Array<Parts> => [
   [verb, a, b, c],
   [verb, b, a, c],
   [verb, a, c, b],

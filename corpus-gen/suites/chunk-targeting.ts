@@ -10,7 +10,7 @@ import { itemAt, Random, times } from "../random.js";
 import { toolResult } from "../tools.js";
 import { projectTopic, type Topic } from "../topic.js";
 import { assemble, type DraftCase, type DraftTurn } from "./assembly.js";
-import { FINDINGS, WHAT, WHO } from "./findings.js";
+import { FINDINGS, type Finding, WHAT, WHO } from "./findings.js";
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
@@ -37,10 +37,15 @@ interface Plant {
 }
 
 /** A case's passage and its near misses. No near miss has the names of any case. */
-const plantsOf = (topic: Topic, names: ReadonlyArray<readonly [string, string]>, at: number): Array<Plant> => {
+const plantsOf = (
+  topic: Topic,
+  findings: ReadonlyArray<Finding>,
+  names: ReadonlyArray<readonly [string, string]>,
+  at: number,
+): Array<Plant> => {
   const { random } = topic;
   const [who, what] = itemAt(names, at);
-  const { tag, passage, queries } = random.pick(FINDINGS);
+  const { tag, passage, queries } = random.pick(findings);
   const write = (template: string, [one, other]: readonly [string, string]): string =>
     oneOf([template], { who: () => one, what: () => other })(topic);
   const missNames = (keepsWho: boolean): readonly [string, string] => {
@@ -90,8 +95,13 @@ const weave = (topic: Topic, bytes: number, plants: ReadonlyArray<Plant>): strin
   return done + open;
 };
 
-const outputTurn = (topic: Topic, bytes: number, names: ReadonlyArray<readonly [string, string]>): DraftTurn => {
-  const plants = names.flatMap((_, at) => plantsOf(topic, names, at));
+const outputTurn = (
+  topic: Topic,
+  findings: ReadonlyArray<Finding>,
+  bytes: number,
+  names: ReadonlyArray<readonly [string, string]>,
+): DraftTurn => {
+  const plants = names.flatMap((_, at) => plantsOf(topic, findings, names, at));
   const text = weave(topic, bytes, plants);
   const buffer = Buffer.from(text);
   const edges = windowsOf(buffer).flatMap(({ start, end }) => [start, end]);
@@ -106,14 +116,14 @@ const outputTurn = (topic: Topic, bytes: number, names: ReadonlyArray<readonly [
   return { speaker: "tool-result", text, answers };
 };
 
-export const chunkTargeting = (seed: number): Array<SuiteLine> => {
+export const chunkTargeting = (seed: number, findings: ReadonlyArray<Finding> = FINDINGS): Array<SuiteLine> => {
   const random = new Random(seed, "chunk-targeting");
   const outputs = OUTPUTS.flatMap((output) => times(output.count, () => output));
   const sessions = outputs.map(({ bytes, cases }, at) => {
     const topic = projectTopic(random, `chunk-targeting-${seed}-${at + 1}`);
     const [who, what] = [random.shuffled(WHO), random.shuffled(WHAT)];
     const names = times(cases, (number) => [itemAt(who, number), itemAt(what, number)] as const);
-    return { project: topic.project, turns: [outputTurn(topic, bytes, names)] };
+    return { project: topic.project, turns: [outputTurn(topic, findings, bytes, names)] };
   });
   const header = {
     name: "chunk-targeting",

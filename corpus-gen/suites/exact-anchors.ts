@@ -7,7 +7,7 @@ import { Random, times } from "../random.js";
 import { toolResult } from "../tools.js";
 import { narrowed, projectTopic, type Topic } from "../topic.js";
 import { NOUNS, VERBS } from "../vocabulary.js";
-import { WORDINGS } from "./anchor-wordings.js";
+import { WORDINGS, type Wordings } from "./anchor-wordings.js";
 import { ANCHOR_KINDS, type AnchorKind, type Family, type Parts } from "./anchors.js";
 import { assemble, type DraftSession, type DraftTurn } from "./assembly.js";
 
@@ -36,30 +36,36 @@ const partsSource = (random: Random): (() => Parts) => {
 const around = (topic: Topic, template: string, anchor: string): string =>
   oneOf([template], { it: () => anchor })(topic);
 
-const mention = (topic: Topic, family: Family, anchor: string, onlyTools: boolean): DraftTurn => {
-  const mentions = WORDINGS[family].mentions.filter(([speaker]) => !onlyTools || speaker === "tool-result");
+const mention = (topic: Topic, wordings: Wordings, anchor: string, onlyTools: boolean): DraftTurn => {
+  const mentions = wordings.mentions.filter(([speaker]) => !onlyTools || speaker === "tool-result");
   const [speaker, template] = topic.random.pick(mentions);
   return { speaker, text: around(topic, template, anchor) };
 };
 
 /** The gold says more than its distractors do, so that a preference for short texts works against it. */
-const shortGold = (topic: Topic, family: Family, anchor: string): DraftTurn => {
-  const { speaker, text } = mention(topic, family, anchor, false);
+const shortGold = (topic: Topic, wordings: Wordings, anchor: string): DraftTurn => {
+  const { speaker, text } = mention(topic, wordings, anchor, false);
   if (speaker === "tool-call") return { speaker, text: `${text.slice(0, -1)},"description":"${statement(topic)}"}` };
   return { speaker, text: `${statement(topic)}${speaker === "tool-result" ? "\n" : " "}${text}` };
 };
 
-const longGold = (topic: Topic, family: Family, anchor: string): DraftTurn => {
+const longGold = (topic: Topic, wordings: Wordings, anchor: string): DraftTurn => {
   const lines = toolResult(topic, LONG_RESULT_BYTES).split("\n").slice(0, -1);
-  const placed = lines.toSpliced(topic.random.between(0, lines.length), 0, mention(topic, family, anchor, true).text);
+  const placed = lines.toSpliced(topic.random.between(0, lines.length), 0, mention(topic, wordings, anchor, true).text);
   return { speaker: "tool-result", text: placed.join("\n") };
 };
 
 /** A case's gold and its distractors. */
-const caseTurns = (topic: Topic, { tag, family, make }: AnchorKind, parts: Parts, long: boolean): Array<DraftTurn> => {
+const caseTurns = (
+  topic: Topic,
+  { tag, make }: AnchorKind,
+  wordings: Wordings,
+  parts: Parts,
+  long: boolean,
+): Array<DraftTurn> => {
   const { random } = topic;
   const { written, typed = written, misses } = make(parts, random);
-  const { bare, questions } = WORDINGS[family];
+  const { bare, questions } = wordings;
   const isBare = random.chance(0.5);
   const answers = {
     query: around(topic, isBare ? bare : random.pick(questions), typed),
@@ -68,19 +74,25 @@ const caseTurns = (topic: Topic, { tag, family, make }: AnchorKind, parts: Parts
   };
   const distractors = random.shuffled(misses).slice(0, MISSES);
   return [
-    { ...(long ? longGold : shortGold)(topic, family, written), answers },
-    ...distractors.map((miss) => mention(topic, family, miss, false)),
+    { ...(long ? longGold : shortGold)(topic, wordings, written), answers },
+    ...distractors.map((miss) => mention(topic, wordings, miss, false)),
   ];
 };
 
-export const exactAnchors = (seed: number): Array<SuiteLine> => {
+export const exactAnchors = (
+  seed: number,
+  design: typeof ANCHOR_KINDS = ANCHOR_KINDS,
+  wordings: Readonly<Record<Family, Wordings>> = WORDINGS,
+): Array<SuiteLine> => {
   const random = new Random(seed, "exact-anchors");
   const nextParts = partsSource(random);
-  const kinds = ANCHOR_KINDS.flatMap((kind) => times(kind.cases, (at) => ({ kind, long: at % LONG_EVERY === 0 })));
+  const kinds = design.flatMap((kind) => times(kind.cases, (at) => ({ kind, long: at % LONG_EVERY === 0 })));
   const sessions = Arrays.split(random.shuffled(kinds), PROJECTS).flatMap((share, number): Array<DraftSession> => {
     const project = `exact-anchors-${seed}-${number + 1}`;
     const topic = projectTopic(random, project);
-    const turns = share.flatMap(({ kind, long }) => caseTurns(narrowed(topic, 30), kind, nextParts(), long));
+    const turns = share.flatMap(({ kind, long }) =>
+      caseTurns(narrowed(topic, 30), kind, wordings[kind.family], nextParts(), long),
+    );
     return Arrays.chunksOf(random.shuffled(turns), TURNS_PER_SESSION).map((some) => ({ project, turns: some }));
   });
   const header = {

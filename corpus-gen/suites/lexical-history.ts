@@ -17,14 +17,19 @@ import { INSTRUCTIONS } from "./episodes/instructions.js";
 import { PROCEDURES } from "./episodes/procedures.js";
 import { SETTINGS } from "./episodes/settings.js";
 
-const CATEGORIES = [
+export interface Category {
+  readonly tag: string;
+  readonly teller: "assistant" | "user";
+  readonly episodes: ReadonlyArray<Episode>;
+}
+
+const CATEGORIES: ReadonlyArray<Category> = [
   { tag: "decision", teller: "assistant", episodes: DECISIONS },
   { tag: "incident", teller: "assistant", episodes: INCIDENTS },
   { tag: "setting", teller: "assistant", episodes: SETTINGS },
   { tag: "procedure", teller: "assistant", episodes: PROCEDURES },
   { tag: "instruction", teller: "user", episodes: INSTRUCTIONS },
-] as const;
-type Category = (typeof CATEGORIES)[number];
+];
 
 const SERVICES_PER_EPISODE = 2;
 const EXCHANGES_PER_SESSION = 4;
@@ -97,9 +102,14 @@ const decoy = ({ topic, episode, service: [name], round }: Occurrence): Exchange
   ];
 };
 
-const history = (topic: Topic, services: ReadonlyArray<Service>, product: number): Array<DraftSession> => {
+const history = (
+  topic: Topic,
+  categories: ReadonlyArray<Category>,
+  services: ReadonlyArray<Service>,
+  product: number,
+): Array<DraftSession> => {
   const { random, project } = topic;
-  const occurrences = CATEGORIES.flatMap((category) =>
+  const occurrences = categories.flatMap((category) =>
     category.episodes.flatMap((episode) =>
       random
         .shuffled(services)
@@ -115,10 +125,10 @@ const history = (topic: Topic, services: ReadonlyArray<Service>, product: number
   });
 };
 
-export const lexicalHistory = (seed: number): Array<SuiteLine> => {
+export const lexicalHistory = (seed: number, categories: ReadonlyArray<Category> = CATEGORIES): Array<SuiteLine> => {
   const random = new Random(seed, "lexical-history");
   const sessions = Object.entries(PRODUCTS).flatMap(([product, services], number) =>
-    history(projectTopic(random, `lexical-history-${seed}-${product}`), services, number),
+    history(projectTopic(random, `lexical-history-${seed}-${product}`), categories, services, number),
   );
   const header = {
     name: "lexical-history",

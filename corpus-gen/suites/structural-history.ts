@@ -17,6 +17,7 @@ import { CODE_REMARKS, TOOL_CALLS, TOOL_RESULTS, TURN_WORDINGS, type Wordings } 
 
 const ROUNDS = 5;
 const OTHERS = 3;
+const MACHINERY = [CODE_REMARKS, TOOL_CALLS, TOOL_RESULTS].map(({ tag }) => tag);
 
 type Card = Wordings & { readonly template: string };
 type Deal = () => Card;
@@ -30,14 +31,17 @@ const deck = (random: Random, wordings: ReadonlyArray<Wordings>): Deal => {
 
 type Decks = Readonly<Record<"gold" | "match" | "others" | "machinery", Deal>>;
 
-const decksFor = (random: Random, relation: Relation): Decks => {
-  const matching = TURN_WORDINGS.filter(({ is }) => is === relation);
-  const others = TURN_WORDINGS.filter(({ is, mayBe }) => is !== relation && !mayBe?.includes(relation));
+const decksFor = (random: Random, wordings: ReadonlyArray<Wordings>, relation: Relation): Decks => {
+  const matching = wordings.filter(({ is }) => is === relation);
+  const others = wordings.filter(({ is, mayBe }) => is !== relation && !mayBe?.includes(relation));
   return {
     gold: deck(random, matching),
     match: deck(random, matching),
     others: deck(random, others),
-    machinery: deck(random, [CODE_REMARKS, TOOL_CALLS, TOOL_RESULTS]),
+    machinery: deck(
+      random,
+      wordings.filter(({ tag }) => MACHINERY.includes(tag)),
+    ),
   };
 };
 
@@ -108,11 +112,14 @@ class CaseScript implements Script {
   }
 }
 
-export const structuralHistory = (seed: number): Array<SuiteLine> => {
+export const structuralHistory = (
+  seed: number,
+  wordings: ReadonlyArray<Wordings> = TURN_WORDINGS,
+): Array<SuiteLine> => {
   const random = new Random(seed, "structural-history");
   const topic = projectTopic(random, `structural-history-${seed}`);
   const plans = RELATIONS.flatMap((relation) => {
-    const decks = decksFor(random, relation);
+    const decks = decksFor(random, wordings, relation);
     return times(ROUNDS, () =>
       Object.entries(SCENES).map(([scene, play]) => ({ relation, decks, scene, play })),
     ).flat();

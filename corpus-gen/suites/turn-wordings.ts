@@ -12,7 +12,7 @@ export interface Wordings {
   readonly templates: ReadonlyArray<string>;
 }
 
-const each = (text: string): ReadonlyArray<string> =>
+export const each = (text: string): ReadonlyArray<string> =>
   text
     .trim()
     .split(/\s*\n\s*/)

@@ -25,6 +25,8 @@ export const StageRecord = Schema.Struct({
   /** Unix milliseconds. */
   startedAt: Schema.Number,
   milliseconds: Schema.Number,
+  /** The worker that did it, in a run on a cluster. */
+  runner: Schema.optional(Schema.String),
 });
 export type StageRecord = typeof StageRecord.Type;
 
@@ -32,6 +34,9 @@ export type StageRecord = typeof StageRecord.Type;
 export const Artifact = Schema.Struct({
   format: Schema.Literal(ARTIFACT_FORMAT),
   ...StageRecord.fields,
+  /** The run that made it and, in a release candidate's run, the commit under test. */
+  runId: Schema.optional(Schema.String),
+  revision: Schema.optional(Schema.String),
   environment: Environment,
   result: Schema.Unknown,
 });

@@ -1,21 +1,15 @@
 /** The metrics of the hint suites, over the facts that stages/hints/facts.ts records. */
-import type { Rule } from "../../schemas/evaluation/check-record.js";
+import { Exposure, partName } from "../../schemas/evaluation/case-set.js";
 import { maxOf, meanOf, sumOf } from "../../scoring/rules.js";
 import type { SuiteRules } from "../check.js";
 
 const MISMATCHES = sumOf("frozenByteMismatchCount", { measure: "unequal", fact: "hint" });
 
-/** A rate over all cases, and over the held-out ones alone. */
-const rate = (metric: string, measure: "equal" | "unequal", fact: string): ReadonlyArray<Rule> => [
-  meanOf(metric, { measure, fact }),
-  meanOf(`${metric}:held-out`, { measure, fact, tag: "held-out" }),
-];
-
-export const HINT_RULES: SuiteRules = {
+const RULES: SuiteRules = {
   hints: [
-    ...rate("historicalNeedRecall", "equal", "answeredBy"),
-    ...rate("continuityMarkerRecall", "equal", "marked"),
-    ...rate("negativeFalsePositiveRate", "unequal", "hinted"),
+    meanOf("historicalNeedRecall", { measure: "equal", fact: "answeredBy" }),
+    meanOf("continuityMarkerRecall", { measure: "equal", fact: "marked" }),
+    meanOf("negativeFalsePositiveRate", { measure: "unequal", fact: "hinted" }),
     meanOf("disclosureAnswerRate", { measure: "equal", fact: "answeredBy", tag: "disclosed" }),
     sumOf("maxOneViolationCount", { measure: "over", fact: "blocks" }),
     sumOf("budgetViolationCount", { measure: "over", fact: "tokens" }),
@@ -29,10 +23,17 @@ export const HINT_RULES: SuiteRules = {
   ],
   "mixed-evidence": [
     sumOf("stale-answers", { measure: "unequal", fact: "staleAnswer" }),
-    ...rate("routing-accuracy", "equal", "route"),
+    meanOf("routing-accuracy", { measure: "equal", fact: "route" }),
     ...["mixed", "history-only", "current-only"].map((tag) =>
       meanOf(`routing-accuracy:${tag}`, { measure: "equal", fact: "route", tag }),
     ),
   ],
   "hints-after-append": [MISMATCHES],
 };
+
+/** The ledger's sets are scored by the same rules, apart from the frozen cases. */
+export const HINT_RULES: SuiteRules = Object.fromEntries(
+  Object.entries(RULES).flatMap(([suite, rules]) =>
+    [suite, ...Exposure.literals.map((exposure) => partName(suite, exposure))].map((name) => [name, rules]),
+  ),
+);

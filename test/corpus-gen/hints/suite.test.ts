@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { hintSuite } from "../../../corpus-gen/hints/suite.js";
 import { fingerprintOf } from "../../../corpus-gen/suites/frozen.js";
 
-const FINGERPRINTS = { regression: "50034a7f0132d1c6", "held-out": "402203f6844583d7" };
+const FINGERPRINTS = { regression: "50034a7f0132d1c6", "second-regression": "56171ae0f79b0296" };
 
-describe.each(["regression", "held-out"] as const)("the %s hint suite", (exposure) => {
+describe.each(["regression", "second-regression"] as const)("the %s hint suite", (exposure) => {
   const suite = hintSuite(exposure);
   const tagged = (tag) => suite.cases.filter(({ tags }) => tags.includes(tag));
 

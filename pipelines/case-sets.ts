@@ -1,0 +1,135 @@
+/** The part of planning that concerns the ledger's sets: which of them a run takes, and the gates that read them. */
+import { copyFile } from "node:fs/promises";
+import { Effect, Stream, Struct } from "effect";
+import {
+  type CaseSet,
+  Exposure,
+  partName,
+  RETRIEVAL_SUITES,
+  SetSuite,
+  setSuiteOf,
+} from "../schemas/evaluation/case-set.js";
+import type { Plan, Run } from "../schemas/evaluation/plan.js";
+import { gatesWithIds } from "../scoring/gates/catalogue.js";
+import type { Dataset } from "../stages/datasets/dataset.js";
+import { headerLine } from "../stages/datasets/items.js";
+import { suiteDataset } from "../stages/datasets/suite.js";
+import { makeFolder, onDisk } from "../stages/files.js";
+import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../stages/held-out/ledger.js";
+import { recipePath } from "../stages/hints/parts.js";
+import { workPath } from "../stages/layout.js";
+import { hashValue } from "./fingerprints.js";
+
+interface Planned extends Pick<Plan, "pipeline" | "fingerprints" | "backends" | "gates" | "policy"> {
+  readonly datasets: ReadonlyArray<Dataset>;
+}
+
+type Sets = { readonly sets: ReadonlyArray<CaseSet> };
+
+/** The suites with a held-out part that these gates read. */
+export const setSuitesOf = (gates: ReadonlyArray<string>): ReadonlyArray<SetSuite> =>
+  SetSuite.literals.filter((name) => gatesWithIds(gates).some(({ suite }) => setSuiteOf(suite) === name));
+
+/** The ids of the gates on the sets. A release candidate has its held-out gates even where it has no set for them. */
+export const partGates = (
+  gates: ReadonlyArray<string>,
+  sets: Sets["sets"],
+  isCandidate: boolean,
+): ReadonlyArray<string> =>
+  gatesWithIds(gates).flatMap(({ id, suite: read }) => {
+    const suite = setSuiteOf(read);
+    const has = (exposure: Exposure): boolean =>
+      (isCandidate && exposure === "held-out") || sets.some((set) => set.suite === suite && set.exposure === exposure);
+    return suite === undefined ? [] : Exposure.literals.filter(has).map((exposure) => partName(id, exposure));
+  });
+
+const chooseSets = (
+  suites: ReadonlyArray<SetSuite>,
+  revision: string | undefined,
+): Effect.Effect<Sets["sets"], Error> =>
+  Effect.map(readLedger, (entries) =>
+    entries.flatMap((entry) => {
+      const exposure = exposureOf(entry, revision);
+      const mayRun =
+        exposure !== "held-out" || (revision !== undefined && entry === heldOutFor(entries, entry.suite, revision));
+      return mayRun && suites.includes(entry.suite)
+        ? [{ ...Struct.omit(entry, "revisions", "inspected"), exposure }]
+        : [];
+    }),
+  );
+
+/** The sets of one suite and exposure share a store. Each has projects and case ids of its own. */
+const pooled = (name: string, sets: Sets["sets"]): Dataset => ({
+  name,
+  format: "suite",
+  files: [],
+  lines: Stream.concat(
+    headerLine(name, "As each of its sets says."),
+    Stream.flatMap(Stream.fromIterable(sets), (set) =>
+      Stream.unwrap(Effect.map(suiteDataset(setPath(set)), ({ lines }) => lines)).pipe(
+        Stream.filter(({ type }) => type !== "suite"),
+      ),
+    ),
+  ),
+});
+
+/** Adds the sets to a nightly or release plan. `revision` is that of a release candidate, which alone gets held-out sets. */
+export const withSets = <Draft extends Planned>(
+  draft: Draft,
+  revision: string | undefined,
+): Effect.Effect<Draft & Sets, Error> =>
+  Effect.gen(function* () {
+    if (draft.pipeline !== "nightly" && draft.pipeline !== "release") return { ...draft, sets: [] };
+    const sets = yield* chooseSets(setSuitesOf(draft.gates), revision);
+    yield* Effect.forEach(sets, checkedPath);
+    const parts = partGates(draft.gates, sets, revision !== undefined);
+    const datasets = RETRIEVAL_SUITES.flatMap((suite) =>
+      Exposure.literals.flatMap((exposure) => {
+        const own = sets.filter((set) => set.suite === suite && set.exposure === exposure);
+        return own.length > 0 ? [pooled(partName(suite, exposure), own)] : [];
+      }),
+    );
+    const { thresholds, baseline } = draft.policy;
+    const inherited = Object.entries(thresholds.gates).flatMap(([id, value]) =>
+      Exposure.literals.flatMap((exposure) =>
+        parts.includes(partName(id, exposure)) ? [[partName(id, exposure), value]] : [],
+      ),
+    );
+    const needsBaseline = gatesWithIds(parts).some(({ overBaseline }) => overBaseline);
+    return {
+      ...draft,
+      sets,
+      gates: [...draft.gates, ...parts],
+      datasets: [...datasets, ...draft.datasets],
+      backends: needsBaseline ? [...new Set([...draft.backends, baseline])] : draft.backends,
+      policy: {
+        ...draft.policy,
+        thresholds: { ...thresholds, gates: { ...Object.fromEntries(inherited), ...thresholds.gates } },
+      },
+      fingerprints: {
+        ...draft.fingerprints,
+        ...(revision && { revision }),
+        ...(sets.length > 0 && { sets: hashValue(sets) }),
+      },
+    };
+  });
+
+/** Enters a release candidate in the ledger before any of its cases runs. Gives the run, with its revision. */
+export const claimSets = (
+  { sets, fingerprints }: Pick<Plan, "fingerprints"> & Sets,
+  run: Run,
+): Effect.Effect<Run & { readonly revision?: string }, Error> =>
+  Effect.gen(function* () {
+    yield* makeFolder(workPath(run, "suites"));
+    for (const set of sets.filter(({ suite }) => suite === "hints"))
+      yield* onDisk(() => copyFile(setPath(set), recipePath(run, set)));
+    const { revision } = fingerprints;
+    if (revision === undefined) return run;
+    yield* record(sets.map(({ suite, name }) => ({ event: "ran", suite, name, revision })));
+    const heldOut = sets.filter(({ exposure }) => exposure === "held-out").map(idOf);
+    const taken = (yield* readLedger).find(
+      (entry) => heldOut.includes(idOf(entry)) && exposureOf(entry, revision) !== "held-out",
+    );
+    if (taken) return yield* Effect.fail(new Error(`${idOf(taken)} was exposed while this run began; start it again`));
+    return { ...run, revision };
+  });

@@ -1,0 +1,40 @@
+/** Sets of cases beside the frozen suites, which the exposure ledger keeps. */
+import { Schema } from "effect";
+
+export const RETRIEVAL_SUITES = ["exact-anchors", "lexical-history", "structural-history", "chunk-targeting"] as const;
+
+/** A set of `hints` also holds the cases of these, which come from the same wordings. */
+export const HINT_SUITES = ["hints", "mixed-evidence", "hints-after-append"] as const;
+
+export const SetSuite = Schema.Literal(...RETRIEVAL_SUITES, "hints");
+export type SetSuite = typeof SetSuite.Type;
+
+export const Exposure = Schema.Literal("held-out", "regression", "reseeded");
+export type Exposure = typeof Exposure.Type;
+
+export const SetSource = Schema.Literal("reserve", "supplied", "reseeded");
+export type SetSource = typeof SetSource.Type;
+
+export const StoredSet = Schema.Struct({
+  suite: SetSuite,
+  /** Unique in its suite, such as `reserve-1`. */
+  name: Schema.String.pipe(Schema.pattern(/^[a-z]+-[0-9a-f]+$/)),
+  source: SetSource,
+  cases: Schema.NonNegativeInt,
+  /** The SHA-256 of its file. */
+  fingerprint: Schema.String,
+  /** The SHA-256 of its case ids in their order. */
+  order: Schema.String,
+});
+export type StoredSet = typeof StoredSet.Type;
+
+/** A set as one run takes it. */
+export const CaseSet = Schema.Struct({ ...StoredSet.fields, exposure: Exposure });
+export type CaseSet = typeof CaseSet.Type;
+
+/** The name under which a suite, or a gate, stands for the sets of one exposure. */
+export const partName = (whole: string, exposure: Exposure): string => `${whole}:${exposure}`;
+
+/** The suite whose sets hold cases for a gate that reads `suite`. */
+export const setSuiteOf = (suite: string): SetSuite | undefined =>
+  HINT_SUITES.some((name) => name === suite) ? "hints" : RETRIEVAL_SUITES.find((name) => name === suite);
