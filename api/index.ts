@@ -20,6 +20,13 @@ export type { Fragment, Packet } from "../schemas/compiler/packet.js";
 export { Document, type DocumentInput } from "../schemas/document.js";
 export { InputError } from "../schemas/input-error.js";
 export { type Archive, type ConnectOptions, connectArchive, openArchive } from "./archive.js";
+export {
+  type BackendAnswers,
+  type BackendRequests,
+  type MemoryBackend,
+  type StoredDocument,
+  serveBackend,
+} from "./backend.js";
 export { type Compiler, type CompilerOptions, openCompiler } from "./compiler.js";
 export { type CompilerClient, compile, createCompiler } from "./compiler-promises.js";
 export { type ArchiveClient, connect, stop } from "./promises.js";

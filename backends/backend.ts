@@ -6,6 +6,8 @@ import type { ObservedHit } from "../schemas/evaluation/case-record.js";
 export class BackendError extends Schema.TaggedError<BackendError>()("BackendError", {
   backend: Schema.String,
   reason: Schema.String,
+  /** Set where an outside process was lost. */
+  kind: Schema.optional(Schema.Literal("timeout", "crash")),
 }) {
   override get message(): string {
     return `backend ${this.backend}: ${this.reason}`;
@@ -38,12 +40,19 @@ export interface Backend {
   readonly put: (documents: ReadonlyArray<Document>) => Effect.Effect<void, BackendError>;
   /** Waits until everything stored is searchable and background work has ended. */
   readonly settle: Effect.Effect<void, BackendError>;
+  /** Called before each case, for work that is not the case's own, such as a restart. */
+  readonly ready?: Effect.Effect<void>;
   /** The best hits first, at most one per document. */
   readonly search: (query: BackendQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
   /** The messages of one kind in a session and in what it was forked from, the latest first. */
   readonly latest?: (query: LatestQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
   /** Searches, and recalls the best hit, if there is one. */
   readonly recallFirst?: (query: Omit<BackendQuery, "limit">) => Effect.Effect<RecalledHit | undefined, BackendError>;
+  /** For a backend whose hits name no session. It is called only where sessions are scored, and is not timed. */
+  readonly withSessions?: (
+    project: ProjectId,
+    hits: ReadonlyArray<ObservedHit>,
+  ) => Effect.Effect<ReadonlyArray<ObservedHit>, Error>;
   /** Versions of the engines behind it, by name, such as `rocksdb` or `sqlite`. */
   readonly versions: Readonly<Record<string, string>>;
 }

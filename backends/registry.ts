@@ -18,6 +18,8 @@ const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
 
 export const BUILT_IN_BACKENDS: ReadonlyArray<string> = [...LOADERS.keys()];
 
+export const isBuiltIn = (name: string): boolean => LOADERS.has(name) || REPOSITORY_BACKENDS.includes(name);
+
 const loaderOf = (name: string): Either.Either<() => Promise<OpenBackend>, InputError> =>
   Either.fromNullable(
     LOADERS.get(name),

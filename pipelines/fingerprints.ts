@@ -7,7 +7,8 @@ import { hashFile, hashText, onDisk } from "../stages/files.js";
 
 /** The bundle, and the SQL that it reads. */
 const CODE_FOLDERS = ["dist", "backends", "stages"];
-const CODE_FILE = /\.(js|sql)$/;
+/** Scripts of the checkout are bundled into dist/sources, and are no part of a run. */
+const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql)$/;
 
 export const hashValue = (value: unknown): string => hashText(JSON.stringify(value));
 

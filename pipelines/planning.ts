@@ -1,5 +1,5 @@
 /** From what the user asked for to a plan. Every input is checked here, before anything expensive runs. */
-import { Clock, Effect } from "effect";
+import { Clock, Effect, type Redacted } from "effect";
 import { BASELINE, selectBackends } from "../backends/registry.js";
 import { FROZEN_SUITES } from "../corpus-gen/suites/generators.js";
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
@@ -31,6 +31,8 @@ export interface Request {
   readonly only?: ReadonlyArray<string>;
   readonly thresholds?: string | undefined;
   readonly keepText: boolean;
+  /** The address of a cluster's database. It goes into no plan or fingerprint. */
+  readonly cluster?: Redacted.Redacted | undefined;
 }
 
 /** A plan whose data sets have been recognised and hashed, but not yet read through. */

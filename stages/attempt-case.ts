@@ -2,9 +2,11 @@
 
 import { setImmediate } from "node:timers/promises";
 import { Cause, Duration, Effect, Either } from "effect";
+import { BackendError } from "../backends/backend.js";
+import { LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
 import { messageOf } from "../schemas/message.js";
 
-export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(60);
+export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);
 
 export interface Attempt<A> {
   /** Undefined after an error. */
@@ -17,7 +19,8 @@ export interface Attempt<A> {
 const describe = (cause: Cause.Cause<unknown>, keepText: boolean): string => {
   const error = Cause.squash(cause);
   if (Cause.isTimeoutException(error)) return "timeout";
-  const kind = Cause.isFailure(cause) ? "backend error" : "crash";
+  const told = error instanceof BackendError ? error.kind : undefined;
+  const kind = told ?? (Cause.isFailure(cause) ? "backend error" : "crash");
   return keepText ? `${kind}: ${messageOf(error)}` : kind;
 };
 

@@ -1,12 +1,14 @@
 /** Fills a new store of one backend with a corpus and the documents of suites, in batches of bounded size. */
 import { Effect, Schema, Stream } from "effect";
 import type { Backend, BackendError } from "../backends/backend.js";
-import { openBackend } from "../backends/registry.js";
+import { isBuiltIn } from "../backends/registry.js";
 import type { Document } from "../schemas/document.js";
 import { CorpusFile, LoadedStore, SuiteFile } from "../schemas/evaluation/artifact.js";
 import { windowsOf } from "../text/windows.js";
 import { remove } from "./files.js";
 import { workPath } from "./layout.js";
+import { openBackendOf } from "./outside/commands.js";
+import { noteFailedLoad } from "./outside/failed-load.js";
 import { defineStage } from "./stage.js";
 import { corpusDocuments, suiteDocuments } from "./stored-lines.js";
 
@@ -70,7 +72,7 @@ export const ingest = defineStage({
     Effect.gen(function* () {
       const folder = workPath(run, "stores", key);
       yield* remove(folder);
-      const backend = yield* openBackend(name, folder);
+      const backend = yield* openBackendOf(run, name, folder);
       const total = suites.reduce((sum, suite) => sum + suite.documents, corpus?.documents ?? 0);
       const planted = Stream.flatMap(Stream.fromIterable(suites), suiteDocuments);
       const all = corpus ? Stream.concat(corpusDocuments(corpus), planted) : planted;
@@ -82,8 +84,12 @@ export const ingest = defineStage({
       const documents = yield* putInBatches(backend, watched, (stored) => {
         clock.mark(stored / total);
         progress(stored, total);
-      });
-      yield* backend.settle;
+      }).pipe(
+        Effect.zipLeft(backend.settle),
+        Effect.catchTag("BackendError", (error) =>
+          isBuiltIn(name) ? error : Effect.as(noteFailedLoad(folder, error), 0),
+        ),
+      );
       clock.mark(1);
       const windows = corpus
         ? yield* Stream.runFold(planted, corpus.windows, (sum, { text }) => sum + windowsOf(Buffer.from(text)).length)

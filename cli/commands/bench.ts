@@ -2,6 +2,7 @@
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { recordHost } from "../../stages/bench/host.js";
+import { clusterOption } from "../cluster-option.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { note, printJson } from "../output.js";
@@ -31,6 +32,7 @@ export const command: CliCommand = defineCommand({
       Options.withDescription("Require the absolute times on this machine from now on; runs only with --scale"),
     ),
     runId: runIdOption,
+    cluster: clusterOption,
     out: outOption,
     json: jsonOption,
   },

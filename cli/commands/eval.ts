@@ -1,6 +1,7 @@
 /** `recallgate eval`: one data set on each backend, with no gate. */
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
+import { clusterOption } from "../cluster-option.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { print, printJson } from "../output.js";
@@ -18,6 +19,7 @@ export const command: CliCommand = defineCommand({
     repos: reposOption,
     runId: runIdOption,
     keepText: keepTextOption,
+    cluster: clusterOption,
     out: outOption,
     json: jsonOption,
   },

@@ -1,0 +1,113 @@
+/** What an outside backend is asked and what it answers, as JSON Lines on stdio. docs/backends.md is the manual. */
+import { Schema } from "effect";
+import { Route } from "../archive/hints.js";
+import { type Document, optional, type Relation } from "../document.js";
+
+/** New operations and fields keep the version. It rises only if an old backend would be misunderstood. */
+export const PROTOCOL_VERSION = 1;
+
+export const OPERATIONS = ["put", "search", "settle", "latest", "recall", "hint", "compile"] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+/** Times are Unix milliseconds. */
+export type StoredDocument = Omit<typeof Document.Encoded, "createdAt" | "expiresAt" | "legacy"> & {
+  readonly createdAt: number;
+  readonly expiresAt?: number;
+};
+
+interface Scope {
+  readonly project: string;
+  /** Only documents created before this time. */
+  readonly before: number | null;
+  readonly limit: number;
+}
+
+export interface Requests {
+  /** `folder` is the backend's own, and names one store. */
+  readonly capabilities: { readonly protocol: number; readonly folder: string };
+  readonly put: { readonly documents: ReadonlyArray<StoredDocument> };
+  readonly settle: Readonly<Record<string, never>>;
+  readonly search: Scope & { readonly query: string };
+  readonly latest: Scope & { readonly relation: Relation; readonly session: string };
+  readonly recall: {
+    readonly project: string;
+    readonly documentId: string;
+    readonly start: number | null;
+    readonly end: number | null;
+  };
+  readonly hint: {
+    readonly project: string;
+    readonly session: string;
+    /** A message that is asked again, also from a fork of its session, keeps its id. */
+    readonly messageId: string;
+    readonly message: string;
+    readonly now: number;
+    /** The documents, and the whole sessions, that the model can see already. */
+    readonly visible: ReadonlyArray<string>;
+    readonly visibleSessions: ReadonlyArray<string>;
+  };
+  /** `repo` is a git working tree. The budget is in o200k_base tokens. */
+  readonly compile: { readonly repo: string; readonly task: string; readonly budget: number };
+}
+
+/** Names go into the case records, so their length is bounded. */
+const Name = Schema.NonEmptyString.pipe(Schema.maxLength(4096));
+const Prose = Schema.String.pipe(Schema.maxLength(2 ** 20));
+
+const Capabilities = Schema.Struct({
+  protocol: Schema.Literal(PROTOCOL_VERSION).annotations({
+    message: () => `this recallgate speaks protocol ${PROTOCOL_VERSION}`,
+  }),
+  /** Names that this version does not know are ignored. */
+  operations: Schema.Array(Name),
+  /** A new process that is given the same folder still has the documents. Otherwise they are put again. */
+  persistent: optional(Schema.Boolean),
+  /** Shown in the report. */
+  version: optional(Name),
+});
+export type Capabilities = typeof Capabilities.Type;
+
+const Hit = Schema.Struct({
+  documentId: Name,
+  score: optional(Schema.Finite),
+  /** UTF-8 bytes of the document, with `end` exclusive. Both absent: all of it. */
+  start: optional(Schema.NonNegativeInt),
+  end: optional(Schema.NonNegativeInt),
+}).pipe(
+  Schema.filter(
+    ({ start, end }) =>
+      (start === undefined ? end === undefined : end !== undefined && start <= end) ||
+      "expected both start and end, in that order, or neither",
+  ),
+);
+
+const Hits = Schema.Struct({ hits: Schema.Array(Hit) });
+
+const Hint = Schema.Struct({
+  /** All that the model is given. */
+  text: Prose,
+  /** The part of the text that quotes the document or, in a marker, the message. */
+  excerpt: Prose,
+  /** The source of a disclosure. Absent: a marker. */
+  documentId: optional(Name),
+  /** The part of the text that says that the excerpt may be outdated. */
+  warning: optional(Prose),
+});
+
+export const RESULTS = {
+  capabilities: Capabilities,
+  put: Schema.Unknown,
+  settle: Schema.Unknown,
+  search: Hits,
+  latest: Hits,
+  recall: Schema.Struct({ text: Schema.String }),
+  hint: Schema.Struct({ route: Route, hints: Schema.Array(Hint).pipe(Schema.maxItems(100)) }),
+  compile: Schema.Struct({
+    files: Schema.Array(Schema.Struct({ path: Name })),
+    symbols: optional(Schema.Array(Schema.Struct({ path: Name, name: Name }))),
+    text: Prose,
+  }),
+};
+
+export type Results = { readonly [Op in keyof typeof RESULTS]: (typeof RESULTS)[Op]["Type"] };
+export type Answers = { readonly [Op in keyof typeof RESULTS]: (typeof RESULTS)[Op]["Encoded"] };
