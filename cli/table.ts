@@ -5,7 +5,7 @@ export type Cell = string | number | null;
 
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-const NUMERIC = /^(-?[\d,]+(\.\d+)?(e[+-]?\d+)?|-|)$/;
+const NUMERIC = /^([-+<]?[\d,]+(\.\d+)?(e[+-]?\d+)?|-|)$/;
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
 const DOUBLE_WIDTH =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;

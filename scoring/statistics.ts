@@ -20,14 +20,14 @@ export const median = (values: ReadonlyArray<number>): number | undefined => {
   return quotient(sum(middle), middle.length);
 };
 
-/** Marsaglia's xorshift with a fixed seed, so that the same samples always give the same interval. */
-const picker = (): ((limit: number) => number) => {
-  let state = 0x2545f491;
-  return (limit) => {
+/** Marsaglia's xorshift, scrambled by a multiplication: 32 bits a call, and the same for the same seed. */
+export const xorshift = (seed: number): (() => number) => {
+  let state = 0x2545f491 ^ Math.imul(seed, 0x9e3779b1) || 1;
+  return () => {
     state ^= state << 13;
     state ^= state >>> 17;
     state ^= state << 5;
-    return Math.floor(((state >>> 0) / 2 ** 32) * limit);
+    return Math.imul(state, 0x2c1b3c6d) >>> 0;
   };
 };
 
@@ -37,10 +37,10 @@ export const bootstrap = <A>(
   estimate: (resample: ReadonlyArray<A>) => number | undefined,
 ): Interval | undefined => {
   if (items.length < 2) return undefined;
-  const pick = picker();
+  const next = xorshift(0);
   const resample = (): ReadonlyArray<A> =>
     items.flatMap(() => {
-      const at = pick(items.length);
+      const at = Math.floor((next() / 2 ** 32) * items.length);
       return items.slice(at, at + 1);
     });
   const estimates = Array.from({ length: RESAMPLES }, resample).flatMap((drawn) => estimate(drawn) ?? []);

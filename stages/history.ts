@@ -39,8 +39,14 @@ export const earlierRuns = (run: Run, startedAt: number): Effect.Effect<Readonly
     runs.filter((past) => past.runId !== run.id && Date.parse(past.startedAt) <= startedAt),
   );
 
-export const resultOf = ({ results }: Measured, { suite, backend, scale }: ResultKey): SuiteResult | undefined =>
-  results.find((result) => result.suite === suite && result.backend === backend && result.scale === scale);
+export const sameKey = (a: ResultKey, b: ResultKey): boolean =>
+  a.suite === b.suite && a.backend === b.backend && a.scale === b.scale;
+
+export const nameOf = ({ suite, backend, scale }: ResultKey): string =>
+  `${suite} on ${backend}${scale === null ? "" : ` at ${scale}`}`;
+
+export const resultOf = ({ results }: Measured, key: ResultKey): SuiteResult | undefined =>
+  results.find((result) => sameKey(result, key));
 
 /** Why two runs did not put the same questions to the same documents, or undefined if they did. */
 export const suiteChange = (before: Measured, now: Measured, { suite, scale }: ResultKey): string | undefined => {
@@ -60,10 +66,7 @@ export const comparableResult = (
   key: ResultKey,
 ): Either.Either<SuiteResult, string> => {
   const result = resultOf(before, key);
-  if (result === undefined) {
-    const scale = key.scale === null ? "" : ` at ${key.scale}`;
-    return Either.left(`run ${before.runId} did not measure ${key.suite} on ${key.backend}${scale}`);
-  }
+  if (result === undefined) return Either.left(`run ${before.runId} did not measure ${nameOf(key)}`);
   const change = suiteChange(before, now, key);
   return change === undefined ? Either.right(result) : Either.left(`${change} since run ${before.runId}`);
 };

@@ -9,9 +9,23 @@ export interface TextTable {
   readonly rows: ReadonlyArray<ReadonlyArray<string>>;
 }
 
-const HEADLINE_METRICS = ["recall@3", "recall@10", "ndcg@10", "mrr", "session-hit@1"];
+export const HEADLINE_METRICS: ReadonlyArray<string> = ["recall@3", "recall@10", "ndcg@10", "mrr", "session-hit@1"];
 
 const figure = (value: number | null | undefined): string => (typeof value === "number" ? value.toFixed(4) : "-");
+
+const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** Four significant digits, and every digit of a whole number. */
+export const amount = (value: number): string =>
+  Math.abs(value) >= 1000 ? WHOLE.format(value) : String(Number(Number(value.toPrecision(4)).toFixed(6)));
+
+export const signed = (value: number): string => (value > 0 && amount(value) !== "0" ? "+" : "") + amount(value);
+
+export const loweredNotes = ({ lowered, thresholdVersion }: Report): ReadonlyArray<string> =>
+  lowered.map(({ id, from, to, fromVersion, fromRun }) => {
+    const source = fromRun === null ? "packaged" : `run ${fromRun}`;
+    return `${id} was eased from ${from} (version ${fromVersion}, ${source}) to ${to} (version ${thresholdVersion})`;
+  });
 
 export const gateTable = (gates: ReadonlyArray<GateResult>): TextTable => ({
   header: ["gate", "status", "backend", "scale", "value", "threshold", "cases"],
@@ -56,8 +70,9 @@ export const leftOutNotes = ({ suites }: Report): ReadonlyArray<string> =>
     Object.entries(leftOut).map(([reason, count]) => `${name}: ${count} left out (${reason})`),
   );
 
-export const verdict = ({ runId, status, gates }: Report): string => {
+export const verdict = ({ runId, status, gates, selftest }: Report): string => {
   if (status === null) return `Run ${runId}`;
   const count = (wanted: string): number => gates.filter((gate) => gate.required && gate.status === wanted).length;
-  return `Run ${runId}: ${status}. Required: ${count("pass")} passed, ${count("fail")} failed, ${count("not-measured")} not measured.`;
+  const unproven = selftest?.status === "fail" ? " The selftest failed." : "";
+  return `Run ${runId}: ${status}. Required: ${count("pass")} passed, ${count("fail")} failed, ${count("not-measured")} not measured.${unproven}`;
 };

@@ -5,15 +5,21 @@ import { Clock, Effect, Schema, Stream } from "effect";
 import { CorpusSummary, Measurements, StageRecord, SuiteResult } from "../schemas/evaluation/artifact.js";
 import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
+import { Selftest } from "../schemas/evaluation/selftest.js";
 import { packageVersion } from "../schemas/package.js";
 import { gatesWithIds } from "../scoring/gates/catalogue.js";
 import { decideGates, runStatus } from "../scoring/gates/decide.js";
+import { compareRuns } from "./analysis/compare.js";
 import { writeViews } from "./analysis/views.js";
 import { writeTable } from "./analysis/write-table.js";
 import { onDisk, readJson, writeJson, writeWhole } from "./files.js";
+import { earlierRuns, lastPassingRun } from "./history.js";
 import { artifactsFolder, pagePath, reportPath, tablePath } from "./layout.js";
 import { reportPage } from "./report-page.js";
 import { defineStage } from "./stage.js";
+import { describeThresholds } from "./thresholds.js";
+
+const CHANGED_CASES = 50;
 
 const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, Error> =>
   Effect.gen(function* () {
@@ -31,14 +37,26 @@ export const report = defineStage({
     results: Schema.Array(SuiteResult),
     measurements: Measurements,
     figures: Measurements,
+    selftest: Schema.optional(Selftest),
   }),
   result: Report,
   subject: () => ({}),
-  run: ({ plan, corpora, results, measurements, figures }, { run, key, environment }) =>
+  run: ({ plan, corpora, results, measurements, figures, selftest = null }, { run, key, environment }) =>
     Effect.gen(function* () {
       const { pipeline, startedAt, policy } = plan;
       const gates = decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy);
-      const status = pipeline === "eval" ? null : runStatus(gates);
+      const decided = selftest?.status === "fail" ? "fail" : runStatus(gates);
+      const status = pipeline === "eval" ? null : decided;
+      const suites = [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites];
+      const earlier = yield* earlierRuns(run, startedAt);
+      const passed = status === null ? undefined : lastPassingRun(earlier, results);
+      const now = { out: run.out, run: { runId: run.id, gates, results, suites, corpora } };
+      const compared = passed && (yield* compareRuns({ out: run.out, run: passed }, now, { limit: CHANGED_CASES }));
+      const previous = earlier.find((past) => past.pipeline === pipeline);
+      const limits = yield* describeThresholds(
+        policy.thresholds,
+        [previous, passed].filter((past) => past !== undefined),
+      );
       const stages = yield* finishedStages(run);
       const finishedAt = yield* Clock.currentTimeMillis;
       const content: Report = {
@@ -48,12 +66,15 @@ export const report = defineStage({
         status,
         startedAt: new Date(startedAt).toISOString(),
         finishedAt: new Date(finishedAt).toISOString(),
-        thresholdVersion: policy.thresholds.version,
+        ...limits,
+        lowered: limits.lowered.filter(({ id }) => gates.some((gate) => gate.id === id)),
         only: plan.only,
         gates,
         results,
         figures,
-        suites: [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites],
+        selftest,
+        comparison: compared?.comparison ?? null,
+        suites,
         corpora,
         stages,
         fingerprints: plan.fingerprints,

@@ -1,10 +1,16 @@
-/** Reads the thresholds: the packaged ones, and over them those of a user's file, which may name only some gates. */
-import { Effect } from "effect";
+/**
+ * Reads the thresholds: the packaged ones, and over them those of a user's file, which may name only some gates. None
+ * can be made easier to meet under the same version.
+ */
+import { isDeepStrictEqual } from "node:util";
+import { Array as Arrays, Effect } from "effect";
 import { Thresholds } from "../schemas/evaluation/gate.js";
+import type { Lowered, PastRun, Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
 import { GATES } from "../scoring/gates/catalogue.js";
 import { readJson } from "./files.js";
+import { finishedRuns } from "./history.js";
 
 const read = (path: string): Effect.Effect<Thresholds, InputError> =>
   Effect.tap(readJson(path, Thresholds, { strict: true }), ({ gates }) => {
@@ -13,10 +19,70 @@ const read = (path: string): Effect.Effect<Thresholds, InputError> =>
     return new InputError({ path, field: `gates.${unknown}`, reason: "is no gate; docs/gates.md lists the ids" });
   });
 
+type Limits = Pick<Thresholds, "version" | "gates">;
+
+/** Lowered means easier to meet, which for a ceiling is a higher number. */
+const loweredSince = (before: Limits, fromRun: Lowered["fromRun"], now: Limits): ReadonlyArray<Lowered> =>
+  Object.entries(now.gates).flatMap(([id, to]) => {
+    const from = before.gates[id] ?? to;
+    const isCeiling = GATES.find((gate) => gate.id === id)?.comparison === "<=";
+    return (isCeiling ? to > from : to < from) ? [{ id, from, to, fromVersion: before.version, fromRun }] : [];
+  });
+
+const refuseUnversioned = (
+  now: Limits,
+  lowered: ReadonlyArray<Lowered>,
+  path?: string,
+): Effect.Effect<void, InputError> => {
+  const found = lowered.find(({ fromVersion }) => String(fromVersion) === String(now.version));
+  if (found === undefined) return Effect.void;
+  const source = found.fromRun === null ? "the packaged thresholds" : `run ${found.fromRun}`;
+  const change = `the threshold of ${found.id} is ${found.to}, easier than the ${found.from} of ${source}`;
+  const reason = `${change}, but the version is still ${now.version}; give the thresholds a new version`;
+  return new InputError({ path, reason });
+};
+
 export const readThresholds = (path?: string): Effect.Effect<Thresholds, InputError> =>
   Effect.gen(function* () {
     const packaged = yield* read(packagePath("fixtures", "thresholds.json"));
     if (path === undefined) return packaged;
     const own = yield* read(path);
-    return { ...own, gates: { ...packaged.gates, ...own.gates } };
+    const merged = { ...own, gates: { ...packaged.gates, ...own.gates } };
+    yield* refuseUnversioned(merged, loweredSince(packaged, null, merged), path);
+    return merged;
   });
+
+const thresholdsOf = (past: PastRun): Limits => ({ version: past.thresholdVersion, gates: past.thresholds });
+
+/**
+ * A user's file and the packaged one are versioned apart: trying a stricter copy of the packaged file must not make
+ * the original count as lowered.
+ */
+export const requireNewVersion = (thresholds: Thresholds, out: string): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const packaged = yield* readThresholds();
+    const isPackaged = isDeepStrictEqual(thresholds, packaged);
+    const earlier = (yield* finishedRuns(out)).filter((past) => past.packagedThresholds === isPackaged);
+    yield* refuseUnversioned(thresholds, [
+      ...loweredSince(packaged, null, thresholds),
+      ...earlier.flatMap((past) => loweredSince(thresholdsOf(past), past.runId, thresholds)),
+    ]);
+  });
+
+/** What a report says of its thresholds. Each lowered one is named once, against the first of `past` that had it stricter. */
+export const describeThresholds = (
+  thresholds: Thresholds,
+  past: ReadonlyArray<PastRun>,
+): Effect.Effect<Pick<Report, "thresholdVersion" | "thresholds" | "packagedThresholds" | "lowered">, InputError> =>
+  Effect.map(readThresholds(), (packaged) => ({
+    thresholdVersion: thresholds.version,
+    thresholds: thresholds.gates,
+    packagedThresholds: isDeepStrictEqual(thresholds, packaged),
+    lowered: Arrays.dedupeWith(
+      [
+        ...past.flatMap((run) => loweredSince(thresholdsOf(run), run.runId, thresholds)),
+        ...loweredSince(packaged, null, thresholds),
+      ],
+      (a, b) => a.id === b.id,
+    ),
+  }));

@@ -46,6 +46,9 @@ export const GateRow = Schema.Struct({
   value: absent(Schema.Number),
   threshold: absent(Schema.Number),
   cases: Schema.NonNegativeInt,
+  /** `>=` or `<=`. */
+  comparison: absent(Schema.String),
+  reason: absent(Schema.String),
 });
 export type GateRow = typeof GateRow.Type;
 
@@ -63,6 +66,8 @@ export const TimingRow = Schema.Struct({
   round: absent(Schema.Int),
   /** Written, resident or on disk, as the operation has it. */
   bytes: absent(Schema.Number),
+  /** How many were stored, forgotten or kept, as the operation has it. */
+  documents: absent(Schema.Int),
   /** Whether the answer passed its check. */
   correct: absent(Schema.Boolean),
 });
@@ -75,6 +80,7 @@ export interface Sample {
   readonly round: number;
   readonly milliseconds: number;
   readonly bytes: number;
+  readonly documents?: number;
   readonly correct: boolean;
 }
 

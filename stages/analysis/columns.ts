@@ -94,6 +94,8 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["value", "DOUBLE", (row) => row.value],
     ["threshold", "DOUBLE", (row) => row.threshold],
     ["cases", "BIGINT", (row) => row.cases],
+    ["comparison", "VARCHAR", (row) => row.comparison],
+    ["reason", "VARCHAR", (row) => row.reason],
   ],
   timings: [
     ["stage", "VARCHAR", (row) => row.stage],
@@ -105,5 +107,6 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["bytes", "BIGINT", (row) => row.bytes],
     ["correct", "BOOLEAN", (row) => row.correct],
     ["runner", "VARCHAR", (row) => row.runner],
+    ["documents", "BIGINT", (row) => row.documents],
   ],
 };

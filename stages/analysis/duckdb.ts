@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
-import type { DuckDBConnection } from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBValue } from "@duckdb/node-api";
 import { Effect, Schema, type Scope } from "effect";
 import { messageOf } from "../../schemas/message.js";
 import { packagePath } from "../../schemas/package.js";
@@ -46,6 +46,8 @@ export const connect = (
           autoinstall_known_extensions: "false",
           autoload_known_extensions: "false",
           temp_directory: spill,
+          // The system caches local files already.
+          enable_external_file_cache: "false",
           ...settings,
         });
       }),
@@ -74,3 +76,14 @@ export const exactGlob = (path: string): string => {
 
 export const packagedSql = (name: string): string =>
   readFileSync(packagePath("stages", "analysis", "sql", `${name}.sql`), "utf8");
+
+/** The rows of a query whose result is small. Lists, structs and JSON columns arrive as plain values. */
+export const rowsOf = async <A, I>(
+  db: DuckDBConnection,
+  row: Schema.Schema<A, I>,
+  sql: string,
+  values: Readonly<Record<string, DuckDBValue>> = {},
+): Promise<ReadonlyArray<A>> => {
+  const result = await db.runAndReadAll(`SELECT to_json(found) FROM (${sql.replace(/;\s*$/, "")}\n) AS found`, values);
+  return Schema.decodeUnknownSync(Schema.Array(Schema.parseJson(row)))(result.getRows().flat());
+};

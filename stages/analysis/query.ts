@@ -26,11 +26,13 @@ const mistake = (cause: unknown): InputError => {
     .slice(0, LONGEST_MESSAGE)
     .toWellFormed()
     .trim();
-  const views = /Table with name/.test(message) ? `\nThe views are ${TABLES.join(", ")} and case_metrics.` : "";
+  const views = /Table with name/.test(message)
+    ? `\nThe views are ${TABLES.join(", ")}, case_metrics and case_outcomes.`
+    : "";
   return new InputError({ reason: message + views });
 };
 
-const requireFolder = (path: string): Effect.Effect<void, InputError> =>
+export const requireFolder = (path: string): Effect.Effect<void, InputError> =>
   Effect.tryPromise(() => stat(path)).pipe(
     Effect.filterOrFail((entry) => entry.isDirectory()),
     Effect.mapError(
@@ -38,10 +40,11 @@ const requireFolder = (path: string): Effect.Effect<void, InputError> =>
     ),
   );
 
-/** With several statements, the result is that of the last. */
+/** With several statements, the result is that of the last, and `parameters` are bound to its `$names`. */
 export const runQuery = (
   outDir: string,
   sql: string,
+  parameters: Readonly<Record<string, string | null>> = {},
 ): Effect.Effect<QueryResult, InputError | AnalysisError, Scope.Scope> =>
   Effect.gen(function* () {
     if (sql.replace(NO_STATEMENT, "") === "")
@@ -54,7 +57,7 @@ export const runQuery = (
       Effect.mapError(({ reason }) => new InputError({ path: outDir, reason: `holds a damaged table: ${reason}` })),
     );
 
-    const result = yield* Effect.tryPromise({ try: () => db.stream(sql), catch: mistake });
+    const result = yield* Effect.tryPromise({ try: () => db.stream(sql, parameters), catch: mistake });
     const types = result.columnTypes();
     const nextRows = Effect.tryPromise({
       try: async () => (await result.fetchChunk())?.getRows() ?? [],

@@ -19,7 +19,7 @@ CREATE OR REPLACE MACRO ranks_up_to(ranks, k) AS list_filter(ranks, lambda r: r 
 CREATE OR REPLACE MACRO discounted_gain(golds, k) AS
   list_sum([g.grade / log2(g.rank + 1) FOR g IN golds IF g.grade > 0 AND g.rank <= k]);
 
-CREATE OR REPLACE MACRO score_rankings(source, min_relevance) AS TABLE
+CREATE OR REPLACE MACRO judge_rankings(source, min_relevance) AS TABLE
 WITH delivered AS (
   -- A case with an error delivered nothing, and so scores zero.
   SELECT run_id, suite, backend, scale, case_id, tags, expected, expected_sessions,
@@ -33,15 +33,15 @@ ranked AS (
     [{grade: g.relevance, rank: list_position([hit_matches(h, g) FOR h IN hits], true)} FOR g IN expected] AS golds,
     [{grade: grade, rank: i} FOR grade, i IN list_reverse_sort([g.relevance FOR g IN expected])] AS ideal
   FROM delivered
-),
-judged AS (
-  SELECT *,
-    len([g FOR g IN golds IF g.grade >= min_relevance]) AS relevant,
-    [g.rank FOR g IN golds IF g.grade >= min_relevance AND g.rank IS NOT NULL] AS found,
-    list_sort(list_distinct(found)) AS useful_hits
-  FROM ranked
-),
-scored AS (
+)
+SELECT *,
+  len([g FOR g IN golds IF g.grade >= min_relevance]) AS relevant,
+  [g.rank FOR g IN golds IF g.grade >= min_relevance AND g.rank IS NOT NULL] AS found,
+  list_sort(list_distinct(found)) AS useful_hits
+FROM ranked;
+
+CREATE OR REPLACE MACRO score_rankings(source, min_relevance) AS TABLE
+WITH scored AS (
   SELECT run_id, suite, backend, scale, case_id, tags, unnest(
     flatten([[
       {metric: 'recall@' || k, value: share_or_zero(len(ranks_up_to(found, k)), relevant)},
@@ -55,7 +55,7 @@ scored AS (
         WHEN len(expected_sessions) > 0 THEN if(list_contains(expected_sessions, hits[1].session), 1, 0)
       END}
     ], recursive := true)
-  FROM judged
+  FROM judge_rankings(source, min_relevance)
 )
 FROM scored WHERE value IS NOT NULL;
 
@@ -104,7 +104,7 @@ SELECT run_id, suite, backend, scale, case_id, tags, metric, coalesce(CASE WHEN 
     WHEN 'extra' THEN CASE WHEN found IS NOT NULL THEN len([item FOR item IN given IF NOT list_contains(gold, item)]) END
     WHEN 'value' THEN if(json_type(seen) = 'BOOLEAN', (seen::VARCHAR = 'true')::DOUBLE, as_number(seen))
     WHEN 'latency' THEN latency_ms
-  END END, if_failed) AS value, total
+  END END, if_failed) AS value, total, measure
 FROM compared;
 
 -- `total` says how the values of a suite's cases become its metric: 'mean', 'sum' or 'max'.
@@ -112,3 +112,30 @@ CREATE OR REPLACE MACRO score_cases(source, min_relevance := 1) AS TABLE
 SELECT *, 'mean' AS total FROM score_rankings(source, min_relevance)
 UNION ALL BY NAME
 FROM score_checks(source);
+
+-- 1 where more is better, -1 where less is, and 0 for times and sizes. A ranking's metrics have no measure.
+CREATE OR REPLACE MACRO direction(measure) AS CASE
+  WHEN measure IN ('value', 'latency') THEN 0
+  WHEN measure IN ('unequal', 'over', 'missing', 'extra') THEN -1
+  ELSE 1
+END;
+
+-- One row per case. A ranking passes if its first hit is relevant and its first three hold all the evidence, or three
+-- items of it. A check passes if it has no error and is flawless by each rule that has a flawless value.
+CREATE OR REPLACE MACRO judge_cases(source) AS TABLE
+SELECT run_id, suite, backend, scale, case_id, tags, 'ranking' AS kind, useful_hits[1] AS first_rank,
+  coalesce(first_rank = 1 AND len(ranks_up_to(found, 3)) >= least(relevant, 3), false) AS passed,
+  NULL::VARCHAR[] AS missed
+FROM judge_rankings(source, 1)
+UNION ALL
+SELECT run_id, suite, backend, scale, case_id, any_value(tags), 'check', NULL, NOT bool_or(flawed),
+  list(metric ORDER BY metric) FILTER (flawed AND metric IS NOT NULL)
+FROM (
+  SELECT run_id, suite, backend, scale, case_id, tags, NULL AS metric, error IS NOT NULL AS flawed
+  FROM query_table(source) WHERE kind = 'check'
+  UNION ALL
+  SELECT run_id, suite, backend, scale, case_id, tags, metric, true
+  FROM score_checks(source)
+  WHERE if(direction(measure) < 0, value > 0, measure IN ('equal', 'within', 'recall') AND value < 1)
+)
+GROUP BY run_id, suite, backend, scale, case_id;

@@ -39,10 +39,12 @@ it("gives back what was written to each table", async () => {
     ["007", "quick", null, "1970-01-01T00:00:01.5", null, "1", environment],
   ]);
   expect(await query(out, "SELECT * REPLACE (isinf(value) AS value) FROM gates")).toEqual([
-    ["007", "g", "pass", true, null, null, true, 0.1, 3],
+    ["007", "g", "pass", true, null, null, true, 0.1, 3, null, null],
   ]);
   expect(await query(out, "FROM metrics")).toEqual([["007", "s", "b", null, "mrr", 1 / 3, 3, null, null]]);
-  expect(await query(out, "FROM timings")).toEqual([["007", "ingest", null, "b", null, 0.25, null, null, null, null]]);
+  expect(await query(out, "FROM timings")).toEqual([
+    ["007", "ingest", null, "b", null, 0.25, null, null, null, null, null],
+  ]);
   expect(await query(out, "SELECT observed, query FROM cases")).toEqual([
     [[{ document_id: "a", session: null, score: 1, start_byte: 1, end_byte: 2 }], `${text}\ufffd`],
   ]);
@@ -95,9 +97,14 @@ it("reads runs of other versions, and scores only their rankings", async () => {
   const later = "SELECT 'check' AS kind, true AS passed, [{document_id: 'a', tokens: 7}] AS observed";
   await query(out, `COPY (${later}) TO ${sqlText(join(tableFolder(out, "later", "cases"), "part.parquet"))}`);
 
-  expect(await query(out, "SELECT run_id, passed, latency_ms, observed[1].tokens FROM cases ORDER BY 1")).toEqual([
-    ["later", true, null, 7],
-    ["now", null, 1.5, null],
+  expect(
+    await query(
+      out,
+      "SELECT run_id, kind, latency_ms, observed[1].document_id, observed[1].score FROM cases ORDER BY 1",
+    ),
+  ).toEqual([
+    ["later", "check", null, "a", null],
+    ["now", "ranking", 1.5, "a", 1],
   ]);
   expect(await query(out, "SELECT run_id, value FROM case_metrics WHERE metric = 'map'")).toEqual([["now", 1]]);
 });

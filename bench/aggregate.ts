@@ -1,0 +1,110 @@
+/**
+ * Aggregates a year of nightly case records, and a tenth of that, through the views and the saved query `audit`, which
+ * scores every case again. Usage: npm run bench:aggregate -- [RUNS]
+ */
+import { execFileSync } from "node:child_process";
+import { cp } from "node:fs/promises";
+import { loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { Effect, Schema, Stream } from "effect";
+import { table } from "../cli/table.js";
+import { Random, times } from "../corpus-gen/random.js";
+import { DocumentId } from "../schemas/document.js";
+import type { CaseRecord } from "../schemas/evaluation/case-record.js";
+import type { MetricRow } from "../schemas/evaluation/tables.js";
+import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
+import { packagedSql, scratchFolder } from "../stages/analysis/duckdb.js";
+import { runQuery } from "../stages/analysis/query.js";
+import { tableFolder, writeTable } from "../stages/analysis/write-table.js";
+import { onDisk } from "../stages/files.js";
+
+const SUITES = 10;
+const BACKENDS = ["archive", "sqlite"];
+const CASES = 1370;
+const HITS = 10;
+const RECORDS_A_RUN = SUITES * BACKENDS.length * CASES;
+const LIMITS = { rssMib: 1024, ratio: 1.3 };
+
+const Cost = Schema.Struct({ runs: Schema.Int, cpuMs: Schema.Number, wallMs: Schema.Number, rssMib: Schema.Number });
+type Cost = typeof Cost.Type;
+
+const recordOf = (random: Random, suite: string, backend: string, at: number): CaseRecord => {
+  const passage = (): { documentId: DocumentId; start: number; end: number } => {
+    const start = 3000 * random.below(4);
+    return { documentId: DocumentId.make(`document-${random.below(1_000_000)}`), start, end: start + 1500 };
+  };
+  const expected = times(1 + random.below(2), passage);
+  const observed = times(HITS, (rank) => ({
+    ...(expected[random.below(2 + 3 * rank)] ?? passage()),
+    score: random.next(),
+  }));
+  const seen = { expected, expectedSessions: [], observed, latencyMs: 20 * random.next(), error: null, query: null };
+  return { suite, backend, scale: "1m", caseId: `case-${at}`, tags: [`kind-${at % 8}`], ...seen };
+};
+
+/** One night as the pipeline stores it: a file for each suite and backend, and the metrics that scoring/ gives. */
+const writeNight = (out: string): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const random = new Random(1, "aggregate");
+    const metrics: Array<MetricRow> = [];
+    for (const suite of times(SUITES, (at) => `suite-${at}`)) {
+      for (const backend of BACKENDS) {
+        const records = times(CASES, (at) => recordOf(random, suite, backend, at));
+        const totals = records.reduce((all, record) => all.add(caseMetrics(record)), new MetricTotals());
+        metrics.push(...totals.rows().map((row) => ({ ...row, suite, backend, scale: "1m" })));
+        const path = join(tableFolder(out, "night-0", "cases"), `${suite}_${backend}.parquet`);
+        yield* writeTable("cases", Stream.fromIterable(records), path);
+      }
+    }
+    yield* writeTable(
+      "metrics",
+      Stream.fromIterable(metrics),
+      join(tableFolder(out, "night-0", "metrics"), "all.parquet"),
+    );
+  });
+
+/** Runs in a process of its own, so that the peak memory is that of the query. */
+const measure = (out: string): Effect.Effect<Cost, Error> =>
+  Effect.gen(function* () {
+    const [started, before] = [performance.now(), process.cpuUsage()];
+    const rows = [...(yield* Stream.runCollect((yield* runQuery(out, packagedSql("saved/audit"))).rows))];
+    if (rows.some(([, , disagreeing]) => disagreeing?.text !== "0"))
+      return yield* Effect.fail(new Error("the metrics that SQL gives differ from the stored ones"));
+    const { user, system } = process.cpuUsage(before);
+    const spent = { cpuMs: (user + system) / 1000, wallMs: performance.now() - started };
+    return { runs: rows.length, ...spent, rssMib: process.resourceUsage().maxRSS / 1024 };
+  }).pipe(Effect.scoped);
+
+const compareSizes = (most: number): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const out = yield* scratchFolder(join(tmpdir(), "recallgate-aggregate-"));
+    const night = (at: number): string => join(out, "runs", `night-${at}`);
+    const costAt = (runs: number): Effect.Effect<Cost, Error> =>
+      Effect.gen(function* () {
+        for (let at = 1; at < runs; at++)
+          yield* onDisk(() => cp(night(0), night(at), { recursive: true, force: false }));
+        const printed = execFileSync(process.execPath, [process.argv[1] ?? "", "--measure", out], { encoding: "utf8" });
+        const cost = yield* Schema.decode(Schema.parseJson(Cost))(printed);
+        return cost.runs === runs ? cost : yield* Effect.fail(new Error(`${cost.runs} of ${runs} runs were read`));
+      });
+    yield* writeNight(out);
+    const [small, large] = [yield* costAt(Math.ceil(most / 10)), yield* costAt(most)];
+    const each = (cost: Cost, clock: "cpuMs" | "wallMs"): number => (1000 * cost[clock]) / (cost.runs * RECORDS_A_RUN);
+    const rows = [small, large].map((cost) => [
+      ...[cost.runs, cost.runs * RECORDS_A_RUN, Math.round(cost.rssMib)],
+      ...[each(cost, "cpuMs").toFixed(2), each(cost, "wallMs").toFixed(2)],
+    ]);
+    const [cpu, wall] = [each(large, "cpuMs") / each(small, "cpuMs"), each(large, "wallMs") / each(small, "wallMs")];
+    console.log(table(["runs", "records", "peak RSS, MiB", "CPU, µs a record", "wall, µs a record"], rows));
+    console.log(`cost per record, large ÷ small: ${cpu.toFixed(2)} by CPU time, ${wall.toFixed(2)} by wall clock`);
+    console.log(`load average: ${loadavg()[0]?.toFixed(1)}`);
+    if (large.rssMib > LIMITS.rssMib || cpu > LIMITS.ratio)
+      yield* Effect.fail(new Error(`the limits are ${LIMITS.rssMib} MiB and ${LIMITS.ratio} by CPU time`));
+  }).pipe(Effect.scoped);
+
+const [first = "365", folder = ""] = process.argv.slice(2);
+await Effect.runPromise(
+  first === "--measure"
+    ? Effect.map(measure(folder), (cost) => console.log(JSON.stringify(cost)))
+    : compareSizes(Number(first)),
+);
