@@ -9,6 +9,7 @@ const program: Program = {
     run: () => import("./commands/run.js"),
     eval: () => import("./commands/eval.js"),
     bench: () => import("./commands/bench.js"),
+    worker: () => import("./commands/worker.js"),
     corpus: () => import("./commands/corpus.js"),
     mine: () => import("./commands/mine.js"),
     score: () => import("./commands/score.js"),

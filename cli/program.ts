@@ -46,6 +46,10 @@ const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<
     yield* command.run(`${program.name} ${word}`, rest);
   });
 
+/** A usage error quotes the word at fault, which may be a cluster's address. */
+const withoutPasswords = (text: string): string =>
+  text.replace(/(\bpostgres(?:ql)?:\/\/[^\s:]*:).*@/gi, "$1***@").replace(/([?&]password=)[^\s"]*/gi, "$1***");
+
 const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<number> => {
   if (Cause.isInterruptedOnly(cause)) return Effect.succeed(INTERRUPTED);
   const error = Cause.squash(cause);
@@ -53,7 +57,7 @@ const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<num
   if (described) return Effect.as(note(described.line), described.isBadInput ? BAD_INPUT : FAILED);
   const message = messageOf(error);
   const text = process.env.RECALLGATE_DEBUG ? Cause.pretty(cause, { renderErrorCause: true }) : message;
-  const lines = `${program.name}: ${text}`.split("\n").map(printable);
+  const lines = `${program.name}: ${withoutPasswords(text)}`.split("\n").map(printable);
   return Effect.as(note(lines.join("\n")), error instanceof InputError ? BAD_INPUT : FAILED);
 };
 

@@ -53,4 +53,4 @@ const start = (label: string): Effect.Effect<OnProgress, never, Scope.Scope> => 
   ).pipe(Effect.map(({ update }) => update));
 };
 
-export const terminalProgress: Progress["Type"] = { start, note };
+export const terminalProgress: Progress["Type"] = { start, note: (text) => note(printable(text)) };

@@ -12,22 +12,13 @@ import { ownHost } from "./host.js";
 import { graph } from "./pipeline.js";
 import { inThisProcess } from "./placement.js";
 import type { Progress } from "./progress.js";
+import { ONE_SHARD } from "./sharding.js";
 import { stageWorkflows } from "./stages.js";
 
 const runner = SingleRunner.layer({
   // The run's own lock keeps other processes out. Shard locks on disk would outlive a kill and delay the resumption.
   runnerStorage: "memory",
-  shardingConfig: {
-    shardsPerGroup: 1,
-    // A stage may block the thread for long, which must not look like a lost lock.
-    shardLockRefreshInterval: "1 day",
-    shardLockExpiration: "7 days",
-    // On a signal, stages are stopped at once. They run again when the run resumes.
-    entityTerminationTimeout: 0,
-    // The defaults suit many machines. Here a message that has to wait would stall the run for seconds.
-    entityMessagePollInterval: "500 millis",
-    sendRetryInterval: "20 millis",
-  },
+  shardingConfig: ONE_SHARD,
 });
 
 const embeddedEngine = (filename: string): Layer.Layer<WorkflowEngine> =>

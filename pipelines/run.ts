@@ -7,6 +7,7 @@ import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { onDisk, readJson, remove, writeJson } from "../stages/files.js";
 import { pagePath, reportPath, runPath, workPath } from "../stages/layout.js";
+import type { connectCluster } from "./cluster/coordinator.js";
 import { runEmbedded } from "./engine.js";
 import { changesBetween } from "./fingerprints.js";
 import { neededBytes, requireFreeDisk } from "./free-disk.js";
@@ -47,9 +48,24 @@ const resume = (draft: Draft, run: Run): Effect.Effect<Plan, Error> =>
     });
   });
 
+/** What one engine has finished is of no use to the other, whose stores lie elsewhere. */
+const requireSameEngine = (run: Run, onCluster: boolean): Effect.Effect<void, InputError> =>
+  existsSync(workPath(run, onCluster ? "workflows.db" : "cluster.json"))
+    ? new InputError({
+        reason: `run ${run.id} began ${onCluster ? "without" : "with"} --cluster; resume it so, or choose another --run-id`,
+      })
+    : Effect.void;
+
+const onCluster: typeof connectCluster = (url) =>
+  Effect.flatMap(
+    Effect.promise(() => import("./cluster/coordinator.js")),
+    (cluster) => cluster.connectCluster(url),
+  );
+
 export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Progress> =>
   Effect.gen(function* () {
     const id = yield* chooseRunId(request.runId);
+    const execute = request.cluster === undefined ? runEmbedded : yield* onCluster(request.cluster);
     const draft = yield* draftPlan(request);
     const run = { id, out: yield* makeOutFolder(request.out), keepText: request.keepText };
     yield* claimRun(run);
@@ -59,9 +75,10 @@ export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Pro
     if (existsSync(reportPath(run))) {
       yield* note(`run ${id} is already complete`);
     } else {
+      yield* requireSameEngine(run, request.cluster !== undefined);
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
       yield* Effect.mapError(
-        runEmbedded(plan),
+        execute(plan),
         ({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`),
       );
     }

@@ -1,0 +1,118 @@
+/** A run's side of the roster: it leases a worker for each job that waits, and notices when one is lost. */
+import { Clock, Deferred, Effect, type Scope } from "effect";
+import { Progress } from "../progress.js";
+import type { Roster, Worker } from "./roster.js";
+
+/** Enough for a supervisor to start a worker again. */
+const PATIENCE_SECONDS = 60;
+
+export interface Lease {
+  readonly id: string;
+  readonly worker: string;
+  /** Ends when the worker is gone. */
+  readonly lost: Effect.Effect<void>;
+}
+
+interface Wish {
+  readonly timed: boolean;
+  readonly weight: number;
+}
+
+export interface Leases {
+  /** Waits for a first worker, and gives how many there are. */
+  readonly count: Effect.Effect<number>;
+  /** The worker does nothing else until the scope closes. */
+  readonly take: (wish: Wish) => Effect.Effect<Lease, never, Scope.Scope>;
+  /** Must run beside the others. Fails without the database, or after a while without workers. */
+  readonly dispatch: Effect.Effect<never, Error, Progress>;
+}
+
+interface Ticket extends Wish {
+  readonly granted: Deferred.Deferred<Lease>;
+  readonly lost: Deferred.Deferred<void>;
+  lease?: string;
+  done?: true;
+}
+
+/** Absolute times count only on a benchmark host, so timed jobs keep to those if there are any. */
+export const suitedTo = ({ timed }: Pick<Wish, "timed">, workers: ReadonlyArray<Worker>): ReadonlyArray<Worker> => {
+  const hosts = timed ? workers.filter(({ offer }) => offer.benchmarkHost) : [];
+  return hosts.length > 0 ? hosts : workers;
+};
+
+export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> =>
+  Effect.gen(function* () {
+    const tickets = new Set<Ticket>();
+    const refused = new Set<number>();
+    const count = yield* Deferred.make<number>();
+    const changed = yield* Effect.makeLatch(false);
+    let lastSeenAt = yield* Clock.currentTimeMillis;
+
+    const usableWorkers = Effect.gen(function* () {
+      const { note } = yield* Progress;
+      const all = yield* roster.workers;
+      for (const { id, offer } of all.filter(({ id, offer }) => offer.code !== code && !refused.has(id))) {
+        refused.add(id);
+        yield* note(`worker ${offer.name} is refused: it runs other code than this run`);
+      }
+      return all.filter(({ offer }) => offer.code === code);
+    });
+
+    const requireWorkers = (usable: number): Effect.Effect<void, Error> =>
+      Effect.gen(function* () {
+        const now = yield* Clock.currentTimeMillis;
+        if (usable > 0) {
+          lastSeenAt = now;
+          yield* Deferred.succeed(count, usable);
+        }
+        if (now - lastSeenAt < PATIENCE_SECONDS * 1000) return;
+        const remedy =
+          refused.size > 0 ? "install this version on the workers" : "start recallgate worker --cluster URL";
+        return yield* Effect.fail(
+          new Error(`the cluster has had no usable worker for ${PATIENCE_SECONDS} s; ${remedy}`),
+        );
+      });
+
+    const sayWaiting = yield* Effect.once(Effect.flatMap(Progress, ({ note }) => note("waiting for a worker")));
+
+    const round = Effect.gen(function* () {
+      for (const ticket of [...tickets].filter(({ done }) => done)) {
+        tickets.delete(ticket);
+        if (ticket.lease) yield* roster.release(ticket.lease);
+      }
+      const workers = yield* usableWorkers;
+      yield* requireWorkers(workers.length);
+      const free = new Set(workers.filter(({ lease }) => lease === null));
+      for (const ticket of [...tickets].sort((a, b) => b.weight - a.weight)) {
+        if (ticket.lease) {
+          if (!workers.some(({ lease }) => lease === ticket.lease)) yield* Deferred.succeed(ticket.lost, undefined);
+          continue;
+        }
+        const worker = suitedTo(ticket, workers).find((worker) => free.has(worker));
+        if (worker === undefined) continue;
+        free.delete(worker);
+        const id = yield* roster.lease(worker);
+        if (id === null) continue;
+        ticket.lease = id;
+        yield* Deferred.succeed(ticket.granted, { id, worker: worker.offer.name, lost: Deferred.await(ticket.lost) });
+      }
+      const idle = ![...tickets].some(({ lease }) => lease);
+      if (idle && (workers.length === 0 || (tickets.size > 0 && workers.every(({ lease }) => lease))))
+        yield* sayWaiting;
+    });
+
+    const take = (wish: Wish): Effect.Effect<Lease, never, Scope.Scope> =>
+      Effect.gen(function* () {
+        const ticket: Ticket = { ...wish, granted: yield* Deferred.make<Lease>(), lost: yield* Deferred.make<void>() };
+        yield* Effect.addFinalizer(() => {
+          ticket.done = true;
+          return changed.open;
+        });
+        tickets.add(ticket);
+        yield* changed.open;
+        return yield* Deferred.await(ticket.granted);
+      });
+
+    const pause = Effect.ignore(Effect.timeout(changed.await, "500 millis"));
+    return { count: Deferred.await(count), take, dispatch: Effect.forever(Effect.all([changed.close, round, pause])) };
+  });

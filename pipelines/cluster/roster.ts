@@ -1,0 +1,127 @@
+/**
+ * Who is in the cluster, and which run has leased which worker. A member is alive while its connection holds an
+ * advisory lock. A heartbeat would not do: a stage may block its thread for minutes, and a killed worker should be
+ * missed at once.
+ */
+import { randomInt, randomUUID } from "node:crypto";
+import { MessageStorage } from "@effect/cluster/MessageStorage";
+import * as ShardingConfig from "@effect/cluster/ShardingConfig";
+import * as SqlMessageStorage from "@effect/cluster/SqlMessageStorage";
+import * as SqlClient from "@effect/sql/SqlClient";
+import { Cause, Context, Effect, Layer, Schedule, Schema, type Scope } from "effect";
+import { databaseFault } from "./database.js";
+
+/** The first half of every advisory lock's key: "rgat" in ASCII. The second is a member's id, or 0 for the set-up. */
+const LOCKS = 0x72676174;
+
+/** The server gives up on a machine that has vanished after about half a minute. */
+const SESSION = `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4`;
+
+/** The 1 is the version of the tables. */
+const PREFIX = "recallgate1";
+
+const Offer = Schema.Struct({
+  name: Schema.String,
+  /** The fingerprint of its code. */
+  code: Schema.String,
+  machine: Schema.String,
+  benchmarkHost: Schema.Boolean,
+  host: Schema.String,
+  port: Schema.Int,
+});
+export type Offer = typeof Offer.Type;
+
+const Worker = Schema.Struct({ id: Schema.Int, offer: Schema.parseJson(Offer), lease: Schema.NullOr(Schema.String) });
+export type Worker = typeof Worker.Type;
+
+/** Each worker is the only runner of a shard group, which lets a run choose where a stage is done. */
+export const groupOf = (id: number): string => `worker-${id}`;
+
+export interface Roster {
+  /** Of this member. */
+  readonly id: number;
+  readonly messages: MessageStorage["Type"];
+  /** The living workers. Fails if this member is no longer counted as alive. */
+  readonly workers: Effect.Effect<ReadonlyArray<Worker>, Error>;
+  /** Makes this member a worker until the scope closes. */
+  readonly offer: (offer: Offer) => Effect.Effect<void, Error, Scope.Scope>;
+  /** Gives the new lease, or null if another run was faster. */
+  readonly lease: (worker: Worker) => Effect.Effect<string | null, Error>;
+  readonly release: (lease: string) => Effect.Effect<void, Error>;
+  /** Deletes dead workers, and the messages of all leases but those that other members hold. */
+  readonly sweep: Effect.Effect<void, Error>;
+}
+
+/** Counts seconds one by one, so that a blocked thread passes for one of them, not for a silent server. */
+const silence = Effect.repeatN(Effect.sleep("1 second"), 20).pipe(
+  Effect.zipRight(Effect.fail(new Error("it does not answer"))),
+);
+
+const asked = <A, R>(query: Effect.Effect<A, unknown, R>): Effect.Effect<A, Error, R> =>
+  query.pipe(
+    Effect.retry({ times: 2, schedule: Schedule.spaced("500 millis") }),
+    Effect.raceFirst(silence),
+    Effect.interruptible,
+    Effect.mapError((error) => new Error(`lost the cluster's database: ${databaseFault(error)}`)),
+  );
+
+/** The membership lasts until the scope closes. */
+export const joinRoster = (sql: SqlClient.SqlClient): Effect.Effect<Roster, Error, Scope.Scope> =>
+  Effect.gen(function* () {
+    const id = randomInt(1, 2 ** 31);
+    const table = sql(`${PREFIX}_workers`);
+    const [messages, replies] = [sql(`${PREFIX}_messages`), sql(`${PREFIX}_replies`)];
+    const alive = sql.literal(`(SELECT objid::int FROM pg_locks WHERE locktype = 'advisory' AND classid = ${LOCKS})`);
+
+    const session = yield* sql.reserve;
+    yield* session.executeRaw(
+      `${SESSION}; SELECT pg_advisory_lock(${LOCKS}, ${id}), pg_advisory_lock(${LOCKS}, 0)`,
+      [],
+    );
+    yield* sql`CREATE TABLE IF NOT EXISTS ${table} (id int PRIMARY KEY, offer text NOT NULL, holder int, lease text)`;
+    const storage = yield* SqlMessageStorage.layerWith({ prefix: PREFIX }).pipe(
+      Layer.provide([Layer.succeed(SqlClient.SqlClient, sql), ShardingConfig.layerDefaults]),
+      Layer.build,
+    );
+    yield* session.executeRaw(`SELECT pg_advisory_unlock(${LOCKS}, 0)`, []);
+
+    const workers = Effect.gen(function* () {
+      if ((yield* sql`SELECT WHERE ${id} IN ${alive}`).length === 0) return yield* Effect.fail("the session has ended");
+      return yield* Schema.decodeUnknown(Schema.Array(Worker))(
+        yield* sql`SELECT id, offer, CASE WHEN holder IN ${alive} THEN lease END AS lease
+          FROM ${table} WHERE id IN ${alive} ORDER BY id`,
+      );
+    });
+
+    const roster: Roster = {
+      id,
+      messages: Context.get(storage, MessageStorage),
+      workers: asked(workers),
+      offer: (offer) =>
+        Effect.acquireRelease(
+          Effect.asVoid(asked(sql`INSERT INTO ${table} (id, offer) VALUES (${id}, ${JSON.stringify(offer)})`)),
+          () => Effect.ignore(asked(sql`DELETE FROM ${table} WHERE id = ${id}`)),
+        ),
+      lease: (worker) =>
+        Effect.suspend(() => {
+          const lease = `${groupOf(worker.id)}/${randomUUID()}`;
+          return asked(sql`UPDATE ${table} SET holder = ${id}, lease = ${lease}
+            WHERE id = ${worker.id} AND (holder IS NULL OR lease = ${lease} OR holder NOT IN ${alive}) RETURNING id`).pipe(
+            Effect.map((rows) => (rows.length > 0 ? lease : null)),
+          );
+        }),
+      release: (lease) =>
+        Effect.asVoid(asked(sql`UPDATE ${table} SET holder = NULL, lease = NULL WHERE lease = ${lease}`)),
+      sweep: Effect.all([
+        sql`DELETE FROM ${table} WHERE id NOT IN ${alive}`,
+        sql`DELETE FROM ${messages} WHERE NOT EXISTS
+          (SELECT FROM ${table} WHERE holder IN ${alive} AND holder <> ${id} AND starts_with(entity_id, lease))`,
+        sql`DELETE FROM ${replies} WHERE request_id NOT IN (SELECT id FROM ${messages})`,
+      ]).pipe(asked, Effect.asVoid),
+    };
+    return roster;
+  }).pipe(
+    Effect.catchAllCause((cause) =>
+      Effect.fail(new Error(`cannot set up the cluster's tables: ${databaseFault(Cause.squash(cause))}`)),
+    ),
+  );
