@@ -56,5 +56,10 @@ await Promise.all([
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
   build({ ...shared, entryPoints: { "sqlite-client": "stages/bench/sqlite-client.ts" }, external: nativeModules }),
   // The library shares its dependencies with the program that imports it.
-  build({ ...shared, entryPoints: { index: "api/index.ts" }, packages: "external", banner: {} }),
+  build({
+    ...shared,
+    entryPoints: { index: "api/index.ts", backend: "api/backend.ts" },
+    packages: "external",
+    banner: {},
+  }),
 ]);
