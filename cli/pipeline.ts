@@ -95,7 +95,7 @@ export const summaryOf = ({ report, page }: Outcome): string => {
     .join("\n\n");
 };
 
-const enforce = ({ status, gates }: Report, allowPartial: boolean): Effect.Effect<void, Error> => {
+export const enforce = ({ status, gates }: Report, allowPartial: boolean): Effect.Effect<void, Error> => {
   if (status === "fail") {
     const failed = new Set(gates.filter((gate) => gate.required && gate.status === "fail").map(({ id }) => id));
     return Effect.fail(new Error(`failed: ${[...failed].join(", ")}`));

@@ -5,7 +5,7 @@ import { FROZEN_SUITES } from "../corpus-gen/suites/generators.js";
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
 import { type PipelineName, type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
-import { GATES, selectGates } from "../scoring/gates/catalogue.js";
+import { GATES_WITH_PARTS, selectGates } from "../scoring/gates/catalogue.js";
 import { isBenchmarkHost } from "../stages/bench/host.js";
 import { type Dataset, openDataset } from "../stages/datasets/dataset.js";
 import { frozenDataset } from "../stages/datasets/frozen.js";
@@ -13,6 +13,7 @@ import { makeFolder } from "../stages/files.js";
 import { fileNameOf, workPath } from "../stages/layout.js";
 import { normalise } from "../stages/normalise.js";
 import { readThresholds } from "../stages/thresholds.js";
+import { claimSets, withSets } from "./case-sets.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
 import { PROFILES } from "./profiles.js";
 import { Progress } from "./progress.js";
@@ -31,6 +32,8 @@ export interface Request {
   readonly only?: ReadonlyArray<string>;
   readonly thresholds?: string | undefined;
   readonly keepText: boolean;
+  /** The commit of a frozen release candidate. */
+  readonly revision?: string | undefined;
   /** The address of a cluster's database. It goes into no plan or fingerprint. */
   readonly cluster?: Redacted.Redacted | undefined;
 }
@@ -48,7 +51,7 @@ const withOwnNames = <A extends { readonly name: string }>(
   datasets: ReadonlyArray<A>,
   others: ReadonlyArray<Dataset> = [],
 ): ReadonlyArray<A> => {
-  const taken = new Set([...GATES.map(({ suite }) => suite), ...others.map(({ name }) => name)]);
+  const taken = new Set([...GATES_WITH_PARTS.map(({ suite }) => suite), ...others.map(({ name }) => name)]);
   return datasets.map((dataset) => {
     let name = dataset.name;
     for (let count = 2; taken.has(name); count++) name = `${dataset.name}-${count}`;
@@ -92,7 +95,8 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
         tasks: hashValue([taskFiles, yield* hashFiles(taskFiles.map(({ path }) => path))]),
       }),
     };
-    return { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
+    const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
+    return yield* withSets(draft, request.revision);
   });
 
 /** This is no stage, so that a malformed data set leaves no run behind, and its id stays free for the mended file. */
@@ -108,5 +112,6 @@ export const completePlan = ({ taskFiles, ...draft }: Draft, run: Run): Effect.E
     const datasets = yield* Effect.forEach(draft.datasets, copy);
     const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
     const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run));
-    return { ...draft, format: RUN_FORMAT, run, startedAt, datasets, frozenSuites, repositorySuites };
+    const claimed = yield* claimSets(draft, run);
+    return { ...draft, format: RUN_FORMAT, run: claimed, startedAt, datasets, frozenSuites, repositorySuites };
   });

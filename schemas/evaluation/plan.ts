@@ -1,6 +1,7 @@
 /** All that a run was asked to do, fixed before its first stage. */
 import { Schema } from "effect";
 import { SuiteFile } from "./artifact.js";
+import { CaseSet } from "./case-set.js";
 import { Thresholds } from "./gate.js";
 import { Scale } from "./measurement.js";
 
@@ -25,6 +26,8 @@ export const Run = Schema.Struct({
   /** The absolute path of the output folder. */
   out: Schema.String,
   keepText: Schema.Boolean,
+  /** The commit under test, where the run is of a release candidate. */
+  revision: Schema.optionalWith(Schema.String, { exact: true }),
 });
 export type Run = typeof Run.Type;
 
@@ -61,6 +64,8 @@ export const Plan = Schema.Struct({
   /** Each gets stores of its own. */
   datasets: Schema.Array(SuiteFile),
   repositorySuites: Schema.optionalWith(Schema.Array(RepositorySuite), { default: () => [] }),
+  /** From the exposure ledger. Those of retrieval suites are among the data sets too. */
+  sets: Schema.optionalWith(Schema.Array(CaseSet), { default: () => [] }),
   /** The backends that were asked for. */
   backends: Schema.Array(Schema.String),
   /** The ids of the gates to decide, and the prefixes that chose them. */

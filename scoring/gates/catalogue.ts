@@ -1,5 +1,6 @@
 /** Every gate, in the order of a report, and the choice among them that `--only` makes. */
 import { Either } from "effect";
+import { Exposure, partName, setSuiteOf } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
 import type { Gate } from "./gate.js";
 import { ARCHIVE_GATES } from "./rows/archive.js";
@@ -23,5 +24,15 @@ export const selectGates = (prefixes: ReadonlyArray<string>): Either.Either<Read
   );
 };
 
+/** Each gate, followed by its twins that read the ledger's sets of each exposure, such as `hints.max-one:held-out`. */
+export const GATES_WITH_PARTS: ReadonlyArray<Gate> = GATES.flatMap((gate) => [
+  gate,
+  ...(setSuiteOf(gate.suite) ? Exposure.literals : []).map((exposure) => ({
+    ...gate,
+    id: partName(gate.id, exposure),
+    suite: partName(gate.suite, exposure),
+  })),
+]);
+
 export const gatesWithIds = (ids: ReadonlyArray<string>): ReadonlyArray<Gate> =>
-  GATES.filter(({ id }) => ids.includes(id));
+  GATES_WITH_PARTS.filter(({ id }) => ids.includes(id));
