@@ -56,7 +56,7 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
       yield* writeJson(artifact, Artifact, {
         format: ARTIFACT_FORMAT,
         ...{ stage: stage.name, key, runner, backend, scale, startedAt, milliseconds: Duration.toMillis(elapsed) },
-        environment,
+        ...{ runId: run.id, revision: run.revision, environment },
         result: yield* Schema.encode(stage.result)(result),
       });
       return result;
