@@ -1,21 +1,15 @@
 /** Text for a terminal. Whatever a cell holds, it cannot move the cursor, recolour the screen or forge a row. */
+import { printable } from "../text/printable.js";
+
+export { printable };
 
 /** Numbers are aligned to the right. Null is an empty cell. */
 export type Cell = string | number | null;
 
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 const NUMERIC = /^([-+<]?[\d,]+(\.\d+)?(e[+-]?\d+)?|-|)$/;
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
 const DOUBLE_WIDTH =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
-
-/** One line, with control characters spelled as escapes. */
-export const printable = (text: string): string =>
-  text.replace(
-    UNPRINTABLE,
-    (found) => SHORT_ESCAPES[found] ?? `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 
 const widthOf = (text: string): number => [...text.replace(ZERO_WIDTH, "").replace(DOUBLE_WIDTH, "..")].length;
 

@@ -14,7 +14,7 @@ export interface HintReading {
 }
 
 const BLOCK = /^(<archived-data(?: \w+="[^"<>\n]*")*>)\n([\s\S]*)\n<\/archived-data>$/;
-const MARKER_OPENING = '<archived-data note="seen earlier; search recallgate">';
+export const MARKER_OPENING = '<archived-data note="seen earlier; search recallgate">';
 
 const folded = (text: string): string =>
   text

@@ -1,21 +1,23 @@
-/** Decides the gates, and writes the run's remaining tables and its two reports. */
+/** Decides the gates, and writes the run's remaining tables and its reports. */
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Clock, Effect, Schema, Stream } from "effect";
 import { CorpusSummary, Measurements, StageRecord, SuiteResult } from "../schemas/evaluation/artifact.js";
+import type { RunComparison } from "../schemas/evaluation/comparison.js";
 import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { Selftest } from "../schemas/evaluation/selftest.js";
 import { packageVersion } from "../schemas/package.js";
 import { gatesWithIds } from "../scoring/gates/catalogue.js";
 import { decideGates, runStatus } from "../scoring/gates/decide.js";
-import { compareRuns } from "./analysis/compare.js";
+import { compareRuns, DEFAULT_SEED, type Side } from "./analysis/compare.js";
 import { writeViews } from "./analysis/views.js";
 import { writeTable } from "./analysis/write-table.js";
-import { onDisk, readJson, writeJson, writeWhole } from "./files.js";
+import { onDisk, readJson } from "./files.js";
 import { earlierRuns, lastPassingRun } from "./history.js";
-import { artifactsFolder, pagePath, reportPath, tablePath } from "./layout.js";
-import { reportPage } from "./report-page.js";
+import { artifactsFolder, tablePath } from "./layout.js";
+import { writeReports } from "./report-files.js";
+import { mayShowCases } from "./report-verdict.js";
 import { defineStage } from "./stage.js";
 import { describeThresholds } from "./thresholds.js";
 
@@ -27,6 +29,25 @@ const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, Err
     const names = (yield* onDisk(() => readdir(folder))).filter((name) => name.endsWith(".json"));
     const stages = yield* Effect.forEach(names, (name) => readJson(join(folder, name), StageRecord));
     return stages.sort((a, b) => a.startedAt - b.startedAt);
+  });
+
+/** Damage to an earlier run's files must not cost this run its report. */
+const sinceLastPass = (passed: Side, now: Side): Effect.Effect<RunComparison> =>
+  Effect.match(compareRuns(passed, now, { limit: CHANGED_CASES }), {
+    onSuccess: ({ comparison }) => ({
+      ...comparison,
+      worse: comparison.worse.filter(mayShowCases),
+      better: comparison.better.filter(mayShowCases),
+    }),
+    onFailure: ({ message }) => ({
+      ...{
+        before: passed.run.runId,
+        after: now.run.runId,
+        seed: DEFAULT_SEED,
+        cases: { paired: 0, worse: 0, better: 0 },
+      },
+      ...{ metrics: [], worse: [], better: [], gates: [], notes: [message] },
+    }),
   });
 
 export const report = defineStage({
@@ -51,7 +72,7 @@ export const report = defineStage({
       const earlier = yield* earlierRuns(run, startedAt);
       const passed = status === null ? undefined : lastPassingRun(earlier, results);
       const now = { out: run.out, run: { runId: run.id, gates, results, suites, corpora } };
-      const compared = passed && (yield* compareRuns({ out: run.out, run: passed }, now, { limit: CHANGED_CASES }));
+      const comparison = passed ? yield* sinceLastPass({ out: run.out, run: passed }, now) : null;
       const previous = earlier.find((past) => past.pipeline === pipeline);
       const limits = yield* describeThresholds(
         policy.thresholds,
@@ -73,7 +94,7 @@ export const report = defineStage({
         results,
         figures,
         selftest,
-        comparison: compared?.comparison ?? null,
+        comparison,
         suites,
         corpora,
         stages,
@@ -85,8 +106,7 @@ export const report = defineStage({
       yield* writeTable("timings", Stream.fromIterable(stages), tablePath(run, "timings", key));
       yield* writeTable("runs", Stream.make(row), tablePath(run, "runs", key));
       yield* writeViews(run.out);
-      yield* writeWhole(pagePath(run), reportPage(content));
-      yield* writeJson(reportPath(run), Report, content);
+      yield* writeReports(run, content, earlier);
       return content;
     }),
 });

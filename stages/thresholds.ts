@@ -8,13 +8,13 @@ import { Thresholds } from "../schemas/evaluation/gate.js";
 import type { Lowered, PastRun, Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
-import { GATES } from "../scoring/gates/catalogue.js";
+import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
 import { readJson } from "./files.js";
 import { finishedRuns } from "./history.js";
 
 const read = (path: string): Effect.Effect<Thresholds, InputError> =>
   Effect.tap(readJson(path, Thresholds, { strict: true }), ({ gates }) => {
-    const unknown = Object.keys(gates).find((name) => !GATES.some(({ id }) => id === name));
+    const unknown = Object.keys(gates).find((name) => !GATES_WITH_PARTS.some(({ id }) => id === name));
     if (unknown === undefined) return Effect.void;
     return new InputError({ path, field: `gates.${unknown}`, reason: "is no gate; docs/gates.md lists the ids" });
   });
@@ -25,7 +25,7 @@ type Limits = Pick<Thresholds, "version" | "gates">;
 const loweredSince = (before: Limits, fromRun: Lowered["fromRun"], now: Limits): ReadonlyArray<Lowered> =>
   Object.entries(now.gates).flatMap(([id, to]) => {
     const from = before.gates[id] ?? to;
-    const isCeiling = GATES.find((gate) => gate.id === id)?.comparison === "<=";
+    const isCeiling = GATES_WITH_PARTS.find((gate) => gate.id === id)?.comparison === "<=";
     return (isCeiling ? to > from : to < from) ? [{ id, from, to, fromVersion: before.version, fromRun }] : [];
   });
 

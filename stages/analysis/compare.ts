@@ -111,7 +111,8 @@ export const compareRuns = (
         return conflict === undefined ? Either.right(key) : Either.left(conflict);
       });
       const alone = (side: Side, own: Measured, other: Measured): ReadonlyArray<string> => {
-        const names = own.results.filter((key) => resultOf(other, key) === undefined).map(nameOf);
+        const lone = own.results.filter((key) => resultOf(other, key) === undefined);
+        const names = lone.map((key) => nameOf({ ...key, backend: side.backend ?? key.backend }));
         return names.length > 0 ? [`only ${labelOf(side)} has ${names.join(", ")}`] : [];
       };
 

@@ -1,0 +1,16 @@
+/** Text as one line that shows everything it holds. */
+
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\ufffe\uffff]/gu;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+export const spelled = (character: string): string =>
+  SHORT_ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** One line, with control characters spelled as escapes. */
+export const printable = (text: string): string => text.replace(UNPRINTABLE, spelled);
+
+/** Printable, and cut with an ellipsis after `longest` characters. */
+export const clipped = (text: string, longest: number): string => {
+  const shown = printable(text.slice(0, longest + 1));
+  return (shown.length > longest ? `${shown.slice(0, longest)}…` : shown).toWellFormed();
+};
