@@ -5,6 +5,8 @@ import type { GatePolicy, PipelineName } from "../schemas/evaluation/plan.js";
 export interface Profile extends Pick<GatePolicy, "optionalFamilies" | "requireHostBound"> {
   readonly scales: ReadonlyArray<Scale>;
   readonly decidesGates: boolean;
+  /** Whether it also proves that each of its gates can fail. */
+  readonly selftest: boolean;
   /** The prefixes of its gates, unless `--only` gives others. None: every gate. */
   readonly prefixes: ReadonlyArray<string>;
 }
@@ -12,6 +14,7 @@ export interface Profile extends Pick<GatePolicy, "optionalFamilies" | "requireH
 const FULL: Profile = {
   scales: ["10k", "100k", "1m"],
   decidesGates: true,
+  selftest: false,
   prefixes: [],
   optionalFamilies: [],
   requireHostBound: false,
@@ -20,8 +23,8 @@ const FULL: Profile = {
 export const PROFILES: Readonly<Record<PipelineName, Profile>> = {
   // Timings stay out of it, so that its exit code is deterministic.
   quick: { ...FULL, scales: ["10k"], optionalFamilies: ["perf"] },
-  nightly: FULL,
-  release: { ...FULL, requireHostBound: true },
+  nightly: { ...FULL, selftest: true },
+  release: { ...FULL, selftest: true, requireHostBound: true },
   // Speed counts only with the answers intact, so the suites that are planted in the corpus are gated too.
   bench: {
     ...FULL,

@@ -65,10 +65,14 @@ export const sampleReclaim = (archive: Archive, store: string): Effect.Effect<Re
     const correct =
       left.size === kept.size &&
       [...kept].every(([key, { hash }]) => left.get(key)?.hash.digest("hex") === hash.digest("hex"));
-    const textBytes = (some: Iterable<Session>): number => sum(Array.from(some, ({ bytes }) => bytes));
+    const sizeOf = (some: ReadonlyArray<Session>): Partial<Sample> => ({
+      bytes: sum(some.map(({ bytes }) => bytes)),
+      documents: sum(some.map((session) => session.ids.length)),
+    });
     return [
-      sampleOf("text-before", ARCHIVE, { bytes: textBytes(sessions.values()) }),
-      sampleOf("text-forgotten", ARCHIVE, { milliseconds: forgetting, bytes: textBytes(doomed) }),
+      sampleOf("text-before", ARCHIVE, sizeOf([...sessions.values()])),
+      sampleOf("text-forgotten", ARCHIVE, { milliseconds: forgetting, ...sizeOf(doomed) }),
+      sampleOf("text-kept", ARCHIVE, sizeOf([...left.values()])),
       sampleOf("disk-before", ARCHIVE, { bytes: before }),
       sampleOf("disk-freed", ARCHIVE, { milliseconds: compacting, bytes: before - after, correct }),
     ];

@@ -71,8 +71,9 @@ it("forgets half the text, and notices when a kept document goes too", () =>
   withArchive(function* (archive, store) {
     const payloads = new Payloads(1);
     yield* archive.put(Array.from({ length: 8 }, (_, at) => ({ ...payloads.result(10_240), session: `s${at}` })));
-    const [before, forgotten, , freed] = yield* sampleReclaim(archive, store);
+    const [before, forgotten, kept, , freed] = yield* sampleReclaim(archive, store);
     expect([before.bytes, forgotten.bytes, freed.correct]).toEqual([81_920, 40_960, true]);
+    expect([before.documents, forgotten.documents, kept.documents, kept.bytes]).toEqual([8, 4, 4, 40_960]);
     const greedy = { ...archive, forget: () => archive.forget({ kinds: ["tool-result"] }) };
     expect((yield* sampleReclaim(greedy, store)).at(-1).correct).toBe(false);
   }));

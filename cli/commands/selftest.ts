@@ -1,0 +1,39 @@
+/** `recallgate selftest`: proves that each gate can fail, by planting a fault that must turn it red. */
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Effect } from "effect";
+import { RunId } from "../../schemas/evaluation/plan.js";
+import { selectGates } from "../../scoring/gates/catalogue.js";
+import { scratchFolder } from "../../stages/analysis/duckdb.js";
+import { describeEnvironment } from "../../stages/environment.js";
+import { workPath } from "../../stages/layout.js";
+import { selftest } from "../../stages/selftest/stage.js";
+import { FAULT_HEADER, faultRows, selftestLines, unprovenGates } from "../../stages/selftest/summary.js";
+import { type CliCommand, defineCommand } from "../command.js";
+import { jsonOption } from "../options.js";
+import { print, printJson } from "../output.js";
+import { onlyOption } from "../pipeline.js";
+import { terminalProgress } from "../progress.js";
+import { printable, table } from "../table.js";
+
+export const command: CliCommand = defineCommand({
+  summary: "Prove that each gate can fail, by planting a fault that must turn it red",
+  examples: ["recallgate selftest", "recallgate selftest --only hints. --json"],
+  config: { only: onlyOption, json: jsonOption },
+  handler: ({ only, json }) =>
+    Effect.gen(function* () {
+      const ids = (yield* selectGates(only)).map(({ id }) => id);
+      const out = yield* scratchFolder(join(tmpdir(), "recallgate-selftest-"));
+      const run = { id: RunId.make("selftest"), out, keepText: false };
+      const environment = yield* describeEnvironment(workPath(run, "probe"));
+      const result = yield* terminalProgress.start(selftest.name).pipe(
+        Effect.flatMap((progress) => selftest.run(ids, { run, key: selftest.name, environment, progress })),
+        Effect.scoped,
+      );
+      const lines = selftestLines(result).map(printable).join("\n");
+      yield* json ? printJson(result) : print(`${table(FAULT_HEADER, faultRows(result))}\n\n${lines}`);
+      if (result.status === "fail") {
+        yield* Effect.fail(new Error(`not shown to be able to fail: ${unprovenGates(result).join(", ")}`));
+      }
+    }),
+});
