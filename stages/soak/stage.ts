@@ -59,7 +59,12 @@ const killAndRecover = (
     };
   });
 
-export const soakChecks = (kills: number = KILLS, wrap: Wrap = (client) => client): Checks => ({
+/** The kills take the `aims` in turn. */
+export const soakChecks = (
+  kills: number = KILLS,
+  wrap: Wrap = (client) => client,
+  aims: ReadonlyArray<Situation> = SITUATIONS,
+): Checks => ({
   name: "soak",
   backend: "archive",
   suites: { [SUITE]: RULES },
@@ -68,7 +73,7 @@ export const soakChecks = (kills: number = KILLS, wrap: Wrap = (client) => clien
       const project = projectOf(daemon.client, "soak");
       const ledger = new Ledger(project, new Random(1, "soak"));
       return times(kills, (at) => {
-        const aim = itemAt(SITUATIONS, at % SITUATIONS.length);
+        const aim = itemAt(aims, at % aims.length);
         return {
           suite: SUITE,
           id: `kill-${String(at + 1).padStart(3, "0")}`,

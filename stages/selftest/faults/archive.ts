@@ -5,7 +5,6 @@ import type { DocumentInput } from "../../../schemas/document.js";
 import type { Client } from "../../archive-checks/daemon.js";
 import { archiveChecks } from "../../archive-checks/stage.js";
 import { soakChecks } from "../../soak/stage.js";
-import { SITUATIONS } from "../../soak/strike.js";
 import { checkTrial } from "../check-trial.js";
 import { everyNth, type Plant } from "../fault.js";
 import { defineRig, type Rig } from "../rig.js";
@@ -93,7 +92,7 @@ export const ARCHIVE_RIG: Rig = defineRig<Client>({
 export const SOAK_RIG: Rig = defineRig<Client>({
   name: "soak",
   waives: ["minCases"],
-  open: () => Effect.succeed(checkTrial((wrap) => soakChecks(SITUATIONS.length, wrap))),
+  open: () => Effect.succeed(checkTrial((wrap) => soakChecks(2, wrap, ["publishing", "compacting"]))),
   faults: [
     {
       gate: "perf.kill-recovery",

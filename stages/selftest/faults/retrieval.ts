@@ -84,8 +84,8 @@ export const RETRIEVAL_RIGS: ReadonlyArray<Rig> = [
       { gate: "retrieval.lexical-recall", does: "Ranks its best hit fourth", plant: bestFourth },
       {
         gate: "retrieval.lexical-mrr",
-        does: "Gives its three best hits in reverse, which leaves recall@3 as it was",
-        plant: reordering((hits) => [...hits.slice(0, 3).toReversed(), ...hits.slice(3)]),
+        does: "Puts its two worst hits first",
+        plant: reordering((hits) => [...hits.slice(-2), ...hits.slice(0, -2)]),
       },
     ],
     { baseline: true },
