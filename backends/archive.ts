@@ -1,5 +1,5 @@
 /** The archive as a backend: a real daemon, reached through the client that agents use. */
-import { Effect, type Scope } from "effect";
+import { Effect, Fiber, type Scope } from "effect";
 import { type Archive, connectArchive } from "../api/archive.js";
 import { stopDaemon } from "../archive/daemon/client.js";
 import type { Hit, SearchResult } from "../schemas/archive/results.js";
@@ -27,7 +27,8 @@ const hitsOf = (result: Effect.Effect<SearchResult, Error>): Effect.Effect<Reado
 /** A client whose daemon is stopped when the scope closes. */
 export const ownDaemon = (store: string): Effect.Effect<Archive, never, Scope.Scope> =>
   Effect.zipRight(
-    Effect.addFinalizer(() => Effect.ignore(Effect.interruptible(stopDaemon(store)))),
+    // In a fiber of its own: its time limits need it interruptible, and the closing fiber may be interrupted already.
+    Effect.addFinalizer(() => Effect.flatMap(Effect.forkDaemon(Effect.interruptible(stopDaemon(store))), Fiber.await)),
     connectArchive({ store, idleMs: IDLE_MS }),
   );
 

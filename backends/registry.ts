@@ -1,4 +1,4 @@
-/** The backends that can be named on the command line. Each loads its engine only when it is opened. */
+/** The built-in backends. Each loads its engine only when it is opened. */
 import { Effect, Either, type Scope } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { type Backend, BackendError, type OpenBackend } from "./backend.js";
@@ -8,7 +8,7 @@ export const BASELINE = "sqlite";
 
 export const COMPILER = "compiler";
 
-/** These take repository tasks and nothing else. Both always run, so that one is reported beside the other. */
+/** These take repository tasks and nothing else. The second always runs, as the measure of the others. */
 export const REPOSITORY_BACKENDS: ReadonlyArray<string> = [COMPILER, "bm25"];
 
 const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
@@ -18,17 +18,15 @@ const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
 
 export const BUILT_IN_BACKENDS: ReadonlyArray<string> = [...LOADERS.keys()];
 
-export const isBuiltIn = (name: string): boolean => LOADERS.has(name) || REPOSITORY_BACKENDS.includes(name);
+export const BUILT_IN_NAMES: ReadonlyArray<string> = [...BUILT_IN_BACKENDS, ...REPOSITORY_BACKENDS];
+
+export const isBuiltIn = (name: string): boolean => BUILT_IN_NAMES.includes(name);
 
 const loaderOf = (name: string): Either.Either<() => Promise<OpenBackend>, InputError> =>
   Either.fromNullable(
     LOADERS.get(name),
     () => new InputError({ reason: `unknown backend "${name}"; choose from ${BUILT_IN_BACKENDS.join(", ")}` }),
   );
-
-/** Each name once. No name chooses the built-in backends. */
-export const selectBackends = (names: ReadonlyArray<string>): Either.Either<ReadonlyArray<string>, InputError> =>
-  Either.map(Either.all(names.map(loaderOf)), () => (names.length > 0 ? [...new Set(names)] : BUILT_IN_BACKENDS));
 
 export const openBackend = (
   name: string,

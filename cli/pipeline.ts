@@ -1,40 +1,68 @@
 /** What the commands that run a pipeline share: their flags, the run itself and the summary at its end. */
 import * as Options from "@effect/cli/Options";
-import { Array as Arrays, Effect, Option } from "effect";
+import { Array as Arrays, Effect } from "effect";
+import { COMMAND_PREFIX } from "../backends/command/command-line.js";
+import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/planning.js";
 import { Progress } from "../pipelines/progress.js";
 import type { Outcome } from "../pipelines/run.js";
+import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
+import { DEFAULT_SECONDS } from "../schemas/evaluation/outside.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
 import { figureTable } from "../stages/bench/summary.js";
-import { checkTable, gateTable, leftOutNotes, resultTable, type TextTable, verdict } from "../stages/report-tables.js";
+import { comparisonLine } from "../stages/comparison-tables.js";
+import {
+  checkTable,
+  gateTable,
+  leftOutNotes,
+  loweredNotes,
+  resultTable,
+  type TextTable,
+  verdict,
+} from "../stages/report-tables.js";
+import { selftestLines, unprovenGates } from "../stages/selftest/summary.js";
 import { print, printJson } from "./output.js";
 import { terminalProgress } from "./progress.js";
+import { optionalText, repeatedText, switchOption } from "./store-options.js";
 import { printable, table } from "./table.js";
 
-export const backendOption: Options.Options<Array<string>> = Options.text("backend").pipe(
-  Options.withPseudoName("NAME"),
-  Options.withDescription("archive or sqlite (default: both); compiler for repository tasks"),
-  Options.repeated,
+export const backendOption: Options.Options<Array<string>> = repeatedText(
+  "backend",
+  "NAME",
+  `${BUILT_IN_NAMES.join(", ")}, a name from the configuration, or "${COMMAND_PREFIX}COMMAND LINE"`,
 );
 
-export const reposOption: Options.Options<string | undefined> = Options.text("repos").pipe(
-  Options.withPseudoName("DIR"),
-  Options.withDescription("For repository tasks: the folder with their clones at <owner>/<name>"),
+export const configOption: Options.Options<string | undefined> = optionalText(
+  "config",
+  "FILE",
+  `The configuration (default: ${CONFIG_FILE}, if the current folder has one)`,
+);
+
+export const timeoutOption: Options.Options<number | undefined> = Options.float("timeout").pipe(
+  Options.withPseudoName("SECONDS"),
+  Options.withDescription(`An outside backend's time for one answer (default: ${DEFAULT_SECONDS})`),
+  Options.withSchema(CaseSeconds),
   Options.withDefault(undefined),
 );
 
-export const runIdOption: Options.Options<string | undefined> = Options.text("run-id").pipe(
-  Options.withPseudoName("ID"),
-  Options.withDescription("Name the run, or resume the run of that name"),
-  Options.optional,
-  Options.map(Option.getOrUndefined),
+export const reposOption: Options.Options<string | undefined> = optionalText(
+  "repos",
+  "DIR",
+  "For repository tasks: the folder with their clones at <owner>/<name>",
 );
 
-export const keepTextOption: Options.Options<boolean> = Options.boolean("keep-text").pipe(
-  Options.withDescription("Keep queries and error messages in the case records"),
+export const runIdOption: Options.Options<string | undefined> = optionalText(
+  "run-id",
+  "ID",
+  "Name the run, or resume the run of that name",
+);
+
+export const keepTextOption: Options.Options<boolean> = switchOption(
+  "keep-text",
+  "Keep queries and error messages in the case records",
 );
 
 export const scalesOption: Options.Options<Array<Scale>> = Options.choice("scale", Scale.literals).pipe(
@@ -42,21 +70,21 @@ export const scalesOption: Options.Options<Array<Scale>> = Options.choice("scale
   Options.repeated,
 );
 
-export const onlyOption: Options.Options<Array<string>> = Options.text("only").pipe(
-  Options.withPseudoName("GATE-PREFIX"),
-  Options.withDescription("Decide only the gates whose id starts so"),
-  Options.repeated,
+export const onlyOption: Options.Options<Array<string>> = repeatedText(
+  "only",
+  "GATE-PREFIX",
+  "Decide only the gates whose id starts so",
 );
 
-export const thresholdsOption: Options.Options<string | undefined> = Options.text("thresholds").pipe(
-  Options.withPseudoName("FILE"),
-  Options.withDescription("Thresholds that replace the packaged ones"),
-  Options.optional,
-  Options.map(Option.getOrUndefined),
+export const thresholdsOption: Options.Options<string | undefined> = optionalText(
+  "thresholds",
+  "FILE",
+  "Thresholds that replace the packaged ones",
 );
 
-export const allowPartialOption: Options.Options<boolean> = Options.boolean("allow-partial").pipe(
-  Options.withDescription("Exit 0 although required gates are not measured"),
+export const allowPartialOption: Options.Options<boolean> = switchOption(
+  "allow-partial",
+  "Exit 0 although required gates are not measured",
 );
 
 export const runWithProgress = (request: Request): Effect.Effect<Outcome, Error> =>
@@ -72,13 +100,13 @@ const byFamily = (gates: ReadonlyArray<GateResult>): string =>
     .map(([family, { length }]) => `${family}.* (${length})`)
     .join(", ");
 
+const WORDS = { pass: "passes", fail: "fails", "not-measured": "is not-measured" };
+
 /** Gates that no stage touched are only counted, so that the table stays short. */
 export const summaryOf = ({ report, page }: Outcome): string => {
   const [touched, untouched] = Arrays.partition(report.gates, ({ cases }) => cases === 0);
   const notes = [
-    ...touched.flatMap(({ id, status, reason }) =>
-      reason === null ? [] : [`${id} ${status === "fail" ? "fails" : "is not-measured"}: ${reason}`],
-    ),
+    ...touched.flatMap(({ id, status, reason }) => (reason === null ? [] : [`${id} ${WORDS[status]}: ${reason}`])),
     ...(untouched.length > 0 ? [`not-measured: ${byFamily(untouched)}`] : []),
   ];
   const lines = (texts: ReadonlyArray<string>): string => texts.map(printable).join("\n");
@@ -89,16 +117,19 @@ export const summaryOf = ({ report, page }: Outcome): string => {
     drawn(figureTable(report)),
     drawn(gateTable(touched)),
     lines(notes),
+    lines(report.selftest ? selftestLines(report.selftest) : []),
+    lines([...loweredNotes(report), ...(report.comparison ? [comparisonLine(report.comparison)] : [])]),
     lines([verdict(report), `Report: ${page}`]),
   ]
     .filter((block) => block !== "")
     .join("\n\n");
 };
 
-export const enforce = ({ status, gates }: Report, allowPartial: boolean): Effect.Effect<void, Error> => {
+export const enforce = ({ status, gates, selftest }: Report, allowPartial: boolean): Effect.Effect<void, Error> => {
   if (status === "fail") {
     const failed = new Set(gates.filter((gate) => gate.required && gate.status === "fail").map(({ id }) => id));
-    return Effect.fail(new Error(`failed: ${[...failed].join(", ")}`));
+    const unproven = selftest ? unprovenGates(selftest).map((id) => `selftest of ${id}`) : [];
+    return Effect.fail(new Error(`failed: ${[...failed, ...unproven].join(", ")}`));
   }
   if (status === "pass" || allowPartial) return Effect.void;
   const cause = gates.some(({ required }) => required)

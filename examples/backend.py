@@ -1,6 +1,6 @@
 """A recallgate backend on Python's standard library: SQLite FTS5, kept on disk.
 
-recallgate conform "python3 examples/backend.py"
+recallgate conform --backend "cmd:python3 examples/backend.py"
 """
 import json
 import os

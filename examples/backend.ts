@@ -1,5 +1,5 @@
 // A recallgate backend: BM25 over whole documents, in memory.
-// recallgate conform "npx tsx examples/backend.ts"
+// recallgate conform --backend "cmd:npx tsx examples/backend.ts"
 import { type StoredDocument, serveBackend } from "recallgate/backend";
 
 const K1 = 1.2;

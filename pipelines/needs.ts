@@ -1,12 +1,19 @@
 /** The work that a plan's gates call for, so that `--only` skips the rest. */
+
+import { COMPILER, REPOSITORY_BACKENDS } from "../backends/registry.js";
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { familyOf, gatesWithIds } from "../scoring/gates/catalogue.js";
+import { backendsOf } from "../scoring/gates/decide.js";
 import type { Benchmark } from "../stages/bench/benchmark.js";
 import { REHEARSED_SUITE } from "../stages/bench/migration.js";
 import { ARCHIVE } from "../stages/bench/sampling.js";
 import type { Checks } from "../stages/check.js";
+import { frozenTasks } from "../stages/compiler/frozen-tasks.js";
+import { hintChecks } from "../stages/hints/checks.js";
+import type { outsideChecks } from "../stages/outside/stage.js";
 import { BENCHMARKS } from "./benchmarks.js";
+import { able } from "./outside-backends.js";
 
 type Gating = Pick<Plan, "gates" | "policy">;
 
@@ -15,7 +22,7 @@ export const gatedSuites = ({ gates, frozenSuites }: Plan): ReadonlyArray<SuiteF
 
 /** The baseline runs unasked when a gate compares with it. */
 export const gatedBackends = ({ gates, backends, policy }: Plan): ReadonlyArray<string> =>
-  gatesWithIds(gates).some(({ overBaseline }) => overBaseline)
+  backends.length > 0 && gatesWithIds(gates).some(({ overBaseline }) => overBaseline)
     ? [...new Set([...backends, policy.baseline])]
     : backends;
 
@@ -27,12 +34,30 @@ const readSuites = (
 ): ReadonlyArray<string> => {
   const read = gatesWithIds(gates)
     .filter((gate) => !policy.optionalFamilies.includes(familyOf(gate.id)))
-    .filter((gate) => (gate.backend === undefined ? policy.subjects : [gate.backend]).includes(backend));
+    .filter((gate) => backendsOf(gate, policy).includes(backend));
   return suites.filter((name) => read.some(({ suite }) => suite === name));
 };
 
 export const wantedSuites = (plan: Plan, { suites, backend }: Checks): ReadonlyArray<string> =>
   readSuites(plan, backend, Object.keys(suites));
+
+/** For each outside backend that can serve them, the suites of checks that the plan's gates read. */
+export const wantedOutsideChecks = (plan: Plan): ReadonlyArray<typeof outsideChecks.input.Type> =>
+  (
+    [
+      ["hint", hintChecks],
+      ["compile", frozenTasks],
+    ] as const
+  ).flatMap(([operation, checks]) =>
+    able(plan.outside, operation)
+      .map((backend) => ({ backend, operation, suites: wantedSuites(plan, { ...checks, backend }) }))
+      .filter(({ suites }) => suites.length > 0),
+  );
+
+export const taskBackends = ({ outside, policy }: Plan): ReadonlyArray<string> => [
+  ...able(outside, "compile"),
+  ...REPOSITORY_BACKENDS.filter((name) => name !== COMPILER || !policy.outside?.alone),
+];
 
 export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
   const gated = BENCHMARKS.filter(({ suites }) => readSuites(plan, ARCHIVE, suites).length > 0);

@@ -1,36 +1,29 @@
 /** From what the user asked for to a plan. Every input is checked here, before anything expensive runs. */
 import { Clock, Effect, type Redacted } from "effect";
-import { BASELINE, selectBackends } from "../backends/registry.js";
+import { BASELINE, COMPILER } from "../backends/registry.js";
 import { FROZEN_SUITES } from "../corpus-gen/suites/generators.js";
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
-import { Scale } from "../schemas/evaluation/measurement.js";
-import { type PipelineName, type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
-import { GATES_WITH_PARTS, selectGates } from "../scoring/gates/catalogue.js";
+import type { BackendCommand } from "../schemas/evaluation/outside.js";
+import { type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
+import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
 import { isBenchmarkHost } from "../stages/bench/host.js";
 import { type Dataset, openDataset } from "../stages/datasets/dataset.js";
 import { frozenDataset } from "../stages/datasets/frozen.js";
 import { makeFolder } from "../stages/files.js";
 import { fileNameOf, workPath } from "../stages/layout.js";
 import { normalise } from "../stages/normalise.js";
-import { readThresholds } from "../stages/thresholds.js";
+import { requireNewVersion } from "../stages/thresholds.js";
 import { claimSets, withSets } from "./case-sets.js";
+import { choose, type Flags, type Source } from "./config/choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
+import { hashCommands, probeCommands, refuseIdle, searching } from "./outside-backends.js";
 import { PROFILES } from "./profiles.js";
 import { Progress } from "./progress.js";
 import { copyTasks, separateTasks, type TaskFile } from "./repository-suites.js";
 
-/** An absent or empty field takes the pipeline's default. */
-export interface Request {
-  readonly pipeline: PipelineName;
+export interface Request extends Flags {
   readonly out: string;
   readonly runId?: string | undefined;
-  readonly scales?: ReadonlyArray<Scale>;
-  readonly datasets?: ReadonlyArray<string>;
-  readonly backends?: ReadonlyArray<string>;
-  /** The folder of the clones that repository tasks are about. */
-  readonly repos?: string | undefined;
-  readonly only?: ReadonlyArray<string>;
-  readonly thresholds?: string | undefined;
   readonly keepText: boolean;
   /** The commit of a frozen release candidate. */
   readonly revision?: string | undefined;
@@ -40,7 +33,8 @@ export interface Request {
 
 /** A plan whose data sets have been recognised and hashed, but not yet read through. */
 export interface Draft
-  extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites"> {
+  extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites" | "outside"> {
+  readonly commands: ReadonlyArray<BackendCommand>;
   readonly taskFiles: ReadonlyArray<TaskFile>;
   readonly frozenSuites: ReadonlyArray<Dataset>;
   readonly datasets: ReadonlyArray<Dataset>;
@@ -60,6 +54,9 @@ const withOwnNames = <A extends { readonly name: string }>(
   });
 };
 
+const openSource = ({ path, name }: Source): Effect.Effect<Dataset, Error> =>
+  Effect.map(openDataset(path), (dataset) => ({ ...dataset, name: name ?? dataset.name }));
+
 const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, Error> =>
   Effect.map(
     Effect.forEach(datasets, ({ files }) => hashFiles(files)),
@@ -68,27 +65,29 @@ const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, E
 
 export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
   Effect.gen(function* () {
-    const { pipeline, keepText, only = [], scales: asked = [] } = request;
+    const { pipeline, keepText } = request;
     const { decidesGates, optionalFamilies, ...profile } = PROFILES[pipeline];
     const timesCount = decidesGates && !optionalFamilies.includes("perf");
     const requireHostBound = profile.requireHostBound || (timesCount && (yield* isBenchmarkHost));
-    const scales = asked.length > 0 ? Scale.literals.filter((scale) => asked.includes(scale)) : profile.scales;
-    const gates = decidesGates
-      ? (yield* selectGates(only.length > 0 ? only : profile.prefixes)).map(({ id }) => id)
-      : [];
-    const separated = yield* separateTasks(request);
-    const backends = yield* selectBackends(separated.backends);
-    const thresholds = yield* readThresholds(request.thresholds);
-    const datasets = withOwnNames(yield* Effect.forEach(new Set(separated.datasets), openDataset));
+    const choices = yield* choose(request);
+    const { scales, gates, ownGates, only, commands, thresholds } = choices;
+    if (decidesGates) yield* requireNewVersion(thresholds, request.out);
+    const { backends, ...separated } = yield* separateTasks(choices);
+    const datasets = withOwnNames(yield* Effect.forEach(separated.datasets, openSource));
     const taskFiles = withOwnNames(separated.taskFiles, datasets);
-    const frozenSuites = yield* Effect.forEach(decidesGates ? FROZEN_SUITES : [], frozenDataset);
+    const frozenSuites = yield* Effect.forEach(gates.length > 0 ? FROZEN_SUITES : [], frozenDataset);
     const others = backends.filter((name) => name !== BASELINE);
     const subjects = others.length > 0 ? others : backends;
-    const policy = { thresholds, subjects, baseline: BASELINE, optionalFamilies, requireHostBound };
+    const names = commands.map(({ name }) => name);
+    const alone = subjects.length === names.length && !choices.backends.includes(COMPILER);
+    const outside = names.length > 0 && { outside: { names, alone } };
+    const policy = { thresholds, subjects, ...outside, baseline: BASELINE, optionalFamilies, requireHostBound };
     const fingerprints = {
       code: yield* hashCode,
       flags: hashValue({ pipeline, scales, gates, backends: backends.toSorted(), keepText }),
       thresholds: hashValue(thresholds),
+      ...(ownGates.length > 0 && { gates: hashValue(ownGates) }),
+      ...(outside && { backends: yield* hashCommands(commands) }),
       ...Object.fromEntries(frozenSuites.map(({ name, fingerprint }) => [name, fingerprint])),
       datasets: yield* hashDatasets(datasets),
       ...(taskFiles.length > 0 && {
@@ -96,11 +95,14 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
       }),
     };
     const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
-    return yield* withSets(draft, request.revision);
+    return yield* withSets({ ...draft, ownGates, commands }, request.revision);
   });
 
 /** This is no stage, so that a malformed data set leaves no run behind, and its id stays free for the mended file. */
-export const completePlan = ({ taskFiles, ...draft }: Draft, run: Run): Effect.Effect<Plan, Error, Progress> =>
+export const completePlan = (
+  { taskFiles, commands, ...draft }: Draft,
+  run: Run,
+): Effect.Effect<Plan, Error, Progress> =>
   Effect.gen(function* () {
     const startedAt = yield* Clock.currentTimeMillis;
     const progress = yield* Progress;
@@ -112,6 +114,9 @@ export const completePlan = ({ taskFiles, ...draft }: Draft, run: Run): Effect.E
     const datasets = yield* Effect.forEach(draft.datasets, copy);
     const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
     const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run));
+    const outside = yield* probeCommands(commands, run);
     const claimed = yield* claimSets(draft, run);
-    return { ...draft, format: RUN_FORMAT, run: claimed, startedAt, datasets, frozenSuites, repositorySuites };
+    const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
+    const plan: Plan = { ...draft, ...read, format: RUN_FORMAT, run: claimed, startedAt };
+    return yield* Effect.as(refuseIdle(plan), plan);
   });

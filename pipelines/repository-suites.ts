@@ -1,13 +1,14 @@
 /** The part of planning that concerns repository tasks, which have backends of their own. */
 import { resolve } from "node:path";
-import { Effect, Stream } from "effect";
-import { REPOSITORY_BACKENDS } from "../backends/registry.js";
+import { Effect, Either, Stream } from "effect";
+import { BUILT_IN_BACKENDS, isBuiltIn, REPOSITORY_BACKENDS } from "../backends/registry.js";
 import type { RepositorySuite, Run } from "../schemas/evaluation/plan.js";
 import { InputError } from "../schemas/input-error.js";
 import { nameOfFile } from "../stages/datasets/items.js";
-import { holdsRepositoryTasks, withTheirClones } from "../stages/datasets/repository-tasks.js";
+import { withTheirClones } from "../stages/datasets/repository-tasks.js";
 import { writeJsonLines } from "../stages/files.js";
 import { fileNameOf, workPath } from "../stages/layout.js";
+import type { Choices, Source } from "./config/choices.js";
 
 export interface TaskFile {
   readonly name: string;
@@ -15,55 +16,35 @@ export interface TaskFile {
   readonly repos: string;
 }
 
-interface Asked {
-  readonly datasets?: ReadonlyArray<string>;
-  readonly backends?: ReadonlyArray<string>;
-  readonly repos?: string | undefined;
+interface Separated {
+  readonly taskFiles: ReadonlyArray<TaskFile>;
+  readonly datasets: ReadonlyArray<Source>;
+  readonly backends: ReadonlyArray<string>;
 }
 
-/** Takes the repository tasks and their backends out of a request, and gives the data sets and backends that remain. */
-export const separateTasks = ({
-  datasets = [],
-  backends = [],
-  repos,
-}: Asked): Effect.Effect<
-  {
-    readonly taskFiles: ReadonlyArray<TaskFile>;
-    readonly datasets: ReadonlyArray<string>;
-    readonly backends: ReadonlyArray<string>;
-  },
-  InputError
-> =>
-  Effect.gen(function* () {
-    const paths = yield* Effect.filter(new Set(datasets), holdsRepositoryTasks);
-    const rest = datasets.filter((path) => !paths.includes(path));
-    const others = backends.filter((name) => !REPOSITORY_BACKENDS.includes(name));
-    const [[path], [other]] = [paths, rest];
-    if (other !== undefined && backends.length > 0 && others.length === 0) {
-      return yield* new InputError({
-        path: other,
-        reason: `holds no repository tasks, which are all that ${backends[0]} takes`,
-      });
-    }
-    if (path === undefined) return { taskFiles: [], datasets: rest, backends: others };
-    if (backends.length > 0 && others.length === backends.length) {
-      return yield* new InputError({
-        path,
-        reason: `holds repository tasks, which ${others[0]} does not take; use --backend compiler`,
-      });
-    }
-    if (repos === undefined) {
-      return yield* new InputError({
-        path,
-        reason: "holds repository tasks; give --repos DIR, with the clones at DIR/<owner>/<name>",
-      });
-    }
-    return {
-      taskFiles: paths.map((path) => ({ name: nameOfFile(path), path, repos: resolve(repos) })),
-      datasets: rest,
-      backends: others,
-    };
-  });
+const refuse = (path: string, reason: string): Either.Either<never, InputError> =>
+  Either.left(new InputError({ path, reason }));
+
+const taskFileOf = ({ path, name = nameOfFile(path), repos }: Source): Either.Either<TaskFile, InputError> =>
+  repos === undefined
+    ? refuse(path, 'holds repository tasks; give --repos DIR or "repos", with the clones at DIR/<owner>/<name>')
+    : Either.right({ name, path, repos: resolve(repos) });
+
+/** Takes the repository tasks and their built-in backends out, and gives the data sets and backends that remain. */
+export const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated, InputError> => {
+  const tasks = sources.filter(({ holdsTasks }) => holdsTasks);
+  const datasets = sources.filter(({ holdsTasks }) => !holdsTasks);
+  const others = backends.filter((name) => !REPOSITORY_BACKENDS.includes(name));
+  if (datasets[0] && backends.length > 0 && others.length === 0)
+    return refuse(datasets[0].path, `holds no repository tasks, which are all that ${backends[0]} takes`);
+  if (tasks[0] && backends.length > 0 && others.length === backends.length && others.every(isBuiltIn))
+    return refuse(tasks[0].path, `holds repository tasks, which ${others[0]} does not take; use --backend compiler`);
+  return Either.map(Either.all(tasks.map(taskFileOf)), (taskFiles) => ({
+    taskFiles,
+    datasets,
+    backends: others.length > 0 ? others : BUILT_IN_BACKENDS,
+  }));
+};
 
 /** Checks every task and its clone, and copies the tasks into the run. */
 export const copyTasks = ({ name, path, repos }: TaskFile, run: Run): Effect.Effect<RepositorySuite, Error> =>

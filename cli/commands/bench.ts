@@ -1,5 +1,4 @@
 /** `recallgate bench`: the archive against SQLite, deciding the performance gates. */
-import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { recordHost } from "../../stages/bench/host.js";
 import { clusterOption } from "../cluster-option.js";
@@ -8,12 +7,14 @@ import { jsonOption, outOption } from "../options.js";
 import { note, printJson } from "../output.js";
 import {
   allowPartialOption,
+  configOption,
   onlyOption,
   runAndEnforce,
   runIdOption,
   scalesOption,
   thresholdsOption,
 } from "../pipeline.js";
+import { switchOption } from "../store-options.js";
 import { printable } from "../table.js";
 
 export const command: CliCommand = defineCommand({
@@ -27,9 +28,11 @@ export const command: CliCommand = defineCommand({
     scales: scalesOption,
     only: onlyOption,
     thresholds: thresholdsOption,
+    config: configOption,
     allowPartial: allowPartialOption,
-    recording: Options.boolean("record-host").pipe(
-      Options.withDescription("Require the absolute times on this machine from now on; runs only with --scale"),
+    recording: switchOption(
+      "record-host",
+      "Require the absolute times on this machine from now on; runs only with --scale",
     ),
     runId: runIdOption,
     cluster: clusterOption,

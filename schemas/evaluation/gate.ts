@@ -21,6 +21,18 @@ export type RunStatus = typeof RunStatus.Type;
 export const Comparison = Schema.Literal(">=", "<=");
 export type Comparison = typeof Comparison.Type;
 
+/** One bound of a gate that the configuration adds. */
+export const OwnGate = Schema.Struct({
+  id: Schema.String,
+  dataset: Schema.String,
+  backend: Schema.String,
+  metric: Schema.String,
+  kind: Schema.Literal("min", "max", "maxDrop"),
+  bound: Schema.Finite,
+  required: Schema.Boolean,
+});
+export type OwnGate = typeof OwnGate.Type;
+
 export const GateResult = Schema.Struct({
   id: Schema.String,
   status: GateStatus,
@@ -32,7 +44,7 @@ export const GateResult = Schema.Struct({
   /** What the value was compared with. Null where that depends on a baseline that was not measured. */
   threshold: Schema.NullOr(Schema.Number),
   cases: Schema.NonNegativeInt,
-  /** Why the gate is not measured, or why it fails whatever its value. */
+  /** Why the gate is not measured, why it fails whatever its value, or what a `maxDrop` was compared with. */
   reason: Schema.NullOr(Schema.String),
 });
 export type GateResult = typeof GateResult.Type;

@@ -2,8 +2,9 @@
 import { Schema } from "effect";
 import { SuiteFile } from "./artifact.js";
 import { CaseSet } from "./case-set.js";
-import { Thresholds } from "./gate.js";
+import { OwnGate, Thresholds } from "./gate.js";
 import { Scale } from "./measurement.js";
+import { OutsideBackend } from "./outside.js";
 
 export const RUN_FORMAT = 1;
 
@@ -35,6 +36,8 @@ export const GatePolicy = Schema.Struct({
   thresholds: Thresholds,
   /** The backends under test. */
   subjects: Schema.Array(Schema.String),
+  /** Those of them that are outside commands, and whether no built-in system was asked for beside them. */
+  outside: Schema.optional(Schema.Struct({ names: Schema.Array(Schema.String), alone: Schema.Boolean })),
   baseline: Schema.String,
   /** Families of gates that are listed but not required. */
   optionalFamilies: Schema.Array(Schema.String),
@@ -66,8 +69,10 @@ export const Plan = Schema.Struct({
   repositorySuites: Schema.optionalWith(Schema.Array(RepositorySuite), { default: () => [] }),
   /** From the exposure ledger. Those of retrieval suites are among the data sets too. */
   sets: Schema.optionalWith(Schema.Array(CaseSet), { default: () => [] }),
-  /** The backends that were asked for. */
+  /** Of the backends that were asked for, those that search. */
   backends: Schema.Array(Schema.String),
+  outside: Schema.optionalWith(Schema.Array(OutsideBackend), { default: () => [] }),
+  ownGates: Schema.optionalWith(Schema.Array(OwnGate), { default: () => [] }),
   /** The ids of the gates to decide, and the prefixes that chose them. */
   gates: Schema.Array(Schema.String),
   only: Schema.Array(Schema.String),

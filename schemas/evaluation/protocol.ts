@@ -87,12 +87,18 @@ const Hint = Schema.Struct({
   /** All that the model is given. */
   text: Prose,
   /** The part of the text that quotes the document or, in a marker, the message. */
-  excerpt: Prose,
+  excerpt: Prose.pipe(Schema.minLength(1)),
   /** The source of a disclosure. Absent: a marker. */
   documentId: optional(Name),
   /** The part of the text that says that the excerpt may be outdated. */
   warning: optional(Prose),
-});
+}).pipe(
+  Schema.filter(
+    ({ text, excerpt, warning = "" }) =>
+      (text.includes(excerpt) && text.includes(warning)) ||
+      "expected the excerpt and the warning to be parts of the text",
+  ),
+);
 
 export const RESULTS = {
   capabilities: Capabilities,

@@ -2,6 +2,7 @@
 import { Either } from "effect";
 import { Exposure, partName, setSuiteOf } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
+import { suggestion } from "../../schemas/suggestion.js";
 import type { Gate } from "./gate.js";
 import { ARCHIVE_GATES } from "./rows/archive.js";
 import { COMPILER_GATES } from "./rows/compiler.js";
@@ -12,13 +13,21 @@ export const GATES: ReadonlyArray<Gate> = [...ARCHIVE_GATES, ...HINTS_GATES, ...
 
 export const familyOf = (id: string): string => id.replace(/\..*/s, "");
 
+/** Why a prefix chooses neither a built-in gate nor one of `own`. Undefined if it chooses one. */
+export const startsNoGate = (prefix: string, own: ReadonlyArray<string> = []): string | undefined => {
+  const ids = [...GATES.map(({ id }) => id), ...own];
+  if (ids.some((id) => id.startsWith(prefix))) return undefined;
+  const families = [...new Set(ids.map((id) => `${familyOf(id)}.`))];
+  return `no gate id starts with "${prefix}"; ${suggestion(prefix, /\.\w|-/.test(prefix) ? ids : families)}`;
+};
+
 /** No prefix selects every gate. A prefix that matches none is refused, so that a slip cannot pass for success. */
-export const selectGates = (prefixes: ReadonlyArray<string>): Either.Either<ReadonlyArray<Gate>, InputError> => {
-  const idle = prefixes.find((prefix) => !GATES.some(({ id }) => id.startsWith(prefix)));
-  if (idle !== undefined) {
-    const families = [...new Set(GATES.map(({ id }) => familyOf(id)))].join(", ");
-    return Either.left(new InputError({ reason: `no gate id starts with "${idle}"; the families are ${families}` }));
-  }
+export const selectGates = (
+  prefixes: ReadonlyArray<string>,
+  own: ReadonlyArray<string> = [],
+): Either.Either<ReadonlyArray<Gate>, InputError> => {
+  const [reason] = prefixes.flatMap((prefix) => startsNoGate(prefix, own) ?? []);
+  if (reason !== undefined) return Either.left(new InputError({ reason }));
   return Either.right(
     GATES.filter(({ id }) => prefixes.length === 0 || prefixes.some((start) => id.startsWith(start))),
   );

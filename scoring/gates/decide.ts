@@ -59,6 +59,10 @@ const judge = (
   return { ...decided, status: marginOf(decided) >= -ROUNDING ? "pass" : "fail" };
 };
 
+/** A gate of one built-in system is asked of each outside backend too, which stands in for that system. */
+export const backendsOf = ({ backend }: Gate, { subjects, outside }: GatePolicy): ReadonlyArray<string> =>
+  backend === undefined ? subjects : [...(outside?.alone ? [] : [backend]), ...(outside?.names ?? [])];
+
 /** One row per gate, backend under test and scale. A gate's worst row comes first. */
 export const decideGates = (
   gates: ReadonlyArray<Gate>,
@@ -76,7 +80,7 @@ export const decideGates = (
       if (own.length === 0) return [unmeasured(gate, policy, backend)];
       return own.map((measured) => judge(gate, policy, measured, baselineAt(measured)));
     };
-    return (gate.backend === undefined ? policy.subjects : [gate.backend]).flatMap(rowsOf).sort(worstFirst);
+    return backendsOf(gate, policy).flatMap(rowsOf).sort(worstFirst);
   });
 
 /** A run that required nothing has proved nothing, so it is partial. */

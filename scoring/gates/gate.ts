@@ -3,7 +3,7 @@ import type { Comparison } from "../../schemas/evaluation/gate.js";
 import type { Scale } from "../../schemas/evaluation/measurement.js";
 
 export interface Conditions {
-  /** The one backend that it applies to. Absent: each backend under test. */
+  /** The one built-in backend that it applies to. Absent: each backend under test. */
   readonly backend?: string;
   /** The one scale that it applies to. Absent: each scale that was measured. */
   readonly scale?: Scale;

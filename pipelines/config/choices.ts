@@ -1,0 +1,146 @@
+/** What a run is to do, from its flags and its configuration. A flag replaces what the configuration says of its matter. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { Effect, Either, Struct } from "effect";
+import { isBuiltIn } from "../../backends/registry.js";
+import type { OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
+import type { Scale } from "../../schemas/evaluation/measurement.js";
+import type { BackendCommand } from "../../schemas/evaluation/outside.js";
+import type { PipelineName } from "../../schemas/evaluation/plan.js";
+import { InputError } from "../../schemas/input-error.js";
+import { suggestion } from "../../schemas/suggestion.js";
+import { selectGates } from "../../scoring/gates/catalogue.js";
+import { OWN_FAMILY, ownGatesOf } from "../../scoring/gates/own.js";
+import { holdsRepositoryTasks } from "../../stages/datasets/repository-tasks.js";
+import { readThresholds } from "../../stages/thresholds.js";
+import { hashValue } from "../fingerprints.js";
+import { PROFILES } from "../profiles.js";
+import { chooseBackends } from "./backends.js";
+import { SEARCH_METRICS, TASK_METRICS } from "./names.js";
+import { type Configuration, findConfig } from "./read.js";
+
+/** An absent or empty field takes the configuration's value, and then the pipeline's default. */
+export interface Flags {
+  readonly pipeline: PipelineName;
+  readonly config?: string | undefined;
+  readonly scales?: ReadonlyArray<Scale>;
+  /** Paths, or names of the configuration. */
+  readonly datasets?: ReadonlyArray<string>;
+  readonly backends?: ReadonlyArray<string>;
+  /** The seconds that an outside backend has for an answer. */
+  readonly timeout?: number | undefined;
+  /** The folder of the clones that repository tasks are about. */
+  readonly repos?: string | undefined;
+  readonly only?: ReadonlyArray<string>;
+  readonly thresholds?: string | undefined;
+}
+
+export interface Source {
+  readonly path: string;
+  /** Absent: the data set names itself. */
+  readonly name?: string;
+  readonly repos?: string | undefined;
+  readonly holdsTasks: boolean;
+}
+
+export interface Choices {
+  readonly scales: ReadonlyArray<Scale>;
+  readonly sources: ReadonlyArray<Source>;
+  /** Built-in and outside ones, by name. Empty: the default. */
+  readonly backends: ReadonlyArray<string>;
+  readonly commands: ReadonlyArray<BackendCommand>;
+  readonly gates: ReadonlyArray<string>;
+  readonly ownGates: ReadonlyArray<OwnGate>;
+  readonly only: ReadonlyArray<string>;
+  readonly thresholds: Thresholds;
+}
+
+const sourceOf = (config: Configuration, given: string, repos?: string): Effect.Effect<Source, InputError> =>
+  Effect.gen(function* () {
+    const entries = Object.entries(config.datasets ?? {});
+    const [name, entry] =
+      entries.find(([name]) => name === given) ??
+      entries.find(([, { path }]) => resolve(config.folder, path) === resolve(given)) ??
+      [];
+    if (name === undefined || entry === undefined) {
+      if (entries.length === 0 || existsSync(given))
+        return { path: given, repos, holdsTasks: yield* holdsRepositoryTasks(given) };
+      const names = entries.map(([name]) => name);
+      return yield* new InputError({
+        path: given,
+        reason: `no such file, folder or data set; ${suggestion(given, names)}`,
+      });
+    }
+    const path = resolve(config.folder, entry.path);
+    if (!existsSync(path))
+      return yield* config.errorAt({ field: ["datasets", name, "path"], reason: `there is no file or folder ${path}` });
+    const clones = repos ?? (entry.repos && resolve(config.folder, entry.repos));
+    return { name, path, repos: clones, holdsTasks: yield* holdsRepositoryTasks(path) };
+  });
+
+/** Such a gate could never be measured. */
+const refuseMisfits = (config: Configuration, sources: ReadonlyArray<Source>): Either.Either<unknown, InputError> =>
+  Either.all(
+    (config.gates ?? []).map(({ dataset, metric }, at) => {
+      const source = sources.find(({ name }) => name === dataset);
+      const metrics = source?.holdsTasks ? TASK_METRICS : SEARCH_METRICS;
+      if (source === undefined || metrics.includes(metric)) return Either.void;
+      const reason = `${dataset} has no metric ${metric}; ${suggestion(metric, metrics)}`;
+      return Either.left(config.errorAt({ field: ["gates", at, "metric"], reason }));
+    }),
+  );
+
+/** The version follows the values, so that a report tells changed thresholds from the packaged ones. */
+const thresholdsOf = ({ thresholds: own = {} }: Configuration, file?: string): Effect.Effect<Thresholds, Error> =>
+  Effect.map(readThresholds(file), (base) => {
+    if (file !== undefined || Object.keys(own).length === 0) return base;
+    const gates = { ...base.gates, ...own };
+    return { ...base, version: `${base.version}+config.${hashValue(gates).slice(0, 8)}`, gates };
+  });
+
+/** Gates of one's own on outside backends alone stand for themselves: most built-in ones would stay unmeasured. */
+const requiredBy = ({ required, gates = [], backends = {} }: Configuration): ReadonlyArray<string> => {
+  const names = [...Object.keys(backends), ...gates.map(({ backend }) => backend)];
+  const builtIn = required ?? (gates.length > 0 && !names.some(isBuiltIn) ? [] : undefined);
+  return builtIn === undefined ? [] : [...builtIn, OWN_FAMILY];
+};
+
+export const choose = (flags: Flags): Effect.Effect<Choices, Error> =>
+  Effect.gen(function* () {
+    const { pipeline, scales = [], datasets = [], only: narrowed = [] } = flags;
+    const found = yield* findConfig(flags.config);
+    // The benchmarks are of the archive, on a corpus of their own.
+    const config: Configuration = pipeline === "bench" ? Struct.pick(found, "folder", "errorAt", "thresholds") : found;
+    const { decidesGates, prefixes, scales: usual } = PROFILES[pipeline];
+    const entries = decidesGates ? (config.gates ?? []) : [];
+    const { backends, commands } = yield* chooseBackends({ ...config, gates: entries }, flags);
+
+    const only = decidesGates ? (narrowed.length > 0 ? narrowed : requiredBy(config)) : [];
+    const every = entries.flatMap(ownGatesOf);
+    const ownIds = [...every.map(({ id }) => id), ...(narrowed.length > 0 ? [] : [OWN_FAMILY])];
+    const gates = decidesGates ? yield* selectGates(only.length > 0 ? only : prefixes, ownIds) : [];
+    const selected = every.filter(
+      ({ id, backend }) =>
+        backends.includes(backend) && (only.length === 0 || only.some((start) => id.startsWith(start))),
+    );
+
+    const configured =
+      narrowed.length > 0 ? selected.map(({ dataset }) => dataset) : Object.keys(config.datasets ?? {});
+    const all = yield* Effect.forEach(datasets.length > 0 ? datasets : new Set(configured), (given) =>
+      sourceOf(config, given, flags.repos),
+    );
+    // The named ones come first, so that no other takes a name that a gate reads.
+    all.sort((a, b) => Number(a.name === undefined) - Number(b.name === undefined));
+    const sources = [...new Map(all.map((source) => [source.name ?? resolve(source.path), source])).values()];
+    yield* refuseMisfits(config, sources);
+    return {
+      scales: scales.length > 0 ? scales : decidesGates ? (config.scales ?? usual) : usual,
+      sources,
+      backends,
+      commands,
+      gates: gates.map(({ id }) => id),
+      ownGates: selected.filter(({ dataset }) => sources.some(({ name }) => name === dataset)),
+      only,
+      thresholds: yield* thresholdsOf(config, flags.thresholds),
+    };
+  });

@@ -1,0 +1,27 @@
+/** Runs the hint suites or the frozen compiler tasks on an outside backend. */
+import { Effect, Schema } from "effect";
+import { Evaluation } from "../../schemas/evaluation/artifact.js";
+import type { ProbedCommand } from "../../schemas/evaluation/outside.js";
+import { type Checks, checkStage } from "../check.js";
+import { defineStage } from "../stage.js";
+import { commandOf } from "./commands.js";
+import { outsideFrozenTasks } from "./compiler.js";
+import { outsideHints } from "./hints.js";
+
+const CheckedOperation = Schema.Literal("hint", "compile");
+
+const CHECKS_OF: Readonly<Record<typeof CheckedOperation.Type, (command: ProbedCommand) => Checks>> = {
+  hint: outsideHints,
+  compile: outsideFrozenTasks,
+};
+
+export const outsideChecks = defineStage({
+  name: "outside-checks",
+  input: Schema.Struct({ backend: Schema.String, operation: CheckedOperation, suites: Schema.Array(Schema.String) }),
+  result: Schema.Array(Evaluation),
+  subject: ({ backend, operation }) => ({ suite: operation, backend }),
+  run: ({ backend, operation, suites }, context) =>
+    Effect.flatMap(commandOf(context.run, backend), (command) =>
+      checkStage(CHECKS_OF[operation](command)).run(suites, context),
+    ),
+});
