@@ -8,7 +8,7 @@ import { MessageStorage } from "@effect/cluster/MessageStorage";
 import * as ShardingConfig from "@effect/cluster/ShardingConfig";
 import * as SqlMessageStorage from "@effect/cluster/SqlMessageStorage";
 import * as SqlClient from "@effect/sql/SqlClient";
-import { Cause, Context, Effect, Layer, Schedule, Schema, type Scope } from "effect";
+import { Cause, Context, Effect, Fiber, Layer, Schedule, Schema, type Scope } from "effect";
 import { databaseFault } from "./database.js";
 
 /** The first half of every advisory lock's key: "rgat" in ASCII. The second is a member's id, or 0 for the set-up. */
@@ -57,11 +57,13 @@ const silence = Effect.repeatN(Effect.sleep("1 second"), 20).pipe(
   Effect.zipRight(Effect.fail(new Error("it does not answer"))),
 );
 
+/** It has a fiber of its own, so that a finalizer can ask too. */
 const asked = <A, R>(query: Effect.Effect<A, unknown, R>): Effect.Effect<A, Error, R> =>
   query.pipe(
     Effect.retry({ times: 2, schedule: Schedule.spaced("500 millis") }),
     Effect.raceFirst(silence),
     Effect.interruptible,
+    (limited) => Effect.acquireUseRelease(Effect.forkDaemon(limited), Fiber.join, Fiber.interrupt),
     Effect.mapError((error) => new Error(`lost the cluster's database: ${databaseFault(error)}`)),
   );
 
