@@ -10,6 +10,7 @@ const program: Program = {
     eval: () => import("./commands/eval.js"),
     bench: () => import("./commands/bench.js"),
     worker: () => import("./commands/worker.js"),
+    selftest: () => import("./commands/selftest.js"),
     corpus: () => import("./commands/corpus.js"),
     mine: () => import("./commands/mine.js"),
     score: () => import("./commands/score.js"),

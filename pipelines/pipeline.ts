@@ -3,10 +3,12 @@ import { Effect } from "effect";
 import { SCALES } from "../corpus-gen/corpus.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
+import { Selftest } from "../schemas/evaluation/selftest.js";
 import { datasetJobs } from "./jobs/datasets.js";
 import { allOf, evaluationJob, job, type Work } from "./jobs/findings.js";
 import { scaleJobs } from "./jobs/scales.js";
 import { rehearsedScales, wantedSuites } from "./needs.js";
+import { PROFILES } from "./profiles.js";
 import { checkStages, stages } from "./stages.js";
 
 const checkJobs = (plan: Plan): ReadonlyArray<Work> =>
@@ -28,10 +30,13 @@ export const graph = (plan: Plan): Work<Report> =>
       results = [],
       figures = [],
     } = yield* allOf([scaleJobs(plan), ...checkJobs(plan), ...rehearsalJobs(plan), datasetJobs(plan)]);
+    const selftest = PROFILES[plan.pipeline].selftest
+      ? yield* job({ name: "selftest", result: Selftest, timed: true }, stages.selftest.execute(run, plan.gates))
+      : undefined;
     return yield* job(
       { name: "report", result: Report },
       Effect.flatMap(stages.aggregate.execute(run, results), (measurements) =>
-        stages.report.execute(run, { plan, corpora, results, measurements, figures }),
+        stages.report.execute(run, { plan, corpora, results, measurements, figures, selftest }),
       ),
     );
   });

@@ -9,6 +9,7 @@ import { evaluate } from "../stages/evaluate.js";
 import { generate } from "../stages/generate.js";
 import { ingest } from "../stages/ingest.js";
 import { report } from "../stages/report.js";
+import { selftest } from "../stages/selftest/stage.js";
 import { evaluateShard, evaluateTaskShard, joinShards } from "../stages/shards.js";
 import { BENCHMARKS } from "./benchmarks.js";
 import { CHECKS } from "./checks.js";
@@ -24,6 +25,7 @@ export const stages = {
   evaluateTaskShard: stageWorkflow(evaluateTaskShard),
   joinShards: stageWorkflow(joinShards),
   rehearse: stageWorkflow(rehearse),
+  selftest: stageWorkflow(selftest),
   aggregate: stageWorkflow(aggregate),
   report: stageWorkflow(report),
 };
