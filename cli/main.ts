@@ -6,10 +6,12 @@ const program: Program = {
   name: "recallgate",
   summary: "Proves that an agent's memory finds the right evidence, keeps to its budget, loses nothing and is fast.",
   commands: {
+    init: () => import("./commands/init.js"),
     run: () => import("./commands/run.js"),
     eval: () => import("./commands/eval.js"),
     bench: () => import("./commands/bench.js"),
     worker: () => import("./commands/worker.js"),
+    conform: () => import("./commands/conform.js"),
     selftest: () => import("./commands/selftest.js"),
     corpus: () => import("./commands/corpus.js"),
     mine: () => import("./commands/mine.js"),

@@ -7,7 +7,7 @@ import { Selftest } from "../schemas/evaluation/selftest.js";
 import { datasetJobs } from "./jobs/datasets.js";
 import { allOf, evaluationJob, job, type Work } from "./jobs/findings.js";
 import { scaleJobs } from "./jobs/scales.js";
-import { rehearsedScales, wantedSuites } from "./needs.js";
+import { rehearsedScales, wantedOutsideChecks, wantedSuites } from "./needs.js";
 import { PROFILES } from "./profiles.js";
 import { checkStages, stages } from "./stages.js";
 
@@ -16,6 +16,11 @@ const checkJobs = (plan: Plan): ReadonlyArray<Work> =>
     const suites = wantedSuites(plan, checks);
     return suites.length > 0 ? [evaluationJob(`checks ${checks.name}`, execute(plan.run, suites))] : [];
   });
+
+const outsideJobs = (plan: Plan): ReadonlyArray<Work> =>
+  wantedOutsideChecks(plan).map((input) =>
+    evaluationJob(`checks ${input.operation} on ${input.backend}`, stages.outsideChecks.execute(plan.run, input)),
+  );
 
 const rehearsalJobs = (plan: Plan): ReadonlyArray<Work> =>
   rehearsedScales(plan).map((scale) =>
@@ -29,7 +34,13 @@ export const graph = (plan: Plan): Work<Report> =>
       corpora = [],
       results = [],
       figures = [],
-    } = yield* allOf([scaleJobs(plan), ...checkJobs(plan), ...rehearsalJobs(plan), datasetJobs(plan)]);
+    } = yield* allOf([
+      scaleJobs(plan),
+      ...checkJobs(plan),
+      ...outsideJobs(plan),
+      ...rehearsalJobs(plan),
+      datasetJobs(plan),
+    ]);
     const selftest = PROFILES[plan.pipeline].selftest
       ? yield* job({ name: "selftest", result: Selftest, timed: true }, stages.selftest.execute(run, plan.gates))
       : undefined;

@@ -77,9 +77,9 @@ export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Pro
     } else {
       yield* requireSameEngine(run, request.cluster !== undefined);
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
-      yield* Effect.mapError(
-        execute(plan),
-        ({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`),
+      yield* execute(plan).pipe(
+        Effect.mapError(({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`)),
+        Effect.onInterrupt(() => note(`stopped; to go on from here, add --run-id ${id}`)),
       );
     }
     yield* tidyRun(run);

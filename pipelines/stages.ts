@@ -8,6 +8,7 @@ import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
 import { evaluate } from "../stages/evaluate.js";
 import { generate } from "../stages/generate.js";
 import { ingest } from "../stages/ingest.js";
+import { outsideChecks } from "../stages/outside/stage.js";
 import { report } from "../stages/report.js";
 import { selftest } from "../stages/selftest/stage.js";
 import { evaluateShard, evaluateTaskShard, joinShards } from "../stages/shards.js";
@@ -24,6 +25,7 @@ export const stages = {
   evaluateShard: stageWorkflow(evaluateShard),
   evaluateTaskShard: stageWorkflow(evaluateTaskShard),
   joinShards: stageWorkflow(joinShards),
+  outsideChecks: stageWorkflow(outsideChecks),
   rehearse: stageWorkflow(rehearse),
   selftest: stageWorkflow(selftest),
   aggregate: stageWorkflow(aggregate),

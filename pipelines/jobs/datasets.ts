@@ -1,9 +1,9 @@
 /** A job for each data set and backend. On a cluster, one with many cases is cut into shards, which are jobs too. */
 import { Effect } from "effect";
-import { REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import type { Evaluation, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite, Run } from "../../schemas/evaluation/plan.js";
 import type { Shard } from "../../stages/shards.js";
+import { taskBackends } from "../needs.js";
 import { Placement } from "../placement.js";
 import { stages } from "../stages.js";
 import { allOf, evaluationJob, type Work } from "./findings.js";
@@ -48,8 +48,10 @@ const tasksJob = (run: Run, suite: RepositorySuite, backend: string): Work =>
     part: (shard) => stages.evaluateTaskShard.execute(run, { suite, backend, shard }),
   });
 
-export const datasetJobs = ({ run, datasets, backends, repositorySuites }: Plan): Work =>
-  allOf([
+export const datasetJobs = (plan: Plan): Work => {
+  const { run, datasets, backends, repositorySuites } = plan;
+  return allOf([
     ...datasets.flatMap((suite) => backends.map((backend) => datasetJob(run, suite, backend))),
-    ...repositorySuites.flatMap((suite) => REPOSITORY_BACKENDS.map((backend) => tasksJob(run, suite, backend))),
+    ...repositorySuites.flatMap((suite) => taskBackends(plan).map((backend) => tasksJob(run, suite, backend))),
   ]);
+};
