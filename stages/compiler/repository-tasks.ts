@@ -1,7 +1,7 @@
 /** Runs repository tasks on one backend. Each is read from git's objects at its base commit, so no clone is touched. */
 import { join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
-import { COMPILER } from "../../backends/registry.js";
+import { COMPILER, isBuiltIn } from "../../backends/registry.js";
 import { openCompilerBackend, wholeFileBm25 } from "../../backends/repository.js";
 import { fileAt } from "../../compiler/changes.js";
 import { tokenizer } from "../../compiler/packet/tokenizer.js";
@@ -14,6 +14,8 @@ import type { RepositoryTask } from "../../schemas/evaluation/repository-task.js
 import { type Check, recordChecks } from "../check.js";
 import { cloneOf, repositoryTasks } from "../datasets/repository-tasks.js";
 import { workPath } from "../layout.js";
+import { outsideTasks } from "../outside/compiler.js";
+import { checkWithout } from "../outside/without-fact.js";
 import { defineStage } from "../stage.js";
 import { FILE_RULES, PACKET_RULES, packetFacts, symbolId } from "./facts.js";
 
@@ -49,6 +51,8 @@ export const evaluateRepositories = defineStage({
     Effect.gen(function* () {
       const cache = workPath(context.run, "cache");
       const compile = yield* openCompilerBackend(cache, DEFAULT_BUDGET);
+      const outside = isBuiltIn(backend) ? undefined : yield* outsideTasks(backend, context);
+      const packs = backend === COMPILER || outside !== undefined;
       const tokens = new Map<string, number>();
       let current: { repo: string; reader: Reader } | undefined;
       let done = 0;
@@ -62,7 +66,7 @@ export const evaluateRepositories = defineStage({
             current = { repo, reader: makeReader(yield* locate(clone), join(cache, "compiler"), analysisVersion()) };
           const snapshot = yield* current.reader.snapshot(base_commit);
           const about = { suite: suite.name, id, tags: [repo], text };
-          if (backend !== COMPILER)
+          if (!packs)
             return {
               ...about,
               expected: { files },
@@ -71,14 +75,15 @@ export const evaluateRepositories = defineStage({
 
           const symbols = goldSymbols(snapshot, task);
           const tokensRead = yield* sourceTokens(snapshot, tokens);
+          const compiling = outside ? yield* outside(clone, base_commit, text) : compile(clone, base_commit, text);
           const observe = Effect.gen(function* () {
-            const packet = yield* compile(clone, base_commit, text);
+            const packet = yield* compiling;
             const shown = [...new Set(packet.fragments.map(({ path }) => path))].flatMap(
               (path) => fileAt(snapshot, path) ?? [],
             );
             return yield* packetFacts(packet, { ...snapshot, lines: yield* snapshot.read(shown) });
           });
-          return {
+          const check = {
             ...about,
             expected: {
               files,
@@ -89,6 +94,7 @@ export const evaluateRepositories = defineStage({
             },
             observe,
           };
+          return outside ? checkWithout("provenance", check) : check;
         });
 
       // One repository after another, so that only one is in memory.
@@ -98,7 +104,7 @@ export const evaluateRepositories = defineStage({
       const checks = Stream.mapEffect(Stream.rechunk(Stream.fromIterable(tasks), 1), checkOf);
       return yield* recordChecks(
         checks,
-        { suites: { [suite.name]: backend === COMPILER ? PACKET_RULES : FILE_RULES }, backend },
+        { suites: { [suite.name]: packs ? PACKET_RULES : FILE_RULES }, backend },
         context,
       );
     }),
