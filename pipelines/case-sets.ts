@@ -5,7 +5,7 @@ import {
   type CaseSet,
   Exposure,
   partName,
-  RETRIEVAL_SUITES,
+  recordedSuite,
   SetSuite,
   setSuiteOf,
 } from "../schemas/evaluation/case-set.js";
@@ -59,15 +59,17 @@ const chooseSets = (
   );
 
 /** The sets of one suite and exposure share a store. Each has projects and case ids of its own. */
-const pooled = (name: string, sets: Sets["sets"]): Dataset => ({
-  name,
+const pooled = (suite: string, exposure: Exposure, sets: Sets["sets"]): Dataset => ({
+  name: partName(suite, exposure),
   format: "suite",
   files: [],
   lines: Stream.concat(
-    headerLine(name, "As each of its sets says."),
+    headerLine(partName(suite, exposure), "As each of its sets says."),
     Stream.flatMap(Stream.fromIterable(sets), (set) =>
       Stream.unwrap(Effect.map(suiteDataset(setPath(set)), ({ lines }) => lines)).pipe(
-        Stream.filter(({ type }) => type !== "suite"),
+        Stream.filter((line) =>
+          line.type === "case" ? recordedSuite(set.suite, line.tags) === suite : line.type !== "suite",
+        ),
       ),
     ),
   ),
@@ -83,10 +85,11 @@ export const withSets = <Draft extends Planned>(
     const sets = yield* chooseSets(setSuitesOf(draft.gates), revision);
     yield* Effect.forEach(sets, checkedPath);
     const parts = partGates(draft.gates, sets, revision !== undefined);
-    const datasets = RETRIEVAL_SUITES.flatMap((suite) =>
+    const recorded = new Set(sets.flatMap(({ suite, rosters }) => (suite === "hints" ? [] : Object.keys(rosters))));
+    const datasets = [...recorded].flatMap((suite) =>
       Exposure.literals.flatMap((exposure) => {
-        const own = sets.filter((set) => set.suite === suite && set.exposure === exposure);
-        return own.length > 0 ? [pooled(partName(suite, exposure), own)] : [];
+        const own = sets.filter((set) => suite in set.rosters && set.exposure === exposure);
+        return own.length > 0 ? [pooled(suite, exposure, own)] : [];
       }),
     );
     const { thresholds, baseline } = draft.policy;

@@ -1,12 +1,16 @@
 /** `recallgate run`: a pipeline, from corpus to gate report. */
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
+import { Effect } from "effect";
+import { runAndAttest } from "../attest.js";
 import { clusterOption } from "../cluster-option.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
+import { note } from "../output.js";
 import {
   allowPartialOption,
   backendOption,
+  configOption,
   keepTextOption,
   onlyOption,
   reposOption,
@@ -14,6 +18,7 @@ import {
   runIdOption,
   scalesOption,
   thresholdsOption,
+  timeoutOption,
 } from "../pipeline.js";
 
 const PIPELINES = ["quick", "nightly", "release"] as const;
@@ -23,6 +28,7 @@ export const command: CliCommand = defineCommand({
   examples: [
     "recallgate run quick --allow-partial",
     "recallgate run nightly --scale 100k --only retrieval --run-id friday",
+    "recallgate run release --evidence-dir ~/evidence/1.4.0",
   ],
   config: {
     pipeline: Args.choice(
@@ -37,8 +43,15 @@ export const command: CliCommand = defineCommand({
     ),
     backends: backendOption,
     repos: reposOption,
+    timeout: timeoutOption,
+    config: configOption,
     only: onlyOption,
     thresholds: thresholdsOption,
+    evidenceDir: Options.text("evidence-dir").pipe(
+      Options.withPseudoName("DIR"),
+      Options.withDescription("For release: run the held-out cases too, and keep the evidence in this new folder"),
+      Options.withDefault(undefined),
+    ),
     allowPartial: allowPartialOption,
     runId: runIdOption,
     keepText: keepTextOption,
@@ -46,5 +59,9 @@ export const command: CliCommand = defineCommand({
     out: outOption,
     json: jsonOption,
   },
-  handler: runAndEnforce,
+  handler: ({ evidenceDir, ...request }) => {
+    if (evidenceDir !== undefined) return runAndAttest(request, evidenceDir);
+    const warning = "without --evidence-dir this is a rehearsal: it runs no held-out case and attests nothing";
+    return Effect.zipRight(request.pipeline === "release" ? note(warning) : Effect.void, runAndEnforce(request));
+  },
 });

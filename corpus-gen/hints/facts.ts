@@ -7,7 +7,8 @@ import type { Matter, Wordings } from "./wordings.js";
 /** In each project. */
 const FRESH_FACTS = 72;
 const STALE_FACTS = 8;
-const BRANCH_LENGTH = 8;
+/** Enough that even short hints, if all were given, would overrun the active budget. */
+const BRANCH_LENGTH = 16;
 
 const REVISIONS = [
   "Correction: <f>",

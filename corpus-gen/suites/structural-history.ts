@@ -115,13 +115,14 @@ class CaseScript implements Script {
 export const structuralHistory = (
   seed: number,
   wordings: ReadonlyArray<Wordings> = TURN_WORDINGS,
+  scenes: typeof SCENES = SCENES,
 ): Array<SuiteLine> => {
   const random = new Random(seed, "structural-history");
   const topic = projectTopic(random, `structural-history-${seed}`);
   const plans = RELATIONS.flatMap((relation) => {
     const decks = decksFor(random, wordings, relation);
     return times(ROUNDS, () =>
-      Object.entries(SCENES).map(([scene, play]) => ({ relation, decks, scene, play })),
+      Object.entries(scenes).map(([scene, play]) => ({ relation, decks, scene, play })),
     ).flat();
   });
   const documents: Array<SuiteDocument> = [];

@@ -6,6 +6,13 @@ export const RETRIEVAL_SUITES = ["exact-anchors", "lexical-history", "structural
 /** A set of `hints` also holds the cases of these, which come from the same wordings. */
 export const HINT_SUITES = ["hints", "mixed-evidence", "hints-after-append"] as const;
 
+/** A structural case with this tag has a message that only its sense classifies. It is reported, and no gate reads it. */
+export const PARAPHRASE = "paraphrase";
+
+/** The suite under which a set's case is recorded. */
+export const recordedSuite = (suite: string, tags: ReadonlyArray<string> = []): string =>
+  suite === "structural-history" && tags.includes(PARAPHRASE) ? "structural-paraphrase" : suite;
+
 export const SetSuite = Schema.Literal(...RETRIEVAL_SUITES, "hints");
 export type SetSuite = typeof SetSuite.Type;
 
@@ -15,6 +22,10 @@ export type Exposure = typeof Exposure.Type;
 export const SetSource = Schema.Literal("reserve", "supplied", "reseeded");
 export type SetSource = typeof SetSource.Type;
 
+/** How many cases there are, and the SHA-256 of their ids in the order in which they are asked. */
+export const Roster = Schema.Struct({ cases: Schema.NonNegativeInt, order: Schema.String });
+export type Roster = typeof Roster.Type;
+
 export const StoredSet = Schema.Struct({
   suite: SetSuite,
   /** Unique in its suite, such as `reserve-1`. */
@@ -23,8 +34,8 @@ export const StoredSet = Schema.Struct({
   cases: Schema.NonNegativeInt,
   /** The SHA-256 of its file. */
   fingerprint: Schema.String,
-  /** The SHA-256 of its case ids in their order. */
-  order: Schema.String,
+  /** By the suite under which they are recorded. */
+  rosters: Schema.Record({ key: Schema.String, value: Roster }),
 });
 export type StoredSet = typeof StoredSet.Type;
 

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { hintSuite } from "../../../corpus-gen/hints/suite.js";
 import { fingerprintOf } from "../../../corpus-gen/suites/frozen.js";
 
-const FINGERPRINTS = { regression: "50034a7f0132d1c6", "second-regression": "56171ae0f79b0296" };
+const FINGERPRINTS = { regression: "88723740557a3b01", "second-regression": "a9cc86ce3bff5a74" };
 
 describe.each(["regression", "second-regression"] as const)("the %s hint suite", (exposure) => {
   const suite = hintSuite(exposure);

@@ -1,0 +1,141 @@
+/** `recallgate held-out`: the exposure ledger. */
+import * as Args from "@effect/cli/Args";
+import * as Options from "@effect/cli/Options";
+import { Effect, Struct } from "effect";
+import { SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
+import { InputError } from "../../schemas/input-error.js";
+import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
+import { type CliCommand, defineCommand } from "../command.js";
+import { commandGroup } from "../command-group.js";
+import { jsonOption } from "../options.js";
+import { print, printJson } from "../output.js";
+import { printable, table } from "../table.js";
+
+const makers = Effect.promise(() => import("../../stages/held-out/new-set.js"));
+
+const misuse = (reason: string): InputError => new InputError({ reason });
+
+const show = (json: boolean, added?: ReadonlyArray<StoredSet>): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const [entries, { reservesLeft }] = [yield* readLedger, yield* makers];
+    const sets = entries.map((entry) => ({
+      id: idOf(entry),
+      ...Struct.omit(entry, "rosters"),
+      exposure: exposureOf(entry),
+    }));
+    const reserves = Object.fromEntries(SetSuite.literals.map((suite) => [suite, reservesLeft(entries, suite).length]));
+    if (json)
+      return yield* printJson({ ledger: ledgerFolder(), sets, reserves, ...(added && { added: added.map(idOf) }) });
+    const rows = sets.map(({ id, exposure, cases, revisions }) => [
+      id,
+      exposure,
+      String(cases),
+      revisions.map((revision) => revision.slice(0, 12)).join(" ") || "-",
+    ]);
+    const left = Object.entries(reserves)
+      .map((pair) => pair.join(" "))
+      .join(", ");
+    const news = added
+      ? [`Added: ${added.map(idOf).join(", ") || "nothing, since each suite has a set that no revision has run"}`]
+      : [];
+    const lines = [...news, `Reserves left: ${left}`, `Ledger: ${ledgerFolder()}`].map(printable).join("\n");
+    yield* print(
+      `${rows.length > 0 ? table(["set", "exposure", "cases", "run by"], rows) : "The ledger has no sets."}\n\n${lines}`,
+    );
+  });
+
+const create = defineCommand({
+  summary: "Make a fresh set for each suite that has none",
+  examples: [
+    "recallgate held-out new",
+    "recallgate held-out new --suite exact-anchors --from mined.jsonl",
+    "recallgate held-out new --suite lexical-history --seed 7",
+  ],
+  config: {
+    named: Options.choice("suite", SetSuite.literals).pipe(
+      Options.withDescription("Default: every suite. hints includes mixed-evidence"),
+      Options.repeated,
+    ),
+    from: Options.text("from").pipe(
+      Options.withPseudoName("FILE"),
+      Options.withDescription("Mined or supplied cases, or hint wordings, in place of the reserve"),
+      Options.withDefault(undefined),
+    ),
+    seed: Options.integer("seed").pipe(
+      Options.withPseudoName("N"),
+      Options.withDescription("The frozen wordings under another seed. Such a set is reseeded, never held-out"),
+      Options.withDefault(undefined),
+    ),
+    json: jsonOption,
+  },
+  handler: ({ named, from, seed, json }) =>
+    Effect.gen(function* () {
+      const suites = named.length > 0 ? [...new Set(named)] : SetSuite.literals;
+      if (from !== undefined && seed !== undefined) return yield* misuse("give --from or --seed, not both");
+      if (from !== undefined && suites.length > 1)
+        return yield* misuse(`--from needs one --suite: ${SetSuite.literals.join(", ")}`);
+      if (seed !== undefined && !(seed >= 0 && seed < 2 ** 31))
+        return yield* misuse("--seed must be from 0 to 2147483647");
+      const [entries, { addReseeded, addReserve, addSupplied }] = [yield* readLedger, yield* makers];
+      const isWaiting = (suite: SetSuite): boolean =>
+        entries.some(
+          (entry) => entry.suite === suite && exposureOf(entry) === "held-out" && entry.revisions.length === 0,
+        );
+      const work = suites.flatMap((suite) => {
+        if (from !== undefined) return [addSupplied(suite, from)];
+        if (seed !== undefined) return [addReseeded(suite, seed)];
+        return isWaiting(suite) ? [] : [addReserve(suite)];
+      });
+      // One suite that has used its reserves must not keep the others from theirs.
+      const added = yield* Effect.mapError(
+        Effect.validateAll(work, (one) => one),
+        (errors) => (errors.length === 1 ? errors[0] : new Error(errors.map(({ message }) => message).join("\n"))),
+      );
+      yield* show(json, added);
+    }),
+});
+
+const list = defineCommand({
+  summary: "List the sets and their exposure",
+  examples: ["recallgate held-out list"],
+  config: { json: jsonOption },
+  handler: ({ json }) => show(json),
+});
+
+const inspect = defineCommand({
+  summary: "Turn sets into regression cases for good, and give their files",
+  examples: ["recallgate held-out inspect hints/reserve-1"],
+  config: {
+    ids: Args.text({ name: "SET" }).pipe(Args.withDescription("As list names it"), Args.atLeast(1)),
+    json: jsonOption,
+  },
+  handler: ({ ids, json }) =>
+    Effect.gen(function* () {
+      const entries = yield* readLedger;
+      const unknown = ids.find((id) => !entries.some((entry) => idOf(entry) === id));
+      if (unknown !== undefined)
+        return yield* misuse(`the ledger has no set "${unknown}"; see recallgate held-out list`);
+      const sets = entries.filter((entry) => ids.includes(idOf(entry)));
+      yield* record(sets.map(({ suite, name }) => ({ event: "inspected", suite, name })));
+      const files = sets.map((set) => ({ id: idOf(set), path: setPath(set) }));
+      yield* json
+        ? printJson({ inspected: files })
+        : print(
+            table(
+              ["inspected", "file"],
+              files.map(({ id, path }) => [id, path]),
+            ),
+          );
+    }),
+});
+
+export const command: CliCommand = commandGroup(
+  "Keep held-out cases, and the ledger of their exposure",
+  "ACTION",
+  "what to do",
+  {
+    new: create,
+    list,
+    inspect,
+  },
+);

@@ -1,0 +1,22 @@
+/** The reserves, in the order in which they are used up. Add new ones at the end, and never change one. */
+import type { Wordings } from "../hints/wordings.js";
+import { HINTS_1 } from "./hints-1.js";
+import { HINTS_2 } from "./hints-2.js";
+import { HINTS_3 } from "./hints-3.js";
+import type { RetrievalReserve } from "./reserve.js";
+import { RETRIEVAL_1 } from "./retrieval-1.js";
+import { RETRIEVAL_2 } from "./retrieval-2.js";
+import { RETRIEVAL_3 } from "./retrieval-3.js";
+
+export interface Reserve {
+  readonly name: string;
+  readonly seed: number;
+  readonly retrieval: RetrievalReserve;
+  readonly hints: Wordings;
+}
+
+export const RESERVES: ReadonlyArray<Reserve> = [
+  { name: "reserve-1", seed: 1100, retrieval: RETRIEVAL_1, hints: HINTS_1 },
+  { name: "reserve-2", seed: 1200, retrieval: RETRIEVAL_2, hints: HINTS_2 },
+  { name: "reserve-3", seed: 1300, retrieval: RETRIEVAL_3, hints: HINTS_3 },
+];

@@ -1,0 +1,109 @@
+/** Puts a set into the ledger: from the reserve, from another seed over the frozen wordings, or from a user's file. */
+import { randomUUID } from "node:crypto";
+import { rename } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Effect, Record, Stream } from "effect";
+import { FROZEN_HINTS, HintRecipe, hintSuite } from "../../corpus-gen/hints/suite.js";
+import { RESERVE_GENERATORS } from "../../corpus-gen/reserve/reserve.js";
+import { RESERVES } from "../../corpus-gen/reserve/reserves.js";
+import { frozenEntry } from "../../corpus-gen/suites/frozen.js";
+import { SUITE_GENERATORS } from "../../corpus-gen/suites/generators.js";
+import { ProjectId } from "../../schemas/document.js";
+import { recordedSuite, type SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
+import type { SuiteLine } from "../../schemas/evaluation/suite.js";
+import { InputError } from "../../schemas/input-error.js";
+import { hashFile, makeFolder, onDisk, remove, writeJson, writeJsonLines } from "../files.js";
+import { type Entry, idOf, ledgerFolder, readLedger, record, setPath } from "./ledger.js";
+import { hintRosters, rosterOf } from "./rosters.js";
+import { freshCases, freshWordings } from "./supplied.js";
+
+type Naming = Pick<StoredSet, "suite" | "name" | "source">;
+type Content = Omit<HintRecipe, "name"> | Stream.Stream<SuiteLine, Error>;
+
+/** Sets share a store, so each gets projects and case ids of its own. */
+const claimed = (name: string, line: SuiteLine): SuiteLine => {
+  if (line.type === "suite") return line;
+  const project = ProjectId.make(`${name}-${line.project}`);
+  return line.type === "case" ? { ...line, project, id: `${name}-${line.id}` } : { ...line, project };
+};
+
+const write = (
+  { suite, name }: Naming,
+  content: Content,
+  path: string,
+): Effect.Effect<Pick<StoredSet, "cases" | "rosters">, Error> =>
+  Effect.gen(function* () {
+    if ("wordings" in content) {
+      const recipe = { ...content, name };
+      const made = hintSuite(recipe);
+      yield* writeJson(path, HintRecipe, recipe);
+      return { cases: made.cases.length, rosters: hintRosters(made) };
+    }
+    const ids: Record<string, Array<string>> = {};
+    const noted = Stream.map(content, (given) => {
+      const line = claimed(name, given);
+      if (line.type !== "case") return line;
+      const recorded = recordedSuite(suite, line.tags);
+      ids[recorded] ??= [];
+      ids[recorded].push(line.id);
+      return line;
+    });
+    yield* writeJsonLines(path, noted);
+    return { cases: Object.values(ids).flat().length, rosters: Record.map(ids, rosterOf) };
+  });
+
+const add = (naming: Naming, content: Content): Effect.Effect<StoredSet, Error> =>
+  Effect.gen(function* () {
+    if ((yield* readLedger).some((entry) => idOf(entry) === idOf(naming)))
+      return yield* new InputError({ reason: `the ledger already has ${idOf(naming)}` });
+    const path = setPath(naming);
+    yield* makeFolder(dirname(path));
+    const draft = yield* Effect.acquireRelease(Effect.succeed(join(dirname(path), `${randomUUID()}.draft`)), (file) =>
+      Effect.ignore(remove(file)),
+    );
+    const set = { ...naming, ...(yield* write(naming, content, draft)), fingerprint: yield* hashFile(draft) };
+    yield* onDisk(() => rename(draft, path));
+    yield* record([{ event: "added", ...set }]);
+    return set;
+  }).pipe(Effect.scoped);
+
+/** Those that the ledger has not taken yet. */
+export const reservesLeft = (entries: ReadonlyArray<Entry>, suite: SetSuite): typeof RESERVES =>
+  RESERVES.filter(({ name }) => !entries.some((entry) => entry.suite === suite && entry.name === name));
+
+export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, Error> =>
+  Effect.gen(function* () {
+    const [next] = reservesLeft(yield* readLedger, suite);
+    if (next === undefined) {
+      const remedy = `supply cases with: recallgate held-out new --suite ${suite} --from FILE`;
+      return yield* Effect.fail(
+        new Error(`the ledger ${ledgerFolder()} has used every reserve of ${suite}; ${remedy}`),
+      );
+    }
+    const { name, seed, hints, retrieval } = next;
+    const content =
+      suite === "hints" ? { seed, wordings: hints } : Stream.fromIterable(RESERVE_GENERATORS[suite](retrieval, seed));
+    return yield* add({ suite, name, source: "reserve" }, content);
+  });
+
+export const addReseeded = (suite: SetSuite, seed: number): Effect.Effect<StoredSet, Error> =>
+  Effect.gen(function* () {
+    if (seed === (suite === "hints" ? FROZEN_HINTS.regression : yield* frozenEntry(suite)).seed)
+      return yield* new InputError({ reason: `${seed} is the seed of the frozen suite; choose another` });
+    const content =
+      suite === "hints"
+        ? { seed, wordings: FROZEN_HINTS.regression.wordings }
+        : Stream.fromIterable(SUITE_GENERATORS[suite](seed));
+    return yield* add({ suite, name: `seed-${seed}`, source: "reseeded" }, content);
+  });
+
+export const addSupplied = (suite: SetSuite, path: string): Effect.Effect<StoredSet, Error> =>
+  Effect.gen(function* () {
+    const earlier = (yield* readLedger).filter((entry) => entry.suite === suite);
+    const content =
+      suite === "hints"
+        ? { seed: 1, wordings: yield* freshWordings(path, earlier) }
+        : yield* freshCases(suite, path, earlier);
+    const name = `supplied-${1 + earlier.filter(({ source }) => source === "supplied").length}`;
+    return yield* add({ suite, name, source: "supplied" }, content);
+  });
