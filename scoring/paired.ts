@@ -17,6 +17,8 @@ export interface PairedTest {
   readonly interval: Interval | undefined;
 }
 
+export const SIGNIFICANCE = 0.05;
+
 const DRAWS = 10_000;
 
 /** Up to this many changed cases, every assignment of signs is tried. */

@@ -1,6 +1,7 @@
 /** A comparison of two runs as rows of text, shared by the terminal, the page and the summary. */
 import type { CaseChange, MetricChange, RunComparison } from "../schemas/evaluation/comparison.js";
 import { METRIC_NAMES } from "../scoring/metrics.js";
+import { SIGNIFICANCE } from "../scoring/paired.js";
 import { sameKey } from "./history.js";
 import { amount, HEADLINE_METRICS, signed, type TextTable } from "./report-tables.js";
 
@@ -11,7 +12,7 @@ const MOST_TELLING = { worse: 0, better: 1, changed: 2, same: 3 };
  * listed, and another where it shows a fall or rise that they do not.
  */
 export const notableChanges = ({ metrics }: RunComparison): ReadonlyArray<MetricChange> => {
-  const moved = metrics.filter(({ worse, better }) => worse + better > 0);
+  const moved = metrics.filter(({ worse, better, p }) => worse + better > 0 || (p ?? 1) < SIGNIFICANCE);
   const isHeadline = ({ metric }: MetricChange): boolean =>
     HEADLINE_METRICS.includes(metric) || !METRIC_NAMES.includes(metric);
   const chosen = moved.filter(isHeadline);

@@ -1,6 +1,7 @@
 /** A report as rows of text, shared by the terminal and the page. */
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Report } from "../schemas/evaluation/report.js";
+import { ROUNDING } from "../scoring/gates/decide.js";
 import { METRIC_NAMES } from "../scoring/metrics.js";
 import { PASS_RATE } from "../scoring/rules.js";
 
@@ -15,9 +16,12 @@ const figure = (value: number | null | undefined): string => (typeof value === "
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
-/** Four significant digits, and every digit of a whole number. */
-export const amount = (value: number): string =>
-  Math.abs(value) >= 1000 ? WHOLE.format(value) : String(Number(Number(value.toPrecision(4)).toFixed(6)));
+/** Four significant digits and at most four decimals, but every digit of a large number and one of a small one. */
+export const amount = (value: number): string => {
+  if (Math.abs(value) >= 1000) return WHOLE.format(value);
+  const near = Number(value.toPrecision(4)).toFixed(4);
+  return String(Number(near) || (Math.abs(value) > ROUNDING ? Number(value.toPrecision(1)) : 0));
+};
 
 export const signed = (value: number): string => (value > 0 && amount(value) !== "0" ? "+" : "") + amount(value);
 

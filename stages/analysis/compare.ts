@@ -5,7 +5,7 @@ import { CaseChange, type GateChange, MetricChange, RunComparison } from "../../
 import type { GateResult } from "../../schemas/evaluation/gate.js";
 import type { PastRun } from "../../schemas/evaluation/report.js";
 import { METRIC_NAMES } from "../../scoring/metrics.js";
-import { pairedTest } from "../../scoring/paired.js";
+import { pairedTest, SIGNIFICANCE } from "../../scoring/paired.js";
 import { type Measured, nameOf, type ResultKey, resultOf, sameKey, suiteChange } from "../history.js";
 import { type AnalysisError, attempt, connect, packagedSql, rowsOf } from "./duckdb.js";
 import { hasTable, runView } from "./views.js";
@@ -32,7 +32,6 @@ export interface Compared {
 }
 
 export const DEFAULT_SEED = 1;
-const SIGNIFICANCE = 0.05;
 
 const Unpaired = MetricChange.pick("suite", "backend", "scale", "cases");
 

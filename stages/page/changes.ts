@@ -28,8 +28,7 @@ const rowOf = (change: MetricChange, widestShare: number): Markup => {
   const reach = Math.max(reachOf(change), widestShare) || 1;
   const [low, high] = interval ?? [difference, difference];
   const bar = divergingBar(TONES[verdict], low / reach, high / reach, difference / reach);
-  const word = verdict === "changed" ? "unproven" : verdict;
-  return markup`<tr><td class="name"><b>${metric}</b><span class="badge ${TONES[verdict]}">${word}</span><small>${suite}, ${placeOf(change)}</small></td><td class="n">${amount(before)}</td><td class="n">${amount(after)}</td><td class="n"><b>${signed(difference)}</b></td><td class="drawn">${bar}</td><td class="n">${intervalText(change)}</td><td class="n">${pValue(change.p)}</td></tr>\n`;
+  return markup`<tr><td class="name"><b>${metric}</b><span class="badge ${TONES[verdict]}">${verdict}</span><small>${suite}, ${placeOf(change)}</small></td><td class="n">${amount(before)}</td><td class="n">${amount(after)}</td><td class="n"><b>${signed(difference)}</b></td><td class="drawn">${bar}</td><td class="n">${intervalText(change)}</td><td class="n">${pValue(change.p)}</td></tr>\n`;
 };
 
 const metricTable = (changes: ReadonlyArray<MetricChange>): Content => {

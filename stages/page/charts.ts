@@ -74,7 +74,7 @@ export const lineChart = (steps: ReadonlyArray<string>, all: ReadonlyArray<Line>
   const x = mapping([0, steps.length - 1], [FRAME.left + 12, FRAME.right - 4]);
   const grid = ticks.map(
     (tick) =>
-      markup`<path class="grid" d="M${FRAME.left} ${y(tick)}H${FRAME.right + 6}"/><text x="${FRAME.left - 6}" y="${y(tick) + 3.5}" text-anchor="end">${amount(tick)}</text>`,
+      markup`<path class="grid" d="M${FRAME.left} ${y(tick)}H${FRAME.right + 6}"/><text x="${FRAME.left - 6}" y="${y(tick) + 3.5}" text-anchor="end">${tick >= 100_000 ? `${amount(tick / 1000)}k` : amount(tick)}</text>`,
   );
   const last = steps.length - 1;
   const labels = isLogarithmic

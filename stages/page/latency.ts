@@ -1,4 +1,4 @@
-/** A histogram of the times of each suite and operation, with the backends laid over each other. */
+/** A histogram of the times of each suite and operation, with a lane for each backend. */
 import { Array as Arrays } from "effect";
 import { BINS_A_DECADE, type Distribution } from "../analysis/findings.js";
 import { type Markup, markup } from "../markup.js";
@@ -19,8 +19,7 @@ const histogram = (series: ReadonlyArray<Distribution>, backends: ReadonlyArray<
   const first = Math.floor(Math.min(...keys) / BINS_A_DECADE);
   const last = Math.ceil((Math.max(...keys) + 1) / BINS_A_DECADE);
   const x = mapping([first * BINS_A_DECADE, last * BINS_A_DECADE], [20, FRAME.width - 20]);
-  const tallest = Math.max(...series.flatMap(({ bins, samples }) => bins.map(({ value }) => value / samples)));
-  const y = mapping([0, tallest], [FRAME.bottom, FRAME.top]);
+  const lane = (FRAME.bottom - FRAME.top) / series.length;
   const every = Math.ceil((last - first + 1) / MOST_LABELS);
   const grid = Arrays.range(first, last).map((decade, at) => {
     const left = x(decade * BINS_A_DECADE);
@@ -29,20 +28,19 @@ const histogram = (series: ReadonlyArray<Distribution>, backends: ReadonlyArray<
       at % every === 0 && axisLabel(left, timeAt(decade)),
     ];
   });
-  const areas = series.map(({ backend, bins, samples, quantiles: [, p95 = 1] }) => {
+  const areas = series.map(({ backend, bins, quantiles: [, p95 = 1] }, at) => {
+    const floor = FRAME.top + lane * (at + 1);
     // A lone slow sample is what a reader looks for, so no bar is too low to see.
-    const bars = bins.map(
-      ({ key, value }) =>
-        markup`M${x(key) + 0.4} ${FRAME.bottom}V${Math.min(y(value / samples), FRAME.bottom - 1.5)}H${x(key + 1) - 0.4}V${FRAME.bottom}z`,
-    );
-    const mark = markup`<path class="p95" d="M${x(Math.log10(p95) * BINS_A_DECADE)} ${FRAME.top}V${FRAME.bottom}"/>`;
-    return markup`<g class="${toneOf(backend, backends)}"><path class="area" d="${bars}"/>${mark}</g>`;
+    const y = mapping([0, Math.max(...bins.map(({ value }) => value))], [floor - 1.5, floor - lane + 6]);
+    const bars = bins.map(({ key, value }) => markup`M${x(key) + 0.4} ${floor}V${y(value)}H${x(key + 1) - 0.4}V${floor}z`);
+    const mark = markup`<path class="p95" d="M${x(Math.log10(p95) * BINS_A_DECADE)} ${floor}v${4 - lane}"/>`;
+    return markup`<g class="${toneOf(backend, backends)}"><path class="grid" d="M20 ${floor}H${FRAME.width - 20}"/><path class="area" d="${bars}"/>${mark}</g>`;
   });
   const rows = series.map(
     ({ backend, quantiles }) =>
       markup`<tr><td>${swatch(toneOf(backend, backends), backend)}</td>${quantiles.map((ms) => markup`<td class="n">${short(ms)}</td>`)}</tr>`,
   );
-  return markup`${chart("Share of the samples by their time", [grid, areas.toReversed()])}<table class="key-table"><thead><tr><th>ms</th><th class="n">p50</th><th class="n">p95</th><th class="n">p99</th></tr></thead><tbody>${rows}</tbody></table>`;
+  return markup`${chart("Share of the samples by their time", [grid, areas])}<table class="key-table"><thead><tr><th>ms</th><th class="n">p50</th><th class="n">p95</th><th class="n">p99</th></tr></thead><tbody>${rows}</tbody></table>`;
 };
 
 export const latencySection = (distributions: ReadonlyArray<Distribution>): Section | undefined => {

@@ -74,7 +74,7 @@ summary::before { content: ""; flex: none; width: 6px; height: 6px; border: soli
 summary:hover { background: var(--sunk); }
 summary > :first-child { flex: 1 1 auto; }
 summary > .aside { text-align: right; }
-.marks { margin-right: 10px; }
+.tally { display: inline-block; min-width: 60px; }
 .marks i { display: inline-block; width: 8px; height: 8px; margin-left: 3px; border-radius: 2px; background: var(--tone); }
 
 table { width: 100%; border-collapse: collapse; }
@@ -87,7 +87,7 @@ tr > :first-child { padding-left: 16px; } tr > :last-child { padding-right: 16px
 .gates { table-layout: fixed; }
 .gates .icon { width: 36px; padding-right: 0; } .gates .place { width: 118px; color: var(--soft); }
 .gates .value, .gates .margin { width: 84px; } .gates .limit { width: 92px; color: var(--soft); }
-.gates .trend { width: 104px; } .gates .count { width: 72px; } td.value { font-weight: 600; } td.wide { color: var(--soft); }
+.gates .trend { width: 100px; } .gates .count { width: 72px; } td.value { font-weight: 600; } td.wide { color: var(--soft); }
 .gates tr.fail { background: color-mix(in srgb, var(--fail) 6%, transparent); }
 .gates tr.fail .margin { color: var(--fail); }
 .drawn { width: 140px; }
@@ -102,7 +102,8 @@ figcaption .aside { flex: 0 0 auto; max-width: 55%; }
 .chart circle { fill: var(--tone); } .grid { stroke: var(--rule); }
 .line { fill: none; stroke: var(--tone); stroke-width: 1.8; stroke-linecap: round; stroke-linejoin: round; }
 .limit .line, .p95 { stroke: var(--tone); stroke-width: 1.1; stroke-dasharray: 3 4; }
-.area { fill: var(--tone); opacity: .68; }
+.area { fill: var(--tone); opacity: .8; }
+.p95 { stroke: var(--ink); stroke-dasharray: 2 3; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin-top: 6px; padding: 0; list-style: none; color: var(--soft); font-size: 12.5px; }
 .legend b { color: var(--ink); }
 .key { display: inline-block; width: 8px; height: 8px; margin-right: 6px; border-radius: 50%; background: var(--tone); }
@@ -119,6 +120,7 @@ blockquote { margin: 2px 0 10px; }
 .facts { table-layout: fixed; } .facts tr > * { padding: 4px 12px 4px 0; } .facts th { border: 0; }
 .same { color: var(--soft); } .differs > :first-child { font-weight: 600; }
 
+.first-run .trend { display: none; }
 @media (max-width: 940px) { .wide { display: none; } }
 @media (max-width: 760px) {
   body { padding-inline: 12px; }
