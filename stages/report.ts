@@ -16,6 +16,7 @@ import { writeTable } from "./analysis/write-table.js";
 import { onDisk, readJson } from "./files.js";
 import { earlierRuns, lastPassingRun } from "./history.js";
 import { artifactsFolder, tablePath } from "./layout.js";
+import { decideOwnGates } from "./own-gates.js";
 import { writeReports } from "./report-files.js";
 import { mayShowCases } from "./report-verdict.js";
 import { defineStage } from "./stage.js";
@@ -65,11 +66,14 @@ export const report = defineStage({
   run: ({ plan, corpora, results, measurements, figures, selftest = null }, { run, key, environment }) =>
     Effect.gen(function* () {
       const { pipeline, startedAt, policy } = plan;
-      const gates = decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy);
-      const decided = selftest?.status === "fail" ? "fail" : runStatus(gates);
-      const status = pipeline === "eval" ? null : decided;
       const suites = [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites];
       const earlier = yield* earlierRuns(run, startedAt);
+      const gates = [
+        ...decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy),
+        ...decideOwnGates(plan, measurements, earlier, { suites, corpora, results }),
+      ];
+      const decided = selftest?.status === "fail" ? "fail" : runStatus(gates);
+      const status = pipeline === "eval" ? null : decided;
       const passed = status === null ? undefined : lastPassingRun(earlier, results);
       const now = { out: run.out, run: { runId: run.id, gates, results, suites, corpora } };
       const comparison = passed ? yield* sinceLastPass({ out: run.out, run: passed }, now) : null;
@@ -94,6 +98,7 @@ export const report = defineStage({
         results,
         figures,
         selftest,
+        outside: plan.outside,
         comparison,
         suites,
         corpora,

@@ -24,7 +24,8 @@ type Limits = Pick<Thresholds, "version" | "gates">;
 /** Lowered means easier to meet, which for a ceiling is a higher number. */
 const loweredSince = (before: Limits, fromRun: Lowered["fromRun"], now: Limits): ReadonlyArray<Lowered> =>
   Object.entries(now.gates).flatMap(([id, to]) => {
-    const from = before.gates[id] ?? to;
+    // A gate's twin on a set of the ledger, such as `hints.max-one:held-out`, inherits its threshold.
+    const from = before.gates[id] ?? before.gates[id.replace(/:.*/s, "")] ?? to;
     const isCeiling = GATES_WITH_PARTS.find((gate) => gate.id === id)?.comparison === "<=";
     return (isCeiling ? to > from : to < from) ? [{ id, from, to, fromVersion: before.version, fromRun }] : [];
   });

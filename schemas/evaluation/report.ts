@@ -3,7 +3,7 @@ import { Schema } from "effect";
 import { CorpusSummary, Environment, Measurements, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
 import { RunComparison } from "./comparison.js";
 import { GateResult, RunStatus, Thresholds } from "./gate.js";
-import { Fingerprints, PipelineName, RUN_FORMAT, RunId } from "./plan.js";
+import { Fingerprints, PipelineName, Plan, RUN_FORMAT, RunId } from "./plan.js";
 import { Selftest } from "./selftest.js";
 
 /** A threshold that is easier to meet than it was. */
@@ -42,6 +42,7 @@ export const Report = Schema.Struct({
   /** Null where the pipeline runs none. If it fails, so does the run. */
   selftest: Schema.optionalWith(Schema.NullOr(Selftest), { default: () => null }),
   suites: Schema.Array(SuiteSummary),
+  outside: Plan.fields.outside,
   corpora: Schema.Array(CorpusSummary),
   stages: Schema.Array(StageRecord),
   fingerprints: Fingerprints,

@@ -54,7 +54,9 @@ export const gateSection = (report: Report, runs: ReadonlyArray<PastRun>): Secti
   const folds = families.slice(0, MOST_FAMILIES).map((gates) => {
     const deciding = decidingRows(gates);
     const passed = deciding.filter(({ status }) => status === "pass").length;
-    const marks = deciding.slice(0, MOST_ROWS).map(({ id, status }) => markup`<i class="${status}" title="${id}: ${status}"></i>`);
+    const marks = deciding
+      .slice(0, MOST_ROWS)
+      .map(({ id, status }) => markup`<i class="${status}" title="${id}: ${status}"></i>`);
     const aside = markup`<span class="marks">${marks}</span><span class="tally">${passed} of ${deciding.length}</span>`;
     return fold(familyOf(gates[0].id), aside, tableOf(gates), isShort || hasFailure(gates));
   });

@@ -32,7 +32,9 @@ const histogram = (series: ReadonlyArray<Distribution>, backends: ReadonlyArray<
     const floor = FRAME.top + lane * (at + 1);
     // A lone slow sample is what a reader looks for, so no bar is too low to see.
     const y = mapping([0, Math.max(...bins.map(({ value }) => value))], [floor - 1.5, floor - lane + 6]);
-    const bars = bins.map(({ key, value }) => markup`M${x(key) + 0.4} ${floor}V${y(value)}H${x(key + 1) - 0.4}V${floor}z`);
+    const bars = bins.map(
+      ({ key, value }) => markup`M${x(key) + 0.4} ${floor}V${y(value)}H${x(key + 1) - 0.4}V${floor}z`,
+    );
     const mark = markup`<path class="p95" d="M${x(Math.log10(p95) * BINS_A_DECADE)} ${floor}v${4 - lane}"/>`;
     return markup`<g class="${toneOf(backend, backends)}"><path class="grid" d="M20 ${floor}H${FRAME.width - 20}"/><path class="area" d="${bars}"/>${mark}</g>`;
   });

@@ -56,7 +56,8 @@ export const verdictOf = (report: Report, runs: ReadonlyArray<PastRun>): Markup 
   const failed = gates
     .filter((gate) => gate.required && gate.status === "fail")
     .map((gate) => markup`<a href="#gates"><b>${gate.id}</b></a> (${placeOf(gate)}): ${explained(gate)}`);
-  const narrowed = only.length > 0 && markup`<p class="aside">Only the gates ${only.map((prefix) => `${prefix}*`).join(", ")}</p>`;
+  const narrowed =
+    only.length > 0 && markup`<p class="aside">Only the gates ${only.map((prefix) => `${prefix}*`).join(", ")}</p>`;
   return markup`<div class="card verdict ${status}"><div class="outcome">${status && sign(status)}<div><h1>${outcomeOf(report)}</h1><p>${causeOf(report)}</p>${narrowed}</div>${strip(runs)}</div>${tiles(report)}</div>
 ${alert("fail", "Failed gates", failed)}${alert("fail", "Selftest", selftest?.status === "fail" ? selftestLines(selftest) : [])}${alert("partial", "Lowered thresholds", loweredNotes(report))}`;
 };
