@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { resolve } from "node:path";
-import { Clock, Context, Deferred, Duration, Effect, FiberSet, Layer, Schedule, type Scope } from "effect";
+import { Clock, Context, Deferred, Duration, Effect, Fiber, FiberSet, Layer, Schedule, type Scope } from "effect";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import { type Hello, isMethodName, PROTOCOL } from "../../schemas/archive/protocol.js";
@@ -92,7 +92,9 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
       Effect.suspend(() => {
         isStopping = true;
         server.close();
-        return Effect.interruptible(Effect.timeoutOption(FiberSet.awaitEmpty(calls), GRACE));
+        // In a fiber of its own, since a signal has interrupted this one, which would end the wait at once.
+        const ended = Effect.interruptible(Effect.timeoutOption(FiberSet.awaitEmpty(calls), GRACE));
+        return Effect.flatMap(Effect.forkDaemon(ended), Fiber.await);
       }),
     );
 

@@ -45,6 +45,7 @@ export const launchDaemon = (store: string, idleMs: number): Effect.Effect<void,
     const { error } = yield* Effect.tryPromise({
       try: async () => Schema.decodeSync(Startup)(await firstLine(store, idleMs)),
       catch: (cause) => new DaemonError({ reason: "cannot-start", detail: messageOf(cause) }),
-    });
+      // Whoever stops the daemon after a signal can do so only once it listens.
+    }).pipe(Effect.uninterruptible);
     if (error) return yield* error;
   });

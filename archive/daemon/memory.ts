@@ -2,25 +2,44 @@
  * Keeps a process that streams much data small. V8 would rather grow than collect, and every value read from RocksDB or
  * SQLite is a buffer outside its heap, of which it lets 64 MiB and more gather.
  */
-import { setFlagsFromString } from "node:v8";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 const MIB = 1024 * 1024;
-const WATCH_EVERY_MS = 100;
-const GROWTH_BYTES = 12 * MIB;
+const WATCH_MS = { busy: 10, idle: 200 };
+/** Collecting the young generation takes a millisecond and frees most buffers. A full collection stalls a search. */
+const GROWTH_BYTES = { young: 6 * MIB, full: 14 * MIB };
 
-/** Once the process is over `largeMib`, it collects whenever those buffers have grown. For executables only. */
-export const keepLean = (largeMib: number): void => {
-  for (const flag of ["--expose-gc", "--heap-growing-percent=30"]) setFlagsFromString(flag);
-  const collect: () => void = runInNewContext("gc");
-  let least = 0;
-  setInterval(() => {
-    const { rss, external } = process.memoryUsage();
-    least = Math.min(least, external);
-    if (rss < largeMib * MIB || external < least + GROWTH_BYTES) return;
-    collect();
-    least = external;
-  }, WATCH_EVERY_MS).unref();
+type Collect = (youngOnly?: boolean) => void;
+
+/** Once the process is over `largeMib`, this thread collects whenever its buffers have grown. */
+export const watchBuffers = (collect: Collect, largeMib: number): void => {
+  const least = { young: 0, full: 0 };
+  let before = 0;
+  let hasTriedYoung = false;
+  const look = (): void => {
+    const bytes = getHeapStatistics().external_memory;
+    setTimeout(look, bytes === before ? WATCH_MS.idle : WATCH_MS.busy).unref();
+    before = bytes;
+    least.young = Math.min(least.young, bytes);
+    least.full = Math.min(least.full, bytes);
+    const isMuch = bytes >= least.full + GROWTH_BYTES.full;
+    hasTriedYoung &&= isMuch;
+    if ((!isMuch && bytes < least.young + GROWTH_BYTES.young) || process.memoryUsage.rss() < largeMib * MIB) return;
+    least.young = bytes;
+    if (hasTriedYoung) {
+      collect();
+      least.full = bytes;
+    } else collect(true);
+    hasTriedYoung = !hasTriedYoung && isMuch;
+  };
+  look();
 };
 
-export const DAEMON_MIB = 168;
+/** For executables only. Threads that start later have `gc` too. */
+export const keepLean = (largeMib: number): void => {
+  for (const flag of ["--expose-gc", "--heap-growing-percent=100"]) setFlagsFromString(flag);
+  watchBuffers(runInNewContext("gc"), largeMib);
+};
+
+export const DAEMON_MIB = 150;

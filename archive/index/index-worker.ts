@@ -61,7 +61,7 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
         execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 6 },
       });
-      const peer = connect<BlockStore, WorkerCalls>(thread, blocks);
+      const peer = connect<BlockStore, WorkerCalls>(thread, blocks, ["add"]);
       thread.on("error", peer.abort);
       return { thread, peer };
     };

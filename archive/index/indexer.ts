@@ -1,9 +1,9 @@
 /** Keeps the index up with the store: one fiber feeds the outbox to the worker, and another merges what it builds. */
-import { Context, Deferred, Duration, Effect, Layer, Stream } from "effect";
+import { Context, Deferred, Duration, Effect, Layer } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
-import { readOutbox } from "../store/outbox.js";
+import { consumeOutbox } from "../store/outbox.js";
 import type { Records } from "../store/records.js";
 import { Writer } from "../store/writer.js";
 import { Catalog } from "./catalog.js";
@@ -61,18 +61,14 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
     const feed = Effect.gen(function* () {
       const target = states.last;
       if (target === fed) return yield* publish;
-      yield* readOutbox(fed, target).pipe(
-        Stream.buffer({ capacity: 1 }),
-        Stream.runForEach(({ pieces, through }) =>
-          Effect.gen(function* () {
-            const isFull = yield* worker("add", pieces);
-            if (through === undefined) return;
-            fed = through;
-            if (isFull || isAwaited()) yield* publish;
-          }),
-        ),
-        Effect.provide(context),
-      );
+      yield* consumeOutbox(fed, target, ({ pieces, through }) =>
+        Effect.gen(function* () {
+          const isFull = yield* worker("add", pieces);
+          if (through === undefined) return;
+          fed = through;
+          if (isFull || isAwaited()) yield* publish;
+        }),
+      ).pipe(Effect.provide(context));
       fed = target;
       if (isAwaited()) yield* publish;
     });

@@ -4,7 +4,7 @@ import { ColumnsWriter, type Row } from "./columns.js";
 import { DictionaryWriter } from "./dictionary.js";
 import { PostingsWriter } from "./postings.js";
 import { type BlockStore, finishSegment, flushBlocks, type Segment, WRITE_BYTES } from "./segment.js";
-import { anchorId, isJoint, type TermId } from "./term-ids.js";
+import { anchorId, isJoint, isSpace, pairId, type TermId } from "./term-ids.js";
 import { HEAD, HEADROOM, LENGTH, MAX_TERMS, TAIL, TERMS_FROM, TERMS_TO, Vocabulary } from "./vocabulary.js";
 
 const MAX_POSTINGS = 1 << 20;
@@ -109,13 +109,19 @@ export class Inverter {
       }
       length += rows[row + LENGTH] ?? 0;
       const head = rows[row + HEAD] ?? -1;
-      if (tail >= 0 && head >= 0 && isJoint(text, tailEnd, start)) {
-        this.occur(vocabulary.term(anchorId(ids[tail] ?? 0, ids[head] ?? 0)));
+      if (tail >= 0 && head >= 0) {
+        if (isSpace(text, tailEnd, start)) this.occurOnce(pairId(ids[tail] ?? 0, ids[head] ?? 0));
+        else if (isJoint(text, tailEnd, start)) this.occur(vocabulary.term(anchorId(ids[tail] ?? 0, ids[head] ?? 0)));
       }
       tail = rows[row + TAIL] ?? -1;
       tailEnd = at;
     }
     return length;
+  }
+
+  /** For a term whose frequency nothing reads. */
+  private occurOnce(term: number): void {
+    if ((this.latest[term] ?? 0) <= this.windowFirst) this.occur(term);
   }
 
   private occur(term: number): void {

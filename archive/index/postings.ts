@@ -113,13 +113,14 @@ export class PostingsCursor {
     if (this.window >= target) return this.window;
     this.skipBlocks(target);
     if (this.window === END) return END;
-    // Nearly every posting takes one byte, or two with its frequency. Those are passed without a call.
+    // Nearly every posting takes one byte, or two with its frequency. Those are passed without a call, and without a
+    // branch on which it is, since no processor can predict that.
     const { bytes } = this.reader;
     let { at } = this.reader;
     let { previous } = this;
-    while (at < this.nextBlockAt) {
+    for (const last = this.nextBlockAt - 1; at < last; ) {
       const code = bytes[at] ?? 0;
-      if (code >= 0x80 || previous + (code >>> 1) >= target || (code & 1 && (bytes[at + 1] ?? 0) >= 0x80)) break;
+      if ((code | ((bytes[at + 1] ?? 0) & -(code & 1))) >= 0x80 || previous + (code >>> 1) >= target) break;
       previous += code >>> 1;
       at += 1 + (code & 1);
     }
@@ -137,13 +138,13 @@ export class PostingsCursor {
     while (this.window < end) {
       let { at } = this.reader;
       let { window, frequency } = this;
-      for (;;) {
+      for (const last = this.nextBlockAt - 1; ; ) {
         windows[count] = window;
         frequencies[count++] = frequency;
+        if (at >= last) break;
         const code = bytes[at] ?? 0;
-        if (at >= this.nextBlockAt || code >= 0x80 || window + (code >>> 1) >= end) break;
-        frequency = code & 1 ? (bytes[at + 1] ?? 0) : 1;
-        if (frequency >= 0x80) break;
+        frequency = ((bytes[at + 1] ?? 0) & -(code & 1)) | (~code & 1);
+        if ((code | frequency) >= 0x80 || window + (code >>> 1) >= end) break;
         window += code >>> 1;
         at += 1 + (code & 1);
       }

@@ -1,4 +1,5 @@
 /** Feeds documents to the inverter window by window, and bounds the work that one document may cost. */
+import { isAscii } from "node:buffer";
 import { windowsOf } from "../../text/windows.js";
 import { AUTHORED, flagsOf } from "./flags.js";
 import { Inverter } from "./inverter.js";
@@ -33,6 +34,16 @@ const isBinary = (text: Uint8Array): boolean => {
     if (byte < 9 || (byte > 13 && byte < 32 && byte !== 27)) controls++;
   }
   return controls * 7 > text.length * 0.6;
+};
+
+/** The white space outside ASCII, as UTF-8 read in Latin-1. */
+const WIDE_SPACE = /\xc2\xa0|\xe1\x9a\x80|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80|\xef\xbb\xbf/g;
+
+/** In a phrase any white space matches any other, so the scanner must see every kind as that. */
+const blankWideSpaces = (window: Buffer): void => {
+  if (isAscii(window)) return;
+  for (const { 0: space, index } of window.toString("latin1").matchAll(WIDE_SPACE))
+    window.fill(" ", index, index + space.length);
 };
 
 export class SegmentBuilder {
@@ -84,6 +95,7 @@ export class SegmentBuilder {
         return;
       }
       if (inverter.fill >= 1) await this.spill();
+      blankWideSpaces(text.subarray(start, end));
       const before = inverter.postings;
       const group = inverter.columns.group(labels);
       inverter.addWindow(text, start, end, extra, {

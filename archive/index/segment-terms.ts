@@ -1,9 +1,10 @@
 /** Reads a whole segment term by term, a few blocks at a time. */
-import { DictionaryCursor } from "./dictionary.js";
+import { DictionaryCursor, lastAtMost } from "./dictionary.js";
 import type { Postings } from "./postings.js";
 import type { BlockStore, Segment } from "./segment.js";
 
-const BLOCKS_AT_ONCE = 16;
+/** Or as many as one dictionary block names. */
+const BLOCKS_AT_ONCE = 48;
 const NO_BYTES = new Uint8Array(0);
 
 export class SegmentTerms {
@@ -46,8 +47,8 @@ export class SegmentTerms {
 
   private async load(): Promise<void> {
     const { blocks } = this.segment.dictionary;
-    const last = blocks[Math.min(this.upcoming + BLOCKS_AT_ONCE, blocks.length) - 1] ?? 0;
     this.firstLoaded += this.loaded.length;
+    const last = blocks[Math.max(this.upcoming, lastAtMost(blocks, this.firstLoaded + BLOCKS_AT_ONCE))] ?? 0;
     this.loaded = await this.store.read(this.segment.id, this.firstLoaded, last + 1 - this.firstLoaded);
   }
 }

@@ -37,6 +37,22 @@ export const termId = (field: Field, text: string): TermId => {
 export const anchorId = (left: TermId, right: TermId): TermId =>
   join(scramble(left / 2 ** 16) + ((right / 2 ** 16) | 0), scramble((left | 0) + 5) ^ right);
 
+/**
+ * Two words with white space between them give one of this many ids, from 1. A phrase of common words stands only in
+ * windows that have all its pairs, which are few. Sharing the ids keeps the dictionary from growing with the pairs.
+ */
+export const PAIR_IDS = 1 << 15;
+
+export const pairId = (left: TermId, right: TermId): TermId => 1 + ((Math.imul(left | 0, 0x9e3779b1) ^ right) >>> 17);
+
+export const isSpace = (text: Uint8Array, from: number, to: number): boolean => {
+  for (let at = from; at < to; at++) {
+    const byte = text[at] ?? 0;
+    if (byte !== 32 && (byte < 9 || byte > 13)) return false;
+  }
+  return true;
+};
+
 const LONGEST_JOINT = 3;
 
 /** Whether a byte may stand between the two words of an anchor. */

@@ -20,7 +20,7 @@ type Message<Local> =
 
 interface Port<Local> {
   on(event: "message", listener: (message: Message<Local>) => void): unknown;
-  postMessage(message: unknown): void;
+  postMessage(message: unknown, transfer?: ReadonlyArray<ArrayBuffer>): void;
 }
 
 export interface Peer<Remote extends Calls<Remote>> {
@@ -32,18 +32,32 @@ export interface Peer<Remote extends Calls<Remote>> {
   readonly abort: (error: unknown) => void;
 }
 
+/** A larger buffer is never a part of Node's pool, nor one that a native module made. */
+const LARGEST_COPIED = 64 * 1024;
+
+const largeBuffersIn = (value: unknown): Array<ArrayBuffer> => {
+  if (!ArrayBuffer.isView(value))
+    return typeof value === "object" && value !== null ? Object.values(value).flatMap(largeBuffersIn) : [];
+  return value.byteLength > LARGEST_COPIED && value.buffer instanceof ArrayBuffer ? [value.buffer] : [];
+};
+
+/** What the `handedOver` calls and replies hold is moved, not copied twice, so the sender must have no more use for it. */
 export const connect = <Local extends Calls<Local>, Remote extends Calls<Remote>>(
   port: Port<Local>,
   local: Local,
+  handedOver: ReadonlyArray<keyof Local | keyof Remote>,
 ): Peer<Remote> => {
   const waiting = new Map<number, { resolve: (value: never) => void; reject: (error: unknown) => void }>();
   let calls = 0;
   let aborted: { readonly error: unknown } | undefined;
 
+  const moved = (name: keyof Local | keyof Remote, value: unknown): Array<ArrayBuffer> =>
+    handedOver.includes(name) ? largeBuffersIn(value) : [];
+
   port.on("message", (message) => {
     if ("call" in message) {
       local[message.name](...message.parameters).then(
-        (value) => port.postMessage({ reply: message.call, value }),
+        (value) => port.postMessage({ reply: message.call, value }, moved(message.name, value)),
         (error: unknown) => port.postMessage({ reply: message.call, error }),
       );
       return;
@@ -59,7 +73,7 @@ export const connect = <Local extends Calls<Local>, Remote extends Calls<Remote>
       new Promise((resolve, reject) => {
         if (aborted) return reject(aborted.error);
         waiting.set(++calls, { resolve, reject });
-        port.postMessage({ call: calls, name, parameters });
+        port.postMessage({ call: calls, name, parameters }, moved(name, parameters));
       }),
     abort: (error) => {
       aborted ??= { error };

@@ -3,7 +3,7 @@
  * 64-bit hash of its bytes, so it is decoded, split and stemmed only when it is first seen.
  */
 import { wordTerms } from "../../text/words.js";
-import { type TermId, termId } from "./term-ids.js";
+import { PAIR_IDS, type TermId, termId } from "./term-ids.js";
 
 const SLOTS = 1 << 19;
 export const MAX_TERMS = 380_000;
@@ -24,7 +24,7 @@ export const TAIL = 7;
 const ROW = 8;
 
 export class Vocabulary {
-  /** The id of each term, by its number. */
+  /** The id of each term, by its number. The id of a pair of words is its own number. */
   readonly ids = new Float64Array(MAX_TERMS);
   readonly rows = new Int32Array(MAX_WORDS * ROW);
   /** The term numbers of all words, one run after another. */
@@ -32,9 +32,13 @@ export class Vocabulary {
   /** Slots hold a number plus one; 0 is empty. */
   private readonly termSlots = new Int32Array(SLOTS);
   private readonly wordSlots = new Int32Array(SLOTS);
-  private terms = 0;
+  private terms = PAIR_IDS + 1;
   private words = 0;
   private wordTermsEnd = 0;
+
+  constructor() {
+    for (let pair = 1; pair <= PAIR_IDS; pair++) this.ids[pair] = pair;
+  }
 
   /** 1 when another window might not fit. */
   get fill(): number {
@@ -48,13 +52,14 @@ export class Vocabulary {
   clear(): void {
     this.termSlots.fill(0);
     this.wordSlots.fill(0);
-    this.terms = 0;
+    this.terms = PAIR_IDS + 1;
     this.words = 0;
     this.wordTermsEnd = 0;
   }
 
   /** The number of a term, which is added if it is new. */
   term(id: TermId): number {
+    if (id <= PAIR_IDS) return id | 0;
     for (let slot = id & (SLOTS - 1); ; slot = (slot + 1) & (SLOTS - 1)) {
       const term = (this.termSlots[slot] ?? 0) - 1;
       if (term < 0) {

@@ -1,5 +1,6 @@
 /** The entry point of the thread that inverts and merges, so that writes and searches never wait for either. */
 import { parentPort, workerData } from "node:worker_threads";
+import { DAEMON_MIB, watchBuffers } from "../daemon/memory.js";
 import { digestSegment } from "./digest.js";
 import { mergeSegments } from "./merge.js";
 import type { BlockStore } from "./segment.js";
@@ -8,6 +9,8 @@ import { connect, type WorkerCalls } from "./thread-calls.js";
 
 if (parentPort === null) throw new Error("the index worker must run in a worker thread");
 
+if (globalThis.gc) watchBuffers(globalThis.gc, DAEMON_MIB);
+
 let lastId = Number(workerData);
 const nextId = (): number => ++lastId;
 
@@ -15,11 +18,32 @@ const store: BlockStore = {
   read: (...parameters) => owner.call("read", ...parameters),
   write: (...parameters) => owner.call("write", ...parameters),
 };
-const builder = new SegmentBuilder(store, nextId);
+/** Its buffers are a seventh of the daemon. */
+let builder: SegmentBuilder | undefined;
+let isBuilding = false;
 
-const owner = connect<WorkerCalls, BlockStore>(parentPort, {
-  add: (pieces) => builder.add(pieces),
-  seal: () => builder.seal(),
-  merge: (inputs) => mergeSegments(store, nextId(), inputs),
+/** Such a merge needs the memory that an idle builder holds. */
+const LARGE_MERGE_WINDOWS = 100_000;
+
+const calls: WorkerCalls = {
+  add: (pieces) => {
+    isBuilding = true;
+    builder ??= new SegmentBuilder(store, nextId);
+    return builder.add(pieces);
+  },
+  seal: async () => {
+    const built = (await builder?.seal()) ?? { segments: [], shortfalls: [] };
+    isBuilding = false;
+    return built;
+  },
+  merge: (inputs) => {
+    if (!isBuilding && inputs.reduce((sum, { keep }) => sum + keep.length, 0) > LARGE_MERGE_WINDOWS) {
+      builder = undefined;
+      globalThis.gc?.();
+    }
+    return mergeSegments(store, nextId(), inputs);
+  },
   digest: (input) => digestSegment(store, input),
-});
+};
+
+const owner = connect<WorkerCalls, BlockStore>(parentPort, calls, ["seal", "merge"]);

@@ -2,9 +2,10 @@
 import { Context, Effect, Layer } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
 import { MigrationState, type Phase } from "../../schemas/archive/migration.js";
+import type { Change } from "../store/entries.js";
 import { jsonValue } from "../store/json-value.js";
 import { settingKey } from "../store/keys.js";
-import { type Change, Rocks } from "../store/rocks.js";
+import { Rocks } from "../store/rocks.js";
 import { admits, afterEvent, afterNewWrite, type Origin } from "./phases.js";
 import { standingOf } from "./snapshot.js";
 

@@ -8,11 +8,12 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Compacted } from "../../schemas/archive/results.js";
 import { Indexer } from "../index/indexer.js";
 import { type Body, chunkKeysOf } from "../store/body.js";
+import type { Change } from "../store/entries.js";
 import { diskBytes } from "../store/folder.js";
 import { PREFIX, settingKey, under } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
 import { Records } from "../store/records.js";
-import { type Change, Rocks } from "../store/rocks.js";
+import { Rocks } from "../store/rocks.js";
 import { Uploads } from "../store/uploads.js";
 import { Writer } from "../store/writer.js";
 
@@ -83,6 +84,7 @@ export const layer: Layer.Layer<Compactor, never, Rocks | Records | Liveness | W
         const forgotten = states.count(0).forgotten;
         yield* indexer.purge;
         yield* sweepChunks;
+        yield* writer.exclusively(() => rocks.dropJournal, UPKEEP);
         yield* rocks.index.compact;
         yield* rocks.records.compact;
         // What was forgotten meanwhile may have been passed already, and needs another round.

@@ -7,6 +7,7 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { ForgetRequest } from "../../schemas/archive/requests.js";
 import type { Forgotten } from "../../schemas/archive/results.js";
 import type { DocumentFields } from "../../schemas/document.js";
+import type { Change } from "../store/entries.js";
 import { type Head, readHead, tracesOf } from "../store/head.js";
 import { decoding, jsonBytes } from "../store/json-value.js";
 import { detailsKey, headKey, recordKey, retryKey } from "../store/keys.js";
@@ -14,7 +15,7 @@ import { Liveness, stateChange } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
 import { contentDigest, type StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
-import { type Change, Rocks } from "../store/rocks.js";
+import { Rocks } from "../store/rocks.js";
 import { Writer } from "../store/writer.js";
 import { MARK_COMPACTION_DUE } from "./compactor.js";
 

@@ -1,13 +1,10 @@
 /** Which window of a long document to give for a hit. This never changes the order or the scores of documents. */
-import { Effect } from "effect";
-import type { StoreError } from "../../schemas/archive/errors.js";
 import type { ByteRange } from "../../text/windows.js";
 import type { Address, IndexView } from "../index/view.js";
-import type { Records } from "../store/records.js";
 import type { Clause } from "./bm25.js";
 import { type Candidate, candidatesAt, type Place, placeOf } from "./candidate.js";
 import type { Stretch } from "./passage.js";
-import type { WindowText, WindowTexts } from "./window-texts.js";
+import type { WindowText } from "./window-texts.js";
 
 /** How many windows to each side are scored, how many of them are read, and the least share of BM25 that those have. */
 const REACH = 1024;
@@ -22,39 +19,31 @@ const beside = (view: IndexView, { address, sequence }: Place, step: -1 | 1): Pl
 
 /**
  * BM25 cannot tell a window that has the query's words in one passage from one that has them scattered, so the best
- * few are read. `passageScore` judges a window whose text has been read.
+ * few other windows of a hit's document are worth reading.
  */
-export const windowWithBestPassage = (
-  view: IndexView,
-  clauses: ReadonlyArray<Clause>,
-  texts: WindowTexts,
+export const rivalsOf = (view: IndexView, clauses: ReadonlyArray<Clause>, found: Candidate): Array<Candidate> => {
+  const { sequence } = found.columns;
+  const addresses: Array<Address> = [];
+  for (const step of [-1, 1]) {
+    for (let moved = step; Math.abs(moved) <= REACH && sequence[found.window + moved] === found.sequence; moved += step)
+      addresses.push(found.address + moved);
+  }
+  return [...candidatesAt(view, clauses, addresses).values()]
+    .filter(({ parts }) => parts.text > CLOSE * found.parts.text)
+    .sort((one, other) => other.parts.text - one.parts.text)
+    .slice(0, RIVALS);
+};
+
+/** `passageScore` judges a window whose text has been read. */
+export const withBestPassage = (
   found: Candidate,
+  rivals: ReadonlyArray<Candidate>,
   passageScore: (address: Address) => number,
-): Effect.Effect<Place, StoreError, Records> =>
-  Effect.gen(function* () {
-    const { sequence } = found.columns;
-    const addresses: Array<Address> = [];
-    for (const step of [-1, 1]) {
-      for (
-        let moved = step;
-        Math.abs(moved) <= REACH && sequence[found.window + moved] === found.sequence;
-        moved += step
-      ) {
-        addresses.push(found.address + moved);
-      }
-    }
-    const rivals = [...candidatesAt(view, clauses, addresses).values()]
-      .filter(({ parts }) => parts.text > CLOSE * found.parts.text)
-      .sort((one, other) => other.parts.text - one.parts.text)
-      .slice(0, RIVALS);
-    if (rivals.length === 0) return found;
-    yield* texts.read(rivals);
-    const scored = [found, ...rivals].map((place) => ({
-      place,
-      score: place.parts.text + passageScore(place.address),
-    }));
-    return scored.reduce((best, next) => (next.score > best.score ? next : best)).place;
-  });
+): Place => {
+  if (rivals.length === 0) return found;
+  const scored = [found, ...rivals].map((place) => ({ place, score: place.parts.text + passageScore(place.address) }));
+  return scored.reduce((best, next) => (next.score > best.score ? next : best)).place;
+};
 
 const rangeOf = ({ columns, window }: Place): ByteRange => {
   const start = columns.start[window] ?? 0;

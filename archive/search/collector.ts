@@ -11,8 +11,11 @@ export const bestFirst = (one: Scored, other: Scored): number => other.score - o
 export class Collector {
   /** A window that scores less cannot enter. */
   threshold = 0;
-  private kept: Array<Scored> = [];
-  private lastOwner = -1;
+  /** The worst is first. */
+  private readonly heap: Array<Scored> = [];
+  /** The best window so far of the latest owner. */
+  private open: Scored | undefined;
+  private owner = -1;
 
   constructor(private readonly k: number) {}
 
@@ -23,19 +26,36 @@ export class Collector {
   offer(address: Address, exactScore: number, owner: number): void {
     const score = Math.fround(exactScore);
     if (score < this.threshold) return;
-    const { kept } = this;
-    if (owner === this.lastOwner) {
-      if (score > (kept.at(-1)?.score ?? 0)) kept[kept.length - 1] = { address, score };
-      return;
-    }
-    // Trimming now and then costs less than a heap, and the threshold is nearly as good.
-    if (kept.length >= this.k * 1.5) this.threshold = this.finish().at(-1)?.score ?? 0;
-    this.kept.push({ address, score });
-    this.lastOwner = owner;
+    if (owner !== this.owner) this.close();
+    if (this.open === undefined || score > this.open.score) this.open = { address, score };
+    this.owner = owner;
   }
 
   finish(): ReadonlyArray<Scored> {
-    this.kept = this.kept.sort(bestFirst).slice(0, this.k);
-    return this.kept;
+    this.close();
+    return this.heap.toSorted(bestFirst);
+  }
+
+  private close(): void {
+    const { heap, open } = this;
+    this.open = undefined;
+    if (open === undefined) return;
+    if (heap.length === this.k) this.replaceWorst(open);
+    else if (heap.push(open) === this.k) heap.sort(bestFirst).reverse();
+    if (heap.length === this.k) this.threshold = heap[0]?.score ?? 0;
+  }
+
+  private replaceWorst(scored: Scored): void {
+    const { heap } = this;
+    if (bestFirst(scored, heap[0] ?? scored) >= 0) return;
+    let at = 0;
+    for (let child = 1; child < heap.length; child = 2 * at + 1) {
+      if (bestFirst(heap[child] ?? scored, heap[child + 1] ?? heap[child] ?? scored) < 0) child++;
+      const worse = heap[child] ?? scored;
+      if (bestFirst(worse, scored) < 0) break;
+      heap[at] = worse;
+      at = child;
+    }
+    heap[at] = scored;
   }
 }

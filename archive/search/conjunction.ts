@@ -6,16 +6,14 @@ import { saturation } from "./bm25.js";
 import { Collector, type Scored } from "./collector.js";
 import type { SegmentFilter } from "./filter.js";
 
-/** The k densest in those terms. With no terms at all, the k latest windows. None if there are over `most`. */
+/** The k densest in those terms. With no terms at all, the k latest windows. */
 export const windowsWithAll = (
   view: IndexView,
   terms: ReadonlyArray<TermPostings>,
   filters: ReadonlyArray<SegmentFilter>,
   k: number,
-  most: number = Number.POSITIVE_INFINITY,
 ): ReadonlyArray<Scored> => {
   const top = new Collector(k);
-  let found = 0;
   const rarestFirst = terms.toSorted((one, other) => one.count - other.count);
   for (const [at, filter] of filters.entries()) {
     const lists = rarestFirst.map(({ lists }) => lists[at]);
@@ -30,7 +28,6 @@ export const windowsWithAll = (
         window = ahead;
         continue;
       }
-      if (++found > most) return [];
       const relativeLength = (filter.columns.length[window] ?? 0) / view.averageLength;
       const density = cursors.reduce((sum, { frequency }) => sum + saturation(frequency, relativeLength), 0);
       top.offer(base + window, density, base + window);

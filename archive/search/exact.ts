@@ -15,26 +15,10 @@ const LARGEST_BATCH = 256;
 /** An anchor that no more documents hold than this is what the query is about, whatever words stand around it. */
 const FEW_DOCUMENTS = 12;
 
-/** Words that mark a pasted failure. Its other words are often common, and only the exact text will do. */
-const FAILURE =
-  /\b(?:failed to|cannot|can't|could not|couldn't|unable to|timed out|no such|not found|is not an?|permission denied|connection refused)\b/i;
-
-interface Effort {
-  /** How many proposed windows are read before the search for a literal gives up. */
-  readonly reads: number;
-  /** Once a text that holds it is found, no more than this many. */
-  readonly readsWhenFound: number;
-  /** Words that occur together in more windows than this are keywords, and not looked for as they are written. */
-  readonly mostWindows: number;
-}
-
-const effortFor = ({ text, form }: Literal): Effort => {
-  const anyNumber = Number.POSITIVE_INFINITY;
-  if (form === "verbatim") return { reads: 2048, readsWhenFound: 2048, mostWindows: anyNumber };
-  if (form === "anchor") return { reads: 512, readsWhenFound: 512, mostWindows: anyNumber };
-  if (form === "phrase" && FAILURE.test(text)) return { reads: 4096, readsWhenFound: 64, mostWindows: anyNumber };
-  const reads = form === "token" ? 32 : /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 64;
-  return { reads, readsWhenFound: reads, mostWindows: 1000 };
+/** How many proposed windows are read before the search for a literal gives up. */
+const readsFor = ({ text, form }: Literal): number => {
+  if (form === "phrase") return /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 64;
+  return { verbatim: 2048, anchor: 512, token: 32 }[form];
 };
 
 /** Windows that hold the literal. It stops once `enough` documents hold it exactly as written. */
@@ -46,8 +30,7 @@ export const windowsHolding = (
 ): Effect.Effect<ReadonlyArray<Address>, StoreError, Records> =>
   Effect.gen(function* () {
     if (terms === undefined) return [];
-    const { reads, readsWhenFound, mostWindows } = effortFor(literal);
-    const proposed = windowsWithAll(searched.view, terms, searched.filters, Math.max(enough, reads), mostWindows);
+    const proposed = windowsWithAll(searched.view, terms, searched.filters, Math.max(enough, readsFor(literal)));
     const match = matcherFor(literal);
     const holding: Array<Address> = [];
     const settled = new Set<number>();
@@ -56,7 +39,6 @@ export const windowsHolding = (
       from < proposed.length && settled.size < enough;
       from += size, size = Math.min(2 * size, LARGEST_BATCH)
     ) {
-      if (settled.size > 0 && from >= Math.max(enough, readsWhenFound)) break;
       const places = proposed
         .slice(from, from + size)
         .map(({ address }) => placeOf(searched.view, address))

@@ -1,5 +1,6 @@
 /** Which windows a search may see. The top-k loops ask before they score, so a narrow scope loses no hits. */
-import { type Columns, KIND, LABELS, PROJECT } from "../index/columns.js";
+import { type Columns, KIND, LABELS, labelOf, PROJECT } from "../index/columns.js";
+import { lastAtMost } from "../index/dictionary.js";
 import { END } from "../index/postings.js";
 import { termId } from "../index/term-ids.js";
 import type { IndexView } from "../index/view.js";
@@ -13,20 +14,36 @@ export interface Visibility {
   readonly now: number;
 }
 
+/** Ascending stretches of windows, outside which none is in scope. */
+interface Ranges {
+  readonly starts: ReadonlyArray<number>;
+  readonly ends: ReadonlyArray<number>;
+}
+
+const IN_SCOPE = 1;
+const OUT_OF_SCOPE = 2;
+
 export class SegmentFilter {
+  /** By group; 0 until it is asked about. */
+  private readonly verdicts: Uint8Array;
+
   constructor(
     readonly columns: Columns,
-    /** 1 for each group in scope; undefined if all are. */
-    private readonly groups: Uint8Array | undefined,
+    private readonly ranges: Ranges,
+    private readonly isInScope: (window: number) => boolean,
     private readonly before: number,
     private readonly states: VersionStates,
     private readonly now: number,
-  ) {}
+  ) {
+    this.verdicts = new Uint8Array(columns.labels.length / LABELS);
+  }
 
   allows(window: number): boolean {
-    const { columns, groups } = this;
+    const { columns, verdicts } = this;
+    const group = columns.group[window] ?? 0;
+    verdicts[group] ||= this.isInScope(window) ? IN_SCOPE : OUT_OF_SCOPE;
     return (
-      (groups === undefined || groups[columns.group[window] ?? 0] === 1) &&
+      verdicts[group] === IN_SCOPE &&
       (columns.time[window] ?? 0) < this.before &&
       this.states.isLive(columns.sequence[window] ?? 0, this.now)
     );
@@ -34,18 +51,58 @@ export class SegmentFilter {
 
   /** The first allowed window at or after `from`. */
   next(from: number): number {
-    const { group } = this.columns;
-    const { groups } = this;
-    for (let window = from; window < group.length; window++) {
-      if (groups !== undefined) while (window < group.length && groups[group[window] ?? 0] === 0) window++;
-      if (window < group.length && this.allows(window)) return window;
+    const { starts, ends } = this.ranges;
+    for (let range = Math.max(0, lastAtMost(starts, from)); range < starts.length; range++) {
+      for (let window = Math.max(from, starts[range] ?? 0), end = ends[range] ?? 0; window < end; window++)
+        if (this.allows(window)) return window;
     }
     return END;
   }
+
+  /** Where the next long stretch without an allowed window begins, after one that is allowed. */
+  endOfRange(window: number): number {
+    return this.ranges.ends[lastAtMost(this.ranges.starts, window)] ?? END;
+  }
 }
 
-const labelIds = (names: ReadonlyArray<string> | undefined): ReadonlySet<number> | undefined =>
-  names && new Set(names.map((name) => termId("label", name)));
+/** Each run of windows of one project: where it starts, and the project. */
+interface Runs {
+  readonly firsts: Uint32Array;
+  readonly projects: Float64Array;
+}
+
+const knownRuns = new WeakMap<Columns, Runs>();
+
+const runsOf = (columns: Columns): Runs => {
+  const known = knownRuns.get(columns);
+  if (known) return known;
+  const firsts = [0];
+  for (let window = 1; window < columns.group.length; window++)
+    if (labelOf(columns, window, PROJECT) !== labelOf(columns, window - 1, PROJECT)) firsts.push(window);
+  const projects = Float64Array.from(firsts, (first) => labelOf(columns, first, PROJECT));
+  knownRuns.set(columns, { firsts: Uint32Array.from(firsts), projects });
+  return runsOf(columns);
+};
+
+/** Skipping fewer windows than this costs more than scoring them. */
+const SHORTEST_GAP = 64;
+
+const rangesOf = (columns: Columns, projects: ReadonlyArray<number> | undefined): Ranges => {
+  if (projects === undefined) return { starts: [0], ends: [columns.group.length] };
+  const runs = runsOf(columns);
+  const starts: Array<number> = [];
+  const ends: Array<number> = [];
+  for (let run = 0; run < runs.firsts.length; run++) {
+    if (!projects.includes(runs.projects[run] ?? 0)) continue;
+    const start = runs.firsts[run] ?? 0;
+    if (start - (ends.at(-1) ?? -SHORTEST_GAP) >= SHORTEST_GAP) starts.push(start);
+    ends[starts.length - 1] = runs.firsts[run + 1] ?? columns.group.length;
+  }
+  return { starts, ends };
+};
+
+const labelIds = (names: ReadonlyArray<string> | undefined): ReadonlyArray<number> | undefined =>
+  names?.map((name) => termId("label", name));
 
 /** A filter for each segment of the view. */
 export const filtersFor = (
@@ -55,17 +112,11 @@ export const filtersFor = (
 ): ReadonlyArray<SegmentFilter> => {
   const projects = labelIds(visible.projects);
   const kinds = labelIds(visible.kinds);
-  const groupsInScope = ({ labels }: Columns): Uint8Array => {
-    const groups = new Uint8Array(labels.length / LABELS);
-    for (let group = 0; group < groups.length; group++) {
-      const inProject = projects?.has(labels[group * LABELS + PROJECT] ?? 0) ?? true;
-      groups[group] = Number(inProject && (kinds?.has(labels[group * LABELS + KIND] ?? 0) ?? true));
-    }
-    return groups;
-  };
   const before = visible.before ?? Number.POSITIVE_INFINITY;
-  return view.segments.map(
-    ({ columns }) =>
-      new SegmentFilter(columns, projects || kinds ? groupsInScope(columns) : undefined, before, states, visible.now),
-  );
+  return view.segments.map(({ columns }) => {
+    const isInScope = (window: number): boolean =>
+      (projects?.includes(labelOf(columns, window, PROJECT)) ?? true) &&
+      (kinds?.includes(labelOf(columns, window, KIND)) ?? true);
+    return new SegmentFilter(columns, rangesOf(columns, projects), isInScope, before, states, visible.now);
+  });
 };

@@ -1,6 +1,6 @@
 /** Stretches of a query that are looked for as they are written, and how well a text holds one. */
 import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED, wordTerms } from "../../text/words.js";
-import { anchorId, isJoint, type TermId, termId } from "../index/term-ids.js";
+import { anchorId, isJoint, isSpace, pairId, type TermId, termId } from "../index/term-ids.js";
 
 export interface Literal {
   readonly text: string;
@@ -37,6 +37,8 @@ const TOKEN = /[a-z][A-Z]|[A-Za-z]\d|\d[a-z]|\w[._]\w|^-[a-z]|\w[+#]+$/;
 /** As in "this fails again: cannot open the socket". */
 const INTRODUCED = /:\s+(\S+\s+\S+\s+\S.*)$/s;
 
+const tidy = (text: string): string => text.replace(/\s+/g, " ");
+
 const keysOf = (text: string): Array<TermId> => {
   const keys = new Set<TermId>();
   let tail: TermId | undefined;
@@ -44,9 +46,8 @@ const keysOf = (text: string): Array<TermId> => {
   for (const { 0: raw, index } of text.matchAll(RAW_WORD)) {
     const word = wordTerms(raw);
     const gap = Buffer.from(text.slice(tailEnd, index));
-    if (tail !== undefined && word.head !== undefined && isJoint(gap, 0, gap.length)) {
-      keys.add(anchorId(tail, termId("text", word.head)));
-    }
+    const link = isSpace(gap, 0, gap.length) ? pairId : isJoint(gap, 0, gap.length) ? anchorId : undefined;
+    if (link && tail !== undefined && word.head !== undefined) keys.add(link(tail, termId("text", word.head)));
     for (const key of word.keys) keys.add(termId("text", key));
     tail = word.tail === undefined ? undefined : termId("text", word.tail);
     tailEnd = index + raw.length;
@@ -75,7 +76,7 @@ export const literalsOf = (query: string): ReadonlyArray<Literal> => {
     const word = token.length <= LONGEST_LITERAL ? token.replace(SENTENCE_MARKS, "") : "";
     add(word, formOf(word));
   }
-  return [...forms].slice(0, MOST_LITERALS).map(([text, form]) => ({ text, form, keys: keysOf(text) }));
+  return [...forms].slice(0, MOST_LITERALS).map(([text, form]) => ({ text, form, keys: keysOf(tidy(text)) }));
 };
 
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{N}_]`;
@@ -83,8 +84,6 @@ const STARTS_IN_WORD = new RegExp(`^${LETTER}`, "u");
 const ENDS_IN_WORD = new RegExp(`${LETTER}$`, "u");
 const JOINED_BEFORE = /\w[./\\-]$/;
 const JOINED_AFTER = /^[./\\-]\w/;
-
-const tidy = (text: string): string => text.replace(/\s+/g, " ");
 
 /** A hash and its abbreviation name one commit. A number and its first digits are different numbers. */
 const isSameHash = (one: string, other: string): boolean => {

@@ -6,18 +6,20 @@
  */
 import { END, type Postings, PostingsCursor } from "../index/postings.js";
 import type { IndexView } from "../index/view.js";
-import { type Clause, saturation, saturationBound } from "./bm25.js";
+import { B, type Clause, K1, saturationBound } from "./bm25.js";
 import { Collector, type Scored } from "./collector.js";
 import type { SegmentFilter } from "./filter.js";
 
 /** Keeps a bound above the score that it bounds, after the collector has rounded that. */
 const SLACK = 1 + 1e-6;
 
-const STRETCH = 2048;
+const STRETCH = 4096;
 /** Scratch space for one stretch. Scoring is synchronous, so every search can share it. */
 const batch = { windows: new Int32Array(STRETCH), frequencies: new Int32Array(STRETCH) };
 const sums = new Float64Array(STRETCH);
 const proposed = new Int32Array(STRETCH / 32);
+/** The windows that can still reach the threshold, ascending, and their scores so far. */
+const contenders = { windows: new Int32Array(STRETCH + 1), scores: new Float64Array(STRETCH + 1) };
 
 class Scorer {
   readonly cursor: PostingsCursor;
@@ -27,6 +29,10 @@ class Scorer {
   boundWithWeaker = 0;
   private readonly weight: number;
   private readonly isFlat: boolean;
+  /** `saturation` times the weight, as most × frequency ÷ (frequency + base + perWord × length). */
+  private readonly most: number;
+  private readonly base: number;
+  private readonly perWord: number;
 
   constructor(
     clause: Clause,
@@ -35,6 +41,9 @@ class Scorer {
   ) {
     this.weight = clause.weight;
     this.isFlat = clause.field !== "text";
+    this.most = this.isFlat ? this.weight : this.weight * (K1 + 1);
+    this.base = this.isFlat ? 0 : K1 * (1 - B);
+    this.perWord = this.isFlat ? 0 : (K1 * B) / averageLength;
     this.cursor = new PostingsCursor(postings);
     for (this.cursor.skipBlocks(0); this.cursor.blockEnd < END; this.cursor.skipBlocks(this.cursor.blockEnd + 1)) {
       this.bound = Math.max(this.bound, this.blockBound());
@@ -48,47 +57,71 @@ class Scorer {
     return SLACK * this.weight * (this.isFlat ? 1 : saturationBound(maxFrequency, minSpacing / this.averageLength));
   }
 
-  score(frequency: number, length: number): number {
-    return this.isFlat ? this.weight : this.weight * saturation(frequency, length / this.averageLength);
-  }
-
-  /** Adds its scores for the stretch that starts at `start`, and proposes those windows. */
-  propose(start: number, lengths: Uint16Array): void {
+  /** Adds its scores for a stretch, and proposes those windows. */
+  propose(start: number, end: number, lengths: Uint16Array): void {
     const { windows, frequencies } = batch;
-    const count = this.cursor.drain(start + STRETCH, batch);
+    const { most, base, perWord } = this;
+    const count = this.cursor.drain(end, batch);
     for (let at = 0; at < count; at++) {
       const window = windows[at] ?? 0;
+      const frequency = frequencies[at] ?? 0;
       const place = window - start;
-      sums[place] = (sums[place] ?? 0) + this.score(frequencies[at] ?? 0, lengths[window] ?? 0);
+      sums[place] = (sums[place] ?? 0) + (most * frequency) / (frequency + base + perWord * (lengths[window] ?? 0));
       proposed[place >>> 5] = (proposed[place >>> 5] ?? 0) | (1 << place);
     }
   }
+
+  /** Adds its scores to the first `count` contenders, keeps those that then have `least`, and gives their number. */
+  narrow(count: number, least: number, lengths: Uint16Array): number {
+    const { windows, scores } = contenders;
+    const { cursor, most, base, perWord } = this;
+    let kept = 0;
+    for (let at = 0; at < count; at++) {
+      const window = windows[at] ?? 0;
+      let score = scores[at] ?? 0;
+      if (cursor.seek(window) === window)
+        score += (most * cursor.frequency) / (cursor.frequency + base + perWord * (lengths[window] ?? 0));
+      windows[kept] = window;
+      scores[kept] = score;
+      kept += Number(score >= least);
+    }
+    return kept;
+  }
 }
 
-/** Completes the scores of the proposed windows that can still reach the threshold, and clears the scratch space. */
+/** Makes contenders of the proposed windows that have `least`, gives their number, and clears the scratch space. */
+const takeProposed = (start: number, end: number, least: number): number => {
+  const { windows, scores } = contenders;
+  let count = 0;
+  for (let word = 0; word * 32 < end - start; word++) {
+    for (let bits = proposed[word] ?? 0; bits !== 0; bits &= bits - 1) {
+      const place = word * 32 + 31 - Math.clz32(bits & -bits);
+      const score = sums[place] ?? 0;
+      sums[place] = 0;
+      windows[count] = start + place;
+      scores[count] = score;
+      count += Number(score >= least);
+    }
+    proposed[word] = 0;
+  }
+  return count;
+};
+
+/** Completes the scores of the proposed windows that can still reach the threshold, and offers them. */
 const offerStretch = (
-  start: number,
+  [start, end]: readonly [number, number],
   optional: ReadonlyArray<Scorer>,
   filter: SegmentFilter,
   base: number,
   top: Collector,
 ): void => {
   const { length, sequence } = filter.columns;
-  const mostToGain = optional[0]?.boundWithWeaker ?? 0;
-  for (let word = 0; word < proposed.length; word++) {
-    for (let bits = proposed[word] ?? 0; bits !== 0; bits &= bits - 1) {
-      const place = word * 32 + 31 - Math.clz32(bits & -bits);
-      const window = start + place;
-      let score = sums[place] ?? 0;
-      sums[place] = 0;
-      if (score * SLACK + mostToGain < top.threshold || !filter.allows(window)) continue;
-      for (const scorer of optional) {
-        if (score * SLACK + scorer.boundWithWeaker < top.threshold) break;
-        if (scorer.cursor.seek(window) === window) score += scorer.score(scorer.cursor.frequency, length[window] ?? 0);
-      }
-      if (score * SLACK >= top.threshold) top.offer(base + window, score, sequence[window] ?? 0);
-    }
-    proposed[word] = 0;
+  const leastBefore = (at: number): number => (top.threshold - (optional[at]?.boundWithWeaker ?? 0)) / SLACK;
+  let count = takeProposed(start, end, leastBefore(0));
+  for (const [at, scorer] of optional.entries()) count = scorer.narrow(count, leastBefore(at + 1), length);
+  for (let at = 0; at < count; at++) {
+    const window = contenders.windows[at] ?? 0;
+    if (filter.allows(window)) top.offer(base + window, contenders.scores[at] ?? 0, sequence[window] ?? 0);
   }
 };
 
@@ -127,9 +160,9 @@ const collect = (scorers: ReadonlyArray<Scorer>, filter: SegmentFilter, base: nu
     for (const { cursor } of essential) start = Math.min(start, cursor.seek(from));
     from = filter.next(start);
     if (from !== start || from === END) continue;
-    for (const scorer of essential) scorer.propose(start, filter.columns.length);
-    offerStretch(start, optional, filter, base, top);
-    from = start + STRETCH;
+    from = Math.min(start + STRETCH, filter.endOfRange(start));
+    for (const scorer of essential) scorer.propose(start, from, filter.columns.length);
+    offerStretch([start, from], optional, filter, base, top);
   }
 };
 

@@ -1,7 +1,6 @@
 /** Where in a window's text the query's terms stand: how close together, and which stretch to show. */
 import { isWordByte } from "../../text/cuts.js";
-import { isStopWord } from "../../text/stop-words.js";
-import { wordTerms } from "../../text/words.js";
+import { countsAsWord, finderOf, sketchOf } from "./word-sketches.js";
 
 export interface Occurrence {
   readonly term: string;
@@ -14,51 +13,28 @@ export interface Occurrence {
 
 const NEAR_WORDS = 3;
 const SNIPPET_LENGTH = 240;
-const REMEMBERED = 1 << 15;
-
-interface Analysed {
-  readonly word: string;
-  readonly terms: ReadonlyArray<string>;
-  readonly counts: boolean;
-}
-
-/** Stemming dominates the cost of reading a window, and searches keep meeting the same words. One slot to a hash. */
-const remembered = new Array<Analysed | undefined>(REMEMBERED).fill(undefined);
-
-const analyse = (text: string, from: number, to: number, hash: number): Analysed => {
-  const slot = (hash ^ (hash >>> 15)) & (REMEMBERED - 1);
-  const known = remembered[slot];
-  if (known?.word.length === to - from && text.startsWith(known.word, from)) return known;
-  // A copy, because a substring would keep its whole window alive.
-  const word = Buffer.from(text.slice(from, to)).toString();
-  const analysed = { word, terms: wordTerms(word).terms, counts: !isStopWord(word) };
-  if (word.length <= 32) remembered[slot] = analysed;
-  return analysed;
-};
-
-/** A byte that rules out most terms before a lookup. */
-const outlineOf = (term: string): number => (term.charCodeAt(0) + 31 * term.length) & 255;
+const ASCII_WORD = Uint8Array.from({ length: 0x80 }, (_, code) => Number(isWordByte(code)));
 
 export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>): Array<Occurrence> => {
+  const finder = finderOf(weights);
   const occurrences: Array<Occurrence> = [];
-  const outlines = new Uint8Array(256);
-  for (const term of weights.keys()) outlines[outlineOf(term)] = 1;
   let position = 0;
   for (let at = 0; at < text.length; at++) {
     const start = at;
-    let hash = 0;
-    for (; at < text.length && isWordByte(text.charCodeAt(at)); at++)
-      hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-    if (at === start) continue;
-    const { word, terms, counts } = analyse(text, start, at, hash);
-    for (const term of terms) {
-      const weight = outlines[outlineOf(term)] ? weights.get(term) : undefined;
-      if (weight === undefined) continue;
-      // Text without spaces is one long raw word.
-      const inside = word.length > 32 ? Math.max(0, word.toLowerCase().indexOf(term)) : 0;
-      occurrences.push({ term, weight, at: start + inside, position });
+    let hash = 0x1505;
+    let check = 0;
+    for (; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code < 0x80 && ASCII_WORD[code] === 0) break;
+      hash = Math.imul(hash ^ code, 0x01000193);
+      check = (Math.imul(check, 0x9e3779b1) + code) ^ (check >>> 17);
     }
-    if (counts) position++;
+    if (at === start) continue;
+    const row = sketchOf(text, start, at, hash, check);
+    if (finder.mayMatch(row))
+      for (const { term, weight, inside } of finder.matches(text.slice(start, at)))
+        occurrences.push({ term, weight, at: start + inside, position });
+    position += countsAsWord(row);
   }
   return occurrences.sort((one, other) => one.at - other.at);
 };

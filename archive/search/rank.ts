@@ -4,7 +4,7 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Address } from "../index/view.js";
 import type { Records } from "../store/records.js";
 import type { Rocks } from "../store/rocks.js";
-import { windowAround, windowWithBestPassage } from "./best-window.js";
+import { rivalsOf, windowAround, withBestPassage } from "./best-window.js";
 import { type Candidate, candidatesAt, placeOf, ranked, type Searched, scoreOf } from "./candidate.js";
 import { addContext, neighboursOf } from "./context.js";
 import { addExact, windowsHolding } from "./exact.js";
@@ -52,9 +52,11 @@ export const rank = (
       windowsHolding(searched, literal, texts, Math.max(HEAD, limit)),
     );
     const exact = new Set(holding.flat());
-    // Where the query is one literal and texts hold it, those come first, and the rest only fills the list.
-    const isAnswered = query.isOneLiteral && exact.size > 0;
     const holders = new Set([...exact].map((address) => placeOf(view, address).sequence)).size;
+    // Where the query is one literal and texts hold it, those come first, and the rest only fills the list.
+    const isPhrase = plan.literals.length === 1 && plan.literals[0]?.literal.form === "phrase";
+    const isAnswered =
+      holders >= (query.isOneLiteral ? 1 : isPhrase ? Math.max(HEAD, limit) : Number.POSITIVE_INFINITY);
     const wanted = isAnswered ? (holders < limit ? limit : 0) : Math.max(POOL, limit);
     const proposed = wanted > 0 ? topWindows(view, plan.clauses, filters, wanted).map(({ address }) => address) : [];
     const beside = isAnswered ? [] : proposed.slice(0, HEAD).flatMap((address) => neighboursOf(searched, address));
@@ -77,19 +79,20 @@ export const rank = (
     const passageScore = (address: Address): number =>
       densestStretch(occurrencesAt(address)).weight +
       WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
-    const hits: Array<Ranked> = [];
-    for (const candidate of best) {
-      const match = matches.get(candidate.address);
-      const isOpen = hits.length < REFINED && !isAnswered && match === undefined && query.words.length > 1;
-      const place = isOpen
-        ? yield* windowWithBestPassage(view, plan.clauses, texts, candidate, passageScore)
-        : candidate;
+    const rivals = best.map((candidate, at) =>
+      at < REFINED && !isAnswered && !matches.has(candidate.address) && query.words.length > 1
+        ? rivalsOf(view, plan.clauses, candidate)
+        : [],
+    );
+    yield* texts.read(rivals.flat());
+    const shown = best.flatMap((candidate, at) => {
+      const place = withBestPassage(candidate, rivals[at] ?? [], passageScore);
       const window = texts.get(place.address);
-      if (window === undefined) continue;
-      const stretch = match ?? densestStretch(occurrencesAt(place.address));
-      const around = windowAround(view, place, window, stretch);
-      if (around !== place) yield* texts.read([around]);
-      hits.push({ ...(texts.get(around.address) ?? window), candidate, snippet: snippetOf(window.text, stretch) });
-    }
-    return hits;
+      if (window === undefined) return [];
+      const stretch = matches.get(candidate.address) ?? densestStretch(occurrencesAt(place.address));
+      const snippet = snippetOf(window.text, stretch);
+      return [{ candidate, window, snippet, around: windowAround(view, place, window, stretch) }];
+    });
+    yield* texts.read(shown.map(({ around }) => around));
+    return shown.map(({ window, around, ...hit }) => ({ ...(texts.get(around.address) ?? window), ...hit }));
   });

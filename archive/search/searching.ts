@@ -3,6 +3,7 @@ import { Clock, Effect, Struct } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Scope } from "../../schemas/archive/requests.js";
 import type { Hit } from "../../schemas/archive/results.js";
+import { holdingBlocks } from "../index/block-cache.js";
 import { Catalog } from "../index/catalog.js";
 import { Indexer } from "../index/indexer.js";
 import { Liveness } from "../store/liveness.js";
@@ -29,7 +30,7 @@ export const searching = <A extends object, R>(
     const attempt: Effect.Effect<A & { readonly behind: number }, StoreError, R> = Effect.suspend(() => {
       const view = catalog.view();
       const filters = filtersFor(view, states, { projects, kinds: scope.kinds, before: scope.before, now });
-      return search({ view, filters }).pipe(
+      return holdingBlocks(search({ view, filters })).pipe(
         Effect.map((found) => ({ ...found, behind: Math.max(0, acknowledged - view.through) })),
         // A merge may delete the view's blocks under the search. Starting again is rare, and cheaper than locks.
         Effect.catchIf(

@@ -2,6 +2,8 @@
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Address } from "../index/view.js";
+import type { Sequence } from "../store/keys.js";
+import type { StoredRecord } from "../store/record.js";
 import { type Excerpt, Records } from "../store/records.js";
 import type { Place } from "./candidate.js";
 
@@ -11,6 +13,7 @@ export interface WindowText extends Excerpt {
 
 export class WindowTexts {
   private readonly known = new Map<Address, WindowText>();
+  private readonly records = new Map<Sequence, StoredRecord | undefined>();
 
   /** Undefined if it has not been read, or if its document was forgotten during the search. */
   get(address: Address): WindowText | undefined {
@@ -21,9 +24,11 @@ export class WindowTexts {
     return Effect.gen(this, function* () {
       const records = yield* Records;
       const unread = places.filter(({ address }) => !this.known.has(address));
-      const found = yield* records.get(unread.map(({ sequence }) => sequence));
-      const excerpts = unread.flatMap(({ address, columns, window }, at) => {
-        const record = found[at];
+      const sequences = [...new Set(unread.map(({ sequence }) => sequence))].filter((one) => !this.records.has(one));
+      const found = yield* records.get(sequences);
+      for (const [at, sequence] of sequences.entries()) this.records.set(sequence, found[at]);
+      const excerpts = unread.flatMap(({ address, columns, window, sequence }) => {
+        const record = this.records.get(sequence);
         const start = columns.start[window] ?? 0;
         return record ? [{ address, record, start, end: start + (columns.size[window] ?? 0) }] : [];
       });

@@ -1,7 +1,7 @@
 /** A document's text as it is stored: inside its record if short, else as LZ4 chunks addressed by their SHA-256. */
 import { compressSync, uncompressSync } from "lz4-napi";
+import type { Change } from "./entries.js";
 import { chunkKey, digestOf } from "./keys.js";
-import type { Change } from "./rocks.js";
 
 export const CHUNK_BYTES = 32 * 1024;
 const INLINE_BYTES = 1024;

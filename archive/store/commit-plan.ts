@@ -5,12 +5,14 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Once } from "../../schemas/archive/protocol.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import type { Body } from "./body.js";
+import type { Change } from "./entries.js";
 import { type Head, readHead, tracesOf } from "./head.js";
 import { jsonBytes } from "./json-value.js";
 import { headKey, retryKey, type Sequence } from "./keys.js";
+import type { KnownHeads } from "./known-heads.js";
 import { stateChange, type VersionStates } from "./liveness.js";
 import { contentDigest, recordChanges } from "./record.js";
-import type { Change, Family } from "./rocks.js";
+import type { Family } from "./rocks.js";
 
 /** A document that is hashed and compressed, which needs no lock. */
 export interface Prepared {
@@ -43,11 +45,14 @@ export class CommitPlan {
   private readonly values = new Map<string, Buffer>();
   private readonly retired = new Set<Sequence>();
 
-  constructor(private readonly states: VersionStates) {
+  constructor(
+    private readonly states: VersionStates,
+    private readonly known: KnownHeads,
+  ) {
     this.last = states.last;
   }
 
-  /** Reads what `add` needs. A new id, which is the usual case, costs one lookup. */
+  /** Reads what `add` needs.  */
   load(records: Family, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
     const read = (keys: ReadonlyArray<Buffer>): Effect.Effect<void, StoreError> =>
       Effect.map(records.get(keys), (values) => {
@@ -55,9 +60,11 @@ export class CommitPlan {
           if (value) this.values.set(keys[at]?.toString("latin1") ?? "", value);
       });
     const isKnown = ({ head }: Prepared): boolean => this.values.has(head.toString("latin1"));
-    return Effect.flatMap(read(documents.flatMap(({ head, supersededHeads }) => [head, ...supersededHeads])), () =>
-      this.values.size === 0 ? Effect.void : read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))),
-    );
+    const heads = documents
+      .flatMap(({ head, supersededHeads }) => [head, ...supersededHeads])
+      .filter(this.known.mayHave);
+    if (heads.length === 0) return Effect.void;
+    return Effect.flatMap(read(heads), () => read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))));
   }
 
   add({ fields, body, chunks, digest, head: key, supersededHeads, once }: Prepared): Outcome {
@@ -103,6 +110,7 @@ export class CommitPlan {
     const value = jsonBytes(head);
     this.values.set(key.toString("latin1"), value);
     this.changes.push([key, value]);
+    this.known.add(key);
   }
 
   private supersede(sequence: Sequence, by: Sequence): void {

@@ -27,8 +27,7 @@ export const layer: Layer.Layer<Identity, StoreError, Rocks> = Layer.effect(
       return yield* new StoreError({ store: rocks.store, reason: "newer-format", detail });
     }
     if (secret === undefined) return yield* rocks.corrupt("it has no secret for its locators");
-    if (found === undefined)
-      yield* Effect.zipRight(rocks.records.write([value.change({ format, secret })]), rocks.sync);
+    if (found === undefined) yield* rocks.records.write([value.change({ format, secret })]);
     return { format, secret: Buffer.from(secret, "base64") };
   }),
 );

@@ -1,7 +1,8 @@
 /** Stored values that are JSON. They are decoded through their schema, so damage shows as an error that names them. */
 import { Effect, Schema } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
-import type { Change, Family, Rocks } from "./rocks.js";
+import type { Change } from "./entries.js";
+import type { Family, Rocks } from "./rocks.js";
 
 export const jsonBytes = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 

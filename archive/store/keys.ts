@@ -3,7 +3,7 @@
  * RocksDB keeps deleted keys in its manifest.
  */
 import { hash } from "node:crypto";
-import type { Range } from "./rocks.js";
+import type { Range } from "./entries.js";
 
 /** The position of a document version in the order of admission, from 1. It is never used twice. */
 export type Sequence = number;

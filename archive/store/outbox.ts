@@ -20,6 +20,7 @@ export interface OutboxBatch {
 }
 
 const BATCH_BYTES = 512 * 1024;
+const BYTES_AT_ONCE = 8 * BATCH_BYTES;
 /** Parts of a very long text overlap by this much, so that words at their seam are whole in one of them. */
 const SEAM_BYTES = 1024;
 
@@ -63,18 +64,26 @@ const readBatch = (excerpts: ReadonlyArray<Excerpt>): Effect.Effect<OutboxBatch,
     return { pieces, through: last?.end === last?.record.body.bytes ? last?.record.sequence : undefined };
   });
 
-/** The current versions after `after`, up to and with `through`, in batches of bounded size. */
-export const readOutbox = (
+/**
+ * Hands `consume` the current versions after `after`, up to and with `through`, in batches of bounded size. The next
+ * batch is read meanwhile, unless either holds a long text.
+ */
+export const consumeOutbox = (
   after: Sequence,
   through: Sequence,
-): Stream.Stream<OutboxBatch, StoreError, Records | Liveness> =>
-  Stream.unwrap(
-    Effect.map(Effect.all([Records, Liveness]), ([records, states]) =>
-      records.between(after, through).pipe(
-        Stream.filter((record) => !states.isRetired(record.sequence)),
-        Stream.mapChunks((page) => Chunk.unsafeFromArray(inBatches(Chunk.toReadonlyArray(page).flatMap(excerptsOf)))),
-        Stream.rechunk(1),
-        Stream.mapEffect(readBatch),
-      ),
-    ),
-  );
+  consume: (batch: OutboxBatch) => Effect.Effect<void, StoreError>,
+): Effect.Effect<void, StoreError, Records | Liveness> =>
+  Effect.gen(function* () {
+    const [records, states, room] = yield* Effect.all([Records, Liveness, Effect.makeSemaphore(BYTES_AT_ONCE)]);
+    yield* records.between(after, through).pipe(
+      Stream.filter((record) => !states.isRetired(record.sequence)),
+      Stream.mapChunks((page) => Chunk.unsafeFromArray(inBatches(Chunk.toReadonlyArray(page).flatMap(excerptsOf)))),
+      Stream.rechunk(1),
+      Stream.mapEffect((excerpts) => {
+        const bytes = excerpts.reduce((sum, { start, end }) => sum + end - start, 0);
+        return Effect.zip(room.take(Math.min(bytes, BYTES_AT_ONCE)), readBatch(excerpts));
+      }),
+      Stream.buffer({ capacity: 1 }),
+      Stream.runForEach(([taken, batch]) => Effect.zipRight(consume(batch), room.release(taken))),
+    );
+  });

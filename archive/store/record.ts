@@ -6,9 +6,9 @@
 import { Schema, Struct } from "effect";
 import { DocumentFields, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Body } from "./body.js";
+import type { Change } from "./entries.js";
 import { jsonBytes, jsonReader } from "./json-value.js";
 import { detailsKey, digestOf, recordKey, type Sequence } from "./keys.js";
-import type { Change } from "./rocks.js";
 
 const BULKY = ["metadata", "sources", "annotations", "supersedes"] as const;
 const LARGEST_WHOLE_HEADER = 8192;

@@ -9,27 +9,15 @@ import { Chunk, Context, Effect, Layer, Option, Stream } from "effect";
 import type RocksDB from "rocksdb-native";
 import { StoreError } from "../../schemas/archive/errors.js";
 import { messageOf } from "../../schemas/message.js";
+import type { Change, Entry, Range } from "./entries.js";
 import { prepareFolder } from "./folder.js";
+import { Journal } from "./journal.js";
 import { loadNative } from "./native-module.js";
 import { makeWalSync } from "./wal-sync.js";
 
-/** A null value deletes the key. */
-export type Change = readonly [key: Uint8Array, value: Uint8Array | null];
-
-export interface Entry {
-  readonly key: Buffer;
-  readonly value: Buffer;
-}
-
-export interface Range {
-  readonly gt: Uint8Array;
-  readonly lt: Uint8Array;
-  readonly keysOnly?: boolean;
-}
-
 export interface Family {
   readonly get: (keys: ReadonlyArray<Uint8Array>) => Effect.Effect<ReadonlyArray<Buffer | null>, StoreError>;
-  /** Atomic, and visible when it succeeds. It survives the process at once, and the machine after a `sync`. */
+  /** Atomic, and visible when it succeeds. A write of records is then on disk, and must not overlap with another. */
   readonly write: (changes: ReadonlyArray<Change>) => Effect.Effect<void, StoreError>;
   /** Reads in pages and holds no iterator between them, since an open one keeps deleted bytes on disk. */
   readonly scan: (range: Range) => Stream.Stream<Entry, StoreError>;
@@ -46,8 +34,8 @@ export class Rocks extends Context.Tag("Rocks")<
     readonly store: string;
     readonly records: Family;
     readonly index: Family;
-    /** Calls must not overlap. */
-    readonly sync: Effect.Effect<void, StoreError>;
+    /** Leaves RocksDB's files the only ones that hold records. It must not overlap with a write of records. */
+    readonly dropJournal: Effect.Effect<void, StoreError>;
     readonly version: string;
     readonly corrupt: (detail: string) => StoreError;
     readonly failed: (cause: unknown) => StoreError;
@@ -61,7 +49,7 @@ const NO_BYTES = Buffer.alloc(0);
 /** Small buffers and no block cache keep the process small; the operating system caches the files anyway. */
 const OPTIONS = {
   columnFamilies: ["index"],
-  writeBufferSize: 8 * MIB,
+  writeBufferSize: 6 * MIB,
   blockCache: false,
   tableCacheIndexAndFilterBlocks: false,
   enableBlobFiles: true,
@@ -91,13 +79,32 @@ const storeError = (store: string, error: unknown): StoreError => {
 
 type Attempt = <A>(work: () => Promise<A>) => Effect.Effect<A, StoreError>;
 
-const makeFamily = (db: RocksDB, attempt: Attempt): Family => {
+const read = async (db: RocksDB, keys: ReadonlyArray<Uint8Array>): Promise<ReadonlyArray<Buffer | null>> => {
+  if (keys.length === 0) return [];
+  const batch = db.read({ capacity: keys.length, autoDestroy: true });
+  const values = keys.map((key) => batch.get(key));
+  batch.tryFlush();
+  return Promise.all(values);
+};
+
+const write = async (db: RocksDB, changes: ReadonlyArray<Change>): Promise<void> => {
+  if (changes.length === 0) return;
+  const batch = db.write({ capacity: changes.length, autoDestroy: true });
+  for (const [key, value] of changes) {
+    if (value === null) batch.tryDelete(key);
+    else batch.tryPut(key, value);
+  }
+  await batch.flush();
+};
+
+const makeFamily = (db: RocksDB, attempt: Attempt, journal?: Journal): Family => {
   const page = (
     { keysOnly, ...bounds }: Range,
     limit: number,
     reverse: boolean,
   ): Effect.Effect<Array<Entry>, StoreError> =>
     attempt(async () => {
+      await journal?.apply();
       const entries: Array<Entry> = [];
       for await (const { key, value } of db.iterator({
         ...bounds,
@@ -112,24 +119,8 @@ const makeFamily = (db: RocksDB, attempt: Attempt): Family => {
     });
 
   return {
-    get: (keys) =>
-      attempt(async () => {
-        if (keys.length === 0) return [];
-        const batch = db.read({ capacity: keys.length, autoDestroy: true });
-        const values = keys.map((key) => batch.get(key));
-        batch.tryFlush();
-        return Promise.all(values);
-      }),
-    write: (changes) =>
-      attempt(async () => {
-        if (changes.length === 0) return;
-        const batch = db.write({ capacity: changes.length, autoDestroy: true });
-        for (const [key, value] of changes) {
-          if (value === null) batch.tryDelete(key);
-          else batch.tryPut(key, value);
-        }
-        await batch.flush();
-      }),
+    get: (keys) => (keys.length === 0 ? Effect.succeed([]) : attempt(() => journal?.get(keys) ?? read(db, keys))),
+    write: (changes) => attempt(() => journal?.commit(changes) ?? write(db, changes)),
     scan: (range) =>
       Stream.paginateChunkEffect(range.gt, (gt) =>
         Effect.map(page({ ...range, gt }, PAGE, false), (entries) => [
@@ -173,11 +164,21 @@ export const layer = (store: string): Layer.Layer<Rocks, StoreError> =>
       );
       const wal = makeWalSync(folder, async () => (await db.currentWalFile()).number);
       yield* Effect.addFinalizer(() => Effect.ignore(attempt(wal.close)));
+      const journal = yield* Effect.acquireRelease(
+        attempt(() =>
+          Journal.open(folder, {
+            get: (keys) => read(db, keys),
+            write: (changes) => write(db, changes),
+            sync: wal.sync,
+          }),
+        ),
+        (open) => Effect.ignore(attempt(() => open.remove())),
+      );
       return {
         store,
-        records: makeFamily(db, attempt),
+        records: makeFamily(db, attempt, journal),
         index: makeFamily(db.columnFamily("index"), attempt),
-        sync: attempt(wal.sync),
+        dropJournal: attempt(() => journal.remove()),
         version: yield* attempt(() => readVersion(folder)),
         corrupt: (detail) => new StoreError({ store, reason: "corrupt", detail }),
         failed: (cause) => storeError(store, cause),

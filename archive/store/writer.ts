@@ -7,9 +7,11 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import { Gate } from "../migration/gate.js";
 import type { Origin } from "../migration/phases.js";
 import { CommitPlan, type Outcome, type Prepared } from "./commit-plan.js";
+import type { Change } from "./entries.js";
 import { decoding } from "./json-value.js";
+import { knownHeads } from "./known-heads.js";
 import { Liveness } from "./liveness.js";
-import { type Change, Rocks } from "./rocks.js";
+import { Rocks } from "./rocks.js";
 
 /** Writes and syncs one atomic batch. */
 export type Commit = (changes: ReadonlyArray<Change>) => Effect.Effect<void, StoreError>;
@@ -53,12 +55,16 @@ interface Waiting {
 
 const QUEUE_LENGTH = 256;
 
+/** A small commit waits for nothing, so it must let the other sockets be read, and the indexer have its turn. */
+const endOfTurn = Effect.async<void>((resume) => void setImmediate(resume, Effect.void));
+
 export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.scoped(
   Writer,
   Effect.gen(function* () {
     const rocks = yield* Rocks;
     const states = yield* Liveness;
     const gate = yield* Gate;
+    const known = yield* knownHeads(rocks, states);
     const queue = yield* Queue.bounded<Waiting>(QUEUE_LENGTH);
     const lock = yield* Effect.makeSemaphore(1);
     const appended = yield* Effect.makeLatch(true);
@@ -72,7 +78,6 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
         yield* refuseAfterFailure;
         if (changes.length === 0) return;
         yield* rocks.records.write(changes);
-        yield* rocks.sync;
         for (const change of changes) states.apply(change);
       }).pipe(
         Effect.tapError((error) => Deferred.fail(failed, error)),
@@ -93,7 +98,7 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
       origin: Origin,
     ): Effect.Effect<ReadonlyArray<ReadonlyArray<Outcome>>, StoreError> =>
       Effect.gen(function* () {
-        const plan = new CommitPlan(states);
+        const plan = new CommitPlan(states, known);
         yield* plan.load(
           rocks.records,
           group.flatMap(({ documents }) => documents),
@@ -124,7 +129,12 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
             Exit.map(result, (all) => all[at] ?? []),
           );
       }).pipe(lock.withPermits(1));
-    yield* Effect.forkScoped(Effect.forever(Effect.flatMap(Queue.takeBetween(queue, 1, QUEUE_LENGTH), serve)));
+    const nextGroup = Effect.zipWith(
+      Effect.zipLeft(Queue.take(queue), endOfTurn),
+      Queue.takeAll(queue),
+      (first, rest) => [first, ...rest],
+    );
+    yield* Effect.forkScoped(Effect.forever(Effect.flatMap(nextGroup, serve)));
 
     return {
       put: (documents, options = {}) =>

@@ -153,14 +153,21 @@ describe("literals", () => {
   });
 });
 
-describe("a pasted failure", () => {
-  it("is found unquoted, though over a thousand windows have its words", async () => {
-    const noise = Object.fromEntries(Array.from({ length: 1100 }, (_, at) => [`n${at}`, "to lock, open failed"]));
-    const search = await stored({
-      ...noise,
-      gold: "after a long and quiet night the job said failed to open lock and went on with other things",
-    });
-    expect(idsOf(await search("failed to open lock"))[0]).toBe("gold");
+describe("a phrase of common words", () => {
+  it("is found unquoted, with any white space in it, though thousands of windows are denser in its words", async () => {
+    const noise = Object.fromEntries(Array.from({ length: 2100 }, (_, at) => [`n${at}`, "to lock, open failed"]));
+    const spaces = { plain: " ", broken: "\r\n\t", unbroken: "\u00a0", wide: " \u3000 ", thin: "\u2009" };
+    const holders = Object.entries(spaces).map(([id, space]) => [
+      id,
+      `after a long and quiet night the job said ${"failed to open lock".replaceAll(" ", space)} and went on with other things`,
+    ]);
+    const search = await stored({ ...noise, ...Object.fromEntries(holders) });
+    for (const query of ["failed to open lock", '"failed\u00a0to open\nlock"'])
+      expect(
+        idsOf(await search(query))
+          .slice(0, 5)
+          .sort(),
+      ).toEqual(Object.keys(spaces).sort());
   });
 });
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import plainFs, { readdirSync, readFileSync } from "node:fs";
 import fs from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Effect } from "effect";
@@ -9,8 +9,13 @@ import { tempFolder } from "../../support/files.js";
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Routes every real sync of a file or folder through `around`. */
-const watchSyncs = (around) => {
+/** Routes every real sync of a file or folder through `around`, and calls `before` ahead of each of the journal. */
+const watchSyncs = (around, before = () => {}) => {
+  const syncJournal = plainFs.fdatasyncSync;
+  vi.spyOn(plainFs, "fdatasyncSync").mockImplementation((fd) => {
+    before();
+    syncJournal(fd);
+  });
   const open = fs.open;
   vi.spyOn(fs, "open").mockImplementation(async (path, ...rest) => {
     const handle = await open(path, ...rest);
@@ -21,6 +26,12 @@ const watchSyncs = (around) => {
     return handle;
   });
 };
+
+const beforeEverySync = (act) =>
+  watchSyncs(async (_path, _handle, sync) => {
+    act();
+    await sync();
+  }, act);
 
 const logsOf = (store) => readdirSync(join(store, "rocksdb")).filter((name) => name.endsWith(".log"));
 
@@ -66,9 +77,25 @@ describe("a write", () => {
     expect(seenIn.size).toBeGreaterThan(2);
   });
 
+  it("that is small is acknowledged only after a sync of the journal that holds it", async () => {
+    const store = tempFolder();
+    let synced = Buffer.alloc(0);
+    watchSyncs(
+      (_path, _handle, sync) => sync(),
+      () => {
+        synced = readFileSync(join(store, "rocksdb", "JOURNAL"));
+      },
+    );
+    const archive = await localArchive(store);
+    for (const id of ["a", "b", "c"]) {
+      await archive.put([doc(id, `<${id}>`)]);
+      expect(synced.includes(`<${id}>`)).toBe(true);
+    }
+  });
+
   it("shares its sync with writes that wait at the same time", async () => {
     let syncs = 0;
-    watchSyncs((_path, _handle, sync) => sync().then(() => syncs++));
+    beforeEverySync(() => syncs++);
     const archive = await localArchive();
     syncs = 0;
     const receipts = await Promise.all(
@@ -79,32 +106,41 @@ describe("a write", () => {
   });
 
   it.each([
-    ["EIO: i/o error, fdatasync", "io"],
-    ["ENOSPC: no space left on device, fdatasync", "disk-full"],
-  ])("fails with its sync (%s), which stops the daemon and loses nothing acknowledged", async (message, reason) => {
-    const store = tempStore();
-    let failing = false;
-    watchSyncs((_path, _handle, sync) => (failing ? Promise.reject(new Error(message)) : sync()));
-    const ready = Effect.unsafeMakeLatch();
-    const ended = Effect.runPromise(Effect.flip(runDaemon({ store, idleMs: 0, onReady: () => ready.open })));
-    await Effect.runPromise(ready.await);
-    const client = await daemonArchive(store, { start: false });
-    await client.put([doc("kept", "acknowledged")]);
+    ["EIO: i/o error, fdatasync", "io", 1],
+    ["ENOSPC: no space left on device, fdatasync", "disk-full", 300_000],
+  ])(
+    "fails with its sync (%s), which stops the daemon and loses nothing acknowledged",
+    async (message, reason, bulk) => {
+      const store = tempStore();
+      let failing = false;
+      beforeEverySync(() => {
+        if (failing) throw new Error(message);
+      });
+      const ready = Effect.unsafeMakeLatch();
+      const ended = Effect.runPromise(Effect.flip(runDaemon({ store, idleMs: 0, onReady: () => ready.open })));
+      await Effect.runPromise(ready.await);
+      const client = await daemonArchive(store, { start: false });
+      await client.put([doc("kept", "acknowledged")]);
 
-    failing = true;
-    await expect(client.put([doc("doubtful", "not acknowledged")])).rejects.toMatchObject({
-      _tag: "StoreError",
-      reason,
-    });
-    expect(await ended).toMatchObject({ _tag: "StoreError", reason });
-    failing = false;
-    await expect(client.status()).rejects.toMatchObject({ _tag: "DaemonError" });
-    expect((await exported(await daemonArchive(store)))[0].id).toBe("kept");
-  });
+      failing = true;
+      await expect(
+        client.put([doc("doubtful", "not acknowledged", { metadata: { bulk: "x".repeat(bulk) } })]),
+      ).rejects.toMatchObject({
+        _tag: "StoreError",
+        reason,
+      });
+      expect(await ended).toMatchObject({ _tag: "StoreError", reason });
+      failing = false;
+      await expect(client.status()).rejects.toMatchObject({ _tag: "DaemonError" });
+      expect((await exported(await daemonArchive(store)))[0].id).toBe("kept");
+    },
+  );
 
   it("is not acknowledged as a duplicate of one whose sync failed", async () => {
     let failures = 0;
-    watchSyncs((_path, _handle, sync) => (failures-- > 0 ? Promise.reject(new Error("EIO")) : sync()));
+    beforeEverySync(() => {
+      if (failures-- > 0) throw new Error("EIO");
+    });
     const archive = await localArchive();
     failures = 1;
     await expect(archive.put([doc("a", "text")])).rejects.toThrow("EIO");

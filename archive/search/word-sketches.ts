@@ -1,0 +1,81 @@
+/**
+ * Which words of a text have a query's terms. Stemming would dominate the cost of reading a window, and searches keep
+ * meeting the same words, so each word leaves a sketch in a table of fixed size: its hash and a print of each term.
+ * Only a word with a print of the query is taken apart again.
+ */
+import { isStopWord } from "../../text/stop-words.js";
+import { wordTerms } from "../../text/words.js";
+import { termId } from "../index/term-ids.js";
+
+/** Two rows to a hash, the later word first. */
+const ROWS = 1 << 17;
+/** A row is two halves of a hash, and then four prints of 15 bits. The first 16th bit is set unless it is a stop word. */
+const ROW = 4;
+const PRINTS = 4;
+const PRINT_MASK = 0x7fff;
+/** The print of a word with more terms than a row holds. Every query has it. */
+const MANY = 1;
+
+const rows = new Int32Array(ROWS * ROW);
+const prints = new Uint16Array(rows.buffer);
+
+const printOf = (term: string): number => Math.max(2, termId("text", term) & PRINT_MASK);
+
+/** The offset of a word's row, which holds until the next call. */
+export const sketchOf = (text: string, from: number, to: number, hash: number, check: number): number => {
+  const row = ((hash ^ (hash >>> 15)) & (ROWS - 2)) * ROW;
+  if (rows[row] === hash && rows[row + 1] === check) return row;
+  if (rows[row + ROW] === hash && rows[row + ROW + 1] === check) return row + ROW;
+  const word = text.slice(from, to);
+  const { terms } = wordTerms(word);
+  rows.copyWithin(row + ROW, row, row + ROW).set([hash, check, 0, 0], row);
+  prints.set(terms.length > PRINTS ? [MANY] : terms.map(printOf), 2 * row + PRINTS);
+  if (!isStopWord(word)) prints[2 * row + PRINTS] = (prints[2 * row + PRINTS] ?? 0) | (PRINT_MASK + 1);
+  return row;
+};
+
+/** 0 for a stop word, else 1. */
+export const countsAsWord = (row: number): number => (prints[2 * row + PRINTS] ?? 0) >>> 15;
+
+interface Match {
+  readonly term: string;
+  readonly weight: number;
+  /** Where in the word it stands. */
+  readonly inside: number;
+}
+
+class TermFinder {
+  private readonly wanted = new Uint8Array(PRINT_MASK + 1);
+  private readonly known = new Map<string, ReadonlyArray<Match>>();
+
+  constructor(private readonly weights: ReadonlyMap<string, number>) {
+    for (const print of [MANY, ...[...weights.keys()].map(printOf)]) this.wanted[print] = 1;
+  }
+
+  mayMatch(row: number): boolean {
+    let found = 0;
+    for (let at = 0; at < PRINTS; at++) found |= this.wanted[(prints[2 * row + PRINTS + at] ?? 0) & PRINT_MASK] ?? 0;
+    return found !== 0;
+  }
+
+  matches(word: string): ReadonlyArray<Match> {
+    const found =
+      this.known.get(word) ??
+      wordTerms(word).terms.flatMap((term) => {
+        const weight = this.weights.get(term);
+        if (weight === undefined) return [];
+        // Text without spaces is one long raw word.
+        return [{ term, weight, inside: word.length > 32 ? Math.max(0, word.toLowerCase().indexOf(term)) : 0 }];
+      });
+    this.known.set(word, found);
+    return found;
+  }
+}
+
+const finders = new WeakMap<ReadonlyMap<string, number>, TermFinder>();
+
+export const finderOf = (weights: ReadonlyMap<string, number>): TermFinder => {
+  const finder = finders.get(weights) ?? new TermFinder(weights);
+  finders.set(weights, finder);
+  return finder;
+};
