@@ -13,25 +13,26 @@ import { openBackend } from "../backends/registry.js";
 import { table } from "../cli/table.js";
 import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import { PROFILES } from "../pipelines/profiles.js";
+import type { Document } from "../schemas/document.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";
 import type { GatePolicy } from "../schemas/evaluation/plan.js";
 import { measure } from "../scoring/figures.js";
 import { GATES } from "../scoring/gates/catalogue.js";
 import { decideGates } from "../scoring/gates/decide.js";
-import { median, percentile } from "../scoring/statistics.js";
+import { median } from "../scoring/statistics.js";
 import { scratchFolder } from "../stages/analysis/duckdb.js";
 import { archiveArm } from "../stages/bench/arm.js";
 import { Payloads } from "../stages/bench/payloads.js";
-import { ARCHIVE, IN_PROCESS, MIB, SQLITE } from "../stages/bench/sampling.js";
+import { ARCHIVE, IN_PROCESS, MIB, SQLITE, timed } from "../stages/bench/sampling.js";
 import { sqliteArm } from "../stages/bench/sqlite-arm.js";
 import { compareWrites, WORKLOADS, type Workload, WRITE_FIGURES } from "../stages/bench/writes.js";
 import { onDisk } from "../stages/files.js";
 import { putInBatches } from "../stages/ingest.js";
 import { readThresholds } from "../stages/thresholds.js";
+import { ALARM_HEADER, countAlarms } from "./alarm-counts.js";
 
 const CROSSING = 1.5;
-const ALLOWED_SHARE_OF_ALARMS = 1 / 20;
 const RELATIVE = GATES.filter((gate) => WORKLOADS.some(({ suite }) => suite === gate.suite));
 
 /** A timer is good to a millisecond or so. The rest is waited out between turns of the event loop. */
@@ -51,12 +52,26 @@ const slowed = (archive: Archive, leastMs: number): Archive => ({
 
 type Wrap = (archive: Archive, workload: Workload) => Archive;
 
-const repeat = (loaded: string, seed: number, wrap: Wrap): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+const source = new Payloads(1);
+const made: Array<Document> = [];
+
+/** Each repeat has fresh stores and, like each run of the gates, the same documents. So they are generated once. */
+const samePayloads = (): Pick<Payloads, "message" | "result"> => {
+  let at = 0;
+  const next = (make: () => Document): Document => {
+    const document = made[at] ?? make();
+    made[at++] = document;
+    return document;
+  };
+  return { message: () => next(() => source.message()), result: (bytes) => next(() => source.result(bytes)) };
+};
+
+const repeat = (loaded: string, wrap: Wrap): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
   Effect.gen(function* () {
     const copy = yield* scratchFolder(`${loaded}-`);
     yield* onDisk(() => cp(loaded, copy, { recursive: true }));
     const [archive, baseline] = yield* Effect.all([openArchive(join(copy, ARCHIVE)), sqliteArm(join(copy, SQLITE))]);
-    const payloads = new Payloads(seed);
+    const payloads = samePayloads();
     const samples = yield* Effect.forEach(WORKLOADS, (workload) =>
       compareWrites([archiveArm(IN_PROCESS, wrap(archive, workload)), baseline], payloads, workload),
     );
@@ -75,14 +90,8 @@ const allowedMs = (
   return bytes === undefined ? typical * threshold : (1000 * (bytes / MIB)) / (typical * threshold);
 };
 
-const spread = (rows: ReadonlyArray<GateResult>): string => {
-  const values = rows.flatMap(({ value }) => value ?? []);
-  const [least, typical, most] = [percentile(values, 0), median(values), percentile(values, 100)];
-  return `${typical?.toFixed(2)} (${least?.toFixed(2)} to ${most?.toFixed(2)})`;
-};
-
 const decodeCount = Schema.decodeUnknownSync(Schema.NumberFromString.pipe(Schema.int(), Schema.positive()));
-const [repeats = 20, slowedRepeats = 5] = process.argv.slice(2).map((word) => decodeCount(word));
+const [repeats = 20, slowedRepeats = 3] = process.argv.slice(2).map((word) => decodeCount(word));
 
 const main = Effect.gen(function* () {
   const policy = { ...PROFILES.bench, thresholds: yield* readThresholds(), subjects: [ARCHIVE], baseline: SQLITE };
@@ -101,34 +110,22 @@ const main = Effect.gen(function* () {
     decideGates(RELATIVE, figures, policy);
   const series = (label: string, count: number, wrap: Wrap): Effect.Effect<Array<ReadonlyArray<Measurement>>, Error> =>
     Effect.forEach(Array(count).keys(), (at) =>
-      Effect.tap(repeat(loaded, at, wrap), (figures) => {
+      Effect.map(timed(repeat(loaded, wrap)), ([milliseconds, figures]) => {
         const rows = decide(figures).map(({ id, value, status }) => `${id} ${value?.toFixed(2)} ${status}`);
-        console.error(`${label} ${at + 1}/${count}: ${rows.join(", ")}`);
+        console.error(`${label} ${at + 1}/${count} in ${(milliseconds / 1000).toFixed(0)} s: ${rows.join(", ")}`);
+        return figures;
       }),
     );
 
   const measured = yield* series("plain", repeats, (archive) => archive);
   const planted: Wrap = (archive, workload) => slowed(archive, CROSSING * allowedMs(measured.flat(), policy, workload));
-  const [plain, slow] = [measured.map(decide), (yield* series("slowed", slowedRepeats, planted)).map(decide)];
-  const isAlarm = ({ status }: GateResult): boolean => status !== "pass";
-  const isMiss = ({ status }: GateResult): boolean => status !== "fail";
-  const rows = RELATIVE.map(({ id, comparison }) => {
-    const of = (runs: typeof plain): ReadonlyArray<GateResult> => runs.flat().filter((row) => row.id === id);
-    return [
-      ...[id, `${comparison} ${policy.thresholds.gates[id]}`],
-      ...[spread(of(plain)), String(of(plain).filter(isAlarm).length)],
-      ...[spread(of(slow)), String(of(slow).filter(isMiss).length)],
-    ];
-  });
-  const [alarms, misses] = [plain.filter((run) => run.some(isAlarm)).length, slow.flat().filter(isMiss).length];
-  console.log(
-    table(["gate", "threshold", "plain: median (range)", "alarms", "slowed: median (range)", "misses"], rows),
-  );
-  console.log(
-    `\n${alarms} of ${repeats} repeats raised an alarm; ${misses} of ${slow.flat().length} slowdowns were missed.`,
-  );
+  const slow = yield* series("slowed", slowedRepeats, planted);
+  const { rows, alarms, misses, isTrusted } = countAlarms(measured.map(decide), slow.map(decide));
+  console.log(table(ALARM_HEADER, rows));
+  const slowdowns = slowedRepeats * RELATIVE.length;
+  console.log(`\n${alarms} of ${repeats} repeats raised an alarm; ${misses} of ${slowdowns} slowdowns were missed.`);
   console.log(`Load average: ${loadavg()[1]?.toFixed(1)}`);
-  process.exitCode = alarms <= repeats * ALLOWED_SHARE_OF_ALARMS && misses === 0 ? 0 : 1;
+  process.exitCode = isTrusted ? 0 : 1;
 });
 
 await Effect.runPromise(Effect.scoped(main));

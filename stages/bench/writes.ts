@@ -22,10 +22,11 @@ export interface Workload {
   readonly bytes?: number;
 }
 
+/** A round must outlast the time for which the indexer gathers work, or no write would run beside it. */
 export const WORKLOADS: ReadonlyArray<Workload> = [
-  { suite: "append-1", clients: 1, writes: 300 },
-  { suite: "append-8", clients: CLIENTS, writes: 60 },
-  { suite: "ingest-10kib", clients: 1, writes: 120, bytes: 10 * 1024 },
+  { suite: "append-1", clients: 1, writes: 1000 },
+  { suite: "append-8", clients: CLIENTS, writes: 200 },
+  { suite: "ingest-10kib", clients: 1, writes: 300, bytes: 10 * 1024 },
   { suite: "ingest-1mib", clients: 1, writes: 8, bytes: MIB },
 ];
 
@@ -56,7 +57,7 @@ const turn = (
 /** Both arms get the same documents in a round, and take it in turns to go first. A round before these warms them up. */
 export const compareWrites = (
   arms: readonly [Arm, Arm],
-  payloads: Payloads,
+  payloads: Pick<Payloads, "message" | "result">,
   { suite, clients, writes, bytes }: Workload,
   firstRound = 0,
 ): Effect.Effect<ReadonlyArray<Sample>, Error> =>
