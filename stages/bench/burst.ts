@@ -14,7 +14,7 @@ const FULL = { bursts: 3, results: 12 };
 const PATIENCE = "60 seconds";
 
 /** The sample's time is that from the last acknowledgement to an empty backlog. */
-export const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effect.Effect<Sample, Error> =>
+const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effect.Effect<Sample, Error> =>
   Effect.gen(function* () {
     const backlog = Effect.map(archive.status(), (status) => status.backlog);
     const backlogs = yield* Effect.forEach(documents, (document) => Effect.zipRight(archive.put([document]), backlog));

@@ -15,7 +15,12 @@ import { ARCHIVE, figureOf, IN_PROCESS, MIB, SQLITE, sampleOf, timed } from "./s
 
 type Samples = Effect.Effect<ReadonlyArray<Sample>, Error>;
 
-const FULL = { warmUp: 104, queries: 400, comparedRounds: 7 };
+const LATENCIES = ["exact-search", "bm25-search", "recall"];
+
+export const READ_SUITES: ReadonlyArray<string> = [...LATENCIES, "steady-state"];
+
+/** Without `comparedRounds` it takes only the samples that the gates read, which are the daemon's. */
+const FULL = { suites: READ_SUITES, warmUp: 104, queries: 400, comparedRounds: 7 };
 
 /** FTS5 takes most of a second for one of these at a million windows. A round has every mix, scoped and unscoped. */
 const COMPARED = { operation: "bm25-compared", queries: 8 };
@@ -48,8 +53,6 @@ const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [Probe, Pro
     );
   });
 
-const LATENCIES = ["exact-search", "bm25-search", "recall"];
-
 const speedUp = (metric: string, arm: string): Figure => ({
   ...{ suite: "bm25-search", backend: ARCHIVE, metric, statistic: "p95-ms" },
   of: [COMPARED.operation, SQLITE],
@@ -64,9 +67,12 @@ const FIGURES: ReadonlyArray<Figure> = [
   figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
 ];
 
-export const reads = (reach: Reach = DIRECT, { warmUp, queries, comparedRounds }: typeof FULL = FULL): Benchmark => ({
+export const reads = (
+  reach: Reach = DIRECT,
+  { suites, warmUp, queries, comparedRounds }: typeof FULL = FULL,
+): Benchmark => ({
   name: "bench-reads",
-  suites: [...LATENCIES, "steady-state"],
+  suites,
   figures: () => FIGURES,
   sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
@@ -77,6 +83,8 @@ export const reads = (reach: Reach = DIRECT, { warmUp, queries, comparedRounds }
       const baseline = yield* openBackend(SQLITE, sqlite.folder);
       const samples: Array<Sample> = [];
       const keep = Effect.map((taken: ReadonlyArray<Sample>) => samples.push(...taken));
+      const take = (suite: string, taking: Samples): Effect.Effect<unknown, Error> =>
+        suites.includes(suite) ? keep(taking) : Effect.void;
 
       /** Other queries than the timed ones warm it up. */
       const timeAll = (arm: string, archive: Archive): Effect.Effect<void, Error> =>
@@ -84,10 +92,13 @@ export const reads = (reach: Reach = DIRECT, { warmUp, queries, comparedRounds }
           const searches = (probes: ReadonlyArray<Probe>): ReadonlyArray<Timing> =>
             probes.map((probe) => timeSearch(archive, probe));
           yield* Effect.all(searches([...exact.slice(0, warmUp), ...words.slice(0, warmUp)]));
-          yield* keep(series("exact-search", arm, searches(exact.slice(warmUp))));
-          yield* keep(series("bm25-search", arm, searches(words.slice(warmUp, warmUp + queries))));
-          const recalls = (yield* innerWindows(archive, documents)).map((window) => timeRecall(archive, window));
-          yield* keep(series("recall", arm, times(Math.ceil(queries / (recalls.length || 1)), () => recalls).flat()));
+          yield* take("exact-search", series("exact-search", arm, searches(exact.slice(warmUp))));
+          yield* take("bm25-search", series("bm25-search", arm, searches(words.slice(warmUp, warmUp + queries))));
+          const recalling = Effect.flatMap(innerWindows(archive, documents), (windows) => {
+            const recalls = windows.map((window) => timeRecall(archive, window));
+            return series("recall", arm, times(Math.ceil(queries / (recalls.length || 1)), () => recalls).flat());
+          });
+          yield* take("recall", recalling);
           for (const [round, probes] of compared.entries()) {
             const asked = probes.map((probe) => timeBaseline(baseline, probe));
             const turns = [series(COMPARED.operation, arm, searches(probes), round)];
@@ -97,12 +108,13 @@ export const reads = (reach: Reach = DIRECT, { warmUp, queries, comparedRounds }
         });
 
       yield* Effect.forEach(words.slice(0, 4), (probe) => timeBaseline(baseline, probe));
-      yield* Effect.scoped(Effect.flatMap(reach.inProcess(folder), (archive) => timeAll(IN_PROCESS, archive)));
+      if (comparedRounds > 0)
+        yield* Effect.scoped(Effect.flatMap(reach.inProcess(folder), (archive) => timeAll(IN_PROCESS, archive)));
       progress(1, 3);
       const daemon = yield* reach.daemon(folder);
       yield* timeAll(ARCHIVE, daemon);
       progress(2, 3);
-      yield* keep(steadyState(daemon, Arrays.zip(exact, words)));
+      yield* take("steady-state", steadyState(daemon, Arrays.zip(exact, words)));
       return samples;
     }),
 });

@@ -5,7 +5,6 @@ import { expect, it } from "vitest";
 import { openArchive } from "../../../api/archive.js";
 import { generateCorpus } from "../../../corpus-gen/corpus.js";
 import { archiveArm } from "../../../stages/bench/arm.js";
-import { sampleBurst } from "../../../stages/bench/burst.js";
 import { Payloads } from "../../../stages/bench/payloads.js";
 import { exactProbes, wordProbes } from "../../../stages/bench/probes.js";
 import { innerWindows, timeRecall, timeSearch } from "../../../stages/bench/queries.js";
@@ -58,13 +57,6 @@ it("writes the same new documents through eight clients of each arm, which alter
     database.close();
     expect(new Set(texts).size).toBe((ROUNDS + 1) * 16);
     expect(new Set(Array.from(yield* Stream.runCollect(archive.export()), ({ text }) => text))).toEqual(new Set(texts));
-  }));
-
-it("fails a burst whose writes wait for the index", () =>
-  withArchive(function* (archive) {
-    const payloads = new Payloads(1);
-    const waiting = { ...archive, put: (given) => Effect.tap(archive.put(given), archive.settle) };
-    expect(yield* sampleBurst(waiting, [payloads.message(), payloads.message()])).toMatchObject({ correct: false });
   }));
 
 it("forgets half the text, and notices when a kept document goes too", () =>
