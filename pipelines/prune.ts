@@ -43,9 +43,14 @@ const bytesIn = async (path: string): Promise<number> => {
 /** Of each pipeline's runs, the newest that passed, and the one with which its next run would be compared. */
 const baselines = (runs: ReadonlyArray<PastRun>, groups: ReadonlyArray<ReadonlyArray<PastRun>>): ReadonlySet<RunId> => {
   const ofGroups = groups.flatMap((own) => [lastPassingRun(own, []), lastPassingRun(runs, own[0]?.results ?? [])]);
-  // A gate on a drop looks back for its own suite, however long ago that last passed.
-  const keys = groups.flatMap((own) => own[0]?.results ?? []);
-  return new Set([...ofGroups, ...keys.map((key) => lastPassingRun(runs, [key]))].flatMap((past) => past?.runId ?? []));
+  // A gate on a drop looks back to the last pass that had that gate, or else its suite.
+  const ofParts = groups.flatMap(([newest]) => [
+    ...(newest?.results ?? []).map((key) => lastPassingRun(runs, [key])),
+    ...(newest?.gates ?? []).map(({ id }) =>
+      runs.find(({ status, gates }) => status === "pass" && gates.some((gate) => gate.id === id)),
+    ),
+  ]);
+  return new Set([...ofGroups, ...ofParts].flatMap((past) => past?.runId ?? []));
 };
 
 /** Gives the bytes freed, or undefined if the run is in progress. The report goes first, so half a run is never read. */

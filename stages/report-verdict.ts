@@ -54,8 +54,10 @@ export const limitText = ({ comparison, threshold }: GateResult): string =>
 export const placeOf = ({ backend, scale }: Pick<GateResult, "backend" | "scale">): string =>
   [backend, scale].filter((part) => part !== null).join(", ");
 
-export const explained = (gate: GateResult): string =>
-  gate.reason ?? `${valueText(gate)} over ${counting(gate.cases, "case")}; it must be ${limitText(gate)}`;
+export const explained = (gate: GateResult): string => {
+  const measured = `${valueText(gate)} over ${counting(gate.cases, "case")}; it must be ${limitText(gate)}`;
+  return [marginOf(gate) !== undefined && measured, gate.reason].filter(Boolean).join("; ");
+};
 
 /** Reading a report must not expose the cases that a release holds out. */
 export const mayShowCases = ({ suite }: { readonly suite: string }): boolean => !suite.endsWith(":held-out");

@@ -81,6 +81,7 @@ export const report = defineStage({
       const limits = yield* describeThresholds(
         policy.thresholds,
         [previous, passed].filter((past) => past !== undefined),
+        plan.ownGates,
       );
       const stages = yield* finishedStages(run);
       const finishedAt = yield* Clock.currentTimeMillis;

@@ -4,7 +4,7 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { Array as Arrays, Effect } from "effect";
-import { Thresholds } from "../schemas/evaluation/gate.js";
+import { type OwnGate, Thresholds } from "../schemas/evaluation/gate.js";
 import type { Lowered, PastRun, Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
@@ -19,14 +19,16 @@ const read = (path: string): Effect.Effect<Thresholds, InputError> =>
     return new InputError({ path, field: `gates.${unknown}`, reason: "is no gate; docs/gates.md lists the ids" });
   });
 
+const OWN_CEILING = /^own\..*\.(max|maxDrop)$/s;
+
 type Limits = Pick<Thresholds, "version" | "gates">;
 
 /** Lowered means easier to meet, which for a ceiling is a higher number. */
 const loweredSince = (before: Limits, fromRun: Lowered["fromRun"], now: Limits): ReadonlyArray<Lowered> =>
   Object.entries(now.gates).flatMap(([id, to]) => {
     // A gate's twin on a set of the ledger, such as `hints.max-one:held-out`, inherits its threshold.
-    const from = before.gates[id] ?? before.gates[id.replace(/:.*/s, "")] ?? to;
-    const isCeiling = GATES_WITH_PARTS.find((gate) => gate.id === id)?.comparison === "<=";
+    const from = before.gates[id] ?? before.gates[id.replace(/:[\w-]+$/, "")] ?? to;
+    const isCeiling = OWN_CEILING.test(id) || GATES_WITH_PARTS.find((gate) => gate.id === id)?.comparison === "<=";
     return (isCeiling ? to > from : to < from) ? [{ id, from, to, fromVersion: before.version, fromRun }] : [];
   });
 
@@ -74,16 +76,18 @@ export const requireNewVersion = (thresholds: Thresholds, out: string): Effect.E
 export const describeThresholds = (
   thresholds: Thresholds,
   past: ReadonlyArray<PastRun>,
+  ownGates: ReadonlyArray<OwnGate> = [],
 ): Effect.Effect<Pick<Report, "thresholdVersion" | "thresholds" | "packagedThresholds" | "lowered">, InputError> =>
-  Effect.map(readThresholds(), (packaged) => ({
-    thresholdVersion: thresholds.version,
-    thresholds: thresholds.gates,
-    packagedThresholds: isDeepStrictEqual(thresholds, packaged),
-    lowered: Arrays.dedupeWith(
-      [
-        ...past.flatMap((run) => loweredSince(thresholdsOf(run), run.runId, thresholds)),
-        ...loweredSince(packaged, null, thresholds),
-      ],
-      (a, b) => a.id === b.id,
-    ),
-  }));
+  Effect.map(readThresholds(), (packaged) => {
+    const gates = { ...thresholds.gates, ...Object.fromEntries(ownGates.map(({ id, bound }) => [id, bound])) };
+    const lowered = [
+      ...past.flatMap((run) => loweredSince(thresholdsOf(run), run.runId, { ...thresholds, gates })),
+      ...loweredSince(packaged, null, thresholds),
+    ];
+    return {
+      thresholdVersion: thresholds.version,
+      thresholds: gates,
+      packagedThresholds: isDeepStrictEqual(thresholds, packaged),
+      lowered: Arrays.dedupeWith(lowered, (a, b) => a.id === b.id),
+    };
+  });

@@ -24,7 +24,11 @@ const parseValues = (pairs: ReadonlyArray<string>): Either.Either<Values, InputE
 
 /** No useful statement is a single word, so a single word is the name of a saved query. */
 const resolved = (query: string, given: Values): Either.Either<readonly [string, Values], InputError> => {
-  if (!/^[\w.-]+$/.test(query)) return Either.right([query, given]);
+  if (!/^[\w.-]+$/.test(query)) {
+    const unused = Object.keys(given).find((name) => !new RegExp(`\\$${name}\\b`).test(query));
+    if (unused === undefined) return Either.right([query, given]);
+    return Either.left(new InputError({ reason: `the query has no $${unused}; in a shell, put it in single quotes` }));
+  }
   const all = savedQueries();
   const saved = all.find(({ name }) => name === query);
   if (saved) return Either.map(valuesFor(saved, given), (values) => [saved.sql, values]);

@@ -27,6 +27,7 @@ const conditions = (report: Report): TextTable => {
       ["threshold version", String(report.thresholdVersion)],
       ["machine", `${cpu}, ${cores} cores, ${(memoryBytes / 2 ** 30).toFixed(1)} GiB, ${filesystem}, ${os}`],
       ...Object.entries(versions),
+      ...report.outside.map(({ name, version }) => [`backend ${name}`, version ?? "no version given"]),
       ...report.suites.map(({ name, fingerprint }) => [`suite ${name}`, fingerprint]),
       ...report.corpora.map(({ scale, fingerprint }) => [`corpus ${scale}`, fingerprint]),
       ...leftOutNotes(report).map((note) => ["left out", note]),

@@ -133,6 +133,7 @@ blockquote { margin: 2px 0 10px; }
   .gates tr > td[class] { width: auto; padding: 0; border: 0; text-align: left; }
   .gates .icon { grid-row: 1 / 4; align-self: start; } .gates .name, .gates .place { grid-column: 2 / -1; }
   .gates .place { font-size: 12.5px; } .gates tr > td.limit { padding-left: 6px; } .gates .bar { width: 84px; margin-left: 6px; }
+  .facts { table-layout: auto; font-size: 12px; } .facts code { font-size: 11px; } .facts td:first-child { overflow-wrap: normal; }
   .case summary, .case > div { padding-left: 16px; }
 }
 @media print { nav { display: none; } tr, figure { break-inside: avoid; } * { print-color-adjust: exact; } }

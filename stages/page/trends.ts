@@ -11,7 +11,7 @@ import { lineChart, toneOf } from "./charts.js";
 import { sameRow } from "./gates.js";
 import { notice, panel, panels, type Section } from "./parts.js";
 
-const MOST_PANELS = 12;
+const MOST_PANELS = 21;
 const HEADLINES = ["ndcg@10", "file-hit@1"];
 
 const size = ({ scale }: SuiteResult): number => (scale === null ? -1 : Scale.literals.indexOf(scale));

@@ -16,6 +16,7 @@ const tile = (name: string, value: Content, detail: string): Markup =>
 const tiles = ({ gates, results, comparison, stages, startedAt, finishedAt, thresholdVersion }: Report): Markup => {
   const deciding = decidingRows(gates);
   const passed = deciding.filter(({ status }) => status === "pass").length;
+  const optional = deciding.filter(({ required }) => !required).length;
   const errors = sum(results.map((result) => result.errors));
   const isCompared = comparison !== null && comparison.cases.paired > 0;
   return markup`<dl class="tiles">${[
@@ -23,7 +24,7 @@ const tiles = ({ gates, results, comparison, stages, startedAt, finishedAt, thre
       tile(
         "Gates passed",
         markup`${passed} <small>of ${deciding.length}</small>`,
-        `threshold version ${thresholdVersion}`,
+        `${optional > 0 ? `${optional} not required; ` : ""}threshold version ${thresholdVersion}`,
       ),
     tile("Cases", amount(sum(results.map(({ cases }) => cases))), errors > 0 ? counting(errors, "error") : "no errors"),
     gates.length > 0 &&

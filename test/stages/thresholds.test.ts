@@ -64,3 +64,11 @@ it("holds a version to what earlier runs had under it", async () => {
 it("has eased no packaged threshold since the kept run without a new version", async () => {
   await expect(Effect.runPromise(requireNewVersion(packaged, KEPT))).resolves.toBeUndefined();
 });
+
+it("shows an eased bound of a user's own gate", async () => {
+  const gates = (min, maxDrop) =>
+    Object.entries({ min, maxDrop }).map(([kind, bound]) => ({ id: `own.d.b.mrr.${kind}`, bound }));
+  const past = { runId: "r", ...(await Effect.runPromise(describeThresholds(packaged, [], gates(0.5, 0.1)))) };
+  const { lowered } = await Effect.runPromise(describeThresholds(packaged, [past], gates(0.6, 0.2)));
+  expect(lowered).toMatchObject([{ id: "own.d.b.mrr.maxDrop", from: 0.1, to: 0.2 }]);
+});

@@ -52,6 +52,7 @@ it.each([
   ["SELEC 1", [], /syntax error at or near "SELEC"/],
   ["FROM case_list", [], /The views are runs, cases/],
   ["/* nothing */ ;", [], /the query is empty/],
+  ["SELECT $a", ["--param", "b=1"], /the query has no \$b/],
   ["SELECT 1", ["--json", "--format", "csv"], /contradict/],
 ])("exits 2 with a short message on %s %j", async (query, flags, message) => {
   const { code, stdout, stderr } = await sql(query, ...flags);
