@@ -2,6 +2,7 @@
  * A cursor is the hash of a record in the cache, so that it costs few tokens. The record says what earlier pages showed
  * and what the relevant files held then.
  */
+import { basename } from "node:path";
 import { Either, Schema } from "effect";
 import { Lines } from "../../schemas/compiler/code.js";
 import { InputError } from "../../schemas/input-error.js";
@@ -11,7 +12,7 @@ import type { Ranking } from "../ranking/rank.js";
 import type { Snapshot } from "../snapshot.js";
 
 const Position = Schema.Struct({
-  /** A hash of the repository and the task. */
+  /** A hash of the task and the repository's name. Not of its path, so that equal checkouts give equal packets. */
   subject: Schema.String,
   page: Schema.Int,
   /** The path and the hash of each file that was ranked or shown. */
@@ -44,7 +45,7 @@ export const makeCursors = (cache: string): Cursors => {
       return cursorOf(position);
     },
     resume: (cursor, snapshot, { query, files }) => {
-      const subject = sha256(`${snapshot.root}\0${query.text}`);
+      const subject = sha256(`${basename(snapshot.root)}\0${query.text}`);
       if (cursor === undefined) return Either.right({ subject, page: 1, files: [], shown: [] });
       const refuse = (problem: string): Either.Either<never, InputError> =>
         Either.left(new InputError({ reason: `the cursor ${problem}; compile again without it` }));

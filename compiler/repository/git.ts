@@ -30,12 +30,23 @@ const environment = (): NodeJS.ProcessEnv => ({
   LC_ALL: "C",
 });
 
-export const gitBytes = (folder: string, args: ReadonlyArray<string>, input = ""): Effect.Effect<Buffer, GitError> =>
+export const gitBytes = (
+  folder: string,
+  args: ReadonlyArray<string>,
+  input = "",
+  variables: NodeJS.ProcessEnv = {},
+): Effect.Effect<Buffer, GitError> =>
   Effect.async((resume, signal) => {
     const child = execFile(
       "git",
       ["--no-pager", ...SETTINGS, "-C", folder, ...args],
-      { env: environment(), encoding: "buffer", maxBuffer: Number.POSITIVE_INFINITY, signal, windowsHide: true },
+      {
+        env: { ...environment(), ...variables },
+        encoding: "buffer",
+        maxBuffer: Number.POSITIVE_INFINITY,
+        signal,
+        windowsHide: true,
+      },
       (error, stdout, stderr) => {
         if (!error) return resume(Effect.succeed(stdout));
         const detail = error.code === "ENOENT" ? "it is not on the PATH; install it" : stderr.toString().trim();
