@@ -1,0 +1,61 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ci-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest, macos-latest]
+        node: [20, 24]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+
+      - name: Lint, types and tests, with PostgreSQL
+        if: runner.os == 'Linux'
+        run: .ci/run
+      - name: Tests
+        if: runner.os != 'Linux'
+        run: |
+          npm ci
+          npm test
+
+      - name: The compiler's frozen tasks
+        if: ${{ !cancelled() }}
+        run: npm run eval:context -- --run-id context
+      - name: The compiler's adversarial cases
+        if: ${{ !cancelled() }}
+        run: npm run eval:adversarial -- --run-id adversarial
+
+      - name: Show the summaries
+        if: ${{ !cancelled() && hashFiles('out/runs/*/summary.md') != '' }}
+        run: cat out/runs/*/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v5
+        if: ${{ !cancelled() }}
+        with:
+          name: reports-${{ matrix.os }}-node${{ matrix.node }}-${{ github.run_attempt }}
+          path: out/runs/*/report.*
+          if-no-files-found: ignore

@@ -1,0 +1,78 @@
+# Works as it is in any repository that has recallgate among its dependencies. docs/nightly.md explains it.
+name: Nightly
+
+on:
+  schedule:
+    - cron: "23 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# Each run starts from the history that the one before it saved.
+concurrency:
+  group: nightly-${{ github.ref }}
+  cancel-in-progress: false
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  RUN_ID: nightly-${{ github.run_number }}-${{ github.run_attempt }}
+  HISTORY: recallgate-history-${{ github.run_id }}-${{ github.run_attempt }}
+
+jobs:
+  nightly:
+    runs-on: ${{ vars.NIGHTLY_RUNNER || 'ubuntu-latest' }}
+    timeout-minutes: 355
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+          cache: npm
+      - run: npm ci
+
+      - name: Restore the history
+        id: history
+        uses: actions/cache/restore@v4
+        with:
+          path: out/runs
+          key: ${{ env.HISTORY }}
+          restore-keys: recallgate-history-
+
+      - name: Run the gates
+        # Less than the job has, so that the steps below still run.
+        timeout-minutes: 335
+        run: npx --no -- recallgate run nightly --out out --run-id "$RUN_ID"
+
+      - name: Show the summary
+        if: ${{ !cancelled() }}
+        run: |
+          summary="out/runs/$RUN_ID/summary.md"
+          if [[ -f $summary ]]; then cat "$summary"; else echo "Run $RUN_ID did not finish; see its log."; fi >> "$GITHUB_STEP_SUMMARY"
+      - name: Upload the report
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v5
+        with:
+          name: ${{ env.RUN_ID }}
+          path: |
+            out/runs/${{ env.RUN_ID }}/report.*
+            out/runs/${{ env.RUN_ID }}/summary.md
+            out/runs/${{ env.RUN_ID }}/junit.xml
+          if-no-files-found: ignore
+
+      # A failed night belongs in the history. An unfinished one does not: its work folder holds stores and text.
+      - name: Prune the history
+        id: prune
+        if: ${{ !cancelled() && steps.history.outcome == 'success' && hashFiles(format('out/runs/{0}/report.json', env.RUN_ID)) != '' }}
+        run: npx --no -- recallgate prune --out out --keep 90
+      - name: Save the history
+        if: ${{ !cancelled() && steps.prune.outcome == 'success' }}
+        uses: actions/cache/save@v4
+        with:
+          path: out/runs
+          key: ${{ env.HISTORY }}
