@@ -1,12 +1,29 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** A long file that started late would leave the other cores idle at the end. */
+const LONGEST_FIRST = ["test/cli/commands/run.test.ts", "test/pipelines/", "test/cli/", "test/stages/", "test/"];
+
+const rank = ({ moduleId }: TestSpecification): number => LONGEST_FIRST.findIndex((part) => moduleId.includes(part));
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: Array<TestSpecification>): Promise<Array<TestSpecification>> {
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
+    // Loading Effect takes longer than most files' tests, so a process does it once. The set-up file resets the rest.
+    isolate: false,
     setupFiles: "test/support/isolate.ts",
+    sequence: { sequencer: LongestFirst },
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than two cores, since many tests wait for a disk, a timer or another process.
+    minWorkers: 1,
+    maxWorkers: 3,
   },
 });

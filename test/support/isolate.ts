@@ -1,19 +1,30 @@
-// Gives every test file a home folder and a default store of its own.
-import { mkdtempSync, rmSync } from "node:fs";
+// Gives every test file an empty home folder, a default store of its own, and fresh copies of this project's modules.
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 
-const home = mkdtempSync(join(tmpdir(), "rg-home-"));
+// Dependencies stay loaded from file to file, and some remember where home is, so a process keeps the path.
+globalThis.testHome ??= mkdtempSync(join(tmpdir(), "rg-home-"));
+const home = globalThis.testHome;
+mkdirSync(home, { recursive: true, mode: 0o700 });
+
 for (const name of Object.keys(process.env)) {
-  if (/^(XDG_|CLAUDE_|CODEX_|PI_|GIT_)/.test(name)) delete process.env[name];
+  if (/^(XDG_|CLAUDE_|CODEX_|PI_|GIT_|PG|RECALLGATE_(?!TEST_))/.test(name)) delete process.env[name];
 }
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
   APPDATA: home,
   LOCALAPPDATA: home,
-  RECALLGATE_STORE: join(home, "store"),
+  RECALLGATE_STORE: join(mkdtempSync(join(home, "file-")), "store"),
 });
+const environment = { ...process.env };
+vi.resetModules();
 
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => {
+  vi.restoreAllMocks();
+  for (const name of Object.keys(process.env)) if (!(name in environment)) delete process.env[name];
+  Object.assign(process.env, environment);
+  rmSync(home, { recursive: true, force: true });
+});
