@@ -22,6 +22,7 @@ export interface Program {
 const FAILED = 1;
 const BAD_INPUT = 2;
 const INTERRUPTED = 130;
+const ECHO_MS = 1000;
 
 const overview = ({ name, summary, commands }: Program): Effect.Effect<string> =>
   Effect.promise(async () => {
@@ -61,8 +62,17 @@ const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<num
   return Effect.as(note(lines.join("\n")), error instanceof InputError ? BAD_INPUT : FAILED);
 };
 
+/** npm passes on the signal that the terminal has sent already. Only a later one may cut the clean-up short. */
+const absorbEchoes = (): void => {
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    const absorb = (): void => void setTimeout(() => process.off(signal, absorb), ECHO_MS).unref();
+    process.on(signal, absorb);
+  }
+};
+
 export const runProgram = (program: Program, args: ReadonlyArray<string> = process.argv.slice(2)): void =>
-  dispatch(program, args).pipe(
+  Effect.sync(absorbEchoes).pipe(
+    Effect.zipRight(dispatch(program, args)),
     Effect.provide(NodeContext.layer),
     Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
     Effect.as(0),

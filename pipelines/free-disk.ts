@@ -15,10 +15,12 @@ const STORE_BYTES = 8000;
 /** What the benchmarks write on top, at any scale. */
 const WRITTEN_BYTES = GIB;
 
-export const neededBytes = (scales: ReadonlyArray<Scale>): number => {
-  const windows = scales.map((scale) => SCALES[scale]);
-  return sum(windows) * CORPUS_BYTES + Math.max(0, ...windows) * STORE_BYTES + WRITTEN_BYTES;
-};
+/** All that a run on a cluster needs of its output folder. */
+export const corpusBytes = (scales: ReadonlyArray<Scale>): number =>
+  sum(scales.map((scale) => SCALES[scale])) * CORPUS_BYTES;
+
+export const neededBytes = (scales: ReadonlyArray<Scale>): number =>
+  corpusBytes(scales) + Math.max(0, ...scales.map((scale) => SCALES[scale])) * STORE_BYTES + WRITTEN_BYTES;
 
 export const requireFreeDisk = (folder: string, needed: number): Effect.Effect<void, Error> =>
   Effect.flatMap(

@@ -10,7 +10,7 @@ import { pagePath, reportPath, runPath, workPath } from "../stages/layout.js";
 import type { connectCluster } from "./cluster/coordinator.js";
 import { runEmbedded } from "./engine.js";
 import { changesBetween } from "./fingerprints.js";
-import { neededBytes, requireFreeDisk } from "./free-disk.js";
+import { corpusBytes, neededBytes, requireFreeDisk } from "./free-disk.js";
 import { wantedBenchmarks } from "./needs.js";
 import { completePlan, type Draft, draftPlan, type Request } from "./planning.js";
 import { Progress } from "./progress.js";
@@ -24,13 +24,13 @@ export interface Outcome {
 
 const planPath = (run: Run): string => runPath(run, "plan.json");
 
-const begin = (draft: Draft, run: Run): Effect.Effect<Plan, Error, Progress> => {
+const begin = (draft: Draft, run: Run, clustered: boolean): Effect.Effect<Plan, Error, Progress> => {
   const leaveNothing = Effect.all([
     remove(workPath(run)),
     remove(runPath(run, "lock")),
     onDisk(() => rmdir(runPath(run))),
   ]);
-  const needed = wantedBenchmarks(draft).length > 0 ? neededBytes(draft.scales) : 0;
+  const needed = wantedBenchmarks(draft).length > 0 ? (clustered ? corpusBytes : neededBytes)(draft.scales) : 0;
   return requireFreeDisk(run.out, needed).pipe(
     Effect.zipRight(completePlan(draft, run)),
     Effect.onError(() => Effect.ignore(leaveNothing)),
@@ -49,10 +49,10 @@ const resume = (draft: Draft, run: Run): Effect.Effect<Plan, Error> =>
   });
 
 /** What one engine has finished is of no use to the other, whose stores lie elsewhere. */
-const requireSameEngine = (run: Run, onCluster: boolean): Effect.Effect<void, InputError> =>
-  existsSync(workPath(run, onCluster ? "workflows.db" : "cluster.json"))
+const requireSameEngine = (run: Run, clustered: boolean): Effect.Effect<void, InputError> =>
+  existsSync(workPath(run, clustered ? "workflows.db" : "cluster.json"))
     ? new InputError({
-        reason: `run ${run.id} began ${onCluster ? "without" : "with"} --cluster; resume it so, or choose another --run-id`,
+        reason: `run ${run.id} began ${clustered ? "without" : "with"} --cluster; resume it so, or choose another --run-id`,
       })
     : Effect.void;
 
@@ -66,16 +66,17 @@ export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Pro
   Effect.gen(function* () {
     const id = yield* chooseRunId(request.runId);
     const execute = request.cluster === undefined ? runEmbedded : yield* onCluster(request.cluster);
+    const clustered = request.cluster !== undefined;
     const draft = yield* draftPlan(request);
     const run = { id, out: yield* makeOutFolder(request.out), keepText: request.keepText };
     yield* claimRun(run);
     const known = existsSync(planPath(run));
-    const plan = yield* known ? resume(draft, run) : begin(draft, run);
+    const plan = yield* known ? resume(draft, run) : begin(draft, run, clustered);
     const { note } = yield* Progress;
     if (existsSync(reportPath(run))) {
       yield* note(`run ${id} is already complete`);
     } else {
-      yield* requireSameEngine(run, request.cluster !== undefined);
+      yield* requireSameEngine(run, clustered);
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
       yield* execute(plan).pipe(
         Effect.mapError(({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`)),

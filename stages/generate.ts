@@ -1,7 +1,7 @@
 /** Generates the corpus of a scale, or finds it in the output folder's cache. */
 import { randomUUID } from "node:crypto";
 import { rename } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
 import { GENERATOR_VERSION, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import type { Document } from "../schemas/document.js";
@@ -52,7 +52,7 @@ export const generate = defineStage({
 
       // Two runs may get here at once. Each writes a draft of its own, and the bytes are the same.
       const draft = runPath(run, "work", `${key}.${randomUUID()}.jsonl`);
-      yield* makeFolder(cache);
+      yield* Effect.forEach([cache, dirname(draft)], makeFolder);
       const summary = yield* writeCorpus(draft, recipe, progress);
       yield* onDisk(() => rename(draft, path));
       yield* writeJson(`${stem}.json`, CorpusSummary, summary);

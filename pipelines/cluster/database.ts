@@ -51,7 +51,12 @@ const parse = (given: Redacted.Redacted): Effect.Effect<URL, InputError> =>
 export const openDatabase = (given: Redacted.Redacted): Effect.Effect<SqlClient.SqlClient, Error, Scope.Scope> =>
   Effect.gen(function* () {
     const url = yield* parse(given);
-    const client = PgClient.layer({ url: Redacted.make(url.href), applicationName: "recallgate", maxConnections: 5 });
+    const client = PgClient.layer({
+      url: Redacted.make(url.href),
+      applicationName: "recallgate",
+      maxConnections: 5,
+      connectTimeout: "20 seconds",
+    });
     const services = yield* Effect.catchAllCause(Layer.build(client), (cause) => {
       const error = Cause.squash(cause);
       const fault = databaseFault(error);

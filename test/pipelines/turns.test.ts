@@ -10,7 +10,8 @@ it("gives a timed stage the machine alone, ahead of the stages that come after i
     const scope = Effect.runSync(Scope.make());
     const turn = Effect.zipRight(Scope.extend(takeTurn(label, timed), scope), note(`${label} runs`));
     const fiber = Effect.runFork(Effect.provideService(turn, Progress, { note }));
-    return () => Effect.runPromise(Effect.all([Fiber.join(fiber), note(`${label} ends`), Scope.close(scope, Exit.void)]));
+    return () =>
+      Effect.runPromise(Effect.all([Fiber.join(fiber), note(`${label} ends`), Scope.close(scope, Exit.void)]));
   };
   const until = (event: string) => vi.waitFor(() => expect(events).toContain(event), 60_000);
 
@@ -24,5 +25,12 @@ it("gives a timed stage the machine alone, ahead of the stages that come after i
   await until("late: waiting for a timed stage on this machine");
   for (const leave of [first, second, timing, late]) await leave();
 
-  expect(events.slice(4)).toEqual(["first ends", "second ends", "timing runs", "timing ends", "late runs", "late ends"]);
+  expect(events.slice(4)).toEqual([
+    "first ends",
+    "second ends",
+    "timing runs",
+    "timing ends",
+    "late runs",
+    "late ends",
+  ]);
 });

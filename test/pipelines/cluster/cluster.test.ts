@@ -16,8 +16,8 @@ const PASSWORD = `${SECRET}/#@ é`;
 /** Its metrics are fractions, whose sums depend on their order. */
 const fuzzySuite = () => {
   const numbers = Array.from({ length: 401 }, (_, at) => at);
-  const document = (at) => ({ id: `d${at}`, session: `s${at % 7}`, createdAt: at, text: `w${at % 13} v${at % 17}` });
-  const question = (at) => ({ id: `c${at}`, query: `w${at % 13} v${at % 5}`, gold: [{ documentId: `d${at}` }] });
+  const document = (at) => ({ id: `d${at}`, session: `s${at % 7}`, createdAt: at, text: `w${at % 113} v${at % 127}` });
+  const question = (at) => ({ id: `c${at}`, query: `w${at % 113} v${at % 5}`, gold: [{ documentId: `d${at}` }] });
   const lines = [
     { type: "suite", format: 1, name: "fuzzy" },
     ...numbers.map((at) => ({ type: "document", project: "p", kind: "message", ...document(at) })),
