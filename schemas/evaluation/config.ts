@@ -48,7 +48,9 @@ const Dataset = Schema.Struct({
   repos: field(Text, "For repository tasks: the folder with their clones at <owner>/<name>."),
 });
 
-const Bound = Schema.JsonNumber;
+const Bound = Schema.Number.pipe(
+  Schema.filter((value) => Number.isFinite(value) || "is too large", { jsonSchema: {} }),
+);
 
 const Gate = Schema.Struct({
   dataset: Schema.propertySignature(Schema.String).annotations({ description: "A key of datasets." }),
