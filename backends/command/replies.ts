@@ -17,7 +17,11 @@ export const noiseOf = (bytes: Buffer): string => `printed what is no reply (${L
 const replyIn = (line: Buffer, id: number): Either.Either<Reply, string> =>
   Either.gen(function* () {
     const text = yield* Either.mapLeft(decodeText(line, {}), () => "printed bytes that are not UTF-8");
-    const value = yield* Either.try({ try: (): unknown => JSON.parse(text), catch: () => noiseOf(line) });
+    const value = yield* Either.try({
+      try: (): unknown => JSON.parse(text),
+      catch: () =>
+        /^\{.*[:,[] ?(NaN|-?Infinity)[,}\]]/s.test(text) ? "printed NaN or Infinity, which JSON lacks" : noiseOf(line),
+    });
     if (!Predicate.hasProperty(value, "id")) return yield* Either.left(noiseOf(line));
     if (value.id !== id) return yield* Either.left(`replied with an id other than the request's, ${id}`);
     if (Predicate.hasProperty(value, "error") && value.error !== null)

@@ -4,7 +4,12 @@ import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Clock, Console, Effect, Either, Exit, Schema, type Scope, Stream } from "effect";
-import { type BackendCommand, DEFAULT_SECONDS, type ProbedCommand } from "../../schemas/evaluation/outside.js";
+import {
+  type BackendCommand,
+  DEFAULT_SECONDS,
+  LONGEST_CASE_SECONDS,
+  type ProbedCommand,
+} from "../../schemas/evaluation/outside.js";
 import { PROTOCOL_VERSION, RESULTS, type Requests, type Results } from "../../schemas/evaluation/protocol.js";
 import { inputDecoder } from "../../schemas/input-error.js";
 import { BackendError } from "../backend.js";
@@ -33,7 +38,9 @@ const SCHEMAS: { readonly [O in Op]: Schema.Schema<Results[O], (typeof RESULTS)[
 
 const secondsFor = (op: Op, { timeoutSeconds = DEFAULT_SECONDS, ...spec }: BackendCommand): number => {
   if (op === "capabilities") return spec.startSeconds ?? DEFAULT_SECONDS;
-  return op === "put" || op === "settle" ? (spec.loadSeconds ?? LOAD_FACTOR * timeoutSeconds) : timeoutSeconds;
+  if (op === "put" || op === "settle") return spec.loadSeconds ?? LOAD_FACTOR * timeoutSeconds;
+  // Ahead of the case's own limit, so that the fault is counted here.
+  return Math.min(timeoutSeconds, LONGEST_CASE_SECONDS - 0.5);
 };
 
 const exchange = <O extends Op>(

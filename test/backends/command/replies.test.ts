@@ -22,5 +22,6 @@ it.each([
   ['{"level":"info"}\n', "no reply"],
   ['{\n"id":7}\n', "one JSON object a line"],
   ['{"id":7,"result":1}\ndone\n', "done"],
+  ['{"id": 7, "result": {"score": NaN}}\n', "NaN or Infinity"],
   [[0xff, 0x0a], "not UTF-8"],
 ])("refuses %j", (line, reason) => expect(read(line)).toContain(reason));
