@@ -53,11 +53,12 @@ export const filesIn = (folder: string): Effect.Effect<ReadonlyArray<string>> =>
 export const describeFile = (path: string): Effect.Effect<Evidence["files"][string], Error> =>
   Effect.all({ bytes: onDisk(async () => (await stat(path)).size), sha256: hashFile(path) });
 
-/** Copies a complete run into a prepared folder. The manifest is written last. */
+/** Copies a complete run into a prepared folder. With `isConfigured`, no flag chose its gates. */
 export const collect = (
   folder: string,
   run: Pick<Run, "out" | "id">,
   repository: Candidate,
+  isConfigured: boolean,
 ): Effect.Effect<void, Error> =>
   Effect.gen(function* () {
     const [plan, report] = [yield* readJson(runPath(run, "plan.json"), Plan), yield* readJson(reportPath(run), Report)];
@@ -73,6 +74,7 @@ export const collect = (
       ...{ format: EVIDENCE_FORMAT, runId: run.id, repository, backends: plan.policy.subjects },
       ...{ versions: report.environment.versions, formats: FORMATS, schemaFingerprint: schemaFingerprint() },
       suites: plan.frozenSuites.map(({ name, fingerprint }) => ({ name, fingerprint, exposure: "regression" })),
+      required: isConfigured ? plan.only : [],
       sets: plan.sets,
       files: Object.fromEntries(files),
     };

@@ -16,7 +16,7 @@ const overview = (results: Results): string => {
   return table(
     ["Run", "Value"],
     [
-      ["Pipeline", `${pipeline}${narrowed ? ", narrowed by `--only`" : ""}`],
+      ["Pipeline", `${pipeline}${narrowed ? ", narrowed to some gates" : ""}`],
       ["Evidence", attested ? "release evidence of a clean revision" : "local, without held-out cases"],
       ["Exit status, without `--allow-partial`", status === "pass" ? 0 : 1],
       ["Threshold version", results.thresholdVersion ?? "custom"],

@@ -15,8 +15,10 @@ const Version = Schema.String.pipe(Schema.pattern(/^\d{1,4}(\.\d{1,4}){1,2}$/));
 const Engine = Schema.Literal("recallgate", "node", "rocksdb", "sqlite");
 const Backend = Schema.Literal("archive", "sqlite", "compiler", "outside");
 
+const GateId = Schema.Literal("own", ...GATES_WITH_PARTS.map(({ id }) => id));
+
 const ResultRow = Schema.Struct({
-  id: Schema.Literal(...GATES_WITH_PARTS.map(({ id }) => id)),
+  id: GateId,
   status: GateStatus,
   required: Schema.Boolean,
   backend: Backend,
@@ -80,8 +82,9 @@ export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings
       return count > 0 ? [[name, count] as const] : [];
     }),
     gates: gates.map(({ id, status, required, backend, scale, value, comparison, threshold, cases }) => ({
-      ...{ id, status, required, scale, value, comparison, threshold, cases },
-      // The name of an outside backend may be its command line.
+      ...{ status, required, scale, value, comparison, threshold, cases },
+      // Users name their own gates and backends, and a backend's name may be its command line.
+      id: Schema.is(GateId)(id) ? id : "own",
       backend: Schema.is(Backend)(backend) ? backend : "outside",
     })),
   };

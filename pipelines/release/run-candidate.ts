@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import { ReleaseReport } from "../../schemas/evaluation/evidence.js";
 import { InputError } from "../../schemas/input-error.js";
-import { selectGates } from "../../scoring/gates/catalogue.js";
 import { writeJson } from "../../stages/files.js";
 import { heldOutFor, ledgerFolder, readLedger } from "../../stages/held-out/ledger.js";
 import { setSuitesOf } from "../case-sets.js";
+import { choose } from "../config/choices.js";
 import type { Request } from "../planning.js";
 import type { Outcome } from "../run.js";
 import { checkoutRoot, frozenCandidate, isWithin, realPlace } from "./candidate.js";
@@ -19,10 +19,10 @@ export interface Attested extends Outcome {
   readonly output: string;
 }
 
-const requireHeldOut = (only: ReadonlyArray<string>, revision: string): Effect.Effect<void, Error> =>
+const requireHeldOut = (request: Request, revision: string): Effect.Effect<void, Error> =>
   Effect.gen(function* () {
     const entries = yield* readLedger;
-    const suites = setSuitesOf((yield* selectGates(only)).map(({ id }) => id));
+    const suites = setSuitesOf((yield* choose(request)).gates);
     const bare = suites.filter((suite) => heldOutFor(entries, suite, revision) === undefined);
     if (bare.length === 0) return;
     const cause = `a release needs an unexposed held-out set, and the ledger ${ledgerFolder()} has none of ${bare.join(", ")}`;
@@ -48,7 +48,7 @@ export const runCandidate = <Asked extends Request>(
       });
     const candidate = yield* frozenCandidate(root, request.out);
     yield* prepareFolder(folder, root, request.out);
-    if (!allowPartial) yield* requireHeldOut(request.only ?? [], candidate.revision);
+    if (!allowPartial) yield* requireHeldOut(request, candidate.revision);
 
     const outcome = yield* run({ ...request, revision: candidate.revision });
     const { runId } = outcome.report;
@@ -57,7 +57,8 @@ export const runCandidate = <Asked extends Request>(
     const after = yield* Effect.mapError(frozenCandidate(root, request.out), ({ message }) => spoilt(message));
     if (after.revision !== candidate.revision) return yield* Effect.fail(spoilt(`it is now at ${after.revision}`));
     yield* prepareFolder(folder, root, request.out);
-    yield* collect(folder, { out: realPlace(request.out), id: runId }, candidate);
+    const isConfigured = !request.only?.length && isWithin(request.config ?? root, root);
+    yield* collect(folder, { out: realPlace(request.out), id: runId }, candidate, isConfigured);
     const { report: release } = yield* validate(folder);
     const output = join(folder, FINAL_REPORT);
     yield* writeJson(output, ReleaseReport, release);

@@ -1,6 +1,7 @@
 /** From an evidence folder to the final report. It needs neither the checkout, nor the output folder, nor the ledger. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { Effect, Struct } from "effect";
 import { Evidence, type ReleaseReport } from "../../schemas/evaluation/evidence.js";
 import type { GateResult, Thresholds } from "../../schemas/evaluation/gate.js";
@@ -25,13 +26,16 @@ export interface Validated {
   readonly run: StoredRun | undefined;
 }
 
-/** Every gate, as a release requires it, whatever the run was asked for. What is measured by scale is owed at each. */
+/** The gates as a release requires them, whatever the flags were. What is measured by scale is owed at each. */
 export const releaseGates = (
   { policy, sets }: Plan,
+  required: Evidence["required"],
   measurements: ReadonlyArray<Measurement>,
 ): ReadonlyArray<GateResult> => {
   const strict = { ...policy, optionalFamilies: [], requireHostBound: true };
-  const ids = GATES.map(({ id }) => id);
+  const ids = GATES.map(({ id }) => id).filter(
+    (id) => required.length === 0 || required.some((start) => id.startsWith(start)),
+  );
   return gatesWithIds([...ids, ...partGates(ids, sets, true)]).flatMap((gate) => {
     const rows = decideGates([gate], measurements, strict);
     const owed = rows.filter(
@@ -48,14 +52,14 @@ export const releaseGates = (
   });
 };
 
-const gapsOf = ({ plan, report }: StoredRun): ReadonlyArray<string> => {
+const gapsOf = ({ plan, report }: StoredRun, { required }: Evidence): ReadonlyArray<string> => {
   const scales = Scale.literals.filter((scale) => !plan.scales.includes(scale));
   const bare = setSuitesOf(plan.gates).filter(
     (name) => !plan.sets.some(({ suite, exposure }) => suite === name && exposure === "held-out"),
   );
   return [
     plan.pipeline !== "release" && `the run is a ${plan.pipeline} run`,
-    plan.only.length > 0 && `the run was narrowed by --only ${plan.only.join(", ")}`,
+    !isDeepStrictEqual(plan.only, required) && `the run was narrowed to ${plan.only.join(", ")}`,
     scales.length > 0 && `the run left out the scales ${scales.join(", ")}`,
     bare.length > 0 && `there was no unexposed held-out set of ${bare.join(", ")}`,
     !report.selftest && "the run has no selftest",
@@ -100,8 +104,9 @@ export const validate = (folder: string): Effect.Effect<Validated, Error> =>
     if (uncaught.length > 0)
       flag("selftest", REPORT, `these gates were not shown able to fail: ${[...new Set(uncaught)].join(", ")}`);
     const lowered = loweredOf(run.plan, yield* readThresholds(), flag);
-    const gates = releaseGates(run.plan, (yield* audit(run, flag)).measurements);
-    const gaps = gapsOf(run);
+    const { measurements, own } = yield* audit(run, flag);
+    const gates = [...releaseGates(run.plan, evidence.required, measurements), ...own];
+    const gaps = gapsOf(run, evidence);
     const decided = runStatus(gates);
     const status = findings.length > 0 ? "fail" : decided === "pass" && gaps.length > 0 ? "partial" : decided;
     const thresholdVersion = run.plan.policy.thresholds.version;

@@ -21,6 +21,8 @@ const identity = {
   format: Schema.Literal(EVIDENCE_FORMAT),
   runId: RunId,
   repository: Candidate,
+  /** The prefixes of the gates that the revision's own configuration requires. None: every gate. */
+  required: Schema.Array(Schema.String),
   /** The backends under test. */
   backends: Schema.Array(Schema.String),
   /** Of recallgate, Node and the backends' engines, by name. */

@@ -1,0 +1,110 @@
+import { appendFileSync } from "node:fs";
+import { Effect, Stream } from "effect";
+import { beforeEach, expect, it, vi } from "vitest";
+import { REGRESSION } from "../../corpus-gen/hints/regression.js";
+import { claimSets, withSets } from "../../pipelines/case-sets.js";
+import { readLedger, record, setPath } from "../../stages/held-out/ledger.js";
+import { addReseeded, addReserve, addSupplied } from "../../stages/held-out/new-set.js";
+import { readThresholds } from "../../stages/thresholds.js";
+import { recallgate } from "../support/cli.js";
+import { tempFile, tempFolder } from "../support/files.js";
+import { run } from "../support/repositories.js";
+import { suiteFile } from "../support/suites.js";
+
+// Sets are made and planned here, and never asked of a backend.
+beforeEach(() => void vi.stubEnv("RECALLGATE_LEDGER", tempFolder()));
+
+const LEXICAL = "lexical-history";
+const GATE = "retrieval.lexical-mrr";
+
+const draft = async (pipeline: string, revision?: string) => {
+  const policy = { thresholds: await run(readThresholds()), baseline: "sqlite" };
+  return run(
+    withSets({ pipeline, fingerprints: {}, backends: ["archive"], gates: [GATE], datasets: [], policy }, revision),
+  );
+};
+const claim = (plan) => claimSets(plan, { id: "r", out: tempFolder(), keepText: false });
+
+const begin = async (pipeline: string, revision?: string) => {
+  const plan = await draft(pipeline, revision);
+  await run(claim(plan));
+  return plan.sets.map(({ name, exposure }) => `${name} ${exposure}`);
+};
+const supply = (size: number) => run(addSupplied(LEXICAL, suiteFile({ size })));
+
+it("runs a held-out set only for one frozen candidate, as often as that likes", async () => {
+  await supply(30);
+  await supply(60);
+  expect([await begin("nightly"), await begin("release")]).toEqual([[], []]);
+  expect(await begin("release", "a")).toEqual(["supplied-1 held-out"]);
+  expect(await begin("release", "a")).toEqual(["supplied-1 held-out"]);
+  expect(await begin("nightly")).toEqual([]);
+  expect(await begin("release", "b")).toEqual(["supplied-1 regression", "supplied-2 held-out"]);
+  expect(await begin("nightly")).toEqual(["supplied-1 regression"]);
+  expect(await begin("quick")).toEqual([]);
+});
+
+it("turns an inspected set into regression cases, and leaves the held-out gate without any", async () => {
+  await supply(30);
+  await begin("release", "a");
+  await run(record([{ event: "inspected", suite: LEXICAL, name: "supplied-1" }]));
+  const plan = await draft("release", "a");
+  expect(plan.gates).toEqual([GATE, `${GATE}:held-out`, `${GATE}:regression`]);
+  expect(plan.datasets.map(({ name }) => name)).toEqual([`${LEXICAL}:regression`]);
+  expect(plan.backends).toContain("sqlite");
+  expect(plan.policy.thresholds.gates[`${GATE}:regression`]).toBe(plan.policy.thresholds.gates[GATE]);
+});
+
+it("lets only one of two candidates that start together have a set", async () => {
+  await supply(30);
+  const [first, second] = [await draft("release", "a"), await draft("release", "b")];
+  await run(claim(first));
+  expect((await run(Effect.flip(claim(second)))).message).toContain("was exposed while this run began");
+});
+
+it("never classes another seed as held-out", async () => {
+  await run(addReseeded(LEXICAL, 7));
+  expect(await begin("release", "a")).toEqual(["seed-7 reseeded"]);
+  expect((await run(Effect.flip(addReseeded(LEXICAL, 1)))).message).toContain("the seed of the frozen suite");
+});
+
+it("admits only cases and wordings that have not been asked, of the suite's kind", async () => {
+  const refusal = async (suite, path) => (await run(Effect.flip(addSupplied(suite, path)))).message;
+  await supply(30);
+  expect(await refusal(LEXICAL, suiteFile({ size: 59 }))).toContain("29 of its 59 cases are new");
+  expect((await supply(61)).cases).toBe(31);
+  expect(await refusal(LEXICAL, "fixtures/suites/lexical-history.jsonl")).toContain("0 of its 336 cases are new");
+  expect(await refusal("structural-history", suiteFile({ size: 30 }))).toContain('lacks "latest"');
+  expect(await refusal("hints", tempFile("hints.json", JSON.stringify(REGRESSION)))).toContain("write new ones");
+  expect(await run(readLedger)).toHaveLength(2);
+});
+
+it("refuses a set whose file has changed", async () => {
+  appendFileSync(setPath(await supply(30)), "\n");
+  await expect(draft("release", "a")).rejects.toThrow("has changed since it entered the ledger");
+});
+
+it("keeps a structural set's paraphrases apart from what its gate reads", async () => {
+  await run(addReserve("structural-history"));
+  const policy = { thresholds: await run(readThresholds()) };
+  const gates = ["retrieval.structural-accuracy"];
+  const { datasets } = await run(withSets({ pipeline: "release", gates, datasets: [], policy }, "a"));
+  const counts = datasets.map(({ name, lines }) =>
+    Effect.map(Stream.runCount(Stream.filter(lines, ({ type }) => type === "case")), (cases) => [name, cases]),
+  );
+  expect(Object.fromEntries(await run(Effect.all(counts)))).toEqual({
+    "structural-history:held-out": 350,
+    "structural-paraphrase:held-out": 40,
+  });
+});
+
+it("hands out each reserve once, and only where no fresh set waits", async () => {
+  const heldOut = (...args: string[]) => recallgate(["held-out", ...args, "--json"]);
+  const next = () => heldOut("new", "--suite", "hints");
+  expect((await next()).json()).toMatchObject({ added: ["hints/reserve-1"], reserves: { hints: 2 } });
+  expect((await next()).json().added).toEqual([]);
+  for (const _ of [2, 3]) await run(addReserve("hints"));
+  const ids = [1, 2, 3].map((number) => `hints/reserve-${number}`);
+  expect((await heldOut("inspect", ...ids)).json().inspected).toHaveLength(3);
+  expect(await next()).toMatchObject({ code: 1, stderr: expect.stringContaining("--suite hints --from FILE") });
+});
