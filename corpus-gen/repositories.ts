@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import { Effect, Schema } from "effect";
 import { sha256 } from "../compiler/cache.js";
-import { git } from "../compiler/repository/git.js";
+import { git, gitBytes } from "../compiler/repository/git.js";
 import { packagePath } from "../schemas/package.js";
 
 /** By path. Null removes a file. */
@@ -79,12 +79,15 @@ const OWN_SETTINGS = [
   "maintenance.auto=false",
 ].flatMap((setting) => ["-c", setting]);
 
+/** A packet names its commit, so the same files must give the same commit every night. */
+const FIXED_DATES = { GIT_AUTHOR_DATE: "2025-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2025-01-01T00:00:00Z" };
+
 export const commitFiles = (root: string, files: Files, message: string): Effect.Effect<void, Error> =>
   Effect.all(
     [
       writeFiles(root, files),
       git(root, [...OWN_SETTINGS, "add", "--all", "--force"]),
-      git(root, [...OWN_SETTINGS, "commit", "--quiet", "--allow-empty", "--message", message]),
+      gitBytes(root, [...OWN_SETTINGS, "commit", "--quiet", "--allow-empty", "--message", message], "", FIXED_DATES),
     ],
     { discard: true },
   );

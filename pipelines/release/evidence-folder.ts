@@ -70,8 +70,12 @@ export const collect = (
     const files = yield* Effect.forEach(yield* filesIn(copy), (name) =>
       Effect.map(describeFile(join(copy, name)), (file) => [name, file] as const),
     );
+    const backends = plan.policy.subjects.map((name) => {
+      const outside = plan.outside.find((backend) => backend.name === name);
+      return [name, (outside ? outside.version : report.environment.versions.recallgate) ?? null] as const;
+    });
     const evidence: Evidence = {
-      ...{ format: EVIDENCE_FORMAT, runId: run.id, repository, backends: plan.policy.subjects },
+      ...{ format: EVIDENCE_FORMAT, runId: run.id, repository, backends: Object.fromEntries(backends) },
       ...{ versions: report.environment.versions, formats: FORMATS, schemaFingerprint: schemaFingerprint() },
       suites: plan.frozenSuites.map(({ name, fingerprint }) => ({ name, fingerprint, exposure: "regression" })),
       required: isConfigured ? plan.only : [],

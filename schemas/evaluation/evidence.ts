@@ -23,8 +23,8 @@ const identity = {
   repository: Candidate,
   /** The prefixes of the gates that the revision's own configuration requires. None: every gate. */
   required: Schema.Array(Schema.String),
-  /** The backends under test. */
-  backends: Schema.Array(Schema.String),
+  /** The version of each backend under test. Null where an outside one gives none. */
+  backends: Schema.Record({ key: Schema.String, value: Schema.NullOr(Schema.String) }),
   /** Of recallgate, Node and the backends' engines, by name. */
   versions: Schema.Record({ key: Schema.String, value: Schema.String }),
   /** The version of each stored format, and of the daemon's protocol. */
