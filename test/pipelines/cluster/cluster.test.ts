@@ -97,7 +97,8 @@ describe.skipIf(noPostgres)("a cluster on PostgreSQL", () => {
     expect(stderr).toContain(`shard 2 of 2: lost ${victim}`);
     expect(stderr).toContain("worker odd is refused");
     const [report, expected] = [json(), (await embedded).json()];
-    expect(report.results).toEqual(expected.results);
+    const untimed = ({ metrics, ...row }) => [row, Object.entries(metrics).filter(([name]) => !name.endsWith("-ms"))];
+    expect(report.results.map(untimed)).toEqual(expected.results.map(untimed));
     expect(report.gates).toEqual(expected.gates);
     expect(report.results.map(({ cases }) => cases).slice(-3)).toEqual([401, 20, 20]);
 
