@@ -9,6 +9,7 @@ import type { Once } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
 import { Document, type DocumentFields } from "../schemas/document.js";
 import { inputDecoder } from "../schemas/input-error.js";
+import { isUsualDocument } from "../schemas/usual-document.js";
 
 export interface PutOptions {
   /** Take a text over the limit of one write, as ordered parts under its one id. */
@@ -44,7 +45,7 @@ export const checkLimits = (
 };
 
 export const checkDocument = (input: unknown, options?: PutOptions): Either.Either<Checked, AdmissionError> => {
-  const decoded = decodeDocument(input);
+  const decoded = isUsualDocument(input) ? Either.right(input) : decodeDocument(input);
   if (Either.isRight(decoded)) return checkLimits(decoded.right, options);
   const { field = "document", reason } = decoded.left;
   return Either.left(new AdmissionError({ reason: "malformed", field, detail: reason }));
@@ -109,7 +110,9 @@ const sendFrame = (
   return Effect.map(
     call(
       "put",
-      documents.map(({ fields, size, automatic, origin, once }) => ({ fields, size, automatic, origin, once })),
+      documents.map(({ fields, size, automatic, origin, once }) =>
+        automatic || origin || once ? { fields, size, automatic, origin, once } : { fields, size },
+      ),
       texts,
     ),
     ({ result }) => result,

@@ -4,7 +4,7 @@ import { ParseResult, Schema } from "effect";
 export const DAY_MS = 24 * 60 * 60 * 1000;
 
 const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
-const LATEST_DATE = 8.64e15;
+export const LATEST_DATE = 8.64e15;
 
 /** A time without a zone is UTC, so that a file means the same on every machine. */
 const parseIso = (text: string): number => {

@@ -2,9 +2,10 @@
  * Every call that the archive serves. A request and a result are JSON, and either may come with raw bytes: text
  * travels as those, since escaping could make it six times as long.
  */
-import { type Either, Schema } from "effect";
+import { Either, Schema } from "effect";
 import { DocumentFields, optional, ProjectId } from "../document.js";
 import { type InputError, inputDecoder } from "../input-error.js";
+import { areUsualFields, isObject } from "../usual-document.js";
 import { HintDecision, HintRequest } from "./hints.js";
 import { MigrationEvent, MigrationState } from "./migration.js";
 import {
@@ -35,10 +36,14 @@ interface Method<Request, Input, Result> {
 const method = <Request, Input, Result, Sent>(
   request: Schema.Schema<Request, Input>,
   result: Schema.Schema<Result, Sent>,
-): Method<Request, Input, Result> => ({
-  decodeRequest: inputDecoder(request, { strict: true }),
-  decodeResult: inputDecoder(result),
-});
+  needsNoDecoding?: (value: unknown) => value is NoInfer<Request>,
+): Method<Request, Input, Result> => {
+  const decode = inputDecoder(request, { strict: true });
+  return {
+    decodeRequest: (value) => (needsNoDecoding?.(value) ? Either.right(value) : decode(value)),
+    decodeResult: inputDecoder(result),
+  };
+};
 
 const Nothing = Schema.Null;
 
@@ -57,13 +62,20 @@ export type Once = typeof Once.Type;
 
 const Offered = { ...Sized.fields, ...origin, once: Schema.optional(Once) };
 
+const isUsualOffer = (offer: unknown): boolean =>
+  isObject(offer) && Object.keys(offer).length === 2 && areUsualFields(offer.fields) && isSize(offer.size);
+const isSize = (size: unknown): boolean => typeof size === "number" && Number.isSafeInteger(size) && size >= 0;
+
+const areUsualOffers = (value: unknown): value is ReadonlyArray<typeof Sized.Type> =>
+  Array.isArray(value) && value.every(isUsualOffer);
+
 export const ExportCursor = Schema.Struct({ sequence: Schema.NonNegativeInt, offset: Schema.NonNegativeInt });
 export type ExportCursor = typeof ExportCursor.Type;
 
 const Aliases = Schema.Array(Schema.Struct({ project: ProjectId, target: ProjectId }));
 
 const TABLE = {
-  put: method(Schema.Array(Schema.Struct(Offered)), Schema.Array(Receipt)),
+  put: method(Schema.Array(Schema.Struct(Offered)), Schema.Array(Receipt), areUsualOffers),
   /** One part of a long text, at `offset`. `putParts` then stores the whole under one id. */
   stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt, ...origin }), Nothing),
   putParts: method(Schema.Struct({ upload: Schema.String, ...Offered }), Receipt),
