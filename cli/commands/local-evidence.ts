@@ -16,17 +16,16 @@ import {
   thresholdsOption,
   timeoutOption,
 } from "../pipeline.js";
-
-const PIPELINES = ["quick", "nightly", "release"] as const;
+import { pipelineArgument } from "../pipeline-argument.js";
 
 export const command: CliCommand = defineCommand({
   summary: "Run a pipeline in a disposable folder, and keep only aggregate results",
   examples: ["recallgate local-evidence", "recallgate local-evidence quick --allow-partial"],
   config: {
-    pipeline: Args.choice(
-      PIPELINES.map((name): [string, typeof name] => [name, name]),
-      { name: "pipeline" },
-    ).pipe(Args.withDescription("Default: release, without held-out cases"), Args.withDefault("release" as const)),
+    pipeline: pipelineArgument.pipe(
+      Args.withDescription("Default: release, without held-out cases"),
+      Args.withDefault("release" as const),
+    ),
     output: Options.text("output").pipe(
       Options.withPseudoName("FILE"),
       Options.withDescription("The file to write or replace (default: evaluation-results.md)"),

@@ -20,8 +20,7 @@ import {
   thresholdsOption,
   timeoutOption,
 } from "../pipeline.js";
-
-const PIPELINES = ["quick", "nightly", "release"] as const;
+import { pipelineArgument } from "../pipeline-argument.js";
 
 export const command: CliCommand = defineCommand({
   summary: "Run a pipeline and decide its gates",
@@ -31,10 +30,7 @@ export const command: CliCommand = defineCommand({
     "recallgate run release --evidence-dir ~/evidence/1.4.0",
   ],
   config: {
-    pipeline: Args.choice(
-      PIPELINES.map((name): [string, typeof name] => [name, name]),
-      { name: "pipeline" },
-    ).pipe(Args.withDescription("quick runs at 10k windows, the others at every scale")),
+    pipeline: pipelineArgument.pipe(Args.withDescription("quick runs at 10k windows, the others at every scale")),
     scales: scalesOption,
     datasets: Options.text("dataset").pipe(
       Options.withPseudoName("PATH"),

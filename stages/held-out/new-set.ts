@@ -1,5 +1,6 @@
 /** Puts a set into the ledger: from the reserve, from another seed over the frozen wordings, or from a user's file. */
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Effect, Record, Stream } from "effect";
@@ -57,6 +58,13 @@ const add = (naming: Naming, content: Content): Effect.Effect<StoredSet, Error> 
     if ((yield* readLedger).some((entry) => idOf(entry) === idOf(naming)))
       return yield* new InputError({ reason: `the ledger already has ${idOf(naming)}` });
     const path = setPath(naming);
+    if (existsSync(path)) {
+      const remedy = "restore ledger.jsonl or, if the set has never run, delete this file";
+      return yield* new InputError({
+        path,
+        reason: `is not in the ledger's log, so its exposure is unknown; ${remedy}`,
+      });
+    }
     yield* makeFolder(dirname(path));
     const draft = yield* Effect.acquireRelease(Effect.succeed(join(dirname(path), `${randomUUID()}.draft`)), (file) =>
       Effect.ignore(remove(file)),

@@ -1,9 +1,10 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { beforeEach, expect, it, vi } from "vitest";
 import { REGRESSION } from "../../corpus-gen/hints/regression.js";
 import { claimSets, withSets } from "../../pipelines/case-sets.js";
-import { readLedger, record, setPath } from "../../stages/held-out/ledger.js";
+import { ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
 import { addReseeded, addReserve, addSupplied } from "../../stages/held-out/new-set.js";
 import { readThresholds } from "../../stages/thresholds.js";
 import { recallgate } from "../support/cli.js";
@@ -82,6 +83,12 @@ it("admits only cases and wordings that have not been asked, of the suite's kind
 it("refuses a set whose file has changed", async () => {
   appendFileSync(setPath(await supply(30)), "\n");
   await expect(draft("release", "a")).rejects.toThrow("has changed since it entered the ledger");
+});
+
+it("offers no set again after the log has been emptied", async () => {
+  await run(addReserve("hints"));
+  writeFileSync(join(ledgerFolder(), "ledger.jsonl"), "");
+  await expect(run(addReserve("hints"))).rejects.toThrow("its exposure is unknown");
 });
 
 it("keeps a structural set's paraphrases apart from what its gate reads", async () => {
