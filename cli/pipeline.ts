@@ -1,6 +1,6 @@
 /** What the commands that run a pipeline share: their flags, the run itself and the summary at its end. */
 import * as Options from "@effect/cli/Options";
-import { Array as Arrays, Effect } from "effect";
+import { Array as Arrays, Effect, Schema } from "effect";
 import { COMMAND_PREFIX } from "../backends/command/command-line.js";
 import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/planning.js";
@@ -9,7 +9,7 @@ import type { Outcome } from "../pipelines/run.js";
 import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
-import { DEFAULT_SECONDS } from "../schemas/evaluation/outside.js";
+import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
 import { figureTable } from "../stages/bench/summary.js";
@@ -44,7 +44,10 @@ export const configOption: Options.Options<string | undefined> = optionalText(
 export const timeoutOption: Options.Options<number | undefined> = Options.float("timeout").pipe(
   Options.withPseudoName("SECONDS"),
   Options.withDescription(`An outside backend's time for one answer (default: ${DEFAULT_SECONDS})`),
-  Options.withSchema(CaseSeconds),
+  Options.filterMap(
+    Schema.decodeOption(CaseSeconds),
+    `--timeout takes seconds, above 0 and at most ${LONGEST_CASE_SECONDS}`,
+  ),
   Options.withDefault(undefined),
 );
 
