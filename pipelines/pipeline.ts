@@ -41,9 +41,12 @@ export const graph = (plan: Plan): Work<Report> =>
       ...rehearsalJobs(plan),
       datasetJobs(plan),
     ]);
-    const selftest = PROFILES[plan.pipeline].selftest
-      ? yield* job({ name: "selftest", result: Selftest, timed: true }, stages.selftest.execute(run, plan.gates))
-      : undefined;
+    // Its faults are planted in the built-in systems, so it has no part in a run of outside backends or own gates alone.
+    const gatesBuiltIn = plan.gates.length > 0 && !plan.policy.outside?.alone;
+    const selftest =
+      PROFILES[plan.pipeline].selftest && gatesBuiltIn
+        ? yield* job({ name: "selftest", result: Selftest, timed: true }, stages.selftest.execute(run, plan.gates))
+        : undefined;
     return yield* job(
       { name: "report", result: Report },
       Effect.flatMap(stages.aggregate.execute(run, results), (measurements) =>
