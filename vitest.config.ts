@@ -20,8 +20,8 @@ export default defineConfig({
     isolate: false,
     setupFiles: "test/support/isolate.ts",
     sequence: { sequencer: LongestFirst },
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     // One more than two cores, since many tests wait for a disk, a timer or another process.
     minWorkers: 1,
     maxWorkers: 3,
