@@ -3,15 +3,10 @@
  * not: there are no degrees, so among questions the latest always wins.
  */
 import type { Relation } from "../schemas/document.js";
-
-const oneOf = (words: string): string =>
-  `(?:${words
-    .trim()
-    .split(/\s*,\s*/)
-    .join("|")})`;
+import { oneOf, VERB, VERB_OR_NOUN } from "./work-verbs.js";
 
 const FILLER = oneOf(
-  "ok, okay, so, and, but, also, now, then, next, first, finally, well, hmm+, oh, hey, hi, yes, yeah, no, nope, wait, actually, sorry, great, good, cool, nice, perfect, alright, thanks, thank you, btw, anyway, just, instead, again, one more thing, quick question, by the way",
+  "ok, okay, right, sure, um+, uh+, ah, er, hm, oops, whoops, ugh, please, lastly, afterwards, after that, meanwhile, for now, out of curiosity, one question, question, hang on, hold on, so, and, but, also, now, then, next, first, finally, well, hmm+, oh, hey, hi, yes, yeah, no, nope, wait, actually, sorry, great, good, cool, nice, perfect, alright, thanks, thank you, btw, anyway, just, instead, again, one more thing, quick question, by the way",
 );
 const OPENING = `^(?:${FILLER}\\b[\\s,:;!–—-]*){0,4}`;
 const SUBJECT = oneOf(
@@ -19,20 +14,6 @@ const SUBJECT = oneOf(
 );
 const PERSON = oneOf("i, you, we, they");
 
-const VERB = oneOf(`
-  add, adjust, align, allow, analy[sz]e, append, apply, archive, audit, avoid, back up, benchmark, bring, build, bump, cache,
-  calculate, call, cancel, change, check, clean, clear, clone, close, collect, combine, comment, commit, compare, compile,
-  compute, configure, confirm, connect, continue, convert, copy, count, cover, create, cut, debug, define, delete, deploy,
-  deprecate, describe, design, disable, display, document, double-check, downgrade, download, draft, drop, dump, edit, enable,
-  ensure, execute, expand, explain, explore, export, expose, extend, extract, fetch, figure, fill, filter, find, finish, fix,
-  format, generate, get, give, go, grep, handle, help, hide, hook, ignore, implement, import, improve, include, increase,
-  inline, insert, inspect, install, integrate, investigate, keep, kill, launch, leave, limit, lint, list, load, log, look,
-  lower, make, mark, measure, merge, migrate, mock, modify, move, open, optimi[sz]e, parse, patch, pin, plan, port, prepare,
-  print, proceed, profile, publish, pull, push, put, raise, re-?run, read, rebase, rebuild, redo, reduce, refactor,
-  regenerate, release, remind, remove, rename, reorder, replace, report, reproduce, reset, resolve, restart, restore, retry,
-  return, revert, review, rewrite, roll, run, save, scan, search, send, set, ship, shorten, show, simplify, skip, sort, speed,
-  split, squash, start, stop, strip, suggest, summari[sz]e, swap, switch, sync, tag, take, tell, test, tidy, trace, translate,
-  trim, try, tune, turn, tweak, undo, uninstall, update, upgrade, upload, use, validate, verify, walk, wire, wrap, write`);
 /** After one of these, the first word was a noun: "build failed", "test is green". */
 const PREDICATE = oneOf(
   "is, are, was, were, has, have, looks, seems, works, worked, failed, fails, passed, passes, succeeded, finished, of",
@@ -50,20 +31,26 @@ const NO_ORDER = oneOf(`
   inside, into, like, maybe, meanwhile, neither, nor, not, of, on, once, only, or, otherwise, outside, over, overall, per, since,
   still, than, that, there, though, through, to, today, under, unlike, until, via, when, whenever, whether, while, with, within,
   without, yesterday, yet, however, sure, right, yep, wow, may, might, must, had, am, got, saw, found, made, ran, sent, took,
-  wrote, broke, built, forgot, lost, left, thought, said, meant, love, hate, hope, think, guess, appreciate, glad, note, wish`);
+  wrote, broke, built, forgot, lost, left, thought, said, meant, love, hate, hope, think, guess, appreciate, glad, note, wish,
+  as, being, been, be, quite, such, rather, what, almost, nearly, ever, never, always, also, now, sounds, turns, funny, odd,
+  weird, shame, pity, lucky, sad, happy, gave, hit, kept, knew, met, spent, told, went, came, felt, heard, caught`);
 /** An imperative: a known verb that is not the start of a noun phrase, or any other plain word before its object. */
 const ORDER = oneOf(`
   ${VERB}(?: (?!${PREDICATE}\\b|(?!(?:${DETERMINER}|${WH}|sure|if|whether)\\b)\\w+ (?!of\\b)${PREDICATE}\\b)|[.!]?$),
-  (?!${NO_ORDER} )[a-z]+ (?:the|these|those|all|every|each) (?!same\\b)`);
+  (?:${VERB_OR_NOUN}|[a-z]+(?:i[sz]e|ify|[a-z]ate)(?<!surprise|otherwise|likewise|unfortunate)) (?:${DETERMINER}|everything|me|us|up|out|off|down)\\b(?! ${PREDICATE}\\b),
+  (?!${NO_ORDER} )[a-z-]+ (?:(?:up|out|off|down) )?(?:the|these|those|all|every|each|an?|our|them) (?!(?:same|lot|bit|few|little)\\b)`);
 
 const pattern = (...alternatives: ReadonlyArray<string>): RegExp => new RegExp(alternatives.join("|"), "i");
 
 const QUESTION_MARK = /[?？]["')\]!*_]*$/;
 
 const QUESTION = pattern(
-  `${OPENING}(?:(?:in|at|for|on|to|from) )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b)`,
+  `${OPENING}(?:(?:in|at|for|on|to|from) )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b)`,
   `${OPENING}when (?:is|are|was|were|do|does|did|will|would|should|can|could|has|have)\\b`,
-  `${OPENING}(?:is|are|was|were|does|did|has|can|could|should|would|will|shall|may|am)(?:n'?t)? ${SUBJECT}\\b`,
+  `${OPENING}(?:when'?s|(?:(?:is|are|was|were|does|did|has|had|can|could|should|would|will|shall|may|might|must|am)(?:n'?t)?|can'?t|won'?t) ${SUBJECT})\\b`,
+  `${OPENING}(?:was|were|has)(?:n'?t)? (?!(?:\\w+(?:ing|ed|ly)|just|able|about|going|not|been|to|no|on|in|at|out|off|away)\\b)\\S+ \\S+ \\S`,
+  `${OPENING}(?:do|have)(?:n'?t)? (?:(?:the|these|those|any|all|both|our|my|your)\\b)?[^,]{1,40}? (?:still|ever|already|really|need|have|get|been|pass|run|work|support|share|use|count|matter|look)\\b`,
+  `[,;:—–] ?(?:${FILLER} )?(?:${WH}(?: \\w+){0,2} (?:do|does|did|should|would|can|could) ${SUBJECT}|(?:is|are|was|were|does|did|do|should|can|could)(?:n'?t)? (?:i|we|you|there|it))\\b(?! (?:again|now|first|later|anyway)\\b|[.!]?$)`,
   `${OPENING}(?:(?:is|are|does|did)(?:n'?t)? \\S+ \\S|(?:do|have)(?:n'?t)? ${PERSON}\\b|any (?:idea|ideas|reason|chance|thoughts|clue)\\b)`,
   `${OPENING}(?:can|could|should|would|will) (?!(?:${VERB}|be|do|have|not|need|see|work|love|like|also|just|still|\\w+ly)\\b)\\w+ \\S+ \\S`,
   `[,;] (?:but|and|so) (?:why|how|where|what) ${AUXILIARY}\\b`,
@@ -83,6 +70,9 @@ const REQUEST = pattern(
 const CORRECTION = pattern(
   `^(?:no|nope|wrong|incorrect|correction)\\s*[,.:;!–—-](?!\\s*(?:thanks|thank you|problem|worries))`,
   "^(?:no|nope) (?:that'?s|it'?s|i|you|the|not)\\b|^(?:oops\\W+)?typo\\b|\\bi (?:didn'?t|did not|never) (?:ask|say|said|mean)",
+  `${OPENING}(?:(?:no[\\s,]+no|nah|not so|not really|not exactly|negative)\\s*(?:[,.:;!–—-]|$)|(?:no|nope|nah) ?[,.:;!–—-] ?(?:i|it|that|the|not)\\b|not [^,]{1,60}[,;:–—] |i mean\\b|other \\w+,)`,
+  "\\b(?:what i meant|i(?:'d| had) meant|i mean(?:t)? (?:the|to say)|i (?:mis-?typed|misread|misremembered|mixed (?:\\w+ )?up)|i stand corrected|i take (?:that|it) back|(?:small|quick|one|minor) correction|i should have said|i asked for|my (?:error|fault)|strike that)\\b",
+  "\\b(?:you|i)(?:'re|'m|'ve| are| am| have)? (?:\\w+ ){1,3}(?:the|a) wrong\\b|\\byou(?:'re| are) (?:mistaken|confusing)\\b|\\byou(?:'ve| have)? (?:mixed up|confused|misheard|misinterpreted)\\b",
   "\\bgot (?:it|that|this|them) (?:backwards?|wrong|reversed)\\b|\\bthe other way a?round\\b",
   `${OPENING}actually\\b|\\bactually[,.]|\\b(?:it|that|this)(?:'s| is| was| should) actually\\b`,
   "\\b(?:i meant|i said|i told you|i misspoke|i was wrong|my mistake|my bad|scratch that|to correct|rather than|we already)\\b",
@@ -94,6 +84,9 @@ const CORRECTION = pattern(
 
 const DECISION = pattern(
   "\\b(?:decided|agreed|opting|settled on|ruled out|the decision is|final (?:decision|call))\\b|\\bdecision:",
+  "\\b(?:(?:it|that|this)(?:'s| is) (?:settled|final)|that settles it|(?:our|my) (?:decision|choice|verdict|pick) is|decision (?:made|taken))\\b|^(?:settled|verdict)\\b",
+  `\\b(?:i|we|they|team|everyone)(?:'ve|'m|'re|'ll| have| has| am| are| will)?(?: (?:\\w+ly|all|now|just|hereby))? (?:decid(?:e|ing)|choos(?:e|ing)|pick(?:ing)?(?! (?:\\w+ )?up)|opt|settl(?:e|ed|ing) (?:on|for)|land(?:ed|ing) on|(?:commit(?:ted|ting)?|resolved|elected|voted?) (?:to|for|against)(?! (?:main|master|the branch))|rul(?:e|ing) out|concluded|adopt(?:ed|ing)?|standardi[sz](?:ed|ing) on|go(?:ing)? for(?! an? (?:walk|run|coffee)| lunch)|lock(?:ed|ing) in)\\b`,
+  "\\blet'?s (?:settle (?:on|for)|go for|opt|choose|pick(?! (?:\\w+ )?up)|commit to|agree|rule out)\\b|\\b(?:was|is|been) (?:chosen|picked) (?:over|as|for)\\b",
   // Programs choose things too.
   "(?:^|\\b(?:i|we|you|they|he|she|team)(?:'ve| have)?(?: \\w+ly)? )(?:chose|opted)\\b",
   `\\bmade up (?:my|our) minds?\\b|${OPENING}[\\w.-]+(?: [\\w.-]+)?(?<!\\b(?:here|there|yes|no|so|think|guess|hope|sure|if|as|maybe|${WH})|ly) it is(?:,? then)?[.!]?$`,
@@ -102,7 +95,7 @@ const DECISION = pattern(
   "\\b(?:we|i)(?:'ve| have)? (?:rejected|deferred|picked|chosen)\\b",
 );
 const UNDECIDED =
-  /(?:\bnot|n't|\bnever|\bonce|\buntil|\bif|\bwhether|\bcould|\bmight|\bmaybe)\b(?: \w+){0,2} (?:decided|agreed|chose|chosen|settled|go|stick|stay)\b/i;
+  /(?:\bnot|n't|\bnever|\bonce|\buntil|\bif|\bwhether|\bcould|\bmight|\bmaybe|\bbefore|\bwhen|\bunless|\bnobody|\bno one|\byet to)\b(?: \w+){0,2} (?:decided?|agreed?|chose|choose|chosen|settled?|pick|picked|ruled|go|stick|stay)\b/i;
 
 /** Code, quoted lines and addresses hold question marks and verbs that the writer is not saying. */
 const NOT_PROSE = /```[\s\S]*?(?:```|(?![\s\S]))|`[^`\n]*`|\bhttps?:\/\/\S*[^\s.,?!]|^>.*| \? [^\n?:]{1,80} : /gm;
