@@ -8,7 +8,9 @@ import { oneOf, VERB, VERB_OR_NOUN } from "./work-verbs.js";
 const FILLER = oneOf(
   "ok, okay, right, sure, um+, uh+, ah, er, hm, oops, whoops, ugh, please, lastly, afterwards, after that, meanwhile, for now, out of curiosity, one question, question, hang on, hold on, so, and, but, also, now, then, next, first, finally, well, hmm+, oh, hey, hi, yes, yeah, no, nope, wait, actually, sorry, great, good, cool, nice, perfect, alright, thanks, thank you, btw, anyway, just, instead, again, one more thing, quick question, by the way",
 );
-const OPENING = `^(?:${FILLER}\\b[\\s,:;!–—-]*){0,4}`;
+/** As in "good catch", such a word may describe the next one. */
+const DESCRIBING = `(?:great|good|nice|cool|perfect|right|first|next|no) (?:${VERB}|${VERB_OR_NOUN})(?:[.!,]|$| (?:on|with|from|by|there|so far)\\b)`;
+const OPENING = `^(?!${DESCRIBING})(?:${FILLER}\\b[\\s,:;!–—-]*){0,4}`;
 const SUBJECT = oneOf(
   "i, you, we, they, he, she, it, there, this, that, these, those, the, an?, my, our, your, their, any\\w*, every\\w*, some\\w*, all, both",
 );

@@ -12,6 +12,7 @@ import { Liveness } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import { type Branch, tokensLeft, wasShown } from "./branch.js";
+import { compoundsIn } from "./compounds.js";
 import { type Evidence, evidenceIn } from "./evidence.js";
 import type { Span } from "./excerpt.js";
 import { type Recurring, recurringIn } from "./recurring.js";
@@ -111,7 +112,8 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
         const inquiry = { asked, branch, wording, subject, secret };
         if (past !== undefined || asks !== undefined) {
           const sources = yield* sourcesFor(searched, turns, edgesOf(asked.message), subject);
-          const decided = disclose(inquiry, evidenceIn(sources, asked, wording, subject));
+          const compounds = yield* compoundsIn(searched, wording.focus, subject);
+          const decided = disclose(inquiry, evidenceIn(sources, asked, wording, subject, compounds));
           // A question that history was searched for and does not answer gets no pointer to history either.
           const mayRecur = past === undefined && asks === "opinion" && strangersIn(subject) === 0;
           if (decided.reason !== "weak-evidence" || !mayRecur) return decided;

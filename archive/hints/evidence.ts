@@ -8,6 +8,7 @@ import { relationsOf } from "../../text/relations.js";
 import { RAW_WORD, termsOf } from "../../text/words.js";
 import { occurrencesIn } from "../search/passage.js";
 import type { WindowText } from "../search/window-texts.js";
+import { type Compound, discountFor } from "./compounds.js";
 import { isFraming } from "./everyday-words.js";
 import { excerptOf, sentencesOf } from "./excerpt.js";
 import type { Source } from "./sources.js";
@@ -96,6 +97,7 @@ export const evidenceIn = (
   asked: Asked,
   wording: Wording,
   subject: Subject,
+  compounds: ReadonlyArray<Compound>,
 ): ReadonlyArray<Evidence> => {
   const weights = weightsOf(subject);
   const weighed = sources.flatMap(({ source, before, rank }) => {
@@ -112,6 +114,7 @@ export const evidenceIn = (
     const own = credited([...sentences, [label, 1], [rest, CREDIT.inRestOfWindow]], weights);
     const covered = (credits: Credits): number =>
       (isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1) *
+      discountFor(compounds, excerpt, new Set(credits.keys()), subject) *
       coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
     const coverage = covered(credited(lentBy(before, fields), weights, own));
     return [{ source, before, excerpt, coverage, own: covered(own), merit: coverage + RANK_SHARE * rank }];

@@ -1,52 +1,28 @@
 /** Phrases of a message that the project has used before as names for things: two words together, or an identifier. */
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import { isStopWord } from "../../text/stop-words.js";
-import { UNSPACED, wordTerms } from "../../text/words.js";
 import { placeOf, type Searched } from "../search/candidate.js";
 import { windowsWithAll } from "../search/conjunction.js";
 import { type WindowText, WindowTexts } from "../search/window-texts.js";
 import type { Records } from "../store/records.js";
 import { isEverydayTerm } from "./everyday-words.js";
-import type { Span } from "./excerpt.js";
+import { type Phrase, phrasesOf } from "./phrases.js";
 import { type Asked, isEcho } from "./standing.js";
 import type { Subject } from "./subject.js";
-
-export interface Phrase extends Span {
-  /** The same for every spelling and inflection. */
-  readonly keys: ReadonlyArray<string>;
-}
 
 export interface Recurring extends Phrase {
   readonly holders: ReadonlyArray<WindowText>;
 }
 
-/** Without word gaps, each pair of characters counts as a word. */
-const WORD = new RegExp(`(?=([${UNSPACED}]{2}))[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_]\\p{M}*)+`, "gu");
 const IDENTIFIER = /^[A-Za-z]*[a-z][A-Z_]\w{2}|^[A-Z]+_\w/;
-const LONGEST_WORD = 64;
 const READ_LENGTH = 3000;
 const MOST_PHRASES = 8;
 const MOST_HOLDERS = 12;
+/** A name in this many sessions is part of the project's furniture. Pointing at it would tell the model nothing. */
+const UBIQUITOUS_SESSIONS = 8;
 /** A phrase must weigh this much, and be this share of its message. Long messages share some pair with any history. */
 const LEAST_WEIGHT = 0.6;
 const LEAST_SHARE = 0.12;
-
-const wordsOf = (text: string): ReadonlyArray<Phrase> =>
-  [...text.matchAll(WORD)].map(({ 0: single, 1: pair, index }) => {
-    const word = pair ?? single;
-    const isPlain = isStopWord(word) || word.length > LONGEST_WORD;
-    return { start: index, end: index + word.length, keys: isPlain ? [] : wordTerms(word).keys };
-  });
-
-/** Each word, and each two that only a space or a hyphen parts. */
-const phrasesOf = (text: string): ReadonlyArray<Phrase> =>
-  wordsOf(text).flatMap((word, at, words) => {
-    const next = words[at + 1];
-    if (word.keys.length === 0) return [];
-    if (!next?.keys.length || !/^[ -]?$/.test(text.slice(word.end, next.start))) return [word];
-    return [word, { start: word.start, end: next.end, keys: [...word.keys, ...next.keys] }];
-  });
 
 /** Phrases that overlap are one longer name. */
 const joined = (phrases: ReadonlyArray<Recurring>): ReadonlyArray<Recurring> => {
@@ -103,7 +79,11 @@ export const recurringIn = (
         phrase.keys.length > 1
           ? !phrase.keys.some(isEverydayTerm)
           : !/^\p{Lu}\p{Ll}+$/u.test(message.slice(phrase.start, phrase.end));
-      if (new Set(holders.map(({ record }) => record.sequence)).size >= (isCoined ? 1 : 2))
+      const sessions = new Set(holders.map(({ record }) => record.fields.session)).size;
+      if (
+        sessions < UBIQUITOUS_SESSIONS &&
+        new Set(holders.map(({ record }) => record.sequence)).size >= (isCoined ? 1 : 2)
+      )
         found.push({ ...phrase, holders });
     }
     return joined(found);

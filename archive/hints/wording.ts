@@ -63,8 +63,8 @@ const COMPARES = /\b(?:match|matches|same|compare|agrees?|differs?|as well|too)\
 const OPENING =
   "^(?:(?:ok|okay|so|and|but|also|now|then|next|please|just|hey|go ahead and|can you|could you)\\b[ ,]*){0,4}";
 const CHORE = anyOf(
-  `${OPENING}(?:re-?run|run|open|cat|print|list|show|grep|count|commit|push|pull|stage|stash|rebase|merge|format|reformat|lint|rename|install|build|rebuild|restart|start|stop|kill|tail|undo|revert|bump|sort|indent|read|delete|close)\\b`,
-  "\\b(?:typos?|whitespace|indentation|unused imports?|line \\d+)\\b",
+  `${OPENING}(?:re-?run|run|open|cat|print|list|show|grep|count|commit|push|pull|stage|stash|rebase|merge|format|reformat|lint|rename|install|build|rebuild|restart|start|stop|kill|tail|undo|revert|bump|sort|indent|read|delete|close|squash|amend|cherry-pick|checkout|check out|clone|fetch|tag|regenerate|recompile|compile|reinstall|uninstall|reset|clear|clean|tidy|zip|unzip|download|upload|copy|redeploy)\\b`,
+  "\\b(?:typos?|whitespace|indentation|unused (?:imports?|variables?)|docstrings?|lockfile|spelling|(?:update|upgrade) (?:the |its |all )?dependencies|line \\d+)\\b",
   "^[/!]\\w",
 );
 const PROPOSAL = anyOf(
