@@ -22,8 +22,8 @@ export interface Place {
 
 export interface Candidate extends Place {
   /** By clause; 0 for those that are not of the text. */
-  readonly frequencies: Float64Array;
-  readonly termScores: Float64Array;
+  readonly frequencies: ReadonlyArray<number>;
+  readonly termScores: ReadonlyArray<number>;
   readonly parts: { -readonly [Part in keyof Explanation]: number };
 }
 
@@ -63,18 +63,21 @@ export const candidatesAt = (
 ): Map<Address, Candidate> => {
   const candidates = new Map<Address, Candidate>();
   let cursors: ReadonlyArray<PostingsCursor | undefined> = [];
+  const zeros = clauses.map(() => 0);
   let segment = -1;
   for (const address of Float64Array.from(new Set(addresses)).sort()) {
     const at = view.segmentAt(address);
     if (at !== segment) cursors = clauses.map(({ lists }) => lists[at] && new PostingsCursor(lists[at]));
     segment = at;
     const { columns, window, sequence } = placeOf(view, address);
-    const frequencies = new Float64Array(clauses.length);
-    const termScores = new Float64Array(clauses.length);
+    const frequencies = zeros.slice();
+    const termScores = zeros.slice();
     const parts = { text: 0, author: 0, date: 0, neighbours: 0, session: 0, question: 0, proximity: 0, exact: 0 };
-    for (const [index, { field, weight }] of clauses.entries()) {
+    for (let index = 0; index < clauses.length; index++) {
       const cursor = cursors[index];
-      if (cursor?.seek(window) !== window) continue;
+      const clause = clauses[index];
+      if (clause === undefined || cursor?.seek(window) !== window) continue;
+      const { field, weight } = clause;
       if (field === "text") {
         frequencies[index] = cursor.frequency;
         termScores[index] = weight * saturation(cursor.frequency, (columns.length[window] ?? 0) / view.averageLength);

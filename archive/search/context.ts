@@ -67,7 +67,7 @@ const sessionScores = (
   clauses: ReadonlyArray<Clause>,
   pool: Iterable<Candidate>,
 ): Map<number, number> => {
-  const frequencies = new Map<number, Float64Array>();
+  const frequencies = new Map<number, ReadonlyArray<number>>();
   for (const candidate of pool) {
     const session = sessionOf(candidate.columns, candidate.window);
     const sum = frequencies.get(session);

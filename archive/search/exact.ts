@@ -21,16 +21,24 @@ const readsFor = ({ text, form }: Literal): number => {
   return { verbatim: 2048, anchor: 512, token: 32 }[form];
 };
 
+export interface Holding {
+  readonly addresses: ReadonlyArray<Address>;
+  /** No window in scope has all its keys, so no text need be looked at. */
+  readonly isNowhere: boolean;
+}
+
 /** Windows that hold the literal. It stops once `enough` documents hold it exactly as written. */
 export const windowsHolding = (
   searched: Searched,
   { literal, terms }: LiteralPlan,
   texts: WindowTexts,
   enough: number,
-): Effect.Effect<ReadonlyArray<Address>, StoreError, Records> =>
+): Effect.Effect<Holding, StoreError, Records> =>
   Effect.gen(function* () {
-    if (terms === undefined) return [];
-    const proposed = windowsWithAll(searched.view, terms, searched.filters, Math.max(enough, readsFor(literal)));
+    const proposed = terms
+      ? windowsWithAll(searched.view, terms, searched.filters, Math.max(enough, readsFor(literal)))
+      : [];
+    if (proposed.length === 0) return { addresses: [], isNowhere: true };
     const match = matcherFor(literal);
     const holding: Array<Address> = [];
     const settled = new Set<number>();
@@ -50,7 +58,7 @@ export const windowsHolding = (
         if (grade === BEST_GRADE) settled.add(sequence);
       }
     }
-    return holding;
+    return { addresses: holding, isNowhere: false };
   });
 
 /**
@@ -64,9 +72,8 @@ export const addExact = (
   ceiling: number,
 ): Map<Address, LiteralMatch> => {
   const matches = new Map<Address, LiteralMatch>();
-  const possible = literals.filter(({ terms }) => terms !== undefined);
-  const decisiveStep = possible.reduce((sum, { rarity }) => sum + WEIGHTS.literal * rarity, ceiling + 1);
-  for (const { literal, rarity } of possible) {
+  const decisiveStep = literals.reduce((sum, { rarity }) => sum + WEIGHTS.literal * rarity, ceiling + 1);
+  for (const { literal, rarity } of literals) {
     const match = matcherFor(literal);
     const holders = candidates.flatMap((candidate) => {
       const found = match(texts.get(candidate.address)?.text ?? "");

@@ -13,6 +13,9 @@ import type { SegmentFilter } from "./filter.js";
 /** Keeps a bound above the score that it bounds, after the collector has rounded that. */
 const SLACK = 1 + 1e-6;
 
+/** Somewhere in a longer list a window comes close to the highest score that there is, so its blocks are not asked. */
+const LONG_LIST = 20_000;
+
 const STRETCH = 4096;
 /** Scratch space for one stretch. Scoring is synchronous, so every search can share it. */
 const batch = { windows: new Int32Array(STRETCH), frequencies: new Int32Array(STRETCH) };
@@ -45,6 +48,10 @@ class Scorer {
     this.base = this.isFlat ? 0 : K1 * (1 - B);
     this.perWord = this.isFlat ? 0 : (K1 * B) / averageLength;
     this.cursor = new PostingsCursor(postings);
+    if (postings.count > LONG_LIST) {
+      this.bound = SLACK * this.most;
+      return;
+    }
     for (this.cursor.skipBlocks(0); this.cursor.blockEnd < END; this.cursor.skipBlocks(this.cursor.blockEnd + 1)) {
       this.bound = Math.max(this.bound, this.blockBound());
     }

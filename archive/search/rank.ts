@@ -51,7 +51,7 @@ export const rank = (
     const holding = yield* Effect.forEach(plan.literals, (literal) =>
       windowsHolding(searched, literal, texts, Math.max(HEAD, limit)),
     );
-    const exact = new Set(holding.flat());
+    const exact = new Set(holding.flatMap(({ addresses }) => addresses));
     const holders = new Set([...exact].map((address) => placeOf(view, address).sequence)).size;
     // Where the query is one literal and texts hold it, those come first, and the rest only fills the list.
     const isPhrase = plan.literals.length === 1 && plan.literals[0]?.literal.form === "phrase";
@@ -72,7 +72,8 @@ export const rank = (
         parts.proximity = WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
       }
     }
-    const matches = addExact(plan.literals, read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
+    const possible = plan.literals.filter((_, at) => !holding[at]?.isNowhere);
+    const matches = addExact(possible, read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
 
     const best = firstOfEachDocument(ranked(pool.values())).slice(0, limit);
     yield* texts.read(best);
