@@ -23,7 +23,8 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 300_000,
     // One more than two cores, since many tests wait for a disk, a timer or another process.
-    minWorkers: 1,
     maxWorkers: 3,
+    // With fewer, the pool ends idle workers, and that races with its own closing: "Terminating worker thread".
+    minWorkers: 3,
   },
 });

@@ -17,7 +17,7 @@ export type Compound = readonly [first: string, second: string];
 const LEAST_USES = 4;
 const MOST_PAIRS = 24;
 /** What is left of an excerpt's coverage if it names a sibling of the thing asked about, or only names that thing. */
-const SHARE = { sibling: 0.6, nameOnly: 0.8 };
+const SHARE = { sibling: 0.45, nameOnly: 0.8 };
 
 const pairsOf = (text: string): ReadonlyArray<Compound> =>
   phrasesOf(text).flatMap(({ keys: [first, second, third] }) => (first && second && !third ? [[first, second]] : []));

@@ -1,4 +1,4 @@
-/** The reserves, in the order in which they are used up. Add new ones at the end, and never change one. */
+/** The reserves, in the order in which they are used up. Add new ones at the end, and never change the wordings of one. */
 import type { Wordings } from "../hints/wordings.js";
 import { HINTS_1 } from "./hints-1.js";
 import { HINTS_2 } from "./hints-2.js";
@@ -13,10 +13,12 @@ export interface Reserve {
   readonly seed: number;
   readonly retrieval: RetrievalReserve;
   readonly hints: Wordings;
+  /** The archive has been tuned on it, so every ledger takes it as regression cases. */
+  readonly isSpent?: true;
 }
 
 export const RESERVES: ReadonlyArray<Reserve> = [
-  { name: "reserve-1", seed: 1100, retrieval: RETRIEVAL_1, hints: HINTS_1 },
+  { name: "reserve-1", seed: 1100, retrieval: RETRIEVAL_1, hints: HINTS_1, isSpent: true },
   { name: "reserve-2", seed: 1200, retrieval: RETRIEVAL_2, hints: HINTS_2 },
   { name: "reserve-3", seed: 1300, retrieval: RETRIEVAL_3, hints: HINTS_3 },
 ];

@@ -14,7 +14,7 @@ import { recordedSuite, type SetSuite, type StoredSet } from "../../schemas/eval
 import type { SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
 import { hashFile, makeFolder, onDisk, remove, writeJson, writeJsonLines } from "../files.js";
-import { type Entry, idOf, ledgerFolder, readLedger, record, setPath } from "./ledger.js";
+import { type Entry, idOf, type LedgerEvent, ledgerFolder, readLedger, record, setPath } from "./ledger.js";
 import { hintRosters, rosterOf } from "./rosters.js";
 import { freshCases, freshWordings } from "./supplied.js";
 
@@ -53,7 +53,7 @@ const write = (
     return { cases: Object.values(ids).flat().length, rosters: Record.map(ids, rosterOf) };
   });
 
-const add = (naming: Naming, content: Content): Effect.Effect<StoredSet, Error> =>
+const add = (naming: Naming, content: Content, isExposed = false): Effect.Effect<StoredSet, Error> =>
   Effect.gen(function* () {
     if ((yield* readLedger).some((entry) => idOf(entry) === idOf(naming)))
       return yield* new InputError({ reason: `the ledger already has ${idOf(naming)}` });
@@ -71,27 +71,29 @@ const add = (naming: Naming, content: Content): Effect.Effect<StoredSet, Error> 
     );
     const set = { ...naming, ...(yield* write(naming, content, draft)), fingerprint: yield* hashFile(draft) };
     yield* onDisk(() => rename(draft, path));
-    yield* record([{ event: "added", ...set }]);
+    const seen: Array<LedgerEvent> = isExposed ? [{ event: "inspected", suite: set.suite, name: set.name }] : [];
+    yield* record([{ event: "added", ...set }, ...seen]);
     return set;
   }).pipe(Effect.scoped);
 
-/** Those that the ledger has not taken yet. */
-export const reservesLeft = (entries: ReadonlyArray<Entry>, suite: SetSuite): typeof RESERVES =>
+const untaken = (entries: ReadonlyArray<Entry>, suite: SetSuite): typeof RESERVES =>
   RESERVES.filter(({ name }) => !entries.some((entry) => entry.suite === suite && entry.name === name));
 
+/** Those that can still be held out. */
+export const reservesLeft = (entries: ReadonlyArray<Entry>, suite: SetSuite): typeof RESERVES =>
+  untaken(entries, suite).filter(({ isSpent }) => !isSpent);
+
+/** Adds the next unspent reserve, after the spent ones that come before it. */
 export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, Error> =>
   Effect.gen(function* () {
-    const [next] = reservesLeft(yield* readLedger, suite);
-    if (next === undefined) {
-      const remedy = `supply cases with: recallgate held-out new --suite ${suite} --from FILE`;
-      return yield* Effect.fail(
-        new Error(`the ledger ${ledgerFolder()} has used every reserve of ${suite}; ${remedy}`),
-      );
+    for (const { name, seed, hints, retrieval, isSpent } of untaken(yield* readLedger, suite)) {
+      const content =
+        suite === "hints" ? { seed, wordings: hints } : Stream.fromIterable(RESERVE_GENERATORS[suite](retrieval, seed));
+      const set = yield* add({ suite, name, source: "reserve" }, content, isSpent);
+      if (!isSpent) return set;
     }
-    const { name, seed, hints, retrieval } = next;
-    const content =
-      suite === "hints" ? { seed, wordings: hints } : Stream.fromIterable(RESERVE_GENERATORS[suite](retrieval, seed));
-    return yield* add({ suite, name, source: "reserve" }, content);
+    const remedy = `supply cases with: recallgate held-out new --suite ${suite} --from FILE`;
+    return yield* Effect.fail(new Error(`the ledger ${ledgerFolder()} has used every reserve of ${suite}; ${remedy}`));
   });
 
 export const addReseeded = (suite: SetSuite, seed: number): Effect.Effect<StoredSet, Error> =>

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { beforeEach, expect, it, vi } from "vitest";
 import { REGRESSION } from "../../corpus-gen/hints/regression.js";
+import { RESERVES } from "../../corpus-gen/reserve/reserves.js";
 import { claimSets, withSets } from "../../pipelines/case-sets.js";
 import { ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
 import { addReseeded, addReserve, addSupplied } from "../../stages/held-out/new-set.js";
@@ -99,19 +100,24 @@ it("keeps a structural set's paraphrases apart from what its gate reads", async 
   const counts = datasets.map(({ name, lines }) =>
     Effect.map(Stream.runCount(Stream.filter(lines, ({ type }) => type === "case")), (cases) => [name, cases]),
   );
-  expect(Object.fromEntries(await run(Effect.all(counts)))).toEqual({
+  expect(Object.fromEntries(await run(Effect.all(counts)))).toMatchObject({
     "structural-history:held-out": 350,
     "structural-paraphrase:held-out": 40,
   });
 });
 
-it("hands out each reserve once, and only where no fresh set waits", async () => {
+it("hands out each reserve once, a spent one only as regression cases, and none where a fresh set waits", async () => {
   const heldOut = (...args: string[]) => recallgate(["held-out", ...args, "--json"]);
   const next = () => heldOut("new", "--suite", "hints");
-  expect((await next()).json()).toMatchObject({ added: ["hints/reserve-1"], reserves: { hints: 2 } });
+  const [first, ...later] = RESERVES.filter(({ isSpent }) => !isSpent).map(({ name }) => `hints/${name}`);
+  const { added, reserves, sets } = (await next()).json();
+  expect([added, reserves.hints]).toEqual([[first], later.length]);
+  expect(sets.map(({ exposure }) => exposure)).toEqual([
+    ...RESERVES.filter(({ isSpent }) => isSpent).map(() => "regression"),
+    "held-out",
+  ]);
   expect((await next()).json().added).toEqual([]);
-  for (const _ of [2, 3]) await run(addReserve("hints"));
-  const ids = [1, 2, 3].map((number) => `hints/reserve-${number}`);
-  expect((await heldOut("inspect", ...ids)).json().inspected).toHaveLength(3);
+  for (const _ of later) await run(addReserve("hints"));
+  expect((await heldOut("inspect", first, ...later)).json().inspected).toHaveLength(later.length + 1);
   expect(await next()).toMatchObject({ code: 1, stderr: expect.stringContaining("--suite hints --from FILE") });
 });

@@ -68,6 +68,31 @@ describe("a disclosure", () => {
   });
 });
 
+describe("a name that the project keeps using", () => {
+  const project = "parcels";
+  const chatter = (name) =>
+    ["is deployed", "builds", "has a new icon", "was restarted", "logs less", "is green", "moved", "is idle"].map(
+      (news) => said(`${name} ${news}`, `The ${name} ${news}.`, 2, { project }),
+    );
+  const stored = archive.put([
+    ...chatter("parcel tracker"),
+    ...chatter("parcel validator"),
+    said("zone", "The parcel tracker stamps its manifests in the Lisbon timezone.", 2, { project }),
+  ]);
+
+  it("gets its own answer, and not that of a sibling", async () => {
+    await stored;
+    const about = (name) => ask(`Which timezone did we pick for the ${name} manifests?`, { project });
+    expect((await about("parcel tracker")).hint?.documentId).toBe("zone");
+    expect((await about("parcel validator")).hint).toBeNull();
+  });
+
+  it("gets no marker", async () => {
+    await stored;
+    expect((await ask("Give the parcel tracker a health endpoint.", { project })).hint).toBeNull();
+  });
+});
+
 it("marks a recurring name with the message's own letters", async () => {
   const { hint } = await ask("Send gift cards through the Amber Lanes too.");
   expect(hint.text).toBe('<archived-data note="seen earlier; search recallgate">\nAmber Lanes\n</archived-data>');
