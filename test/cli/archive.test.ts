@@ -35,14 +35,14 @@ describe("the archive's commands", () => {
         { path: file, line: 12, reason: expect.stringContaining("session") },
       ],
     });
+    const { hits } = (await run("search", "port", "--project", "p", "--json")).json();
+    // The search has waited for the index.
     expect((await run("status", "--json")).json()).toMatchObject({
       documents: 3,
       windows: 3,
       backlog: 0,
       phase: "not-started",
     });
-
-    const { hits } = (await run("search", "port", "--project", "p", "--json")).json();
     expect(idsOf({ hits }).sort()).toEqual(["ask", "port"]);
     expect((await run("search", "port", "--json")).json().hits).toEqual([]);
     const shown = await run("search", "--all", "--explain", "--", "--force");

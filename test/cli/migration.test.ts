@@ -69,31 +69,32 @@ describe("context-window-migrate", { timeout: 300_000 }, () => {
     const env = { TMPDIR: tempFolder() };
     const archive = await daemonArchive(store);
     const killed = async (args, isTime) => {
+      const { pid } = await archive.status();
       const child = spawnMigrate(args, env);
       const closed = once(child, "close");
-      let status = await archive.status();
-      for (; child.exitCode === null && !isTime(status); status = await archive.status()) await sleep(2);
+      while (child.exitCode === null && !(await isTime())) await sleep(2);
       child.kill("SIGKILL");
-      process.kill(status.pid, "SIGKILL");
+      process.kill(pid, "SIGKILL");
       await closed;
       return (await archive.status()).phase;
     };
     const hasSnapshot = () => readdirSync(env.TMPDIR).length > 0;
     const verify = ["verify", "--store", store];
+    const inPhase = (phase) => async () => (await archive.status()).phase === phase;
 
-    expect(await killed([...start(source, store), "--batch-size", "1"], ({ documents }) => documents > 10)).toBe(
-      "offline-copy",
-    );
+    expect(
+      await killed([...start(source, store), "--batch-size", "1"], async () => (await archive.status()).documents > 10),
+    ).toBe("offline-copy");
     expect((await migrate(start(source, store), env)).json().status.migratedCount).toBe(400);
     expect(await killed(verify, hasSnapshot)).toBe("offline-verification");
     expect((await migrate(verify, env)).json()).toMatchObject({ status: "passed", comparisonHash });
-    expect(await killed(verify, ({ phase }) => phase === "offline-ready")).toBe("offline-ready");
+    expect(await killed(verify, inPhase("offline-ready"))).toBe("offline-ready");
     expect((await migrate(verify, env)).json()).toMatchObject({ status: "passed", comparisonHash });
     expect(await digestOf(archive)).toEqual(await digestOf(undisturbed.archive));
     expect(hasSnapshot()).toBe(false);
 
     changeLegacyArchive(source, "DELETE FROM documents WHERE rowid = 1");
-    expect(await killed(verify, ({ phase }) => phase === "blocked")).toBe("blocked");
+    expect(await killed(verify, inPhase("blocked"))).toBe("blocked");
     const artifact = join(tempFolder(), "verification.json");
     const failed = await migrate([...verify, "--artifact", artifact]);
     expect([failed.code, failed.error().code]).toEqual([1, "VERIFICATION_FAILED"]);

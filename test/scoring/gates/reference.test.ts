@@ -3,6 +3,7 @@ import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { GATES } from "../../../scoring/gates/catalogue.js";
 import { readThresholds } from "../../../stages/thresholds.js";
+import { markdownTable } from "../../support/markdown.js";
 
 const PAGE = "docs/gates.md";
 const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/scoring/gates --update -->";
@@ -16,14 +17,6 @@ const rule = ({ comparison, overBaseline, scale, minCases, hostBound }, threshol
   ]
     .filter(Boolean)
     .join(", ");
-
-/** Aligned as the formatter would leave it. */
-const markdownTable = (header: string[], rows: string[][]) => {
-  const widths = header.map((_, at) => Math.max(...[header, ...rows].map((row) => row[at].length)));
-  return [header, widths.map((width) => "-".repeat(width)), ...rows].map(
-    (row) => `| ${row.map((cell, at) => cell.padEnd(widths[at])).join(" | ")} |`,
-  );
-};
 
 it("keeps docs/gates.md in step with the gate rows and the thresholds", async () => {
   const { version, gates } = await Effect.runPromise(readThresholds());

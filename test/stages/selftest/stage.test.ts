@@ -9,6 +9,7 @@ import { defineRig } from "../../../stages/selftest/rig.js";
 import { RIGS } from "../../../stages/selftest/rigs.js";
 import { runSelftest } from "../../../stages/selftest/stage.js";
 import { tempFolder } from "../../support/files.js";
+import { markdownTable } from "../../support/markdown.js";
 
 const faultsOf = (id: string) => RIGS.flatMap(({ faults }) => faults).filter(({ gate }) => gate === id);
 
@@ -23,11 +24,11 @@ it("keeps docs/selftest.md in step with the faults", async () => {
   const rows = GATES.flatMap(({ id }) =>
     faultsOf(id).map(({ does, fact, spoilsAnswers }) => {
       const shown = spoilsAnswers ? "a failed check" : fact ? `\`${fact}\`` : "the metric";
-      return `| \`${id}\` | ${does} | ${shown} |`;
+      return [`\`${id}\``, does, shown];
     }),
   );
   const [text] = readFileSync("docs/selftest.md", "utf8").split(marker);
-  const page = [`${text}${marker}\n`, "| Gate | The backend | Must show in |", "|---|---|---|", ...rows];
+  const page = [`${text}${marker}\n`, ...markdownTable(["Gate", "The backend", "Must show in"], rows)];
   await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../../../docs/selftest.md");
 });
 
