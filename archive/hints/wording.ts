@@ -54,9 +54,16 @@ const PRESENT = anyOf(
 );
 /** Beside a reference to the past, a look at the code is the present half. */
 const INSPECTS = anyOf(
-  "^(?:(?:then|and|please|now|can you|could you) )*(?:check|verify|confirm|compare|make sure|see (?:if|whether)|look (?:at|in))\\b",
+  "^(?:(?:then|and|also|please|now|go|go and|just|can you|could you|would you) )*(?:(?:double-|cross-|re-?|sanity-|spot-)?check|verify|confirm|compare|validate|audit|inspect|review|diff|grep|ensure|make (?:sure|certain)|(?:see|say|flag|shout|find out|(?:tell|warn) me|let me know) (?:if|whether|where)|(?:have a |take a )?look (?:at|in|whether|if))\\b",
   "^(?:does|do|is|are|has|have)(?:n't)?\\b.*\\b(?:match|matches|same|agree|reflect|follow|changed|in place|in effect|in force|hold|true|accurate|the case)\\b",
 );
+
+/** So is a question or an order about the code, in a clause that does not itself look back. */
+const THE_CODE =
+  /\b(?:the|our|this|my) (?:repo|repository|code|codebase|source|config|configuration|settings|implementation|deployment|tree|branch|files?)\b|\b(?:main|master|trunk|production|prod|staging|reality|practice|deployed|configured|committed|shipped)\b/i;
+/** Someone else's decision, told as a fact. */
+const REPORTED =
+  /\b(?:signed off|advised|recommended|approved|asked for|requested|specified|proposed|suggested|mandated|insisted|picked|chose|decided|agreed|settled|wanted)\b/i;
 
 const COMPARES = /\b(?:match|matches|same|compare|agrees?|differs?|as well|too)\b|^and what\b/i;
 
@@ -99,14 +106,22 @@ export const wordingOf = (message: string): Wording => {
   const continuing = questions.filter((clause) => CONTINUING.test(clause));
   const inTense = questions.filter((clause) => PAST_TENSE.test(clause));
   // Of two clauses that are set against each other, one being the present, the other is history.
+  const reported = questions.length > 0 ? clauses.filter((one) => !questions.includes(one) && REPORTED.test(one)) : [];
   const contrasts =
-    questions.some((clause) => !PRESENT.test(clause)) &&
-    clauses.some((clause) => PRESENT.test(clause) && COMPARES.test(clause));
+    reported.length > 0 ||
+    (questions.some((clause) => !PRESENT.test(clause)) &&
+      clauses.some((clause) => PRESENT.test(clause) && COMPARES.test(clause)));
   const past = shared.length > 0 ? "shared" : inTense.length + continuing.length > 0 || contrasts ? "tense" : undefined;
   const asksFact = questions.some((clause) => ASKS_FACT.test(clause) && !MODAL.test(clause));
+  const earlier = [...shared, ...inTense, ...reported];
+  const asksOfCode = (clause: string): boolean =>
+    !earlier.includes(clause) &&
+    THE_CODE.test(clause) &&
+    (questions.includes(clause) || relationsOf("user", clause).includes("request"));
   const isPresent = (clause: string): boolean =>
-    PRESENT.test(clause) || (past !== undefined && (CONTINUING.test(clause) || INSPECTS.test(clause)));
-  const looksBack = [...shared, ...inTense, ...questions.filter((clause) => !isPresent(clause))];
+    PRESENT.test(clause) ||
+    (past !== undefined && (CONTINUING.test(clause) || INSPECTS.test(clause) || asksOfCode(clause)));
+  const looksBack = [...earlier, ...questions.filter((clause) => !isPresent(clause))];
   const focus = [looksBack, continuing, clauses].find((some) => some.length > 0) ?? [];
   return {
     past,

@@ -78,13 +78,15 @@ export const layer: Layer.Layer<Compactor, never, Rocks | Records | Liveness | W
         });
       });
 
+      const dropJournal = writer.exclusively(() => rocks.dropJournal, UPKEEP);
+
       const compact = Effect.gen(function* () {
         isCompacting = true;
         const diskBytesBefore = yield* diskBytes(rocks.store);
         const forgotten = states.count(0).forgotten;
         yield* indexer.purge;
         yield* sweepChunks;
-        yield* writer.exclusively(() => rocks.dropJournal, UPKEEP);
+        yield* dropJournal;
         yield* rocks.index.compact;
         yield* rocks.records.compact;
         // What was forgotten meanwhile may have been passed already, and needs another round.
@@ -92,6 +94,7 @@ export const layer: Layer.Layer<Compactor, never, Rocks | Records | Liveness | W
           (commit) => Effect.suspend(() => commit(states.count(0).forgotten === forgotten ? [[DUE_KEY, null]] : [])),
           UPKEEP,
         );
+        yield* dropJournal;
         return { diskBytesBefore, diskBytesAfter: yield* diskBytes(rocks.store) };
       }).pipe(
         Effect.ensuring(

@@ -3,6 +3,7 @@
  * It is saved when the store closes. After a crash it is built again in the background, and writes read meanwhile.
  */
 import { Effect, type Scope, Stream } from "effect";
+import { compressSync, uncompressSync } from "lz4-napi";
 import { HEADS_KEY } from "../index/index-keys.js";
 import { PREFIX, under } from "./keys.js";
 import type { VersionStates } from "./liveness.js";
@@ -25,7 +26,10 @@ export const knownHeads = (
   states: VersionStates,
 ): Effect.Effect<KnownHeads, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const [saved] = yield* Effect.orElseSucceed(rocks.index.get([HEADS_KEY]), () => []);
+    const saved = yield* rocks.index.get([HEADS_KEY]).pipe(
+      Effect.flatMap(([packed]) => Effect.try(() => (packed ? uncompressSync(packed) : undefined))),
+      Effect.orElseSucceed(() => undefined),
+    );
     // Only a commit that adds a record adds heads, so the last sequence, which follows the bits, dates them.
     const savedAt = saved?.length === FILTER_BYTES + 4 ? saved.readUInt32BE(FILTER_BYTES) : undefined;
     const filter = saved && savedAt === states.last ? saved : Buffer.alloc(FILTER_BYTES + 4);
@@ -51,7 +55,7 @@ export const knownHeads = (
     const save = Effect.suspend(() => {
       if (!isWhole || states.last < WORTH_SAVING || states.last === savedAt) return Effect.void;
       filter.writeUInt32BE(states.last, FILTER_BYTES);
-      return rocks.index.write([[HEADS_KEY, filter]]);
+      return rocks.index.write([[HEADS_KEY, compressSync(filter)]]);
     });
 
     // Without the filter every write reads, and so reports whatever damage there is.

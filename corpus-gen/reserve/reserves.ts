@@ -3,10 +3,14 @@ import type { Wordings } from "../hints/wordings.js";
 import { HINTS_1 } from "./hints-1.js";
 import { HINTS_2 } from "./hints-2.js";
 import { HINTS_3 } from "./hints-3.js";
+import { HINTS_4 } from "./hints-4.js";
+import { HINTS_5 } from "./hints-5.js";
 import type { RetrievalReserve } from "./reserve.js";
 import { RETRIEVAL_1 } from "./retrieval-1.js";
 import { RETRIEVAL_2 } from "./retrieval-2.js";
 import { RETRIEVAL_3 } from "./retrieval-3.js";
+import { RETRIEVAL_4 } from "./retrieval-4.js";
+import { RETRIEVAL_5 } from "./retrieval-5.js";
 
 export interface Reserve {
   readonly name: string;
@@ -19,6 +23,8 @@ export interface Reserve {
 
 export const RESERVES: ReadonlyArray<Reserve> = [
   { name: "reserve-1", seed: 1100, retrieval: RETRIEVAL_1, hints: HINTS_1, isSpent: true },
-  { name: "reserve-2", seed: 1200, retrieval: RETRIEVAL_2, hints: HINTS_2 },
+  { name: "reserve-2", seed: 1200, retrieval: RETRIEVAL_2, hints: HINTS_2, isSpent: true },
   { name: "reserve-3", seed: 1300, retrieval: RETRIEVAL_3, hints: HINTS_3 },
+  { name: "reserve-4", seed: 1400, retrieval: RETRIEVAL_4, hints: HINTS_4 },
+  { name: "reserve-5", seed: 1500, retrieval: RETRIEVAL_5, hints: HINTS_5 },
 ];

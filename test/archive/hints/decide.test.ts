@@ -61,6 +61,15 @@ describe("a disclosure", () => {
     );
   });
 
+  it.each([
+    "What webhook concurrency did we pick? Double-check it against the repository.",
+    "What webhook concurrency did we pick? Tell me if main disagrees.",
+    "What webhook concurrency did we pick, and what does the config say?",
+    "Operations asked for a webhook concurrency. Is that what we run today?",
+  ])("goes to both history and the present for %j", async (message) => {
+    expect(await ask(message)).toMatchObject({ route: "both", hint: { documentId: "new-limit" } });
+  });
+
   it("is not the message itself, imported a moment before", async () => {
     const message = "Tell me why the retry queue was dropped.";
     await archive.put([said("echo", message, 0, { role: "user", session: "live" })]);

@@ -11,8 +11,8 @@ import { messagesOf } from "../../../stages/held-out/supplied.js";
 
 const repeated = (texts: string[]) => texts.filter((text, at) => texts.indexOf(text) !== at);
 
-it("has three reserves, which share no message with each other or with the frozen suites", () => {
-  expect(RESERVES.length).toBeGreaterThanOrEqual(3);
+it("has reserves that share no message with each other or with the frozen suites", () => {
+  expect(RESERVES.some(({ isSpent }) => !isSpent)).toBe(true);
   const frozen = new Set(Object.values(FROZEN_HINTS).flatMap(({ wordings }) => messagesOf(wordings)));
   expect(repeated([...frozen, ...RESERVES.flatMap(({ hints }) => messagesOf(hints))])).toEqual([]);
   const turns = RESERVES.flatMap(({ retrieval }) =>
