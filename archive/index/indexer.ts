@@ -34,8 +34,11 @@ export class Indexer extends Context.Tag("Indexer")<
   }
 >() {}
 
-/** Unless a search is waiting, writes gather for this long, so that a trickle does not make a segment each. */
-const GATHER = Duration.millis(100);
+/**
+ * Unless a search is waiting, writes gather until they pause, so that a trickle does not make a segment each. Every pass
+ * of the indexer delays a few writes, so a stream of them gathers for some pauses more, or until it is a large batch.
+ */
+const GATHER = { pause: Duration.millis(100), mostPauses: 4, mostWrites: 2000 };
 
 export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer | Records | Liveness> = Layer.scoped(
   Indexer,
@@ -73,11 +76,19 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
       if (isAwaited()) yield* publish;
     });
 
+    const gather = Effect.gen(function* () {
+      for (let pauses = 0, seen = -1; pauses < GATHER.mostPauses && seen < states.last; pauses++) {
+        seen = states.last;
+        if (waiters.size > 0 || seen - fed >= GATHER.mostWrites) return;
+        yield* Effect.timeoutOption(hurry.await, GATHER.pause);
+      }
+    });
+
     const feedForever = Effect.forever(
       Effect.gen(function* () {
         if (states.last === catalog.view().through) yield* writer.appended.await;
         writer.appended.unsafeClose();
-        if (waiters.size === 0) yield* Effect.timeoutOption(hurry.await, GATHER);
+        yield* gather;
         hurry.unsafeClose();
         yield* feeding.withPermits(1)(feed);
       }),
