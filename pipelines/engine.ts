@@ -3,7 +3,7 @@ import * as ClusterWorkflowEngine from "@effect/cluster/ClusterWorkflowEngine";
 import * as SingleRunner from "@effect/cluster/SingleRunner";
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient";
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
-import { Effect, Layer } from "effect";
+import { Effect, Layer, Logger, LogLevel } from "effect";
 import { Plan } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { workPath } from "../stages/layout.js";
@@ -33,4 +33,5 @@ export const runEmbedded = (plan: Plan): Effect.Effect<Report, Error, Progress> 
       Layer.provideMerge(embeddedEngine(workPath(plan.run, "workflows.db"))),
       Layer.provide([ownHost(plan.run), inThisProcess]),
     ),
-  );
+    // While a run stops, the engine warns that it has no runner left.
+  ).pipe(Logger.withMinimumLogLevel(LogLevel.Error));
