@@ -104,7 +104,7 @@ const list = defineCommand({
 
 const inspect = defineCommand({
   summary: "Turn sets into regression cases for good, and give their files",
-  examples: ["recallgate held-out inspect hints/reserve-1"],
+  examples: ["recallgate held-out inspect hints/reserve-3"],
   config: {
     ids: Args.text({ name: "SET" }).pipe(Args.withDescription("As list names it"), Args.atLeast(1)),
     json: jsonOption,

@@ -14,7 +14,7 @@ import { requireWritable } from "../output-file.js";
 export const command: CliCommand = defineCommand({
   summary: "Validate release evidence and decide every gate again",
   examples: [
-    "recallgate release --evidence-dir ~/evidence/1.4.0 --output release-report.json",
+    "recallgate release --evidence-dir ~/evidence/1.4.0",
     "recallgate release --evidence-dir ~/evidence/1.4.0 --results evaluation-results.md",
   ],
   config: {

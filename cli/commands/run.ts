@@ -34,7 +34,7 @@ export const command: CliCommand = defineCommand({
     scales: scalesOption,
     datasets: Options.text("dataset").pipe(
       Options.withPseudoName("PATH"),
-      Options.withDescription("Also evaluate a suite, a LoCoMo or LongMemEval file or a BEIR folder"),
+      Options.withDescription("Also evaluate this data set, in any form that eval takes"),
       Options.repeated,
     ),
     backends: backendOption,
