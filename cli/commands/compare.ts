@@ -16,7 +16,7 @@ import { namedRun } from "../../stages/named-run.js";
 import type { TextTable } from "../../stages/report-tables.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
-import { print, printJson } from "../output.js";
+import { note, print, printJson } from "../output.js";
 import { printable, table } from "../table.js";
 
 const LISTED_CASES = 20;
@@ -116,6 +116,10 @@ export const command: CliCommand = defineCommand({
         const reason = `${runs} have no cases of the same suite, backend and scale: ${comparison.notes.join("; ")}`;
         return yield* new InputError({ reason: `${reason}\nTo compare two backends, name each as RUN:BACKEND` });
       }
+      if (before.run.runId === after.run.runId && before.out === after.out && before.backend === after.backend)
+        yield* note(
+          `Both names stand for run ${before.run.runId}, so nothing can differ. "previous" is the run before the latest.`,
+        );
       yield* json ? printJson(comparison) : print(described(comparison, metric !== undefined));
     }),
 });

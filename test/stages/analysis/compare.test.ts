@@ -71,6 +71,11 @@ it("compares two backends, on one metric", async () => {
   expect(comparison.notes).toEqual(["only tuesday:backend has checks on backend"]);
 });
 
+it("says when both names stand for one run", async () => {
+  const { code, stderr } = await recallgate(["compare", "tuesday", "latest", "--out", out]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining("Both names stand for run tuesday")]);
+});
+
 it("refuses runs of different suites", async () => {
   const records = [...rankings(() => []), check("a", false, 1), check("z", false, 1)];
   await storeRun(out, "changed", 0, records, { suites: suites("two") });
