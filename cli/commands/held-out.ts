@@ -53,7 +53,8 @@ const create = defineCommand({
   ],
   config: {
     named: Options.choice("suite", SetSuite.literals).pipe(
-      Options.withDescription("Default: every suite. hints includes mixed-evidence"),
+      Options.withPseudoName("NAME"),
+      Options.withDescription(`${SetSuite.literals.join(", ")} (default: all). hints includes mixed-evidence`),
       Options.repeated,
     ),
     from: Options.text("from").pipe(
