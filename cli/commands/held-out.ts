@@ -53,8 +53,7 @@ const create = defineCommand({
   ],
   config: {
     named: Options.choice("suite", SetSuite.literals).pipe(
-      Options.withPseudoName("NAME"),
-      Options.withDescription(`${SetSuite.literals.join(", ")} (default: all). hints includes mixed-evidence`),
+      Options.withDescription("Default: every suite. hints includes mixed-evidence"),
       Options.repeated,
     ),
     from: Options.text("from").pipe(
