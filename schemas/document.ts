@@ -18,12 +18,11 @@ export const optional = <S extends Schema.Schema.Any>(
 ): Schema.optionalWith<S, { readonly exact: true; readonly nullable: true }> =>
   Schema.optionalWith(schema, { exact: true, nullable: true });
 
+export const isObject = (value: unknown): value is Readonly<Record<string, unknown>> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
 /** Checked but not copied, so that every key survives as it is, `__proto__` included. */
-export const JsonObject = Schema.declare(
-  (value: unknown): value is Readonly<Record<string, unknown>> =>
-    typeof value === "object" && value !== null && !Array.isArray(value),
-  { identifier: "a JSON object", jsonSchema: { type: "object" } },
-);
+export const JsonObject = Schema.declare(isObject, { identifier: "a JSON object", jsonSchema: { type: "object" } });
 
 /** Where a document came from, such as a message key or a file and a line. */
 export const Source = Schema.Union(Schema.String, JsonObject);

@@ -2,11 +2,8 @@
  * Recognises, faster than a schema can, the documents that it would accept unchanged and that most are. What is
  * not recognised goes to the schema, so this need be neither complete nor able to say what is wrong.
  */
-import type { Document, DocumentFields } from "./document.js";
+import { type Document, type DocumentFields, isObject } from "./document.js";
 import { LATEST_DATE } from "./time.js";
-
-export const isObject = (value: unknown): value is Readonly<Record<string, unknown>> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const isName = (value: unknown): boolean => typeof value === "string" && value !== "";
 

@@ -52,7 +52,7 @@ export class CommitPlan {
     this.last = states.last;
   }
 
-  /** Reads what `add` needs.  */
+  /** Reads what `add` needs. A new id, which is the usual case, costs no lookup. */
   load(records: Family, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
     const read = (keys: ReadonlyArray<Buffer>): Effect.Effect<void, StoreError> =>
       Effect.map(records.get(keys), (values) => {

@@ -4,7 +4,7 @@
  * records stay small however much metadata a document has.
  */
 import { Schema, Struct } from "effect";
-import { DocumentFields, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
+import { DocumentFields, DocumentId, isObject, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Body } from "./body.js";
 import type { Change } from "./entries.js";
 import { jsonBytes, jsonReader } from "./json-value.js";
@@ -84,9 +84,7 @@ export const readRecord = (sequence: Sequence, value: Buffer): StoredRecord => {
 };
 
 const sortedKeys = (_: string, value: unknown): unknown =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
-    : value;
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1))) : value;
 
 /** The same for the same document, in whatever order its keys were written. */
 export const contentDigest = (fields: DocumentFields, body: Body): string => {

@@ -17,6 +17,7 @@ import type { TextTable } from "../../stages/report-tables.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { note, print, printJson } from "../output.js";
+import { optionalText } from "../store-options.js";
 import { printable, table } from "../table.js";
 
 const LISTED_CASES = 20;
@@ -75,11 +76,7 @@ export const command: CliCommand = defineCommand({
       Options.withDescription("Compare only this suite"),
       Options.repeated,
     ),
-    metric: Options.text("metric").pipe(
-      Options.withPseudoName("NAME"),
-      Options.withDescription("Compare only this metric"),
-      Options.withDefault(undefined),
-    ),
+    metric: optionalText("metric", "NAME", "Compare only this metric"),
     limit: Options.integer("limit").pipe(
       Options.withPseudoName("N"),
       Options.withDescription(`List this many worse and better cases (default: ${LISTED_CASES}; with --json, all)`),

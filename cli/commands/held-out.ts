@@ -9,6 +9,7 @@ import { type CliCommand, defineCommand } from "../command.js";
 import { commandGroup } from "../command-group.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
+import { optionalText } from "../store-options.js";
 import { printable, table } from "../table.js";
 
 const makers = Effect.promise(() => import("../../stages/held-out/new-set.js"));
@@ -56,11 +57,7 @@ const create = defineCommand({
       Options.withDescription("Default: every suite. hints includes mixed-evidence"),
       Options.repeated,
     ),
-    from: Options.text("from").pipe(
-      Options.withPseudoName("FILE"),
-      Options.withDescription("Mined or supplied cases, or hint wordings, in place of the reserve"),
-      Options.withDefault(undefined),
-    ),
+    from: optionalText("from", "FILE", "Mined or supplied cases, or hint wordings, in place of the reserve"),
     seed: Options.integer("seed").pipe(
       Options.withPseudoName("N"),
       Options.withDescription("The frozen wordings under another seed. Such a set is reseeded, never held-out"),

@@ -3,9 +3,9 @@
  * travels as those, since escaping could make it six times as long.
  */
 import { Either, Schema } from "effect";
-import { DocumentFields, optional, ProjectId } from "../document.js";
+import { DocumentFields, isObject, optional, ProjectId } from "../document.js";
 import { type InputError, inputDecoder } from "../input-error.js";
-import { areUsualFields, isObject } from "../usual-document.js";
+import { areUsualFields } from "../usual-document.js";
 import { HintDecision, HintRequest } from "./hints.js";
 import { MigrationEvent, MigrationState } from "./migration.js";
 import {
