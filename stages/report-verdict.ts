@@ -58,6 +58,3 @@ export const explained = (gate: GateResult): string => {
   const measured = `${valueText(gate)} over ${counting(gate.cases, "case")}; it must be ${limitText(gate)}`;
   return [marginOf(gate) !== undefined && measured, gate.reason].filter(Boolean).join("; ");
 };
-
-/** Reading a report must not expose the cases that a release holds out. */
-export const mayShowCases = ({ suite }: { readonly suite: string }): boolean => !suite.endsWith(":held-out");

@@ -18,7 +18,6 @@ import { earlierRuns, lastPassingRun } from "./history.js";
 import { artifactsFolder, tablePath } from "./layout.js";
 import { decideOwnGates } from "./own-gates.js";
 import { writeReports } from "./report-files.js";
-import { mayShowCases } from "./report-verdict.js";
 import { defineStage } from "./stage.js";
 import { describeThresholds } from "./thresholds.js";
 
@@ -35,11 +34,7 @@ const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, Err
 /** Damage to an earlier run's files must not cost this run its report. */
 const sinceLastPass = (passed: Side, now: Side): Effect.Effect<RunComparison> =>
   Effect.match(compareRuns(passed, now, { limit: CHANGED_CASES }), {
-    onSuccess: ({ comparison }) => ({
-      ...comparison,
-      worse: comparison.worse.filter(mayShowCases),
-      better: comparison.better.filter(mayShowCases),
-    }),
+    onSuccess: ({ comparison }) => comparison,
     onFailure: ({ message }) => ({
       ...{
         before: passed.run.runId,

@@ -44,10 +44,11 @@ const sideOf = (out: string, word: string): Effect.Effect<Side, Error> =>
     return { ...named, backend };
   });
 
-const described = (comparison: RunComparison, everyMetric: boolean): string => {
+const described = (comparison: RunComparison, everyMetric: boolean, limit: number): string => {
   const { cases, worse, better, notes } = comparison;
   const titled = (title: string, { header, rows }: TextTable, all = rows.length): ReadonlyArray<string> => {
-    const part = all > rows.length ? ` (${rows.length} of ${all}; --limit lists more)` : "";
+    const rest = rows.length < limit ? "the others are held out" : "--limit lists more";
+    const part = all > rows.length ? ` (${rows.length} of ${all}; ${rest})` : "";
     return rows.length > 0 ? [`${title}${part}\n${table(header, rows)}`] : [];
   };
   const metrics = everyMetric ? comparison.metrics : notableChanges(comparison);
@@ -117,6 +118,6 @@ export const command: CliCommand = defineCommand({
         yield* note(
           `Both names stand for run ${before.run.runId}, so nothing can differ. "previous" is the run before the latest.`,
         );
-      yield* json ? printJson(comparison) : print(described(comparison, metric !== undefined));
+      yield* json ? printJson(comparison) : print(described(comparison, metric !== undefined, limit));
     }),
 });

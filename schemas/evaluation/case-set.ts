@@ -46,6 +46,9 @@ export type CaseSet = typeof CaseSet.Type;
 /** The name under which a suite, or a gate, stands for the sets of one exposure. */
 export const partName = (whole: string, exposure: Exposure): string => `${whole}:${exposure}`;
 
+/** A report or an export must not expose the cases that a release holds out. */
+export const mayShowCases = ({ suite }: { readonly suite: string }): boolean => !suite.endsWith(":held-out");
+
 /** The suite whose sets hold cases for a gate that reads `suite`. */
 export const setSuiteOf = (suite: string): SetSuite | undefined =>
   HINT_SUITES.some((name) => name === suite) ? "hints" : RETRIEVAL_SUITES.find((name) => name === suite);

@@ -3,6 +3,7 @@ import { appendFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { Array as Arrays, Effect, Stream } from "effect";
 import type { CaseRecord } from "../../schemas/evaluation/case-record.js";
+import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
 import { firstRanks } from "../../scoring/metrics-match.js";
 import { makeFolder, onDisk } from "../files.js";
@@ -72,10 +73,10 @@ export const trecLines = ({ caseId, backend, expected, ...answer }: Ranking): Li
   };
 };
 
-/** A pair of files for each suite, backend and scale that has rankings. Each file appears whole. */
+/** A pair of files for each suite, backend and scale that has rankings, unless they are held out. Each file appears whole. */
 export const exportTrec = ({ out, run }: NamedRun, folder: string): Effect.Effect<ReadonlyArray<Exported>, Error> =>
   Effect.gen(function* () {
-    const ranked = run.results.filter(({ metrics }) => "mrr" in metrics);
+    const ranked = run.results.filter(({ metrics }) => "mrr" in metrics).filter(mayShowCases);
     if (ranked.length === 0) return yield* new InputError({ reason: `run ${run.runId} has no rankings to export` });
     yield* Effect.mapError(
       makeFolder(folder),
@@ -100,6 +101,7 @@ export const exportTrec = ({ out, run }: NamedRun, folder: string): Effect.Effec
     yield* Stream.fromIterableEffect(onDisk(() => tableFiles(out, run.runId, "cases"))).pipe(
       Stream.flatMap(storedCases),
       Stream.filter((record) => "observed" in record),
+      Stream.filter(mayShowCases),
       Stream.runForEachChunk((records) => onDisk(() => append([...records]))),
     );
     return yield* Effect.forEach(ranked, ({ suite, backend, scale }) =>

@@ -1,12 +1,13 @@
 /** The cases that fell short, each opening to what was expected and what came back. */
 import { Array as Arrays } from "effect";
+import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import type { Report } from "../../schemas/evaluation/report.js";
 import { gatesWithIds } from "../../scoring/gates/catalogue.js";
 import type { Shortfall } from "../analysis/findings.js";
 import { resultOf, sameKey } from "../history.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { amount } from "../report-tables.js";
-import { mayShowCases, placeOf } from "../report-verdict.js";
+import { placeOf } from "../report-verdict.js";
 import { fold, leftOut, notice, type Section } from "./parts.js";
 
 const MOST_RESULTS = 24;

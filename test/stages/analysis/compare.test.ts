@@ -71,6 +71,17 @@ it("compares two backends, on one metric", async () => {
   expect(comparison.notes).toEqual(["only tuesday:backend has checks on backend"]);
 });
 
+it("counts held-out cases and lists none", async () => {
+  const folder = tempFolder();
+  const records = (hits) => ["open", "closed:held-out"].map((suite) => caseRecord(["gold"], hits, { suite }));
+  await storeRun(folder, "good", 1, records(["gold"]));
+  await storeRun(folder, "bad", 2, records([]));
+  const words = ["compare", "good", "bad", "--out", folder];
+  const { cases, worse } = (await recallgate([...words, "--json"])).json();
+  expect([cases.worse, worse.map(({ suite }) => suite)]).toEqual([2, ["open"]]);
+  expect((await recallgate(words)).stdout).toContain("(1 of 2; the others are held out)");
+});
+
 it("says when both names stand for one run", async () => {
   const { code, stderr } = await recallgate(["compare", "tuesday", "latest", "--out", out]);
   expect([code, stderr]).toEqual([0, expect.stringContaining("Both names stand for run tuesday")]);

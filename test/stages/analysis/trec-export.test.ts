@@ -37,10 +37,11 @@ it("gives every case its own metrics again, unless it says that it cannot", asyn
   for (const record of exact) expect(rounded(again.get(record.caseId))).toEqual(rounded(caseMetrics(record)));
 });
 
-it("writes files on which score gives the run's metrics, ties in the order delivered", async () => {
+it("writes files on which score gives the run's metrics, ties in the order delivered, and none of held-out cases", async () => {
   const out = tempFolder();
   const records = [["a", "z"], ["z", "b", "a"], []].map((hits, at) => caseRecord(["a"], hits, { caseId: `q${at}` }));
-  await storeRun(out, "r", 1, [...records, caseRecord(["a"], [], { suite: "../other" })]);
+  const others = ["../other", "suite:held-out"].map((suite) => caseRecord(["a"], [], { suite }));
+  await storeRun(out, "r", 1, [...records, ...others]);
   const { files } = (
     await recallgate(["trec", "latest", "--output", join(out, "trec"), "--out", out, "--json"])
   ).json();
