@@ -22,10 +22,10 @@ export interface Workload {
   readonly bytes?: number;
 }
 
-/** A round must outlast the time for which the indexer gathers work, or no write would run beside it. */
+/** A round of appends has more writes than the indexer lets gather, so that it runs beside them on a fast machine too. */
 export const WORKLOADS: ReadonlyArray<Workload> = [
-  { suite: "append-1", clients: 1, writes: 1000 },
-  { suite: "append-8", clients: CLIENTS, writes: 200 },
+  { suite: "append-1", clients: 1, writes: 2500 },
+  { suite: "append-8", clients: CLIENTS, writes: 300 },
   { suite: "ingest-10kib", clients: 1, writes: 300, bytes: 10 * 1024 },
   { suite: "ingest-1mib", clients: 1, writes: 8, bytes: MIB },
 ];
