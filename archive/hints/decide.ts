@@ -39,10 +39,12 @@ interface Inquiry {
 }
 
 const MOST_MARKED = 3;
+/** The weight of one rare word, or of two everyday ones. */
+const LEAST_POINT = 0.5;
 
-const routeOf = ({ past, present }: Wording, hasEvidence: boolean): Route => {
+const routeOf = ({ past, onlyPast }: Wording, hasEvidence: boolean): Route => {
   if (past !== "shared" && !hasEvidence) return "current";
-  return present ? "both" : "history";
+  return onlyPast ? "history" : "both";
 };
 
 const silence = (route: Route, reason: HintReason, confidence = 0): Decided => ({
@@ -92,11 +94,29 @@ const mark = ({ asked, branch, secret }: Inquiry, recurring: ReadonlyArray<Recur
   return silence("current", "budget");
 };
 
+/** The best source is about the same thing as the message, and has nothing on what the message says of it. */
+const missesPoint = (
+  best: Evidence | undefined,
+  recurring: ReadonlyArray<Recurring>,
+  { subject, wording: { past, asks } }: Inquiry,
+): boolean => {
+  const isCovered = (term: string): boolean => best?.covers.has(term) ?? false;
+  // A longer run of the same words is more than a name.
+  const names = recurring.flatMap(({ keys }) => (keys.length <= 2 ? keys : []));
+  const said = [...subject].filter(([term, { inFocus }]) => inFocus && !names.some((key) => key.includes(term)));
+  // Yes or no turns on every word.
+  if (past === undefined && asks === "opinion" && !said.every(([term]) => isCovered(term))) return true;
+  if (names.length === 0 || said.some(([term]) => isCovered(term))) return false;
+  // "What is the amber lane?" says nothing else, and is answered by what names it.
+  return asks === "opinion" || said.reduce((sum, [, { weight }]) => sum + weight, 0) >= LEAST_POINT;
+};
+
 export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, StoreError, Parts> =>
   Effect.gen(function* () {
     const wording = wordingOf(asked.message);
     const { past, present, asks, chore } = wording;
-    if (past === undefined && (present || chore)) return silence("current", "no-need");
+    if (past === undefined && (asks === undefined ? present && chore : present || chore))
+      return silence("current", "no-need");
     const [{ secret }, states, projects] = yield* Effect.all([Identity, Liveness, Projects]);
     const conversation = {
       projects: projects.namesOf(asked.project),
@@ -110,15 +130,17 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
         const turns: Searched = { view: searched.view, filters: filtersFor(searched.view, states, conversation) };
         const subject = yield* subjectOf(searched, asked.message, wording.focus);
         const inquiry = { asked, branch, wording, subject, secret };
-        if (past !== undefined || asks !== undefined) {
-          const sources = yield* sourcesFor(searched, turns, edgesOf(asked.message), subject);
-          const compounds = yield* compoundsIn(searched, wording.focus, subject);
-          const decided = disclose(inquiry, evidenceIn(sources, asked, wording, subject, compounds));
-          // A question that history was searched for and does not answer gets no pointer to history either.
-          const mayRecur = past === undefined && asks === "opinion" && strangersIn(subject) === 0;
-          if (decided.reason !== "weak-evidence" || !mayRecur) return decided;
-        }
-        return mark(inquiry, yield* recurringIn(turns, asked, subject));
+        const named = recurringIn(turns, asked, subject, present || chore);
+        if (past === undefined && asks === undefined) return mark(inquiry, yield* named);
+        const sources = yield* sourcesFor(searched, turns, edgesOf(asked.message), subject);
+        const compounds = yield* compoundsIn(searched, wording.focus, subject);
+        const evidence = evidenceIn(sources, asked, wording, subject, compounds);
+        // A question about the past that history does not answer gets no pointer to history either.
+        const mayRecur =
+          asks === undefined || (past === undefined && (asks === "opinion" || strangersIn(subject) === 0));
+        const recurring = mayRecur ? yield* named : [];
+        const decided = disclose(inquiry, missesPoint(evidence[0], recurring, inquiry) ? [] : evidence);
+        return decided.reason === "weak-evidence" && recurring.length > 0 ? mark(inquiry, recurring) : decided;
       }),
     );
   });

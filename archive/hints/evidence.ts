@@ -20,6 +20,8 @@ export interface Evidence {
   readonly source: WindowText;
   /** What would be shown of it. */
   readonly excerpt: string;
+  /** The message's terms that count for it. */
+  readonly covers: ReadonlySet<string>;
   /** From 0 to 1. */
   readonly confidence: number;
 }
@@ -116,8 +118,9 @@ export const evidenceIn = (
       (isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1) *
       discountFor(compounds, excerpt, new Set(credits.keys()), subject) *
       coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
-    const coverage = covered(credited(lentBy(before, fields), weights, own));
-    return [{ source, before, excerpt, coverage, own: covered(own), merit: coverage + RANK_SHARE * rank }];
+    const credits = credited(lentBy(before, fields), weights, own);
+    const [coverage, covers] = [covered(credits), new Set(credits.keys())];
+    return [{ source, before, excerpt, covers, coverage, own: covered(own), merit: coverage + RANK_SHARE * rank }];
   });
   const isTakenUp = ({ source, own }: (typeof weighed)[number]): boolean =>
     source.record.fields.role === "user" &&
@@ -128,9 +131,10 @@ export const evidenceIn = (
   const ordered = weighed.filter((one) => !isTakenUp(one)).sort((one, other) => other.merit - one.merit);
   const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
   const trust = PER_STRANGER ** strangersIn(subject) * (1 + MARGIN_SHARE * margin);
-  return ordered.map(({ source, excerpt, coverage }) => ({
+  return ordered.map(({ source, excerpt, covers, coverage }) => ({
     source,
     excerpt,
+    covers,
     confidence: Math.min(1, trust * coverage),
   }));
 };

@@ -14,12 +14,12 @@ export interface Recurring extends Phrase {
   readonly holders: ReadonlyArray<WindowText>;
 }
 
-const IDENTIFIER = /^[A-Za-z]*[a-z][A-Z_]\w{2}|^[A-Z]+_\w/;
+const IDENTIFIER = /^[A-Za-z]*[a-z][A-Z_]\w|^[A-Z]+_\w/;
 const READ_LENGTH = 3000;
 const MOST_PHRASES = 8;
 const MOST_HOLDERS = 12;
 /** A name in this many sessions is part of the project's furniture. Pointing at it would tell the model nothing. */
-const UBIQUITOUS_SESSIONS = 8;
+const UBIQUITOUS_SESSIONS = { newWork: 8, routine: 4 };
 /** A phrase must weigh this much, and be this share of its message. Long messages share some pair with any history. */
 const LEAST_WEIGHT = 0.6;
 const LEAST_SHARE = 0.12;
@@ -44,6 +44,7 @@ export const recurringIn = (
   turns: Searched,
   asked: Asked,
   subject: Subject,
+  isRoutine: boolean,
 ): Effect.Effect<ReadonlyArray<Recurring>, StoreError, Records> =>
   Effect.gen(function* () {
     const message = asked.message.slice(0, READ_LENGTH);
@@ -55,8 +56,14 @@ export const recurringIn = (
       if (IDENTIFIER.test(message.slice(start, end))) return 3 * weight;
       return subject.get(keys[0] ?? "")?.isName ? 1.2 * weight : 0;
     };
+    // One meeting is enough for a coined name, but an everyday word stands next to any other now and then.
+    const isCoined = ({ keys, start, end }: Phrase): boolean =>
+      keys.length > 1 ? !keys.some(isEverydayTerm) : !/^\p{Lu}\p{Ll}+$/u.test(message.slice(start, end));
     const candidates = phrasesOf(message)
-      .filter(({ keys }) => keys.every((key) => subject.get(key)?.isKnown) && !keys.every(isEverydayTerm))
+      .filter(
+        ({ keys }) =>
+          keys.every((key) => subject.get(key)?.isKnown ?? isEverydayTerm(key)) && !keys.every(isEverydayTerm),
+      )
       .filter((phrase) => weightOf(phrase) >= Math.max(LEAST_WEIGHT, LEAST_SHARE * whole))
       .sort((one, other) => weightOf(other) - weightOf(one));
     const distinct = new Map(candidates.map((phrase) => [phrase.keys.join(" "), phrase]));
@@ -74,15 +81,10 @@ export const recurringIn = (
         .filter(
           (holder) => !isEcho(asked, holder) && phrasesOf(holder.text).some(({ keys }) => keys.join(" ") === name),
         );
-      // One meeting is enough for a coined name, but an everyday word stands next to any other now and then.
-      const isCoined =
-        phrase.keys.length > 1
-          ? !phrase.keys.some(isEverydayTerm)
-          : !/^\p{Lu}\p{Ll}+$/u.test(message.slice(phrase.start, phrase.end));
       const sessions = new Set(holders.map(({ record }) => record.fields.session)).size;
       if (
-        sessions < UBIQUITOUS_SESSIONS &&
-        new Set(holders.map(({ record }) => record.sequence)).size >= (isCoined ? 1 : 2)
+        sessions < UBIQUITOUS_SESSIONS[isRoutine ? "routine" : "newWork"] &&
+        new Set(holders.map(({ record }) => record.sequence)).size >= (isCoined(phrase) ? 1 : 2)
       )
         found.push({ ...phrase, holders });
     }

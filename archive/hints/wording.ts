@@ -7,8 +7,13 @@ import { relationsOf } from "../../text/relations.js";
 export interface Wording {
   /** `shared`: it points at earlier work ("we agreed"). `tense`: it only asks in the past tense. */
   readonly past: "shared" | "tense" | undefined;
-  /** It asks how things stand now. */
+  /** It says that it is about how things stand now. */
   readonly present: boolean;
+  /**
+   * All that it asks is what was said or done. The ways of also asking about the present have no end, and a needless
+   * warning costs little, so this is what must be shown.
+   */
+  readonly onlyPast: boolean;
   /** `fact`: what, why, who. `opinion`: yes or no, or what ought to be. A proposal or a request is neither. */
   readonly asks: "fact" | "opinion" | undefined;
   /** A mechanical step, which no history changes. */
@@ -20,23 +25,34 @@ export interface Wording {
 const anyOf = (...alternatives: ReadonlyArray<string>): RegExp => new RegExp(alternatives.join("|"), "i");
 
 const IRREGULAR =
-  "said|told|chose|chosen|went|gave|took|made|found|saw|wrote|ran|had|got|kept|left|built|came|did|thought|spoke|hit|put|set|were|was";
+  "said|told|chose|chosen|went|gave|took|made|found|saw|wrote|ran|had|got|kept|left|built|came|did|thought|spoke|hit|put|set|cut|won|lost|broke|sent|led|held|became|began|brought|caught|threw|were|was";
 const PAST_VERB = `(?:\\w{2,}[^e\\W]ed|agreed|used|${IRREGULAR})`;
 const DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
 
 const SHARED_PAST = anyOf(
   "\\b(?:did|didn't|had|hadn't|were|weren't|have|haven't) (?:we|you|i)\\b",
-  `\\b(?:we|you)(?:'ve|'d| have| had)? (?:\\w+ly |already |once |first |ever |both )?${PAST_VERB}\\b`,
+  `(?<!\\b(?:if|suppose|supposing|say|imagine|unless|wish) )\\b(?:we|you)(?:'ve|'d| have| had)? (?:\\w+ly |already |once |first |ever |both )?${PAST_VERB}\\b`,
   "\\bi (?:\\w+ly |already |once )?(?:said|told|mentioned|asked|gave|chose|picked|decided|explained|described)\\b",
-  "\\b(?:remind me|refresh my memory|(?:you|\\w+n't|\\w*not) (?:remember|recall)|i forg[eo]t|i've forgotten)\\b|^(?:remember|recall) (?:wh|how|the)",
+  "\\b(?:remind me|recap|(?:refresh|jog) my memory|i (?:remember|recall)|(?:you|\\w+n't|\\w*not) (?:remember|recall)|i forg[eo]t|i've forgotten)\\b|^(?:remember|recall) (?:wh|how|the)",
   `\\b(?:earlier|previously|originally|ago|yesterday|back (?:then|when)|at the time|the other day|a while back|used to be|last (?:time|week|month|night|sprint|${DAY}))\\b`,
   "\\b(?:previous|prior|past|last|old|that) (?:session|conversation|discussion|chat)s?\\b",
-  "\\b(?:was|were|as|been|the) (?:decided|agreed|discussed|chosen)\\b|\\bour (?:decision|conclusion|agreement|reasoning)\\b",
+  "\\b(?:was|were|as|been|the) (?:decided|agreed|discussed|chosen|planned|designed|intended|specified)\\b|\\b(?:supposed|meant) to\\b|\\bour (?:decision|conclusion|agreement|reasoning)\\b",
 );
 const PAST_TENSE = anyOf(
   "\\b(?:did|didn't|was|wasn't|were|weren't|had|how come)\\b",
-  `\\b(?:what|who|which(?: (?!(?:is|are|be|gets?) )\\w+){0,3}) ${PAST_VERB}\\b`,
+  `\\b(?:who|(?:what|which)(?: (?!(?:is|are|be|gets?|if|do|does|has|have|would|could|should|will|can) )\\w+){0,3}) ${PAST_VERB}\\b`,
   "\\bagain\\W*$",
+);
+
+/** Work of this very conversation, whoever did it. */
+const JUST_DONE = anyOf(
+  "\\b(?:i|you|we|it)(?:'ve)? just \\w|^did\\b.* just\\b|\\bjust now\\b|\\b(?:second|moment)s? ago\\b",
+  "^did (?:my|i (?:break|forget|miss|leave|push|commit))\\b",
+);
+/** So recent that the past tense is about the present. */
+const RECENT = anyOf(
+  JUST_DONE.source,
+  "\\b(?:so far|this (?:run|build|deploy)|(?:last|past) (?:\\w+ )?(?:second|minute|hour)s?)\\b|\\byet\\W*$",
 );
 
 /** These ask whether something earlier holds now, so they point both ways. */
@@ -45,30 +61,29 @@ const CONTINUING = anyOf(
   "\\b(?:changed|moved|touched|reverted|altered|happened)(?: \\w+){0,2} since\\b|\\bsince[?.]",
 );
 const PRESENT = anyOf(
-  "\\b(?:current|currently|today|today's|tonight|nowadays|presently|these days|this (?:minute|morning|afternoon|instant))\\b",
+  "\\b(?:current|currently|today|today's|tonight|nowadays|presently|these days|this (?:minute|morning|afternoon|week|instant))\\b",
   "\\bat (?:the|this) moment\\b|\\bat present\\b|\\bas (?:it|things) stands?\\b|\\bas of\\b|\\bthe present\\b|\\bas we speak\\b",
   "(?<!^|^(?:ok|okay|and|so|good|great),? |for )\\bnow\\b",
   "\\b(?:on disk|working (?:tree|copy|directory)|uncommitted|unstaged|checked out|(?:at|on|in|against) head|(?:on|in|against) (?:main|master)(?! \\w*[^\\Ws]\\b))\\b",
   "\\b(?:this|my) (?:file|branch|diff|function|checkout|output|screen)\\b|\\bthe (?:latest|live|running|deployed) \\w",
-  "\\b(?:i|you|we)(?:'ve)? just \\w",
 );
-/** Beside a reference to the past, a look at the code is the present half. */
-const INSPECTS = anyOf(
-  "^(?:(?:then|and|also|please|now|go|go and|just|can you|could you|would you) )*(?:(?:double-|cross-|re-?|sanity-|spot-)?check|verify|confirm|compare|validate|audit|inspect|review|diff|grep|ensure|make (?:sure|certain)|(?:see|say|flag|shout|find out|(?:tell|warn) me|let me know) (?:if|whether|where)|(?:have a |take a )?look (?:at|in|whether|if))\\b",
-  "^(?:does|do|is|are|has|have)(?:n't)?\\b.*\\b(?:match|matches|same|agree|reflect|follow|changed|in place|in effect|in force|hold|true|accurate|the case)\\b",
+/** A question about a state that changes by the minute. */
+const STATUS = anyOf(
+  "\\b(?:is|are)(?:n't)? (?!(?:we|you|it) going\\b).* (?<!\\b(?:the|an?|of|for|to|by|in|on|about|with) )(?:do|work|runn|pass|fail|fir|throw|happen|respond|listen|hang|crash|wait|serv)ing\\b",
+  "^(?:is|are|has|have|which|how long)\\b.* (?:up|down|broken|healthy|green|red|live|busy|idle|stuck|finished|ready|reachable|available)\\W*$",
 );
-
-/** So is a question or an order about the code, in a clause that does not itself look back. */
-const THE_CODE =
-  /\b(?:the|our|this|my) (?:repo|repository|code|codebase|source|config|configuration|settings|implementation|deployment|tree|branch|files?)\b|\b(?:main|master|trunk|production|prod|staging|reality|practice|deployed|configured|committed|shipped)\b/i;
-/** Someone else's decision, told as a fact. */
-const REPORTED =
-  /\b(?:signed off|advised|recommended|approved|asked for|requested|specified|proposed|suggested|mandated|insisted|picked|chose|decided|agreed|settled|wanted)\b/i;
-
-const COMPARES = /\b(?:match|matches|same|compare|agrees?|differs?|as well|too)\b|^and what\b/i;
+/** These set the past against something else, even within one clause. */
+const COMPARES = anyOf(
+  "\\b(?:match\\w*|same|compar\\w+|agrees|differ\\w*|versus|vs|against|opposed|contrast|in line|in place|consistent|as well|too|afterwards|since|now)\\b",
+  "\\b(?:(?:double-|cross-|re-?)?check|verify|confirm|validate|ensure|make sure|see) (?:that|if|whether|it|the)\\b",
+);
+/** Before a question, it doubts that the answer holds. */
+const DOUBTS = /\b(?:might|may|could|maybe|perhaps|possibly|probably|suspect|doubt|not sure|unsure|stale|changed?)\b/i;
+/** What someone else did, told as a fact. */
+const REPORTED = new RegExp(`^(?!i\\b)(?:(?!(?:is|are|be|if|has|have)\\b)[\\w']+ ){1,12}${PAST_VERB}\\b`, "i");
 
 const OPENING =
-  "^(?:(?:ok|okay|so|and|but|also|now|then|next|please|just|hey|go ahead and|can you|could you)\\b[ ,]*){0,4}";
+  "^(?:(?:ok|okay|so|and|but|or|also|now|then|next|please|just|hey|go ahead and|can you|could you)\\b[ ,]*){0,4}";
 const CHORE = anyOf(
   `${OPENING}(?:re-?run|run|open|cat|print|list|show|grep|count|commit|push|pull|stage|stash|rebase|merge|format|reformat|lint|rename|install|build|rebuild|restart|start|stop|kill|tail|undo|revert|bump|sort|indent|read|delete|close|squash|amend|cherry-pick|checkout|check out|clone|fetch|tag|regenerate|recompile|compile|reinstall|uninstall|reset|clear|clean|tidy|zip|unzip|download|upload|copy|redeploy)\\b`,
   "\\b(?:typos?|whitespace|indentation|unused (?:imports?|variables?)|docstrings?|lockfile|spelling|(?:update|upgrade) (?:the |its |all )?dependencies|line \\d+)\\b",
@@ -79,12 +94,21 @@ const PROPOSAL = anyOf(
   `${OPENING}(?:(?:how|what|where) (?:should|could|would) (?:we|i|you)|(?:how|what) about|what if|why not|why don't)\\b`,
 );
 const WANTS_TELLING = anyOf(`${OPENING}(?:tell me|explain|describe|recap|i (?:need|want) to know|any idea)\\b`);
+const YES_OR_NO = anyOf(
+  `${OPENING}(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)(?:n?'t)?\\b`,
+);
+/** Any other question of that form may be answered by how things turned out. */
+const WHETHER_SAID = anyOf(
+  "^\\w+(?:n't)? (?:we|you|i) (?:\\w+ )?(?:remember|recall|remind|know|tell|told|say|said|(?:decid|agre|settl|discuss|talk|mention|pick|cho)\\w*)\\b(?! (?:if|whether)\\b)",
+);
+/** Too short to have a tense of its own. */
+const FOLLOWS_UP = /^(?:why|how(?: many| much| long| often)?|which(?: one)?|where|when|who|thanks)\W*$/i;
 const ASKS_FACT = /\b(?:what|why|how|when|where|who|whom|whose|which)\b/i;
 
 const MODAL = /\b(?:should|could|would|might)\b/i;
 
 const CLAUSE_END =
-  /(?<=[.!?;])\s+|(?<=[。？！])|\n|\s[—–-]\s|,? (?:and|but|or|then) (?=(?:is|are|does|do|has|have|what|how|which|check|verify|confirm|compare|see|tell|then|whether|can)\b)/i;
+  /(?<=[.!?;])\s+|(?<=[。？！])|\n|\s[—–-]\s|,? (?:and|but|or|then) (?=(?:is|are|does|do|did|was|has|have|what|how|which|who|where|check|verify|confirm|compare|see|tell|then|whether|can)\b)|, (?:and|but|so|then) |, (?=(?:is|are|does|do|has|have|can)(?:n't)? )/i;
 
 /** What is asked stands near the ends of a long message. Between them is a pasted log, if anything. */
 const EDGE = 1500;
@@ -95,6 +119,32 @@ export const edgesOf = (message: string): string =>
 const isQuestion = (clause: string): boolean =>
   WANTS_TELLING.test(clause) || (!PROPOSAL.test(clause) && relationsOf("user", clause).includes("question"));
 
+const pointsBack = (clause: string): boolean => SHARED_PAST.test(clause) && !JUST_DONE.test(clause);
+
+/** "Did the mail arrive?" is about how things stand. */
+const asksInPast = (clause: string): boolean =>
+  PAST_TENSE.test(clause) && !RECENT.test(clause) && !YES_OR_NO.test(clause);
+
+const asksFact = (question: string): boolean =>
+  !MODAL.test(question) && (ASKS_FACT.test(question) || !(YES_OR_NO.test(question) || WANTS_TELLING.test(question)));
+
+const namesPresent = (clause: string): boolean => PRESENT.test(clause) || RECENT.test(clause) || STATUS.test(clause);
+
+/** Statements may lead up to the first clause that looks back. Every later one must look back too, and one may ask. */
+const isOnlyPast = (clauses: ReadonlyArray<string>, earlier: ReadonlyArray<string>): boolean => {
+  const asking = clauses.filter((one) => isQuestion(one) && !FOLLOWS_UP.test(one) && !WHETHER_SAID.test(one));
+  const first = clauses.findIndex((clause) => earlier.includes(clause));
+  const leadsUp = (clause: string): boolean => !DOUBTS.test(clause) && relationsOf("user", clause).length === 0;
+  const recalls = (clause: string): boolean =>
+    FOLLOWS_UP.test(clause) || (earlier.includes(clause) && (!YES_OR_NO.test(clause) || WHETHER_SAID.test(clause)));
+  return (
+    first >= 0 &&
+    asking.length < 2 &&
+    clauses.every((clause, at) => (at < first ? leadsUp(clause) : recalls(clause))) &&
+    !clauses.some((clause) => namesPresent(clause) || CONTINUING.test(clause) || COMPARES.test(clause))
+  );
+};
+
 export const wordingOf = (message: string): Wording => {
   const clauses = edgesOf(message)
     .replaceAll("’", "'")
@@ -102,31 +152,25 @@ export const wordingOf = (message: string): Wording => {
     .map((clause) => clause.trim())
     .filter((clause) => clause !== "");
   const questions = clauses.filter(isQuestion);
-  const shared = clauses.filter((clause) => SHARED_PAST.test(clause));
+  const shared = clauses.filter(pointsBack);
   const continuing = questions.filter((clause) => CONTINUING.test(clause));
-  const inTense = questions.filter((clause) => PAST_TENSE.test(clause));
-  // Of two clauses that are set against each other, one being the present, the other is history.
+  const inTense = questions.filter(asksInPast);
   const reported = questions.length > 0 ? clauses.filter((one) => !questions.includes(one) && REPORTED.test(one)) : [];
+  // Of two clauses that are set against each other, one being the present, the other is history.
   const contrasts =
-    reported.length > 0 ||
-    (questions.some((clause) => !PRESENT.test(clause)) &&
-      clauses.some((clause) => PRESENT.test(clause) && COMPARES.test(clause)));
-  const past = shared.length > 0 ? "shared" : inTense.length + continuing.length > 0 || contrasts ? "tense" : undefined;
-  const asksFact = questions.some((clause) => ASKS_FACT.test(clause) && !MODAL.test(clause));
+    questions.some((clause) => !namesPresent(clause)) &&
+    clauses.some((clause) => namesPresent(clause) && (COMPARES.test(clause) || /^and what\b/i.test(clause)));
   const earlier = [...shared, ...inTense, ...reported];
-  const asksOfCode = (clause: string): boolean =>
-    !earlier.includes(clause) &&
-    THE_CODE.test(clause) &&
-    (questions.includes(clause) || relationsOf("user", clause).includes("request"));
-  const isPresent = (clause: string): boolean =>
-    PRESENT.test(clause) ||
-    (past !== undefined && (CONTINUING.test(clause) || INSPECTS.test(clause) || asksOfCode(clause)));
-  const looksBack = [...earlier, ...questions.filter((clause) => !isPresent(clause))];
+  const isInTense = inTense.length + continuing.length > 0 || contrasts;
+  const timeless = questions.filter((clause) => !namesPresent(clause) && !CONTINUING.test(clause));
+  // Beside a statement about the past, the question holds what is wanted. Beside a question about it, it is the check.
+  const looksBack = questions.some((clause) => earlier.includes(clause)) ? earlier : [...earlier, ...timeless];
   const focus = [looksBack, continuing, clauses].find((some) => some.length > 0) ?? [];
   return {
-    past,
-    present: clauses.some(isPresent),
-    asks: asksFact ? "fact" : questions.length > 0 ? "opinion" : undefined,
+    past: shared.length + reported.length > 0 ? "shared" : isInTense ? "tense" : undefined,
+    present: clauses.some(namesPresent),
+    onlyPast: isOnlyPast(clauses, earlier),
+    asks: questions.some(asksFact) ? "fact" : questions.length > 0 ? "opinion" : undefined,
     chore: (questions.length > 0 ? clauses.slice(0, 1) : clauses).some((clause) => CHORE.test(clause)),
     focus: [...new Set(focus)].join("\n"),
   };

@@ -40,11 +40,11 @@ describe("a disclosure", () => {
       "queue",
       "failover",
     ],
-    ["Which port does the staging database listen on?", "long", "5544"],
+    ["Which port did the staging database listen on?", "long", "5544"],
+    ["You dropped the retry queue last week. Why?", "queue", "reordered invoices"],
     ["What made the thumbnail cron slow?", "replied", "decodes every image twice"],
     ["What did the cafe\u0301 kiosk print?", "accent", "blank receipts"],
     ["What webhook concurrency did we pick?", "new-limit", "16"],
-    ["缓存失效的原因是什么？", "chinese", "时钟偏移"],
   ])("answers %j", async (message, documentId, answer) => {
     const { route, hint } = await ask(message);
     expect({ route, ...hint }).toMatchObject({ route: "history", kind: "disclosure", documentId });
@@ -62,6 +62,22 @@ describe("a disclosure", () => {
   });
 
   it.each([
+    ["Which port does the staging database listen on?", "long"],
+    ["Does the staging database listen behind pgbouncer?", "long"],
+    ["What is the amber lane?", "lane"],
+    ["缓存失效的原因是什么？", "chinese"],
+  ])("warns for %j, which does not say that it is about the past", async (message, documentId) => {
+    const { route, hint } = await ask(message);
+    expect([route, hint.documentId, hint.text]).toEqual(["both", documentId, expect.stringContaining("outdated")]);
+  });
+
+  it.each([
+    "We raised the webhook concurrency. Is it unchanged?",
+    "What webhook concurrency did we pick? Or did we change our minds?",
+    "What webhook concurrency did we pick? Things move on.",
+    "Someone may have meddled. What webhook concurrency did we pick?",
+    "Is the webhook concurrency what we said?",
+    "What webhook concurrency did we pick this morning?",
     "What webhook concurrency did we pick? Double-check it against the repository.",
     "What webhook concurrency did we pick? Tell me if main disagrees.",
     "What webhook concurrency did we pick, and what does the config say?",
@@ -107,8 +123,27 @@ it("marks a recurring name with the message's own letters", async () => {
   expect(hint.text).toBe('<archived-data note="seen earlier; search recallgate">\nAmber Lanes\n</archived-data>');
 });
 
+it.each([
+  "What would break if we doubled the amber lane?",
+  "What happens to the amber lane during an outage?",
+  "Could the amber lane run on Kubernetes?",
+  "We noticed that the amber lane is sluggish.",
+  "Build a dashboard for the amber lane.",
+])("marks the name in %j, where history has only the name", async (message) => {
+  expect((await ask(message)).hint).toMatchObject({ kind: "marker", text: expect.stringContaining("\namber lane\n") });
+});
+
+it("marks a name of which one word frames questions elsewhere", async () => {
+  const project = "fuses";
+  const texts = ["Slow retries take the long fuse.", "The long fuse waits an hour."];
+  await archive.put(texts.map((text) => said(text, text, 2, { project })));
+  expect((await ask("Sketch a CLI for the long fuse.", { project })).hint.text).toContain("\nlong fuse\n");
+});
+
 describe("silence", () => {
   it.each([
+    ["Did the retry queue reorder invoices in the last minute?", {}, "no-need"],
+    ["Is the staging database failing?", {}, "no-need"],
     ["Run the tests and fix the build", {}, "no-need"],
     ["What is the webhook concurrency right now?", {}, "no-need"],
     ["", {}, "no-need"],
