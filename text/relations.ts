@@ -18,7 +18,7 @@ const PERSON = oneOf("i, you, we, they");
 
 /** After one of these, the first word was a noun: "build failed", "test is green". */
 const PREDICATE = oneOf(
-  "is, are, was, were, has, have, looks, seems, works, worked, failed, fails, passed, passes, succeeded, finished, of",
+  "is, are, was, were, has, have, looks, seems, works, worked, failed, fails, passed, passes, succeeded, finished, went, took, takes, ran, of, enough",
 );
 
 const DETERMINER = oneOf(
@@ -38,7 +38,9 @@ const NO_ORDER = oneOf(`
   weird, shame, pity, lucky, sad, happy, gave, hit, kept, knew, met, spent, told, went, came, felt, heard, caught`);
 /** An imperative: a known verb that is not the start of a noun phrase, or any other plain word before its object. */
 const ORDER = oneOf(`
-  ${VERB}(?: (?!${PREDICATE}\\b|(?!(?:${DETERMINER}|${WH}|sure|if|whether)\\b)\\w+ (?!of\\b)${PREDICATE}\\b)|[.!]?$),
+  (?:default|round|scale) to\\b,
+  (?:order|group|index) by\\b,
+  (?:un|re)?${VERB}(?: (?!${PREDICATE}\\b|(?!(?:${DETERMINER}|${WH}|sure|if|whether)\\b)\\w+ (?!of\\b)${PREDICATE}\\b)|[.!]?$),
   (?:${VERB_OR_NOUN}|[a-z]+(?:i[sz]e|ify|[a-z]ate)(?<!surprise|otherwise|likewise|unfortunate)) (?:${DETERMINER}|everything|me|us|up|out|off|down)\\b(?! ${PREDICATE}\\b),
   (?!${NO_ORDER} )[a-z-]+ (?:(?:up|out|off|down) )?(?:the|these|those|all|every|each|an?|our|them) (?!(?:same|lot|bit|few|little)\\b)`);
 
@@ -47,11 +49,11 @@ const pattern = (...alternatives: ReadonlyArray<string>): RegExp => new RegExp(a
 const QUESTION_MARK = /[?？]["')\]!*_]*$/;
 
 const QUESTION = pattern(
-  `${OPENING}(?:(?:in|at|for|on|to|from) )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b)`,
+  `${OPENING}(?:(?:in|at|for|on|to|from) )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b| knew\\b)`,
   `${OPENING}when (?:is|are|was|were|do|does|did|will|would|should|can|could|has|have)\\b`,
   `${OPENING}(?:when'?s|(?:(?:is|are|was|were|does|did|has|had|can|could|should|would|will|shall|may|might|must|am)(?:n'?t)?|can'?t|won'?t) ${SUBJECT})\\b`,
   `${OPENING}(?:was|were|has)(?:n'?t)? (?!(?:\\w+(?:ing|ed|ly)|just|able|about|going|not|been|to|no|on|in|at|out|off|away)\\b)\\S+ \\S+ \\S`,
-  `${OPENING}(?:do|have)(?:n'?t)? (?:(?:the|these|those|any|all|both|our|my|your)\\b)?[^,]{1,40}? (?:still|ever|already|really|need|have|get|been|pass|run|work|support|share|use|count|matter|look)\\b`,
+  `${OPENING}(?:do|have)(?:n'?t)? (?!an(?:other)? |a )(?:(?:the|these|those|any|all|both|our|my|your)\\b)?[^,]{1,40}? (?:still|ever|already|really|need|have|get|been|pass|run|work|support|share|use|count|matter|look)\\b`,
   `[,;:—–] ?(?:${FILLER} )?(?:${WH}(?: \\w+){0,2} (?:do|does|did|should|would|can|could) ${SUBJECT}|(?:is|are|was|were|does|did|do|should|can|could)(?:n'?t)? (?:i|we|you|there|it))\\b(?! (?:again|now|first|later|anyway)\\b|[.!]?$)`,
   `${OPENING}(?:(?:is|are|does|did)(?:n'?t)? \\S+ \\S|(?:do|have)(?:n'?t)? ${PERSON}\\b|any (?:idea|ideas|reason|chance|thoughts|clue)\\b)`,
   `${OPENING}(?:can|could|should|would|will) (?!(?:${VERB}|be|do|have|not|need|see|work|love|like|also|just|still|\\w+ly)\\b)\\w+ \\S+ \\S`,
@@ -60,11 +62,15 @@ const QUESTION = pattern(
   "\\b(?:i wonder|(?:i'm|i am|i was) (?:wondering|curious)|i(?:'d| would) like to know|my question is)\\b",
 );
 
+const WANT = "(?:i (?:want|need)|i(?:'d| would) like)";
+/** A request if it opens the message. Later it gives the reason for what was asked. */
+const WISH = pattern(`${OPENING}${WANT} ${DETERMINER}\\b`);
+
 const REQUEST = pattern(
   "\\b(?:please|pls|kindly)\\b",
   `${OPENING}(?:can|could|would|will) (?:you|u)\\b|${OPENING}(?:can|could) we (?:${VERB}|have)\\b`,
   "\\b(?:great|nice|good|helpful) if you (?:could|can|would)\\b",
-  `${OPENING}(?:i (?:want|need)|i(?:'d| would) like) (?:you to|${DETERMINER})\\b`,
+  `${OPENING}(?:${WANT} you to|(?:do you )?mind \\w+ing|let me (?:see|have) the|have (?:a|another) (?:look|go|try))\\b`,
   `${OPENING}(?:go ahead|do (?:it|that|this|the|an?|not)|be sure|don'?t(?! (?:${PERSON}|know|think|remember|recall|care|mind|see|understand|worry)\\b)|let'?s ${VERB}(?! with))\\b`,
   `${OPENING}(?:(?:if|when|once|after|before|while|in|for|on) [^,]{1,120}, (?:then )?)?(?:never |always )?${ORDER}`,
 );
@@ -79,7 +85,7 @@ const CORRECTION = pattern(
   `${OPENING}actually\\b|\\bactually[,.]|\\b(?:it|that|this)(?:'s| is| was| should) actually\\b`,
   "\\b(?:i meant|i said|i told you|i misspoke|i was wrong|my mistake|my bad|scratch that|to correct|rather than|we already)\\b",
   "\\bnot (?:quite|what i|(?:the|that|this) one|like that)\\b",
-  "\\b(?:that|this|it)(?:'s| is| was) (?:not (?:right|correct|true|it|how|what|the)|(?:the )?wrong|incorrect)\\b|\\b(?:that|this) isn'?t\\b",
+  "\\b(?:that|this|it)(?:'s| is| was) (?:not (?:right|correct|true|it|how|what|the)|(?:the )?wrong|incorrect)\\b|\\b(?:that|this) isn'?t (?:right|correct|true|it|so|quite|how|what|where|why|the)\\b|\\bthat(?:'s| is) a mistake\\b",
   "\\byou(?:'re| are) wrong\\b|\\byou(?:'ve| have)? (?:missed|forgot|forgotten|misunderstood|misread|overlooked|ignored|broke|\\w+ (?:the |it |that )?wrong)\\b",
   "^wrong \\w|\\bshould (?:be|have been) [^,]{1,80}, not\\b",
 );
@@ -110,7 +116,9 @@ const sentencesOf = (text: string): ReadonlyArray<string> =>
     .map((sentence) => sentence.replace(/^[\s*-]+/, "").trimEnd());
 
 /** Whether one sentence of a message by this role has a relation. Without a role, it may be a user's. */
-const testsFor = (role: string | undefined): ReadonlyArray<readonly [Relation, (sentence: string) => boolean]> => {
+const testsFor = (
+  role: string | undefined,
+): ReadonlyArray<readonly [Relation, (sentence: string, at: number) => boolean]> => {
   const decision = [
     "decision",
     (sentence: string): boolean =>
@@ -120,7 +128,7 @@ const testsFor = (role: string | undefined): ReadonlyArray<readonly [Relation, (
   if (role !== undefined && role !== "user" && role !== "human") return [];
   return [
     ["question", (sentence) => QUESTION_MARK.test(sentence) || QUESTION.test(sentence)],
-    ["request", (sentence) => REQUEST.test(sentence)],
+    ["request", (sentence, at) => REQUEST.test(sentence) || (at === 0 && WISH.test(sentence))],
     ["correction", (sentence) => CORRECTION.test(sentence)],
     decision,
   ];

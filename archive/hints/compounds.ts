@@ -16,8 +16,8 @@ export type Compound = readonly [first: string, second: string];
 
 const LEAST_USES = 4;
 const MOST_PAIRS = 24;
-/** What is left of an excerpt's coverage if it names a sibling of the thing asked about, or only names that thing. */
-const SHARE = { sibling: 0.45, nameOnly: 0.8 };
+/** What is left of an excerpt's coverage if it names a sibling of the thing asked about, not that thing, or only that. */
+const SHARE = { sibling: 0.4, unnamed: 0.8, nameOnly: 0.8 };
 
 const pairsOf = (text: string): ReadonlyArray<Compound> =>
   phrasesOf(text).flatMap(({ keys: [first, second, third] }) => (first && second && !third ? [[first, second]] : []));
@@ -51,6 +51,7 @@ export const discountFor = (
   const namesSibling = ([first, second]: Compound): boolean =>
     pairs.some((pair) => (covered.has(second) ? !covered.has(first) && pair[1] === second : pair[0] === first));
   if (compounds.some(namesSibling)) return SHARE.sibling;
+  if (compounds.some((name) => !name.some((term) => covered.has(term)))) return SHARE.unnamed;
   const asked = [...subject].filter(([, { inFocus }]) => inFocus).map(([term]) => term);
   const isNameOnly = (name: Compound): boolean =>
     asked.some((term) => !name.includes(term)) && asked.every((term) => name.includes(term) === covered.has(term));

@@ -9,7 +9,7 @@ import { RAW_WORD, termsOf } from "../../text/words.js";
 import { occurrencesIn } from "../search/passage.js";
 import type { WindowText } from "../search/window-texts.js";
 import { type Compound, discountFor } from "./compounds.js";
-import { isFraming } from "./everyday-words.js";
+import { isEverydayTerm, isFraming } from "./everyday-words.js";
 import { excerptOf, sentencesOf } from "./excerpt.js";
 import type { Source } from "./sources.js";
 import { type Asked, isEcho, isToolOutput } from "./standing.js";
@@ -33,6 +33,11 @@ const EXCERPT_TOKENS = 92;
 const CREDIT = { inOwnQuestion: 0.4, inQuestionAnswered: 0.85, inTurnBefore: 0.5, inRestOfWindow: 0.4 };
 /** What a missing term costs outside the clauses that history could answer. */
 const ASIDE = 0.2;
+/**
+ * Once a source has this many terms, an everyday one counting half, a word that no source has is more likely the asker's
+ * own, and costs this share.
+ */
+const CLOSE = { terms: 3, unknown: 0.4 };
 /** Weight that no source can cover, so that one or two chance words prove little. */
 const DOUBT = { shared: 0.15, tense: 0.2, none: 0.45 };
 /** How much the search's own order counts beside coverage. */
@@ -43,6 +48,9 @@ const PER_STRANGER = 0.6;
 const UNSPOKEN = 0.85;
 /** A reply that covers this share of what its prompt does, in its own words, is the outcome and replaces the prompt. */
 const TAKEN_UP = 0.7;
+
+/** Of two sources with the same words, one that says how things are goes before one that lists work done on them. */
+const WORK_REPORT = 0.2;
 
 const SHORT_PROMPT = 400;
 const LENDING_SENTENCES = 4;
@@ -80,13 +88,23 @@ const lentBy = (before: WindowText | undefined, fields: DocumentFields): Readonl
 };
 
 const coverageOf = (subject: Subject, credits: ReadonlyMap<string, number>, doubt: number): number => {
+  const held = [...credits].flatMap(([term, credit]) => (credit === 1 ? [term] : []));
+  const isClose = held.length - held.filter(isEverydayTerm).length / 2 >= CLOSE.terms;
   let [covered, whole] = [0, doubt];
-  for (const [term, { weight, inFocus }] of subject) {
+  for (const [term, { weight, inFocus, isKnown, isName }] of subject) {
     const credit = credits.get(term) ?? 0;
     covered += weight * credit;
-    whole += weight * (inFocus ? 1 : Math.max(credit, ASIDE));
+    const isOwnWord = isClose && !isKnown && !isName;
+    whole += weight * (inFocus ? 1 : Math.max(credit, ASIDE)) * (isOwnWord ? CLOSE.unknown : 1);
   }
   return covered / whole;
+};
+
+const isWorkReport = (excerpt: string, { role }: DocumentFields, weights: Credits): boolean => {
+  const [closest = ""] = sentencesOf(excerpt).toSorted(
+    (one, other) => occurrencesIn(other, weights).length - occurrencesIn(one, weights).length,
+  );
+  return role === "assistant" && /^\s*I(?:'ve| have)? (?!decided|settled|picked|agreed)\w+ed\b/.test(closest);
 };
 
 /** An excerpt that only repeats the message's words tells the model nothing. */
@@ -120,7 +138,17 @@ export const evidenceIn = (
       coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
     const credits = credited(lentBy(before, fields), weights, own);
     const [coverage, covers] = [covered(credits), new Set(credits.keys())];
-    return [{ source, before, excerpt, covers, coverage, own: covered(own), merit: coverage + RANK_SHARE * rank }];
+    return [
+      {
+        source,
+        before,
+        excerpt,
+        covers,
+        coverage,
+        own: covered(own),
+        merit: coverage + RANK_SHARE * rank - (isWorkReport(excerpt, fields, weights) ? WORK_REPORT : 0),
+      },
+    ];
   });
   const isTakenUp = ({ source, own }: (typeof weighed)[number]): boolean =>
     source.record.fields.role === "user" &&

@@ -9,14 +9,18 @@ export interface Phrase extends Span {
 }
 
 /** Without word gaps, each pair of characters counts as a word. */
-const WORD = new RegExp(`(?=([${UNSPACED}]{2}))[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_]\\p{M}*)+`, "gu");
+const WORD = new RegExp(
+  `(?=([${UNSPACED}]{2}))[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}_]\\p{M}*)+(?:['’]s\\b)?`,
+  "gu",
+);
 const LONGEST_WORD = 64;
 
 const wordsOf = (text: string): ReadonlyArray<Phrase> =>
   [...text.matchAll(WORD)].map(({ 0: single, 1: pair, index }) => {
     const word = pair ?? single;
-    const isPlain = isStopWord(word) || word.length > LONGEST_WORD;
-    return { start: index, end: index + word.length, keys: isPlain ? [] : wordTerms(word).keys };
+    const bare = word.replace(/['’]s$/, "");
+    const isPlain = isStopWord(bare) || word.length > LONGEST_WORD;
+    return { start: index, end: index + word.length, keys: isPlain ? [] : wordTerms(bare).keys };
   });
 
 /** Each word, and each two that only a space or a hyphen parts. */

@@ -29,14 +29,17 @@ const IRREGULAR =
 const PAST_VERB = `(?:\\w{2,}[^e\\W]ed|agreed|used|${IRREGULAR})`;
 const DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
 
+const WHEN = `the other day|last (?:time|week|month|night|sprint|${DAY})`;
+
 const SHARED_PAST = anyOf(
   "\\b(?:did|didn't|had|hadn't|were|weren't|have|haven't) (?:we|you|i)\\b",
   `(?<!\\b(?:if|suppose|supposing|say|imagine|unless|wish) )\\b(?:we|you)(?:'ve|'d| have| had)? (?:\\w+ly |already |once |first |ever |both )?${PAST_VERB}\\b`,
   "\\bi (?:\\w+ly |already |once )?(?:said|told|mentioned|asked|gave|chose|picked|decided|explained|described)\\b",
   "\\b(?:remind me|recap|(?:refresh|jog) my memory|i (?:remember|recall)|(?:you|\\w+n't|\\w*not) (?:remember|recall)|i forg[eo]t|i've forgotten)\\b|^(?:remember|recall) (?:wh|how|the)",
-  `\\b(?:earlier|previously|originally|ago|yesterday|back (?:then|when)|at the time|the other day|a while back|used to be|last (?:time|week|month|night|sprint|${DAY}))\\b`,
+  `\\b(?:earlier|previously|originally|ago|yesterday|back (?:then|when)|at the time|a while back|used to be|${WHEN})\\b`,
   "\\b(?:previous|prior|past|last|old|that) (?:session|conversation|discussion|chat)s?\\b",
-  "\\b(?:was|were|as|been|the) (?:decided|agreed|discussed|chosen|planned|designed|intended|specified)\\b|\\b(?:supposed|meant) to\\b|\\bour (?:decision|conclusion|agreement|reasoning)\\b",
+  "\\b(?:was|were|as|been|the) (?:decided|agreed|discussed|chosen|planned|designed|intended|specified)\\b|\\b(?:supposed|meant) to\\b|\\bour (?:decision|conclusion|agreement|reasoning|discussion|talk|chat|notes)\\b",
+  "\\b(?:picked|chosen|selected) for\\b|\\blost track\\b|^(?:wasn't|weren't|didn't|hadn't)\\b",
 );
 const PAST_TENSE = anyOf(
   "\\b(?:did|didn't|was|wasn't|were|weren't|had|how come)\\b",
@@ -93,7 +96,11 @@ const PROPOSAL = anyOf(
   `${OPENING}(?:can|could|should|shall|would|will|might)(?:n't)? (?:we|you|i|it|this|that)\\b`,
   `${OPENING}(?:(?:how|what|where) (?:should|could|would) (?:we|i|you)|(?:how|what) about|what if|why not|why don't)\\b`,
 );
-const WANTS_TELLING = anyOf(`${OPENING}(?:tell me|explain|describe|recap|i (?:need|want) to know|any idea)\\b`);
+const WANTS_TELLING = anyOf(
+  `${OPENING}(?:tell me|explain|describe|recap|summari[sz]e|(?:dig|look) up|i (?:need|want) to know|any idea)\\b`,
+  // A question inside a statement or a task.
+  "\\b(?:ask\\w*|know|wonder\\w*|of|up|out|down|tell \\w+(?: \\w+)?) (?:why|what|which|how|when|where|who)\\b|, (?:what|which|why|who) (?:was|were)\\b",
+);
 const YES_OR_NO = anyOf(
   `${OPENING}(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)(?:n?'t)?\\b`,
 );
@@ -107,6 +114,11 @@ const ASKS_FACT = /\b(?:what|why|how|when|where|who|whom|whose|which)\b/i;
 
 const MODAL = /\b(?:should|could|would|might)\b/i;
 
+const REFERENCE = anyOf(
+  `\\b(?:the|that|whatever|whichever) (?:(?!the )[\\w-]+ ){1,4}(?:we|you)(?:'ve|'d| had)? ${PAST_VERB} \\w`,
+  "\\b(?:the|our) (?:agreed|chosen) ",
+);
+
 const CLAUSE_END =
   /(?<=[.!?;])\s+|(?<=[。？！])|\n|\s[—–-]\s|,? (?:and|but|or|then) (?=(?:is|are|does|do|did|was|has|have|what|how|which|who|where|check|verify|confirm|compare|see|tell|then|whether|can)\b)|, (?:and|but|so|then) |, (?=(?:is|are|does|do|has|have|can)(?:n't)? )/i;
 
@@ -119,6 +131,9 @@ export const edgesOf = (message: string): string =>
 const isQuestion = (clause: string): boolean =>
   WANTS_TELLING.test(clause) || (!PROPOSAL.test(clause) && relationsOf("user", clause).includes("question"));
 
+/** In "give refunds the format we chose for orders", history knows nothing of what comes before "the format". */
+const fromReference = (clause: string): string => clause.slice(Math.max(0, clause.search(REFERENCE)));
+
 const pointsBack = (clause: string): boolean => SHARED_PAST.test(clause) && !JUST_DONE.test(clause);
 
 /** "Did the mail arrive?" is about how things stand. */
@@ -126,7 +141,7 @@ const asksInPast = (clause: string): boolean =>
   PAST_TENSE.test(clause) && !RECENT.test(clause) && !YES_OR_NO.test(clause);
 
 const asksFact = (question: string): boolean =>
-  !MODAL.test(question) && (ASKS_FACT.test(question) || !(YES_OR_NO.test(question) || WANTS_TELLING.test(question)));
+  !MODAL.test(question) && (ASKS_FACT.test(question) || !YES_OR_NO.test(question) || WANTS_TELLING.test(question));
 
 const namesPresent = (clause: string): boolean => PRESENT.test(clause) || RECENT.test(clause) || STATUS.test(clause);
 
@@ -172,6 +187,9 @@ export const wordingOf = (message: string): Wording => {
     onlyPast: isOnlyPast(clauses, earlier),
     asks: questions.some(asksFact) ? "fact" : questions.length > 0 ? "opinion" : undefined,
     chore: (questions.length > 0 ? clauses.slice(0, 1) : clauses).some((clause) => CHORE.test(clause)),
-    focus: [...new Set(focus)].join("\n"),
+    focus: [...new Set(focus)]
+      .map((clause) => (questions.includes(clause) ? clause : fromReference(clause)))
+      .join("\n")
+      .replace(new RegExp(`\\b(?:${WHEN})\\b`, "gi"), ""),
   };
 };

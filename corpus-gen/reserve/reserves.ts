@@ -25,6 +25,6 @@ export const RESERVES: ReadonlyArray<Reserve> = [
   { name: "reserve-1", seed: 1100, retrieval: RETRIEVAL_1, hints: HINTS_1, isSpent: true },
   { name: "reserve-2", seed: 1200, retrieval: RETRIEVAL_2, hints: HINTS_2, isSpent: true },
   { name: "reserve-3", seed: 1300, retrieval: RETRIEVAL_3, hints: HINTS_3, isSpent: true },
-  { name: "reserve-4", seed: 1400, retrieval: RETRIEVAL_4, hints: HINTS_4 },
+  { name: "reserve-4", seed: 1400, retrieval: RETRIEVAL_4, hints: HINTS_4, isSpent: true },
   { name: "reserve-5", seed: 1500, retrieval: RETRIEVAL_5, hints: HINTS_5 },
 ];

@@ -42,6 +42,12 @@ describe("a disclosure", () => {
     ],
     ["Which port did the staging database listen on?", "long", "5544"],
     ["You dropped the retry queue last week. Why?", "queue", "reordered invoices"],
+    [
+      "For the newsletter's postmortem column I need the reason we had for dropping the retry queue.",
+      "queue",
+      "failover",
+    ],
+    ["A new hire asks why the retry queue was dropped.", "queue", "failover"],
     ["What made the thumbnail cron slow?", "replied", "decodes every image twice"],
     ["What did the cafe\u0301 kiosk print?", "accent", "blank receipts"],
     ["What webhook concurrency did we pick?", "new-limit", "16"],
@@ -93,6 +99,15 @@ describe("a disclosure", () => {
   });
 });
 
+it("prefers a source that says how things are to a report of work with the same words", async () => {
+  const project = "vat";
+  await archive.put([
+    said("rule", "VAT is rounded once per invoice, as the accountant requires of all our shops.", 3, { project }),
+    said("report", "I rounded the VAT box.", 2, { project }),
+  ]);
+  expect((await ask("How did we round VAT?", { project })).hint.documentId).toBe("rule");
+});
+
 describe("a name that the project keeps using", () => {
   const project = "parcels";
   const chatter = (name) =>
@@ -133,11 +148,10 @@ it.each([
   expect((await ask(message)).hint).toMatchObject({ kind: "marker", text: expect.stringContaining("\namber lane\n") });
 });
 
-it("marks a name of which one word frames questions elsewhere", async () => {
-  const project = "fuses";
-  const texts = ["Slow retries take the long fuse.", "The long fuse waits an hour."];
+it.each(["long fuse", "crow's nest"])("marks the name %j, though not both are plain words", async (project) => {
+  const texts = [`Slow retries take the ${project}.`, `The ${project} waits an hour.`];
   await archive.put(texts.map((text) => said(text, text, 2, { project })));
-  expect((await ask("Sketch a CLI for the long fuse.", { project })).hint.text).toContain("\nlong fuse\n");
+  expect((await ask(`Sketch a CLI for the ${project}.`, { project })).hint.text).toContain(`\n${project}\n`);
 });
 
 describe("silence", () => {
