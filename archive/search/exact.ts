@@ -66,7 +66,7 @@ export const windowsHolding = (
  * decisive literal outweighs all other signals together, of which `ceiling` is the highest sum so far.
  */
 export const addExact = (
-  literals: ReadonlyArray<LiteralPlan>,
+  literals: ReadonlyArray<{ readonly literal: Pick<Literal, "text" | "form">; readonly rarity: number }>,
   candidates: ReadonlyArray<Candidate>,
   texts: WindowTexts,
   ceiling: number,

@@ -92,7 +92,10 @@ const isSameHash = (one: string, other: string): boolean => {
 };
 
 /** Any run of white space matches any other. */
-export const matcherFor = ({ text: literal, form }: Literal): ((text: string) => LiteralMatch | undefined) => {
+export const matcherFor = ({
+  text: literal,
+  form,
+}: Pick<Literal, "text" | "form">): ((text: string) => LiteralMatch | undefined) => {
   const written = tidy(literal);
   const isHash = HASH_LIKE.test(written);
   const anyCase = isHash || (form === "phrase" && /^[\p{Ll} ]+$/u.test(written));

@@ -12,6 +12,7 @@ import { topWindows } from "./max-score.js";
 import { densestStretch, type Occurrence, occurrencesIn, proximityOf, snippetOf } from "./passage.js";
 import { planQuery } from "./plan.js";
 import type { Query } from "./query.js";
+import { sharedRun } from "./shared-run.js";
 import { WEIGHTS } from "./weights.js";
 import { type WindowText, WindowTexts } from "./window-texts.js";
 
@@ -73,7 +74,13 @@ export const rank = (
       }
     }
     const possible = plan.literals.filter((_, at) => !holding[at]?.isNowhere);
-    const matches = addExact(possible, read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
+    const heads = read.slice(0, HEAD).map(({ address }) => texts.get(address)?.text ?? "");
+    // A run is not decisive: a question shares one by chance with a text that only repeats it.
+    const pasted = plan.literals.flatMap(({ literal, rarity }) => {
+      const text = literal.form === "phrase" && !isAnswered ? sharedRun(literal.text, heads) : undefined;
+      return text === undefined || text === literal.text ? [] : [{ literal: { text, form: "token" } as const, rarity }];
+    });
+    const matches = addExact([...possible, ...pasted], read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
 
     const best = firstOfEachDocument(ranked(pool.values())).slice(0, limit);
     yield* texts.read(best);

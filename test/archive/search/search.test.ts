@@ -126,6 +126,19 @@ describe("literals", () => {
     }
   });
 
+  it.each(["just got <m>", "<m> again", "seen <m> before?"])(
+    "finds the message in %s by its word order",
+    async (form) => {
+      const message = "cannot move ticket while queue is held by worker";
+      const search = await stored({
+        shuffled: "cannot move queue while worker is held by ticket",
+        reversed: "cannot move worker while queue is held by ticket",
+        written: `after a long and quiet night the job said ${message} and then went on with other things`,
+      });
+      expect(idsOf(await search(form.replace("<m>", message)))[0]).toBe("written");
+    },
+  );
+
   it("matches a commit and its abbreviation both ways, but not a number and its first digits", async () => {
     const full = "3fa9c0b17e5d4c2a8b6f90817263544536271809";
     const search = await stored({
