@@ -98,15 +98,15 @@ export const HINTS_7: Wordings = {
     Uppercase the SQL keywords in <it>. | Clear the cell outputs in the notebooks of <it>. | Which commit is checked out in <it>?
     Open a database shell for the local <it>. | Find the five largest files in <it>. | Split that long line in <it> in two.`),
   irrelevant: items(`
-    that'll do | on you go | fine, next one | one sec, phone's ringing | great, much appreciated | How cold does Yakutsk get? | Write a thank-you note to my neighbour.
+    that'll do | on you go | fine, next one | Hold on, someone's at the gate | great, much appreciated | How deep is Lake Baikal in feet? | Write a thank-you note to my neighbour.
     How does HyperLogLog work? | How do I freeze the top row in Excel? | Who directed Seven Samurai?
-    Code a maze generator in OCaml. | What is Simpson's paradox? | Hur mår du? | How should I store fresh ginger?
+    Code a maze generator in OCaml. | What is Simpson's paradox? | Hvordan går det? | How should I store fresh ginger?
     Explain a p-value without any maths. | What did Galileo find out about Jupiter? | Recommend a board game for two.
-    How do I transpose a matrix in Julia? | Did we ever talk about my pottery class? | Can bees see red?
+    How do I transpose a matrix in Julia? | Did we ever talk about my pottery class? | Do otters really hold hands?
     Write a Roman numeral converter in Zig. | whoops, that was meant for my sister`),
   unanswered: items(`
-    Which mascot did we vote for to represent <it>? | Why did we call off the billboard campaign for <it>?
-    Who translated the sales brochure for <it>? | What did the magazine reviewer say about <it>? | Did we ever sponsor a meetup for <it>?`),
+    Which mascot did we vote for to represent <it>? | Why did we cancel the podcast series about <it>?
+    Who translated the sales brochure for <it>? | What did the conference jury say about <it>? | Did we ever sponsor a meetup for <it>?`),
   failure: {
     line: "<name>: segment compactor gave up with <v>",
     needs: items(`

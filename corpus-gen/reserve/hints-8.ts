@@ -98,15 +98,15 @@ export const HINTS_8: Wordings = {
     Update the test snapshots of <it>. | Convert the PNGs in <it> to WebP. | Is the debugger attached to <it> right now?
     Add alt text to the logo in <it>. | Reinstall node_modules for <it>. | Change every var in <it> to let or const.`),
   irrelevant: items(`
-    yeah that'll do | on you go | fine, next | just a tick | lovely, cheers for that | How heavy is a blue whale's heart? | Write a thank-you note to my neighbour.
-    How does a Fenwick tree work? | How do I flush the DNS cache on Windows? | Who directed Rashomon?
-    Write a Sudoku solver in OCaml. | What is a higher-kinded type? | Hur mår du idag? | How do I get candle wax out of a carpet?
+    yeah that'll do | Right, crack on | fine, next | just a tick | lovely, cheers for that | How heavy is a blue whale's heart? | Write a toast for my cousin's graduation.
+    How does a van Emde Boas tree work? | How do I flush the DNS cache on Windows? | Who directed Rashomon?
+    Write a Sudoku solver in OCaml. | What is a higher-kinded type? | Hur mår du idag? | How do I get rust off a bicycle chain?
     Explain two's complement in plain words. | Why did the Vikings leave Greenland? | Name four instruments in a brass band.
-    How do I reverse a list in Erlang? | Did I say anything about my pottery class? | Are bats really blind?
+    How do I reverse a list in Erlang? | Did I say anything about my sailing lessons? | Are bats really blind?
     Convert 70 Fahrenheit to Celsius. | one sec, my headphones died`),
   unanswered: items(`
     Which billboard sites did we book to advertise <it>? | Why did we give up on the VR headset port of <it>?
-    Who did the voice-over in the radio ad for <it>? | What did the magazine columnist say about <it>? | Did we ever sponsor a meetup for <it>?`),
+    Who did the voice-over in the radio ad for <it>? | What did the magazine columnist say about <it>? | Did we ever order mugs for <it>?`),
   failure: {
     line: "<name>: locale extractor stopped short with <v>",
     needs: items(`

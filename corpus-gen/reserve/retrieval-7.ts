@@ -143,7 +143,7 @@ export const RETRIEVAL_7: RetrievalReserve = {
     answer: `The loader in <file> fills it. | Yes, the first row is always skipped. | Around <n> gigabytes per run. | The last load finished at ten past four.
       <var> is null wherever the source sent an empty string. | The backfill is complete. Would you like the counts per day?`,
     remark:
-      "splendid | That chart is easy on the eye. | The analysts are at an offsite. | My tea has gone cold. | Those totals look plausible. | Quiet morning so far. | Yikes.",
+      "marvellous | That chart is easy on the eye. | The analysts are at an offsite. | My tea has gone cold. | Those totals look plausible. | Quiet morning so far. | Yikes.",
     code: "The filter was `payload ? 'sku'` back then. | The notebook cell prints:¶```¶Drop 3 partitions? please type yes¶``` | The chart lives at https://example.net/explore?metric=<noun> these days.",
     "tool-call": `{"sql":"SELECT count(*) FROM <noun> WHERE day = ?"} | {"comment":"No, we agreed on UTC. Please reload."}`,
     "tool-result":
