@@ -19,8 +19,14 @@ const MOST_PAIRS = 24;
 /** What is left of an excerpt's coverage if it names a sibling of the thing asked about, not that thing, or only that. */
 const SHARE = { sibling: 0.4, unnamed: 0.8, nameOnly: 0.8 };
 
+/** After an article, or as the label of a line. */
+const AS_NAME = /(?<=\bthe )\S+ \S+|^\S+ \S+:/gim;
+
 const pairsOf = (text: string): ReadonlyArray<Compound> =>
   phrasesOf(text).flatMap(({ keys: [first, second, third] }) => (first && second && !third ? [[first, second]] : []));
+
+export const hasCompound = (text: string, [first, second]: Compound): boolean =>
+  pairsOf(text).some((pair) => pair[0] === first && pair[1] === second);
 
 export const compoundsIn = (
   { view, filters }: Searched,
@@ -43,13 +49,18 @@ export const compoundsIn = (
 export const discountFor = (
   compounds: ReadonlyArray<Compound>,
   excerpt: string,
+  before: string,
   covered: ReadonlySet<string>,
   subject: Subject,
 ): number => {
   if (compounds.length === 0) return 1;
   const pairs = pairsOf(excerpt);
+  const named = (excerpt.match(AS_NAME) ?? []).flatMap(pairsOf);
   const namesSibling = ([first, second]: Compound): boolean =>
-    pairs.some((pair) => (covered.has(second) ? !covered.has(first) && pair[1] === second : pair[0] === first));
+    covered.has(first) && covered.has(second)
+      ? // The "claims exporter" is no "claims validator" for also saying "valid".
+        named.some((pair) => pair[0] === first) && !hasCompound(`${before}\n${excerpt}`, [first, second])
+      : pairs.some((pair) => (covered.has(second) ? pair[1] === second : pair[0] === first));
   if (compounds.some(namesSibling)) return SHARE.sibling;
   if (compounds.some((name) => !name.some((term) => covered.has(term)))) return SHARE.unnamed;
   const asked = [...subject].filter(([, { inFocus }]) => inFocus).map(([term]) => term);

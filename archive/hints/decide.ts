@@ -12,13 +12,13 @@ import { Liveness } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import { type Branch, tokensLeft, wasShown } from "./branch.js";
-import { compoundsIn } from "./compounds.js";
+import { type Compound, compoundsIn } from "./compounds.js";
 import { type Evidence, evidenceIn } from "./evidence.js";
 import type { Span } from "./excerpt.js";
 import { type Recurring, recurringIn } from "./recurring.js";
 import { disclosureOf, markerOf } from "./render.js";
-import { standingWord } from "./revisions.js";
-import { sourcesFor } from "./sources.js";
+import { standingWord, statementOf } from "./revisions.js";
+import { type Source, sourcesFor, sourcesLike } from "./sources.js";
 import { type Asked, isTooOld, isVisible, settingOf } from "./standing.js";
 import { type Subject, strangersIn, subjectOf, weightsOf } from "./subject.js";
 import { edgesOf, type Wording, wordingOf } from "./wording.js";
@@ -35,6 +35,7 @@ interface Inquiry {
   readonly branch: Branch;
   readonly wording: Wording;
   readonly subject: Subject;
+  readonly compounds: ReadonlyArray<Compound>;
   readonly secret: Buffer;
 }
 
@@ -54,13 +55,15 @@ const silence = (route: Route, reason: HintReason, confidence = 0): Decided => (
   confidence,
 });
 
-const disclose = ({ asked, branch, wording, subject, secret }: Inquiry, evidence: ReadonlyArray<Evidence>): Decided => {
-  const [best] = evidence;
-  const confidence = best?.confidence ?? 0;
-  if (best === undefined || confidence < settingOf(asked, "threshold"))
-    return silence(routeOf(wording, false), "weak-evidence", confidence);
+const disclose = (
+  { asked, branch, wording, subject, compounds, secret }: Inquiry,
+  best: Evidence,
+  evidence: ReadonlyArray<Evidence>,
+  restatements: ReadonlyArray<Evidence>,
+): Decided => {
+  const { confidence } = best;
   const route = routeOf(wording, true);
-  const first = standingWord(best, evidence, subject);
+  const first = standingWord(best, [...evidence, ...restatements], subject, compounds);
   const nameOf = ({ source }: Evidence): string => `#${source.record.sequence}`;
   // The runner-up is no stand-in for an answer that the model has: it would be a near miss or a copy.
   const alike = first === best ? evidence.filter((one) => one.confidence >= confidence) : [first];
@@ -73,7 +76,10 @@ const disclose = ({ asked, branch, wording, subject, secret }: Inquiry, evidence
   return { route, hint, reason: "evidence", confidence, source: chosen.source.record, shows: [nameOf(chosen)] };
 };
 
-const mark = ({ asked, branch, secret }: Inquiry, recurring: ReadonlyArray<Recurring>): Decided => {
+const mark = (
+  { asked, branch, secret }: Pick<Inquiry, "asked" | "branch" | "secret">,
+  recurring: ReadonlyArray<Recurring>,
+): Decided => {
   const nameOf = ({ keys }: Recurring): string => digestOf(secret, keys.join(" ")).toString("base64", 0, 9);
   const obstacles: ReadonlyArray<readonly [HintReason, (phrase: Recurring) => boolean]> = [
     ["visible", ({ holders }) => holders.some(({ record }) => isVisible(asked, record.fields))],
@@ -129,17 +135,22 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
       Effect.gen(function* () {
         const turns: Searched = { view: searched.view, filters: filtersFor(searched.view, states, conversation) };
         const subject = yield* subjectOf(searched, asked.message, wording.focus);
-        const inquiry = { asked, branch, wording, subject, secret };
         const named = recurringIn(turns, asked, subject, present || chore);
-        if (past === undefined && asks === undefined) return mark(inquiry, yield* named);
-        const sources = yield* sourcesFor(searched, turns, edgesOf(asked.message), subject);
+        if (past === undefined && asks === undefined) return mark({ asked, branch, secret }, yield* named);
         const compounds = yield* compoundsIn(searched, wording.focus, subject);
-        const evidence = evidenceIn(sources, asked, wording, subject, compounds);
+        const inquiry = { asked, branch, wording, subject, compounds, secret };
+        const weigh = (sources: ReadonlyArray<Source>): ReadonlyArray<Evidence> =>
+          evidenceIn(sources, asked, wording, subject, compounds);
+        const evidence = weigh(yield* sourcesFor(searched, turns, edgesOf(asked.message), subject, compounds));
         // A question about the past that history does not answer gets no pointer to history either.
         const mayRecur =
           asks === undefined || (past === undefined && (asks === "opinion" || strangersIn(subject) === 0));
         const recurring = mayRecur ? yield* named : [];
-        const decided = disclose(inquiry, missesPoint(evidence[0], recurring, inquiry) ? [] : evidence);
+        const [best] = missesPoint(evidence[0], recurring, inquiry) ? [] : evidence;
+        const decided =
+          best === undefined || best.confidence < settingOf(asked, "threshold")
+            ? silence(routeOf(wording, false), "weak-evidence", best?.confidence)
+            : disclose(inquiry, best, evidence, weigh(yield* sourcesLike(searched, statementOf(best, subject))));
         return decided.reason === "weak-evidence" && recurring.length > 0 ? mark(inquiry, recurring) : decided;
       }),
     );

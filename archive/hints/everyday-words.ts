@@ -14,7 +14,8 @@ const FRAMING = listed(`
   settle conclude conclusion discuss discussion mention say tell talk explain ask choose pick go come end turn figure
   find think know happen reason please thanks hey ok okay yes no not exactly actually really maybe anyway quick
   question kind type sort thing something anything someone somebody anyone one up out over off get give make let
-  don didn doesn isn wasn aren weren haven hasn won couldn wouldn shouldn whether many much long way behind`);
+  don didn doesn isn wasn aren weren haven hasn won couldn wouldn shouldn whether many much long way behind
+  explanation diagnosis culprit verdict dig investigate whoever whatever whichever wherever`);
 
 const EVERYDAY = listed(`
   able above access across action active add address agent all allow almost along always another answer api app apply
@@ -28,10 +29,10 @@ const EVERYDAY = listed(`
   field file fill final fine finish first fix flag flow folder follow form format front full function general generate
   git github good great group half hand handle hard head header help helper here high hold hook hour html id idea
   implement implementation import important improve include index info information input inside install instead
-  instruction interface issue item job js json keep key label large later latest leave left less level library like
+  instruction interface issue item job js json keep key label land large later latest leave left less level library like
   limit line link lint list little live load local log logic look loop lot low main manual mark markdown master match
   md mean merge message method minute miss mode model module month more most move multiple name need never new next
-  nice node normal note nothing npm number object old only open option order original other otherwise output own
+  nice node normal note nothing npm number object old only open option order original other otherwise outcome output own
   package page parameter parse part pass path pattern people per place plan play point possible pr print problem
   process program project prompt proper provide public pull push put py python read readme ready real refactor
   reference release remove rename render replace repo report repository request require response rest result return

@@ -22,6 +22,8 @@ export interface Evidence {
   readonly excerpt: string;
   /** The message's terms that count for it. */
   readonly covers: ReadonlySet<string>;
+  /** Its coverage without what the turn before lends. */
+  readonly own: number;
   /** From 0 to 1. */
   readonly confidence: number;
 }
@@ -52,6 +54,7 @@ const TAKEN_UP = 0.7;
 /** Of two sources with the same words, one that says how things are goes before one that lists work done on them. */
 const WORK_REPORT = 0.2;
 
+const VALUE = /\w*[\d_]\w*|(?<=[\p{L},] |[`"/])\p{Lu}\w+|(?<=[`"/])\w+|\b[a-z]+[A-Z]\w+/gu;
 const SHORT_PROMPT = 400;
 const LENDING_SENTENCES = 4;
 
@@ -107,9 +110,17 @@ const isWorkReport = (excerpt: string, { role }: DocumentFields, weights: Credit
   return role === "assistant" && /^\s*I(?:'ve| have)? (?!decided|settled|picked|agreed)\w+ed\b/.test(closest);
 };
 
-/** An excerpt that only repeats the message's words tells the model nothing. */
-const addsNothing = (excerpt: string, subject: Subject): boolean =>
-  (excerpt.match(RAW_WORD) ?? []).every((word) => isFraming(word) || termsOf(word).every((term) => subject.has(term)));
+/** The words of an excerpt that the message lacks. Without any, it tells the model nothing. */
+const newsIn = (excerpt: string, subject: Subject): ReadonlyArray<string> =>
+  (excerpt.match(RAW_WORD) ?? []).filter(
+    (word) => !isFraming(word) && !termsOf(word).every((term) => subject.has(term)),
+  );
+
+/** A user's remark that orders, decides and names nothing, such as "the export is slow". The reply has the outcome. */
+const onlyRaises = (excerpt: string, news: ReadonlyArray<string>): boolean =>
+  excerpt.length < SHORT_PROMPT &&
+  relationsOf("user", excerpt).every((relation) => relation === "question") &&
+  !(excerpt.match(VALUE) ?? []).some((value) => news.includes(value));
 
 /** The likeliest source first. */
 export const evidenceIn = (
@@ -128,13 +139,14 @@ export const evidenceIn = (
     const sentences = sentencesOf(excerpt).map(
       (sentence) => [sentence, asks(sentence, fields.role) ? CREDIT.inOwnQuestion : 1] as const,
     );
-    if (sentences.every(([, share]) => share < 1) || addsNothing(excerpt, subject)) return [];
+    const news = newsIn(excerpt, subject);
+    if (sentences.every(([, share]) => share < 1) || news.length === 0) return [];
     const label = `${fields.author ?? ""} ${MONTH_AND_YEAR.format(fields.createdAt)}`;
     const rest = `${source.text.slice(0, start)} ${source.text.slice(end)}`;
     const own = credited([...sentences, [label, 1], [rest, CREDIT.inRestOfWindow]], weights);
     const covered = (credits: Credits): number =>
       (isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1) *
-      discountFor(compounds, excerpt, new Set(credits.keys()), subject) *
+      discountFor(compounds, excerpt, before?.text.slice(-SHORT_PROMPT) ?? "", new Set(credits.keys()), subject) *
       coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
     const credits = credited(lentBy(before, fields), weights, own);
     const [coverage, covers] = [covered(credits), new Set(credits.keys())];
@@ -143,6 +155,7 @@ export const evidenceIn = (
         source,
         before,
         excerpt,
+        news,
         covers,
         coverage,
         own: covered(own),
@@ -150,19 +163,23 @@ export const evidenceIn = (
       },
     ];
   });
-  const isTakenUp = ({ source, own }: (typeof weighed)[number]): boolean =>
+  const isTakenUp = ({ source, excerpt, news, own }: (typeof weighed)[number]): boolean =>
     source.record.fields.role === "user" &&
     weighed.some(
       (reply) =>
-        reply.before === source && reply.source.record.fields.role === "assistant" && reply.own >= TAKEN_UP * own,
+        reply.before === source &&
+        reply.source.record.fields.role === "assistant" &&
+        (reply.own >= TAKEN_UP * own ||
+          (reply.own > 0 && reply.news.length > news.length && onlyRaises(excerpt, news))),
     );
   const ordered = weighed.filter((one) => !isTakenUp(one)).sort((one, other) => other.merit - one.merit);
   const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
   const trust = PER_STRANGER ** strangersIn(subject) * (1 + MARGIN_SHARE * margin);
-  return ordered.map(({ source, excerpt, covers, coverage }) => ({
+  return ordered.map(({ source, excerpt, covers, own, coverage }) => ({
     source,
     excerpt,
     covers,
+    own,
     confidence: Math.min(1, trust * coverage),
   }));
 };

@@ -36,14 +36,14 @@ const SHARED_PAST = anyOf(
   `(?<!\\b(?:if|suppose|supposing|say|imagine|unless|wish) )\\b(?:we|you)(?:'ve|'d| have| had)? (?:\\w+ly |already |once |first |ever |both )?${PAST_VERB}\\b`,
   "\\bi (?:\\w+ly |already |once )?(?:said|told|mentioned|asked|gave|chose|picked|decided|explained|described)\\b",
   "\\b(?:remind me|recap|(?:refresh|jog) my memory|i (?:remember|recall)|(?:you|\\w+n't|\\w*not) (?:remember|recall)|i forg[eo]t|i've forgotten)\\b|^(?:remember|recall) (?:wh|how|the)",
-  `\\b(?:earlier|previously|originally|ago|yesterday|back (?:then|when)|at the time|a while back|used to be|${WHEN})\\b`,
+  `\\b(?:earlier|previously|originally|ago|yesterday|back (?:then|when)|at the time|that time|from (?:the time|when)|a while back|used to be|${WHEN})\\b`,
   "\\b(?:previous|prior|past|last|old|that) (?:session|conversation|discussion|chat)s?\\b",
   "\\b(?:was|were|as|been|the) (?:decided|agreed|discussed|chosen|planned|designed|intended|specified)\\b|\\b(?:supposed|meant) to\\b|\\bour (?:decision|conclusion|agreement|reasoning|discussion|talk|chat|notes)\\b",
   "\\b(?:picked|chosen|selected) for\\b|\\blost track\\b|^(?:wasn't|weren't|didn't|hadn't)\\b",
 );
 const PAST_TENSE = anyOf(
   "\\b(?:did|didn't|was|wasn't|were|weren't|had|how come)\\b",
-  `\\b(?:who|(?:what|which)(?: (?!(?:is|are|be|gets?|if|do|does|has|have|would|could|should|will|can) )\\w+){0,3}) ${PAST_VERB}\\b`,
+  `\\b(?:who|(?:what|which)(?: (?!(?:is|are|be|gets?|if|do|does|has|have|would|could|should|will|can) )\\w+){0,3}) ${PAST_VERB}\\b(?! \\w+ (?:is|are|do|does|has|have)\\b)`,
   "\\bagain\\W*$",
 );
 
@@ -63,15 +63,18 @@ const CONTINUING = anyOf(
   "\\b(?:still|any ?more|no longer|since then|ever since|out ?of ?date|outdated|up[ -]to[ -]date|drifted)\\b",
   "\\b(?:changed|moved|touched|reverted|altered|happened)(?: \\w+){0,2} since\\b|\\bsince[?.]",
 );
+const UNDER_WAY = /\bstill (?:running|going|building|queued|pending|in progress|open|up|down)\W*$/i;
 const PRESENT = anyOf(
   "\\b(?:current|currently|today|today's|tonight|nowadays|presently|these days|this (?:minute|morning|afternoon|week|instant))\\b",
   "\\bat (?:the|this) moment\\b|\\bat present\\b|\\bas (?:it|things) stands?\\b|\\bas of\\b|\\bthe present\\b|\\bas we speak\\b",
   "(?<!^|^(?:ok|okay|and|so|good|great),? |for )\\bnow\\b",
   "\\b(?:on disk|working (?:tree|copy|directory)|uncommitted|unstaged|checked out|(?:at|on|in|against) head|(?:on|in|against) (?:main|master)(?! \\w*[^\\Ws]\\b))\\b",
+  "\\b(?:i|we) have (?:here|open)\\b|\\b(?:which|what) (?:branch|commit)\\b(?!.* (?:did|was|were) ).* (?:on|at)\\W*$",
   "\\b(?:this|my) (?:file|branch|diff|function|checkout|output|screen)\\b|\\bthe (?:latest|live|running|deployed) \\w",
 );
 /** A question about a state that changes by the minute. */
 const STATUS = anyOf(
+  UNDER_WAY.source,
   "\\b(?:is|are)(?:n't)? (?!(?:we|you|it) going\\b).* (?<!\\b(?:the|an?|of|for|to|by|in|on|about|with) )(?:do|work|runn|pass|fail|fir|throw|happen|respond|listen|hang|crash|wait|serv)ing\\b",
   "^(?:is|are|has|have|which|how long)\\b.* (?:up|down|broken|healthy|green|red|live|busy|idle|stuck|finished|ready|reachable|available)\\W*$",
 );
@@ -115,12 +118,15 @@ const ASKS_FACT = /\b(?:what|why|how|when|where|who|whom|whose|which)\b/i;
 const MODAL = /\b(?:should|could|would|might)\b/i;
 
 const REFERENCE = anyOf(
-  `\\b(?:the|that|whatever|whichever) (?:(?!the )[\\w-]+ ){1,4}(?:we|you)(?:'ve|'d| had)? ${PAST_VERB} \\w`,
+  `\\b(?:the|that|whatever|whichever) (?:(?!the )[\\w-]+ ){1,4}(?:we|you)(?:'ve|'d| had)? ${PAST_VERB}\\b`,
   "\\b(?:the|our) (?:agreed|chosen) ",
 );
 
+const OWN_TARGET = /\b(?:we|you)\b.* (?:for|in|of) (?!(?:its?|their|them|this|that|these|those)\b)\w/i;
+const NAMED = /\bthe [\w-]+(?: [\w-]+)?/gi;
+
 const CLAUSE_END =
-  /(?<=[.!?;])\s+|(?<=[。？！])|\n|\s[—–-]\s|,? (?:and|but|or|then) (?=(?:is|are|does|do|did|was|has|have|what|how|which|who|where|check|verify|confirm|compare|see|tell|then|whether|can)\b)|, (?:and|but|so|then) |, (?=(?:is|are|does|do|has|have|can)(?:n't)? )/i;
+  /(?<=[.!?;])\s+|(?<=[。？！])|\n|\s[—–-]\s|,? (?:and|but|or|then) (?=(?:is|are|does|do|did|was|has|have|what|how|which|who|where|check|verify|confirm|compare|see|tell|then|whether|can)\b)|, (?:and|but|so|then) |, (?=(?:is|are|does|do|has|have|can)(?:n't)? |(?:what|why|how|remind|it's) |(?:which|who|where|when)(?: \w+){1,3} (?:did|was|were) )/i;
 
 /** What is asked stands near the ends of a long message. Between them is a pasted log, if anything. */
 const EDGE = 1500;
@@ -131,8 +137,16 @@ export const edgesOf = (message: string): string =>
 const isQuestion = (clause: string): boolean =>
   WANTS_TELLING.test(clause) || (!PROPOSAL.test(clause) && relationsOf("user", clause).includes("question"));
 
-/** In "give refunds the format we chose for orders", history knows nothing of what comes before "the format". */
-const fromReference = (clause: string): string => clause.slice(Math.max(0, clause.search(REFERENCE)));
+/**
+ * In "give refunds the format we chose for orders", history knows nothing of what comes before "the format". Without
+ * the "for orders", it is about the last thing named before.
+ */
+const fromReference = (clause: string): string => {
+  const at = Math.max(0, clause.search(REFERENCE));
+  const reference = clause.slice(at);
+  const named = OWN_TARGET.test(reference) ? undefined : clause.slice(0, at).match(NAMED)?.at(-1);
+  return named === undefined ? reference : `${named}: ${reference}`;
+};
 
 const pointsBack = (clause: string): boolean => SHARED_PAST.test(clause) && !JUST_DONE.test(clause);
 
@@ -168,7 +182,7 @@ export const wordingOf = (message: string): Wording => {
     .filter((clause) => clause !== "");
   const questions = clauses.filter(isQuestion);
   const shared = clauses.filter(pointsBack);
-  const continuing = questions.filter((clause) => CONTINUING.test(clause));
+  const continuing = questions.filter((clause) => CONTINUING.test(clause) && !UNDER_WAY.test(clause));
   const inTense = questions.filter(asksInPast);
   const reported = questions.length > 0 ? clauses.filter((one) => !questions.includes(one) && REPORTED.test(one)) : [];
   // Of two clauses that are set against each other, one being the present, the other is history.

@@ -108,6 +108,47 @@ it("prefers a source that says how things are to a report of work with the same 
   expect((await ask("How did we round VAT?", { project })).hint.documentId).toBe("rule");
 });
 
+describe("a question in the words of the prompt that raised the matter", () => {
+  const message = "What did we pick to replace the shell scripts that build the exporter?";
+  const runner = (name) => `The task runner of the exporter is ${name}, which behaves alike on every laptop.`;
+  const answerAfter = async (
+    project,
+    later = [],
+    prompt = "Nobody can follow the shell scripts that build the exporter.",
+  ) => {
+    await archive.put([
+      said("prompt", prompt, 9, { role: "user", session: "talk", project }),
+      said("reply", runner("Mage"), 8.99, { session: "talk", project }),
+      ...later.map(([id, text, rest], at) => said(id, text, 5 - at, { session: "later", project, ...rest })),
+    ]);
+    return (await ask(message, { project })).hint?.documentId;
+  };
+
+  it("gets the reply, unless the prompt itself holds a value", async () => {
+    expect(await answerAfter("raised")).toBe("reply");
+    expect(await answerAfter("told", [], "The shell scripts that build the exporter make way for Bazel.")).toBe(
+      "prompt",
+    );
+  });
+
+  it("gets what restates or supersedes the reply, but no correction of something else", async () => {
+    expect(await answerAfter("restated", [["again", runner("Invoke")]])).toBe("again");
+    const heir = ["heir", "Invoke now drives every task of the exporter project.", { supersedes: "reply" }];
+    expect(await answerAfter("superseded", [heir])).toBe("heir");
+    expect(await answerAfter("unrelated", [["other", "Correction: the exporter writes Parquet."]])).toBe("reply");
+  });
+
+  it("is decided though two documents supersede each other", async () => {
+    const project = "circle";
+    await archive.put([
+      said("prompt", "Nobody can follow the shell scripts that build the exporter.", 9, { role: "user", project }),
+      said("one", runner("Mage"), 8, { project, supersedes: "two" }),
+      said("two", runner("Invoke"), 8, { project, supersedes: "one" }),
+    ]);
+    expect((await ask(message, { project })).route).toBe("history");
+  });
+});
+
 describe("a name that the project keeps using", () => {
   const project = "parcels";
   const chatter = (name) =>
@@ -125,6 +166,16 @@ describe("a name that the project keeps using", () => {
     const about = (name) => ask(`Which timezone did we pick for the ${name} manifests?`, { project });
     expect((await about("parcel tracker")).hint?.documentId).toBe("zone");
     expect((await about("parcel validator")).hint).toBeNull();
+  });
+
+  it.each([
+    "Write the manifests of the parcel validator in the timezone we picked.",
+    "Which timezone did we pick for the valid manifests of the parcel validator?",
+    "Which branch is the parcel tracker on?",
+    "Is the parcel tracker with the Lisbon manifests still running?",
+  ])("gets nothing for %j", async (message) => {
+    await stored;
+    expect((await ask(message, { project })).hint).toBeNull();
   });
 
   it("gets no marker", async () => {
