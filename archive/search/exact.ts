@@ -18,8 +18,13 @@ const FEW_DOCUMENTS = 12;
 /** How many proposed windows are read before the search for a literal gives up. */
 const readsFor = ({ text, form }: Literal): number => {
   if (form === "phrase") return /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 64;
-  return { verbatim: 2048, anchor: 512, token: 32 }[form];
+  return { verbatim: 2048, anchor: 512, token: 32, folded: 16, middle: 16 }[form];
 };
+
+export interface Scoring {
+  readonly literal: Pick<Literal, "text" | "form">;
+  readonly rarity: number;
+}
 
 export interface Holding {
   readonly addresses: ReadonlyArray<Address>;
@@ -66,7 +71,7 @@ export const windowsHolding = (
  * decisive literal outweighs all other signals together, of which `ceiling` is the highest sum so far.
  */
 export const addExact = (
-  literals: ReadonlyArray<{ readonly literal: Pick<Literal, "text" | "form">; readonly rarity: number }>,
+  literals: ReadonlyArray<Scoring>,
   candidates: ReadonlyArray<Candidate>,
   texts: WindowTexts,
   ceiling: number,
@@ -80,7 +85,7 @@ export const addExact = (
       return found ? [{ candidate, found }] : [];
     });
     const isRare = new Set(holders.map(({ candidate }) => candidate.sequence)).size <= FEW_DOCUMENTS;
-    const isDecisive = literal.form === "anchor" ? isRare : literal.form !== "token";
+    const isDecisive = literal.form === "anchor" || literal.form === "folded" ? isRare : literal.form !== "token";
     for (const { candidate, found } of holders) {
       candidate.parts.exact += found.grade * (isDecisive ? decisiveStep : (WEIGHTS.literal * rarity) / BEST_GRADE);
       if (!matches.has(candidate.address)) matches.set(candidate.address, found);

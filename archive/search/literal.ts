@@ -7,9 +7,10 @@ export interface Literal {
   /**
    * `verbatim`: a quotation, or a whole query without spaces. `phrase`: a whole query of several words. `anchor`: a
    * path, an identifier, a hash or a pasted message within a longer query. `token`: a short name with digits or signs in
-   * it, such as `v2` or `C++`.
+   * it, such as `v2` or `C++`. `folded`: a long word in lower case, which may be an identifier without its capitals.
+   * `middle`: the words in the middle of a phrase. They score nothing, but find where a part of it was pasted from.
    */
-  readonly form: "verbatim" | "phrase" | "anchor" | "token";
+  readonly form: "verbatim" | "phrase" | "anchor" | "token" | "folded" | "middle";
   /** Terms that every window with this literal has. */
   readonly keys: ReadonlyArray<TermId>;
 }
@@ -34,6 +35,8 @@ const ANCHOR =
   /[A-Za-z]{2}[.:@#=>]+\w|\w[/\\_]\w|[a-z]{2}[A-Z][a-z]|^--[a-z]|\w-\w+-\w|^[A-Z]+\d{4,}$|^[0-9a-f]{7,}$|^[A-Z]{7,}$/;
 const SHORTEST_ANCHOR = 6;
 const TOKEN = /[a-z][A-Z]|[A-Za-z]\d|\d[a-z]|\w[._]\w|^-[a-z]|\w[+#]+$/;
+const FOLDED = /^[a-z]{14,}$/;
+const MIDDLE_WORDS = 4;
 /** As in "this fails again: cannot open the socket". */
 const INTRODUCED = /:\s+(\S+\s+\S+\s+\S.*)$/s;
 
@@ -57,6 +60,7 @@ const keysOf = (text: string): Array<TermId> => {
 
 const formOf = (word: string): Literal["form"] | undefined => {
   if (word.length >= SHORTEST_ANCHOR && ANCHOR.test(word)) return "anchor";
+  if (FOLDED.test(word)) return "folded";
   return TOKEN.test(word) ? "token" : undefined;
 };
 
@@ -76,6 +80,9 @@ export const literalsOf = (query: string): ReadonlyArray<Literal> => {
     const word = token.length <= LONGEST_LITERAL ? token.replace(SENTENCE_MARKS, "") : "";
     add(word, formOf(word));
   }
+  const words = forms.get(whole) === "phrase" ? whole.split(/\s+/) : [];
+  const beside = Math.ceil((words.length - MIDDLE_WORDS) / 2);
+  if (words.length > MIDDLE_WORDS + 1) add(words.slice(beside, beside + MIDDLE_WORDS).join(" "), "middle");
   return [...forms].slice(0, MOST_LITERALS).map(([text, form]) => ({ text, form, keys: keysOf(tidy(text)) }));
 };
 
@@ -107,6 +114,7 @@ export const matcherFor = ({
     let best: LiteralMatch | undefined;
     for (const { 0: found, index: at } of text.matchAll(pattern)) {
       if (isHash && !isSameHash(found, written)) continue;
+      if (form === "folded" && !/[a-z][A-Z]/.test(found)) continue;
       const before = text.slice(Math.max(0, at - 2), at);
       const after = text.slice(at + found.length, at + found.length + 2);
       if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) continue;

@@ -7,12 +7,12 @@ import type { Rocks } from "../store/rocks.js";
 import { rivalsOf, windowAround, withBestPassage } from "./best-window.js";
 import { type Candidate, candidatesAt, placeOf, ranked, type Searched, scoreOf } from "./candidate.js";
 import { addContext, neighboursOf } from "./context.js";
-import { addExact, windowsHolding } from "./exact.js";
+import { addExact, type Holding, windowsHolding } from "./exact.js";
 import { topWindows } from "./max-score.js";
 import { densestStretch, type Occurrence, occurrencesIn, proximityOf, snippetOf } from "./passage.js";
-import { planQuery } from "./plan.js";
+import { type LiteralPlan, planQuery } from "./plan.js";
 import type { Query } from "./query.js";
-import { sharedRun } from "./shared-run.js";
+import { pastedIn } from "./shared-run.js";
 import { WEIGHTS } from "./weights.js";
 import { type WindowText, WindowTexts } from "./window-texts.js";
 
@@ -49,37 +49,40 @@ export const rank = (
       return found;
     };
 
-    const holding = yield* Effect.forEach(plan.literals, (literal) =>
-      windowsHolding(searched, literal, texts, Math.max(HEAD, limit)),
-    );
+    const literals = plan.literals.filter(({ literal }) => literal.form !== "middle");
+    const find = (literal: LiteralPlan): Effect.Effect<Holding, StoreError, Records> =>
+      windowsHolding(searched, literal, texts, Math.max(HEAD, limit));
+    const holding = yield* Effect.forEach(literals, find);
     const exact = new Set(holding.flatMap(({ addresses }) => addresses));
     const holders = new Set([...exact].map((address) => placeOf(view, address).sequence)).size;
     // Where the query is one literal and texts hold it, those come first, and the rest only fills the list.
-    const isPhrase = plan.literals.length === 1 && plan.literals[0]?.literal.form === "phrase";
+    const isPhrase = literals.length === 1 && literals[0]?.literal.form === "phrase";
     const isAnswered =
       holders >= (query.isOneLiteral ? 1 : isPhrase ? Math.max(HEAD, limit) : Number.POSITIVE_INFINITY);
     const wanted = isAnswered ? (holders < limit ? limit : 0) : Math.max(POOL, limit);
     const proposed = wanted > 0 ? topWindows(view, plan.clauses, filters, wanted).map(({ address }) => address) : [];
     const beside = isAnswered ? [] : proposed.slice(0, HEAD).flatMap((address) => neighboursOf(searched, address));
-    const pool = candidatesAt(view, plan.clauses, [...proposed, ...exact, ...beside]);
+    const middles = isAnswered ? [] : plan.literals.filter((one) => !literals.includes(one));
+    const partial = (yield* Effect.forEach(middles, find)).flatMap(({ addresses }) => addresses);
+    const pool = candidatesAt(view, plan.clauses, [...proposed, ...exact, ...partial, ...beside]);
     // Surroundings lift a window, but do not make a hit of one that matches nothing itself.
     for (const [address, candidate] of pool) if (scoreOf(candidate) === 0 && !exact.has(address)) pool.delete(address);
     addContext(searched, plan.clauses, pool);
 
-    const read = ranked(pool.values()).filter(({ address }, at) => at < HEAD || exact.has(address));
+    const read = ranked(pool.values()).filter(
+      ({ address }, at) => at < HEAD || exact.has(address) || partial.includes(address),
+    );
     yield* texts.read(read);
     if (query.words.length > 1 && !isAnswered) {
       for (const { address, parts } of read.slice(0, HEAD)) {
         parts.proximity = WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
       }
     }
-    const possible = plan.literals.filter((_, at) => !holding[at]?.isNowhere);
-    const heads = read.slice(0, HEAD).map(({ address }) => texts.get(address)?.text ?? "");
-    // A run is not decisive: a question shares one by chance with a text that only repeats it.
-    const pasted = plan.literals.flatMap(({ literal, rarity }) => {
-      const text = literal.form === "phrase" && !isAnswered ? sharedRun(literal.text, heads) : undefined;
-      return text === undefined || text === literal.text ? [] : [{ literal: { text, form: "token" } as const, rarity }];
-    });
+    const possible = literals.filter((_, at) => !holding[at]?.isNowhere);
+    const likely = [...read.slice(0, HEAD).map(({ address }) => address), ...partial].map(
+      (one) => texts.get(one)?.text ?? "",
+    );
+    const pasted = isAnswered ? [] : pastedIn(literals, likely);
     const matches = addExact([...possible, ...pasted], read, texts, Math.max(0, ...read.slice(0, HEAD).map(scoreOf)));
 
     const best = firstOfEachDocument(ranked(pool.values())).slice(0, limit);

@@ -1,40 +1,49 @@
 /** A message that is pasted into a query without quotes or a colon. Only the texts can tell where it starts and ends. */
+import { RAW_WORD } from "../../text/words.js";
+import type { Scoring } from "./exact.js";
 
-/** Less than this is shared by chance, or is the name of what the query asks about. */
-const LEAST = { words: 4, share: 0.54 };
-const PART_OF_WORD = /[\p{L}\p{N}_]/u;
+/** Fewer are shared by chance, or are the name of what the query asks about. */
+const LEAST_WORDS = 5;
 
-/** The whole words that a text and the query share around the query's place `from`, which is the text's place `at`. */
-const runAround = (query: string, from: number, text: string, at: number): string => {
-  let [start, end] = [from, from];
-  const shift = at - from;
-  while (start > 0 && query[start - 1] === text[start - 1 + shift]) start--;
-  while (end < query.length && query[end] === text[end + shift]) end++;
-  const inWord = (place: number): boolean => PART_OF_WORD.test(query.charAt(place) + text.charAt(place + shift));
-  while (start < end && (inWord(start - 1) || query[start] === " ")) start++;
-  while (end > start && (inWord(end) || query[end - 1] === " ")) end--;
-  return query.slice(start, end);
-};
-
-/**
- * The longest run of the query's words that one of the texts has too, if it is most of the query, and if another text
- * has the same words in another order. Otherwise the words themselves tell the texts apart.
- */
-export const sharedRun = (query: string, texts: ReadonlyArray<string>): string | undefined => {
-  // Any run that long holds the middle of the query.
-  const reach = Math.floor((LEAST.share - 0.5) * query.length);
-  const from = (query.length >> 1) - reach;
-  const middle = query.slice(from, from + 2 * reach);
-  if (middle === "" || query.split(" ").length <= LEAST.words) return undefined;
-  let longest = "";
-  for (const text of texts) {
-    for (let at = text.indexOf(middle); at >= 0; at = text.indexOf(middle, at + middle.length)) {
-      const run = runAround(query, from, text, at);
-      if (run.length > longest.length) longest = run;
-    }
+/** The longest run of the query's words, with what parts them, that one of the texts has too. */
+const longestRun = (query: string, texts: ReadonlyArray<string>): string | undefined => {
+  const words = [...query.matchAll(RAW_WORD)];
+  let longest: string | undefined;
+  // Each step looks only for a run of one word more than the longest so far.
+  for (let first = 0, last = LEAST_WORDS - 1; last < words.length; last++) {
+    const run = query.slice(words[first]?.index, (words[last]?.index ?? 0) + (words[last]?.[0].length ?? 0));
+    if (texts.some((text) => text.includes(run))) longest = run;
+    else first++;
   }
-  const words = longest.split(" ");
-  if (longest.length < LEAST.share * query.length || words.length < LEAST.words) return undefined;
-  const hasTwin = texts.some((text) => !text.includes(longest) && words.every((word) => text.includes(word)));
-  return hasTwin ? longest : undefined;
+  return longest;
 };
+
+/** Whether some stretch of the text has just these words, in whatever order. */
+const shuffles = (text: string, words: ReadonlyArray<string>): boolean => {
+  const owed = new Map<string, number>();
+  const owe = (word: string, count: number): unknown => {
+    const left = (owed.get(word) ?? 0) + count;
+    return left === 0 ? owed.delete(word) : owed.set(word, left);
+  };
+  for (const word of words) owe(word, 1);
+  return (text.match(RAW_WORD) ?? []).some((word, at, all) => {
+    owe(word, -1);
+    if (at >= words.length) owe(all[at - words.length] ?? "", 1);
+    return owed.size === 0;
+  });
+};
+
+/** That run, if another text shuffles its words. Otherwise the words themselves tell the texts apart. */
+const sharedRun = (query: string, texts: ReadonlyArray<string>): string | undefined => {
+  const run = longestRun(query, texts);
+  if (run === undefined) return undefined;
+  const words = run.match(RAW_WORD) ?? [];
+  return texts.some((text) => !text.includes(run) && shuffles(text, words)) ? run : undefined;
+};
+
+/** The pasted part of each phrase, as an anchor. */
+export const pastedIn = (literals: ReadonlyArray<Scoring>, texts: ReadonlyArray<string>): ReadonlyArray<Scoring> =>
+  literals.flatMap(({ literal, rarity }) => {
+    const text = literal.form === "phrase" ? sharedRun(literal.text, texts) : undefined;
+    return text === undefined || text === literal.text ? [] : [{ literal: { text, form: "anchor" }, rarity }];
+  });

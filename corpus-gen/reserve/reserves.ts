@@ -34,6 +34,6 @@ export const RESERVES: ReadonlyArray<Reserve> = [
   { name: "reserve-4", seed: 1400, retrieval: RETRIEVAL_4, hints: HINTS_4, isSpent: true },
   { name: "reserve-5", seed: 1500, retrieval: RETRIEVAL_5, hints: HINTS_5, isSpent: true },
   { name: "reserve-6", seed: 1600, retrieval: RETRIEVAL_6, hints: HINTS_6, isSpent: true },
-  { name: "reserve-7", seed: 1700, retrieval: RETRIEVAL_7, hints: HINTS_7 },
+  { name: "reserve-7", seed: 1700, retrieval: RETRIEVAL_7, hints: HINTS_7, isSpent: true },
   { name: "reserve-8", seed: 1800, retrieval: RETRIEVAL_8, hints: HINTS_8 },
 ];

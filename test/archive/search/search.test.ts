@@ -139,6 +139,25 @@ describe("literals", () => {
     },
   );
 
+  it.each([
+    [
+      "the log says cannot move ticket while queue is held by worker",
+      "cannot move ticket while queue is held by worker",
+    ],
+    ["why does moveticketqueueworker haunt our zeppelin pantry?", "moveTicketQueueWorker"],
+  ])("finds the end of a long text for %j, under many short texts with its words", async (query, written) => {
+    const noise = Array.from({ length: 40 }, (_, at) => [
+      `n${at}`,
+      `the log says ${at}: cannot move queue while worker is held by ticket`,
+    ]);
+    const search = await stored({
+      ...Object.fromEntries(noise),
+      other: "mice haunt our zeppelin pantry",
+      written: `${"Nothing of note happened here. ".repeat(50)}${written}`,
+    });
+    expect(idsOf(await search(query))[0]).toBe("written");
+  });
+
   it("matches a commit and its abbreviation both ways, but not a number and its first digits", async () => {
     const full = "3fa9c0b17e5d4c2a8b6f90817263544536271809";
     const search = await stored({
