@@ -5,25 +5,30 @@
 import type { Relation } from "../schemas/document.js";
 import { oneOf, VERB, VERB_OR_NOUN } from "./work-verbs.js";
 
+/** Stands in for code, an address, a path or an identifier, each of which is a noun. */
+const NAME = "_name_";
+
 const FILLER = oneOf(
-  "ok, okay, right, sure, um+, uh+, ah, er, hm, oops, whoops, ugh, please, lastly, afterwards, after that, meanwhile, for now, out of curiosity, one question, question, hang on, hold on, so, and, but, also, now, then, next, first, finally, well, hmm+, oh, hey, hi, yes, yeah, no, nope, wait, actually, sorry, great, good, cool, nice, perfect, alright, thanks, thank you, btw, anyway, just, instead, again, one more thing, quick question, by the way",
+  "ok, okay, right, sure, um+, uh+, ah, er, hm, oops, whoops, ugh, please, lastly, afterwards, after that, meanwhile, for now, out of curiosity, one question, question, hang on, hold on, so, and, but, also, now, then, next, first, finally, well, hmm+, oh, hey, hi, yes, yeah, no, nope, wait, actually, sorry, great, good, cool, nice, perfect, alright, thanks, thank you, btw, anyway, just, instead, again, one more thing, quick question, quick one, by the way",
 );
 /** As in "good catch", such a word may describe the next one. */
 const DESCRIBING = `(?:great|good|nice|cool|perfect|right|first|next|no) (?:${VERB}|${VERB_OR_NOUN})(?:[.!,]|$| (?:on|with|from|by|there|so far)\\b)`;
 const OPENING = `^(?!${DESCRIBING})(?:${FILLER}\\b[\\s,:;!–—-]*){0,4}`;
 const SUBJECT = oneOf(
-  "i, you, we, they, he, she, it, there, this, that, these, those, the, an?, my, our, your, their, any\\w*, every\\w*, some\\w*, all, both",
+  `i, you, we, they, he, she, it, there, this, that, these, those, the, an?, my, our, your, their, any\\w*, every\\w*, some\\w*, all, both, ${NAME}`,
 );
 const PERSON = oneOf("i, you, we, they");
 
 /** After one of these, the first word was a noun: "build failed", "test is green". */
 const PREDICATE = oneOf(
-  "is, are, was, were, has, have, looks, seems, works, worked, failed, fails, passed, passes, succeeded, finished, went, took, takes, ran, of, enough",
+  "is, are, was, were, has, have, looks, seems, feels, sounds, works, worked, failed, fails, passed, passes, succeeded, finished, went, took, takes, ran, of, enough",
 );
 
 const DETERMINER = oneOf(
   "the, this, that, these, those, an?, all, any, every, each, both, my, our, your, its, it, them",
 );
+const PREPOSITION = oneOf("in, at, for, on, to, from, by, with, under, as, into, after, before, of, until, since, per");
+const PLURAL = "(?!(?:this|its|his|as|is|was|has|does)\\b)[\\w-]+[^\\Wsu]s";
 const WH = oneOf("what, why, how, where, who, whom, whose, which");
 const AUXILIARY = oneOf("is, are, was, were, do, does, did, has, have, can, could, should, would, will, shall");
 /** What opens a sentence before "the" without being an order: grammar, a past tense, an adverb, or a verb of feeling. */
@@ -44,19 +49,24 @@ const ORDER = oneOf(`
   (?:${VERB_OR_NOUN}|[a-z]+(?:i[sz]e|ify|[a-z]ate)(?<!surprise|otherwise|likewise|unfortunate)) (?:${DETERMINER}|everything|me|us|up|out|off|down)\\b(?! ${PREDICATE}\\b),
   (?!${NO_ORDER} )[a-z-]+ (?:(?:up|out|off|down) )?(?:the|these|those|all|every|each|an?|our|them) (?!(?:same|lot|bit|few|little)\\b)`);
 
+/** With these objects, and no predicate after them, a word that may be a noun is a verb: "store dates in UTC". */
+const BARE_ORDER = `(?:${VERB_OR_NOUN} (?:${NAME}|(?:[\\w-]+ )?${PLURAL} (?:${PREPOSITION}|\\w+ly))|re${VERB_OR_NOUN} \\w+|have ${NAME} ${VERB})\\b(?!.{0,80} ${PREDICATE}\\b)`;
+
 const pattern = (...alternatives: ReadonlyArray<string>): RegExp => new RegExp(alternatives.join("|"), "i");
 
 const QUESTION_MARK = /[?？]["')\]!*_]*$/;
 
 const QUESTION = pattern(
-  `${OPENING}(?:(?:in|at|for|on|to|from) )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b| knew\\b)`,
-  `${OPENING}when (?:is|are|was|were|do|does|did|will|would|should|can|could|has|have)\\b`,
+  `${OPENING}(?:${PREPOSITION} )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b| knew\\b)`,
+  `${OPENING}(?:since |until |by )?when (?:is|are|was|were|do|does|did|will|would|should|can|could|has|have)\\b`,
   `${OPENING}(?:when'?s|(?:(?:is|are|was|were|does|did|has|had|can|could|should|would|will|shall|may|might|must|am)(?:n'?t)?|can'?t|won'?t) ${SUBJECT})\\b`,
   `${OPENING}(?:was|were|has)(?:n'?t)? (?!(?:\\w+(?:ing|ed|ly)|just|able|about|going|not|been|to|no|on|in|at|out|off|away)\\b)\\S+ \\S+ \\S`,
   `${OPENING}(?:do|have)(?:n'?t)? (?!an(?:other)? |a )(?:(?:the|these|those|any|all|both|our|my|your)\\b)?[^,]{1,40}? (?:still|ever|already|really|need|have|get|been|pass|run|work|support|share|use|count|matter|look)\\b`,
   `[,;:—–] ?(?:${FILLER} )?(?:${WH}(?: \\w+){0,2} (?:do|does|did|should|would|can|could) ${SUBJECT}|(?:is|are|was|were|does|did|do|should|can|could)(?:n'?t)? (?:i|we|you|there|it))\\b(?! (?:again|now|first|later|anyway)\\b|[.!]?$)`,
   `${OPENING}(?:(?:is|are|does|did)(?:n'?t)? \\S+ \\S|(?:do|have)(?:n'?t)? ${PERSON}\\b|any (?:idea|ideas|reason|chance|thoughts|clue)\\b)`,
   `${OPENING}(?:can|could|should|would|will) (?!(?:${VERB}|be|do|have|not|need|see|work|love|like|also|just|still|\\w+ly)\\b)\\w+ \\S+ \\S`,
+  `${OPENING}(?:do|have)(?:n'?t)? (?!(?:an?|not|it|that|this|so|what\\w*)\\b)(?:(?!${PREPOSITION} )[\\w-]+ ){0,3}${PLURAL} (?!(?:${PREPOSITION}|${DETERMINER}|first|next|last|now|later|again|too|and|or|then|today|tomorrow|ready|please|\\w+ly)\\b)\\w`,
+  `${OPENING}(?:any(?:one|body) (?:know|remember|seen)|anything (?:left|else))\\b`,
   `[,;] (?:but|and|so) (?:why|how|where|what) ${AUXILIARY}\\b`,
   `${OPENING}(?:curious|wondering) (?:${WH}|if|whether)\\b`,
   "\\b(?:i wonder|(?:i'm|i am|i was) (?:wondering|curious)|i(?:'d| would) like to know|my question is)\\b",
@@ -66,18 +76,23 @@ const WANT = "(?:i (?:want|need)|i(?:'d| would) like)";
 /** A request if it opens the message. Later it gives the reason for what was asked. */
 const WISH = pattern(`${OPENING}${WANT} ${DETERMINER}\\b`);
 
+/** A request unless it is a question, as "do the tests pass" is. */
+const DO_THE = pattern(`${OPENING}do the\\b`);
+
 const REQUEST = pattern(
   "\\b(?:please|pls|kindly)\\b",
+  `, (?:can|could|would) you\\b|${OPENING}(?:any chance you|(?:can|could|may) i (?:get|have|ask you)|would it be possible to)\\b`,
+  `${OPENING}(?:never|always) (?!${NO_ORDER}\\b|(?:mind|seen|done|again|an?|the|good|nice|fun|too|so)\\b)[a-z]+ \\w`,
   `${OPENING}(?:can|could|would|will) (?:you|u)\\b|${OPENING}(?:can|could) we (?:${VERB}|have)\\b`,
-  "\\b(?:great|nice|good|helpful) if you (?:could|can|would)\\b",
+  "\\b(?:great|nice|good|helpful|grateful|appreciate it) if you (?:could|can|would)\\b",
   `${OPENING}(?:${WANT} you to|(?:do you )?mind \\w+ing|let me (?:see|have) the|have (?:a|another) (?:look|go|try))\\b`,
-  `${OPENING}(?:go ahead|do (?:it|that|this|the|an?|not)|be sure|don'?t(?! (?:${PERSON}|know|think|remember|recall|care|mind|see|understand|worry)\\b)|let'?s ${VERB}(?! with))\\b`,
-  `${OPENING}(?:(?:if|when|once|after|before|while|in|for|on) [^,]{1,120}, (?:then )?)?(?:never |always )?${ORDER}`,
+  `${OPENING}(?:go ahead|do (?:it|that|this|an?|not)|be sure|don'?t(?! (?:${PERSON}|know|think|remember|recall|care|mind|see|understand|worry)\\b)|let'?s ${VERB}(?! with))\\b`,
+  `${OPENING}(?:(?:if|when|once|after|while|because|unless|${PREPOSITION}) [^,]{1,120}, (?:then )?)?(?:never |always )?(?:${ORDER}|${BARE_ORDER})`,
 );
 
 const CORRECTION = pattern(
-  `^(?:no|nope|wrong|incorrect|correction)\\s*[,.:;!–—-](?!\\s*(?:thanks|thank you|problem|worries))`,
-  "^(?:no|nope) (?:that'?s|it'?s|i|you|the|not)\\b|^(?:oops\\W+)?typo\\b|\\bi (?:didn'?t|did not|never) (?:ask|say|said|mean)",
+  `^(?:no|nope|wrong|incorrect|untrue|correction)\\s*[,.:;!–—-](?!\\s*(?:thanks|thank you|problem|worries))`,
+  "^(?:no|nope) (?:that'?s|it'?s|i|you|the|not)\\b|\\bi (?:didn'?t|did not|never) (?:ask|say|said|mean)",
   `${OPENING}(?:(?:no[\\s,]+no|nah|not so|not really|not exactly|negative)\\s*(?:[,.:;!–—-]|$)|(?:no|nope|nah) ?[,.:;!–—-] ?(?:i|it|that|the|not)\\b|not [^,]{1,60}[,;:–—] |i mean\\b|other \\w+,)`,
   "\\b(?:what i meant|i(?:'d| had) meant|i mean(?:t)? (?:the|to say)|i (?:mis-?typed|misread|misremembered|mixed (?:\\w+ )?up)|i stand corrected|i take (?:that|it) back|(?:small|quick|one|minor) correction|i should have said|i asked for|my (?:error|fault)|strike that)\\b",
   "\\b(?:you|i)(?:'re|'m|'ve| are| am| have)? (?:\\w+ ){1,3}(?:the|a) wrong\\b|\\byou(?:'re| are) (?:mistaken|confusing)\\b|\\byou(?:'ve| have)? (?:mixed up|confused|misheard|misinterpreted)\\b",
@@ -85,9 +100,9 @@ const CORRECTION = pattern(
   `${OPENING}actually\\b|\\bactually[,.]|\\b(?:it|that|this)(?:'s| is| was| should) actually\\b`,
   "\\b(?:i meant|i said|i told you|i misspoke|i was wrong|my mistake|my bad|scratch that|to correct|rather than|we already)\\b",
   "\\bnot (?:quite|what i|(?:the|that|this) one|like that)\\b",
-  "\\b(?:that|this|it)(?:'s| is| was) (?:not (?:right|correct|true|it|how|what|the)|(?:the )?wrong|incorrect)\\b|\\b(?:that|this) isn'?t (?:right|correct|true|it|so|quite|how|what|where|why|the)\\b|\\bthat(?:'s| is) a mistake\\b",
+  "\\bthat(?:'?s| is) (?:false|untrue)\\b|\\b(?:that|this|it)(?:'?s| is| was) (?:not (?:right|correct|true|it|how|what|the)|(?:the )?wrong|incorrect)\\b|\\b(?:that|this) isn'?t (?:right|correct|true|it|so|quite|how|what|where|why|the)\\b|\\bthat(?:'s| is) a mistake\\b",
   "\\byou(?:'re| are) wrong\\b|\\byou(?:'ve| have)? (?:missed|forgot|forgotten|misunderstood|misread|overlooked|ignored|broke|\\w+ (?:the |it |that )?wrong)\\b",
-  "^wrong \\w|\\bshould (?:be|have been) [^,]{1,80}, not\\b",
+  `${OPENING}(?:typo\\b|wrong \\w)|\\bshould (?:be|have been) [^,]{1,80}, not\\b`,
 );
 
 const DECISION = pattern(
@@ -108,9 +123,12 @@ const UNDECIDED =
 /** Code, quoted lines and addresses hold question marks and verbs that the writer is not saying. */
 const NOT_PROSE = /```[\s\S]*?(?:```|(?![\s\S]))|`[^`\n]*`|\bhttps?:\/\/\S*[^\s.,?!]|^>.*| \? [^\n?:]{1,80} : /gm;
 
+const IDENTIFIER = /(?<![\w./-])(?:[\w.-]{1,80}[/_][\w./-]*\w|[a-z]{2,40}[A-Z]\w*)/g;
+
 const sentencesOf = (text: string): ReadonlyArray<string> =>
   text
-    .replace(NOT_PROSE, "code")
+    .replace(NOT_PROSE, NAME)
+    .replace(IDENTIFIER, NAME)
     .replaceAll("’", "'")
     .split(/(?<=[.!?])\s+|(?<=[。？！])|\n/)
     .map((sentence) => sentence.replace(/^[\s*-]+/, "").trimEnd());
@@ -128,7 +146,13 @@ const testsFor = (
   if (role !== undefined && role !== "user" && role !== "human") return [];
   return [
     ["question", (sentence) => QUESTION_MARK.test(sentence) || QUESTION.test(sentence)],
-    ["request", (sentence, at) => REQUEST.test(sentence) || (at === 0 && WISH.test(sentence))],
+    [
+      "request",
+      (sentence, at) =>
+        REQUEST.test(sentence) ||
+        (at === 0 && WISH.test(sentence)) ||
+        (DO_THE.test(sentence) && !QUESTION_MARK.test(sentence) && !QUESTION.test(sentence)),
+    ],
     ["correction", (sentence) => CORRECTION.test(sentence)],
     decision,
   ];

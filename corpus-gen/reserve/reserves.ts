@@ -8,6 +8,8 @@ import { HINTS_5 } from "./hints-5.js";
 import { HINTS_6 } from "./hints-6.js";
 import { HINTS_7 } from "./hints-7.js";
 import { HINTS_8 } from "./hints-8.js";
+import { HINTS_9 } from "./hints-9.js";
+import { HINTS_10 } from "./hints-10.js";
 import type { RetrievalReserve } from "./reserve.js";
 import { RETRIEVAL_1 } from "./retrieval-1.js";
 import { RETRIEVAL_2 } from "./retrieval-2.js";
@@ -17,6 +19,8 @@ import { RETRIEVAL_5 } from "./retrieval-5.js";
 import { RETRIEVAL_6 } from "./retrieval-6.js";
 import { RETRIEVAL_7 } from "./retrieval-7.js";
 import { RETRIEVAL_8 } from "./retrieval-8.js";
+import { RETRIEVAL_9 } from "./retrieval-9.js";
+import { RETRIEVAL_10 } from "./retrieval-10.js";
 
 export interface Reserve {
   readonly name: string;
@@ -35,5 +39,7 @@ export const RESERVES: ReadonlyArray<Reserve> = [
   { name: "reserve-5", seed: 1500, retrieval: RETRIEVAL_5, hints: HINTS_5, isSpent: true },
   { name: "reserve-6", seed: 1600, retrieval: RETRIEVAL_6, hints: HINTS_6, isSpent: true },
   { name: "reserve-7", seed: 1700, retrieval: RETRIEVAL_7, hints: HINTS_7, isSpent: true },
-  { name: "reserve-8", seed: 1800, retrieval: RETRIEVAL_8, hints: HINTS_8 },
+  { name: "reserve-8", seed: 1800, retrieval: RETRIEVAL_8, hints: HINTS_8, isSpent: true },
+  { name: "reserve-9", seed: 1900, retrieval: RETRIEVAL_9, hints: HINTS_9 },
+  { name: "reserve-10", seed: 2000, retrieval: RETRIEVAL_10, hints: HINTS_10 },
 ];
