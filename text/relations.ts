@@ -12,8 +12,10 @@ const FILLER = oneOf(
   "ok, okay, right, sure, um+, uh+, ah, er, hm, oops, whoops, ugh, please, lastly, afterwards, after that, meanwhile, for now, out of curiosity, one question, question, hang on, hold on, so, and, but, also, now, then, next, first, finally, well, hmm+, oh, hey, hi, yes, yeah, no, nope, wait, actually, sorry, great, good, cool, nice, perfect, alright, thanks, thank you, btw, anyway, just, instead, again, one more thing, quick question, quick one, by the way",
 );
 /** As in "good catch", such a word may describe the next one. */
-const DESCRIBING = `(?:great|good|nice|cool|perfect|right|first|next|no) (?:${VERB}|${VERB_OR_NOUN})(?:[.!,]|$| (?:on|with|from|by|there|so far)\\b)`;
-const OPENING = `^(?!${DESCRIBING})(?:${FILLER}\\b[\\s,:;!–—-]*){0,4}`;
+const DESCRIBING = new RegExp(
+  `^(?:great|good|nice|cool|perfect|right|first|next|no) (?:${VERB}|${VERB_OR_NOUN})(?:[.!,]|$| (?:on|with|from|by|there|so far)\\b)`,
+);
+const OPENING = `^(?:${FILLER}\\b[\\s,:;!–—-]*){0,4}`;
 const SUBJECT = oneOf(
   `i, you, we, they, he, she, it, there, this, that, these, those, the, an?, my, our, your, their, any\\w*, every\\w*, some\\w*, all, both, ${NAME}`,
 );
@@ -52,73 +54,105 @@ const ORDER = oneOf(`
 /** With these objects, and no predicate after them, a word that may be a noun is a verb: "store dates in UTC". */
 const BARE_ORDER = `(?:${VERB_OR_NOUN} (?:${NAME}|(?:[\\w-]+ )?${PLURAL} (?:${PREPOSITION}|\\w+ly))|re${VERB_OR_NOUN} \\w+|have ${NAME} ${VERB})\\b(?!.{0,80} ${PREDICATE}\\b)`;
 
-const pattern = (...alternatives: ReadonlyArray<string>): RegExp => new RegExp(alternatives.join("|"), "i");
+type Test = (sentence: string) => boolean;
+
+/**
+ * V8 compiles each copy of a list of words to machine code of its own, and to more of it where case is ignored. So the
+ * patterns share what they can, and read sentences in lower case.
+ */
+const wording = (opensWith: ReadonlyArray<string>, holds: ReadonlyArray<string> = []): Test => {
+  const start = new RegExp(`${OPENING}(?:${opensWith.join("|")})`);
+  const anywhere = holds.length > 0 ? new RegExp(holds.join("|")) : undefined;
+  return (sentence) => (start.test(sentence) && !DESCRIBING.test(sentence)) || (anywhere?.test(sentence) ?? false);
+};
 
 const QUESTION_MARK = /[?？]["')\]!*_]*$/;
 
-const QUESTION = pattern(
-  `${OPENING}(?:${PREPOSITION} )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b| knew\\b)`,
-  `${OPENING}(?:since |until |by )?when (?:is|are|was|were|do|does|did|will|would|should|can|could|has|have)\\b`,
-  `${OPENING}(?:when'?s|(?:(?:is|are|was|were|does|did|has|had|can|could|should|would|will|shall|may|might|must|am)(?:n'?t)?|can'?t|won'?t) ${SUBJECT})\\b`,
-  `${OPENING}(?:was|were|has)(?:n'?t)? (?!(?:\\w+(?:ing|ed|ly)|just|able|about|going|not|been|to|no|on|in|at|out|off|away)\\b)\\S+ \\S+ \\S`,
-  `${OPENING}(?:do|have)(?:n'?t)? (?!an(?:other)? |a )(?:(?:the|these|those|any|all|both|our|my|your)\\b)?[^,]{1,40}? (?:still|ever|already|really|need|have|get|been|pass|run|work|support|share|use|count|matter|look)\\b`,
-  `[,;:—–] ?(?:${FILLER} )?(?:${WH}(?: \\w+){0,2} (?:do|does|did|should|would|can|could) ${SUBJECT}|(?:is|are|was|were|does|did|do|should|can|could)(?:n'?t)? (?:i|we|you|there|it))\\b(?! (?:again|now|first|later|anyway)\\b|[.!]?$)`,
-  `${OPENING}(?:(?:is|are|does|did)(?:n'?t)? \\S+ \\S|(?:do|have)(?:n'?t)? ${PERSON}\\b|any (?:idea|ideas|reason|chance|thoughts|clue)\\b)`,
-  `${OPENING}(?:can|could|should|would|will) (?!(?:${VERB}|be|do|have|not|need|see|work|love|like|also|just|still|\\w+ly)\\b)\\w+ \\S+ \\S`,
-  `${OPENING}(?:do|have)(?:n'?t)? (?!(?:an?|not|it|that|this|so|what\\w*)\\b)(?:(?!${PREPOSITION} )[\\w-]+ ){0,3}${PLURAL} (?!(?:${PREPOSITION}|${DETERMINER}|first|next|last|now|later|again|too|and|or|then|today|tomorrow|ready|please|\\w+ly)\\b)\\w`,
-  `${OPENING}(?:any(?:one|body) (?:know|remember|seen)|anything (?:left|else))\\b`,
-  `[,;] (?:but|and|so) (?:why|how|where|what) ${AUXILIARY}\\b`,
-  `${OPENING}(?:curious|wondering) (?:${WH}|if|whether)\\b`,
-  "\\b(?:i wonder|(?:i'm|i am|i was) (?:wondering|curious)|i(?:'d| would) like to know|my question is)\\b",
+const asks = wording(
+  [
+    `(?:${PREPOSITION} )?(?!which (?:means|explains|(?:is|was) (?:why|what|fine|ok|okay|good|great|odd|weird|not)\\b))${WH}(?:'?s)?\\b(?! an? | ${PERSON}\\b| (?:possible|needed|necessary|odd|strange|annoying|embarrassing|nice|lovely)\\b| ever\\b| knew\\b)`,
+    "(?:since |until |by )?when (?:is|are|was|were|do|does|did|will|would|should|can|could|has|have)\\b",
+    `(?:when'?s|(?:(?:is|are|was|were|does|did|has|had|can|could|should|would|will|shall|may|might|must|am)(?:n'?t)?|can'?t|won'?t) ${SUBJECT})\\b`,
+    "(?:was|were|has)(?:n'?t)? (?!(?:\\w+(?:ing|ed|ly)|just|able|about|going|not|been|to|no|on|in|at|out|off|away)\\b)\\S+ \\S+ \\S",
+    "(?:do|have)(?:n'?t)? (?!an(?:other)? |a )(?:(?:the|these|those|any|all|both|our|my|your)\\b)?[^,]{1,40}? (?:still|ever|already|really|need|have|get|been|pass|run|work|support|share|use|count|matter|look)\\b",
+    `(?:(?:is|are|does|did)(?:n'?t)? \\S+ \\S|(?:do|have)(?:n'?t)? ${PERSON}\\b|any (?:idea|ideas|reason|chance|thoughts|clue)\\b)`,
+    `(?:can|could|should|would|will) (?!(?:${VERB}|be|do|have|not|need|see|work|love|like|also|just|still|\\w+ly)\\b)\\w+ \\S+ \\S`,
+    `(?:do|have)(?:n'?t)? (?!(?:an?|not|it|that|this|so|what\\w*)\\b)(?:(?!${PREPOSITION} )[\\w-]+ ){0,3}${PLURAL} (?!(?:${PREPOSITION}|${DETERMINER}|first|next|last|now|later|again|too|and|or|then|today|tomorrow|ready|please|\\w+ly)\\b)\\w`,
+    "(?:any(?:one|body) (?:know|remember|seen)|anything (?:left|else))\\b",
+    `(?:curious|wondering) (?:${WH}|if|whether)\\b`,
+  ],
+  [
+    `[,;:—–] ?(?:${FILLER} )?(?:${WH}(?: \\w+){0,2} (?:do|does|did|should|would|can|could) ${SUBJECT}|(?:is|are|was|were|does|did|do|should|can|could)(?:n'?t)? (?:i|we|you|there|it))\\b(?! (?:again|now|first|later|anyway)\\b|[.!]?$)`,
+    `[,;] (?:but|and|so) (?:why|how|where|what) ${AUXILIARY}\\b`,
+    "\\b(?:i wonder|(?:i'm|i am|i was) (?:wondering|curious)|i(?:'d| would) like to know|my question is)\\b",
+  ],
 );
 
 const WANT = "(?:i (?:want|need)|i(?:'d| would) like)";
 /** A request if it opens the message. Later it gives the reason for what was asked. */
-const WISH = pattern(`${OPENING}${WANT} ${DETERMINER}\\b`);
+const wishes = wording([`${WANT} ${DETERMINER}\\b`]);
 
 /** A request unless it is a question, as "do the tests pass" is. */
-const DO_THE = pattern(`${OPENING}do the\\b`);
+const saysDoThe = wording(["do the\\b"]);
 
-const REQUEST = pattern(
-  "\\b(?:please|pls|kindly)\\b",
-  `, (?:can|could|would) you\\b|${OPENING}(?:any chance you|(?:can|could|may) i (?:get|have|ask you)|would it be possible to)\\b`,
-  `${OPENING}(?:never|always) (?!${NO_ORDER}\\b|(?:mind|seen|done|again|an?|the|good|nice|fun|too|so)\\b)[a-z]+ \\w`,
-  `${OPENING}(?:can|could|would|will) (?:you|u)\\b|${OPENING}(?:can|could) we (?:${VERB}|have)\\b`,
-  "\\b(?:great|nice|good|helpful|grateful|appreciate it) if you (?:could|can|would)\\b",
-  `${OPENING}(?:${WANT} you to|(?:do you )?mind \\w+ing|let me (?:see|have) the|have (?:a|another) (?:look|go|try))\\b`,
-  `${OPENING}(?:go ahead|do (?:it|that|this|an?|not)|be sure|don'?t(?! (?:${PERSON}|know|think|remember|recall|care|mind|see|understand|worry)\\b)|let'?s ${VERB}(?! with))\\b`,
-  `${OPENING}(?:(?:if|when|once|after|while|because|unless|${PREPOSITION}) [^,]{1,120}, (?:then )?)?(?:never |always )?(?:${ORDER}|${BARE_ORDER})`,
+/** The lookahead before `ORDER` keeps V8 from compiling it once for each way of reaching it. */
+const requests = wording(
+  [
+    "(?:any chance you|(?:can|could|may) i (?:get|have|ask you)|would it be possible to)\\b",
+    `(?:never|always) (?!${NO_ORDER}\\b|(?:mind|seen|done|again|an?|the|good|nice|fun|too|so)\\b)[a-z]+ \\w`,
+    "(?:can|could|would|will) (?:you|u)\\b",
+    `(?:can|could) we (?:${VERB}|have)\\b`,
+    `(?:${WANT} you to|(?:do you )?mind \\w+ing|let me (?:see|have) the|have (?:a|another) (?:look|go|try))\\b`,
+    `(?:go ahead|do (?:it|that|this|an?|not)|be sure|don'?t(?! (?:${PERSON}|know|think|remember|recall|care|mind|see|understand|worry)\\b)|let'?s ${VERB}(?! with))\\b`,
+    `(?:(?:if|when|once|after|while|because|unless|${PREPOSITION}) [^,]{1,120}, (?:then )?)?(?:never |always )?(?=${ORDER}|${BARE_ORDER})`,
+  ],
+  [
+    "\\b(?:please|pls|kindly)\\b",
+    ", (?:can|could|would) you\\b",
+    "\\b(?:great|nice|good|helpful|grateful|appreciate it) if you (?:could|can|would)\\b",
+  ],
 );
 
-const CORRECTION = pattern(
-  `^(?:no|nope|wrong|incorrect|untrue|correction)\\s*[,.:;!–—-](?!\\s*(?:thanks|thank you|problem|worries))`,
-  "^(?:no|nope) (?:that'?s|it'?s|i|you|the|not)\\b|\\bi (?:didn'?t|did not|never) (?:ask|say|said|mean)",
-  `${OPENING}(?:(?:no[\\s,]+no|nah|not so|not really|not exactly|negative)\\s*(?:[,.:;!–—-]|$)|(?:no|nope|nah) ?[,.:;!–—-] ?(?:i|it|that|the|not)\\b|not [^,]{1,60}[,;:–—] |i mean\\b|other \\w+,)`,
-  "\\b(?:what i meant|i(?:'d| had) meant|i mean(?:t)? (?:the|to say)|i (?:mis-?typed|misread|misremembered|mixed (?:\\w+ )?up)|i stand corrected|i take (?:that|it) back|(?:small|quick|one|minor) correction|i should have said|i asked for|my (?:error|fault)|strike that)\\b",
-  "\\b(?:you|i)(?:'re|'m|'ve| are| am| have)? (?:\\w+ ){1,3}(?:the|a) wrong\\b|\\byou(?:'re| are) (?:mistaken|confusing)\\b|\\byou(?:'ve| have)? (?:mixed up|confused|misheard|misinterpreted)\\b",
-  "\\bgot (?:it|that|this|them) (?:backwards?|wrong|reversed)\\b|\\bthe other way a?round\\b",
-  `${OPENING}actually\\b|\\bactually[,.]|\\b(?:it|that|this)(?:'s| is| was| should) actually\\b`,
-  "\\b(?:i meant|i said|i told you|i misspoke|i was wrong|my mistake|my bad|scratch that|to correct|rather than|we already)\\b",
-  "\\bnot (?:quite|what i|(?:the|that|this) one|like that)\\b",
-  "\\bthat(?:'?s| is) (?:false|untrue)\\b|\\b(?:that|this|it)(?:'?s| is| was) (?:not (?:right|correct|true|it|how|what|the)|(?:the )?wrong|incorrect)\\b|\\b(?:that|this) isn'?t (?:right|correct|true|it|so|quite|how|what|where|why|the)\\b|\\bthat(?:'s| is) a mistake\\b",
-  "\\byou(?:'re| are) wrong\\b|\\byou(?:'ve| have)? (?:missed|forgot|forgotten|misunderstood|misread|overlooked|ignored|broke|\\w+ (?:the |it |that )?wrong)\\b",
-  `${OPENING}(?:typo\\b|wrong \\w)|\\bshould (?:be|have been) [^,]{1,80}, not\\b`,
+const corrects = wording(
+  [
+    "(?:(?:no[\\s,]+no|nah|not so|not really|not exactly|negative)\\s*(?:[,.:;!–—-]|$)|(?:no|nope|nah) ?[,.:;!–—-] ?(?:i|it|that|the|not)\\b|not [^,]{1,60}[,;:–—] |i mean\\b|other \\w+,)",
+    "actually\\b",
+    "(?:typo\\b|wrong \\w)",
+  ],
+  [
+    `^(?:no|nope|wrong|incorrect|untrue|correction)\\s*[,.:;!–—-](?!\\s*(?:thanks|thank you|problem|worries))`,
+    "^(?:no|nope) (?:that'?s|it'?s|i|you|the|not)\\b|\\bi (?:didn'?t|did not|never) (?:ask|say|said|mean)",
+    "\\b(?:what i meant|i(?:'d| had) meant|i mean(?:t)? (?:the|to say)|i (?:mis-?typed|misread|misremembered|mixed (?:\\w+ )?up)|i stand corrected|i take (?:that|it) back|(?:small|quick|one|minor) correction|i should have said|i asked for|my (?:error|fault)|strike that)\\b",
+    "\\b(?:you|i)(?:'re|'m|'ve| are| am| have)? (?:\\w+ ){1,3}(?:the|a) wrong\\b|\\byou(?:'re| are) (?:mistaken|confusing)\\b|\\byou(?:'ve| have)? (?:mixed up|confused|misheard|misinterpreted)\\b",
+    "\\bgot (?:it|that|this|them) (?:backwards?|wrong|reversed)\\b|\\bthe other way a?round\\b",
+    "\\bactually[,.]|\\b(?:it|that|this)(?:'s| is| was| should) actually\\b",
+    "\\b(?:i meant|i said|i told you|i misspoke|i was wrong|my mistake|my bad|scratch that|to correct|rather than|we already)\\b",
+    "\\bnot (?:quite|what i|(?:the|that|this) one|like that)\\b",
+    "\\bthat(?:'?s| is) (?:false|untrue)\\b|\\b(?:that|this|it)(?:'?s| is| was) (?:not (?:right|correct|true|it|how|what|the)|(?:the )?wrong|incorrect)\\b|\\b(?:that|this) isn'?t (?:right|correct|true|it|so|quite|how|what|where|why|the)\\b|\\bthat(?:'s| is) a mistake\\b",
+    "\\byou(?:'re| are) wrong\\b|\\byou(?:'ve| have)? (?:missed|forgot|forgotten|misunderstood|misread|overlooked|ignored|broke|\\w+ (?:the |it |that )?wrong)\\b",
+    "\\bshould (?:be|have been) [^,]{1,80}, not\\b",
+  ],
 );
 
-const DECISION = pattern(
-  "\\b(?:decided|agreed|opting|settled on|ruled out|the decision is|final (?:decision|call))\\b|\\bdecision:",
-  "\\b(?:(?:it|that|this)(?:'s| is) (?:settled|final)|that settles it|(?:our|my) (?:decision|choice|verdict|pick) is|decision (?:made|taken))\\b|^(?:settled|verdict)\\b",
-  `\\b(?:i|we|they|team|everyone)(?:'ve|'m|'re|'ll| have| has| am| are| will)?(?: (?:\\w+ly|all|now|just|hereby))? (?:decid(?:e|ing)|choos(?:e|ing)|pick(?:ing)?(?! (?:\\w+ )?up)|opt|settl(?:e|ed|ing) (?:on|for)|land(?:ed|ing) on|(?:commit(?:ted|ting)?|resolved|elected|voted?) (?:to|for|against)(?! (?:main|master|the branch))|rul(?:e|ing) out|concluded|adopt(?:ed|ing)?|standardi[sz](?:ed|ing) on|go(?:ing)? for(?! an? (?:walk|run|coffee)| lunch)|lock(?:ed|ing) in)\\b`,
-  "\\blet'?s (?:settle (?:on|for)|go for|opt|choose|pick(?! (?:\\w+ )?up)|commit to|agree|rule out)\\b|\\b(?:was|is|been) (?:chosen|picked) (?:over|as|for)\\b",
-  // Programs choose things too.
-  "(?:^|\\b(?:i|we|you|they|he|she|team)(?:'ve| have)?(?: \\w+ly)? )(?:chose|opted)\\b",
-  `\\bmade up (?:my|our) minds?\\b|${OPENING}[\\w.-]+(?: [\\w.-]+)?(?<!\\b(?:here|there|yes|no|so|think|guess|hope|sure|if|as|maybe|${WH})|ly) it is(?:,? then)?[.!]?$`,
-  "\\b(?:go|going|went|stick|sticking|stay|staying) with\\b",
-  "\\b(?:we(?:'ll| will|(?:'re| are) going to)|let'?s) (?:use|keep|adopt|switch to|move to|standardi[sz]e on)\\b",
-  "\\b(?:we|i)(?:'ve| have)? (?:rejected|deferred|picked|chosen)\\b",
+const decides = wording(
+  [
+    `[\\w.-]+(?: [\\w.-]+)?(?<!\\b(?:here|there|yes|no|so|think|guess|hope|sure|if|as|maybe|${WH})|ly) it is(?:,? then)?[.!]?$`,
+  ],
+  [
+    "\\b(?:decided|agreed|opting|settled on|ruled out|the decision is|final (?:decision|call))\\b|\\bdecision:",
+    "\\b(?:(?:it|that|this)(?:'s| is) (?:settled|final)|that settles it|(?:our|my) (?:decision|choice|verdict|pick) is|decision (?:made|taken))\\b|^(?:settled|verdict)\\b",
+    `\\b(?:i|we|they|team|everyone)(?:'ve|'m|'re|'ll| have| has| am| are| will)?(?: (?:\\w+ly|all|now|just|hereby))? (?:decid(?:e|ing)|choos(?:e|ing)|pick(?:ing)?(?! (?:\\w+ )?up)|opt|settl(?:e|ed|ing) (?:on|for)|land(?:ed|ing) on|(?:commit(?:ted|ting)?|resolved|elected|voted?) (?:to|for|against)(?! (?:main|master|the branch))|rul(?:e|ing) out|concluded|adopt(?:ed|ing)?|standardi[sz](?:ed|ing) on|go(?:ing)? for(?! an? (?:walk|run|coffee)| lunch)|lock(?:ed|ing) in)\\b`,
+    "\\blet'?s (?:settle (?:on|for)|go for|opt|choose|pick(?! (?:\\w+ )?up)|commit to|agree|rule out)\\b|\\b(?:was|is|been) (?:chosen|picked) (?:over|as|for)\\b",
+    // Programs choose things too.
+    "(?:^|\\b(?:i|we|you|they|he|she|team)(?:'ve| have)?(?: \\w+ly)? )(?:chose|opted)\\b",
+    "\\bmade up (?:my|our) minds?\\b",
+    "\\b(?:go|going|went|stick|sticking|stay|staying) with\\b",
+    "\\b(?:we(?:'ll| will|(?:'re| are) going to)|let'?s) (?:use|keep|adopt|switch to|move to|standardi[sz]e on)\\b",
+    "\\b(?:we|i)(?:'ve| have)? (?:rejected|deferred|picked|chosen)\\b",
+  ],
 );
 const UNDECIDED =
-  /(?:\bnot|n't|\bnever|\bonce|\buntil|\bif|\bwhether|\bcould|\bmight|\bmaybe|\bbefore|\bwhen|\bunless|\bnobody|\bno one|\byet to)\b(?: \w+){0,2} (?:decided?|agreed?|chose|choose|chosen|settled?|pick|picked|ruled|go|stick|stay)\b/i;
+  /(?:\bnot|n't|\bnever|\bonce|\buntil|\bif|\bwhether|\bcould|\bmight|\bmaybe|\bbefore|\bwhen|\bunless|\bnobody|\bno one|\byet to)\b(?: \w+){0,2} (?:decided?|agreed?|chose|choose|chosen|settled?|pick|picked|ruled|go|stick|stay)\b/;
 
 /** Code, quoted lines and addresses hold question marks and verbs that the writer is not saying. */
 const NOT_PROSE = /```[\s\S]*?(?:```|(?![\s\S]))|`[^`\n]*`|\bhttps?:\/\/\S*[^\s.,?!]|^>.*| \? [^\n?:]{1,80} : /gm;
@@ -130,6 +164,7 @@ const sentencesOf = (text: string): ReadonlyArray<string> =>
     .replace(NOT_PROSE, NAME)
     .replace(IDENTIFIER, NAME)
     .replaceAll("’", "'")
+    .toLowerCase()
     .split(/(?<=[.!?])\s+|(?<=[。？！])|\n/)
     .map((sentence) => sentence.replace(/^[\s*-]+/, "").trimEnd());
 
@@ -140,20 +175,20 @@ const testsFor = (
   const decision = [
     "decision",
     (sentence: string): boolean =>
-      DECISION.test(sentence) && !QUESTION_MARK.test(sentence) && !UNDECIDED.test(sentence) && !QUESTION.test(sentence),
+      decides(sentence) && !QUESTION_MARK.test(sentence) && !UNDECIDED.test(sentence) && !asks(sentence),
   ] as const;
   if (role === "assistant") return [["answer", (sentence) => sentence !== ""], decision];
   if (role !== undefined && role !== "user" && role !== "human") return [];
   return [
-    ["question", (sentence) => QUESTION_MARK.test(sentence) || QUESTION.test(sentence)],
+    ["question", (sentence) => QUESTION_MARK.test(sentence) || asks(sentence)],
     [
       "request",
       (sentence, at) =>
-        REQUEST.test(sentence) ||
-        (at === 0 && WISH.test(sentence)) ||
-        (DO_THE.test(sentence) && !QUESTION_MARK.test(sentence) && !QUESTION.test(sentence)),
+        requests(sentence) ||
+        (at === 0 && wishes(sentence)) ||
+        (saysDoThe(sentence) && !QUESTION_MARK.test(sentence) && !asks(sentence)),
     ],
-    ["correction", (sentence) => CORRECTION.test(sentence)],
+    ["correction", corrects],
     decision,
   ];
 };
