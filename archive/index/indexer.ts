@@ -96,7 +96,7 @@ export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer |
 
     const withoutRetired = (segment: Segment): MergeInput => ({
       segment,
-      keep: Uint8Array.from(segment.columns.sequence, (sequence) => Number(!states.isRetired(sequence))),
+      keep: new Uint8Array(segment.columns.sequence.map((sequence) => Number(!states.isRetired(sequence)))),
     });
 
     let merges = 0;

@@ -47,7 +47,9 @@ export class Inverter {
   async seal(store: BlockStore, id: number): Promise<Segment> {
     const { vocabulary, counts, latest, sorted } = this;
     const ids = this.used.subarray(0, this.usedCount).sort();
-    const terms = Int32Array.from(ids, (term) => vocabulary.term(term));
+    // Not `Int32Array.from`, which would first copy every id onto the heap.
+    const terms = new Int32Array(ids.length);
+    for (let at = 0; at < ids.length; at++) terms[at] = vocabulary.term(ids[at] ?? 0);
     this.groupByTerm(terms);
 
     const dictionary = new DictionaryWriter();

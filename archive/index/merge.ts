@@ -14,7 +14,7 @@ export interface MergeInput {
 /** Copies the columns of the windows that stay, and gives each window's new number, or -1. */
 const renumber = ({ segment: { columns }, keep }: MergeInput, merged: ColumnsWriter): Int32Array => {
   const groups = new Int32Array(columns.labels.length / LABELS).fill(-1);
-  return Int32Array.from(keep, (kept, window) => {
+  return new Int32Array(keep).map((kept, window) => {
     if (kept === 0) return -1;
     const old = columns.group[window] ?? 0;
     if (groups[old] === -1) groups[old] = merged.group([...columns.labels.subarray(old * LABELS, (old + 1) * LABELS)]);

@@ -56,9 +56,11 @@ export const connect = <Local extends Calls<Local>, Remote extends Calls<Remote>
 
   port.on("message", (message) => {
     if ("call" in message) {
-      local[message.name](...message.parameters).then(
-        (value) => port.postMessage({ reply: message.call, value }, moved(message.name, value)),
-        (error: unknown) => port.postMessage({ reply: message.call, error }),
+      // The reply must not keep the parameters alive.
+      const { call: reply, name } = message;
+      local[name](...message.parameters).then(
+        (value) => port.postMessage({ reply, value }, moved(name, value)),
+        (error: unknown) => port.postMessage({ reply, error }),
       );
       return;
     }

@@ -25,11 +25,20 @@ let isBuilding = false;
 /** Such a merge needs the memory that an idle builder holds. */
 const LARGE_MERGE_WINDOWS = 100_000;
 
+const LARGE_PIECE_BYTES = 2 * 1024 * 1024;
+
+/** The store's thread answers a large call with large buffers of its own, so this thread's must be gone by then. */
+const afterCollecting = <A>(result: A): A => {
+  globalThis.gc?.();
+  return result;
+};
+
 const calls: WorkerCalls = {
   add: (pieces) => {
     isBuilding = true;
     builder ??= new SegmentBuilder(store, nextId);
-    return builder.add(pieces);
+    const adding = builder.add(pieces);
+    return pieces.some(({ text }) => text.length > LARGE_PIECE_BYTES) ? adding.then(afterCollecting) : adding;
   },
   seal: async () => {
     const built = (await builder?.seal()) ?? { segments: [], shortfalls: [] };
@@ -37,11 +46,13 @@ const calls: WorkerCalls = {
     return built;
   },
   merge: (inputs) => {
-    if (!isBuilding && inputs.reduce((sum, { keep }) => sum + keep.length, 0) > LARGE_MERGE_WINDOWS) {
+    const isLarge = inputs.reduce((sum, { keep }) => sum + keep.length, 0) > LARGE_MERGE_WINDOWS;
+    if (isLarge && !isBuilding) {
       builder = undefined;
       globalThis.gc?.();
     }
-    return mergeSegments(store, nextId(), inputs);
+    const merging = mergeSegments(store, nextId(), inputs);
+    return isLarge ? merging.then(afterCollecting) : merging;
   },
   digest: (input) => digestSegment(store, input),
 };
