@@ -58,7 +58,6 @@ export type Outgoing = Omit<Checked, "text"> & { readonly text: string | Buffer;
 const FRAME_TARGET = 4 * 1024 * 1024;
 
 const inFrames = (documents: ReadonlyArray<Outgoing>): ReadonlyArray<ReadonlyArray<Outgoing>> => {
-  if (documents.length === 1) return [documents];
   const frames: Array<Array<Outgoing>> = [];
   let room = 0;
   for (const document of documents) {
@@ -123,7 +122,9 @@ export const sendDocuments = (
   call: Call,
   documents: ReadonlyArray<Outgoing>,
 ): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError> =>
-  Effect.map(
-    Effect.forEach(inFrames(documents), (frame) => sendFrame(call, frame)),
-    (receipts) => receipts.flat(),
-  );
+  documents.length === 1
+    ? Effect.suspend(() => sendFrame(call, documents))
+    : Effect.map(
+        Effect.forEach(inFrames(documents), (frame) => sendFrame(call, frame)),
+        (receipts) => receipts.flat(),
+      );

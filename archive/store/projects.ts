@@ -54,20 +54,20 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
     return {
       resolve,
       resolveToWrite: (names, options) =>
-        Effect.gen(function* () {
+        Effect.suspend(() => {
           const resolved = new Map([...new Set(names)].map((name) => [name, resolve(name)]));
           const news = [...resolved].filter(([name, project]) => project !== (folders.get(name) ?? name));
-          if (news.length === 0) return resolved;
-          yield* writer.exclusively(
+          if (news.length === 0) return Effect.succeed(resolved);
+          return writer.exclusively(
             (commit) =>
               Effect.gen(function* () {
                 const next = new Map([...folders, ...news]);
                 yield* commit([storedFolders.change([...next])]);
                 folders = next;
+                return resolved;
               }),
             { ...options, preparatory: true },
           );
-          return resolved;
         }),
       namesOf: (name) => {
         // Documents may have been stored under the name itself, before it led to a repository.

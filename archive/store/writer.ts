@@ -2,7 +2,7 @@
  * The one path by which canonical records change. Writers that wait at the same time share a batch and a sync, and
  * none hears back before that sync has ended. A migration's phase is enforced here, and its authority sealed.
  */
-import { Context, Deferred, Effect, Exit, Layer, Queue } from "effect";
+import { Context, Deferred, Effect, Exit, Layer } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { Gate } from "../migration/gate.js";
 import type { Origin } from "../migration/phases.js";
@@ -50,13 +50,10 @@ export class Writer extends Context.Tag("Writer")<
 interface Waiting {
   readonly documents: ReadonlyArray<Prepared>;
   readonly origin: Origin;
-  readonly reply: Deferred.Deferred<ReadonlyArray<Outcome>, StoreError>;
+  readonly reply: (result: Exit.Exit<ReadonlyArray<Outcome>, StoreError>) => void;
 }
 
 const QUEUE_LENGTH = 256;
-
-/** A small commit waits for nothing, so it must let the other sockets be read, and the indexer have its turn. */
-const endOfTurn = Effect.async<void>((resume) => void setImmediate(resume, Effect.void));
 
 export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.scoped(
   Writer,
@@ -65,24 +62,36 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
     const states = yield* Liveness;
     const gate = yield* Gate;
     const known = yield* knownHeads(rocks, states);
-    const queue = yield* Queue.bounded<Waiting>(QUEUE_LENGTH);
+    /**
+     * Past `QUEUE_LENGTH` are those that wait for room, and leave if their caller does. A `Queue` and a `Deferred` would
+     * be a tenth of a small write's time.
+     */
+    const queue: Array<Waiting> = [];
+    let wake: (() => void) | undefined;
     const lock = yield* Effect.makeSemaphore(1);
     const appended = yield* Effect.makeLatch(true);
     const failed = yield* Deferred.make<never, StoreError>();
-
-    // After a failed sync the kernel may have dropped the pages, and a second sync would report success all the same.
-    const refuseAfterFailure = Effect.whenEffect(Deferred.await(failed), Deferred.isDone(failed));
+    let failure: StoreError | undefined;
 
     const write: Commit = (changes) =>
-      Effect.gen(function* () {
-        yield* refuseAfterFailure;
-        if (changes.length === 0) return;
-        yield* rocks.records.write(changes);
-        for (const change of changes) states.apply(change);
-      }).pipe(
-        Effect.tapError((error) => Deferred.fail(failed, error)),
-        Effect.uninterruptible,
-      );
+      Effect.suspend(() => {
+        // After a failed sync the kernel may have dropped the pages, and a second sync would report success all the same.
+        if (failure) return failure;
+        if (changes.length === 0) return Effect.void;
+        return Effect.uninterruptible(
+          Effect.matchEffect(rocks.records.write(changes), {
+            onFailure: (error) => {
+              failure = error;
+              Deferred.unsafeDone(failed, Exit.fail(error));
+              return error;
+            },
+            onSuccess: () => {
+              for (const change of changes) states.apply(change);
+              return Effect.void;
+            },
+          }),
+        );
+      });
 
     const commitAs =
       (origin: Origin, preparatory: boolean): Commit =>
@@ -112,36 +121,42 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
         return outcomes;
       });
 
-    const serve = (waiting: Iterable<Waiting>): Effect.Effect<void> =>
-      Effect.gen(function* () {
-        const group: Array<Waiting> = [];
-        for (const one of waiting) {
-          const refusal = gate.refusal(one.origin);
-          if (refusal) Deferred.unsafeDone(one.reply, Exit.fail(refusal));
-          else group.push(one);
-        }
-        // Where the origin decides about the seal, the phase admits only one.
-        if (group[0] === undefined) return;
-        const result = yield* Effect.exit(commitGroup(group, group[0].origin));
-        for (const [at, { reply }] of group.entries())
-          Deferred.unsafeDone(
-            reply,
-            Exit.map(result, (all) => all[at] ?? []),
-          );
-      }).pipe(lock.withPermits(1));
-    const nextGroup = Effect.zipWith(
-      Effect.zipLeft(Queue.take(queue), endOfTurn),
-      Queue.takeAll(queue),
-      (first, rest) => [first, ...rest],
-    );
-    yield* Effect.forkScoped(Effect.forever(Effect.flatMap(nextGroup, serve)));
+    const leave = (waiting: Waiting): void => {
+      const at = queue.indexOf(waiting, QUEUE_LENGTH);
+      if (at >= 0) queue.splice(at, 1);
+    };
+
+    const serveGroup = Effect.suspend(() => {
+      const group: Array<Waiting> = [];
+      for (const one of queue.splice(0, QUEUE_LENGTH)) {
+        const refusal = gate.refusal(one.origin);
+        if (refusal) one.reply(Exit.fail(refusal));
+        else group.push(one);
+      }
+      // Where the origin decides about the seal, the phase admits only one.
+      if (group[0] === undefined) return Effect.void;
+      return Effect.map(Effect.exit(commitGroup(group, group[0].origin)), (result) => {
+        for (const [at, { reply }] of group.entries()) reply(Exit.map(result, (all) => all[at] ?? []));
+      });
+    }).pipe(lock.withPermits(1));
+
+    /** A small commit waits for nothing, so it must let the other sockets be read, and the indexer have its turn. */
+    const untilQueuedAndEndOfTurn = Effect.async<void>((resume) => {
+      wake = (): void => {
+        wake = undefined;
+        setImmediate(resume, Effect.void);
+      };
+      if (queue.length > 0) wake();
+    });
+    const serveNext = Effect.zipRight(untilQueuedAndEndOfTurn, serveGroup);
+    yield* Effect.forkScoped(Effect.whileLoop({ while: () => true, body: () => serveNext, step: () => undefined }));
 
     return {
       put: (documents, options = {}) =>
-        Effect.gen(function* () {
-          const reply = yield* Deferred.make<ReadonlyArray<Outcome>, StoreError>();
-          yield* Queue.offer(queue, { documents, origin: originOf(options), reply });
-          return yield* Deferred.await(reply);
+        Effect.async((reply) => {
+          const waiting: Waiting = { documents, origin: originOf(options), reply };
+          wake?.();
+          return queue.push(waiting) > QUEUE_LENGTH ? Effect.sync(() => leave(waiting)) : undefined;
         }),
       exclusively: (work, options = {}) =>
         lock.withPermits(1)(work(commitAs(originOf(options), options.preparatory ?? false))),
