@@ -27,7 +27,7 @@ export interface Reserve {
   readonly seed: number;
   readonly retrieval: RetrievalReserve;
   readonly hints: Wordings;
-  /** The archive has been tuned on it, so every ledger takes it as regression cases. */
+  /** An earlier revision of the archive has run it, so every ledger takes it as regression cases. */
   readonly isSpent?: true;
 }
 
@@ -40,6 +40,6 @@ export const RESERVES: ReadonlyArray<Reserve> = [
   { name: "reserve-6", seed: 1600, retrieval: RETRIEVAL_6, hints: HINTS_6, isSpent: true },
   { name: "reserve-7", seed: 1700, retrieval: RETRIEVAL_7, hints: HINTS_7, isSpent: true },
   { name: "reserve-8", seed: 1800, retrieval: RETRIEVAL_8, hints: HINTS_8, isSpent: true },
-  { name: "reserve-9", seed: 1900, retrieval: RETRIEVAL_9, hints: HINTS_9 },
+  { name: "reserve-9", seed: 1900, retrieval: RETRIEVAL_9, hints: HINTS_9, isSpent: true },
   { name: "reserve-10", seed: 2000, retrieval: RETRIEVAL_10, hints: HINTS_10 },
 ];
