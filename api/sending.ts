@@ -78,12 +78,17 @@ const packedFields = ({ fields }: Outgoing): Buffer | undefined => {
   return json && Buffer.byteLength(json) > FRAME_TARGET ? Buffer.from(json) : undefined;
 };
 
+/** An upload starts again if the daemon has ended, or if a `forget` took it for abandoned while it paused. */
+const UPLOAD_RETRIES = 3;
+
 const sendInParts = (
   call: Call,
   { fields, text, size, automatic, origin, once }: Outgoing,
   packed: Buffer | undefined,
 ): Effect.Effect<Receipt, ArchiveError> =>
   Effect.gen(function* () {
+    // The parts of a forgotten text would stay on disk if this were cut short.
+    if (!packed && (yield* call("isForgotten", { fields, once })).result) return { status: "forgotten" } as const;
     const shared = { upload: randomUUID(), automatic, origin };
     const own = typeof text === "string" ? Buffer.from(text) : text;
     const bytes = packed ? Buffer.concat([packed, own]) : own;
@@ -93,7 +98,10 @@ const sendInParts = (
     if (packed) return (yield* call("putPacked", { ...shared, fieldsBytes: packed.length, size: bytes.length })).result;
     return (yield* call("putParts", { ...shared, fields, size, once })).result;
   }).pipe(
-    Effect.retry({ times: 1, while: (error) => error._tag === "DaemonError" && error.reason === "disconnected" }),
+    Effect.retry({
+      times: UPLOAD_RETRIES,
+      while: (error) => error._tag === "DaemonError" && error.reason === "disconnected",
+    }),
   );
 
 const sendFrame = (

@@ -9,7 +9,7 @@ import { Indexer } from "./index/indexer.js";
 import { advance } from "./migration/advance.js";
 import { readBack } from "./migration/read-back.js";
 import type { Parts } from "./parts.js";
-import { put, putPacked, putParts } from "./put.js";
+import { isForgotten, put, putPacked, putParts } from "./put.js";
 import { Compactor } from "./retention/compactor.js";
 import { forget } from "./retention/forget.js";
 import { retentionRules, setRetentionRules } from "./retention/policy.js";
@@ -43,6 +43,7 @@ const withWarning = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E,
 
 const HANDLERS: Handlers = {
   put: (documents, bytes) => answer(put(documents, bytes)),
+  isForgotten: (request) => answer(isForgotten(request)),
   stagePart: ({ upload, offset, ...options }, bytes) =>
     done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes, options))),
   putParts: (request) => answer(putParts(request)),
@@ -52,7 +53,7 @@ const HANDLERS: Handlers = {
   hint: (request) => answer(hint(request)),
   recall,
   exportPage,
-  forget: (request) => answer(Effect.zipLeft(forget([request], request.dryRun ?? false), forgetExcerpts(request))),
+  forget: (request) => answer(Effect.zipLeft(forget(request), forgetExcerpts(request))),
   compact: () => answer(Effect.flatMap(Compactor, ({ compact }) => compact)),
   retention: (rules) => answer(Effect.zipRight(rules ? setRetentionRules(rules) : Effect.void, retentionRules)),
   aliases: (change) =>

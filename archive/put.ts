@@ -6,17 +6,24 @@ import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js"
 import { LIMITS } from "../schemas/archive/limits.js";
 import type { Once, RequestOf } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
-import { DocumentFields } from "../schemas/document.js";
+import { DocumentFields, type ProjectId } from "../schemas/document.js";
 import { inputDecoder } from "../schemas/input-error.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
+import { adoptOldTombstones } from "./retention/old-tombstones.js";
 import { toLocator } from "./search/locator.js";
 import { type Body, chunkKeysOf, textFrom, toBody } from "./store/body.js";
-import { prepare } from "./store/commit-plan.js";
+import { CommitPlan, type Prepared, prepare } from "./store/commit-plan.js";
 import type { Change } from "./store/entries.js";
+import { tracesOf } from "./store/head.js";
 import { Identity } from "./store/identity.js";
+import { decoding } from "./store/json-value.js";
+import { headKey, tombstoneKey, traceKey } from "./store/keys.js";
+import type { KnownHeads } from "./store/known-heads.js";
+import { Liveness } from "./store/liveness.js";
 import { Projects } from "./store/projects.js";
 import { Rocks } from "./store/rocks.js";
+import { replayName } from "./store/tombstones.js";
 import { Uploads } from "./store/uploads.js";
 import { type WriteOptions, Writer } from "./store/writer.js";
 import { withLineage } from "./transcripts/lineage.js";
@@ -28,25 +35,78 @@ interface Admitted {
   readonly once: Once | undefined;
 }
 
+/** The names besides `project` under which a document that was offered for the project `given` may once have been stored. */
+const otherNames = (projects: Projects["Type"], given: ProjectId, project: ProjectId): ReadonlyArray<ProjectId> =>
+  (projects.aliases().size > 0 ? projects.namesOf(given) : [given]).filter((name) => name !== project);
+
+/** Readies documents for the writer, given what their projects resolve to, with the keys that tell if they were forgotten. */
+const place = (
+  documents: ReadonlyArray<Admitted>,
+  resolved: ReadonlyMap<ProjectId, ProjectId>,
+  projects: Projects["Type"],
+): Effect.Effect<ReadonlyArray<Prepared>, ArchiveError, Parts> =>
+  Effect.gen(function* () {
+    const hasOldTombstones = documents.some(({ once }) => once) && (yield* adoptOldTombstones);
+    const placed = yield* withLineage(
+      documents.map(({ fields, ...rest }) => ({
+        ...rest,
+        given: fields,
+        fields: { ...fields, project: resolved.get(fields.project) ?? fields.project },
+      })),
+    );
+    const others = new Map([...resolved].map(([given, project]) => [given, otherNames(projects, given, project)]));
+    return placed.map(({ given, fields, body, changes, once }): Prepared => {
+      const prepared = prepare(fields, body, changes);
+      if (once === undefined) {
+        const names = others.get(given.project) ?? [];
+        return names.length > 0
+          ? { ...prepared, relatedHeads: names.map((name) => headKey(name, fields.id)) }
+          : prepared;
+      }
+      // A parent that was only inferred depends on the order of imports, so the sighting has the one that was given.
+      const { session, createdAt: at, parentSession: parent } = given;
+      const names = [fields.id, once === "copy" ? replayName(fields, body) : undefined].filter(
+        (name) => name !== undefined,
+      );
+      return {
+        ...prepared,
+        sighting: {
+          session,
+          at,
+          parent,
+          copy: once === "copy" || undefined,
+          firsthand: once === "firsthand" || undefined,
+        },
+        tombstones: [...names.map(tombstoneKey), ...(hasOldTombstones ? tracesOf(fields, body).map(traceKey) : [])],
+      };
+    });
+  });
+
+const EVERY_HEAD: KnownHeads = { mayHave: () => true, add: () => {} };
+
+/** Whether a long text would be left out, going by its fields. It is asked first, so that no part of it reaches the disk. */
+export const isForgotten = ({ fields, once }: RequestOf<"isForgotten">): Effect.Effect<boolean, ArchiveError, Parts> =>
+  Effect.gen(function* () {
+    const [rocks, states, projects] = yield* Effect.all([Rocks, Liveness, Projects]);
+    // No stored text is this byte, which is not UTF-8, so only the time can match a trace.
+    const unseen = { fields, once, ...toBody(Buffer.of(0xff)) };
+    const documents = yield* place([unseen], new Map([[fields.project, projects.resolve(fields.project)]]), projects);
+    const plan = new CommitPlan(states, EVERY_HEAD);
+    yield* plan.load(rocks.records, documents);
+    return yield* decoding(rocks, "the head of a document", () => documents.some((one) => plan.isBarred(one)));
+  });
+
 const commit = (
   documents: ReadonlyArray<Admitted>,
   options: WriteOptions,
 ): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
   Effect.gen(function* () {
-    const projects = yield* (yield* Projects).resolveToWrite(
+    const projects = yield* Projects;
+    const resolved = yield* projects.resolveToWrite(
       documents.map(({ fields }) => fields.project),
       options,
     );
-    const placed = yield* withLineage(
-      documents.map(({ fields, ...rest }) => ({
-        ...rest,
-        fields: { ...fields, project: projects.get(fields.project) ?? fields.project },
-      })),
-    );
-    const outcomes = yield* (yield* Writer).put(
-      placed.map(({ fields, body, changes, once }) => ({ ...prepare(fields, body, changes), once })),
-      options,
-    );
+    const outcomes = yield* (yield* Writer).put(yield* place(documents, resolved, projects), options);
     const { secret } = yield* Identity;
     return outcomes.map((outcome, at): Receipt => {
       if (outcome.status === "forgotten") return outcome;

@@ -108,11 +108,11 @@ export class FileReader {
     }
   }
 
-  private admit({ document, replayed }: Found, line: Line): ReadonlyArray<Checked> {
+  private admit({ document, once }: Found, line: Line): ReadonlyArray<Checked> {
     const { redactor, automatic } = this.options;
     const safe = redactor && { text: redactor.text(document.text), metadata: redactor.fields(document.metadata ?? {}) };
     const checked = checkLimits({ ...document, ...safe }, { inParts: true, automatic });
-    return this.passed(checked, line).map((one) => ({ ...one, once: replayed ? "copy" : "original" }));
+    return this.passed(checked, line).map((one) => ({ ...one, once }));
   }
 
   private passed(checked: Either.Either<Checked, Error>, line: Line): ReadonlyArray<Checked> {

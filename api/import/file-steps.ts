@@ -38,6 +38,7 @@ const openReader = (file: ImportFile, options: StepOptions): Effect.Effect<FileR
       path: file.path,
       shown: file.shown,
       modifiedAt: Math.floor(file.stats.mtimeMs),
+      createdAt: file.stats.birthtimeMs,
       project: options.project,
     };
     const reading = file.stats.isFile() ? resumable(options.ledger, file) : undefined;

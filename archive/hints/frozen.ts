@@ -8,12 +8,13 @@ import { Hint, HintDecision } from "../../schemas/archive/hints.js";
 import type { ForgetRequest } from "../../schemas/archive/requests.js";
 import { DocumentFields } from "../../schemas/document.js";
 import { MARK_COMPACTION_DUE } from "../retention/compactor.js";
-import { selector } from "../retention/forget.js";
+import { selector } from "../retention/selection.js";
 import type { Change } from "../store/entries.js";
 import { decoding, jsonBytes, jsonReader } from "../store/json-value.js";
 import { PREFIX, prefixed, under } from "../store/keys.js";
 import type { Projects } from "../store/projects.js";
 import { Rocks } from "../store/rocks.js";
+import { sessionDigest, type Tombstone, tombstonesOf } from "../store/tombstones.js";
 import { Writer } from "../store/writer.js";
 import { Shown } from "./branch.js";
 import type { Decided } from "./decide.js";
@@ -74,10 +75,30 @@ export const forgetExcerpts = (request: ForgetRequest): Effect.Effect<void, Stor
   Effect.gen(function* () {
     if (request.dryRun) return;
     const [rocks, writer, selects] = yield* Effect.all([Rocks, Writer, selector(request)]);
+    const { project: _, ...inAnyProject } = request;
+    const selectsAnywhere = yield* selector(inAnyProject);
+    /** A message of a transcript also goes with the session that said it, and with itself in another project. */
+    const wentWithAnother = (source: DocumentFields, tombstone: Tombstone | undefined): boolean => {
+      if (!tombstone?.barred.includes(sessionDigest(source.session))) return false;
+      if (!tombstone.byRule) return true;
+      const { session } = request;
+      return (
+        session !== undefined &&
+        tombstone.owners.includes(sessionDigest(session)) &&
+        selectsAnywhere({ ...source, session })
+      );
+    };
     yield* Stream.runForEachChunk(rocks.records.scan(under(PREFIX.excerpt)), (page) =>
       Effect.gen(function* () {
-        const selected = yield* decoding(rocks, "a frozen hint", () =>
-          Chunk.toReadonlyArray(page).filter(({ value }) => selects(readExcerpt(value).source)),
+        const excerpts = yield* decoding(rocks, "a frozen hint", () =>
+          Chunk.toReadonlyArray(page).map(({ key, value }) => ({ key, source: readExcerpt(value).source })),
+        );
+        const tombstones = yield* tombstonesOf(
+          rocks,
+          excerpts.map(({ source }) => source.id),
+        );
+        const selected = excerpts.filter(
+          ({ source }, at) => selects(source) || wentWithAnother(source, tombstones[at]),
         );
         if (selected.length === 0) return;
         yield* writer.exclusively((commit) =>

@@ -9,7 +9,7 @@ import { settingKey } from "../store/keys.js";
 import { Rocks } from "../store/rocks.js";
 import { Writer } from "../store/writer.js";
 import { Compactor } from "./compactor.js";
-import { forget } from "./forget.js";
+import { forgetByRules } from "./forget.js";
 
 const storedRules = Effect.map(
   Rocks,
@@ -30,7 +30,7 @@ export const enforceRetention: Effect.Effect<void, StoreError, Parts> = Effect.g
     ...(project && { project }),
     ...(kind && { kinds: [kind] }),
   }));
-  if (requests.length > 0) yield* forget(requests, false);
+  if (requests.length > 0) yield* forgetByRules(requests);
   yield* (yield* Compactor).compactIfDue;
 });
 

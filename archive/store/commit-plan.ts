@@ -2,17 +2,17 @@
 import { Effect } from "effect";
 import { supersededIds } from "../../schemas/archive/admission.js";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import type { Once } from "../../schemas/archive/protocol.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import type { Body } from "./body.js";
 import type { Change } from "./entries.js";
-import { type Head, readHead, tracesOf } from "./head.js";
+import { type Head, isClosed, readHead, type Sighting, tracesOf } from "./head.js";
 import { jsonBytes } from "./json-value.js";
 import { headKey, retryKey, type Sequence } from "./keys.js";
 import type { KnownHeads } from "./known-heads.js";
 import { stateChange, type VersionStates } from "./liveness.js";
 import { contentDigest, recordChanges } from "./record.js";
 import type { Family } from "./rocks.js";
+import { bars, readTombstone } from "./tombstones.js";
 
 /** A document that is hashed and compressed, which needs no lock. */
 export interface Prepared {
@@ -22,7 +22,14 @@ export interface Prepared {
   readonly digest: string;
   readonly head: Buffer;
   readonly supersededHeads: ReadonlyArray<Buffer>;
-  readonly once?: Once | undefined;
+  /** For a message of a transcript, which is stored once in a project however many sessions have it. */
+  readonly sighting?: Sighting | undefined;
+  /** The keys under which such a message may have a tombstone. */
+  readonly tombstones?: ReadonlyArray<Buffer>;
+  /** The heads of a plain document's id under the other names of its project. */
+  readonly relatedHeads?: ReadonlyArray<Buffer>;
+  /** The version of the same message that this one replaces, because its session is being forgotten. */
+  readonly inherits?: Sequence;
 }
 
 export type Outcome =
@@ -52,7 +59,7 @@ export class CommitPlan {
     this.last = states.last;
   }
 
-  /** Reads what `add` needs. A new id, which is the usual case, costs no lookup. */
+  /** Reads what `add` needs. A plain document with a new id, which is the usual case, costs no lookup. */
   load(records: Family, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
     const read = (keys: ReadonlyArray<Buffer>): Effect.Effect<void, StoreError> =>
       Effect.map(records.get(keys), (values) => {
@@ -60,32 +67,67 @@ export class CommitPlan {
           if (value) this.values.set(keys[at]?.toString("latin1") ?? "", value);
       });
     const isKnown = ({ head }: Prepared): boolean => this.values.has(head.toString("latin1"));
-    const heads = documents
-      .flatMap(({ head, supersededHeads }) => [head, ...supersededHeads])
+    const keys = documents
+      .flatMap(({ head, supersededHeads, relatedHeads = [] }) => [head, ...supersededHeads, ...relatedHeads])
       .filter(this.known.mayHave);
-    if (heads.length === 0) return Effect.void;
-    return Effect.flatMap(read(heads), () => read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))));
+    for (const { tombstones } of documents) if (tombstones) keys.push(...tombstones);
+    if (keys.length === 0) return Effect.void;
+    return Effect.flatMap(read(keys), () => read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))));
   }
 
-  add({ fields, body, chunks, digest, head: key, supersededHeads, once }: Prepared): Outcome {
+  add(document: Prepared): Outcome {
+    const { digest, head: key, sighting, inherits } = document;
     const head = this.head(key);
+    if (inherits !== undefined) {
+      return head?.s === inherits && !this.states.isRetired(inherits)
+        ? this.store(document, head)
+        : { status: "forgotten" };
+    }
     const earlier = head?.d === digest ? head : head && this.head(retryKey(digest));
+    // Format 1 did not note what was firsthand.
+    if (head && earlier === head && sighting?.firsthand && !head.firsthand) this.noteSighting(key, head, sighting);
     if (earlier) return { status: "duplicate", sequence: earlier.s, version: earlier.v };
-    if (head?.forgotten && tracesOf(fields, body).some((trace) => head.forgotten?.includes(trace))) {
-      return { status: "forgotten" };
-    }
-    if (once !== undefined && head !== undefined && head.v > 0) {
-      if (head.forgotten) return { status: "forgotten" };
-      const givesWay = head.copy && once === "original" && !this.states.isRetired(head.s);
-      if (!givesWay) return { status: "duplicate", sequence: head.s, version: head.v };
-    }
+    const mayBeBarred = head?.forgotten ?? document.tombstones ?? document.relatedHeads;
+    if (mayBeBarred && this.isBarred(document)) return { status: "forgotten" };
+    if (sighting === undefined || head?.d === undefined) return this.store(document, head);
 
+    const givesWay = head.copy && !sighting.copy && !this.states.isRetired(head.s);
+    if (givesWay) return this.store(document, head);
+    this.noteSighting(key, head, sighting);
+    return { status: "duplicate", sequence: head.s, version: head.v };
+  }
+
+  /** Whether the document was forgotten, and must stay out. */
+  isBarred({ fields, body, head: key, sighting, tombstones = [], relatedHeads = [] }: Prepared): boolean {
+    const head = this.head(key);
+    if (sighting === undefined) {
+      const traces = [head, ...relatedHeads.map((other) => this.head(other))].flatMap((one) => one?.forgotten ?? []);
+      return traces.length > 0 && tracesOf(fields, body).some((trace) => traces.includes(trace));
+    }
+    if (head && isClosed(head)) return true;
+    return tombstones.some((tombstone) => {
+      const value = this.values.get(tombstone.toString("latin1"));
+      return value !== undefined && bars(readTombstone(value), sighting);
+    });
+  }
+
+  private store(
+    { fields, body, chunks, digest, head: key, supersededHeads, sighting }: Prepared,
+    head: Head | undefined,
+  ): Outcome {
     const sequence = ++this.last;
     const version = (head?.v ?? 0) + 1;
     for (const chunk of chunks) this.changes.push(chunk);
     this.changes.push(...recordChanges(sequence, version, fields, body));
     if (head?.d !== undefined) this.setHead(retryKey(head.d), { v: head.v, s: head.s });
-    this.setHead(key, { ...head, v: version, s: sequence, d: digest, copy: once === "copy" || undefined });
+    this.setHead(key, {
+      ...head,
+      v: version,
+      s: sequence,
+      d: digest,
+      copy: sighting?.copy,
+      firsthand: sighting?.firsthand,
+    });
     if (fields.expiresAt !== undefined)
       this.changes.push(stateChange(sequence, { is: "expiring", at: fields.expiresAt }));
 
@@ -99,6 +141,15 @@ export class CommitPlan {
       if (other.v > 0) this.supersede(other.s, sequence);
     }
     return { status: "stored", sequence, version };
+  }
+
+  /** Forgetting has to know every session that has a message, to tell whose words it is. */
+  private noteSighting(key: Buffer, head: Head, sighting: Sighting): void {
+    const { also = [] } = head;
+    const tellsAsMuch = ({ session, copy, firsthand }: Sighting): boolean =>
+      session === sighting.session && copy === sighting.copy && (firsthand || !sighting.firsthand);
+    if (also.some(tellsAsMuch)) return;
+    this.setHead(key, { ...head, also: [...also, sighting] });
   }
 
   private head(key: Buffer): Head | undefined {

@@ -45,6 +45,7 @@ export const PREFIX = {
   decision: "f",
   excerpt: "x",
   branch: "b",
+  tombstone: "t",
 } as const;
 
 const SHORT_DIGEST = 16;
@@ -65,5 +66,12 @@ export const headKey = (project: string, id: string): Buffer =>
 
 /** The idempotency key of a version that is not the latest under its id. That of the latest is in the head. */
 export const retryKey = (contentDigest: string): Buffer => prefixed(PREFIX.retry, Buffer.from(contentDigest, "base64"));
+
+/** What is remembered of a forgotten message of a transcript, in whatever project. */
+export const tombstoneKey = (name: string): Buffer =>
+  prefixed(PREFIX.tombstone, digestOf(name).subarray(0, SHORT_DIGEST));
+
+/** The same for a version that format 1 forgot, of which only the traces are known. */
+export const traceKey = (trace: string): Buffer => prefixed(PREFIX.tombstone, Buffer.from(trace, "base64"));
 
 export const settingKey = (name: string): Buffer => prefixed(PREFIX.setting, Buffer.from(name));

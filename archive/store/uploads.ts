@@ -23,12 +23,18 @@ export class Uploads extends Context.Tag("Uploads")<
       size: number,
       store: (body: Body) => Effect.Effect<A, E, R>,
     ) => Effect.Effect<A, E | DaemonError, R>;
+    /** Waits for the uploads under way, and gives up those that have gone quiet, so that compaction frees their parts. */
+    readonly settle: Effect.Effect<void>;
     /** The texts on their way in. */
     readonly pending: Effect.Effect<ReadonlyArray<Body>>;
   }
 >() {}
 
 const ABANDONED_AFTER_MS = 10 * 60 * 1000;
+/** A sender that is alive needs milliseconds between two parts. One that only paused starts its text again. */
+const QUIET_AFTER_MS = 2000;
+/** The time of an upload that the store itself is working on. */
+const BUSY = Number.POSITIVE_INFINITY;
 const EMPTY: Body = { bytes: 0, payload: Buffer.alloc(0) };
 
 const partsLost = (): DaemonError =>
@@ -38,6 +44,15 @@ export const layer: Layer.Layer<Uploads, never, Writer> = Layer.effect(
   Uploads,
   Effect.map(Writer, (writer) => {
     const uploads = new Map<string, { readonly body: Body; readonly touched: number }>();
+    const dropUntouchedFor = (milliseconds: number): Effect.Effect<void> =>
+      Effect.map(Clock.currentTimeMillis, (now) => {
+        for (const [upload, { touched }] of uploads) if (now - touched > milliseconds) uploads.delete(upload);
+      });
+    const touch = (upload: string): Effect.Effect<void> =>
+      Effect.map(Clock.currentTimeMillis, (touched) => {
+        const body = uploads.get(upload)?.body;
+        if (body) uploads.set(upload, { body, touched });
+      });
     return {
       stage: (upload, offset, part, options) =>
         Effect.gen(function* () {
@@ -60,20 +75,26 @@ export const layer: Layer.Layer<Uploads, never, Writer> = Layer.effect(
           if (offset !== soFar.bytes) return yield* partsLost();
           const { digests, changes } = toChunks(part);
           const body = { bytes: offset + part.length, payload: Buffer.concat([soFar.payload, digests]) };
-          uploads.set(upload, { body, touched: yield* Clock.currentTimeMillis });
-          yield* writer.exclusively((commit) => commit(changes), { ...options, preparatory: true });
+          uploads.set(upload, { body, touched: BUSY });
+          yield* writer
+            .exclusively((commit) => commit(changes), { ...options, preparatory: true })
+            .pipe(Effect.ensuring(touch(upload)));
         }),
       finish: (upload, size, store) =>
         Effect.gen(function* () {
           const body = uploads.get(upload)?.body;
           if (body?.bytes !== size) return yield* partsLost();
-          uploads.set(upload, { body, touched: Number.POSITIVE_INFINITY });
+          uploads.set(upload, { body, touched: BUSY });
           return yield* store(body);
         }).pipe(Effect.ensuring(Effect.sync(() => uploads.delete(upload)))),
-      pending: Effect.map(Clock.currentTimeMillis, (now) => {
-        for (const [upload, { touched }] of uploads) if (now - touched > ABANDONED_AFTER_MS) uploads.delete(upload);
-        return [...uploads.values()].map(({ body }) => body);
+      settle: Effect.gen(function* () {
+        const begun = [...uploads.keys()];
+        while (begun.some((upload) => uploads.has(upload))) {
+          yield* Effect.sleep("20 millis");
+          yield* dropUntouchedFor(QUIET_AFTER_MS);
+        }
       }),
+      pending: Effect.map(dropUntouchedFor(ABANDONED_AFTER_MS), () => [...uploads.values()].map(({ body }) => body)),
     };
   }),
 );

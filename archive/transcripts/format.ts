@@ -37,6 +37,9 @@ export const keyOf = (...parts: ReadonlyArray<unknown>): string =>
     parts.map((part) => `${typeof part === "string" ? part : JSON.stringify(part ?? null)}\0`).join(""),
   ).slice(0, 24);
 
+/** Undefined unless the id has the form of those that are made of an agent's name and a key. */
+export const agentInId = (id: string): string | undefined => /^(claude-code|codex|pi):[0-9a-f]{24}$/.exec(id)?.[1];
+
 export const unknownType = (...names: ReadonlyArray<unknown>): Unknown => ({
   unknown: names.map((name) => (typeof name === "string" ? name : "(none)")).join("/"),
 });

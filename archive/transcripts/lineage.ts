@@ -6,9 +6,7 @@ import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Once } from "../../schemas/archive/protocol.js";
 import type { DocumentFields, SessionId } from "../../schemas/document.js";
-import { readHead } from "../store/head.js";
-import { decoding } from "../store/json-value.js";
-import { headKey } from "../store/keys.js";
+import { headsOf } from "../store/head.js";
 import { Records } from "../store/records.js";
 import { Rocks } from "../store/rocks.js";
 
@@ -17,16 +15,19 @@ interface Offered {
   readonly once?: Once | undefined;
 }
 
+const namesNoParent = ({ once, fields }: Offered): boolean =>
+  once !== undefined && once !== "copy" && fields.parentSession === undefined;
+
 export const withLineage = <A extends Offered>(
   documents: ReadonlyArray<A>,
 ): Effect.Effect<ReadonlyArray<A>, StoreError, Rocks | Records> =>
   Effect.gen(function* () {
-    const orphans = documents.filter(({ once, fields }) => once === "original" && fields.parentSession === undefined);
+    const orphans = documents.filter(namesNoParent);
     if (orphans.length === 0) return documents;
     const [rocks, records] = yield* Effect.all([Rocks, Records]);
-    const values = yield* rocks.records.get(orphans.map(({ fields }) => headKey(fields.project, fields.id)));
-    const heads = yield* decoding(rocks, "the head of a document", () =>
-      values.map((value) => value && readHead(value)),
+    const heads = yield* headsOf(
+      rocks,
+      orphans.map(({ fields }) => fields),
     );
     const held = yield* records.get(heads.flatMap((head) => (head && head.v > 0 && !head.copy ? [head.s] : [])));
     const holders = new Map(
@@ -35,8 +36,8 @@ export const withLineage = <A extends Offered>(
 
     const parents = new Map<SessionId, SessionId>();
     return documents.map((document) => {
-      const { fields, once } = document;
-      if (once !== "original" || fields.parentSession !== undefined) return document;
+      if (!namesNoParent(document)) return document;
+      const { fields } = document;
       const holder = holders.get(fields.id) ?? fields.session;
       holders.set(fields.id, holder);
       if (holder !== fields.session) parents.set(fields.session, holder);

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Memo, Position, Reading } from "../../schemas/archive/checkpoint.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
+import type { Once } from "../../schemas/archive/protocol.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
@@ -12,6 +13,8 @@ import { pi } from "./pi.js";
 import { plainText } from "./plain-text.js";
 
 const FORMATS = [codex, pi, claudeCode];
+/** An agent makes a session's file a moment after the first record's time. */
+const FIRST_WRITE_MS = 5000;
 const NOT_EMPTY = { disableValidation: true };
 
 export const formatOf = (record: Fields): Format | undefined =>
@@ -24,6 +27,8 @@ export interface TranscriptFile {
   readonly path: string;
   /** The time of records before any that has one. */
   readonly modifiedAt: number;
+  /** When the file was made; 0 where the file system does not say. */
+  readonly createdAt?: number;
   /** The project, if no record names a working folder. */
   readonly project: string;
 }
@@ -31,8 +36,8 @@ export interface TranscriptFile {
 export interface Found {
   /** Not yet checked or redacted. */
   readonly document: Document;
-  /** It repeats another session's history. */
-  readonly replayed: boolean;
+  /** Whether it repeats another session's history, as far as the file tells. */
+  readonly once: Once;
 }
 
 /** Each agent's file name ends in the id of its session. */
@@ -110,6 +115,8 @@ export class Transcript {
       sources: [{ path: file.path, line }],
       ...(memo.parent && memo.parent !== memo.session && { parentSession: SessionId.make(memo.parent, NOT_EMPTY) }),
     };
-    return [{ document, replayed: memo.replaying === true }];
+    if (memo.replaying) return [{ document, once: "copy" }];
+    const isFirsthand = file.createdAt && file.createdAt <= document.createdAt + FIRST_WRITE_MS;
+    return [{ document, once: isFirsthand ? "firsthand" : "original" }];
   }
 }

@@ -59,15 +59,17 @@ export const command: CliCommand = defineCommand({
       const project = yield* projectInScope(flags);
       const archive = yield* connectArchive({ store });
       const result = yield* archive.forget({ ...conditions, project, dryRun });
-      const freed = dryRun || result.forgotten === 0 ? undefined : yield* archive.compact();
+      // With nothing selected, the text may still be in a frozen hint, or in the parts of an interrupted import.
+      const freed = dryRun ? undefined : yield* archive.compact();
       if (json) return yield* printJson({ ...result, ...freed });
       const place =
         project === null ? "all projects" : `the project ${printable(yield* archive.resolveProject(project))}`;
       const size = freed
         ? ` The store went from ${mebibytes(freed.diskBytesBefore)} to ${mebibytes(freed.diskBytesAfter)}.`
         : "";
+      const kept = result.shared ? ` Other sessions keep ${counted(result.shared, "replayed message")}.` : "";
       yield* print(
-        `${dryRun ? "Would forget" : "Forgot"} ${counted(result.forgotten, "document version")} in ${place}.${size}`,
+        `${dryRun ? "Would forget" : "Forgot"} ${counted(result.forgotten, "document version")} in ${place}.${kept}${size}`,
       );
     }),
 });

@@ -55,9 +55,10 @@ const origin = { automatic: Schema.optional(Schema.Boolean), origin: Schema.opti
 
 /**
  * Marks a document that is stored only if its id is new, because the id stands for its text: a second sighting differs
- * in provenance alone. A `copy` gives way to an `original` that comes later.
+ * in provenance alone. A `copy` gives way to an `original` that comes later. `firsthand` is an original whose
+ * file existed when it was said.
  */
-const Once = Schema.Literal("original", "copy");
+const Once = Schema.Literal("original", "firsthand", "copy");
 export type Once = typeof Once.Type;
 
 const Offered = { ...Sized.fields, ...origin, once: Schema.optional(Once) };
@@ -76,6 +77,8 @@ const Aliases = Schema.Array(Schema.Struct({ project: ProjectId, target: Project
 
 const TABLE = {
   put: method(Schema.Array(Schema.Struct(Offered)), Schema.Array(Receipt), areUsualOffers),
+  /** Whether a document with these fields would be left out as forgotten, whatever its text. */
+  isForgotten: method(Schema.Struct({ fields: DocumentFields, once: Offered.once }), Schema.Boolean),
   /** One part of a long text, at `offset`. `putParts` then stores the whole under one id. */
   stagePart: method(Schema.Struct({ upload: Schema.String, offset: Schema.NonNegativeInt, ...origin }), Nothing),
   putParts: method(Schema.Struct({ upload: Schema.String, ...Offered }), Receipt),

@@ -93,6 +93,8 @@ export const Forgotten = Schema.Struct({
   forgotten: Schema.Number,
   /** The bytes of their text. */
   bytes: Schema.Number,
+  /** How many of the selected messages were replays, which other sessions keep. Absent if none. */
+  shared: Schema.optional(Schema.Number),
 });
 export type Forgotten = typeof Forgotten.Type;
 

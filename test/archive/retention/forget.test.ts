@@ -1,15 +1,19 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { uncompressSync } from "lz4-napi";
 import { describe, expect, it, vi } from "vitest";
+import { sendDocuments } from "../../../api/sending.js";
+import { openInProcess } from "../../../archive/in-process.js";
 import { DictionaryCursor } from "../../../archive/index/dictionary.js";
 import { termId } from "../../../archive/index/term-ids.js";
 import * as Rocks from "../../../archive/store/rocks.js";
 import { termsOf } from "../../../text/words.js";
 import { daemonArchive, doc, exported, idsOf, localArchive, tempStore } from "../../support/archive.js";
+import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { importing } from "../../support/transcripts.js";
 
 const SECRET = "xylophonequagga";
 const noise = (bytes) => randomBytes(bytes / 2).toString("hex");
@@ -120,8 +124,77 @@ describe("forget", () => {
     await vi.waitFor(() => expect(filesHolding(store, SECRET)).toEqual([]), 60_000);
   });
 
+  it("keeps a document out under the other names of its project, and not in an unrelated one", async () => {
+    const archive = await localArchive();
+    const root = realpathSync(tempFolder());
+    const under = (project) => doc("note", "text", { project });
+    mkdirSync(join(root, "src"));
+    await archive.put([under(join(root, "src")), under("old")]);
+    await archive.forget({ documents: ["note"] });
+    mkdirSync(join(root, ".git"));
+    await archive.aliases({ project: "old", target: "new" });
+    const receipts = await archive.put([join(root, "src"), "new", "unrelated"].map(under));
+    expect(receipts.map(({ status }) => status)).toEqual(["forgotten", "forgotten", "stored"]);
+  });
+
   it("refuses a request that selects everything by saying nothing", async () => {
     await expect((await localArchive()).forget({ project: null, dryRun: false })).rejects.toThrow("says nothing");
+  });
+});
+
+describe("forget and a text that comes in parts", () => {
+  const { text, ...fields } = doc("long", `${SECRET}${" ".repeat(9 * 2 ** 20)}`);
+  const send = (call) => Effect.runPromise(sendDocuments(call, [{ fields, text, size: text.length }]));
+  /** A client that does something else before its second part. */
+  const pausing = (call, meanwhile) => {
+    let parts = 0;
+    return (name, ...rest) =>
+      Effect.zipRight(name === "stagePart" && ++parts === 2 ? meanwhile : Effect.void, call(name, ...rest));
+  };
+
+  it("frees the parts of a client that died, though it selects nothing", async () => {
+    const { archive, call, store } = await importing();
+    await expect(send(pausing(call, Effect.interrupt))).rejects.toThrow();
+    expect(filesHolding(store, SECRET)).not.toEqual([]);
+    expect(await archive.forget({ project: "p" })).toMatchObject({ forgotten: 0 });
+    await archive.compact();
+    expect(filesHolding(store, SECRET)).toEqual([]);
+  });
+
+  it("frees the parts that an earlier owner of the store took", async () => {
+    const store = tempStore();
+    await openInProcess(store).pipe(
+      Effect.tap((call) => call("stagePart", { upload: "cut", offset: 0 }, Buffer.from(text.slice(0, 2 ** 20)))),
+      Effect.scoped,
+      Effect.runPromise,
+    );
+    expect(filesHolding(store, SECRET)).not.toEqual([]);
+    expect(await recallgate(["forget", "--project", "p", "--store", store])).toMatchObject({ code: 0 });
+    expect(filesHolding(store, SECRET)).toEqual([]);
+  });
+
+  it("takes no part of a forgotten text, so that no interruption leaves one", async () => {
+    const { archive, call, store } = await importing();
+    await send(call);
+    await archive.forget({ project: "p" });
+    await archive.compact();
+    expect(await send(pausing(call, Effect.interrupt))).toEqual([{ status: "forgotten" }]);
+    expect(filesHolding(store, SECRET)).toEqual([]);
+  });
+
+  it.each([
+    ["goes on meanwhile", Effect.forkDaemon],
+    ["pauses until it has ended", (forgetting) => forgetting],
+  ])("lets another client's upload succeed that %s", async (_, run) => {
+    const { archive, call, texts } = await importing();
+    let forgetting: Promise<unknown>;
+    const forget = Effect.promise(() => {
+      forgetting = archive.forget({ project: "other" }).then(() => archive.compact());
+      return forgetting;
+    });
+    expect(await send(pausing(call, run(forget)))).toMatchObject([{ status: "stored" }]);
+    await forgetting;
+    expect((await texts()).map((stored) => stored === text)).toEqual([true]);
   });
 });
 
