@@ -1,7 +1,8 @@
 /** The archive's typed client, as Effects. It is the same whether a daemon or this process owns the store. */
-import { Effect, Either, type Scope, type Stream } from "effect";
+import { Effect, Either, Scope, type Stream } from "effect";
 import type { Call } from "../archive/call.js";
 import { daemonClient } from "../archive/daemon/client.js";
+import { isReadOnly } from "../archive/store/folder.js";
 import { loadNative } from "../archive/store/native-module.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { InputOf, MethodName, ResultOf } from "../schemas/archive/protocol.js";
@@ -77,12 +78,30 @@ export interface ConnectOptions {
   readonly idleMs?: number | undefined;
 }
 
+const openCalls = (store: string): Effect.Effect<Call, ArchiveError, Scope.Scope> =>
+  Effect.flatMap(
+    loadNative(store, () => import("../archive/in-process.js")),
+    ({ openInProcess }) => openInProcess(store),
+  );
+
+/** No daemon can be started for a read-only store, so unless one runs, the first call opens it in this process. */
+const readOnlyCalls = (store: string): Effect.Effect<Call, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const [scope, daemon] = [yield* Effect.scope, yield* daemonClient({ store, start: false, idleMs: 0 })];
+    const chosen = yield* Effect.as(daemon("aliases", null), daemon).pipe(
+      Effect.catchTag("DaemonError", () => Scope.extend(openCalls(store), scope)),
+      Effect.cached,
+    );
+    return (name, request, bytes) => Effect.flatMap(chosen, (call) => call(name, request, bytes));
+  });
+
 /** The protocol itself, for the parts of recallgate that add calls to it. */
 export const connectCalls = ({
   store = defaultStore(),
   start = true,
   idleMs = defaultIdleMs(),
-}: ConnectOptions = {}): Effect.Effect<Call, never, Scope.Scope> => daemonClient({ store, start, idleMs });
+}: ConnectOptions = {}): Effect.Effect<Call, never, Scope.Scope> =>
+  Effect.suspend(() => (start && isReadOnly(store) ? readOnlyCalls(store) : daemonClient({ store, start, idleMs })));
 
 /** A client of the store's daemon, which is started at the first call if none runs. */
 export const connectArchive = (options?: ConnectOptions): Effect.Effect<Archive, never, Scope.Scope> =>
@@ -90,7 +109,4 @@ export const connectArchive = (options?: ConnectOptions): Effect.Effect<Archive,
 
 /** Opens the store in this process, without a daemon. No other process can reach it until the scope closes. */
 export const openArchive = (store: string): Effect.Effect<Archive, ArchiveError, Scope.Scope> =>
-  loadNative(store, () => import("../archive/in-process.js")).pipe(
-    Effect.flatMap(({ openInProcess }) => openInProcess(store)),
-    Effect.map(archiveOver),
-  );
+  Effect.map(openCalls(store), archiveOver);

@@ -13,6 +13,14 @@ export type {
   SearchResult,
   Status,
 } from "../schemas/archive/results.js";
+export type {
+  BackedUp,
+  DamageFinding,
+  LostDocument,
+  Repaired,
+  Restored,
+  Verification,
+} from "../schemas/archive/upkeep.js";
 export type { CodeSymbol, SymbolChange } from "../schemas/compiler/code.js";
 export { type CompilerError, GitError } from "../schemas/compiler/errors.js";
 export type { Evidence, Memory } from "../schemas/compiler/memory.js";
@@ -29,4 +37,5 @@ export {
 } from "./backend.js";
 export { type Compiler, type CompilerOptions, openCompiler } from "./compiler.js";
 export { type CompilerClient, compile, createCompiler } from "./compiler-promises.js";
-export { type ArchiveClient, connect, stop } from "./promises.js";
+export { type ArchiveClient, backup, connect, repair, restore, stop, verify } from "./promises.js";
+export { backupStore, repairStore, restoreStore, verifyStore } from "./upkeep.js";

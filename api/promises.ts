@@ -3,6 +3,7 @@ import { Cause, Effect, Exit, Scope, Stream } from "effect";
 import { stopDaemon } from "../archive/daemon/client.js";
 import { type Archive, type ConnectOptions, connectArchive } from "./archive.js";
 import { defaultStore } from "./settings.js";
+import { backupStore, repairStore, restoreStore, verifyStore } from "./upkeep.js";
 
 export type Promised<Method> = Method extends (...parameters: infer Given) => Effect.Effect<infer A, unknown>
   ? (...parameters: Given) => Promise<A>
@@ -55,3 +56,8 @@ export const connect = (options?: ConnectOptions): Promise<ArchiveClient> => pro
 
 /** Stops the store's daemon and gives its pid; undefined if none was running. */
 export const stop = (store: string = defaultStore()): Promise<number | undefined> => toPromise(stopDaemon(store));
+
+export const verify: Promised<typeof verifyStore> = promised(verifyStore);
+export const repair: Promised<typeof repairStore> = promised(repairStore);
+export const backup: Promised<typeof backupStore> = promised(backupStore);
+export const restore: Promised<typeof restoreStore> = promised(restoreStore);

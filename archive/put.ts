@@ -107,10 +107,14 @@ const commit = (
       options,
     );
     const outcomes = yield* (yield* Writer).put(yield* place(documents, resolved, projects), options);
-    const { secret } = yield* Identity;
+    const { signingKeys } = yield* Identity;
     return outcomes.map((outcome, at): Receipt => {
       if (outcome.status === "forgotten") return outcome;
-      const locator = toLocator(secret, { sequence: outcome.sequence, start: 0, end: documents[at]?.body.bytes ?? 0 });
+      const locator = toLocator(signingKeys, {
+        sequence: outcome.sequence,
+        start: 0,
+        end: documents[at]?.body.bytes ?? 0,
+      });
       return { status: outcome.status, version: outcome.version, locator };
     });
   });

@@ -31,7 +31,7 @@ const readShortfall = jsonReader(
 
 const shortfalls: Effect.Effect<Pick<Status, "partial" | "skipped" | "shortfalls">, StoreError, Parts> = Effect.gen(
   function* () {
-    const [rocks, records, states, { secret }] = yield* Effect.all([Rocks, Records, Liveness, Identity]);
+    const [rocks, records, states, { signingKeys }] = yield* Effect.all([Rocks, Records, Liveness, Identity]);
     const entries = Chunk.toReadonlyArray(yield* Stream.runCollect(rocks.index.scan(under(INDEX_PREFIX.shortfall))));
     const all = yield* decoding(rocks, "an index outcome", () => entries.map(({ value }) => readShortfall(value)));
     const current = all.filter(({ sequence }) => !states.isRetired(sequence));
@@ -48,7 +48,7 @@ const shortfalls: Effect.Effect<Pick<Status, "partial" | "skipped" | "shortfalls
           {
             documentId: record.fields.id,
             project: record.fields.project,
-            locator: wholeLocator(secret, record),
+            locator: wholeLocator(signingKeys, record),
             outcome,
             indexedBytes,
           },
@@ -85,7 +85,7 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
       ...(indexer.isMerging() ? ["merging" as const] : []),
       ...(compactor.isCompacting() ? ["compacting" as const] : []),
     ],
-    ...(yield* shortfalls),
+    ...(yield* indexer.mending(shortfalls)),
     rssBytes: process.memoryUsage.rss(),
     diskBytes: yield* diskBytes(rocks.store),
     ...(yield* diskWarning(rocks.store)),

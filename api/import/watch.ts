@@ -1,6 +1,7 @@
 /** Keeps a store up with the transcripts that agents are writing. */
 import { Effect, Fiber, type Scope } from "effect";
 import type { Call } from "../../archive/call.js";
+import { notesGeneration } from "../../archive/transcripts/ledger.js";
 import { type ImportFile, listFiles } from "./files.js";
 import { type ImportOptions, importFiles } from "./import.js";
 
@@ -36,15 +37,19 @@ export const watchTranscripts = (
     const totals = { documents: 0, skippedLines: 0 };
     let condition: Pick<WatchState, "state" | "problem"> = { state: "importing" };
     let seen = new Set<string>();
+    let generation: string | undefined;
 
     const look = Effect.gen(function* () {
       const { files } = listFiles(paths);
+      // A store that was restored may lack what was seen.
+      if (generation !== notesGeneration(options.store)) seen.clear();
       const changed = files.filter((file) => !seen.has(stampOf(file))).map((file) => ({ ...file, named: false }));
       condition = { state: "importing" };
       const report = yield* importFiles(call, { files: changed, unreadable: [] }, { ...options, automatic: true });
       totals.documents += report.documents;
       totals.skippedLines += report.skippedLines;
       seen = new Set(files.map(stampOf));
+      generation = notesGeneration(options.store);
       condition = { state: "current" };
     }).pipe(
       Effect.catchAll((error) =>

@@ -53,8 +53,8 @@ const listen = (
     ({ server }) => Effect.sync(() => server.close()),
   );
 
-/** Serves until it is stopped, idle or without its socket. Fails if a write, a sync or the index has. */
-export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Effect<void, ArchiveError> =>
+/** Serves until it is stopped, idle or without its socket, and says which. Fails if a write, a sync or the index has. */
+export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Effect<string, ArchiveError> =>
   Effect.gen(function* () {
     // Scopes close in reverse, so a client that sees its socket close knows that the store is free.
     const connections = yield* FiberSet.make();
@@ -106,9 +106,10 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
         const isBusy =
           (yield* FiberSet.size(calls)) > 0 || indexer.backlog() > 0 || indexer.isMerging() || compactor.isCompacting();
         if (isBusy || seen !== callCount) quietSince = now;
-        else if (idleMs > 0 && now - quietSince >= idleMs) return;
+        else if (idleMs > 0 && now - quietSince >= idleMs) return `it had no call for ${idleMs / 1000} s`;
         seen = callCount;
       }
+      return "its socket or its store was removed";
     });
     // A full disk must not turn a due compaction into a daemon that can never stay up.
     const housekeeping = enforceRetention.pipe(
@@ -119,7 +120,7 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
 
     yield* Effect.forkScoped(housekeeping);
     yield* onReady(address);
-    yield* Deferred.await(stopped).pipe(
+    return yield* Effect.as(Deferred.await(stopped), "it was asked to stop").pipe(
       Effect.raceFirst(untilIdle),
       Effect.raceFirst(writer.failure),
       Effect.raceFirst(indexer.failure),

@@ -2,6 +2,7 @@
 import { Cause, Effect, Exit, Fiber, Option, Schema } from "effect";
 import { Startup } from "../../schemas/archive/envelopes.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
+import { messageOf } from "../../schemas/message.js";
 import { loadNative } from "../store/native-module.js";
 import { DAEMON_MIB, keepLean } from "./memory.js";
 
@@ -30,12 +31,36 @@ const daemon = Effect.runFork(
   ),
 );
 
+/** Undefined for a daemon that found the store taken, which is how all but one of several that start together end. */
+let ending: string | undefined = "it was left waiting for something that could no longer happen";
+let signalled = "a signal";
+process.exitCode = 1;
+process.on("uncaughtExceptionMonitor", (error) => {
+  ending = `of an internal error: ${messageOf(error)}`;
+});
+// Standard error is the store's daemon.log.
+process.on(
+  "exit",
+  () => ending && console.error(`${new Date().toISOString()} pid ${process.pid} ended, because ${ending}`),
+);
+
 daemon.addObserver((exit) => {
-  if (Exit.isSuccess(exit) || Exit.isInterrupted(exit)) return;
-  process.exitCode = 1;
+  if (Exit.isSuccess(exit) || Exit.isInterrupted(exit)) {
+    process.exitCode = 0;
+    ending = Exit.isSuccess(exit) ? exit.value : `it got ${signalled}`;
+    return;
+  }
   const error = Option.getOrUndefined(Cause.failureOption(exit.cause));
   if (error && !isReady) tellClient(error);
-  else console.error(`${new Date().toISOString()} ${error?.message ?? Cause.pretty(exit.cause)}`);
+  ending =
+    error?.reason === "locked" && !isReady
+      ? undefined
+      : (error?.message ?? `of an internal error: ${Cause.pretty(exit.cause)}`);
 });
 
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => Effect.runFork(Fiber.interrupt(daemon)));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.once(signal, () => {
+    signalled = signal;
+    Effect.runFork(Fiber.interrupt(daemon));
+  });
+}

@@ -36,7 +36,7 @@ interface Inquiry {
   readonly wording: Wording;
   readonly subject: Subject;
   readonly compounds: ReadonlyArray<Compound>;
-  readonly secret: Buffer;
+  readonly identity: Identity["Type"];
 }
 
 const MOST_MARKED = 3;
@@ -56,7 +56,7 @@ const silence = (route: Route, reason: HintReason, confidence = 0): Decided => (
 });
 
 const disclose = (
-  { asked, branch, wording, subject, compounds, secret }: Inquiry,
+  { asked, branch, wording, subject, compounds, identity }: Inquiry,
   best: Evidence,
   evidence: ReadonlyArray<Evidence>,
   restatements: ReadonlyArray<Evidence>,
@@ -71,16 +71,16 @@ const disclose = (
   if (alike.some((one) => wasShown(branch, asked, nameOf(one)))) return silence(route, "repeated", confidence);
   const chosen = alike.find(({ source }) => !isTooOld(asked, source.record.fields));
   if (chosen === undefined) return silence(route, "too-old", confidence);
-  const hint = disclosureOf(secret, chosen.source, weightsOf(subject), route, tokensLeft(branch, asked));
+  const hint = disclosureOf(identity.signingKeys, chosen.source, weightsOf(subject), route, tokensLeft(branch, asked));
   if (hint === undefined) return silence(route, "budget", confidence);
   return { route, hint, reason: "evidence", confidence, source: chosen.source.record, shows: [nameOf(chosen)] };
 };
 
 const mark = (
-  { asked, branch, secret }: Pick<Inquiry, "asked" | "branch" | "secret">,
+  { asked, branch, identity }: Pick<Inquiry, "asked" | "branch" | "identity">,
   recurring: ReadonlyArray<Recurring>,
 ): Decided => {
-  const nameOf = ({ keys }: Recurring): string => digestOf(secret, keys.join(" ")).toString("base64", 0, 9);
+  const nameOf = ({ keys }: Recurring): string => digestOf(identity.secret, keys.join(" ")).toString("base64", 0, 9);
   const obstacles: ReadonlyArray<readonly [HintReason, (phrase: Recurring) => boolean]> = [
     ["visible", ({ holders }) => holders.some(({ record }) => isVisible(asked, record.fields))],
     ["too-old", ({ holders }) => holders.every(({ record }) => isTooOld(asked, record.fields))],
@@ -123,7 +123,7 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
     const { past, present, asks, chore } = wording;
     if (past === undefined && (asks === undefined ? present && chore : present || chore))
       return silence("current", "no-need");
-    const [{ secret }, states, projects] = yield* Effect.all([Identity, Liveness, Projects]);
+    const [identity, states, projects] = yield* Effect.all([Identity, Liveness, Projects]);
     const conversation = {
       projects: projects.namesOf(asked.project),
       kinds: ["message"],
@@ -136,9 +136,9 @@ export const decide = (asked: Asked, branch: Branch): Effect.Effect<Decided, Sto
         const turns: Searched = { view: searched.view, filters: filtersFor(searched.view, states, conversation) };
         const subject = yield* subjectOf(searched, asked.message, wording.focus);
         const named = recurringIn(turns, asked, subject, present || chore);
-        if (past === undefined && asks === undefined) return mark({ asked, branch, secret }, yield* named);
+        if (past === undefined && asks === undefined) return mark({ asked, branch, identity }, yield* named);
         const compounds = yield* compoundsIn(searched, wording.focus, subject);
-        const inquiry = { asked, branch, wording, subject, compounds, secret };
+        const inquiry = { asked, branch, wording, subject, compounds, identity };
         const weigh = (sources: ReadonlyArray<Source>): ReadonlyArray<Evidence> =>
           evidenceIn(sources, asked, wording, subject, compounds);
         const evidence = weigh(yield* sourcesFor(searched, turns, edgesOf(asked.message), subject, compounds));

@@ -3,6 +3,7 @@ import type { Hint, Route } from "../../schemas/archive/hints.js";
 import { delimit } from "../../text/delimit.js";
 import { toLocator } from "../search/locator.js";
 import type { WindowText } from "../search/window-texts.js";
+import type { SigningKeys } from "../store/identity.js";
 import { excerptOf, type Span } from "./excerpt.js";
 import { isToolOutput } from "./standing.js";
 import { tokenBound } from "./token-bound.js";
@@ -12,11 +13,11 @@ const LEAST_ROOM = 24;
 
 const OUTDATED = "may be outdated; check the current state";
 
-const blockOf = (secret: Buffer, source: WindowText, { start, end }: Span, route: Route): Hint => {
+const blockOf = (signingKeys: SigningKeys, source: WindowText, { start, end }: Span, route: Route): Hint => {
   const { record, text } = source;
   const { id, createdAt, author, role, kind } = record.fields;
   const byteAt = (at: number): number => source.start + Buffer.byteLength(text.slice(0, at));
-  const locator = toLocator(secret, { sequence: record.sequence, start: byteAt(start), end: byteAt(end) });
+  const locator = toLocator(signingKeys, { sequence: record.sequence, start: byteAt(start), end: byteAt(end) });
   const before = source.start > 0 || text.slice(0, start).trim() !== "" ? "…" : "";
   const after = source.end < record.body.bytes || text.slice(end).trim() !== "" ? "…" : "";
   const block = delimit(before + text.slice(start, end) + after, {
@@ -30,16 +31,16 @@ const blockOf = (secret: Buffer, source: WindowText, { start, end }: Span, route
 
 /** Undefined if the budget has no room for one. */
 export const disclosureOf = (
-  secret: Buffer,
+  signingKeys: SigningKeys,
   source: WindowText,
   weights: ReadonlyMap<string, number>,
   route: Route,
   budget: number,
 ): Hint | undefined => {
   // The locator and the escapes depend on the cut, so the room is found by trying.
-  for (let room = budget - blockOf(secret, source, { start: 0, end: 0 }, route).tokens; room >= LEAST_ROOM; ) {
+  for (let room = budget - blockOf(signingKeys, source, { start: 0, end: 0 }, route).tokens; room >= LEAST_ROOM; ) {
     const span = excerptOf(source.text, weights, room);
-    const hint = blockOf(secret, source, span, route);
+    const hint = blockOf(signingKeys, source, span, route);
     if (hint.tokens <= budget) return span.end > span.start ? hint : undefined;
     room -= hint.tokens - budget;
   }

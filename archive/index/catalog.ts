@@ -74,11 +74,9 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
           ),
         );
 
-    const clear = Effect.map(rocks.index.clear, () => show([], 0));
-
     const load = Effect.gen(function* () {
       const found = yield* stored.read;
-      if (found?.format !== INDEX_FORMAT) return false;
+      if (found?.format !== INDEX_FORMAT) return yield* rocks.index.clear;
       const headers = yield* rocks.index.get(found.segments.map(headerKey));
       const segments = yield* decoding(rocks, "a segment", () =>
         found.segments.map((id, at) => decodeHeader(id, headers[at] ?? new Uint8Array(0))),
@@ -88,16 +86,16 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
       for (const [at, id] of bounds.slice(0, -1).entries()) {
         yield* deleteAll({ gt: blockKey(id, 0xffffffff), lt: blockKey(bounds[at + 1] ?? 0, 0) });
       }
-      return true;
     });
-    if (
-      !(yield* Effect.catchIf(
-        load,
-        (error) => error.reason === "corrupt",
-        () => Effect.succeed(false),
-      ))
-    )
-      yield* clear;
+    const clear = Effect.zipRight(
+      Effect.sync(() => show([], 0)),
+      rocks.dropIndex,
+    );
+    yield* Effect.catchIf(
+      load,
+      (error) => error.reason === "corrupt",
+      () => clear,
+    );
 
     return {
       view: () => view,

@@ -11,10 +11,15 @@ import { connect, type Peer, type WorkerCalls } from "./thread-calls.js";
 
 export class IndexWorker extends Context.Tag("IndexWorker")<
   IndexWorker,
-  <Name extends keyof WorkerCalls>(
-    name: Name,
-    ...parameters: Parameters<WorkerCalls[Name]>
-  ) => Effect.Effect<Awaited<ReturnType<WorkerCalls[Name]>>, StoreError>
+  {
+    /** Once a call has failed, so do all later ones, until `reset`. */
+    readonly call: <Name extends keyof WorkerCalls>(
+      name: Name,
+      ...parameters: Parameters<WorkerCalls[Name]>
+    ) => Effect.Effect<Awaited<ReturnType<WorkerCalls[Name]>>, StoreError>;
+    /** Ends the thread, and with it all that it has not sealed. No call may be under way. */
+    readonly reset: Effect.Effect<void>;
+  }
 >() {}
 
 export const readBlocks = (
@@ -26,7 +31,7 @@ export const readBlocks = (
   rocks.index.get(Array.from({ length: count }, (_, at) => blockKey(segment, first + at))).pipe(
     Effect.filterOrFail(
       (blocks) => blocks.every((block) => block !== null),
-      () => rocks.corrupt(`segment ${segment} of the index lacks a block; run recallgate reindex`),
+      () => rocks.indexDamage(`segment ${segment} of the index lacks a block`),
     ),
   );
 
@@ -71,12 +76,13 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
     const end = async (): Promise<void> => {
       const ending = running;
       running = undefined;
+      isHolding = false;
       await ending?.thread.terminate();
     };
     const idle = setTimeout(() => calls === 0 && !isHolding && end(), IDLE_MS).unref();
     yield* Effect.addFinalizer(() => Effect.promise(() => end().finally(() => clearTimeout(idle))));
 
-    return (name, ...parameters) =>
+    const call: IndexWorker["Type"]["call"] = (name, ...parameters) =>
       Effect.tryPromise({
         try: () => {
           running ??= start();
@@ -89,5 +95,6 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
         },
         catch: (error) => (error instanceof StoreError ? error : rocks.failed(error)),
       });
+    return { call, reset: Effect.promise(end) };
   }),
 );

@@ -5,6 +5,7 @@ import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
 import { consumeOutbox } from "../store/outbox.js";
 import type { Records } from "../store/records.js";
+import { IndexDamage, Rocks } from "../store/rocks.js";
 import { Writer } from "../store/writer.js";
 import { Catalog } from "./catalog.js";
 import { addDigests } from "./digest.js";
@@ -24,8 +25,13 @@ export class Indexer extends Context.Tag("Indexer")<
     readonly settle: Effect.Effect<void, StoreError>;
     /** Catches up, and rewrites every segment that holds a retired document. */
     readonly purge: Effect.Effect<void, StoreError>;
-    /** Drops the index and builds it again from the records. Searches meanwhile say that it is behind. */
+    /**
+     * Drops the index and builds it again from the records. Searches meanwhile say that it is behind. Where the records
+     * are damaged it fails first, and the index stays.
+     */
     readonly rebuild: Effect.Effect<void, StoreError>;
+    /** If `work` meets damage in the index, starts a new index and runs it once more. */
+    readonly mending: <A, R>(work: Effect.Effect<A, StoreError, R>) => Effect.Effect<A, StoreError, R>;
     /** A hash of everything that the index holds of current and expired versions, however it is cut into segments. */
     readonly digest: Effect.Effect<string, StoreError>;
     readonly isMerging: () => boolean;
@@ -40,141 +46,160 @@ export class Indexer extends Context.Tag("Indexer")<
  */
 const GATHER = { pause: Duration.millis(100), mostPauses: 4, mostWrites: 2000 };
 
-export const layer: Layer.Layer<Indexer, never, Catalog | IndexWorker | Writer | Records | Liveness> = Layer.scoped(
-  Indexer,
-  Effect.gen(function* () {
-    const [catalog, worker, writer, states] = yield* Effect.all([Catalog, IndexWorker, Writer, Liveness]);
-    const context = yield* Effect.context<Records | Liveness>();
-    const [feeding, merging] = yield* Effect.all([Effect.makeSemaphore(1), Effect.makeSemaphore(1)]);
-    const [hurry, published] = yield* Effect.all([Effect.makeLatch(false), Effect.makeLatch(true)]);
-    const failed = yield* Deferred.make<never, StoreError>();
-    const waiters = new Map<Deferred.Deferred<void>, Sequence>();
-    /** The worker has seen the records up to here, though it may not have sealed them. */
-    let fed = catalog.view().through;
+export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | Writer | Records | Liveness> =
+  Layer.scoped(
+    Indexer,
+    Effect.gen(function* () {
+      const [rocks, catalog, { call: worker, reset }, writer, states] = yield* Effect.all([
+        Rocks,
+        Catalog,
+        IndexWorker,
+        Writer,
+        Liveness,
+      ]);
+      const context = yield* Effect.context<Records | Liveness>();
+      const [feeding, merging] = yield* Effect.all([Effect.makeSemaphore(1), Effect.makeSemaphore(1)]);
+      const [hurry, published] = yield* Effect.all([Effect.makeLatch(false), Effect.makeLatch(true)]);
+      const failed = yield* Deferred.make<never, StoreError>();
+      const waiters = new Map<Deferred.Deferred<void>, Sequence>();
+      /** The worker has seen the records up to here, though it may not have sealed them. */
+      let fed = catalog.view().through;
 
-    const publish = Effect.gen(function* () {
-      if (fed > catalog.view().through) yield* catalog.append(yield* worker("seal"), fed);
-      for (const [waiter, target] of waiters)
-        if (target <= fed && waiters.delete(waiter)) Deferred.unsafeDone(waiter, Effect.void);
-      published.unsafeOpen();
-    });
+      const publish = Effect.gen(function* () {
+        if (fed > catalog.view().through) yield* catalog.append(yield* worker("seal"), fed);
+        for (const [waiter, target] of waiters)
+          if (target <= fed && waiters.delete(waiter)) Deferred.unsafeDone(waiter, Effect.void);
+        published.unsafeOpen();
+      });
 
-    const isAwaited = (): boolean => [...waiters.values()].some((target) => target <= fed);
+      const isAwaited = (): boolean => [...waiters.values()].some((target) => target <= fed);
 
-    const feed = Effect.gen(function* () {
-      const target = states.last;
-      if (target === fed) return yield* publish;
-      yield* consumeOutbox(fed, target, ({ pieces, through }) =>
+      const feed = Effect.gen(function* () {
+        const target = states.last;
+        if (target === fed) return yield* publish;
+        yield* consumeOutbox(fed, target, ({ pieces, through }) =>
+          Effect.gen(function* () {
+            const isFull = yield* worker("add", pieces);
+            if (through === undefined) return;
+            fed = through;
+            if (isFull || isAwaited()) yield* publish;
+          }),
+        ).pipe(Effect.provide(context));
+        fed = target;
+        if (isAwaited()) yield* publish;
+      });
+
+      /** Counts the indexes that were dropped. */
+      let generation = 0;
+      const drop = (unwanted: number): Effect.Effect<void, StoreError> =>
         Effect.gen(function* () {
-          const isFull = yield* worker("add", pieces);
-          if (through === undefined) return;
-          fed = through;
-          if (isFull || isAwaited()) yield* publish;
-        }),
-      ).pipe(Effect.provide(context));
-      fed = target;
-      if (isAwaited()) yield* publish;
-    });
+          if (generation !== unwanted) return;
+          yield* rocks.checkRecordFiles;
+          generation++;
+          yield* reset;
+          fed = 0;
+          yield* catalog.clear;
+          writer.appended.unsafeOpen();
+        }).pipe(Effect.uninterruptible, merging.withPermits(1), feeding.withPermits(1));
 
-    const gather = Effect.gen(function* () {
-      for (let pauses = 0, seen = -1; pauses < GATHER.mostPauses && seen < states.last; pauses++) {
-        seen = states.last;
-        if (waiters.size > 0 || seen - fed >= GATHER.mostWrites) return;
-        yield* Effect.timeoutOption(hurry.await, GATHER.pause);
-      }
-    });
+      const mending: Indexer["Type"]["mending"] = (work) =>
+        Effect.suspend(() => {
+          const used = generation;
+          return Effect.catchIf(
+            work,
+            (error) => error instanceof IndexDamage,
+            () => Effect.zipRight(drop(used), work),
+          );
+        });
 
-    const feedForever = Effect.forever(
-      Effect.gen(function* () {
-        if (states.last === catalog.view().through) yield* writer.appended.await;
-        writer.appended.unsafeClose();
-        yield* gather;
-        hurry.unsafeClose();
-        yield* feeding.withPermits(1)(feed);
-      }),
-    );
-
-    const withoutRetired = (segment: Segment): MergeInput => ({
-      segment,
-      keep: new Uint8Array(segment.columns.sequence.map((sequence) => Number(!states.isRetired(sequence)))),
-    });
-
-    let merges = 0;
-    const merge = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
-      Effect.acquireUseRelease(
-        Effect.sync(() => merges++),
-        () => Effect.flatMap(worker("merge", inputs.map(withoutRetired)), (merged) => catalog.replace(inputs, merged)),
-        () => Effect.sync(() => merges--),
-      );
-
-    const mergeWhileDue = merging.withPermits(1)(
-      Effect.gen(function* () {
-        for (
-          let due = chooseMerge(catalog.view().segments);
-          due.length > 0;
-          due = chooseMerge(catalog.view().segments)
-        ) {
-          yield* merge(due);
+      const gather = Effect.gen(function* () {
+        for (let pauses = 0, seen = -1; pauses < GATHER.mostPauses && seen < states.last; pauses++) {
+          seen = states.last;
+          if (waiters.size > 0 || seen - fed >= GATHER.mostWrites) return;
+          yield* Effect.timeoutOption(hurry.await, GATHER.pause);
         }
-      }),
-    );
-    let isDamaged = false;
-    const mergeForever = Effect.forever(Effect.all([published.await, published.close, mergeWhileDue])).pipe(
-      Effect.tapError(({ reason }) =>
-        Effect.sync(() => {
-          isDamaged = reason === "corrupt";
+      });
+
+      const feedForever = Effect.forever(
+        Effect.gen(function* () {
+          if (states.last === catalog.view().through) yield* writer.appended.await;
+          writer.appended.unsafeClose();
+          yield* gather;
+          hurry.unsafeClose();
+          yield* mending(feeding.withPermits(1)(feed));
         }),
-      ),
-    );
-
-    yield* Effect.all([feedForever, mergeForever], { concurrency: 2 }).pipe(
-      // A merge that meets damage would fail again at every start. Without an index, the next start builds a new one.
-      Effect.tapError(() => (isDamaged ? catalog.clear : Effect.void)),
-      Effect.catchAllCause((cause) => Deferred.failCause(failed, cause)),
-      Effect.forkScoped,
-    );
-
-    const catchUp = Effect.gen(function* () {
-      if (catalog.view().through >= states.last) return;
-      const waiter = yield* Deferred.make<void>();
-      waiters.set(waiter, states.last);
-      hurry.unsafeOpen();
-      writer.appended.unsafeOpen();
-      yield* Effect.raceFirst(Deferred.await(waiter), Deferred.await(failed)).pipe(
-        Effect.ensuring(Effect.sync(() => waiters.delete(waiter))),
       );
-    });
 
-    const rewriteRetired = Effect.suspend(() =>
-      Effect.forEach(
-        catalog
-          .view()
-          .segments.filter(({ columns }) => columns.sequence.some((sequence) => states.isRetired(sequence))),
-        (segment) => merge([segment]),
-        { discard: true },
-      ),
-    );
+      const withoutRetired = (segment: Segment): MergeInput => ({
+        segment,
+        keep: new Uint8Array(segment.columns.sequence.map((sequence) => Number(!states.isRetired(sequence)))),
+      });
 
-    const digest = Effect.suspend(() =>
-      Effect.forEach(catalog.view().segments.map(withoutRetired), (input) => worker("digest", input)),
-    ).pipe(Effect.map((sums) => sums.reduce(addDigests, 0).toString(16)));
+      let merges = 0;
+      const merge = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
+        Effect.acquireUseRelease(
+          Effect.sync(() => merges++),
+          () =>
+            Effect.flatMap(worker("merge", inputs.map(withoutRetired)), (merged) => catalog.replace(inputs, merged)),
+          () => Effect.sync(() => merges--),
+        );
 
-    const drop = Effect.gen(function* () {
-      // What the worker holds must not end up in the new index.
-      yield* worker("seal");
-      fed = 0;
-      yield* catalog.clear;
-    });
+      const mergeWhileDue = merging.withPermits(1)(
+        Effect.gen(function* () {
+          for (
+            let due = chooseMerge(catalog.view().segments);
+            due.length > 0;
+            due = chooseMerge(catalog.view().segments)
+          ) {
+            yield* merge(due);
+          }
+        }),
+      );
+      const mergeForever = Effect.forever(Effect.all([published.await, published.close, mending(mergeWhileDue)]));
 
-    return {
-      backlog: () => states.last - catalog.view().through,
-      catchUp,
-      settle: Effect.zipRight(catchUp, mergeWhileDue),
-      purge: Effect.zipRight(catchUp, merging.withPermits(1)(rewriteRetired)),
-      rebuild: Effect.zipRight(Effect.uninterruptible(feeding.withPermits(1)(merging.withPermits(1)(drop))), catchUp),
-      digest: Effect.zipRight(catchUp, merging.withPermits(1)(digest)),
-      isMerging: () => merges > 0,
-      failure: Deferred.await(failed),
-    };
-  }),
-);
+      yield* Effect.all([feedForever, mergeForever], { concurrency: 2 }).pipe(
+        Effect.catchAllCause((cause) => Deferred.failCause(failed, cause)),
+        Effect.forkScoped,
+      );
+
+      const catchUp = Effect.gen(function* () {
+        if (catalog.view().through >= states.last) return;
+        const waiter = yield* Deferred.make<void>();
+        waiters.set(waiter, states.last);
+        hurry.unsafeOpen();
+        writer.appended.unsafeOpen();
+        yield* Effect.raceFirst(Deferred.await(waiter), Deferred.await(failed)).pipe(
+          Effect.ensuring(Effect.sync(() => waiters.delete(waiter))),
+        );
+      });
+
+      const rewriteRetired = Effect.suspend(() =>
+        Effect.forEach(
+          catalog
+            .view()
+            .segments.filter(({ columns }) => columns.sequence.some((sequence) => states.isRetired(sequence))),
+          (segment) => merge([segment]),
+          { discard: true },
+        ),
+      );
+
+      const digest = Effect.suspend(() =>
+        Effect.forEach(catalog.view().segments.map(withoutRetired), (input) => worker("digest", input)),
+      ).pipe(Effect.map((sums) => sums.reduce(addDigests, 0).toString(16)));
+
+      return {
+        backlog: () => states.last - catalog.view().through,
+        catchUp,
+        settle: mending(Effect.zipRight(catchUp, mergeWhileDue)),
+        purge: mending(Effect.zipRight(catchUp, merging.withPermits(1)(rewriteRetired))),
+        rebuild: Effect.zipRight(
+          Effect.suspend(() => drop(generation)),
+          catchUp,
+        ),
+        mending,
+        digest: mending(Effect.zipRight(catchUp, merging.withPermits(1)(digest))),
+        isMerging: () => merges > 0,
+        failure: Deferred.await(failed),
+      };
+    }),
+  );

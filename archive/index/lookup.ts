@@ -45,7 +45,7 @@ const readTable = (
     const read = yield* rocks.index.get(wanted.map(({ segment, block }) => blockKey(segment.id, block)));
     for (const [index, { segment, block, row, at }] of wanted.entries()) {
       const bytes = read[index];
-      if (!bytes) return yield* rocks.corrupt("the index lacks a block; run recallgate reindex");
+      if (!bytes) return yield* rocks.indexDamage("the index lacks a block");
       row[at] = bytes;
       keepBlock(segment, block, bytes);
     }

@@ -19,7 +19,7 @@ const LONG_TEXT = 256 * 1024;
 
 const readOne = (record: StoredRecord): Effect.Effect<ReadonlyArray<ReadBack>, StoreError, Parts> =>
   Effect.gen(function* () {
-    const locator = wholeLocator((yield* Identity).secret, record);
+    const locator = wholeLocator((yield* Identity).signingKeys, record);
     const annotations = (yield* (yield* Records).fields(record))?.annotations ?? [];
     const hash = createHash("sha256");
     for (let skip = 0; ; ) {

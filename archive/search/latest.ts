@@ -68,7 +68,7 @@ function* history(searched: Searched, first: TermId): Generator<Turn> {
 /** A hit for each message of a document that has the relation, the last first. */
 const hitsIn = (sequence: Sequence, relation: Relation): Effect.Effect<ReadonlyArray<Hit>, StoreError, Parts> =>
   Effect.gen(function* () {
-    const [records, { secret }] = yield* Effect.all([Records, Identity]);
+    const [records, { signingKeys }] = yield* Effect.all([Records, Identity]);
     const [record] = yield* records.get([sequence]);
     const fields = record && (yield* records.fields(record));
     if (record === undefined || fields === undefined) return [];
@@ -86,7 +86,7 @@ const hitsIn = (sequence: Sequence, relation: Relation): Effect.Effect<ReadonlyA
       const said = message.text === undefined ? text : Buffer.from(message.text);
       const opening = said.toString("utf8", 0, cutBefore(said, MAX_WINDOW_BYTES / 2));
       hits.push({
-        ...toHit(secret, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 })),
+        ...toHit(signingKeys, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 })),
         ...(role && { role }),
       });
     }

@@ -28,8 +28,8 @@ export const recall = ({
   skip = 0,
 }: RequestOf<"recall">): Effect.Effect<Reply<"recall">, StoreError, Parts> =>
   Effect.gen(function* () {
-    const [{ secret }, records, states] = yield* Effect.all([Identity, Records, Liveness]);
-    const location = fromLocator(secret, locator.trim());
+    const [{ signingKeys }, records, states] = yield* Effect.all([Identity, Records, Liveness]);
+    const location = fromLocator(signingKeys, locator.trim());
     if (location === undefined) return { result: { status: "invalid", provenance: null } };
     const { sequence } = location;
     const successor = states.successor(sequence);
@@ -45,7 +45,7 @@ export const recall = ({
       start,
       end,
       bytes: record.body.bytes,
-      ...(newer && { supersededBy: { documentId: newer.fields.id, locator: wholeLocator(secret, newer) } }),
+      ...(newer && { supersededBy: { documentId: newer.fields.id, locator: wholeLocator(signingKeys, newer) } }),
     });
     if (!states.isLive(sequence, yield* Clock.currentTimeMillis)) {
       if (states.isForgotten(sequence)) return MISSING;

@@ -15,11 +15,11 @@ const DEFAULT_LIMIT = 10;
 export const search = (request: SearchRequest): Effect.Effect<SearchResult, StoreError, Parts> =>
   searching(request, (searched) =>
     Effect.gen(function* () {
-      const { secret } = yield* Identity;
+      const { signingKeys } = yield* Identity;
       const best = yield* rank(searched, parseQuery(request.query), request.limit ?? DEFAULT_LIMIT);
       return {
         hits: best.map((found) => ({
-          ...toHit(secret, found, scoreOf(found.candidate), found.snippet),
+          ...toHit(signingKeys, found, scoreOf(found.candidate), found.snippet),
           ...(request.explain && { explain: found.candidate.parts }),
         })),
       };

@@ -53,3 +53,12 @@ export const textFrom = (body: Body, start: number, end: number, stored: Readonl
   const joined = chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks);
   return joined.subarray(start % CHUNK_BYTES, (start % CHUNK_BYTES) + end - start);
 };
+
+/** Whether a stored value is the chunk that its key names. */
+export const isSoundChunk = (key: Buffer, value: Buffer | null | undefined): boolean => {
+  try {
+    return value ? chunkKey(digestOf(uncompressSync(value))).equals(key) : false;
+  } catch {
+    return false;
+  }
+};

@@ -86,10 +86,12 @@ export class CommitPlan {
     const earlier = head?.d === digest ? head : head && this.head(retryKey(digest));
     // Format 1 did not note what was firsthand.
     if (head && earlier === head && sighting?.firsthand && !head.firsthand) this.noteSighting(key, head, sighting);
-    if (earlier) return { status: "duplicate", sequence: earlier.s, version: earlier.v };
+    if (earlier && !this.states.isLost(earlier.s))
+      return { status: "duplicate", sequence: earlier.s, version: earlier.v };
     const mayBeBarred = head?.forgotten ?? document.tombstones ?? document.relatedHeads;
     if (mayBeBarred && this.isBarred(document)) return { status: "forgotten" };
-    if (sighting === undefined || head?.d === undefined) return this.store(document, head);
+    if (sighting === undefined || head?.d === undefined || this.states.isLost(head.s))
+      return this.store(document, head);
 
     const givesWay = head.copy && !sighting.copy && !this.states.isRetired(head.s);
     if (givesWay) return this.store(document, head);

@@ -4,12 +4,15 @@
  */
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
-import { open, readFile, rm } from "node:fs/promises";
+import { open, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Change } from "./entries.js";
-import { syncFolder } from "./wal-sync.js";
+import { syncFolder } from "./folder.js";
 
+export const JOURNAL = "JOURNAL";
+/** Above this, writing the bytes twice costs more than the cheaper sync saves. */
+export const LARGEST_FRAME = 128 * 1024;
 const FILE_BYTES = 2 * 1024 * 1024;
 /** Every checksum starts from the salt, so that no stored text can pass for a frame once the file is written over. */
 const SALT_BYTES = 4;
@@ -50,20 +53,49 @@ const changesOf = (frame: Buffer): Array<Change> => {
   return changes;
 };
 
-/** The frames up to the first that is not whole. Those at the end may be older ones that were not yet written over. */
-export const readFrames = async (path: string): Promise<ReadonlyArray<Frame>> => {
-  const file = fs.existsSync(path) ? await readFile(path) : Buffer.alloc(0);
+const frameAt = (file: Buffer, at: number, salt: number): (Frame & { readonly end: number }) | undefined => {
+  const end = at + FRAME_HEADER <= file.length ? at + file.readUInt32LE(at + 4) : at;
+  if (end < at + FRAME_HEADER || end > Math.min(file.length, at + LARGEST_FRAME)) return undefined;
+  if (file.readUInt32LE(at) !== crc32(file.subarray(at + 4, end), salt)) return undefined;
+  return { number: file.readUIntLE(at + 8, 6), changes: changesOf(file.subarray(at, end)), end };
+};
+
+const NO_FILE = Buffer.alloc(0);
+
+const saltOf = (file: Buffer): number => (file.length < SALT_BYTES ? 0 : file.readUInt32LE());
+
+export interface Lap {
+  readonly frames: ReadonlyArray<Frame>;
+  /** The number of the last of them, or 0. */
+  readonly last: number;
+  /** The offset after it. */
+  readonly end: number;
+}
+
+/** The frames from the start of the file, as far as they are whole and follow each other. */
+export const leadingFrames = (file: Buffer = NO_FILE): Lap => {
   const frames: Array<Frame> = [];
-  for (let at = SALT_BYTES; at + FRAME_HEADER <= file.length; ) {
-    const frame = file.subarray(at, at + file.readUInt32LE(at + 4));
-    if (frame.length < FRAME_HEADER || frame.readUInt32LE() !== crc32(frame.subarray(4), file.readUInt32LE())) break;
-    frames.push({ number: frame.readUIntLE(8, 6), changes: changesOf(frame) });
-    at += frame.length;
+  for (let [last, end] = [0, SALT_BYTES]; ; ) {
+    const frame = frameAt(file, end, saltOf(file));
+    if (frame === undefined || frame.number <= last) return { frames, last, end };
+    frames.push(frame);
+    [last, end] = [frame.number, frame.end];
   }
-  return frames;
+};
+
+/** Every whole frame in the order of writing: those after damage too, and older ones that were not written over. */
+export const allFrames = (file: Buffer = NO_FILE, salt: number = saltOf(file)): ReadonlyArray<Frame> => {
+  const frames: Array<Frame> = [];
+  for (let at = SALT_BYTES; at < file.length; ) {
+    const frame = frameAt(file, at, salt);
+    if (frame) frames.push(frame);
+    at = frame?.end ?? at + 1;
+  }
+  return frames.sort((one, other) => one.number - other.number);
 };
 
 export interface JournalFile {
+  readonly salt: number;
   readonly hasRoom: (bytes: number) => boolean;
   /** On disk when it returns. It blocks, because a trip to the thread pool and back takes as long as a fast sync. */
   readonly append: (frame: Frame) => void;
@@ -85,9 +117,10 @@ export const createJournalFile = async (path: string): Promise<JournalFile> => {
   }
   let end = SALT_BYTES;
   return {
+    salt: saltOf(salt),
     hasRoom: (bytes) => end + bytes <= FILE_BYTES,
     append: (frame) => {
-      const bytes = encode(frame, salt.readUInt32LE());
+      const bytes = encode(frame, saltOf(salt));
       for (let at = 0; at < bytes.length; ) at += fs.writeSync(handle.fd, bytes, at, bytes.length - at, end + at);
       fs.fdatasyncSync(handle.fd);
       end += bytes.length;

@@ -75,3 +75,18 @@ export const tombstoneKey = (name: string): Buffer =>
 export const traceKey = (trace: string): Buffer => prefixed(PREFIX.tombstone, Buffer.from(trace, "base64"));
 
 export const settingKey = (name: string): Buffer => prefixed(PREFIX.setting, Buffer.from(name));
+
+const NUMBERED_KEY_BYTES = 5;
+const NUMBERED: ReadonlyArray<string> = [PREFIX.record, PREFIX.details, PREFIX.state];
+const PREFIXES: ReadonlyArray<string> = Object.values(PREFIX);
+/** The index shares some letters, but its keys are shorter than this. */
+const SHORTEST_DIGEST_KEY = 10;
+
+export const prefixOf = (key: Uint8Array): string => String.fromCharCode(key[0] ?? 0);
+
+/** Whether some bytes have the form of a key of the records. */
+export const isRecordsKey = (key: Uint8Array): boolean => {
+  const prefix = prefixOf(key);
+  if (NUMBERED.includes(prefix)) return key.length === NUMBERED_KEY_BYTES;
+  return prefix === PREFIX.setting || (PREFIXES.includes(prefix) && key.length >= SHORTEST_DIGEST_KEY);
+};

@@ -11,17 +11,20 @@ import { Rocks } from "./rocks.js";
 export type State =
   | { readonly is: "expiring"; readonly at: number }
   | { readonly is: "superseded"; readonly by: Sequence }
-  | { readonly is: "forgotten" };
+  | { readonly is: "forgotten" }
+  /** A repair could not save it. Unlike a forgotten version, it may be stored again. */
+  | { readonly is: "lost" };
 
 const LIVE = 0;
 const EXPIRING = 1;
 const SUPERSEDED = 2;
 const FORGOTTEN = 3;
+const LOST = 4;
 
 /** A code byte, then the time or the sequence as a double. */
 export const stateChange = (sequence: Sequence, state: State): Change => {
   const value = Buffer.alloc(9);
-  value[0] = { expiring: EXPIRING, superseded: SUPERSEDED, forgotten: FORGOTTEN }[state.is];
+  value[0] = { expiring: EXPIRING, superseded: SUPERSEDED, forgotten: FORGOTTEN, lost: LOST }[state.is];
   value.writeDoubleBE(state.is === "expiring" ? state.at : state.is === "superseded" ? state.by : 0, 1);
   return [stateKey(sequence), value];
 };
@@ -43,7 +46,7 @@ export class VersionStates {
       this.codes = grown;
     }
     this.codes[sequence] = value[0] ?? LIVE;
-    if (value[0] === FORGOTTEN) this.numbers.delete(sequence);
+    if (this.isGone(sequence)) this.numbers.delete(sequence);
     else this.numbers.set(sequence, Buffer.from(value).readDoubleBE(1));
   }
 
@@ -56,7 +59,16 @@ export class VersionStates {
     return this.codes[sequence] === FORGOTTEN;
   }
 
-  /** Superseded or forgotten: no clock can bring it back. */
+  isLost(sequence: Sequence): boolean {
+    return this.codes[sequence] === LOST;
+  }
+
+  /** Forgotten or lost: it has no record. */
+  isGone(sequence: Sequence): boolean {
+    return (this.codes[sequence] ?? LIVE) >= FORGOTTEN;
+  }
+
+  /** Superseded or gone: no clock can bring it back. */
   isRetired(sequence: Sequence): boolean {
     return (this.codes[sequence] ?? LIVE) >= SUPERSEDED;
   }
@@ -70,7 +82,7 @@ export class VersionStates {
     for (let sequence = 1; sequence <= this.last; sequence++) {
       if (this.isLive(sequence, now)) counts.live++;
       else if (this.isForgotten(sequence)) counts.forgotten++;
-      else counts[this.isRetired(sequence) ? "superseded" : "expired"]++;
+      else if (!this.isLost(sequence)) counts[this.isRetired(sequence) ? "superseded" : "expired"]++;
     }
     return counts;
   }
@@ -81,16 +93,14 @@ export class Liveness extends Context.Tag("Liveness")<Liveness, VersionStates>()
 export const layer: Layer.Layer<Liveness, StoreError, Rocks> = Layer.effect(
   Liveness,
   Effect.gen(function* () {
-    const { records } = yield* Rocks;
+    const { records, lastSequence } = yield* Rocks;
     const states = new VersionStates();
     yield* Stream.runForEachChunk(records.scan(under(PREFIX.state)), (entries) =>
       Effect.sync(() => {
         for (const { key, value } of entries) states.apply([key, value]);
       }),
     );
-    // A forgotten version leaves its state behind, so its sequence is not given out again.
-    const lastKeys = yield* Effect.forEach([PREFIX.record, PREFIX.state], (prefix) => records.lastKey(under(prefix)));
-    states.last = Math.max(...lastKeys.map((key) => (key ? numberIn(key) : 0)));
+    states.last = lastSequence;
     return states;
   }),
 );

@@ -1,4 +1,4 @@
-/** The part of `rocksdb-native` that rocks.ts uses. The package has no types of its own. */
+/** The part of `rocksdb-native` that database.ts uses. The package has no types of its own. */
 declare module "rocksdb-native" {
   interface ReadBatch {
     get(key: Uint8Array): Promise<Buffer | null>;

@@ -3,11 +3,12 @@
  * none hears back before that sync has ended. A migration's phase is enforced here, and its authority sealed.
  */
 import { Context, Deferred, Effect, Exit, Layer } from "effect";
-import type { StoreError } from "../../schemas/archive/errors.js";
+import { StoreError } from "../../schemas/archive/errors.js";
 import { Gate } from "../migration/gate.js";
 import type { Origin } from "../migration/phases.js";
 import { CommitPlan, type Outcome, type Prepared } from "./commit-plan.js";
 import type { Change } from "./entries.js";
+import { Identity } from "./identity.js";
 import { decoding } from "./json-value.js";
 import { knownHeads } from "./known-heads.js";
 import { Liveness } from "./liveness.js";
@@ -55,12 +56,13 @@ interface Waiting {
 
 const QUEUE_LENGTH = 256;
 
-export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.scoped(
+export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Gate> = Layer.scoped(
   Writer,
   Effect.gen(function* () {
     const rocks = yield* Rocks;
     const states = yield* Liveness;
     const gate = yield* Gate;
+    let newEpoch: Change | undefined = (yield* Identity).newEpoch;
     const known = yield* knownHeads(rocks, states);
     /**
      * Past `QUEUE_LENGTH` are those that wait for room, and leave if their caller does. A `Queue` and a `Deferred` would
@@ -98,6 +100,8 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
       (changes) =>
         Effect.suspend(() => {
           if (changes.length === 0) return write(changes);
+          if (rocks.isReadOnly)
+            return new StoreError({ store: rocks.store, reason: "read-only", detail: "nothing was written" });
           const isNewWrite = origin === "deliberate" && !preparatory;
           return gate.refusal(origin) ?? (isNewWrite ? gate.sealing(changes, write) : write(changes));
         });
@@ -115,7 +119,9 @@ export const layer: Layer.Layer<Writer, never, Rocks | Liveness | Gate> = Layer.
         const outcomes = yield* decoding(rocks, "the head of a document", () =>
           group.map(({ documents }) => documents.map((document) => plan.add(document))),
         );
-        yield* commitAs(origin, false)(plan.changes);
+        const addsRecords = plan.last > states.last;
+        yield* commitAs(origin, false)(addsRecords && newEpoch ? [newEpoch, ...plan.changes] : plan.changes);
+        if (addsRecords) newEpoch = undefined;
         states.last = plan.last;
         appended.unsafeOpen();
         return outcomes;

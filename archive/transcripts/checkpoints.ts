@@ -38,7 +38,7 @@ export const prepareCheckpoint = (
   return () => {
     if (digest === undefined) return;
     const size = complete ? file.stats.size : undefined;
-    const checkpoint: Checkpoint = { format: 1, identity: ledger.identity(file), digest, size, reading };
+    const checkpoint: Checkpoint = { format: 1, identity: String(file.stats.ino), digest, size, reading };
     ledger.write(file, JSON.stringify(checkpoint), complete);
   };
 };
@@ -46,6 +46,6 @@ export const prepareCheckpoint = (
 /** For a file that has changed. Undefined: read it from its start. */
 export const resumable = (ledger: Ledger, file: ListedFile): Reading | undefined => {
   const checkpoint = Option.getOrUndefined(decode(ledger.read(file)));
-  if (checkpoint?.identity !== ledger.identity(file) || file.stats.size <= (checkpoint.size ?? 0)) return undefined;
+  if (checkpoint?.identity !== String(file.stats.ino) || file.stats.size <= (checkpoint.size ?? 0)) return undefined;
   return digestOf(file.path, checkpoint.reading.after.end) === checkpoint.digest ? checkpoint.reading : undefined;
 };

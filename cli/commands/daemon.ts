@@ -29,6 +29,9 @@ export const command: CliCommand = defineCommand({
         json
           ? Effect.ignore(printJson({ pid: process.pid, store, socket }))
           : note(printable(`Serving ${store} on ${socket}`));
-      yield* runDaemon({ store, idleMs: Math.max(0, idle) * 1000, onReady: announce });
+      const reason = yield* runDaemon({ store, idleMs: Math.max(0, idle) * 1000, onReady: announce }).pipe(
+        Effect.onInterrupt(() => note("Ended, because it got a signal.")),
+      );
+      yield* note(`Ended, because ${reason}.`);
     }),
 });

@@ -40,7 +40,7 @@ export type Reading = typeof Reading.Type;
 
 export const Checkpoint = Schema.Struct({
   format: Schema.Literal(1),
-  /** Of the database that holds the documents, and of the file's place on its disk. */
+  /** Of the file's place on its disk. */
   identity: Schema.String,
   /** Of the bytes that were read. */
   digest: Schema.String,

@@ -21,6 +21,9 @@ export class AdmissionError extends Schema.TaggedError<AdmissionError>()("Admiss
   }
 }
 
+const AFTER_DAMAGE =
+  "; save what it holds with recallgate repair --to DIR, or bring back a backup with recallgate restore DIR";
+
 export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
   reason: Schema.Literal(
     "locked",
@@ -30,6 +33,7 @@ export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
     "disk-full",
     "native-module",
     "migrating",
+    "read-only",
     "io",
   ),
   store: Schema.String,
@@ -44,9 +48,10 @@ export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
       "disk-full": "is on a full disk; free some space and try again",
       "native-module": "cannot be opened, because a native module does not load; install recallgate again",
       migrating: "takes no such write in this phase of its migration",
+      "read-only": "is read-only; to write to it, bring it to another place with recallgate restore DIR",
       io: "failed",
     }[this.reason];
-    return `the store ${this.store} ${problem} (${this.detail})`;
+    return `the store ${this.store} ${problem} (${this.detail})${this.reason === "corrupt" ? AFTER_DAMAGE : ""}`;
   }
 }
 

@@ -28,7 +28,24 @@ describe.skipIf(process.platform === "win32")("the daemon", () => {
     expect(new Set(await Promise.all(answers)).size).toBe(1);
     await vi.waitFor(() => expect(processesNaming(store)).toEqual([]), { timeout: 60_000, interval: 200 });
     expect(existsSync(addressOf(store))).toBe(false);
-    expect(readFileSync(join(store, "daemon.log"), "utf8")).toBe("");
+    expect(readFileSync(join(store, "daemon.log"), "utf8")).toMatch(
+      /^\S+ pid \d+ ended, because it had no call for 5 s\n$/,
+    );
+  });
+
+  it("says in its log why it ended", async () => {
+    const store = tempStore();
+    const archive = await daemonArchive(store);
+    for (const end of [() => stop(store), (pid) => process.kill(pid, "SIGTERM"), () => rmSync(addressOf(store))]) {
+      const { pid } = await archive.status();
+      await end(pid);
+      await untilEnded(pid);
+    }
+    expect(readFileSync(join(store, "daemon.log"), "utf8").match(/because .*/g)).toEqual([
+      "because it was asked to stop",
+      "because it got SIGTERM",
+      "because its socket or its store was removed",
+    ]);
   });
 
   it("starts over a stale socket, and leaves alone a process whose pid lies about", async () => {

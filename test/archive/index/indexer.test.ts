@@ -48,12 +48,12 @@ describe("the indexer", () => {
     expect([published === null, orphan === null]).toEqual([false, true]);
   });
 
-  it("names a lost block, and is whole again after a rebuild", async () => {
+  it.each(["search", "indexDigest"])("builds an index again in which %s misses a block", async (method) => {
     const store = await closedStore();
     await withIndex(store, (index) => index.write([[blockKey(1, 0), null]]));
     const archive = await localArchive(store);
-    await expect(archive.search({ query: "stalled" })).rejects.toThrow(/is damaged.*reindex/);
-    await archive.reindex();
+    const whole = await localArchive(await closedStore());
+    if (method === "indexDigest") expect(await archive.indexDigest()).toBe(await whole.indexDigest());
     expect(idsOf(await archive.search({ query: "stalled" }))).toEqual(["a"]);
   });
 
@@ -73,23 +73,23 @@ describe("the indexer", () => {
     writeFileSync(path, readFileSync(path).fill(7, 200, 20_000));
 
     const archive = await localArchive(store);
-    await archive.reindex();
     expect(idsOf(await archive.search({ query: "w7x7", limit: 1 }))).toEqual(["d7"]);
   });
 
-  it("does not fail at every start on a merge that meets damage", async () => {
+  it("builds an index again in which a merge meets damage", async () => {
     const store = await closedStore();
     await withIndex(store, (index) => index.write([[blockKey(1, 0), null]]));
     const archive = await localArchive(store);
     // An empty search reads no block, and makes a segment of each write.
-    const fillTiers = async () => {
-      for (let at = 0; at < 200; at++) {
-        await archive.put([doc(`d${at}`, "more")]);
-        await archive.search({ query: "" });
-      }
-    };
-    await expect(fillTiers()).rejects.toMatchObject({ reason: "corrupt" });
+    for (let at = 0; at < 40; at++) {
+      await archive.put([doc(`d${at}`, "more")]);
+      await archive.search({ query: "" });
+    }
+    await archive.settle();
     await archive.close();
+    expect((await withIndex(store, (index) => index.get([CATALOG_KEY])))[0].toString()).not.toMatch(
+      /"segments":\[1[,\]]/,
+    );
     expect(idsOf(await (await localArchive(store)).search({ query: "stalled" }))).toEqual(["a"]);
   });
 

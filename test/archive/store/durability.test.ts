@@ -9,11 +9,11 @@ import { tempFolder } from "../../support/files.js";
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Routes every real sync of a file or folder through `around`, and calls `before` ahead of each of the journal. */
+/** Routes every real sync of a file or folder through `around`, and calls `before` ahead of each that blocks. */
 const watchSyncs = (around, before = () => {}) => {
   const syncJournal = plainFs.fdatasyncSync;
   vi.spyOn(plainFs, "fdatasyncSync").mockImplementation((fd) => {
-    before();
+    before(fd);
     syncJournal(fd);
   });
   const open = fs.open;
@@ -82,8 +82,10 @@ describe("a write", () => {
     let synced = Buffer.alloc(0);
     watchSyncs(
       (_path, _handle, sync) => sync(),
-      () => {
-        synced = readFileSync(join(store, "rocksdb", "JOURNAL"));
+      (fd) => {
+        const journal = join(store, "rocksdb", "JOURNAL");
+        if (plainFs.fstatSync(fd).ino === plainFs.statSync(journal, { throwIfNoEntry: false })?.ino)
+          synced = readFileSync(journal);
       },
     );
     const archive = await localArchive(store);

@@ -4,9 +4,13 @@ import { FastCheck as fc } from "effect";
 import RocksDB from "rocksdb-native";
 import { expect, it } from "vitest";
 import { Journal } from "../../../archive/store/journal.js";
+import { Witness } from "../../../archive/store/witness.js";
 import { tempFolder } from "../../support/files.js";
 
 const KEYS = ["a", "b", "c", "d"].map((name) => Buffer.from(name));
+
+const openJournal = (folder, db) =>
+  Journal.open(folder, db, new Witness(folder, { run: 1, count: 0, logs: [], frame: 0, sequence: 0 }));
 
 /** Real RocksDB, which remembers its batches and how many of them a sync has covered. */
 const database = async (batches = []) => {
@@ -27,13 +31,13 @@ const database = async (batches = []) => {
   return state;
 };
 
-/** What a power cut leaves: the journal's file, and RocksDB's batches up to any point past the last sync. */
+/** What a power cut leaves: the journal's file, and any of RocksDB's batches past the last sync, a bit for each. */
 const afterPowerCut = async (folder, db, unsyncedKept, damage = (bytes) => bytes) => {
   const copy = tempFolder();
   if (existsSync(join(folder, "JOURNAL")))
     writeFileSync(join(copy, "JOURNAL"), damage(readFileSync(join(folder, "JOURNAL"))));
-  const left = await database(db.batches.slice(0, db.synced + unsyncedKept));
-  await Journal.open(copy, left);
+  const left = await database(db.batches.filter((_, at) => at < db.synced || (unsyncedKept >> (at - db.synced)) & 1));
+  await openJournal(copy, left);
   expect(existsSync(join(copy, "JOURNAL"))).toBe(false);
   const values = await left.get(KEYS);
   await left.close();
@@ -51,7 +55,7 @@ const step = fc.oneof(
 it("shows every commit at once and after a power cut, through laps of its file and large commits between", async () => {
   const holds = async (steps, unsyncedKept) => {
     const [folder, db] = [tempFolder(), await database()];
-    const journal = await Journal.open(folder, db);
+    const journal = await openJournal(folder, db);
     const model = KEYS.map(() => null);
     for (const [at, one] of steps.entries()) {
       if (one === "apply") void journal.apply();
@@ -67,7 +71,7 @@ it("shows every commit at once and after a power cut, through laps of its file a
     expect(shown(await db.get(KEYS))).toEqual(shown(model));
     await db.close();
   };
-  await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 30, maxLength: 160, size: "max" }), fc.nat(3), holds), {
+  await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 30, maxLength: 160, size: "max" }), fc.nat(15), holds), {
     seed: 8,
     numRuns: 8,
   });
@@ -75,7 +79,7 @@ it("shows every commit at once and after a power cut, through laps of its file a
 
 it("keeps what it held before the file was written over, though no large commit has synced RocksDB", async () => {
   const [folder, db] = [tempFolder(), await database()];
-  const journal = await Journal.open(folder, db);
+  const journal = await openJournal(folder, db);
   await journal.commit([[KEYS[0], Buffer.from([7])]]);
   for (let at = 0; at < 30; at++) await journal.commit([[KEYS[1], Buffer.alloc(100_000, at)]]);
   expect(shown(await afterPowerCut(folder, db, 0))).toEqual(["1 of 7", "100000 of 29", null, null]);
@@ -84,7 +88,7 @@ it("keeps what it held before the file was written over, though no large commit 
 
 it("drops a torn last commit whole", async () => {
   const [folder, db] = [tempFolder(), await database()];
-  const journal = await Journal.open(folder, db);
+  const journal = await openJournal(folder, db);
   await journal.commit([[KEYS[0], Buffer.from("whole")]]);
   await journal.commit([
     [KEYS[1], Buffer.from("first half")],
@@ -92,5 +96,13 @@ it("drops a torn last commit whole", async () => {
   ]);
   const torn = (bytes) => bytes.fill(0, bytes.indexOf("second half"));
   expect(await afterPowerCut(folder, db, 0, torn)).toEqual([Buffer.from("whole"), null, null, null]);
+  await journal.remove().then(db.close);
+});
+
+it("applies a frame again whose batch was dropped while a later one was kept", async () => {
+  const [folder, db] = [tempFolder(), await database()];
+  const journal = await openJournal(folder, db);
+  for (const at of [0, 1]) await journal.commit([[KEYS[at], Buffer.from([at])]]).then(() => journal.apply());
+  expect(shown(await afterPowerCut(folder, db, 0b10))).toEqual(["1 of 0", "1 of 1", null, null]);
   await journal.remove().then(db.close);
 });

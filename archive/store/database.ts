@@ -1,0 +1,232 @@
+/** Opens and closes RocksDB, with the checks before and the journal and the witness beside it. */
+import { randomInt } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type RocksDB from "rocksdb-native";
+import { damageError } from "../../schemas/archive/upkeep.js";
+import type { Change, Entry, Range } from "./entries.js";
+import { amendManifest, RECORDS_FAMILY } from "./files/manifest.js";
+import { numbersOf, type Snapshot, takeSnapshot } from "./files/snapshot.js";
+import { type Inspection, inspect } from "./inspect.js";
+import { Journal } from "./journal.js";
+import { numberIn, PREFIX, type Sequence, under } from "./keys.js";
+import { holdLock } from "./lock.js";
+import { makeWalSync } from "./wal-sync.js";
+import { type Testimony, Witness } from "./witness.js";
+
+const MIB = 1024 * 1024;
+/** Reading this much of the tables adds a few hundredths of a second to an opening. The rest is checked as it is used. */
+const READ_AT_OPENING = 32 * MIB;
+const NO_BYTES = Buffer.alloc(0);
+
+/** Small buffers and no block cache keep the process small; the operating system caches the files anyway. */
+const OPTIONS = {
+  columnFamilies: ["index"],
+  writeBufferSize: 6 * MIB,
+  blockCache: false,
+  tableCacheIndexAndFilterBlocks: false,
+  tableFormatVersion: 6,
+  enableBlobFiles: true,
+  minBlobSize: 2048,
+  blobFileSize: 64 * MIB,
+  maxBackgroundJobs: 2,
+  maxFileOpeningThreads: 2,
+};
+
+const FULL_COMPACTION = {
+  blobGarbageCollectionPolicy: 1,
+  blobGarbageCollectionAgeCutoff: 1,
+  bottommostLevelCompaction: 2,
+};
+
+/** One column family. */
+export interface Columns {
+  readonly get: (keys: ReadonlyArray<Uint8Array>) => Promise<ReadonlyArray<Buffer | null>>;
+  readonly write: (changes: ReadonlyArray<Change>) => Promise<void>;
+  readonly page: (range: Range, limit: number, reverse: boolean) => Promise<Array<Entry>>;
+  readonly clear: () => Promise<void>;
+  readonly compact: () => Promise<void>;
+}
+
+export interface Database {
+  readonly records: Columns;
+  readonly index: Columns;
+  readonly journal: Journal;
+  readonly witness: Witness;
+  /** What the witness said before this opening. */
+  readonly earlier: Testimony | undefined;
+  readonly lastSequence: Sequence;
+  readonly version: string;
+  readonly close: () => Promise<void>;
+}
+
+type InTurn = <A>(work: () => A | Promise<A>) => Promise<A>;
+
+const columnsOf = (db: RocksDB, inTurn: InTurn): Columns => ({
+  get: async (keys) => {
+    if (keys.length === 0) return [];
+    const batch = db.read({ capacity: keys.length, autoDestroy: true });
+    const values = keys.map((key) => batch.get(key));
+    batch.tryFlush();
+    return Promise.all(values);
+  },
+  write: async (changes) => {
+    if (changes.length === 0) return;
+    const batch = db.write({ capacity: changes.length, autoDestroy: true });
+    for (const [key, value] of changes) {
+      if (value === null) batch.tryDelete(key);
+      else batch.tryPut(key, value);
+    }
+    await inTurn(() => batch.flush());
+  },
+  page: async ({ keysOnly, ...bounds }, limit, reverse) => {
+    const entries: Array<Entry> = [];
+    for await (const { key, value } of db.iterator({ ...bounds, values: !keysOnly, limit, capacity: limit, reverse })) {
+      entries.push({ key, value: value ?? NO_BYTES });
+    }
+    return entries;
+  },
+  clear: () => inTurn(() => db.deleteRange(Uint8Array.of(0), Uint8Array.of(0xff))),
+  compact: () => db.flush().then(() => db.compact(FULL_COMPACTION)),
+});
+
+/** RocksDB tells its version only in the options file that it writes when it opens. */
+const readVersion = async (folder: string, names: ReadonlyArray<string>): Promise<string> => {
+  const newest =
+    names
+      .filter((name) => /^OPTIONS-\d+$/.test(name))
+      .sort()
+      .at(-1) ?? "OPTIONS";
+  return /rocksdb_version=(\S+)/.exec(await readFile(join(folder, newest), "utf8"))?.[1] ?? "unknown";
+};
+
+/** A forgotten version leaves its state behind, so its sequence is not given out again. */
+const readLastSequence = async ({ page }: Columns): Promise<Sequence> => {
+  const pages = [PREFIX.record, PREFIX.state].map((prefix) => page({ ...under(prefix), keysOnly: true }, 1, true));
+  return Math.max(...(await Promise.all(pages)).map(([entry]) => (entry ? numberIn(entry.key) : 0)));
+};
+
+export const inspectFolder = async (
+  folder: string,
+  budget?: number,
+): Promise<Inspection & { readonly snapshot: Snapshot }> => {
+  const snapshot = await takeSnapshot(folder);
+  const inspection = await inspect(snapshot, snapshot.testimony?.isSuspect ? undefined : budget).finally(
+    snapshot.close,
+  );
+  return { ...inspection, snapshot };
+};
+
+export interface Opening {
+  readonly Binding: typeof RocksDB;
+  /** For messages. */
+  readonly store: string;
+  readonly folder: string;
+  /** Check every byte first, as after a failure. */
+  readonly isThorough?: boolean;
+  readonly dropsIndex?: boolean;
+  /** Go on with the run of a database that this process has just closed. */
+  readonly continues?: Testimony;
+}
+
+/** Throws if the records are damaged. Else makes the files fit for RocksDB, and gives the snapshot that it checked. */
+const prepare = async ({ Binding, store, folder, isThorough, dropsIndex }: Opening): Promise<Snapshot> => {
+  const look = async (): Promise<{ readonly snapshot: Snapshot; readonly amend?: () => Promise<void> }> => {
+    const { damage, isIndexTorn, manifest, snapshot } = await inspectFolder(
+      folder,
+      isThorough ? undefined : READ_AT_OPENING,
+    );
+    const error = damageError(store, damage);
+    if (error) throw error;
+    if (manifest === undefined) return { snapshot };
+    const { file, soundBytes, families } = manifest;
+    const unwanted = dropsIndex || isIndexTorn || damage.length > 0 ? [...families.keys()] : [];
+    const dropped = unwanted.filter((family) => family !== RECORDS_FAMILY);
+    if (dropped.length === 0 && soundBytes === file.size) return { snapshot };
+    return { snapshot, amend: () => amendManifest(join(folder, file.name), soundBytes, dropped) };
+  };
+  const { snapshot, amend } = await look();
+  if (amend === undefined) return snapshot;
+  // What was seen may be the work of an owner, so look again once there can be none.
+  const release = await holdLock(Binding, folder);
+  return look()
+    .then((again) => Promise.resolve(again.amend?.()).then(() => again.snapshot))
+    .finally(release);
+};
+
+/** Takes the store's lock. A damaged store is refused before RocksDB has touched it. */
+export const openDatabase = async (opening: Opening): Promise<Database> => {
+  const { Binding, folder, continues } = opening;
+  const { testimony: earlier, files } = await prepare(opening);
+  const db = new Binding(folder, OPTIONS);
+  await db.ready();
+  const cleanups: Array<() => unknown> = [() => db.close()];
+  const closeAll = async (): Promise<void> => {
+    for (const cleanup of cleanups.splice(0).reverse())
+      await Promise.resolve()
+        .then(cleanup)
+        .catch(() => undefined);
+  };
+
+  let lastWrite: Promise<unknown> = Promise.resolve();
+  let hasFailed = false;
+  const inTurn: InTurn = (work) => {
+    const done = lastWrite.then(work);
+    lastWrite = done.catch(() => {
+      hasFailed = true;
+    });
+    return done;
+  };
+
+  try {
+    const names = await readdir(folder);
+    const [stored, indexFamily] = [columnsOf(db, inTurn), db.columnFamily("index")];
+    const witness = new Witness(folder, {
+      run: continues?.run ?? randomInt(2 ** 47),
+      count: continues?.count ?? 0,
+      manifest: numbersOf("MANIFEST", names).at(-1) ?? 0,
+      retiredLog: earlier?.retiredLog ?? 0,
+      logs: [],
+      frame: 0,
+      salt: 0,
+      sequence: 0,
+      isSuspect: false,
+    });
+    cleanups.push(() => witness.close());
+    const logWriter = {
+      currentLog: async (): Promise<number> => (await db.currentWalFile()).number,
+      betweenWrites: <A>(measure: () => A): Promise<A | undefined> => inTurn(() => (hasFailed ? undefined : measure())),
+    };
+    const wal = makeWalSync(folder, logWriter, witness, numbersOf("log", files.keys()));
+    cleanups.push(wal.close);
+    const journal = await Journal.open(folder, { ...stored, sync: wal.sync }, witness);
+    cleanups.push(async () => {
+      await journal.remove();
+      // In tables the records lie apart from the index, and damage reaches fewer of them than in a log.
+      if (!hasFailed && !witness.testimony.isSuspect)
+        await Promise.all([db.flush(), indexFamily.flush()]).then(wal.sync);
+    });
+    const records: Columns = {
+      ...stored,
+      get: (keys) => journal.get(keys),
+      write: (changes) => journal.commit(changes),
+      page: (...request) => journal.apply().then(() => stored.page(...request)),
+    };
+    const lastSequence = await readLastSequence(records);
+    witness.note({ sequence: lastSequence });
+    const version = await readVersion(folder, names);
+    return {
+      records,
+      index: columnsOf(indexFamily, inTurn),
+      journal,
+      witness,
+      earlier,
+      lastSequence,
+      version,
+      close: closeAll,
+    };
+  } catch (error) {
+    await closeAll();
+    throw error;
+  }
+};
