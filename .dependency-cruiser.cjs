@@ -1,8 +1,11 @@
 // Imports point down these steps and never up. Folders on one step do not import each other.
 const steps = [
   ["cli"],
+  ["release"],
   ["pipelines"],
   ["stages"],
+  ["report"],
+  ["analysis", "datasets"],
   ["backends", "scoring", "corpus-gen"],
   ["api"],
   ["archive", "compiler"],

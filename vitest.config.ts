@@ -2,7 +2,14 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** A long file that started late would leave the other cores idle at the end. */
-const LONGEST_FIRST = ["test/cli/commands/run.test.ts", "test/pipelines/", "test/cli/", "test/stages/", "test/"];
+const LONGEST_FIRST = [
+  "test/cli/commands/run.test.ts",
+  "test/release/",
+  "test/pipelines/",
+  "test/cli/",
+  "test/stages/",
+  "test/",
+];
 
 const rank = ({ moduleId }: TestSpecification): number => LONGEST_FIRST.findIndex((part) => moduleId.includes(part));
 

@@ -9,9 +9,9 @@ import { type Ranking, ranker } from "../compiler/ranking/rank.js";
 import { WEIGHTS, type Weights } from "../compiler/ranking/weights.js";
 import { locate } from "../compiler/repository/locate.js";
 import { analysisVersion, makeReader, type Reader } from "../compiler/snapshot.js";
+import { cloneOf, withTheirClones } from "../datasets/repository-tasks.js";
 import { symbolId } from "../stages/compiler/facts.js";
 import { goldSymbols } from "../stages/compiler/repository-tasks.js";
-import { cloneOf, withTheirClones } from "../stages/datasets/repository-tasks.js";
 
 const [path, repos, kept] = process.argv.slice(2);
 if (path === undefined || repos === undefined) throw new Error("usage: TASKS REPOS [CACHE]");

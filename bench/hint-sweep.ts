@@ -5,8 +5,8 @@
  */
 import { writeFileSync } from "node:fs";
 import { Effect, Stream } from "effect";
+import { openDataset } from "../datasets/dataset.js";
 import { HINT_DEFAULTS } from "../schemas/archive/hint-settings.js";
-import { openDataset } from "../stages/datasets/dataset.js";
 import { type Point, plotOf } from "./hint-plot.js";
 import { scratchArchive } from "./scratch-archive.js";
 

@@ -3,7 +3,7 @@ import { Effect } from "effect";
 import { Scale } from "../schemas/evaluation/measurement.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
-import { readJson, writeWhole } from "../stages/files.js";
+import { readJson, writeWhole } from "../text/files.js";
 
 const PANELS = [
   { title: "Load until searchable, µs a window", suite: "bulk-load", metric: "us-per-window" },

@@ -1,8 +1,8 @@
 /** What the commands that judge release evidence share: the summary of a final report, and its exit code. */
 import { Effect } from "effect";
 import type { Request } from "../pipelines/planning.js";
+import { gateTable } from "../report/tables.js";
 import type { ReleaseReport } from "../schemas/evaluation/evidence.js";
-import { gateTable } from "../stages/report-tables.js";
 import { print, printJson } from "./output.js";
 import { enforce, runWithProgress, summaryOf } from "./pipeline.js";
 import { printable, table } from "./table.js";
@@ -45,7 +45,7 @@ export const runAndAttest = (
   folder: string,
 ): Effect.Effect<void, Error> =>
   Effect.gen(function* () {
-    const { runCandidate } = yield* Effect.promise(() => import("../pipelines/release/run-candidate.js"));
+    const { runCandidate } = yield* Effect.promise(() => import("../release/run-candidate.js"));
     const { release, output, ...outcome } = yield* runCandidate(request, { folder, allowPartial }, runWithProgress);
     yield* json
       ? printJson({ ...outcome.report, release })

@@ -6,14 +6,9 @@ import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/planning.js";
 import { Progress } from "../pipelines/progress.js";
 import type { Outcome } from "../pipelines/run.js";
-import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
-import type { GateResult } from "../schemas/evaluation/gate.js";
-import { Scale } from "../schemas/evaluation/measurement.js";
-import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
-import type { Report } from "../schemas/evaluation/report.js";
-import { familyOf } from "../scoring/gates/catalogue.js";
-import { figureTable } from "../stages/bench/summary.js";
-import { comparisonLine } from "../stages/comparison-tables.js";
+import { figureTable } from "../report/bench-summary.js";
+import { comparisonLine } from "../report/comparison-tables.js";
+import { selftestLines, unprovenGates } from "../report/selftest-summary.js";
 import {
   checkTable,
   gateTable,
@@ -22,8 +17,13 @@ import {
   resultTable,
   type TextTable,
   verdict,
-} from "../stages/report-tables.js";
-import { selftestLines, unprovenGates } from "../stages/selftest/summary.js";
+} from "../report/tables.js";
+import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
+import type { GateResult } from "../schemas/evaluation/gate.js";
+import { Scale } from "../schemas/evaluation/measurement.js";
+import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
+import type { Report } from "../schemas/evaluation/report.js";
+import { familyOf } from "../scoring/gates/catalogue.js";
 import { print, printJson } from "./output.js";
 import { terminalProgress } from "./progress.js";
 import { optionalText, repeatedText, switchOption } from "./store-options.js";

@@ -1,7 +1,7 @@
 /** A query's result as a table, CSV or JSON. Nothing is given before the first rows, so an early error prints nothing. */
 import { Chunk, Stream } from "effect";
+import type { QueryResult, ResultRow } from "../analysis/query.js";
 import type { InputError } from "../schemas/input-error.js";
-import type { QueryResult, ResultRow } from "../stages/analysis/query.js";
 import { printable, table } from "./table.js";
 
 type Text = Stream.Stream<string, InputError>;

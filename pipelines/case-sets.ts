@@ -1,6 +1,10 @@
 /** The part of planning that concerns the ledger's sets: which of them a run takes, and the gates that read them. */
 import { copyFile } from "node:fs/promises";
 import { Effect, Stream, Struct } from "effect";
+import { workPath } from "../analysis/layout.js";
+import type { Dataset } from "../datasets/dataset.js";
+import { headerLine } from "../datasets/items.js";
+import { suiteDataset } from "../datasets/suite.js";
 import {
   type CaseSet,
   Exposure,
@@ -11,13 +15,9 @@ import {
 } from "../schemas/evaluation/case-set.js";
 import type { Plan, Run } from "../schemas/evaluation/plan.js";
 import { gatesWithIds } from "../scoring/gates/catalogue.js";
-import type { Dataset } from "../stages/datasets/dataset.js";
-import { headerLine } from "../stages/datasets/items.js";
-import { suiteDataset } from "../stages/datasets/suite.js";
-import { makeFolder, onDisk } from "../stages/files.js";
 import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../stages/held-out/ledger.js";
 import { recipePath } from "../stages/hints/parts.js";
-import { workPath } from "../stages/layout.js";
+import { makeFolder, onDisk } from "../text/files.js";
 import { hashValue } from "./fingerprints.js";
 
 interface Planned extends Pick<Plan, "pipeline" | "fingerprints" | "backends" | "gates" | "policy"> {

@@ -3,10 +3,10 @@ import { readdir } from "node:fs/promises";
 import { Effect } from "effect";
 import type { Fingerprints } from "../schemas/evaluation/plan.js";
 import { packagePath } from "../schemas/package.js";
-import { hashFile, hashText, onDisk } from "../stages/files.js";
+import { hashFile, hashText, onDisk } from "../text/files.js";
 
 /** The bundle, and the SQL that it reads. */
-const CODE_FOLDERS = ["dist", "backends", "stages"];
+const CODE_FOLDERS = ["dist", "backends", "analysis", "stages"];
 /** Scripts of the checkout are bundled into dist/sources, and are no part of a run. */
 const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql)$/;
 

@@ -4,7 +4,7 @@ import { Effect } from "effect";
 import { SCALES } from "../corpus-gen/corpus.js";
 import type { Scale } from "../schemas/evaluation/measurement.js";
 import { sum } from "../scoring/statistics.js";
-import { onDisk } from "../stages/files.js";
+import { onDisk } from "../text/files.js";
 
 const GIB = 2 ** 30;
 

@@ -1,9 +1,9 @@
 /** The runner on which this process does stages: the run's own process, or a worker of a cluster. */
 import { Context, Effect, Layer } from "effect";
+import { workPath } from "../analysis/layout.js";
 import type { Environment } from "../schemas/evaluation/artifact.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 import { describeEnvironment } from "../stages/environment.js";
-import { workPath } from "../stages/layout.js";
 
 export class Host extends Context.Tag("recallgate/Host")<
   Host,

@@ -2,6 +2,7 @@
 import { scryptSync } from "node:crypto";
 import { resolve } from "node:path";
 import { Effect } from "effect";
+import { workPath } from "../analysis/layout.js";
 import { scriptsOf } from "../backends/command/command-line.js";
 import { probe } from "../backends/command/session.js";
 import { isBuiltIn } from "../backends/registry.js";
@@ -9,9 +10,8 @@ import type { BackendCommand, OutsideBackend } from "../schemas/evaluation/outsi
 import type { Plan, Run } from "../schemas/evaluation/plan.js";
 import type { Operation } from "../schemas/evaluation/protocol.js";
 import { InputError } from "../schemas/input-error.js";
-import { hashFile } from "../stages/files.js";
-import { workPath } from "../stages/layout.js";
 import { saveCommands } from "../stages/outside/commands.js";
+import { hashFile } from "../text/files.js";
 
 /** Of the command lines and the scripts that they name. It is a slow hash, since a line may hold a password. */
 export const hashCommands = (commands: ReadonlyArray<BackendCommand>): Effect.Effect<string> =>

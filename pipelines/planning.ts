@@ -1,18 +1,18 @@
 /** From what the user asked for to a plan. Every input is checked here, before anything expensive runs. */
 import { Clock, Effect, type Redacted } from "effect";
+import { fileNameOf, workPath } from "../analysis/layout.js";
 import { BASELINE, COMPILER } from "../backends/registry.js";
 import { FROZEN_SUITES } from "../corpus-gen/suites/generators.js";
+import { type Dataset, openDataset } from "../datasets/dataset.js";
+import { frozenDataset } from "../datasets/frozen.js";
+import { normalise } from "../datasets/normalise.js";
 import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { BackendCommand } from "../schemas/evaluation/outside.js";
 import { type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
 import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
 import { isBenchmarkHost } from "../stages/bench/host.js";
-import { type Dataset, openDataset } from "../stages/datasets/dataset.js";
-import { frozenDataset } from "../stages/datasets/frozen.js";
-import { makeFolder } from "../stages/files.js";
-import { fileNameOf, workPath } from "../stages/layout.js";
-import { normalise } from "../stages/normalise.js";
 import { requireNewVersion } from "../stages/thresholds.js";
+import { makeFolder } from "../text/files.js";
 import { claimSets, withSets } from "./case-sets.js";
 import { choose, type Flags, type Source } from "./config/choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";

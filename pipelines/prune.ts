@@ -3,15 +3,15 @@ import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Array as Arrays, Clock, Duration, Effect } from "effect";
+import { finishedRuns, lastPassingRun, runIds } from "../analysis/history.js";
+import { reportPath, runPath } from "../analysis/layout.js";
+import { writeViews } from "../analysis/views.js";
+import { tableFolder } from "../analysis/write-table.js";
 import type { RunId } from "../schemas/evaluation/plan.js";
 import type { PastRun } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { sum } from "../scoring/statistics.js";
-import { writeViews } from "../stages/analysis/views.js";
-import { tableFolder } from "../stages/analysis/write-table.js";
-import { onDisk, remove } from "../stages/files.js";
-import { finishedRuns, lastPassingRun, runIds } from "../stages/history.js";
-import { reportPath, runPath } from "../stages/layout.js";
+import { onDisk, remove } from "../text/files.js";
 import { claimRun } from "./run-folder.js";
 
 /** A run goes only if both `keep` and `olderThanDays` allow it, where they are given. */

@@ -1,13 +1,13 @@
 /** The part of planning that concerns repository tasks, which have backends of their own. */
 import { resolve } from "node:path";
 import { Effect, Either, Stream } from "effect";
+import { fileNameOf, workPath } from "../analysis/layout.js";
 import { BUILT_IN_BACKENDS, isBuiltIn, REPOSITORY_BACKENDS } from "../backends/registry.js";
+import { nameOfFile } from "../datasets/items.js";
+import { withTheirClones } from "../datasets/repository-tasks.js";
 import type { RepositorySuite, Run } from "../schemas/evaluation/plan.js";
 import { InputError } from "../schemas/input-error.js";
-import { nameOfFile } from "../stages/datasets/items.js";
-import { withTheirClones } from "../stages/datasets/repository-tasks.js";
-import { writeJsonLines } from "../stages/files.js";
-import { fileNameOf, workPath } from "../stages/layout.js";
+import { writeJsonLines } from "../text/files.js";
 import type { Choices, Source } from "./config/choices.js";
 
 export interface TaskFile {

@@ -3,10 +3,10 @@ import { randomBytes } from "node:crypto";
 import { chmod, mkdir, readdir, realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { Clock, Effect, type Scope } from "effect";
+import { runPath, workPath } from "../analysis/layout.js";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
-import { makeFolder, onDisk, remove } from "../stages/files.js";
-import { runPath, workPath } from "../stages/layout.js";
+import { makeFolder, onDisk, remove } from "../text/files.js";
 import { tryLock } from "./file-lock.js";
 
 const PRIVATE = 0o700;

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { Effect } from "effect";
+import { pagePath, reportPath, runPath, workPath } from "../analysis/layout.js";
 import { Plan, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
-import { onDisk, readJson, remove, writeJson } from "../stages/files.js";
-import { pagePath, reportPath, runPath, workPath } from "../stages/layout.js";
+import { onDisk, readJson, remove, writeJson } from "../text/files.js";
 import type { connectCluster } from "./cluster/coordinator.js";
 import { runEmbedded } from "./engine.js";
 import { changesBetween } from "./fingerprints.js";

@@ -6,8 +6,8 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { Effect, Scope } from "effect";
 import envPaths from "env-paths";
-import { makeFolder } from "../stages/files.js";
-import { fileNameOf } from "../stages/layout.js";
+import { fileNameOf } from "../analysis/layout.js";
+import { makeFolder } from "../text/files.js";
 import { tryLock } from "./file-lock.js";
 import { Progress } from "./progress.js";
 

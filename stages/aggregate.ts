@@ -1,12 +1,12 @@
 /** Has DuckDB compute every metric again from the stored case records. Only figures on which both agree go on. */
 import { Effect, Schema, Stream } from "effect";
+import { tablePath } from "../analysis/layout.js";
+import { countCases, recomputeMetrics } from "../analysis/recompute.js";
+import { writeTable } from "../analysis/write-table.js";
 import { Evaluation, Measurements } from "../schemas/evaluation/artifact.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";
 import type { MetricRow } from "../schemas/evaluation/tables.js";
 import { ROUNDING } from "../scoring/gates/decide.js";
-import { countCases, recomputeMetrics } from "./analysis/recompute.js";
-import { writeTable } from "./analysis/write-table.js";
-import { tablePath } from "./layout.js";
 import { defineStage } from "./stage.js";
 
 interface Recomputed {

@@ -1,14 +1,14 @@
 /** Checks are the cases that are no rankings. This runs them, records their facts and scores them by their suite's rules. */
 import { type Duration, Effect, Record, Schema, type Scope, Stream } from "effect";
+import { tablePath } from "../analysis/layout.js";
+import { writeTable } from "../analysis/write-table.js";
 import { Evaluation } from "../schemas/evaluation/artifact.js";
 import { type CheckRecord, type Fact, Facts, type Rule } from "../schemas/evaluation/check-record.js";
 import type { Scale } from "../schemas/evaluation/measurement.js";
 import { MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
-import { writeTable } from "./analysis/write-table.js";
+import { hashText } from "../text/files.js";
 import { attemptCase, betweenCases } from "./attempt-case.js";
-import { hashText } from "./files.js";
-import { tablePath } from "./layout.js";
 import { defineStage, type Stage, type StageContext } from "./stage.js";
 
 export interface Check {

@@ -6,8 +6,8 @@ import { Effect } from "effect";
 import { BUILT_IN_BACKENDS, openBackend } from "../backends/registry.js";
 import type { Environment } from "../schemas/evaluation/artifact.js";
 import { packageVersion } from "../schemas/package.js";
+import { makeFolder, onDisk, remove } from "../text/files.js";
 import { compilerVersions } from "./compiler/versions.js";
-import { makeFolder, onDisk, remove } from "./files.js";
 
 /** The magic numbers of Linux's statfs(2). */
 const FILESYSTEMS: ReadonlyMap<number, string> = new Map([

@@ -1,6 +1,8 @@
 /** Asks a store every case of a suite that it is able to answer, and streams what it answered to Parquet. */
 import { access } from "node:fs/promises";
 import { Effect, Schema, Stream } from "effect";
+import { tablePath } from "../analysis/layout.js";
+import { writeTable } from "../analysis/write-table.js";
 import type { Backend } from "../backends/backend.js";
 import { Evaluation, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { CaseRecord } from "../schemas/evaluation/case-record.js";
@@ -8,11 +10,9 @@ import type { SuiteCase } from "../schemas/evaluation/suite.js";
 import type { TableRow } from "../schemas/evaluation/tables.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
-import { writeTable } from "./analysis/write-table.js";
+import { onDisk } from "../text/files.js";
 import { attemptCase, betweenCases } from "./attempt-case.js";
 import { runCheck } from "./check.js";
-import { onDisk } from "./files.js";
-import { tablePath } from "./layout.js";
 import { openBackendOf } from "./outside/commands.js";
 import { unlessLoadFailed } from "./outside/failed-load.js";
 import { RECALL_RULES, recallCheck } from "./recall-case.js";

@@ -3,13 +3,13 @@ import { randomUUID } from "node:crypto";
 import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
+import { runPath } from "../analysis/layout.js";
 import { GENERATOR_VERSION, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import type { Document } from "../schemas/document.js";
 import { CorpusFile, CorpusSummary } from "../schemas/evaluation/artifact.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
+import { hashFile, makeFolder, onDisk, readJson, writeJson, writeJsonLines } from "../text/files.js";
 import { windowsOf } from "../text/windows.js";
-import { hashFile, makeFolder, onDisk, readJson, writeJson, writeJsonLines } from "./files.js";
-import { runPath } from "./layout.js";
 import { defineStage, type OnProgress } from "./stage.js";
 
 const Recipe = Schema.Struct({ scale: Scale, seed: Schema.Int });

@@ -1,12 +1,12 @@
 /** Fills a new store of one backend with a corpus and the documents of suites, in batches of bounded size. */
 import { Effect, Schema, Stream } from "effect";
+import { workPath } from "../analysis/layout.js";
 import type { Backend, BackendError } from "../backends/backend.js";
 import { isBuiltIn } from "../backends/registry.js";
 import type { Document } from "../schemas/document.js";
 import { CorpusFile, LoadedStore, SuiteFile } from "../schemas/evaluation/artifact.js";
+import { remove } from "../text/files.js";
 import { windowsOf } from "../text/windows.js";
-import { remove } from "./files.js";
-import { workPath } from "./layout.js";
 import { openBackendOf } from "./outside/commands.js";
 import { noteFailedLoad } from "./outside/failed-load.js";
 import { defineStage } from "./stage.js";

@@ -2,6 +2,12 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Clock, Effect, Schema, Stream } from "effect";
+import { compareRuns, DEFAULT_SEED, type Side } from "../analysis/compare.js";
+import { earlierRuns, lastPassingRun } from "../analysis/history.js";
+import { artifactsFolder, tablePath } from "../analysis/layout.js";
+import { writeViews } from "../analysis/views.js";
+import { writeTable } from "../analysis/write-table.js";
+import { writeReports } from "../report/files.js";
 import { CorpusSummary, Measurements, StageRecord, SuiteResult } from "../schemas/evaluation/artifact.js";
 import type { RunComparison } from "../schemas/evaluation/comparison.js";
 import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
@@ -10,14 +16,8 @@ import { Selftest } from "../schemas/evaluation/selftest.js";
 import { packageVersion } from "../schemas/package.js";
 import { gatesWithIds } from "../scoring/gates/catalogue.js";
 import { decideGates, runStatus } from "../scoring/gates/decide.js";
-import { compareRuns, DEFAULT_SEED, type Side } from "./analysis/compare.js";
-import { writeViews } from "./analysis/views.js";
-import { writeTable } from "./analysis/write-table.js";
-import { onDisk, readJson } from "./files.js";
-import { earlierRuns, lastPassingRun } from "./history.js";
-import { artifactsFolder, tablePath } from "./layout.js";
+import { onDisk, readJson } from "../text/files.js";
 import { decideOwnGates } from "./own-gates.js";
-import { writeReports } from "./report-files.js";
 import { defineStage } from "./stage.js";
 import { describeThresholds } from "./thresholds.js";
 

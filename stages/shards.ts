@@ -5,21 +5,21 @@
 import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Effect, Schema, Stream } from "effect";
+import { runPath, tablePath, workPath } from "../analysis/layout.js";
+import { storedCases } from "../analysis/stored-cases.js";
+import { writeTable } from "../analysis/write-table.js";
+import { repositoryTasks } from "../datasets/repository-tasks.js";
 import { Evaluation, SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { Rule } from "../schemas/evaluation/check-record.js";
 import { RepositorySuite } from "../schemas/evaluation/plan.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
 import { sum } from "../scoring/statistics.js";
-import { writeTable } from "./analysis/write-table.js";
+import { makeFolder, onDisk, writeJsonLines } from "../text/files.js";
 import { evaluateRepositories } from "./compiler/repository-tasks.js";
-import { repositoryTasks } from "./datasets/repository-tasks.js";
 import { evaluate } from "./evaluate.js";
-import { makeFolder, onDisk, writeJsonLines } from "./files.js";
 import { ingest } from "./ingest.js";
-import { runPath, tablePath, workPath } from "./layout.js";
 import { defineStage, type StageContext, type Subject } from "./stage.js";
-import { storedCases } from "./stored-cases.js";
 import { suiteCases } from "./stored-lines.js";
 
 const Shard = Schema.Struct({ index: Schema.NonNegativeInt, count: Schema.NonNegativeInt });

@@ -4,8 +4,8 @@ import { Document } from "../schemas/document.js";
 import type { CorpusFile, SuiteFile } from "../schemas/evaluation/artifact.js";
 import { type SuiteCase, SuiteLine } from "../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
+import { hashFile } from "../text/files.js";
 import { parseJsonLine, readLines } from "../text/lines.js";
-import { hashFile } from "./files.js";
 
 const valuesOf = <A, I>(
   { path, fingerprint }: CorpusFile | SuiteFile,

@@ -4,13 +4,13 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { Array as Arrays, Effect } from "effect";
+import { finishedRuns } from "../analysis/history.js";
 import { type OwnGate, Thresholds } from "../schemas/evaluation/gate.js";
 import type { Lowered, PastRun, Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
 import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
-import { readJson } from "./files.js";
-import { finishedRuns } from "./history.js";
+import { readJson } from "../text/files.js";
 
 const read = (path: string): Effect.Effect<Thresholds, InputError> =>
   Effect.tap(readJson(path, Thresholds, { strict: true }), ({ gates }) => {

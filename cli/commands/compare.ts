@@ -2,18 +2,18 @@
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
 import { Array as Arrays, Effect } from "effect";
-import type { RunComparison } from "../../schemas/evaluation/comparison.js";
-import { InputError } from "../../schemas/input-error.js";
-import { compareRuns, DEFAULT_SEED, type Side } from "../../stages/analysis/compare.js";
+import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
+import { namedRun } from "../../analysis/named-run.js";
 import {
   caseChangeTable,
   comparisonLine,
   gateChangeTable,
   metricChangeTable,
   notableChanges,
-} from "../../stages/comparison-tables.js";
-import { namedRun } from "../../stages/named-run.js";
-import type { TextTable } from "../../stages/report-tables.js";
+} from "../../report/comparison-tables.js";
+import type { TextTable } from "../../report/tables.js";
+import type { RunComparison } from "../../schemas/evaluation/comparison.js";
+import { InputError } from "../../schemas/input-error.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { note, print, printJson } from "../output.js";

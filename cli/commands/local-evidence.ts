@@ -42,8 +42,8 @@ export const command: CliCommand = defineCommand({
   },
   handler: ({ output, allowPartial, json, ...request }) =>
     Effect.gen(function* () {
-      const { localEvidence } = yield* Effect.promise(() => import("../../pipelines/release/local-evidence.js"));
-      const { writeResults } = yield* Effect.promise(() => import("../../pipelines/release/results-page.js"));
+      const { localEvidence } = yield* Effect.promise(() => import("../../release/local-evidence.js"));
+      const { writeResults } = yield* Effect.promise(() => import("../../release/results-page.js"));
       yield* requireWritable(output);
       const results = yield* localEvidence((out) => runWithProgress({ ...request, out, keepText: false }));
       yield* writeResults(output, results);

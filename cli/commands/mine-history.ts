@@ -2,8 +2,8 @@
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { connectArchive } from "../../api/archive.js";
+import { CASE_FAMILIES, mineHistory } from "../../datasets/mining/history.js";
 import { InputError } from "../../schemas/input-error.js";
-import { CASE_FAMILIES, mineHistory } from "../../stages/mining/history.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";

@@ -2,8 +2,8 @@
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
+import { mineRepository } from "../../datasets/mining/repository.js";
 import { InputError } from "../../schemas/input-error.js";
-import { mineRepository } from "../../stages/mining/repository.js";
 import { counted } from "../amounts.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { repoOption } from "../compiler-options.js";

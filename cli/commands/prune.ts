@@ -1,10 +1,10 @@
 /** `recallgate prune`: deletes old runs, or only their case records. */
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
+import { requireFolder } from "../../analysis/query.js";
 import { prune } from "../../pipelines/prune.js";
 import { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";
-import { requireFolder } from "../../stages/analysis/query.js";
 import { counted, mebibytes } from "../amounts.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { parseDays } from "../durations.js";

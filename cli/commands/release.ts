@@ -4,7 +4,7 @@ import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { ReleaseReport } from "../../schemas/evaluation/evidence.js";
 import { InputError } from "../../schemas/input-error.js";
-import { writeJson } from "../../stages/files.js";
+import { writeJson } from "../../text/files.js";
 import { enforceRelease, releaseSummary } from "../attest.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
@@ -37,10 +37,10 @@ export const command: CliCommand = defineCommand({
   handler: ({ folder, given, results, json }) =>
     Effect.gen(function* () {
       const { isEvidence, FINAL_REPORT, resultsOf, validate, writeResults } = yield* Effect.promise(async () => ({
-        ...(await import("../../pipelines/release/evidence-folder.js")),
-        ...(await import("../../pipelines/release/validate.js")),
-        ...(await import("../../pipelines/release/results.js")),
-        ...(await import("../../pipelines/release/results-page.js")),
+        ...(await import("../../release/evidence-folder.js")),
+        ...(await import("../../release/validate.js")),
+        ...(await import("../../release/results.js")),
+        ...(await import("../../release/results-page.js")),
       }));
       for (const path of [given, results].filter((path) => path !== undefined)) {
         if (isEvidence(path, folder))

@@ -2,10 +2,10 @@
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
+import { ENGINES, scoreCases } from "../../analysis/score-cases.js";
+import { readQrels, readRun, trecCases } from "../../datasets/trec.js";
 import { InputError } from "../../schemas/input-error.js";
 import { type Metrics, MetricTotals } from "../../scoring/metrics.js";
-import { ENGINES, scoreCases } from "../../stages/analysis/score-cases.js";
-import { readQrels, readRun, trecCases } from "../../stages/datasets/trec.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
 import { note, print, printJson } from "../output.js";

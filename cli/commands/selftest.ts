@@ -2,13 +2,13 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect } from "effect";
+import { scratchFolder } from "../../analysis/duckdb.js";
+import { workPath } from "../../analysis/layout.js";
+import { FAULT_HEADER, faultRows, selftestLines, unprovenGates } from "../../report/selftest-summary.js";
 import { RunId } from "../../schemas/evaluation/plan.js";
 import { selectGates } from "../../scoring/gates/catalogue.js";
-import { scratchFolder } from "../../stages/analysis/duckdb.js";
 import { describeEnvironment } from "../../stages/environment.js";
-import { workPath } from "../../stages/layout.js";
 import { selftest } from "../../stages/selftest/stage.js";
-import { FAULT_HEADER, faultRows, selftestLines, unprovenGates } from "../../stages/selftest/summary.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";

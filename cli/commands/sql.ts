@@ -2,9 +2,9 @@
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
 import { Effect, Either, Option, Record } from "effect";
+import { runQuery } from "../../analysis/query.js";
+import { savedQueries, type Values, valuesFor } from "../../analysis/saved-queries.js";
 import { InputError } from "../../schemas/input-error.js";
-import { runQuery } from "../../stages/analysis/query.js";
-import { savedQueries, type Values, valuesFor } from "../../stages/analysis/saved-queries.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";
 import { print, printJson, printStream } from "../output.js";

@@ -2,9 +2,9 @@
 import * as Args from "@effect/cli/Args";
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
-import { exportTrec } from "../../stages/analysis/trec-export.js";
-import { nameOf } from "../../stages/history.js";
-import { namedRun } from "../../stages/named-run.js";
+import { nameOf } from "../../analysis/history.js";
+import { namedRun } from "../../analysis/named-run.js";
+import { exportTrec } from "../../analysis/trec-export.js";
 import { counted } from "../amounts.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";

@@ -8,7 +8,7 @@ import { describe } from "../../archive/migration/tally.js";
 import { verify } from "../../archive/migration/verify.js";
 import { MigrationError } from "../../schemas/archive/migration.js";
 import { InputError } from "../../schemas/input-error.js";
-import { readJson, writeWhole } from "../../stages/files.js";
+import { readJson, writeWhole } from "../../text/files.js";
 import { counted } from "../amounts.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { print } from "../output.js";

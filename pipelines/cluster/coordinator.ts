@@ -1,10 +1,10 @@
 /** Runs the graph with each job on a worker. A job whose worker is lost starts again, from its first stage, on another. */
 import { existsSync } from "node:fs";
 import { Cause, Duration, Effect, Exit, FiberId, Layer, Option, type Redacted, Schema, type Scope } from "effect";
+import { fileNameOf, workPath } from "../../analysis/layout.js";
 import type { Plan, Run } from "../../schemas/evaluation/plan.js";
 import type { Report } from "../../schemas/evaluation/report.js";
-import { readJson, writeJson } from "../../stages/files.js";
-import { fileNameOf, workPath } from "../../stages/layout.js";
+import { readJson, writeJson } from "../../text/files.js";
 import { StageError } from "../durable.js";
 import { hashCode } from "../fingerprints.js";
 import { graph } from "../pipeline.js";

@@ -4,7 +4,7 @@ import { mkdtemp, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect, Scope } from "effect";
 import { InputError } from "../../schemas/input-error.js";
-import { makeFolder, onDisk, remove } from "../../stages/files.js";
+import { makeFolder, onDisk, remove } from "../../text/files.js";
 import { tryLock } from "../file-lock.js";
 
 const PREFIX = "recallgate-worker-";

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Effect } from "effect";
+import { runPath } from "../../analysis/layout.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
-import { makeFolder, remove } from "../../stages/files.js";
-import { runPath } from "../../stages/layout.js";
+import { makeFolder, remove } from "../../text/files.js";
 import { hashCode } from "../fingerprints.js";
 import type { Host } from "../host.js";
 import type { Roster } from "./roster.js";

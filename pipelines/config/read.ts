@@ -4,11 +4,11 @@ import { readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { Effect, Either, ParseResult, Schema } from "effect";
+import { fieldFault } from "../../datasets/json-faults.js";
 import { CONFIG_FILE, Config } from "../../schemas/evaluation/config.js";
 import { InputError } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { suggestion } from "../../schemas/suggestion.js";
-import { fieldFault } from "../../stages/datasets/json-faults.js";
 import { decodeText, fileError } from "../../text/lines.js";
 import { type Fault, faultsOf } from "./names.js";
 

@@ -4,12 +4,12 @@ import { basename, extname, join, relative, resolve, sep } from "node:path";
 import { Effect } from "effect";
 import { COMMAND_PREFIX } from "../../backends/command/command-line.js";
 import { BUILT_IN_BACKENDS, COMPILER } from "../../backends/registry.js";
+import { openDataset } from "../../datasets/dataset.js";
+import { holdsRepositoryTasks } from "../../datasets/repository-tasks.js";
 import { CONFIG_FORMAT, CONFIG_SCHEMA_FILE, type Config } from "../../schemas/evaluation/config.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
 import { GATES } from "../../scoring/gates/catalogue.js";
-import { openDataset } from "../../stages/datasets/dataset.js";
-import { holdsRepositoryTasks } from "../../stages/datasets/repository-tasks.js";
 import { chooseBackends } from "./backends.js";
 import { emptyConfig } from "./read.js";
 

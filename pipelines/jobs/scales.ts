@@ -5,7 +5,7 @@ import { CorpusFile, type Evaluation, type LoadedStore } from "../../schemas/eva
 import type { Measurement, Scale } from "../../schemas/evaluation/measurement.js";
 import type { Plan } from "../../schemas/evaluation/plan.js";
 import { ARCHIVE, SQLITE } from "../../stages/bench/sampling.js";
-import { remove } from "../../stages/files.js";
+import { remove } from "../../text/files.js";
 import { gatedBackends, gatedSuites, wantedBenchmarks } from "../needs.js";
 import { Placement } from "../placement.js";
 import { benchStages, stages } from "../stages.js";

@@ -2,7 +2,7 @@
 import { Effect } from "effect";
 import { Random, times } from "../../corpus-gen/random.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 import { LANDMARK, numberedLines } from "./samples.js";
 import { MOMENTS, type Moment, type Scenario } from "./scenario.js";
 

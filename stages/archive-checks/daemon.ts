@@ -5,7 +5,7 @@ import type { Call } from "../../archive/call.js";
 import { stopDaemon } from "../../archive/daemon/client.js";
 import { ownDaemon } from "../../backends/archive.js";
 import type { Status } from "../../schemas/archive/results.js";
-import { remove } from "../files.js";
+import { remove } from "../../text/files.js";
 
 export interface Client extends Archive {
   /** The protocol itself, with none of the client's own checks. */

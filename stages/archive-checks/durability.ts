@@ -1,7 +1,7 @@
 /** `archive.restart-durability`: what was acknowledged just before the daemon ended is there afterwards. */
 import { Effect } from "effect";
 import { times } from "../../corpus-gen/random.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 import { hashJson, LANDMARK, type Sample, samples } from "./samples.js";
 import type { Moment, Scenario } from "./scenario.js";
 

@@ -1,7 +1,7 @@
 /** `archive.recall-fidelity`: recall gives the stored bytes, whole or around a hit, with the sources in their order. */
 import { Effect } from "effect";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 import { hashJson, LANDMARK, numberedLines, type Sample, samples } from "./samples.js";
 import { MOMENTS, type Moment, type Scenario } from "./scenario.js";
 

@@ -2,7 +2,7 @@
 import { Effect } from "effect";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Facts } from "../../schemas/evaluation/check-record.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 import { CREATED_AT, MOMENTS, type Project, type Scenario } from "./scenario.js";
 
 type Result<A> = Effect.Effect<A, ArchiveError>;

@@ -1,7 +1,7 @@
 /** Documents that are easy to store or give back wrongly. Each text holds the word "landmark". */
 import { times } from "../../corpus-gen/random.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 import type { Draft } from "./scenario.js";
 
 export type Sample = Draft & { readonly text: string };

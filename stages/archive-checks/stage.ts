@@ -1,9 +1,9 @@
 /** The `archive.*` gates. All scenarios share one daemon, which goes through each moment once. */
 import { Effect, type Exit, Record } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import type { Facts } from "../../schemas/evaluation/check-record.js";
 import { PASS_RATE } from "../../scoring/rules.js";
 import type { Check, Checks } from "../check.js";
-import { workPath } from "../layout.js";
 import { admissionScenarios } from "./admission.js";
 import { boundedIndexScenarios } from "./bounded-index.js";
 import { type Daemon, daemonUnderTest, type Wrap } from "./daemon.js";

@@ -1,13 +1,13 @@
 /** Runs a benchmark as a stage: its samples go to `timings`, and its figures go on only if DuckDB finds the same. */
 import { Effect, Schema, type Scope, Stream } from "effect";
+import { tablePath } from "../../analysis/layout.js";
+import { recomputeFigures } from "../../analysis/recompute.js";
+import { writeTable } from "../../analysis/write-table.js";
 import { CorpusFile, LoadedStore, Measurements } from "../../schemas/evaluation/artifact.js";
 import type { Measurement, Scale } from "../../schemas/evaluation/measurement.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import { type Figure, measure } from "../../scoring/figures.js";
 import { ROUNDING } from "../../scoring/gates/decide.js";
-import { recomputeFigures } from "../analysis/recompute.js";
-import { writeTable } from "../analysis/write-table.js";
-import { tablePath } from "../layout.js";
 import { defineStage, type OnProgress, type Stage } from "../stage.js";
 
 /** The stores of one scale, as the ingest stage left them. */

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import type { Archive } from "../../api/archive.js";
 import { sum } from "../../scoring/statistics.js";
-import { onDisk } from "../files.js";
+import { onDisk } from "../../text/files.js";
 
 /** An open store may delete a file between the listing and the look at it. */
 export const folderBytes = (folder: string): Effect.Effect<number, Error> =>

@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Effect, Schema } from "effect";
 import envPaths from "env-paths";
 import { InputError } from "../../schemas/input-error.js";
-import { readJson, writeJson } from "../files.js";
+import { readJson, writeJson } from "../../text/files.js";
 
 const HostRecord = Schema.Struct({
   format: Schema.Literal(1),

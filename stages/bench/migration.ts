@@ -1,6 +1,7 @@
 /** Rehearses a migration at one scale: a legacy archive of that many windows is copied, verified and made searchable. */
 import { join } from "node:path";
 import { Effect, Schema, type Scope, Stream } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import { ownDaemon } from "../../backends/archive.js";
 import { DEFAULT_SEED, SCALES } from "../../corpus-gen/corpus.js";
 import { writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
@@ -8,10 +9,9 @@ import { type LegacyDocument, legacyHistory } from "../../corpus-gen/legacy/rows
 import { Evaluation } from "../../schemas/evaluation/artifact.js";
 import { Scale } from "../../schemas/evaluation/measurement.js";
 import { PASS_RATE } from "../../scoring/rules.js";
+import { makeFolder, onDisk, remove } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
 import { type Check, recordChecks } from "../check.js";
-import { makeFolder, onDisk, remove } from "../files.js";
-import { workPath } from "../layout.js";
 import { migrate } from "../migration/operator.js";
 import { defineStage } from "../stage.js";
 import { ARCHIVE } from "./sampling.js";

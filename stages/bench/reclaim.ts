@@ -7,7 +7,7 @@ import type { DocumentId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
 import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
-import { onDisk, remove } from "../files.js";
+import { onDisk, remove } from "../../text/files.js";
 import type { Benchmark } from "./benchmark.js";
 import { folderBytes } from "./footprint.js";
 import { DIRECT, type Reach } from "./reach.js";

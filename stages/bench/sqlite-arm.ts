@@ -5,7 +5,7 @@ import { Array as Arrays, Effect, Schema, type Scope } from "effect";
 import { openBackend } from "../../backends/registry.js";
 import type { Document } from "../../schemas/document.js";
 import { packagePath } from "../../schemas/package.js";
-import { onDisk } from "../files.js";
+import { onDisk } from "../../text/files.js";
 import { type Arm, CLIENTS } from "./arm.js";
 import { SQLITE } from "./sampling.js";
 import { makeTurnstile } from "./turnstile.js";

@@ -6,7 +6,7 @@ import type { CodeSymbol } from "../../schemas/compiler/code.js";
 import type { Fragment, Packet } from "../../schemas/compiler/packet.js";
 import type { Facts, Rule } from "../../schemas/evaluation/check-record.js";
 import { maxOf, meanOf } from "../../scoring/rules.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 
 const FAILED_LATENCY_MS = 60_000;
 

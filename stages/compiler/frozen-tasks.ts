@@ -14,8 +14,8 @@ import {
   frozenRepositories,
   makeRepository,
 } from "../../corpus-gen/repositories.js";
+import { onDisk } from "../../text/files.js";
 import type { Check, Checks } from "../check.js";
-import { onDisk } from "../files.js";
 import { type Judged, PACKET_RULES, packetFacts } from "./facts.js";
 import { openWorkshop } from "./workshop.js";
 

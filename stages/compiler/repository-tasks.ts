@@ -1,19 +1,19 @@
 /** Runs repository tasks on one backend. Each is read from git's objects at its base commit, so no clone is touched. */
 import { join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import { COMPILER, isBuiltIn } from "../../backends/registry.js";
 import { openCompilerBackend, wholeFileBm25 } from "../../backends/repository.js";
 import { fileAt } from "../../compiler/changes.js";
 import { tokenizer } from "../../compiler/packet/tokenizer.js";
 import { locate } from "../../compiler/repository/locate.js";
 import { analysisVersion, makeReader, type Reader, type Snapshot } from "../../compiler/snapshot.js";
+import { cloneOf, repositoryTasks } from "../../datasets/repository-tasks.js";
 import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
 import { Evaluation } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
 import type { RepositoryTask } from "../../schemas/evaluation/repository-task.js";
 import { type Check, recordChecks } from "../check.js";
-import { cloneOf, repositoryTasks } from "../datasets/repository-tasks.js";
-import { workPath } from "../layout.js";
 import { outsideTasks } from "../outside/compiler.js";
 import { checkWithout } from "../outside/without-fact.js";
 import { defineStage } from "../stage.js";

@@ -1,10 +1,10 @@
 /** The production compiler on a real store of its own, for the life of a stage. */
 import { join } from "node:path";
 import { Effect, type Scope } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import { openArchive } from "../../api/archive.js";
 import { type Compiler, compilerOver } from "../../api/compiler.js";
-import { makeFolder, remove } from "../files.js";
-import { workPath } from "../layout.js";
+import { makeFolder, remove } from "../../text/files.js";
 import type { StageContext } from "../stage.js";
 
 export interface Workshop {

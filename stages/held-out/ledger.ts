@@ -6,8 +6,8 @@ import { Clock, Effect, Either, Schema, Stream } from "effect";
 import envPaths from "env-paths";
 import { type Exposure, SetSuite, StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
+import { hashFile, makeFolder, onDisk } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
-import { hashFile, makeFolder, onDisk } from "../files.js";
 
 const LEDGER_FORMAT = 1;
 

@@ -13,7 +13,7 @@ import { ProjectId } from "../../schemas/document.js";
 import { recordedSuite, type SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import type { SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
-import { hashFile, makeFolder, onDisk, remove, writeJson, writeJsonLines } from "../files.js";
+import { hashFile, makeFolder, onDisk, remove, writeJson, writeJsonLines } from "../../text/files.js";
 import { type Entry, idOf, type LedgerEvent, ledgerFolder, readLedger, record, setPath } from "./ledger.js";
 import { hintRosters, rosterOf } from "./rosters.js";
 import { freshCases, freshWordings } from "./supplied.js";

@@ -2,7 +2,7 @@
 import { Array as Arrays, Record } from "effect";
 import type { HintSuite } from "../../corpus-gen/hints/suite.js";
 import type { Roster } from "../../schemas/evaluation/case-set.js";
-import { hashText } from "../files.js";
+import { hashText } from "../../text/files.js";
 
 export const rosterOf = (ids: ReadonlyArray<string>): Roster => ({
   cases: ids.length,

@@ -3,12 +3,12 @@ import { Effect, Stream } from "effect";
 import { FROZEN_HINTS, HintRecipe } from "../../corpus-gen/hints/suite.js";
 import { Wordings } from "../../corpus-gen/hints/wordings.js";
 import type { FrozenSuiteName } from "../../corpus-gen/suites/generators.js";
+import { type Dataset, openDataset } from "../../datasets/dataset.js";
+import { frozenDataset } from "../../datasets/frozen.js";
 import { recordedSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import type { SuiteCase, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
-import { type Dataset, openDataset } from "../datasets/dataset.js";
-import { frozenDataset } from "../datasets/frozen.js";
-import { readJson } from "../files.js";
+import { readJson } from "../../text/files.js";
 import { checkedPath } from "./ledger.js";
 
 /** With fewer, a rate says next to nothing. */

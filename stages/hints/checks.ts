@@ -3,6 +3,7 @@
  * restarted and each case asks again, branches from a fork, and once more after newer and better sources have arrived.
  */
 import { Array as Arrays, Effect, Either, type Scope } from "effect";
+import { runPath, workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
 import { stopDaemon } from "../../archive/daemon/client.js";
 import { ownDaemon } from "../../backends/archive.js";
@@ -11,10 +12,9 @@ import { HintRecipe } from "../../corpus-gen/hints/suite.js";
 import type { HintRequest } from "../../schemas/archive/hints.js";
 import { partName } from "../../schemas/evaluation/case-set.js";
 import { type HintReading, readHint } from "../../scoring/hint-facts.js";
+import { readJson, remove } from "../../text/files.js";
 import { CASE_TIMEOUT } from "../attempt-case.js";
 import type { Check, Checks } from "../check.js";
-import { readJson, remove } from "../files.js";
-import { runPath, workPath } from "../layout.js";
 import { type Answer, expectedOf, observedOf } from "./facts.js";
 import { frozenHintsOf, type HintPart, PlannedHints, partOf, recipePath } from "./parts.js";
 import { HINT_RULES } from "./rules.js";

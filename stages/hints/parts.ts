@@ -1,9 +1,9 @@
 /** Which hint suites a run has: the frozen ones, and the ledger's sets. */
 import { Schema } from "effect";
+import { runPath } from "../../analysis/layout.js";
 import { FROZEN_HINTS, type HintRecipe, type HintSuite, hintSuite } from "../../corpus-gen/hints/suite.js";
 import { CaseSet, type Exposure } from "../../schemas/evaluation/case-set.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
-import { runPath } from "../layout.js";
 
 export interface HintPart {
   readonly name: string;

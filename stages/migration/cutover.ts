@@ -11,7 +11,7 @@ import { oddRows } from "../../corpus-gen/legacy/odd-rows.js";
 import { type LegacyDocument, legacyHistory } from "../../corpus-gen/legacy/rows.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Facts } from "../../schemas/evaluation/check-record.js";
-import { hashFile, hashText, onDisk } from "../files.js";
+import { hashFile, hashText, onDisk } from "../../text/files.js";
 import {
   type Case,
   migrate as executable,

@@ -7,7 +7,7 @@ import { ownDaemon } from "../../backends/archive.js";
 import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
 import { changeLegacyArchive, writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { legacyHistory } from "../../corpus-gen/legacy/rows.js";
-import { hashFile, onDisk } from "../files.js";
+import { hashFile, onDisk } from "../../text/files.js";
 import {
   type Case,
   migrate,

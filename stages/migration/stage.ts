@@ -1,10 +1,10 @@
 /** The migration rehearsal. Its cases are steps of two stories, which run side by side since neither times anything. */
 import { Effect, Fiber, type Scope } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import type { Facts } from "../../schemas/evaluation/check-record.js";
 import { PASS_RATE } from "../../scoring/rules.js";
+import { makeFolder, remove } from "../../text/files.js";
 import type { Check, Checks } from "../check.js";
-import { makeFolder, remove } from "../files.js";
-import { workPath } from "../layout.js";
 import { CUTOVER, rehearseCutover } from "./cutover.js";
 import { MISHAPS, rehearseMishaps } from "./mishaps.js";
 import type { Case, Wrap } from "./operator.js";

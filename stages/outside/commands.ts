@@ -1,13 +1,13 @@
 /** Stages know an outside backend by its name. Its command line lies in one private file, which goes with the run's work. */
 import { writeFile } from "node:fs/promises";
 import { Effect, Schema, type Scope } from "effect";
+import { runPath } from "../../analysis/layout.js";
 import type { Backend } from "../../backends/backend.js";
 import { openCommandBackend } from "../../backends/command/backend.js";
 import { isBuiltIn, openBackend } from "../../backends/registry.js";
 import { ProbedCommand } from "../../schemas/evaluation/outside.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
-import { onDisk, readJson } from "../files.js";
-import { runPath } from "../layout.js";
+import { onDisk, readJson } from "../../text/files.js";
 
 const commandsPath = (run: Run): string => runPath(run, "work", "backends.json");
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Effect, Either, type Scope, Stream } from "effect";
 import { openSession, probe, type Session } from "../../backends/command/session.js";
 import type { BackendCommand, ProbedCommand } from "../../schemas/evaluation/outside.js";
-import { onDisk, remove } from "../files.js";
+import { onDisk, remove } from "../../text/files.js";
 import { CONFORMANCE_CHECKS, type ConformanceCheck } from "./conformance-checks.js";
 
 export interface Finding {

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { type Backend, BackendError } from "../../backends/backend.js";
-import { readJson, writeJson } from "../files.js";
+import { readJson, writeJson } from "../../text/files.js";
 
 const notePath = (store: string): string => join(store, "failed-load.json");
 

@@ -3,8 +3,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Effect, type Scope } from "effect";
 import { packagePath } from "../../schemas/package.js";
+import { onDisk } from "../../text/files.js";
 import { MIB } from "../bench/sampling.js";
-import { onDisk } from "../files.js";
 
 /** It ends by itself after this long without a call, should this process be killed. */
 const IDLE_MS = 60_000;

@@ -1,8 +1,10 @@
 /** A trial of the real benchmarks, at the smallest size that their gates accept, on a copy of two small stores. */
 import { cp } from "node:fs/promises";
 import { Effect, Stream, Struct } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import { DEFAULT_SEED, GENERATOR_VERSION, generateCorpus } from "../../corpus-gen/corpus.js";
 import type { CorpusFile, LoadedStore } from "../../schemas/evaluation/artifact.js";
+import { onDisk, writeJsonLines } from "../../text/files.js";
 import { type Benchmark, benchStage } from "../bench/benchmark.js";
 import { burst } from "../bench/burst.js";
 import { HARD_DOCUMENTS } from "../bench/hard-documents.js";
@@ -12,9 +14,7 @@ import { reclaim } from "../bench/reclaim.js";
 import { ARCHIVE, SQLITE } from "../bench/sampling.js";
 import { worstPlans } from "../bench/worst-plans.js";
 import { WORKLOADS, writes } from "../bench/writes.js";
-import { onDisk, writeJsonLines } from "../files.js";
 import { ingest } from "../ingest.js";
-import { workPath } from "../layout.js";
 import type { RigDefinition } from "./rig.js";
 
 /** By each client in each round. */

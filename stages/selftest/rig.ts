@@ -1,13 +1,13 @@
 /** A rig is one set of cases with the faults that are planted on it. It runs the cases once as they are, and once for each fault. */
 import { Cause, Effect, Either, type Scope, Struct } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import type { Measurement } from "../../schemas/evaluation/measurement.js";
 import type { GatePolicy } from "../../schemas/evaluation/plan.js";
 import type { FaultResult } from "../../schemas/evaluation/selftest.js";
 import { messageOf } from "../../schemas/message.js";
 import { decideGates } from "../../scoring/gates/decide.js";
 import type { Gate } from "../../scoring/gates/gate.js";
-import { makeFolder, remove } from "../files.js";
-import { workPath } from "../layout.js";
+import { makeFolder, remove } from "../../text/files.js";
 import type { StageContext } from "../stage.js";
 import type { Fault, FaultRow } from "./fault.js";
 import { type Reading, verdictOf } from "./verdict.js";

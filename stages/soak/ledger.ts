@@ -5,8 +5,8 @@ import { toolResult } from "../../corpus-gen/tools.js";
 import { projectTopic, type Topic } from "../../corpus-gen/topic.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { DocumentInput } from "../../schemas/document.js";
+import { hashText } from "../../text/files.js";
 import type { Project } from "../archive-checks/scenario.js";
-import { hashText } from "../files.js";
 
 type Step = Effect.Effect<void, ArchiveError>;
 

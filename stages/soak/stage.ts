@@ -1,12 +1,12 @@
 /** `perf.kill-recovery`: one store lives through many `kill -9`, and each is a case. */
 import { Array as Arrays, Effect, Record } from "effect";
+import { workPath } from "../../analysis/layout.js";
 import { itemAt, Random, times } from "../../corpus-gen/random.js";
 import type { Facts } from "../../schemas/evaluation/check-record.js";
 import { sumOf } from "../../scoring/rules.js";
 import { type Daemon, daemonUnderTest, type Wrap } from "../archive-checks/daemon.js";
 import { type Project, projectOf } from "../archive-checks/scenario.js";
 import type { Checks } from "../check.js";
-import { workPath } from "../layout.js";
 import { Ledger } from "./ledger.js";
 import { SITUATIONS, type Situation, strike } from "./strike.js";
 

@@ -4,9 +4,9 @@ import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { prune } from "../../pipelines/prune.js";
 import { claimRun } from "../../pipelines/run-folder.js";
-import { copyOfKept, rowsFrom, storeRun } from "../stages/stored-runs.js";
 import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { copyOfKept, rowsFrom, storeRun } from "../support/stored-runs.js";
 
 const NOTHING_ELSE = { casesOnly: false, lastPassing: false, unfinished: false, dryRun: false };
 const pruned = (out, options) => Effect.runPromise(prune({ ...NOTHING_ELSE, out, ...options }));

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { Effect, Fiber, Stream, TestClock, TestContext } from "effect";
 import { describe, expect, it } from "vitest";
+import { writeTable } from "../../analysis/write-table.js";
 import { BackendError } from "../../backends/backend.js";
 import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
 import { confirm } from "../../stages/aggregate.js";
-import { writeTable } from "../../stages/analysis/write-table.js";
 import { observe } from "../../stages/evaluate.js";
 import { tempFolder } from "../support/files.js";
 

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { packagedSql } from "../../stages/analysis/duckdb.js";
-import { TABLES } from "../../stages/analysis/views.js";
+import { packagedSql } from "../../analysis/duckdb.js";
+import { TABLES } from "../../analysis/views.js";
 import { recallgate } from "../support/cli.js";
 import { tempFile } from "../support/files.js";
-import { copyOfKept, KEPT, rowsFrom } from "./stored-runs.js";
+import { copyOfKept, KEPT, rowsFrom } from "../support/stored-runs.js";
 
 it.each(readdirSync("fixtures/runs"))("still reads the kept run of %s, which names no folder", async (format) => {
   const out = join("fixtures/runs", format);

@@ -2,7 +2,7 @@ import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { describeThresholds, readThresholds, requireNewVersion } from "../../stages/thresholds.js";
 import { tempFile, tempFolder } from "../support/files.js";
-import { KEPT, storeRun } from "./stored-runs.js";
+import { KEPT, storeRun } from "../support/stored-runs.js";
 
 const read = (text: string) => readThresholds(tempFile("limits.json", text));
 

@@ -1,5 +1,5 @@
 import { Effect, Stream } from "effect";
-import { openDataset } from "../../stages/datasets/dataset.js";
+import { openDataset } from "../../datasets/dataset.js";
 
 const collect = (path: string) =>
   Effect.gen(function* () {

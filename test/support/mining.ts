@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { toPromise } from "../../api/promises.js";
-import { suiteDataset } from "../../stages/datasets/suite.js";
-import { mineHistory } from "../../stages/mining/history.js";
+import { mineHistory } from "../../datasets/mining/history.js";
+import { suiteDataset } from "../../datasets/suite.js";
 import { tempFolder } from "./files.js";
 
 /** The cases of a suite mined from these documents, read back as `eval` reads them. */

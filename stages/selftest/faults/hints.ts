@@ -1,12 +1,12 @@
 /** Faults of the hint preflight, each on the cases of the regression suite that can show it. */
 import { Effect } from "effect";
+import { workPath } from "../../../analysis/layout.js";
 import type { Archive } from "../../../api/archive.js";
 import type { HintCase } from "../../../corpus-gen/hints/script.js";
 import { type HintSuite, hintSuite } from "../../../corpus-gen/hints/suite.js";
 import type { HintDecision, HintSettings } from "../../../schemas/archive/hints.js";
 import { delimit } from "../../../text/delimit.js";
 import { archiveHinter, hintCases, hintChecks } from "../../hints/checks.js";
-import { workPath } from "../../layout.js";
 import { checkTrial } from "../check-trial.js";
 import type { Fault, Plant } from "../fault.js";
 import { defineRig, type Rig } from "../rig.js";

@@ -3,7 +3,7 @@ import { appendFileSync, copyFileSync } from "node:fs";
 import { Effect } from "effect";
 import { connectCalls } from "../../../api/archive.js";
 import { changeLegacyArchive } from "../../../corpus-gen/legacy/file.js";
-import { onDisk } from "../../files.js";
+import { onDisk } from "../../../text/files.js";
 import type { Operator } from "../../migration/operator.js";
 import { cutover, migrationChecks } from "../../migration/stage.js";
 import { checkTrial } from "../check-trial.js";

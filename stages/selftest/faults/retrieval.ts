@@ -1,18 +1,18 @@
 /** Faults of ranking, round the archive as a backend, on the first cases of each frozen suite. */
 import { Chunk, Effect, Stream } from "effect";
+import { workPath } from "../../../analysis/layout.js";
 import type { Backend } from "../../../backends/backend.js";
 import { BASELINE, openBackend } from "../../../backends/registry.js";
 import type { FrozenSuiteName } from "../../../corpus-gen/suites/generators.js";
+import { frozenDataset } from "../../../datasets/frozen.js";
+import { normalise } from "../../../datasets/normalise.js";
 import type { SuiteFile } from "../../../schemas/evaluation/artifact.js";
 import type { ObservedHit } from "../../../schemas/evaluation/case-record.js";
 import type { Measurement } from "../../../schemas/evaluation/measurement.js";
 import { confirm } from "../../aggregate.js";
 import { ARCHIVE } from "../../bench/sampling.js";
-import { frozenDataset } from "../../datasets/frozen.js";
 import { askSuite } from "../../evaluate.js";
 import { putInBatches } from "../../ingest.js";
-import { workPath } from "../../layout.js";
-import { normalise } from "../../normalise.js";
 import type { StageContext } from "../../stage.js";
 import { suiteDocuments } from "../../stored-lines.js";
 import type { Fault, Plant } from "../fault.js";

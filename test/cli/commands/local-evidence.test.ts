@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it, vi } from "vitest";
-import { localEvidence } from "../../../pipelines/release/local-evidence.js";
+import { localEvidence } from "../../../release/local-evidence.js";
 import { cliPath, recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
 import { run } from "../../support/repositories.js";

@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
+import { reportPath, runPath } from "../../../analysis/layout.js";
 import { Plan } from "../../../schemas/evaluation/plan.js";
 import { Report } from "../../../schemas/evaluation/report.js";
-import { readJson } from "../../../stages/files.js";
-import { reportPath, runPath } from "../../../stages/layout.js";
 import { report } from "../../../stages/report.js";
+import { readJson } from "../../../text/files.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
 

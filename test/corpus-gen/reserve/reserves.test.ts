@@ -6,7 +6,7 @@ import { Wordings } from "../../../corpus-gen/hints/wordings.js";
 import { RESERVE_GENERATORS } from "../../../corpus-gen/reserve/reserve.js";
 import { RESERVES } from "../../../corpus-gen/reserve/reserves.js";
 import { TURN_WORDINGS } from "../../../corpus-gen/suites/turn-wordings.js";
-import { GoldCheck } from "../../../stages/datasets/suite-gold.js";
+import { GoldCheck } from "../../../datasets/suite-gold.js";
 import { messagesOf } from "../../../stages/held-out/supplied.js";
 
 const repeated = (texts: string[]) => texts.filter((text, at) => texts.indexOf(text) !== at);

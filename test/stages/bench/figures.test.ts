@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { expect, it } from "vitest";
+import { writeTable } from "../../../analysis/write-table.js";
 import { PROFILES } from "../../../pipelines/profiles.js";
 import { gatesWithIds } from "../../../scoring/gates/catalogue.js";
 import { decideGates } from "../../../scoring/gates/decide.js";
-import { writeTable } from "../../../stages/analysis/write-table.js";
 import { confirmFigures } from "../../../stages/bench/benchmark.js";
 import { figureOf, sampleOf } from "../../../stages/bench/sampling.js";
 import { tempFolder } from "../../support/files.js";

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
+import { workPath } from "../../../analysis/layout.js";
 import { GATES, gatesWithIds } from "../../../scoring/gates/catalogue.js";
 import { PASS_RATE } from "../../../scoring/rules.js";
-import { workPath } from "../../../stages/layout.js";
 import { checkTrial } from "../../../stages/selftest/check-trial.js";
 import { defineRig } from "../../../stages/selftest/rig.js";
 import { RIGS } from "../../../stages/selftest/rigs.js";

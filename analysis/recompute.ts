@@ -1,0 +1,58 @@
+/** The second opinion on every metric: DuckDB computes it from the stored case records, with no code of scoring/. */
+import { Effect, Schema } from "effect";
+import { MetricRow } from "../schemas/evaluation/tables.js";
+import type { Figure } from "../scoring/figures.js";
+import type { MetricOptions } from "../scoring/metrics.js";
+import { type AnalysisError, attempt, connect, exactGlob, packagedSql } from "./duckdb.js";
+import { tableView } from "./views.js";
+
+const decodeRows = Schema.decodeUnknownSync(Schema.Array(MetricRow));
+
+/** One row per suite, backend, scale and metric, over all the files together. */
+export const recomputeMetrics = (
+  casesParquetPaths: ReadonlyArray<string>,
+  { minRelevance = 1 }: MetricOptions = {},
+): Effect.Effect<ReadonlyArray<MetricRow>, AnalysisError> =>
+  Effect.flatMap(connect(), (db) =>
+    attempt("recompute the metrics", async () => {
+      await db.run(tableView("cases", casesParquetPaths.map(exactGlob)));
+      await db.run(packagedSql("case-metrics"));
+      const result = await db.runAndReadAll(packagedSql("suite-metrics"), { min_relevance: minRelevance });
+      return decodeRows(result.getRowObjects());
+    }),
+  ).pipe(Effect.scoped);
+
+const decodeCounts = Schema.decodeUnknownSync(Schema.Array(Schema.Tuple(Schema.String, Schema.Number)));
+
+/** How many records of each suite a file holds. */
+export const countCases = (casesParquetPath: string): Effect.Effect<ReadonlyMap<string, number>, AnalysisError> =>
+  Effect.flatMap(connect(), (db) =>
+    attempt("count the cases", async () => {
+      await db.run(tableView("cases", [exactGlob(casesParquetPath)]));
+      const result = await db.runAndReadAll("SELECT suite, count(*)::DOUBLE FROM cases GROUP BY suite");
+      return new Map(decodeCounts(result.getRows()));
+    }),
+  ).pipe(Effect.scoped);
+
+const decodeFigure = Schema.decodeUnknownSync(Schema.Tuple(Schema.Tuple(Schema.NullOr(Schema.Number))));
+
+/** The value of each figure from a benchmark's stored samples, or undefined where they do not define it. */
+export const recomputeFigures = (
+  figures: ReadonlyArray<Figure>,
+  timingsParquetPath: string,
+): Effect.Effect<ReadonlyArray<number | undefined>, AnalysisError> =>
+  Effect.flatMap(connect(), (db) =>
+    attempt("recompute the figures", async () => {
+      await db.run(tableView("timings", [exactGlob(timingsParquetPath)]));
+      const values: Array<number | undefined> = [];
+      for (const { statistic, of, over, summed = false, factor = 1 } of figures) {
+        const result = await db.runAndReadAll(packagedSql("figure"), {
+          ...{ statistic, summed, operation: of[0], backend: of[1] },
+          ...{ over_operation: over?.[0] ?? null, over_backend: over?.[1] ?? null },
+        });
+        const [[value]] = decodeFigure(result.getRows());
+        values.push(value === null ? undefined : value * factor);
+      }
+      return values;
+    }),
+  ).pipe(Effect.scoped);

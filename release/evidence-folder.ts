@@ -1,0 +1,91 @@
+/** The evidence folder: a private copy of one run, laid out as an output folder so that `sql` reads it too. */
+import { chmod, cp, mkdir, readdir, rename, stat } from "node:fs/promises";
+import { join, relative, sep } from "node:path";
+import { Effect } from "effect";
+import { reportPath, runPath, workPath } from "../analysis/layout.js";
+import { type Candidate, EVIDENCE_FORMAT, Evidence } from "../schemas/evaluation/evidence.js";
+import { Plan, type Run } from "../schemas/evaluation/plan.js";
+import { Report } from "../schemas/evaluation/report.js";
+import { InputError } from "../schemas/input-error.js";
+import { hashFile, onDisk, readJson, remove, writeJson } from "../text/files.js";
+import { isWithin } from "./candidate.js";
+import { FORMATS, schemaFingerprint } from "./formats.js";
+
+export const MANIFEST = "evidence.json";
+
+export const FINAL_REPORT = "release-report.json";
+
+/** Whether writing this path would alter what is validated. */
+export const isEvidence = (path: string, folder: string): boolean =>
+  [MANIFEST, "runs"].some((part) => isWithin(path, join(folder, part)));
+
+/** The run is copied to here, so that an interrupted copy leaves a folder that counts as empty. */
+const DRAFT = ".draft";
+
+/** Makes the folder, or takes an empty one, and makes it private. */
+export const prepareFolder = (path: string, checkout: string, out: string): Effect.Effect<void, InputError> =>
+  Effect.gen(function* () {
+    const refusal = (reason: string): InputError => new InputError({ path, reason });
+    if (isWithin(path, checkout))
+      return yield* refusal(`lies inside the checkout ${checkout}; evidence is private, so choose a folder outside it`);
+    if (isWithin(path, out) || isWithin(out, path))
+      return yield* refusal(`overlaps the output folder ${out}; keep the two apart`);
+    const attempt = <A>(work: () => Promise<A>): Effect.Effect<A, InputError> =>
+      Effect.mapError(onDisk(work), ({ message }) => refusal(`cannot be the evidence folder (${message})`));
+    const names = yield* attempt(() => mkdir(path, { recursive: true, mode: 0o700 }).then(() => readdir(path)));
+    if (names.some((name) => name !== DRAFT))
+      return yield* refusal("is not empty; evidence is never mixed or replaced, so choose a new folder");
+    yield* attempt(() => chmod(path, 0o700));
+  });
+
+/** The paths of the files below a folder, with `/` on every platform. None if it is missing. */
+export const filesIn = (folder: string): Effect.Effect<ReadonlyArray<string>> =>
+  onDisk(() => readdir(folder, { recursive: true, withFileTypes: true })).pipe(
+    Effect.map((entries) =>
+      entries
+        .filter((entry) => !entry.isDirectory())
+        .map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, "/"))
+        .sort(),
+    ),
+    Effect.orElseSucceed(() => []),
+  );
+
+export const describeFile = (path: string): Effect.Effect<Evidence["files"][string], Error> =>
+  Effect.all({ bytes: onDisk(async () => (await stat(path)).size), sha256: hashFile(path) });
+
+/** Copies a complete run into a prepared folder. With `isConfigured`, no flag chose its gates. */
+export const collect = (
+  folder: string,
+  run: Pick<Run, "out" | "id">,
+  repository: Candidate,
+  isConfigured: boolean,
+): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const [plan, report] = [yield* readJson(runPath(run, "plan.json"), Plan), yield* readJson(reportPath(run), Report)];
+    const draft = join(folder, DRAFT);
+    const copy = join(draft, run.id);
+    const skipped = [workPath(run), runPath(run, "lock")];
+    yield* remove(draft);
+    yield* onDisk(() => cp(runPath(run), copy, { recursive: true, filter: (path) => !skipped.includes(path) }));
+    const files = yield* Effect.forEach(yield* filesIn(copy), (name) =>
+      Effect.map(describeFile(join(copy, name)), (file) => [name, file] as const),
+    );
+    const backends = plan.policy.subjects.map((name) => {
+      const outside = plan.outside.find((backend) => backend.name === name);
+      return [name, (outside ? outside.version : report.environment.versions.recallgate) ?? null] as const;
+    });
+    const evidence: Evidence = {
+      ...{ format: EVIDENCE_FORMAT, runId: run.id, repository, backends: Object.fromEntries(backends) },
+      ...{ versions: report.environment.versions, formats: FORMATS, schemaFingerprint: schemaFingerprint() },
+      suites: plan.frozenSuites.map(({ name, fingerprint }) => ({ name, fingerprint, exposure: "regression" })),
+      required: isConfigured ? plan.only : [],
+      sets: plan.sets,
+      files: Object.fromEntries(files),
+    };
+    yield* Effect.uninterruptible(
+      Effect.zipRight(
+        onDisk(() => rename(draft, join(folder, "runs"))),
+        writeJson(join(folder, MANIFEST), Evidence, evidence),
+      ),
+    );
+  });

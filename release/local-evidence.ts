@@ -1,0 +1,30 @@
+/** Runs a pipeline in a private folder that is deleted afterwards, and keeps only aggregates of it. */
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Effect } from "effect";
+import { scratchFolder } from "../analysis/duckdb.js";
+import { runPath } from "../analysis/layout.js";
+import type { Outcome } from "../pipelines/run.js";
+import { runStatus } from "../scoring/gates/decide.js";
+import { audit } from "./audit.js";
+import { type Results, resultsOf } from "./results.js";
+import { findingList, readRun } from "./stored-run.js";
+
+/** The runtime unwinds on SIGINT and SIGTERM. A closed terminal must not leave the folder behind either. */
+const hangUp = (): void => void process.emit("SIGTERM");
+
+export const localEvidence = (runIn: (out: string) => Effect.Effect<Outcome, Error>): Effect.Effect<Results, Error> =>
+  Effect.gen(function* () {
+    yield* Effect.acquireRelease(
+      Effect.sync(() => process.on("SIGHUP", hangUp)),
+      () => Effect.sync(() => process.off("SIGHUP", hangUp)),
+    );
+    const out = yield* scratchFolder(join(tmpdir(), "recallgate-local-"));
+    const { report } = yield* runIn(out);
+    const { findings, flag } = findingList();
+    const run = yield* readRun(runPath({ out, id: report.runId }), flag);
+    if (run === undefined) return yield* Effect.fail(new Error(`the run cannot be read back: ${findings[0]?.message}`));
+    const { gates } = yield* audit(run, flag);
+    const status = findings.length > 0 || report.status === "fail" ? "fail" : runStatus(gates);
+    return resultsOf(run, { status, gates, findings });
+  }).pipe(Effect.scoped);

@@ -1,0 +1,114 @@
+/** From an evidence folder to the final report. It needs neither the checkout, nor the output folder, nor the ledger. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Effect, Struct } from "effect";
+import { runPath } from "../analysis/layout.js";
+import { partGates, setSuitesOf } from "../pipelines/case-sets.js";
+import { Evidence, type ReleaseReport } from "../schemas/evaluation/evidence.js";
+import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
+import { type Measurement, Scale } from "../schemas/evaluation/measurement.js";
+import type { Plan } from "../schemas/evaluation/plan.js";
+import { InputError } from "../schemas/input-error.js";
+import { GATES, gatesWithIds } from "../scoring/gates/catalogue.js";
+import { decideGates, runStatus } from "../scoring/gates/decide.js";
+import { REHEARSED_SUITE } from "../stages/bench/migration.js";
+import { readThresholds } from "../stages/thresholds.js";
+import { readJson } from "../text/files.js";
+import { audit } from "./audit.js";
+import { MANIFEST } from "./evidence-folder.js";
+import { checkExposure, checkFiles, checkRevisions, checkSchemas } from "./provenance.js";
+import { type Flag, findingList, PLAN, REPORT, readRun, type StoredRun } from "./stored-run.js";
+
+export interface Validated {
+  readonly report: ReleaseReport;
+  /** Undefined if it could not be read. */
+  readonly run: StoredRun | undefined;
+}
+
+/** The gates as a release requires them, whatever the flags were. What is measured by scale is owed at each. */
+export const releaseGates = (
+  { policy, sets }: Plan,
+  required: Evidence["required"],
+  measurements: ReadonlyArray<Measurement>,
+): ReadonlyArray<GateResult> => {
+  const strict = { ...policy, optionalFamilies: [], requireHostBound: true };
+  const ids = GATES.map(({ id }) => id).filter(
+    (id) => required.length === 0 || required.some((start) => id.startsWith(start)),
+  );
+  return gatesWithIds([...ids, ...partGates(ids, sets, true)]).flatMap((gate) => {
+    const rows = decideGates([gate], measurements, strict);
+    const owed = rows.filter(
+      ({ scale, cases }) => gate.scale === undefined && cases > 0 && (scale !== null || gate.suite === REHEARSED_SUITE),
+    );
+    const lacking = Scale.literals.flatMap((scale) =>
+      decideGates([{ ...gate, scale }], [], strict).filter(
+        ({ backend }) =>
+          owed.some((row) => row.backend === backend) &&
+          !rows.some((row) => row.backend === backend && row.scale === scale),
+      ),
+    );
+    return [...rows, ...lacking];
+  });
+};
+
+const gapsOf = ({ plan, report }: StoredRun, { required }: Evidence): ReadonlyArray<string> => {
+  const scales = Scale.literals.filter((scale) => !plan.scales.includes(scale));
+  const bare = setSuitesOf(plan.gates).filter(
+    (name) => !plan.sets.some(({ suite, exposure }) => suite === name && exposure === "held-out"),
+  );
+  return [
+    plan.pipeline !== "release" && `the run is a ${plan.pipeline} run`,
+    !isDeepStrictEqual(plan.only, required) && `the run was narrowed to ${plan.only.join(", ")}`,
+    scales.length > 0 && `the run left out the scales ${scales.join(", ")}`,
+    bare.length > 0 && `there was no unexposed held-out set of ${bare.join(", ")}`,
+    !report.selftest && "the run has no selftest",
+  ].filter((gap) => gap !== false);
+};
+
+const loweredOf = ({ policy: { thresholds } }: Plan, packaged: Thresholds, flag: Flag): ReleaseReport["lowered"] => {
+  const lowered = gatesWithIds(Object.keys(thresholds.gates)).flatMap(({ id, comparison }) => {
+    const [used, usual] = [thresholds.gates[id], packaged.gates[id] ?? packaged.gates[id.replace(/:.*/, "")]];
+    if (used === undefined || usual === undefined) return [];
+    return (comparison === ">=" ? used < usual : used > usual) ? [{ id, packaged: usual, used }] : [];
+  });
+  for (const { id, used } of String(thresholds.version) === String(packaged.version) ? lowered : [])
+    flag("thresholds", PLAN, `${id} is eased to ${used} under the packaged version ${packaged.version}`);
+  return lowered;
+};
+
+export const validate = (folder: string): Effect.Effect<Validated, Error> =>
+  Effect.gen(function* () {
+    if (!existsSync(join(folder, MANIFEST))) {
+      const reason = `holds no ${MANIFEST}; make evidence with: recallgate run release --evidence-dir DIR`;
+      return yield* new InputError({ path: folder, reason });
+    }
+    const evidence = yield* readJson(join(folder, MANIFEST), Evidence);
+    const identity = Struct.omit(evidence, "files");
+    const { findings, flag } = findingList();
+    const stored = runPath({ out: folder, id: evidence.runId });
+    checkSchemas(evidence, flag);
+    yield* checkFiles(stored, evidence, flag);
+    const run = yield* readRun(stored, flag);
+    if (run === undefined)
+      return {
+        run,
+        report: { ...identity, status: "fail", findings, gaps: [], thresholdVersion: null, lowered: [], gates: [] },
+      };
+
+    checkRevisions(run, evidence, flag);
+    checkExposure(run, evidence, flag);
+    const uncaught = (run.report.selftest?.faults ?? [])
+      .filter(({ outcome }) => outcome !== "caught")
+      .map(({ gate }) => gate);
+    if (uncaught.length > 0)
+      flag("selftest", REPORT, `these gates were not shown able to fail: ${[...new Set(uncaught)].join(", ")}`);
+    const lowered = loweredOf(run.plan, yield* readThresholds(), flag);
+    const { measurements, own } = yield* audit(run, flag);
+    const gates = [...releaseGates(run.plan, evidence.required, measurements), ...own];
+    const gaps = gapsOf(run, evidence);
+    const decided = runStatus(gates);
+    const status = findings.length > 0 ? "fail" : decided === "pass" && gaps.length > 0 ? "partial" : decided;
+    const thresholdVersion = run.plan.policy.thresholds.version;
+    return { run, report: { ...identity, status, findings, gaps, thresholdVersion, lowered, gates } };
+  });

@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { asSavedOnWindows, datasetFault, jsonLines, readDataset } from "../support/datasets.js";
+import { tempFile, tempFolder } from "../support/files.js";
+
+const header = { type: "suite", format: 1, name: "tiny" };
+const document = {
+  type: "document",
+  id: "d",
+  project: "p",
+  session: "s",
+  kind: "message",
+  createdAt: 5,
+  text: "é\u2028",
+};
+const question = { type: "case", id: "c", project: "p", query: "?", gold: [{ documentId: "d", start: 0, end: 5 }] };
+const withGold = (...gold) => [header, document, { ...question, gold }];
+
+it("reads a suite under any file name, in any order, also as saved on Windows", async () => {
+  const lines = [header, question, document];
+  for (const text of [jsonLines(lines), asSavedOnWindows(jsonLines(lines))]) {
+    const path = tempFile("locomo.txt", text);
+    expect(await readDataset(path)).toMatchObject({ name: "tiny", format: "suite", files: [path], all: lines });
+  }
+});
+
+it.each([
+  ["no header", [document, question], 1, "type"],
+  ["a newer format", [{ ...header, format: 2 }], 1, "format"],
+  ["a second header", [header, document, header], 3, "type"],
+  ["an unknown type", [header, { ...document, type: "doc" }], 2, "type"],
+  ["a bad time", [header, { ...document, createdAt: "01/02/2024" }], 2, "createdAt"],
+  ["a missing query", [header, document, { ...question, query: undefined }], 3, "query"],
+  ["a repeated case id", [header, document, question, question], 4, "id"],
+  ["an unknown project", [header, { ...question, project: "q" }, document], 2, "project"],
+  [
+    "gold in another project",
+    [...withGold({ documentId: "e" }), { ...document, id: "e", project: "q" }],
+    3,
+    "gold[0].documentId",
+  ],
+  ["a range past the last byte", withGold({ documentId: "d", start: 0, end: 6 }), 3, "gold[0].end"],
+  ["a range past a later version", [header, document, question, { ...document, text: "x" }], 3, "gold[0].end"],
+  ["an empty range", withGold({ documentId: "d", start: 2, end: 2 }), 3, "gold[0].end"],
+  ["half a range", withGold({ documentId: "d", end: 2 }), 3, "gold[0].start"],
+  ["repeated gold", withGold({ documentId: "d" }, { documentId: "d" }), 3, "gold[1]"],
+  ["no relevant gold", withGold({ documentId: "d", relevance: 0 }), 3, "gold"],
+  ["an unknown session", [header, document, { ...question, goldSessions: ["t"] }], 3, "goldSessions[0]"],
+])("names the line and the field of %s", async (_, lines, line, field) => {
+  const path = tempFile("suite.jsonl", jsonLines(lines));
+  const error = await datasetFault(path);
+  expect([error.path, error.line, error.field]).toEqual([path, line, field]);
+});
+
+it.each([
+  ["", /is empty/],
+  ["\uFEFF[ ]\n", /is empty/],
+  [jsonLines([header]), /no documents and no cases/],
+  [jsonLines([header, document]), /it has no cases/],
+  [`${jsonLines([header, document])}{"type": "ca`, /line 3: is not valid JSON/],
+  [JSON.stringify([header, document, question]), /JSON Lines/],
+  ['{"_id": "1", "text": "x"}', /name the folder/],
+  ['{"id": 1}', /no known data set/],
+  ["query,answer\n", /line 1: expected "\[" or "{"/],
+])("refuses the file %j", async (text, message) => {
+  expect((await datasetFault(tempFile("data", text))).message).toMatch(message);
+});
+
+it("names a path that does not exist", async () => {
+  const path = join(tempFolder(), "absent.json");
+  expect((await datasetFault(path)).message).toBe(`${path}: no such file or folder`);
+});
