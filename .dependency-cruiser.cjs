@@ -31,6 +31,12 @@ module.exports = {
     ...direction,
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     {
+      name: "store-knows-no-migration-or-index",
+      severity: "error",
+      from: { path: "^archive/store/" },
+      to: { path: "^archive/(migration|index|search|hints)/" },
+    },
+    {
       name: "products-know-no-suite",
       severity: "error",
       from: { path: "^(archive|compiler|text)/" },

@@ -1,17 +1,15 @@
 /** The archive's typed client, as Effects. It is the same whether a daemon or this process owns the store. */
 import { Effect, Either, Scope, type Stream } from "effect";
-import type { Call } from "../archive/call.js";
 import { daemonClient } from "../archive/daemon/client.js";
 import { isReadOnly } from "../archive/store/folder.js";
 import { loadNative } from "../archive/store/native-module.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
-import type { InputOf, MethodName, ResultOf } from "../schemas/archive/protocol.js";
+import type { Call, InputOf, MethodName, ResultOf } from "../schemas/archive/protocol.js";
 import type { ExportRequest, RecallRequest, RetentionRule } from "../schemas/archive/requests.js";
 import type { Compacted, Forgotten, Recalled, Receipt, SearchResult, Status } from "../schemas/archive/results.js";
 import type { Document, DocumentInput, ProjectId } from "../schemas/document.js";
-import { exportDocuments, recallText } from "./receiving.js";
-import { checkDocument, type PutOptions, sendDocuments } from "./sending.js";
 import { defaultIdleMs, defaultStore } from "./settings.js";
+import { checkDocument, exportDocuments, type PutOptions, recallText, sendDocuments } from "./transfer.js";
 
 type Result<A> = Effect.Effect<A, ArchiveError>;
 
@@ -80,7 +78,7 @@ export interface ConnectOptions {
 
 const openCalls = (store: string): Effect.Effect<Call, ArchiveError, Scope.Scope> =>
   Effect.flatMap(
-    loadNative(store, () => import("../archive/in-process.js")),
+    loadNative(store, () => import("../archive/handlers.js")),
     ({ openInProcess }) => openInProcess(store),
   );
 

@@ -1,12 +1,85 @@
-/** The context compiler, with its memories in the archive. */
+/**
+ * The context compiler, with its memories kept as documents of the archive. Where there is no store, reading makes
+ * none.
+ */
 import { resolve } from "node:path";
-import { Effect, type Scope } from "effect";
+import { Effect, Option, Schema, type Scope, Stream } from "effect";
 import envPaths from "env-paths";
+import { storeExists } from "../archive/store/folder.js";
 import { makeCompiler, type Operations } from "../compiler/compiler.js";
+import type { MemoryStore } from "../compiler/memory/store.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
+import { LIMITS } from "../schemas/archive/limits.js";
+import { MemoryDetails, type StoredMemory } from "../schemas/compiler/memory.js";
+import { type Document, MEMORY_KIND } from "../schemas/document.js";
+import { cutBefore } from "../text/cuts.js";
 import { type Archive, type ConnectOptions, connectArchive } from "./archive.js";
-import { archiveMemories } from "./memories.js";
 import { defaultStore } from "./settings.js";
+
+const WINDOWS = 6;
+
+const decodeDetails = Schema.decodeUnknownOption(MemoryDetails);
+
+const toMemory = ({ id, text, createdAt, expiresAt, metadata }: Document): Option.Option<StoredMemory> =>
+  Option.map(decodeDetails(metadata), ({ format: _, ...details }) => ({
+    id,
+    text,
+    createdAt,
+    expiresAt: expiresAt ?? null,
+    ...details,
+  }));
+
+const archiveMemories = (
+  archive: Archive,
+  store: string,
+  redact: Effect.Effect<(text: string) => string>,
+): MemoryStore<ArchiveError> => {
+  const ifStored = <A>(
+    read: Effect.Effect<ReadonlyArray<A>, ArchiveError>,
+  ): Effect.Effect<ReadonlyArray<A>, ArchiveError> =>
+    Effect.suspend(() => (storeExists(store) ? read : Effect.succeed([])));
+  return {
+    list: (project) =>
+      archive.export({ project, latestOfKind: MEMORY_KIND }).pipe(
+        Stream.filterMap(toMemory),
+        Stream.runCollect,
+        Effect.map((memories) => [...memories]),
+        ifStored,
+      ),
+
+    save: (project, given) =>
+      Effect.gen(function* () {
+        const clean = yield* redact;
+        const contradictions = given.contradictions.map((one) => ({ ...one, reason: clean(one.reason) }));
+        const memory = { ...given, text: clean(given.text), contradictions };
+        const { id, text, createdAt, expiresAt, ...details } = memory;
+        const metadata = { format: 1, ...details };
+        // A session of its own, so that forgetting a conversation does not take the memory along.
+        yield* archive.put([{ id, project, session: id, kind: MEMORY_KIND, createdAt, expiresAt, text, metadata }]);
+        return memory;
+      }),
+
+    windows: (project, task) =>
+      Effect.gen(function* () {
+        const bytes = Buffer.from(task);
+        const query = bytes.toString("utf8", 0, cutBefore(bytes, LIMITS.queryBytes));
+        const { hits } = yield* archive.search({ query, project, limit: 4 * WINDOWS });
+        // Memories are screened on their own way into a packet.
+        const past = hits.filter(({ kind }) => kind !== MEMORY_KIND).slice(0, WINDOWS);
+        const recalled = yield* Effect.forEach(past, ({ locator }) => archive.recall({ locator }));
+        return past.flatMap((hit, at) => {
+          const { text, provenance } = recalled[at] ?? {};
+          if (!text || !provenance) return [];
+          return [
+            {
+              ...hit,
+              text: Buffer.from(text).toString("utf8", hit.start - provenance.start, hit.end - provenance.start),
+            },
+          ];
+        });
+      }).pipe(ifStored),
+  };
+};
 
 export type Compiler = Operations<ArchiveError>;
 
@@ -20,7 +93,7 @@ export interface CompilerOptions extends ConnectOptions {
 const defaultCache = (): string => process.env.RECALLGATE_CACHE || envPaths("recallgate", { suffix: "" }).cache;
 
 const defaultRedaction: Effect.Effect<(text: string) => string> = Effect.promise(async () => {
-  const redactor = new (await import("../archive/redaction/redact.js")).Redactor();
+  const redactor = new (await import("../archive/redaction.js")).Redactor();
   return (text) => redactor.text(text);
 });
 

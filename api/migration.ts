@@ -1,12 +1,11 @@
 /** Wires a migration to a store's daemon. Only `context-window-migrate` uses it; it is not part of the library. */
 import { Effect, type Scope } from "effect";
-import type { Call } from "../archive/call.js";
 import { daemonClient } from "../archive/daemon/client.js";
 import type { Destination } from "../archive/migration/destination.js";
 import { storeExists } from "../archive/store/folder.js";
+import type { Call } from "../schemas/archive/protocol.js";
 import { connectCalls } from "./archive.js";
-import { recallText } from "./receiving.js";
-import { sendDocuments } from "./sending.js";
+import { recallText, sendDocuments } from "./transfer.js";
 
 export const destinationOver = (call: Call, exists: () => boolean): Destination => ({
   exists,

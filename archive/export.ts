@@ -2,12 +2,29 @@
 import { Clock, Effect } from "effect";
 import type { StoreError } from "../schemas/archive/errors.js";
 import type { ExportCursor, Reply, RequestOf, ResultOf } from "../schemas/archive/protocol.js";
-import { possiblyOfKind } from "./of-kind.js";
+import { Catalog } from "./index/catalog.js";
+import { KIND, labelOf } from "./index/columns.js";
+import { termId } from "./index/term-ids.js";
 import type { Parts } from "./parts.js";
 import type { Sequence } from "./store/keys.js";
 import { Liveness, type VersionStates } from "./store/liveness.js";
 import { Projects } from "./store/projects.js";
 import { type Excerpt, Records } from "./store/records.js";
+
+/** In order: the versions that are of the kind, and all those that the index has yet to take in. */
+const possiblyOfKind = (kind: string, from: Sequence): Effect.Effect<Array<Sequence>, never, Catalog | Liveness> =>
+  Effect.map(Effect.all([Catalog, Liveness]), ([catalog, states]) => {
+    const { segments, through } = catalog.view();
+    const label = termId("label", kind);
+    const found = new Set<Sequence>();
+    for (const { columns } of segments.filter(({ columns }) => columns.labels.includes(label))) {
+      for (let window = 0; window < columns.sequence.length; window++) {
+        if (labelOf(columns, window, KIND) === label) found.add(columns.sequence[window] ?? 0);
+      }
+    }
+    for (let sequence = Math.max(from, through + 1); sequence <= states.last; sequence++) found.add(sequence);
+    return [...found].filter((sequence) => sequence >= from && !states.isRetired(sequence)).sort((a, b) => a - b);
+  });
 
 const PAGE_RECORDS = 512;
 /** With 512 small headers and one with details apart, a page stays below the limit of a frame. */

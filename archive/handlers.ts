@@ -1,14 +1,15 @@
 /** What each call of the protocol does. */
-import { Effect } from "effect";
-import type { ArchiveError } from "../schemas/archive/errors.js";
-import { METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
+
+import { resolve } from "node:path";
+import { Effect, Layer, type Scope } from "effect";
+import type { ArchiveError, StoreError } from "../schemas/archive/errors.js";
+import { type Call, METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
 import { exportPage } from "./export.js";
 import { forgetExcerpts } from "./hints/frozen.js";
 import { hint } from "./hints/hint.js";
 import { Indexer } from "./index/indexer.js";
-import { advance } from "./migration/advance.js";
-import { readBack } from "./migration/read-back.js";
-import type { Parts } from "./parts.js";
+import { advance, readBack } from "./migration/calls.js";
+import { type Parts, layer as partsLayer } from "./parts.js";
 import { isForgotten, put, putPacked, putParts } from "./put.js";
 import { Compactor } from "./retention/compactor.js";
 import { forget } from "./retention/forget.js";
@@ -80,3 +81,12 @@ export const handle = <Name extends MethodName>(
   bytes: Buffer = NO_BYTES,
 ): Effect.Effect<Reply<Name>, ArchiveError, Parts> =>
   Effect.flatMap(METHODS[name].decodeRequest(request), (decoded) => HANDLERS[name](decoded, bytes));
+
+/** A store opened by this process, which then owns it as a daemon would. */
+export const openInProcess = (store: string): Effect.Effect<Call, StoreError, Scope.Scope> =>
+  Effect.map(
+    Layer.build(partsLayer(resolve(store))),
+    (parts): Call =>
+      (name, request, bytes) =>
+        Effect.provide(handle(name, request, bytes), parts),
+  );

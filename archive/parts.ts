@@ -4,7 +4,7 @@ import type { StoreError } from "../schemas/archive/errors.js";
 import * as Catalog from "./index/catalog.js";
 import * as IndexWorker from "./index/index-worker.js";
 import * as Indexer from "./index/indexer.js";
-import * as Gate from "./migration/gate.js";
+import * as Migration from "./migration/phases.js";
 import * as Compactor from "./retention/compactor.js";
 import { isReadOnly } from "./store/folder.js";
 import * as Identity from "./store/identity.js";
@@ -20,7 +20,7 @@ export type Parts =
   | Rocks.Rocks
   | Identity.Identity
   | Liveness.Liveness
-  | Gate.Gate
+  | Migration.Migration
   | Records.Records
   | Writer.Writer
   | Projects.Projects
@@ -43,7 +43,7 @@ const over = (database: Layer.Layer<Rocks.Rocks, StoreError>): Layer.Layer<Parts
   Compactor.layer.pipe(
     Layer.provideMerge(Layer.mergeAll(Layer.provide(Indexer.layer, IndexWorker.layer), Projects.layer, Uploads.layer)),
     Layer.provideMerge(Layer.mergeAll(Records.layer, Writer.layer)),
-    Layer.provideMerge(Layer.mergeAll(Liveness.layer, Catalog.layer, Gate.layer, importNotes)),
+    Layer.provideMerge(Layer.mergeAll(Liveness.layer, Catalog.layer, Migration.layer, importNotes)),
     Layer.provideMerge(Identity.layer),
     Layer.provideMerge(database),
   );

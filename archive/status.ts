@@ -7,7 +7,7 @@ import { packageVersion } from "../schemas/package.js";
 import { Catalog } from "./index/catalog.js";
 import { INDEX_PREFIX } from "./index/index-keys.js";
 import { Indexer } from "./index/indexer.js";
-import { Gate } from "./migration/gate.js";
+import { Migration } from "./migration/phases.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { wholeLocator } from "./search/locator.js";
@@ -89,7 +89,7 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
     rssBytes: process.memoryUsage.rss(),
     diskBytes: yield* diskBytes(rocks.store),
     ...(yield* diskWarning(rocks.store)),
-    phase: (yield* Gate).phase(),
+    phase: (yield* Migration).phase(),
     versions: { recallgate: packageVersion, protocol: PROTOCOL, storeFormat: format, rocksdb: rocks.version },
   };
 });

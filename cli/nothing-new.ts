@@ -8,7 +8,7 @@ import { listFiles } from "../api/import/files.js";
 import { emptyReport } from "../api/import/report.js";
 import { defaultStore } from "../api/settings.js";
 import { presentFolders } from "../archive/transcripts/folders.js";
-import { Ledger } from "../archive/transcripts/ledger.js";
+import { ImportNotes } from "../archive/transcripts/ledger.js";
 import { importSummary } from "./import-summary.js";
 
 const FLAGS = {
@@ -33,7 +33,7 @@ export const reportedNothingNew = (args: Array<string>): boolean => {
   const given = parse(args);
   if (given === undefined) return false;
   const { files, unreadable } = listFiles(given.paths.length > 0 ? given.paths : presentFolders());
-  const ledger = new Ledger(given.store);
+  const ledger = new ImportNotes(given.store);
   if (files.length === 0 || unreadable.length > 0 || !files.every((file) => ledger.isUnchanged(file))) return false;
   const report = { ...emptyReport(), files: files.length, unchanged: files.length };
   console.log(given.json ? JSON.stringify(report, null, 2) : importSummary(report));

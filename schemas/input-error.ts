@@ -1,4 +1,9 @@
-/** The error for anything that the user can mend by changing a file or an argument. Commands exit 2 on it. */
+/**
+ * The error for anything that the user can mend by changing a file or an argument, and how it is worded so that it
+ * leads to the remedy. Commands exit 2 on it.
+ */
+import { levensteinDistance } from "@effect/cli/AutoCorrect";
+import { defaultConfig } from "@effect/cli/CliConfig";
 import { Either, ParseResult, Schema } from "effect";
 
 export class InputError extends Schema.TaggedError<InputError>()("InputError", {
@@ -41,4 +46,32 @@ export const inputDecoder = <A, I>(
 ): ((value: unknown, place?: Place) => Either.Either<A, InputError>) => {
   const decode = Schema.decodeUnknownEither(schema, { onExcessProperty: strict ? "error" : "ignore" });
   return (value, place) => Either.mapLeft(decode(value), (error) => fromParseError(error, place));
+};
+
+const LONGEST_NAME = 100;
+const MOST_LISTED = 12;
+
+const folded = (name: string): string =>
+  name
+    .slice(0, LONGEST_NAME)
+    .toLowerCase()
+    .replace(/[\s_-]/g, "");
+
+/** A name that begins or ends another is nearer than its length makes it seem: `timeout` for `timeoutSeconds`. */
+const distance = (given: string, known: string): number => {
+  const edits = levensteinDistance(given, known, defaultConfig);
+  const isPart = (part: string, whole: string): boolean =>
+    part.length > 2 && (whole.startsWith(part) || whole.endsWith(part));
+  return isPart(given, known) || isPart(known, given) ? Math.min(edits, 1.5) : edits;
+};
+
+/** The end of a sentence: the nearest known name if one is near, and otherwise those to choose from. */
+export const suggestion = (given: string, known: ReadonlyArray<string>): string => {
+  const typed = folded(given);
+  const [nearest] = known
+    .map((name) => ({ name, away: distance(typed, folded(name)) }))
+    .sort((a, b) => a.away - b.away);
+  if (nearest === undefined) return "none is defined";
+  if (nearest.away <= Math.max(2, typed.length / 3)) return `did you mean "${nearest.name}"?`;
+  return `choose from ${known.slice(0, MOST_LISTED).join(", ")}${known.length > MOST_LISTED ? " and others" : ""}`;
 };

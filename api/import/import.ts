@@ -1,16 +1,19 @@
-/** Imports transcripts and document JSON Lines. A line that cannot be stored is reported, and the rest goes on. */
-import { Effect, Sink, Stream } from "effect";
-import type { Call } from "../../archive/call.js";
-import { Redactor } from "../../archive/redaction/redact.js";
-import { Ledger } from "../../archive/transcripts/ledger.js";
+/**
+ * Imports transcripts and document JSON Lines, once or as agents write them. A line that cannot be stored is reported,
+ * and the rest goes on.
+ */
+import { Effect, Fiber, type Scope, Sink, Stream } from "effect";
+import { Redactor } from "../../archive/redaction.js";
+import { ImportNotes, notesGeneration } from "../../archive/transcripts/ledger.js";
 import { type ArchiveError, StoreError } from "../../schemas/archive/errors.js";
+import type { Call } from "../../schemas/archive/protocol.js";
 import { fileError } from "../../text/lines.js";
-import { sendDocuments } from "../sending.js";
-import { fileSteps, type Step } from "./file-steps.js";
-import type { ImportFile, Listing } from "./files.js";
+import { sendDocuments } from "../transfer.js";
+import { type ImportFile, type Listing, listFiles } from "./files.js";
+import { fileSteps, type Step } from "./reader.js";
 import { emptyReport, type ImportReport, noteSkip } from "./report.js";
 
-export interface ImportOptions {
+interface ImportOptions {
   /** The folder of the store that `call` reaches. */
   readonly store: string;
   /** For documents and transcripts that name none. */
@@ -44,7 +47,7 @@ export const importFiles = (
       if (named) return yield* fileError(path, cause);
       noteSkip(report, { path, line: 0, reason: fileError(path, cause).reason });
     }
-    const ledger = new Ledger(store);
+    const ledger = new ImportNotes(store);
     const changed = files.filter((file) => !ledger.isUnchanged(file));
     report.unchanged = files.length - changed.length;
     if (changed.length === 0) return report;
@@ -86,4 +89,68 @@ export const importFiles = (
       Stream.runForEach((steps) => Effect.zipRight(started, commit(steps))),
     );
     return { ...report, redacted: redactor?.count ?? 0 };
+  });
+
+interface WatchState {
+  /** `paused`: a migration keeps automatic writes out. */
+  readonly state: "current" | "importing" | "paused" | "failed";
+  /** How many it has stored. */
+  readonly documents: number;
+  readonly skippedLines: number;
+  readonly problem?: string;
+}
+
+export interface Watcher {
+  /** Takes in the lines written so far, but does not wait for a long import. */
+  readonly catchUp: Effect.Effect<void>;
+  readonly state: () => WatchState;
+}
+
+const INTERVAL = "30 seconds";
+const PATIENCE = "3 seconds";
+
+const stampOf = ({ path, stats }: ImportFile): string => `${stats.size} ${stats.ctimeMs} ${path}`;
+
+/** Looks rather than subscribes: a look costs one `stat` a file, and also finds folders that appear later. */
+export const watchTranscripts = (
+  call: Call,
+  paths: ReadonlyArray<string>,
+  options: Pick<ImportOptions, "store" | "project" | "redact">,
+): Effect.Effect<Watcher, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const scope = yield* Effect.scope;
+    const lock = yield* Effect.makeSemaphore(1);
+    const totals = { documents: 0, skippedLines: 0 };
+    let condition: Pick<WatchState, "state" | "problem"> = { state: "importing" };
+    let seen = new Set<string>();
+    let generation: string | undefined;
+
+    const look = Effect.gen(function* () {
+      const { files } = listFiles(paths);
+      // A store that was restored may lack what was seen.
+      if (generation !== notesGeneration(options.store)) seen.clear();
+      const changed = files.filter((file) => !seen.has(stampOf(file))).map((file) => ({ ...file, named: false }));
+      condition = { state: "importing" };
+      const report = yield* importFiles(call, { files: changed, unreadable: [] }, { ...options, automatic: true });
+      totals.documents += report.documents;
+      totals.skippedLines += report.skippedLines;
+      seen = new Set(files.map(stampOf));
+      generation = notesGeneration(options.store);
+      condition = { state: "current" };
+    }).pipe(
+      Effect.catchAll((error) =>
+        Effect.sync(() => {
+          condition = { state: error.reason === "migrating" ? "paused" : "failed", problem: error.message };
+        }),
+      ),
+      lock.withPermits(1),
+    );
+
+    yield* Effect.forkScoped(Effect.forever(Effect.zipRight(look, Effect.sleep(INTERVAL))));
+    return {
+      catchUp: Effect.flatMap(Effect.forkIn(look, scope), (looking) =>
+        Effect.asVoid(Effect.timeoutOption(Fiber.await(looking), PATIENCE)),
+      ),
+      state: () => ({ ...condition, ...totals }),
+    };
   });

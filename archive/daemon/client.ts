@@ -5,9 +5,8 @@
 import { resolve } from "node:path";
 import { Clock, Effect, Schedule, Schema, type Scope } from "effect";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
-import { Hello, METHODS, PROTOCOL } from "../../schemas/archive/protocol.js";
+import { type Call, Hello, METHODS, PROTOCOL } from "../../schemas/archive/protocol.js";
 import { packageVersion } from "../../schemas/package.js";
-import type { Call } from "../call.js";
 import { type Connection, openConnection } from "./connection.js";
 import { launchDaemon } from "./launch.js";
 

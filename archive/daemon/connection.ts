@@ -3,9 +3,9 @@
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 import { Effect, Schema } from "effect";
-import { ReplyEnvelope } from "../../schemas/archive/envelopes.js";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
+import { ReplyEnvelope } from "../../schemas/archive/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { addressOf, checkFolder } from "./address.js";

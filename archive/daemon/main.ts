@@ -1,7 +1,7 @@
 /** The entry point of a daemon that a client starts. Its arguments are the store and the idle time in milliseconds. */
 import { Cause, Effect, Exit, Fiber, Option, Schema } from "effect";
-import { Startup } from "../../schemas/archive/envelopes.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
+import { Startup } from "../../schemas/archive/protocol.js";
 import { messageOf } from "../../schemas/message.js";
 import { loadNative } from "../store/native-module.js";
 import { DAEMON_MIB, keepLean } from "./memory.js";

@@ -1,9 +1,9 @@
 /** Serves the calls of one connection. Whatever is wrong with its frames ends this connection, and nothing else. */
 import type { Socket } from "node:net";
 import { Cause, Effect, Either, Schema } from "effect";
-import { CallEnvelope } from "../../schemas/archive/envelopes.js";
 import { ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
+import { CallEnvelope } from "../../schemas/archive/protocol.js";
 import { encodeFrame, FrameReader, sendFrame } from "./frames.js";
 
 export interface Host {

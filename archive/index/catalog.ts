@@ -5,9 +5,8 @@
  */
 import { Chunk, Context, Effect, Layer, Schema, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import type { Change, Range } from "../store/entries.js";
 import { decoding, jsonBytes, jsonValue } from "../store/json-value.js";
-import type { Sequence } from "../store/keys.js";
+import type { Change, Range, Sequence } from "../store/keys.js";
 import { Rocks } from "../store/rocks.js";
 import { blockKey, CATALOG_KEY, headerKey, shortfallKey } from "./index-keys.js";
 import { blockCount, decodeHeader, encodeHeader, type Segment, windowCount } from "./segment.js";

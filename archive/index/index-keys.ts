@@ -5,8 +5,6 @@ export const INDEX_PREFIX = { block: "b", header: "h", shortfall: "p" } as const
 
 export const CATALOG_KEY: Buffer = Buffer.from("catalog");
 
-export const HEADS_KEY: Buffer = Buffer.from("known-heads");
-
 export const headerKey = (segment: number): Buffer => numbered(INDEX_PREFIX.header, segment);
 
 export const blockKey = (segment: number, block: number): Buffer => {

@@ -3,7 +3,6 @@ import { Context, Deferred, Duration, Effect, Layer } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
-import { consumeOutbox } from "../store/outbox.js";
 import type { Records } from "../store/records.js";
 import { IndexDamage, Rocks } from "../store/rocks.js";
 import { Writer } from "../store/writer.js";
@@ -12,6 +11,7 @@ import { addDigests } from "./digest.js";
 import { IndexWorker } from "./index-worker.js";
 import type { MergeInput } from "./merge.js";
 import { chooseMerge } from "./merge-policy.js";
+import { consumeOutbox } from "./outbox.js";
 import type { Segment } from "./segment.js";
 
 export class Indexer extends Context.Tag("Indexer")<

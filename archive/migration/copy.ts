@@ -7,17 +7,16 @@ import { Effect, Either, Option, Stream } from "effect";
 import { admissionProblem } from "../../schemas/archive/admission.js";
 import { MigrationError, type MigrationState } from "../../schemas/archive/migration.js";
 import { messageOf } from "../../schemas/message.js";
-import { compare } from "./compare.js";
+import { compare, describe, Tally } from "./compare.js";
 import { type Converted, convert, idOf } from "./convert.js";
-import { type Destination, type Failure, type OnProgress, raise, stateOf } from "./destination.js";
-import { type Listed, openSource, reading, type Source } from "./source.js";
-import { describe, Tally } from "./tally.js";
+import { type Destination, type MigrationFailure, type OnRowsDone, raise, stateOf } from "./destination.js";
+import { type LegacySource, type Listed, openSource, reading } from "./source.js";
 
 export interface CopyOptions {
   readonly source: string;
   /** The most rows in a page. */
   readonly batchSize: number;
-  readonly onProgress: OnProgress;
+  readonly onProgress: OnRowsDone;
 }
 
 interface Problem {
@@ -36,7 +35,7 @@ interface Page {
 const PAGE_BYTES = 2 * 1024 * 1024;
 const OVERHEAD_BYTES = 2048;
 
-const readDocument = (source: Source, listed: Listed): Either.Either<readonly [Converted, number], string> =>
+const readDocument = (source: LegacySource, listed: Listed): Either.Either<readonly [Converted, number], string> =>
   Either.try({
     try: () => {
       const row = source.read(listed);
@@ -50,7 +49,7 @@ const readDocument = (source: Source, listed: Listed): Either.Either<readonly [C
     catch: messageOf,
   });
 
-const readPage = (source: Source, after: number | null, batchSize: number): Page => {
+const readPage = (source: LegacySource, after: number | null, batchSize: number): Page => {
   const documents: Array<Converted> = [];
   let checkpoint = after;
   let room = PAGE_BYTES;
@@ -73,7 +72,11 @@ const blocked = (path: string, { documentId, cause }: Problem): MigrationError =
   });
 
 /** A source that was mended or added to can still be resumed, if it agrees with everything that is copied. */
-const checkExtends = (destination: Destination, path: string, state: MigrationState): Effect.Effect<void, Failure> =>
+const checkExtends = (
+  destination: Destination,
+  path: string,
+  state: MigrationState,
+): Effect.Effect<void, MigrationFailure> =>
   Effect.gen(function* () {
     const tally = new Tally([]);
     const options = { through: state.checkpoint ?? Number.NEGATIVE_INFINITY, recalls: 0, onProgress: (): void => {} };
@@ -83,7 +86,10 @@ const checkExtends = (destination: Destination, path: string, state: MigrationSt
     return yield* new MigrationError({ code: "MIGRATION_SOURCE_CHANGED", message });
   }).pipe(Effect.scoped);
 
-const begin = (destination: Destination, { identity }: Source): Effect.Effect<MigrationState | null, Failure> =>
+const begin = (
+  destination: Destination,
+  { identity }: LegacySource,
+): Effect.Effect<MigrationState | null, MigrationFailure> =>
   Effect.gen(function* () {
     const state = yield* stateOf(destination);
     const isLater =
@@ -98,10 +104,10 @@ const begin = (destination: Destination, { identity }: Source): Effect.Effect<Mi
 
 const copyRest = (
   destination: Destination,
-  source: Source,
+  source: LegacySource,
   state: MigrationState,
   { batchSize, onProgress }: CopyOptions,
-): Effect.Effect<void, Failure> => {
+): Effect.Effect<void, MigrationFailure> => {
   const { identity } = source;
   let { migratedCount } = state;
   const pages = Stream.paginateEffect(state.checkpoint, (after) =>
@@ -110,7 +116,7 @@ const copyRest = (
       (page) => [page, page.problem || page.documents.length === 0 ? Option.none() : Option.some(page.checkpoint)],
     ),
   );
-  const commit = ({ documents, checkpoint, problem }: Page): Effect.Effect<void, Failure> =>
+  const commit = ({ documents, checkpoint, problem }: Page): Effect.Effect<void, MigrationFailure> =>
     Effect.gen(function* () {
       if (checkpoint !== null && documents.length > 0) {
         yield* destination.copy(documents);
@@ -129,7 +135,7 @@ const copyRest = (
 };
 
 /** Starts or resumes the copy, and ends when it is searchable. The source is checked before any store is created. */
-export const copy = (destination: Destination, options: CopyOptions): Effect.Effect<void, Failure> =>
+export const copy = (destination: Destination, options: CopyOptions): Effect.Effect<void, MigrationFailure> =>
   Effect.gen(function* () {
     const source = yield* openSource(options.source);
     const state = yield* begin(destination, source);

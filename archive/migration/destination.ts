@@ -2,14 +2,14 @@
 import { Effect } from "effect";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { MigrationError, MigrationEvent, MigrationState } from "../../schemas/archive/migration.js";
+import type { Call } from "../../schemas/archive/protocol.js";
 import type { RecallRequest } from "../../schemas/archive/requests.js";
 import type { Recalled } from "../../schemas/archive/results.js";
-import type { Call } from "../call.js";
 import type { Converted } from "./convert.js";
 
-export type Failure = ArchiveError | MigrationError;
+export type MigrationFailure = ArchiveError | MigrationError;
 
-export type OnProgress = (done: number, total: number) => void;
+export type OnRowsDone = (done: number, total: number) => void;
 
 export interface Destination {
   /** False while there is no store, which a call would create. */

@@ -5,16 +5,57 @@
 
 import { createHash } from "node:crypto";
 import { constants, createReadStream } from "node:fs";
-import { chmod, copyFile, mkdtemp, open, readdir, realpath, rm } from "node:fs/promises";
+import { chmod, copyFile, mkdtemp, open, readdir, readFile, realpath, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Effect, type Scope } from "effect";
 import { MigrationError, type MigrationState } from "../../schemas/archive/migration.js";
 import { messageOf } from "../../schemas/message.js";
 import { fileError } from "../../text/lines.js";
-import { hasContent, signOfWriting, stampOf } from "./quiet.js";
 
-export interface Snapshot {
+// Tells whether a legacy archive is being written, without opening it: SQLite would create files beside it.
+
+/** A file counts as at rest once it has gone unchanged for this long. */
+const QUIET_MS = 1000;
+/** The byte of the `-shm` file that a writer locks for its transaction. See sqlite.org/walformat.html. */
+const WRITE_LOCK_BYTE = 120;
+
+const look = (path: string): Promise<{ size: number; mtimeMs: number; ino: number } | undefined> =>
+  stat(path).catch(() => undefined);
+
+const hasContent = async (path: string): Promise<boolean> => ((await look(path))?.size ?? 0) > 0;
+
+/** Readers create and remove an empty log, which changes nothing. */
+const filesOf = async (path: string): Promise<ReadonlyArray<{ size: number; mtimeMs: number }>> =>
+  (await Promise.all([look(path), look(`${path}-wal`)])).flatMap((file) =>
+    file?.size ? [{ size: file.size, mtimeMs: file.mtimeMs }] : [],
+  );
+
+/** Changes with every commit. */
+const stampOf = async (path: string): Promise<string> => JSON.stringify(await filesOf(path));
+
+/** Only Linux lists locks. Elsewhere a transaction shows when it commits, as a changed source. */
+const isWriteLocked = async (path: string): Promise<boolean> => {
+  const shared = await look(`${path}-shm`);
+  if (shared === undefined || process.platform !== "linux") return false;
+  const locks = await readFile("/proc/locks", "utf8").catch(() => "");
+  return [...locks.matchAll(/WRITE +\S+ +\w+:\w+:(\d+) (\d+) (\d+)/g)].some(
+    ([, inode, from, to]) =>
+      Number(inode) === shared.ino && Number(from) <= WRITE_LOCK_BYTE && WRITE_LOCK_BYTE <= Number(to),
+  );
+};
+
+/** Watches a file that has just changed. Gives what shows that it is being written, if anything does. */
+const signOfWriting = async (path: string, stamp: string): Promise<string | undefined> => {
+  if (await hasContent(`${path}-journal`)) return "it has a journal of an unfinished transaction";
+  if (await isWriteLocked(path)) return "another program has a write transaction open on it";
+  const age = Date.now() - Math.max(0, ...(await filesOf(path)).map(({ mtimeMs }) => mtimeMs));
+  if (age < QUIET_MS) await sleep(QUIET_MS - Math.max(0, age));
+  return (await stampOf(path)) === stamp ? undefined : "it changed while it was read";
+};
+
+export interface LegacySnapshot {
   readonly sourcePath: string;
   readonly sourceFingerprint: string;
   /** The copy, alone in a folder that goes when the scope closes. */
@@ -116,7 +157,7 @@ const copying = <A>(path: string, work: () => Promise<A>): Effect.Effect<A, Migr
           }),
   });
 
-export const takeSnapshot = (path: string): Effect.Effect<Snapshot, MigrationError, Scope.Scope> =>
+export const takeSnapshot = (path: string): Effect.Effect<LegacySnapshot, MigrationError, Scope.Scope> =>
   Effect.gen(function* () {
     const sourcePath = yield* locate(path);
     const folder = yield* Effect.acquireRelease(copying(path, makeFolder), (made) =>

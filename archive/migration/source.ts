@@ -1,18 +1,97 @@
 /** Reads a snapshot of the legacy archive, of the old, the current or the upgraded schema, in its order of admission. */
 
+import { isUtf8 } from "node:buffer";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
-import { Effect, type Scope } from "effect";
+import { Effect, Either, Schema, type Scope } from "effect";
 import { MigrationError } from "../../schemas/archive/migration.js";
+import type { Originals } from "../../schemas/document.js";
 import { messageOf } from "../../schemas/message.js";
-import type { Cell, DocumentRow, MessageRow, Row } from "./row.js";
-import { badSource, removeFolder, type Snapshot, takeSnapshot } from "./snapshot.js";
+import { Timestamp } from "../../schemas/time.js";
+import { badSource, type LegacySnapshot, removeFolder, takeSnapshot } from "./snapshot.js";
+
+// Rows of the legacy archive as they are read. Its tables enforce no types, so every value is taken as bytes.
+
+/** A number is one with a fraction, which SQLite would round if it wrote it out. */
+export type LegacyCell = Buffer | number | null;
+
+export interface MessageRow {
+  readonly message_index: number;
+  readonly message_key: LegacyCell;
+  readonly role: LegacyCell;
+  readonly created_at: LegacyCell;
+  readonly text: LegacyCell;
+  readonly question_score: number;
+  readonly request_score: number;
+  readonly correction_score: number;
+  readonly answer_score: number;
+}
+
+interface DocumentRow {
+  readonly id: LegacyCell;
+  readonly session_id: LegacyCell;
+  readonly project: LegacyCell;
+  readonly kind: LegacyCell;
+  readonly created_at: LegacyCell;
+  readonly text: LegacyCell;
+  readonly metadata_json: LegacyCell;
+}
+
+export interface SourceRow extends DocumentRow {
+  /** Its place in the order of admission. */
+  readonly order: number;
+  readonly messages: ReadonlyArray<MessageRow>;
+}
+
+const decodeTime = Schema.decodeUnknownEither(Timestamp);
+
+/** Turns cells into the values of fields, and keeps each cell that its value does not give back exactly. */
+export class Cells {
+  private readonly originals: Record<string, Originals[string]> = {};
+
+  /** To be spread into the record of the row. */
+  get kept(): { readonly originals?: Originals } {
+    return Object.keys(this.originals).length > 0 ? { originals: this.originals } : {};
+  }
+
+  keep(column: string, cell: LegacyCell): void {
+    const isBinary = Buffer.isBuffer(cell) && !isUtf8(cell);
+    this.originals[column] = isBinary ? { base64: cell.toString("base64") } : (cell?.toString() ?? null);
+  }
+
+  /** Valid UTF-8, with U+FFFD for whatever was not. */
+  bytes(column: string, cell: LegacyCell): Buffer {
+    if (Buffer.isBuffer(cell) && isUtf8(cell)) return cell;
+    this.keep(column, cell);
+    return Buffer.from(cell?.toString() ?? "");
+  }
+
+  text(column: string, cell: LegacyCell): string {
+    return this.bytes(column, cell).toString();
+  }
+
+  /** For a field that may not be empty. Bytes that are no text get the stand-in too: two such ids could read alike. */
+  name(column: string, cell: LegacyCell, standIn: string): string {
+    if (Buffer.isBuffer(cell) && cell.length > 0 && isUtf8(cell)) return cell.toString();
+    this.keep(column, cell);
+    return standIn;
+  }
+
+  /** The nearest whole millisecond, or 0 for what is no time. */
+  time(column: string, cell: LegacyCell): number {
+    const written = cell?.toString() ?? "";
+    const number = Math.round(Number(written));
+    const time = Either.getOrElse(decodeTime(Number.isNaN(number) ? written : number), () => 0) || 0;
+    if (String(time) !== written) this.keep(column, cell);
+    return time;
+  }
+}
 
 /** A row as the indexes know it, which is enough to name one that cannot be read. */
 export interface Listed {
   readonly order: number;
   readonly row: number;
-  readonly id: Cell;
+  readonly id: LegacyCell;
 }
 
 const DOCUMENT_CELLS = ["id", "session_id", "project", "kind", "created_at", "text", "metadata_json"];
@@ -53,8 +132,8 @@ const tablesOf = (db: Database.Database, path: string): ReadonlyArray<string> =>
 };
 
 /** Its methods throw where the file is damaged. */
-export class Source {
-  readonly identity: Pick<Snapshot, "sourcePath" | "sourceFingerprint">;
+export class LegacySource {
+  readonly identity: Pick<LegacySnapshot, "sourcePath" | "sourceFingerprint">;
   readonly count: number;
   private readonly tables: ReadonlyArray<string>;
   private readonly next: Database.Statement<[number, number], Listed>;
@@ -64,7 +143,7 @@ export class Source {
 
   constructor(
     private readonly db: Database.Database,
-    { sourcePath, sourceFingerprint }: Snapshot,
+    { sourcePath, sourceFingerprint }: LegacySnapshot,
   ) {
     this.identity = { sourcePath, sourceFingerprint };
     db.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA cache_size = -2000");
@@ -103,7 +182,7 @@ export class Source {
       .run(JSON.stringify([...orders]));
   }
 
-  read({ order, row }: Listed): Row {
+  read({ order, row }: Listed): SourceRow {
     const document = this.document.get(row);
     if (document === undefined) throw new Error("an index lists the row, but the table lacks it");
     return { ...document, order, messages: this.messages?.all(order) ?? [] };
@@ -128,14 +207,14 @@ export const reading = <A>(path: string, read: () => A): Effect.Effect<A, Migrat
     },
   });
 
-export const openSource = (path: string): Effect.Effect<Source, MigrationError, Scope.Scope> =>
+export const openSource = (path: string): Effect.Effect<LegacySource, MigrationError, Scope.Scope> =>
   Effect.gen(function* () {
     const snapshot = yield* takeSnapshot(path);
     const db = yield* Effect.acquireRelease(
       reading(path, () => new Database(snapshot.file)),
       (open) => Effect.sync(() => open.close()),
     );
-    const source = yield* reading(path, () => new Source(db, snapshot));
+    const source = yield* reading(path, () => new LegacySource(db, snapshot));
     // Where an open file can lose its name, not even a kill leaves the copy behind.
     yield* Effect.promise(() => removeFolder(dirname(snapshot.file)));
     return source;

@@ -1,22 +1,25 @@
-/** A verification, and what it does to the phase. After the seal it only reports, and new documents count as extra. */
-import { Clock, Effect } from "effect";
+/**
+ * A verification, what it does to the phase, and whether the way back is still open. After the first new write it only
+ * reports, and new documents count as extra.
+ */
+import { Clock, Effect, Struct } from "effect";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
+import type { MigrationState, Phase } from "../../schemas/archive/migration.js";
 import { InputError } from "../../schemas/input-error.js";
-import { type Allowlist, whyIgnored } from "./allowlist.js";
-import { compare } from "./compare.js";
-import { type Destination, type Failure, type OnProgress, raise, stateOf } from "./destination.js";
+import { type Allowlist, compare, describe, type MigrationVerification, Tally, whyIgnored } from "./compare.js";
+import { type Destination, type MigrationFailure, type OnRowsDone, raise, stateOf } from "./destination.js";
 import { standingOf } from "./snapshot.js";
 import { openSource } from "./source.js";
-import { describe, Tally, type Verification } from "./tally.js";
 
-export interface VerifyOptions {
+interface VerifyOptions {
   /** Default: the one that was copied. */
   readonly source: string | undefined;
   readonly sampleLimit: number;
   readonly allowlist: Allowlist;
-  readonly onProgress: OnProgress;
+  readonly onProgress: OnRowsDone;
 }
 
-export interface Verified extends Verification {
+interface Verified extends MigrationVerification {
   readonly sourcePath: string;
   readonly sourceFingerprint: string;
   /** The entries of the allowlist that could waive nothing, counted from 1. */
@@ -26,7 +29,7 @@ export interface Verified extends Verification {
 export const verify = (
   destination: Destination,
   { source: path, sampleLimit, allowlist, onProgress }: VerifyOptions,
-): Effect.Effect<Verified, Failure> =>
+): Effect.Effect<Verified, MigrationFailure> =>
   Effect.gen(function* () {
     const state = yield* stateOf(destination);
     if (!state?.copied) {
@@ -61,3 +64,21 @@ export const verify = (
     });
     return { ...result, ...identity, ignoredAllowlistEntries };
   }).pipe(Effect.scoped);
+
+type MigrationStatus = { readonly phase: Phase; readonly rollbackEligible: boolean } & Partial<
+  Omit<MigrationState, "phase" | "format" | "copied">
+>;
+
+export const migrationStatus = (destination: Destination): Effect.Effect<MigrationStatus, ArchiveError> =>
+  Effect.gen(function* () {
+    const state = yield* stateOf(destination);
+    if (state === null) {
+      return { phase: "not-started", migratedCount: 0, failedCount: 0, comparisonFailures: 0, rollbackEligible: false };
+    }
+    const status = { ...Struct.omit(state, "format", "copied"), rollbackEligible: false };
+    if (state.phase !== "offline-ready") return status;
+    const standing = yield* standingOf(state);
+    if (standing === "unchanged") return { ...status, rollbackEligible: true };
+    const what = standing === "gone" ? "is gone" : "has changed since it was verified; run start again";
+    return { ...status, problem: { cause: `${state.sourcePath} ${what}` } };
+  });

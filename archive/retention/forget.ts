@@ -9,11 +9,12 @@ import type { ForgetRequest } from "../../schemas/archive/requests.js";
 import type { Forgotten } from "../../schemas/archive/results.js";
 import type { SessionId } from "../../schemas/document.js";
 import { type Prepared, prepare } from "../store/commit-plan.js";
-import { headsOf } from "../store/head.js";
-import type { Sequence } from "../store/keys.js";
-import { Liveness } from "../store/liveness.js";
+import { type Head, headsOf, isClosed, tracesOf } from "../store/head.js";
+import { jsonBytes } from "../store/json-value.js";
+import { type Change, detailsKey, headKey, recordKey, retryKey, type Sequence, tombstoneKey } from "../store/keys.js";
+import { Liveness, stateChange } from "../store/liveness.js";
 import type { Projects } from "../store/projects.js";
-import type { StoredRecord } from "../store/record.js";
+import { contentDigest, type StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
 import { Rocks } from "../store/rocks.js";
 import { replayName, tombstonesOf } from "../store/tombstones.js";
@@ -21,19 +22,85 @@ import { Uploads } from "../store/uploads.js";
 import { Writer } from "../store/writer.js";
 import { agentInId } from "../transcripts/format.js";
 import { MARK_COMPACTION_DUE } from "./compactor.js";
-import { type Erasure, erase, goes } from "./erase.js";
 import {
+  type ForgetSelection,
   type Held,
   heirOf,
   isOnlyReplayed,
   judge,
   messagesAmong,
-  type Selection,
   type SessionEnds,
+  selector,
   sightingsOf,
   type Verdict,
 } from "./ownership.js";
-import { selector } from "./selection.js";
+
+// The commit that forgets: the records go at once, and leave only the traces and tombstones by which a later import
+// knows them. Their chunks and postings go at the next compaction, which the same commit marks as due.
+
+interface Erasure {
+  readonly record: StoredRecord;
+  /** For a message of a transcript. Its record stays if its session does, and only the head changes. */
+  readonly verdict?: Verdict;
+}
+
+const goes = ({ record, verdict }: Erasure): boolean => verdict?.leaving.has(record.fields.session) ?? true;
+
+const tombstoneChanges = ({ record: { fields, body }, verdict }: Erasure): ReadonlyArray<Change> =>
+  [fields.id, replayName(fields, body)].flatMap((name) =>
+    verdict && name ? [[tombstoneKey(name), jsonBytes(verdict.tombstone)] as const] : [],
+  );
+
+/** `bySession`: the project is not closed to these messages, so that their tombstones alone decide who may bring them. */
+const erase = (
+  erasures: ReadonlyArray<Erasure>,
+  bySession: boolean,
+): Effect.Effect<void, StoreError, Rocks | Records | Liveness | Writer> =>
+  Effect.gen(function* () {
+    const [rocks, records, states, writer] = yield* Effect.all([Rocks, Records, Liveness, Writer]);
+    yield* writer.exclusively((commit) =>
+      Effect.gen(function* () {
+        const stored = yield* headsOf(
+          rocks,
+          erasures.map(({ record }) => record.fields),
+        );
+        const heads = new Map<string, Head>();
+        const changes: Array<Change> = [MARK_COMPACTION_DUE];
+        for (const [at, erasure] of erasures.entries()) {
+          const { record, verdict } = erasure;
+          const { sequence, version, body } = record;
+          const fields = yield* records.fields(record);
+          if (fields === undefined || states.isForgotten(sequence)) continue;
+          const key = headKey(fields.project, fields.id).toString("hex");
+          const head = heads.get(key) ?? stored[at] ?? { v: version, s: sequence };
+          const others = head.also?.filter(({ session }) => verdict && !verdict.leaving.has(session));
+          const also = others?.length ? others : undefined;
+          changes.push(...tombstoneChanges(erasure));
+          if (!goes(erasure)) {
+            heads.set(key, { ...head, also });
+            continue;
+          }
+          heads.set(key, {
+            ...head,
+            also,
+            d: head.s === sequence ? undefined : head.d,
+            forgotten: [...new Set([...(head.forgotten ?? []), ...tracesOf(fields, body)])],
+            open: (verdict !== undefined && bySession && !isClosed(head)) || undefined,
+          });
+          changes.push(
+            [recordKey(sequence), null],
+            [retryKey(contentDigest(fields, body)), null],
+            stateChange(sequence, { is: "forgotten" }),
+          );
+          if (record.detailsApart) changes.push([detailsKey(sequence), null]);
+        }
+        yield* commit([
+          ...changes,
+          ...[...heads].map(([key, head]): Change => [Buffer.from(key, "hex"), jsonBytes(head)]),
+        ]);
+      }),
+    );
+  });
 
 type Needs = Rocks | Records | Liveness | Projects | Writer | Uploads;
 
@@ -70,7 +137,7 @@ const withTombstones = (records: ReadonlyArray<StoredRecord>): Effect.Effect<Rea
 /** The versions that the selection may concern, going by each alone. */
 const suspectsAmong = (
   versions: ReadonlyArray<StoredRecord>,
-  selection: Selection,
+  selection: ForgetSelection,
 ): Effect.Effect<ReadonlyArray<StoredRecord>, StoreError, Rocks> =>
   // Rules run every hour, and name no session, so they are spared the lookups.
   selection.byRule
@@ -113,7 +180,7 @@ const gather = (clues: ReadonlySet<string | number>): Effect.Effect<Gathered, St
 
 const verdictsOn = (
   sequences: ReadonlyArray<Sequence>,
-  selection: Selection,
+  selection: ForgetSelection,
   ends: SessionEnds,
 ): Effect.Effect<ReadonlyArray<Verdict>, StoreError, Needs> =>
   Effect.gen(function* () {
@@ -140,7 +207,7 @@ const handOver = (verdicts: ReadonlyArray<Verdict>, ends: SessionEnds): Effect.E
     if (heirs.length > 0) yield* writer.put(heirs);
   });
 
-const forgetSelection = (selection: Selection, dryRun: boolean): Effect.Effect<Forgotten, StoreError, Needs> =>
+const forgetSelection = (selection: ForgetSelection, dryRun: boolean): Effect.Effect<Forgotten, StoreError, Needs> =>
   Effect.gen(function* () {
     const [records, states] = yield* Effect.all([Records, Liveness]);
     const total = { forgotten: 0, bytes: 0 };
@@ -197,6 +264,9 @@ export const forget = (request: ForgetRequest): Effect.Effect<Forgotten, StoreEr
 export const forgetByRules = (rules: ReadonlyArray<ForgetRequest>): Effect.Effect<void, StoreError, Needs> =>
   Effect.gen(function* () {
     const selectors = yield* Effect.forEach(rules, selector);
-    const selection: Selection = { selects: (fields) => selectors.some((selects) => selects(fields)), byRule: true };
+    const selection: ForgetSelection = {
+      selects: (fields) => selectors.some((selects) => selects(fields)),
+      byRule: true,
+    };
     if ((yield* forgetSelection(selection, false)).forgotten > 0) yield* (yield* Uploads).settle;
   });

@@ -4,10 +4,9 @@
  */
 import { Chunk, Effect, Schema, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import type { Change } from "../store/entries.js";
 import { isClosed, readHead } from "../store/head.js";
 import { decoding, jsonBytes, jsonValue } from "../store/json-value.js";
-import { PREFIX, settingKey, traceKey, under } from "../store/keys.js";
+import { type Change, PREFIX, settingKey, traceKey, under } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
 import { Rocks } from "../store/rocks.js";
 import type { Tombstone } from "../store/tombstones.js";

@@ -4,12 +4,47 @@
  * Forgetting its owner removes them all, and forgetting another session only that session's. The answer is a function
  * of the set of sightings, which is why the order of imports does not matter.
  */
-import { Array as Arrays } from "effect";
-import type { SessionId } from "../../schemas/document.js";
+import { Array as Arrays, Clock, Effect } from "effect";
+import type { ForgetRequest } from "../../schemas/archive/requests.js";
+import type { DocumentFields, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Head, Sighting } from "../store/head.js";
+import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import { replayName, sessionDigest, type Tombstone } from "../store/tombstones.js";
-import type { Selector } from "./selection.js";
+import { agentInId } from "../transcripts/format.js";
+
+type Selector = (fields: DocumentFields) => boolean;
+
+export const selector = ({
+  project,
+  documents,
+  session,
+  kinds,
+  before,
+  expired,
+}: ForgetRequest): Effect.Effect<Selector, never, Projects> =>
+  Effect.map(Effect.all([Projects, Clock.currentTimeMillis]), ([projects, now]) => {
+    const names = project && projects.namesOf(project);
+    const ids = documents && new Set(documents);
+    const resolved = new Map<ProjectId, ProjectId>();
+    const presentName = (stored: ProjectId): ProjectId => {
+      const name = resolved.get(stored) ?? projects.resolve(stored);
+      resolved.set(stored, name);
+      return name;
+    };
+    // A transcript whose folder has since joined a repository is that repository's at its next import.
+    const isInProject: Selector = (fields) =>
+      !names ||
+      names.includes(fields.project) ||
+      (agentInId(fields.id) !== undefined && names.includes(presentName(fields.project)));
+    return (fields) =>
+      (ids?.has(fields.id) ?? true) &&
+      (kinds?.includes(fields.kind) ?? true) &&
+      (session === undefined || fields.session === session) &&
+      (before === undefined || fields.createdAt < before) &&
+      (expired === undefined || (fields.expiresAt !== undefined && fields.expiresAt <= now)) &&
+      isInProject(fields);
+  });
 
 /** One stored version of a message, with the head of its id in its project. */
 export interface Held {
@@ -19,9 +54,9 @@ export interface Held {
 }
 
 /** The versions of one message, in every project. */
-export type Message = ReadonlyArray<Held>;
+type Message = ReadonlyArray<Held>;
 
-export interface Selection {
+export interface ForgetSelection {
   readonly selects: Selector;
   /** The session that the request names, if it names one. */
   readonly session?: SessionId | undefined;
@@ -101,7 +136,7 @@ const stillAdmitted = (said: ReadonlyArray<Sighting>): Tombstone["admits"] => {
 /** Undefined if the selection leaves the message as it is. */
 export const judge = (
   versions: Message,
-  { selects, session: named, byId, byRule }: Selection,
+  { selects, session: named, byId, byRule }: ForgetSelection,
   ends: SessionEnds,
 ): Verdict | undefined => {
   const tombstone = versions.find((held) => held.tombstone)?.tombstone;

@@ -3,15 +3,13 @@ import { Effect } from "effect";
 import { supersededIds } from "../../schemas/archive/admission.js";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { DocumentFields } from "../../schemas/document.js";
-import type { Body } from "./body.js";
-import type { Change } from "./entries.js";
 import { type Head, isClosed, readHead, type Sighting, tracesOf } from "./head.js";
 import { jsonBytes } from "./json-value.js";
-import { headKey, retryKey, type Sequence } from "./keys.js";
+import { type Change, headKey, retryKey, type Sequence } from "./keys.js";
 import type { KnownHeads } from "./known-heads.js";
 import { stateChange, type VersionStates } from "./liveness.js";
-import { contentDigest, recordChanges } from "./record.js";
-import type { Family } from "./rocks.js";
+import { type Body, contentDigest, recordChanges } from "./record.js";
+import type { KeyValueMap } from "./rocks.js";
 import { bars, readTombstone } from "./tombstones.js";
 
 /** A document that is hashed and compressed, which needs no lock. */
@@ -32,7 +30,7 @@ export interface Prepared {
   readonly inherits?: Sequence;
 }
 
-export type Outcome =
+export type CommitOutcome =
   | { readonly status: "stored" | "duplicate"; readonly sequence: Sequence; readonly version: number }
   | { readonly status: "forgotten" };
 
@@ -60,7 +58,7 @@ export class CommitPlan {
   }
 
   /** Reads what `add` needs. A plain document with a new id, which is the usual case, costs no lookup. */
-  load(records: Family, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
+  load(records: KeyValueMap, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
     const read = (keys: ReadonlyArray<Buffer>): Effect.Effect<void, StoreError> =>
       Effect.map(records.get(keys), (values) => {
         for (const [at, value] of values.entries())
@@ -75,7 +73,7 @@ export class CommitPlan {
     return Effect.flatMap(read(keys), () => read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))));
   }
 
-  add(document: Prepared): Outcome {
+  add(document: Prepared): CommitOutcome {
     const { digest, head: key, sighting, inherits } = document;
     const head = this.head(key);
     if (inherits !== undefined) {
@@ -116,7 +114,7 @@ export class CommitPlan {
   private store(
     { fields, body, chunks, digest, head: key, supersededHeads, sighting }: Prepared,
     head: Head | undefined,
-  ): Outcome {
+  ): CommitOutcome {
     const sequence = ++this.last;
     const version = (head?.v ?? 0) + 1;
     for (const chunk of chunks) this.changes.push(chunk);

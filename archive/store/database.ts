@@ -1,18 +1,110 @@
 /** Opens and closes RocksDB, with the checks before and the journal and the witness beside it. */
+
 import { randomInt } from "node:crypto";
-import { readdir, readFile } from "node:fs/promises";
+import { fstatSync, readdirSync, statSync } from "node:fs";
+import fs, { mkdtemp, readdir, readFile, rm, symlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type RocksDB from "rocksdb-native";
 import { damageError } from "../../schemas/archive/upkeep.js";
-import type { Change, Entry, Range } from "./entries.js";
 import { amendManifest, RECORDS_FAMILY } from "./files/manifest.js";
-import { numbersOf, type Snapshot, takeSnapshot } from "./files/snapshot.js";
+import { type DatabaseSnapshot, fileName, numbersOf, takeSnapshot } from "./files/snapshot.js";
+import { syncFolder } from "./folder.js";
 import { type Inspection, inspect } from "./inspect.js";
 import { Journal } from "./journal.js";
-import { numberIn, PREFIX, type Sequence, under } from "./keys.js";
-import { holdLock } from "./lock.js";
-import { makeWalSync } from "./wal-sync.js";
+import { type Change, type KeyValue, numberIn, PREFIX, type Range, type Sequence, under } from "./keys.js";
 import { type Testimony, Witness } from "./witness.js";
+
+// Makes RocksDB's write-ahead log durable. The binding has no sync flag and a write resolves after write(2), so the
+// log's file is synced from outside. Recovery stops at the first hole, so when the log has rolled over, every log since
+// the last sync is synced too, and then the folder that names the new ones. The witness is told how far.
+
+interface WalSync {
+  /** Resolves when every write that resolved before the call is on disk. Calls must not overlap. */
+  readonly sync: () => Promise<void>;
+  readonly close: () => Promise<void>;
+}
+
+interface LogWriter {
+  readonly currentLog: () => Promise<number>;
+  /**
+   * Runs `measure` while no write is under way, when every log ends with a whole record. Undefined after a write has
+   * failed, since a log may then end anywhere.
+   */
+  readonly betweenWrites: <A>(measure: () => A) => Promise<A | undefined>;
+}
+
+/** RocksDB removes a log only after its content is in synced tables. */
+const openUnlessRemoved = (path: string): Promise<fs.FileHandle | undefined> =>
+  fs
+    .open(path, "r+")
+    .catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
+
+/** `earlier` are the logs that the folder held before RocksDB opened it. */
+const makeWalSync = (
+  folder: string,
+  { currentLog, betweenWrites }: LogWriter,
+  witness: Witness,
+  earlier: ReadonlyArray<number>,
+): WalSync => {
+  const pathOf = (log: number): string => join(folder, fileName("log", log));
+  const synced = new Map(earlier.map((log) => [log, 0]));
+  let { retiredLog } = witness.testimony;
+  let number = 0;
+  let handle: fs.FileHandle | undefined;
+
+  const close = async (): Promise<void> => {
+    await handle?.close();
+    handle = undefined;
+  };
+
+  const followRollover = async (current: number): Promise<void> => {
+    const present = numbersOf("log", readdirSync(folder));
+    const unsynced = present.filter((log) => log >= number && log <= current);
+    const sizes = await betweenWrites(() =>
+      unsynced.map((log) => statSync(pathOf(log), { throwIfNoEntry: false })?.size),
+    );
+    for (const log of unsynced) {
+      await close();
+      handle = await openUnlessRemoved(pathOf(log));
+      await handle?.datasync();
+    }
+    await syncFolder(folder);
+    number = current;
+    for (const [at, log] of unsynced.entries()) synced.set(log, sizes?.[at] ?? synced.get(log) ?? 0);
+    for (const log of synced.keys())
+      if (!present.includes(log) && synced.delete(log)) retiredLog = Math.max(retiredLog, log);
+  };
+
+  const sync = async (): Promise<void> => {
+    const size = await betweenWrites(() => handle && fstatSync(handle.fd).size);
+    const [current] = await Promise.all([currentLog(), handle?.datasync()]);
+    if (current !== number) await followRollover(current);
+    else if (size !== undefined) synced.set(number, size);
+    witness.note({ logs: [...synced], retiredLog });
+  };
+
+  return { sync, close };
+};
+
+/**
+ * Rejects as RocksDB does if another process owns the folder; else gives the function that lets go. Node has no call for
+ * RocksDB's kind of lock, so an empty database is opened whose LOCK is a link to the real one. This process must not
+ * be the owner: it would lose its lock.
+ */
+export const holdLock = async (Binding: typeof RocksDB, folder: string): Promise<() => Promise<void>> => {
+  const scratch = await mkdtemp(join(tmpdir(), "recallgate-lock-"));
+  const remove = (): Promise<void> => rm(scratch, { recursive: true, force: true });
+  try {
+    await symlink(join(folder, "LOCK"), join(scratch, "LOCK"));
+    const holder = new Binding(scratch, { maxBackgroundJobs: 2 });
+    await holder.ready();
+    return () => holder.close().finally(remove);
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+};
 
 const MIB = 1024 * 1024;
 /** Reading this much of the tables adds a few hundredths of a second to an opening. The rest is checked as it is used. */
@@ -40,17 +132,17 @@ const FULL_COMPACTION = {
 };
 
 /** One column family. */
-export interface Columns {
+export interface ColumnFamily {
   readonly get: (keys: ReadonlyArray<Uint8Array>) => Promise<ReadonlyArray<Buffer | null>>;
   readonly write: (changes: ReadonlyArray<Change>) => Promise<void>;
-  readonly page: (range: Range, limit: number, reverse: boolean) => Promise<Array<Entry>>;
+  readonly page: (range: Range, limit: number, reverse: boolean) => Promise<Array<KeyValue>>;
   readonly clear: () => Promise<void>;
   readonly compact: () => Promise<void>;
 }
 
 export interface Database {
-  readonly records: Columns;
-  readonly index: Columns;
+  readonly records: ColumnFamily;
+  readonly index: ColumnFamily;
   readonly journal: Journal;
   readonly witness: Witness;
   /** What the witness said before this opening. */
@@ -62,7 +154,7 @@ export interface Database {
 
 type InTurn = <A>(work: () => A | Promise<A>) => Promise<A>;
 
-const columnsOf = (db: RocksDB, inTurn: InTurn): Columns => ({
+const columnsOf = (db: RocksDB, inTurn: InTurn): ColumnFamily => ({
   get: async (keys) => {
     if (keys.length === 0) return [];
     const batch = db.read({ capacity: keys.length, autoDestroy: true });
@@ -80,7 +172,7 @@ const columnsOf = (db: RocksDB, inTurn: InTurn): Columns => ({
     await inTurn(() => batch.flush());
   },
   page: async ({ keysOnly, ...bounds }, limit, reverse) => {
-    const entries: Array<Entry> = [];
+    const entries: Array<KeyValue> = [];
     for await (const { key, value } of db.iterator({ ...bounds, values: !keysOnly, limit, capacity: limit, reverse })) {
       entries.push({ key, value: value ?? NO_BYTES });
     }
@@ -101,7 +193,7 @@ const readVersion = async (folder: string, names: ReadonlyArray<string>): Promis
 };
 
 /** A forgotten version leaves its state behind, so its sequence is not given out again. */
-const readLastSequence = async ({ page }: Columns): Promise<Sequence> => {
+const readLastSequence = async ({ page }: ColumnFamily): Promise<Sequence> => {
   const pages = [PREFIX.record, PREFIX.state].map((prefix) => page({ ...under(prefix), keysOnly: true }, 1, true));
   return Math.max(...(await Promise.all(pages)).map(([entry]) => (entry ? numberIn(entry.key) : 0)));
 };
@@ -109,7 +201,7 @@ const readLastSequence = async ({ page }: Columns): Promise<Sequence> => {
 export const inspectFolder = async (
   folder: string,
   budget?: number,
-): Promise<Inspection & { readonly snapshot: Snapshot }> => {
+): Promise<Inspection & { readonly snapshot: DatabaseSnapshot }> => {
   const snapshot = await takeSnapshot(folder);
   const inspection = await inspect(snapshot, snapshot.testimony?.isSuspect ? undefined : budget).finally(
     snapshot.close,
@@ -130,8 +222,8 @@ export interface Opening {
 }
 
 /** Throws if the records are damaged. Else makes the files fit for RocksDB, and gives the snapshot that it checked. */
-const prepare = async ({ Binding, store, folder, isThorough, dropsIndex }: Opening): Promise<Snapshot> => {
-  const look = async (): Promise<{ readonly snapshot: Snapshot; readonly amend?: () => Promise<void> }> => {
+const prepare = async ({ Binding, store, folder, isThorough, dropsIndex }: Opening): Promise<DatabaseSnapshot> => {
+  const look = async (): Promise<{ readonly snapshot: DatabaseSnapshot; readonly amend?: () => Promise<void> }> => {
     const { damage, isIndexTorn, manifest, snapshot } = await inspectFolder(
       folder,
       isThorough ? undefined : READ_AT_OPENING,
@@ -206,7 +298,7 @@ export const openDatabase = async (opening: Opening): Promise<Database> => {
       if (!hasFailed && !witness.testimony.isSuspect)
         await Promise.all([db.flush(), indexFamily.flush()]).then(wal.sync);
     });
-    const records: Columns = {
+    const records: ColumnFamily = {
       ...stored,
       get: (keys) => journal.get(keys),
       write: (changes) => journal.commit(changes),

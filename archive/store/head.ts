@@ -2,9 +2,9 @@
 import { Effect, Schema } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { type DocumentFields, SessionId } from "../../schemas/document.js";
-import type { Body } from "./body.js";
 import { decoding, jsonReader } from "./json-value.js";
 import { digestOf, headKey } from "./keys.js";
+import type { Body } from "./record.js";
 import type { Rocks } from "./rocks.js";
 
 /** That a session's transcript has a message. */

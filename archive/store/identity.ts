@@ -2,9 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { Chunk, Context, Effect, Layer, Schema, Stream } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
-import type { Change, Range } from "./entries.js";
 import { jsonValue } from "./json-value.js";
-import { type Sequence, settingKey } from "./keys.js";
+import { type Change, type Range, type Sequence, settingKey } from "./keys.js";
 import { Rocks } from "./rocks.js";
 
 /** A store of format 1 becomes one of format 2 as it is. The number keeps older releases away from what is added. */

@@ -7,10 +7,10 @@ import { setImmediate } from "node:timers/promises";
 import type { DamageFinding } from "../../schemas/archive/upkeep.js";
 import { damageInBlobFile } from "./files/blob.js";
 import { extentOf, mayBeTorn } from "./files/log.js";
-import { type Manifest, RECORDS_FAMILY, readManifest } from "./files/manifest.js";
-import { CURRENT, fileName, filesOf, type HeldFile, numberOf, type Snapshot } from "./files/snapshot.js";
+import { RECORDS_FAMILY, type RocksManifest, readManifest } from "./files/manifest.js";
+import { CURRENT, type DatabaseSnapshot, fileName, filesOf, type HeldFile, numberOf } from "./files/snapshot.js";
 import { damageInTable, entriesOf } from "./files/table.js";
-import { allFrames, JOURNAL, leadingFrames } from "./journal-file.js";
+import { allFrames, JOURNAL, leadingFrames } from "./journal.js";
 import { DATABASE } from "./witness.js";
 
 export interface Inspection {
@@ -18,7 +18,7 @@ export interface Inspection {
   /** A power cut has kept later writes of the index and dropped earlier ones. That is no damage, but ends the index. */
   readonly isIndexTorn: boolean;
   /** The manifest in force; undefined if there is none, or if it may list the wrong files. */
-  readonly manifest: (Manifest & { readonly file: HeldFile }) | undefined;
+  readonly manifest: (RocksManifest & { readonly file: HeldFile }) | undefined;
 }
 
 const MISSING = "is missing";
@@ -33,10 +33,10 @@ const damaged = (file: string, cause: string, derived: boolean = false): DamageF
 const failsAt = (offset: number): string => `fails its checksum at byte ${offset}`;
 
 /** Nothing was ever stored: RocksDB has not got as far as naming its first manifest. */
-const isUnused = ({ files, small }: Snapshot): boolean =>
+const isUnused = ({ files, small }: DatabaseSnapshot): boolean =>
   small.size === 0 && [...files.keys()].every((name) => name === FIRST_MANIFEST);
 
-const findManifest = (snapshot: Snapshot): HeldFile | DamageFinding => {
+const findManifest = (snapshot: DatabaseSnapshot): HeldFile | DamageFinding => {
   const text = snapshot.small.get(CURRENT)?.toString("latin1");
   if (text === undefined) return damaged(CURRENT, MISSING);
   const name = /^(MANIFEST-\d+)\n$/.exec(text)?.[1];
@@ -50,8 +50,8 @@ const findManifest = (snapshot: Snapshot): HeldFile | DamageFinding => {
 
 /** Each table and blob file in use must have its size. The smallest are read whole, as far as `budget` bytes go. */
 const checkTables = async (
-  { files }: Snapshot,
-  { families }: Manifest,
+  { files }: DatabaseSnapshot,
+  { families }: RocksManifest,
   budget: number,
 ): Promise<Array<DamageFinding>> => {
   const listed = [...families]
@@ -84,7 +84,11 @@ interface Logs {
  * A log must be sound as far as the witness says that it was synced. What lies beyond was not acknowledged, or is in
  * the journal too, or belongs to the index, which is whole only if no later log goes on without it.
  */
-const checkLogs = (snapshot: Snapshot, { families, lastSequence = 0 }: Manifest, manifest: HeldFile): Logs => {
+const checkLogs = (
+  snapshot: DatabaseSnapshot,
+  { families, lastSequence = 0 }: RocksManifest,
+  manifest: HeldFile,
+): Logs => {
   const { files, testimony } = snapshot;
   const firstOfRecords = families.get(RECORDS_FAMILY)?.firstLog ?? 0;
   const first = Math.min(...[...families.values()].map(({ firstLog }) => firstLog));
@@ -122,7 +126,7 @@ const checkLogs = (snapshot: Snapshot, { families, lastSequence = 0 }: Manifest,
   return { damage, isIndexTorn, lastSequence: Math.max(lastSequence, (before?.next ?? 0) - 1) };
 };
 
-const checkJournal = ({ small, testimony }: Snapshot, manifest: HeldFile): Array<DamageFinding> => {
+const checkJournal = ({ small, testimony }: DatabaseSnapshot, manifest: HeldFile): Array<DamageFinding> => {
   const file = small.get(JOURNAL);
   const { last, end } = leadingFrames(file);
   // A later manifest is that of an opening which has taken the journal in.
@@ -132,7 +136,7 @@ const checkJournal = ({ small, testimony }: Snapshot, manifest: HeldFile): Array
 };
 
 /** Whether a table that the manifest does not list holds changes that nothing else knows of. */
-const hasNewerTable = (snapshot: Snapshot, { families }: Manifest, lastSequence: number): boolean =>
+const hasNewerTable = (snapshot: DatabaseSnapshot, { families }: RocksManifest, lastSequence: number): boolean =>
   filesOf(snapshot, "sst").some((table) => {
     if ([...families.values()].some(({ sizes }) => sizes.has(table.name))) return false;
     for (const { sequence } of entriesOf(table)) if (sequence > lastSequence) return true;
@@ -146,7 +150,10 @@ const withoutManifest = (damage: ReadonlyArray<DamageFinding>): Inspection => ({
 });
 
 /** `budget` bounds the bytes of tables and blob files that are read. All else is read whole. */
-export const inspect = async (snapshot: Snapshot, budget: number = Number.POSITIVE_INFINITY): Promise<Inspection> => {
+export const inspect = async (
+  snapshot: DatabaseSnapshot,
+  budget: number = Number.POSITIVE_INFINITY,
+): Promise<Inspection> => {
   if (isUnused(snapshot)) return withoutManifest([]);
   const file = findManifest(snapshot);
   if ("cause" in file) return withoutManifest([file]);

@@ -1,8 +1,8 @@
 /** Stored values that are JSON. They are decoded through their schema, so damage shows as an error that names them. */
 import { Effect, Schema } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
-import type { Change } from "./entries.js";
-import type { Family, Rocks } from "./rocks.js";
+import type { Change } from "./keys.js";
+import type { KeyValueMap, Rocks } from "./rocks.js";
 
 export const jsonBytes = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 
@@ -26,7 +26,7 @@ export interface JsonValue<A> {
 /** One value under one fixed key. */
 export const jsonValue = <A, I>(
   rocks: Rocks["Type"],
-  family: Family,
+  family: KeyValueMap,
   key: Buffer,
   schema: Schema.Schema<A, I>,
 ): JsonValue<A> => ({

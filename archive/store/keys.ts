@@ -3,7 +3,20 @@
  * RocksDB keeps deleted keys in its manifest.
  */
 import { hash } from "node:crypto";
-import type { Range } from "./entries.js";
+
+/** A null value deletes the key. */
+export type Change = readonly [key: Uint8Array, value: Uint8Array | null];
+
+export interface KeyValue {
+  readonly key: Buffer;
+  readonly value: Buffer;
+}
+
+export interface Range {
+  readonly gt: Uint8Array;
+  readonly lt: Uint8Array;
+  readonly keysOnly?: boolean;
+}
 
 /** The position of a document version in the order of admission, from 1. It is never used twice. */
 export type Sequence = number;

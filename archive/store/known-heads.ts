@@ -4,11 +4,12 @@
  */
 import { Effect, type Scope, Stream } from "effect";
 import { compressSync, uncompressSync } from "lz4-napi";
-import { HEADS_KEY } from "../index/index-keys.js";
 import { PREFIX, under } from "./keys.js";
 import type { VersionStates } from "./liveness.js";
 import type { Rocks } from "./rocks.js";
 
+/** The filter is derived, so it lies in the column family of the index. */
+const HEADS_KEY = Buffer.from("known-heads");
 /** With a million ids, one new id in two hundred is looked up needlessly. With four million, one in seven. */
 const FILTER_BYTES = 2 * 1024 * 1024;
 /** A head's key is a letter and a digest, so any three of its bytes are a hash. */

@@ -4,8 +4,7 @@
  */
 import { Context, Effect, Layer, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import type { Change } from "./entries.js";
-import { numberIn, PREFIX, type Sequence, stateKey, under } from "./keys.js";
+import { type Change, numberIn, PREFIX, type Sequence, stateKey, under } from "./keys.js";
 import { Rocks } from "./rocks.js";
 
 export type State =

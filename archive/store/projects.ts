@@ -2,16 +2,51 @@
  * Project names. A document whose project is a folder is stored under that folder's repository, and the store remembers
  * the answer for when a worktree is gone. Aliases join projects when they are read, so no record is rewritten.
  */
-import { isAbsolute } from "node:path";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { Context, Effect, Layer, Schema } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { ProjectId } from "../../schemas/document.js";
 import { InputError } from "../../schemas/input-error.js";
-import { projectOfPath } from "../repository.js";
 import { jsonValue } from "./json-value.js";
 import { settingKey } from "./keys.js";
 import { Rocks } from "./rocks.js";
 import { type WriteOptions, Writer } from "./writer.js";
+
+// Which project a folder belongs to. The layout is read from git's own files (see gitrepository-layout), which needs no
+// git on the machine and takes microseconds.
+
+const orUndefined = <A>(read: () => A): A | undefined => {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+};
+
+/** A linked worktree's `.git` is a file that leads to the main checkout's. A submodule's leads elsewhere. */
+const mainCheckout = (checkout: string): string | undefined =>
+  orUndefined(() => {
+    const gitFolder = resolve(
+      checkout,
+      readFileSync(join(checkout, ".git"), "utf8")
+        .replace(/^gitdir:/, "")
+        .trim(),
+    );
+    const common = realpathSync.native(resolve(gitFolder, readFileSync(join(gitFolder, "commondir"), "utf8").trim()));
+    return basename(common) === ".git" ? dirname(common) : common;
+  });
+
+/** The main checkout of the repository around a path; else its real path; undefined if it does not exist. */
+const projectOfPath = (path: string): string | undefined => {
+  const real = orUndefined(() => realpathSync.native(path));
+  if (real === undefined) return undefined;
+  for (let folder = real; ; folder = dirname(folder)) {
+    const git = orUndefined(() => statSync(join(folder, ".git")));
+    if (git) return (git.isFile() && mainCheckout(folder)) || folder;
+    if (folder === dirname(folder)) return real;
+  }
+};
 
 const Pairs = Schema.Array(Schema.Tuple(ProjectId, ProjectId));
 

@@ -3,11 +3,10 @@ import { Chunk, Context, Effect, Layer, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import type { ByteRange } from "../../text/windows.js";
-import { chunkKeysOf, textFrom } from "./body.js";
 import { decoding } from "./json-value.js";
 import { detailsKey, numberIn, recordKey, type Sequence } from "./keys.js";
 import { Liveness } from "./liveness.js";
-import { readDetails, readRecord, type StoredRecord } from "./record.js";
+import { chunkKeysOf, readDetails, readRecord, type StoredRecord, textFrom } from "./record.js";
 import { Rocks } from "./rocks.js";
 
 export interface Excerpt extends ByteRange {

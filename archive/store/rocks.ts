@@ -7,21 +7,19 @@ import { Chunk, Context, Effect, Layer, Option, type Scope, Stream } from "effec
 import { StoreError } from "../../schemas/archive/errors.js";
 import { damageError } from "../../schemas/archive/upkeep.js";
 import { messageOf } from "../../schemas/message.js";
-import { scratchCopy } from "./copy.js";
-import { type Columns, type Database, inspectFolder, type Opening, openDatabase } from "./database.js";
-import type { Change, Entry, Range } from "./entries.js";
-import { type Snapshot, takeSnapshot } from "./files/snapshot.js";
+import { type ColumnFamily, type Database, inspectFolder, type Opening, openDatabase } from "./database.js";
+import { type DatabaseSnapshot, scratchCopy, takeSnapshot } from "./files/snapshot.js";
 import { databaseFolder, prepareFolder } from "./folder.js";
-import type { Sequence } from "./keys.js";
+import type { Change, KeyValue, Range, Sequence } from "./keys.js";
 import { loadNative } from "./native-module.js";
 import type { Testimony } from "./witness.js";
 
-export interface Family {
+export interface KeyValueMap {
   readonly get: (keys: ReadonlyArray<Uint8Array>) => Effect.Effect<ReadonlyArray<Buffer | null>, StoreError>;
   /** Atomic, and visible when it succeeds. A write of records is then on disk, and must not overlap with another. */
   readonly write: (changes: ReadonlyArray<Change>) => Effect.Effect<void, StoreError>;
   /** Reads in pages and holds no iterator between them, since an open one keeps deleted bytes on disk. */
-  readonly scan: (range: Range) => Stream.Stream<Entry, StoreError>;
+  readonly scan: (range: Range) => Stream.Stream<KeyValue, StoreError>;
   /** Deletes every key in one write. */
   readonly clear: Effect.Effect<void, StoreError>;
   /** Rewrites every file, so that deleted values are in none. Briefly needs about 1.5 times the disk space. */
@@ -37,8 +35,8 @@ export class Rocks extends Context.Tag("Rocks")<
     readonly store: string;
     /** What is open is a scratch copy of the store, so nothing that is written lasts. */
     readonly isReadOnly: boolean;
-    readonly records: Family;
-    readonly index: Family;
+    readonly records: KeyValueMap;
+    readonly index: KeyValueMap;
     /** The newest sequence that had been given out when the store was opened. */
     readonly lastSequence: Sequence;
     /** What the witness said before and after this opening. */
@@ -132,9 +130,9 @@ class Lender {
   }
 }
 
-type Attempt = <A>(work: (columns: Columns) => Promise<A>) => Effect.Effect<A, StoreError>;
+type Attempt = <A>(work: (columns: ColumnFamily) => Promise<A>) => Effect.Effect<A, StoreError>;
 
-const makeFamily = (attempt: Attempt): Family => ({
+const makeFamily = (attempt: Attempt): KeyValueMap => ({
   get: (keys) => (keys.length === 0 ? Effect.succeed([]) : attempt(({ get }) => get(keys))),
   write: (changes) => attempt(({ write }) => write(changes)),
   scan: (range) =>
@@ -223,14 +221,14 @@ export const layer = (store: string): Layer.Layer<Rocks, StoreError> =>
     Effect.flatMap(prepareFolder(store), (folder) => open(store, folder, false)),
   );
 
-export const snapshotOf = (store: string): Effect.Effect<Snapshot, StoreError, Scope.Scope> =>
+export const snapshotOf = (store: string): Effect.Effect<DatabaseSnapshot, StoreError, Scope.Scope> =>
   Effect.acquireRelease(
     attemptOn(store, () => takeSnapshot(databaseFolder(store))),
     ({ close }) => Effect.sync(close),
   );
 
 /** Opens a snapshot of a store. It takes no lock, and changes none of the store's files. */
-export const layerReadOnly = (store: string, snapshot: Snapshot): Layer.Layer<Rocks, StoreError> =>
+export const layerReadOnly = (store: string, snapshot: DatabaseSnapshot): Layer.Layer<Rocks, StoreError> =>
   Layer.scoped(
     Rocks,
     Effect.acquireRelease(

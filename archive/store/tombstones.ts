@@ -6,10 +6,10 @@ import { Effect, Schema } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import { agentInId } from "../transcripts/format.js";
-import type { Body } from "./body.js";
 import type { Sighting } from "./head.js";
 import { decoding, jsonReader } from "./json-value.js";
 import { digestOf, tombstoneKey } from "./keys.js";
+import type { Body } from "./record.js";
 import type { Rocks } from "./rocks.js";
 
 const Sessions = Schema.Array(Schema.String);

@@ -5,7 +5,7 @@
 import { Clock, Context, Effect, Layer } from "effect";
 import { AdmissionError, DaemonError, type StoreError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { type Body, CHUNK_BYTES, toChunks } from "./body.js";
+import { type Body, CHUNK_BYTES, toChunks } from "./record.js";
 import { type WriteOptions, Writer } from "./writer.js";
 
 export class Uploads extends Context.Tag("Uploads")<

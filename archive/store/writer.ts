@@ -1,15 +1,13 @@
 /**
  * The one path by which canonical records change. Writers that wait at the same time share a batch and a sync, and
- * none hears back before that sync has ended. A migration's phase is enforced here, and its authority sealed.
+ * none hears back before that sync has ended.
  */
 import { Context, Deferred, Effect, Exit, Layer } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
-import { Gate } from "../migration/gate.js";
-import type { Origin } from "../migration/phases.js";
-import { CommitPlan, type Outcome, type Prepared } from "./commit-plan.js";
-import type { Change } from "./entries.js";
+import { type CommitOutcome, CommitPlan, type Prepared } from "./commit-plan.js";
 import { Identity } from "./identity.js";
 import { decoding } from "./json-value.js";
+import type { Change } from "./keys.js";
 import { knownHeads } from "./known-heads.js";
 import { Liveness } from "./liveness.js";
 import { Rocks } from "./rocks.js";
@@ -17,16 +15,31 @@ import { Rocks } from "./rocks.js";
 /** Writes and syncs one atomic batch. */
 export type Commit = (changes: ReadonlyArray<Change>) => Effect.Effect<void, StoreError>;
 
+/** Who writes. `upkeep` changes how the records are kept but not what they say, as compaction does. */
+export type WriteOrigin = "deliberate" | "automatic" | "migration" | "upkeep";
+
+/** What the writer asks before every commit. A migration supplies it, so that no kind of write can go round its phases. */
+export class WritePolicy extends Context.Tag("WritePolicy")<
+  WritePolicy,
+  {
+    /** Why a write of this origin may not happen now, if it may not. */
+    readonly refusal: (origin: WriteOrigin) => StoreError | undefined;
+    /** Commits a deliberate write, and may add changes of its own to the batch, or refuse it. */
+    readonly commitDeliberate: (changes: ReadonlyArray<Change>, commit: Commit) => Effect.Effect<void, StoreError>;
+  }
+>() {}
+
 export interface WriteOptions {
   /** Nobody asked for this write. It is refused, as `migrating`, from the start of a migration until its seal. */
   readonly automatic?: boolean | undefined;
   /** For the writes that are neither deliberate nor automatic. */
-  readonly origin?: Extract<Origin, "migration" | "upkeep"> | undefined;
+  readonly origin?: Extract<WriteOrigin, "migration" | "upkeep"> | undefined;
   /** It shows nothing until a later commit of the same write, so that one is the one to seal authority. */
   readonly preparatory?: boolean;
 }
 
-const originOf = ({ automatic, origin }: WriteOptions): Origin => origin ?? (automatic ? "automatic" : "deliberate");
+const originOf = ({ automatic, origin }: WriteOptions): WriteOrigin =>
+  origin ?? (automatic ? "automatic" : "deliberate");
 
 export class Writer extends Context.Tag("Writer")<
   Writer,
@@ -35,7 +48,7 @@ export class Writer extends Context.Tag("Writer")<
     readonly put: (
       documents: ReadonlyArray<Prepared>,
       options?: WriteOptions,
-    ) => Effect.Effect<ReadonlyArray<Outcome>, StoreError>;
+    ) => Effect.Effect<ReadonlyArray<CommitOutcome>, StoreError>;
     /** Reads and commits with no other write in between. */
     readonly exclusively: <A, E>(
       work: (commit: Commit) => Effect.Effect<A, E>,
@@ -50,18 +63,18 @@ export class Writer extends Context.Tag("Writer")<
 
 interface Waiting {
   readonly documents: ReadonlyArray<Prepared>;
-  readonly origin: Origin;
-  readonly reply: (result: Exit.Exit<ReadonlyArray<Outcome>, StoreError>) => void;
+  readonly origin: WriteOrigin;
+  readonly reply: (result: Exit.Exit<ReadonlyArray<CommitOutcome>, StoreError>) => void;
 }
 
 const QUEUE_LENGTH = 256;
 
-export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Gate> = Layer.scoped(
+export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | WritePolicy> = Layer.scoped(
   Writer,
   Effect.gen(function* () {
     const rocks = yield* Rocks;
     const states = yield* Liveness;
-    const gate = yield* Gate;
+    const policy = yield* WritePolicy;
     let newEpoch: Change | undefined = (yield* Identity).newEpoch;
     const known = yield* knownHeads(rocks, states);
     /**
@@ -96,20 +109,20 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Gat
       });
 
     const commitAs =
-      (origin: Origin, preparatory: boolean): Commit =>
+      (origin: WriteOrigin, preparatory: boolean): Commit =>
       (changes) =>
         Effect.suspend(() => {
           if (changes.length === 0) return write(changes);
           if (rocks.isReadOnly)
             return new StoreError({ store: rocks.store, reason: "read-only", detail: "nothing was written" });
           const isNewWrite = origin === "deliberate" && !preparatory;
-          return gate.refusal(origin) ?? (isNewWrite ? gate.sealing(changes, write) : write(changes));
+          return policy.refusal(origin) ?? (isNewWrite ? policy.commitDeliberate(changes, write) : write(changes));
         });
 
     const commitGroup = (
       group: ReadonlyArray<Waiting>,
-      origin: Origin,
-    ): Effect.Effect<ReadonlyArray<ReadonlyArray<Outcome>>, StoreError> =>
+      origin: WriteOrigin,
+    ): Effect.Effect<ReadonlyArray<ReadonlyArray<CommitOutcome>>, StoreError> =>
       Effect.gen(function* () {
         const plan = new CommitPlan(states, known);
         yield* plan.load(
@@ -135,7 +148,7 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Gat
     const serveGroup = Effect.suspend(() => {
       const group: Array<Waiting> = [];
       for (const one of queue.splice(0, QUEUE_LENGTH)) {
-        const refusal = gate.refusal(one.origin);
+        const refusal = policy.refusal(one.origin);
         if (refusal) one.reply(Exit.fail(refusal));
         else group.push(one);
       }

@@ -2,12 +2,48 @@
  * Codex's rollouts. Only response items are read, since events and a compaction's history repeat them. A fork replays
  * its parent with new times, and messages have no ids, so a message is known by its turn and the messages before it.
  */
+
 import type { Memo } from "../../schemas/archive/checkpoint.js";
-import { unwrapOutput } from "./codex-results.js";
-import { blocksOf, type Fields, fieldsOf, parseFields, stringOf } from "./fields.js";
-import { type Entry, type Format, keyOf, unknownType } from "./format.js";
-import { inside, textOf } from "./plain-text.js";
+import {
+  blocksOf,
+  type Fields,
+  type Format,
+  fieldsOf,
+  inside,
+  keyOf,
+  parseFields,
+  stringOf,
+  type TranscriptEntry,
+  textOf,
+  unknownType,
+} from "./format.js";
 import { toolCall, toolResult } from "./tools.js";
+
+// The output of a Codex tool call, which is wrapped in one of several ways and has no error flag.
+
+const HEADED = /^(?:Command: |Chunk ID: |Exit code: |Wall time|Script (?:completed|failed|running))/;
+const HEADER_END = /^Wall time.*\n(?:.*\n){0,3}?Output:(?:\n+|$)/m;
+
+const withExitCode = (text: string, code: unknown, metadata: Fields = {}): { text: string; metadata: Fields } => ({
+  text,
+  metadata: typeof code === "number" ? { exitCode: code, isError: code !== 0 || undefined, ...metadata } : metadata,
+});
+
+const unwrapOutput = (output: unknown): { readonly raw: string; readonly text: string; readonly metadata: Fields } => {
+  const raw = textOf(fieldsOf(output).content ?? output);
+  const wrapped = raw.startsWith('{"output":') ? parseFields(raw) : undefined;
+  if (typeof wrapped?.output === "string")
+    return { raw, ...withExitCode(wrapped.output, fieldsOf(wrapped.metadata).exit_code) };
+
+  const end = HEADED.test(raw) ? HEADER_END.exec(raw) : null;
+  if (end === null) return { raw, text: raw, metadata: {} };
+  const header = raw.slice(0, end.index + end[0].length);
+  const code = /^(?:Process exited with code|Exit code:) (-?\d+)$/m.exec(header)?.[1];
+  // The rest of the output comes in the results of later calls, which name this process.
+  const running = /^(?:Process running with session|Script running with cell) ID (\d+)$/m.exec(header)?.[1];
+  const metadata = { process: running, ...(header.startsWith("Script failed") && { isError: true }) };
+  return { raw, ...withExitCode(raw.slice(header.length), code && Number(code), metadata) };
+};
 
 const BOOKKEEPING = new Set<unknown>(["world_state", "inter_agent_communication_metadata"]);
 const OPAQUE_ITEMS = new Set<unknown>(["compaction", "ghost_snapshot"]);
@@ -44,7 +80,12 @@ const enterTurn = (turn: string | undefined, memo: Memo): void => {
   memo.replaying = memo.parent !== undefined && isDated && turn.slice(0, 13) < session.slice(0, 13);
 };
 
-const message = (memo: Memo, role: Entry["role"], text: string, metadata: Fields = {}): ReadonlyArray<Entry> => {
+const message = (
+  memo: Memo,
+  role: TranscriptEntry["role"],
+  text: string,
+  metadata: Fields = {},
+): ReadonlyArray<TranscriptEntry> => {
   if (text.trim() === "") return [];
   memo.chain = keyOf(memo.chain ?? memo.session, text);
   // A fork may be given a turn's final answer without the commentary before it.
@@ -52,7 +93,7 @@ const message = (memo: Memo, role: Entry["role"], text: string, metadata: Fields
   return [{ kind: "message", role, text, key: isFinal ? keyOf(memo.turn, text) : memo.chain, metadata }];
 };
 
-const fromUser = (memo: Memo, content: unknown): ReadonlyArray<Entry> => {
+const fromUser = (memo: Memo, content: unknown): ReadonlyArray<TranscriptEntry> => {
   const texts = blocksOf(content).flatMap(({ text }) => stringOf(text)?.trim() ?? []);
   const text = texts.filter((one) => !INJECTED.test(one)).join("\n\n");
   const notice = text.startsWith("<subagent_notification>") && inside(text, "subagent_notification");

@@ -1,10 +1,44 @@
-/** What the reader of one agent's transcripts takes and gives. */
+/**
+ * What the reader of one agent's transcripts takes and gives, and how it reads their fields. The agents publish no
+ * schema and change theirs often, so a field of an unexpected type counts as absent and the rest of its record is still
+ * read.
+ */
 import { hash } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import { Predicate } from "effect";
 import type { Memo } from "../../schemas/archive/checkpoint.js";
-import type { Fields } from "./fields.js";
+import { stripDelimited } from "../../text/delimit.js";
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+export const fieldsOf = (value: unknown): Fields => (Predicate.isRecord(value) ? value : {});
+
+export const stringOf = (value: unknown): string | undefined =>
+  typeof value === "string" && value !== "" ? value : undefined;
+
+/** Content is a string or a list of blocks. */
+export const blocksOf = (content: unknown): ReadonlyArray<Fields> =>
+  (Array.isArray(content) ? content : [content]).map((block) =>
+    typeof block === "string" ? { type: "text", text: block } : fieldsOf(block),
+  );
+
+/** Undefined unless the text is a JSON object. */
+export const parseFields = (text: string): Fields | undefined => {
+  try {
+    const value: unknown = JSON.parse(text);
+    return Predicate.isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+};
+
+export const timeOf = (value: unknown): number | undefined => {
+  const time = typeof value === "string" || typeof value === "number" ? new Date(value).getTime() : Number.NaN;
+  return Number.isNaN(time) ? undefined : time;
+};
 
 /** One thing that was said or done. */
-export interface Entry {
+export interface TranscriptEntry {
   readonly kind: "message" | "thinking" | "tool-call" | "tool-result" | "summary" | "title";
   /** `agent`: one agent's words to another. */
   readonly role: "user" | "assistant" | "agent" | "tool" | "system";
@@ -27,7 +61,7 @@ export interface Format {
   /** The working folder, if the record names it. */
   readonly folderOf: (record: Fields) => string | undefined;
   /** Updates the memo, whose session, parent and time are then those of the entries. */
-  readonly read: (record: Fields, memo: Memo) => ReadonlyArray<Entry> | Unknown;
+  readonly read: (record: Fields, memo: Memo) => ReadonlyArray<TranscriptEntry> | Unknown;
 }
 
 /** Ids are made of these, and the store knows documents by their ids: what goes into a key must never change. */
@@ -43,3 +77,42 @@ export const agentInId = (id: string): string | undefined => /^(claude-code|code
 export const unknownType = (...names: ReadonlyArray<unknown>): Unknown => ({
   unknown: names.map((name) => (typeof name === "string" ? name : "(none)")).join("/"),
 });
+
+const DATA_URL = /\bdata:([\w+.-]{1,40}\/[\w+.-]{1,60});base64,[A-Za-z0-9+/=]{200,}/g;
+
+/** Without terminal escapes, encoded files, and whatever recallgate itself had handed to the agent. */
+export const plainText = (text: string): string => {
+  const visible = text.includes("\x1b") ? stripVTControlCharacters(text) : text;
+  return stripDelimited(visible.includes(";base64,") ? visible.replace(DATA_URL, "[$1]") : visible).toWellFormed();
+};
+
+/** The text of a string or a list of blocks. An image leaves a marker. */
+export const textOf = (content: unknown): string =>
+  blocksOf(content)
+    .flatMap(({ type, text, tool_name }) => {
+      if (typeof text === "string") return [text];
+      return typeof type === "string" && type.endsWith("image") ? ["[image]"] : (stringOf(tool_name) ?? []);
+    })
+    .join("\n");
+
+/** Removes each element of this name that starts a line. One that is mentioned within a line stays. */
+export const withoutElements = (text: string, name: string): string => {
+  const [opening, closing] = [`<${name}>`, `</${name}>`];
+  let kept = "";
+  let from = 0;
+  for (let at = text.indexOf(opening); at >= 0; at = text.indexOf(opening, Math.max(from, at + 1))) {
+    if (at > from && text[at - 1] !== "\n") continue;
+    const end = text.indexOf(closing, at);
+    if (end < 0) break;
+    kept += text.slice(from, at);
+    from = end + closing.length;
+  }
+  return from === 0 ? text : (kept + text.slice(from)).trimEnd();
+};
+
+/** What the first element of this name holds. */
+export const inside = (text: string, name: string): string | undefined => {
+  const start = text.indexOf(`<${name}>`);
+  const end = text.lastIndexOf(`</${name}>`);
+  return start >= 0 && end > start ? text.slice(start + name.length + 2, end) : undefined;
+};

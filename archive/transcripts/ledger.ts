@@ -59,7 +59,7 @@ export const notesGeneration = (store: string): string | undefined => generation
 const nameOf = ({ path }: ListedFile): string => createHash("sha256").update(path).digest("hex").slice(0, 32);
 
 /** For one import. */
-export class Ledger {
+export class ImportNotes {
   private generation: string | undefined;
   private tiedAt: number | undefined;
 

@@ -3,9 +3,18 @@
  * 1 and gets one when Pi upgrades the file. A branch copies its parent's entries with their times.
  */
 import type { Memo } from "../../schemas/archive/checkpoint.js";
-import { blocksOf, type Fields, fieldsOf, stringOf, timeOf } from "./fields.js";
-import { type Entry, type Format, keyOf, unknownType } from "./format.js";
-import { textOf } from "./plain-text.js";
+import {
+  blocksOf,
+  type Fields,
+  type Format,
+  fieldsOf,
+  keyOf,
+  stringOf,
+  type TranscriptEntry,
+  textOf,
+  timeOf,
+  unknownType,
+} from "./format.js";
 import { toolCall, toolResult } from "./tools.js";
 
 /** `custom` entries and messages come from extensions, not from the user. */
@@ -21,7 +30,11 @@ const open = (header: Fields, memo: Memo): void => {
 
 const fromMessage = (message: Fields, memo: Memo): ReturnType<Format["read"]> => {
   const place = [memo.time, message.timestamp];
-  const said = (kind: Entry["kind"], role: Entry["role"], text: string): ReadonlyArray<Entry> => [
+  const said = (
+    kind: TranscriptEntry["kind"],
+    role: TranscriptEntry["role"],
+    text: string,
+  ): ReadonlyArray<TranscriptEntry> => [
     { kind, role, text, key: keyOf(kind, role, place, text), metadata: { model: stringOf(message.model) } },
   ];
   switch (message.role) {

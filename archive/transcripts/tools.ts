@@ -2,8 +2,7 @@
 import { Predicate } from "effect";
 import type { Memo } from "../../schemas/archive/checkpoint.js";
 import { stripDelimited } from "../../text/delimit.js";
-import { type Fields, fieldsOf, parseFields, stringOf } from "./fields.js";
-import { type Entry, keyOf } from "./format.js";
+import { type Fields, fieldsOf, keyOf, parseFields, stringOf, type TranscriptEntry } from "./format.js";
 
 const OWN_TOOL = /(?:^|[_.-])recallgate[_.-]/i;
 /** A command that does nothing but read the archive, and perhaps filter what it gets. */
@@ -47,7 +46,7 @@ export interface ToolCall {
   readonly role?: "user" | "assistant";
 }
 
-export const toolCall = (memo: Memo, { id, name, input, place, role }: ToolCall): ReadonlyArray<Entry> => {
+export const toolCall = (memo: Memo, { id, name, input, place, role }: ToolCall): ReadonlyArray<TranscriptEntry> => {
   const tool = stringOf(name) ?? "tool";
   if (isOwn(tool, input)) {
     memo.ownCalls = [...(memo.ownCalls ?? []), keyOf(id)].slice(-MOST_OWN_CALLS);
@@ -59,7 +58,7 @@ export const toolCall = (memo: Memo, { id, name, input, place, role }: ToolCall)
   return [{ kind: "tool-call", role: role ?? "assistant", text, key: keyOf("call", id, place, text), metadata }];
 };
 
-export interface ToolResult {
+export interface ToolOutput {
   readonly id: unknown;
   readonly place?: unknown;
   /** As the transcript has it. */
@@ -79,8 +78,8 @@ const isOwnAnswer = (text: string): boolean =>
 
 export const toolResult = (
   memo: Memo,
-  { id, place, raw, text = raw, metadata, spilledTo }: ToolResult,
-): ReadonlyArray<Entry> => {
+  { id, place, raw, text = raw, metadata, spilledTo }: ToolOutput,
+): ReadonlyArray<TranscriptEntry> => {
   const own = memo.ownCalls?.length ? memo.ownCalls.indexOf(keyOf(id)) : -1;
   if (own >= 0) memo.ownCalls = memo.ownCalls?.toSpliced(own, 1);
   if (own >= 0 || isOwnAnswer(text)) return [];

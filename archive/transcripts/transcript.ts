@@ -1,16 +1,20 @@
-/** Turns the records of one transcript into documents, in the order of the file. */
-import { readFileSync, statSync } from "node:fs";
+/**
+ * Turns the records of one transcript into documents, in the order of the file, and notes how far it got. It resumes
+ * there only if the file has merely grown since.
+ */
+import { createHash } from "node:crypto";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Memo, Position, Reading } from "../../schemas/archive/checkpoint.js";
+import { Option, Schema } from "effect";
+import { Checkpoint, type LinePosition, type Memo, type ReadingState } from "../../schemas/archive/checkpoint.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import type { Once } from "../../schemas/archive/protocol.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
-import { type Fields, timeOf } from "./fields.js";
-import type { Entry, Format, Unknown } from "./format.js";
+import { type Fields, type Format, plainText, type TranscriptEntry, timeOf, type Unknown } from "./format.js";
+import type { ImportNotes, ListedFile } from "./ledger.js";
 import { pi } from "./pi.js";
-import { plainText } from "./plain-text.js";
 
 const FORMATS = [codex, pi, claudeCode];
 /** An agent makes a session's file a moment after the first record's time. */
@@ -33,7 +37,7 @@ export interface TranscriptFile {
   readonly project: string;
 }
 
-export interface Found {
+export interface TranscriptDocument {
   /** Not yet checked or redacted. */
   readonly document: Document;
   /** Whether it repeats another session's history, as far as the file tells. */
@@ -61,7 +65,7 @@ const spilledText = (transcript: string, name: string): string | undefined => {
 
 export class Transcript {
   private readonly memo: Memo;
-  private opening: Position | undefined;
+  private opening: LinePosition | undefined;
   private folder: string | undefined;
   private title: string | undefined;
 
@@ -69,7 +73,7 @@ export class Transcript {
   constructor(
     readonly format: Format,
     private readonly file: TranscriptFile,
-    earlier?: { readonly reading: Reading; readonly opening: Fields },
+    earlier?: { readonly reading: ReadingState; readonly opening: Fields },
   ) {
     this.memo = earlier ? { ...earlier.reading.memo } : { session: sessionInName(file.path) };
     this.opening = earlier?.reading.opening;
@@ -77,7 +81,7 @@ export class Transcript {
   }
 
   /** `before` is the place before the record's line. */
-  read(record: Fields, line: number, before: Position): ReadonlyArray<Found> | Unknown {
+  read(record: Fields, line: number, before: LinePosition): ReadonlyArray<TranscriptDocument> | Unknown {
     // A session stays in the project where it began, wherever the agent goes from there.
     if (this.folder === undefined) {
       this.folder = this.format.folderOf(record);
@@ -89,11 +93,14 @@ export class Transcript {
   }
 
   /** What a later import needs in order to go on from `after`. */
-  reading(after: Position): Reading {
+  reading(after: LinePosition): ReadingState {
     return { agent: this.format.agent, after, opening: this.opening, memo: { ...this.memo } };
   }
 
-  private found({ kind, role, key, metadata, spilledTo, text: given }: Entry, line: number): ReadonlyArray<Found> {
+  private found(
+    { kind, role, key, metadata, spilledTo, text: given }: TranscriptEntry,
+    line: number,
+  ): ReadonlyArray<TranscriptDocument> {
     const { file, memo, format } = this;
     if (kind === "title") {
       // A title is written again and again, and sometimes before the session has a folder.
@@ -120,3 +127,48 @@ export class Transcript {
     return [{ document, once: isFirsthand ? "firsthand" : "original" }];
   }
 }
+
+const EDGE_BYTES = 1024 * 1024;
+
+/** Of a file's first `end` bytes, both edges. An edit between them that changes a length moves the second. */
+const digestUpTo = (path: string, end: number): string => {
+  const hash = createHash("sha256");
+  const file = openSync(path, "r");
+  try {
+    const edge = Buffer.allocUnsafe(Math.min(end, EDGE_BYTES));
+    for (const from of new Set([0, end - edge.length]))
+      hash.update(edge.subarray(0, readSync(file, edge, 0, edge.length, from)));
+  } finally {
+    closeSync(file);
+  }
+  return hash.digest("base64");
+};
+
+/** Undefined if the file cannot be read, as when it has just been removed. */
+const digestOf = (path: string, end: number): string | undefined =>
+  Option.getOrUndefined(Option.liftThrowable(digestUpTo)(path, end));
+
+const decode = Schema.decodeOption(Schema.parseJson(Checkpoint));
+
+/** Takes the digest now, and gives the function that saves the checkpoint once the documents are stored. */
+export const prepareCheckpoint = (
+  ledger: ImportNotes,
+  file: ListedFile,
+  reading: ReadingState,
+  complete: boolean,
+): (() => void) => {
+  const digest = digestOf(file.path, reading.after.end);
+  return () => {
+    if (digest === undefined) return;
+    const size = complete ? file.stats.size : undefined;
+    const checkpoint: Checkpoint = { format: 1, identity: String(file.stats.ino), digest, size, reading };
+    ledger.write(file, JSON.stringify(checkpoint), complete);
+  };
+};
+
+/** For a file that has changed. Undefined: read it from its start. */
+export const resumable = (ledger: ImportNotes, file: ListedFile): ReadingState | undefined => {
+  const checkpoint = Option.getOrUndefined(decode(ledger.read(file)));
+  if (checkpoint?.identity !== String(file.stats.ino) || file.stats.size <= (checkpoint.size ?? 0)) return undefined;
+  return digestOf(file.path, checkpoint.reading.after.end) === checkpoint.digest ? checkpoint.reading : undefined;
+};

@@ -6,16 +6,19 @@ import { type ArchiveError, StoreError } from "../../schemas/archive/errors.js";
 import { type BackedUp, damageError, type Restored } from "../../schemas/archive/upkeep.js";
 import { InputError } from "../../schemas/input-error.js";
 import { stopDaemon } from "../daemon/client.js";
-import { copySnapshot } from "../store/copy.js";
-import type { Snapshot } from "../store/files/snapshot.js";
+import { holdLock } from "../store/database.js";
+import { copySnapshot, type DatabaseSnapshot } from "../store/files/snapshot.js";
 import { databaseFolder, diskBytes, storeExists, syncFolder } from "../store/folder.js";
-import { holdLock } from "../store/lock.js";
 import { attemptOn, claimInProcess, loadBinding, snapshotOf, storeError } from "../store/rocks.js";
 import { buildStore, draftIn, isWithin, publishDraft } from "./new-store.js";
 import { existingSnapshot, verifySnapshot } from "./verify.js";
 
 /** It is the copy that is verified, so this fails too if the disk that took it is at fault. */
-const copyAndVerify = (source: string, snapshot: Snapshot, draft: string): Effect.Effect<BackedUp, StoreError> =>
+const copyAndVerify = (
+  source: string,
+  snapshot: DatabaseSnapshot,
+  draft: string,
+): Effect.Effect<BackedUp, StoreError> =>
   Effect.gen(function* () {
     yield* Effect.tryPromise({
       try: (signal) => copySnapshot(snapshot, databaseFolder(draft), signal),

@@ -9,19 +9,26 @@ import type { LostDocument, Repaired } from "../../schemas/archive/upkeep.js";
 import type { DocumentFields } from "../../schemas/document.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { MARK_COMPACTION_DUE } from "../retention/compactor.js";
-import type { Change } from "../store/entries.js";
 import { type Head, readHead } from "../store/head.js";
 import * as Identity from "../store/identity.js";
 import { decoding, jsonBytes } from "../store/json-value.js";
-import { detailsKey, headKey, PREFIX, prefixOf, recordKey, retryKey, type Sequence } from "../store/keys.js";
+import {
+  type Change,
+  detailsKey,
+  headKey,
+  PREFIX,
+  prefixOf,
+  recordKey,
+  retryKey,
+  type Sequence,
+} from "../store/keys.js";
 import * as Liveness from "../store/liveness.js";
 import { contentDigest, type StoredRecord } from "../store/record.js";
 import * as Records from "../store/records.js";
 import * as Rocks from "../store/rocks.js";
-import { type AuditedPage, auditThrough } from "./audit.js";
 import { buildStore } from "./new-store.js";
 import { salvage } from "./salvage.js";
-import { existingSnapshot, inspectAll } from "./verify.js";
+import { type AuditedPage, auditThrough, existingSnapshot, inspectAll } from "./verify.js";
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 

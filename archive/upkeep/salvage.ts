@@ -1,16 +1,21 @@
 /** Reads the keys and values of the records from a database's files, without RocksDB, passing over what is damaged. */
 import { basename } from "node:path";
-import type { Change } from "../store/entries.js";
 import { blobRecordsOf, blobValue, valueBehind } from "../store/files/blob.js";
 import { Cursor } from "../store/files/encoding.js";
 import { BATCH_HEADER_BYTES, type LogRecord, recordsOf } from "../store/files/log.js";
 import { RECORDS_FAMILY } from "../store/files/manifest.js";
-import { type FileKind, fileName, filesOf, type HeldFile, numberOf, type Snapshot } from "../store/files/snapshot.js";
+import {
+  type DatabaseSnapshot,
+  type FileKind,
+  fileName,
+  filesOf,
+  type HeldFile,
+  numberOf,
+} from "../store/files/snapshot.js";
 import { ENTRY_TYPE, entriesOf } from "../store/files/table.js";
 import type { Inspection } from "../store/inspect.js";
-import { framesToApply, JOURNAL_MARKS } from "../store/journal.js";
-import { allFrames, JOURNAL } from "../store/journal-file.js";
-import { isRecordsKey, PREFIX, prefixOf } from "../store/keys.js";
+import { allFrames, framesToApply, JOURNAL, JOURNAL_MARKS } from "../store/journal.js";
+import { type Change, isRecordsKey, PREFIX, prefixOf } from "../store/keys.js";
 
 /** One place where a key was written. */
 interface Sighting {
@@ -30,7 +35,7 @@ const SPARE = -1;
 const WRITTEN_ONCE: ReadonlyArray<string> = [PREFIX.record, PREFIX.details, PREFIX.chunk];
 const hasOneValue = (key: Uint8Array): boolean => WRITTEN_ONCE.includes(prefixOf(key));
 
-function* inTable(table: HeldFile, { files }: Snapshot): Generator<Sighting> {
+function* inTable(table: HeldFile, { files }: DatabaseSnapshot): Generator<Sighting> {
   const blobFile = (number: number): HeldFile | undefined => files.get(fileName("blob", number));
   for (const { key, type, sequence, value } of entriesOf(table)) {
     const read = (): Buffer | null | undefined =>
@@ -114,7 +119,7 @@ function* latestOf(sources: ReadonlyArray<Iterator<Sighting>>): Generator<Change
 }
 
 /** Written in this order to an empty database, these leave it with all that can be saved. */
-export function* salvage(snapshot: Snapshot, { manifest, damage }: Inspection): Generator<Change> {
+export function* salvage(snapshot: DatabaseSnapshot, { manifest, damage }: Inspection): Generator<Change> {
   // A manifest that has lost its last edits also lists files that are gone, and not those that took their place.
   const listed = damage.some(({ file }) => !snapshot.files.has(basename(file)) && basename(file) !== JOURNAL)
     ? undefined

@@ -2,7 +2,7 @@
 import { Effect, JSONSchema, Schema } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { Compiler } from "../../api/compiler.js";
-import type { Watcher } from "../../api/import/watch.js";
+import type { Watcher } from "../../api/import/import.js";
 import { inputDecoder } from "../../schemas/input-error.js";
 
 export interface ToolContext {

@@ -2,7 +2,7 @@
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { copy } from "../../archive/migration/copy.js";
-import { migrationStatus } from "../../archive/migration/status.js";
+import { migrationStatus } from "../../archive/migration/verify.js";
 import { InputError } from "../../schemas/input-error.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { print } from "../output.js";

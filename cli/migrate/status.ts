@@ -1,6 +1,6 @@
 /** `context-window-migrate status`: where the migration stands. It never creates a store. */
 import { Effect } from "effect";
-import { migrationStatus } from "../../archive/migration/status.js";
+import { migrationStatus } from "../../archive/migration/verify.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { note, print } from "../output.js";
 import { optionalText } from "../store-options.js";

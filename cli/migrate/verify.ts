@@ -2,9 +2,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect } from "effect";
-import { Allowlist } from "../../archive/migration/allowlist.js";
+import { Allowlist, describe } from "../../archive/migration/compare.js";
 import { stateOf } from "../../archive/migration/destination.js";
-import { describe } from "../../archive/migration/tally.js";
 import { verify } from "../../archive/migration/verify.js";
 import { MigrationError } from "../../schemas/archive/migration.js";
 import { InputError } from "../../schemas/input-error.js";

@@ -3,8 +3,7 @@ import { Either } from "effect";
 import { COMMAND_PREFIX, nameOfCommand } from "../../backends/command/command-line.js";
 import { BUILT_IN_NAMES, isBuiltIn } from "../../backends/registry.js";
 import type { BackendCommand } from "../../schemas/evaluation/outside.js";
-import { InputError } from "../../schemas/input-error.js";
-import { suggestion } from "../../schemas/suggestion.js";
+import { InputError, suggestion } from "../../schemas/input-error.js";
 import type { Configuration } from "./read.js";
 
 /** By what was typed, the name that a run's files use. Commands whose names would be equal are numbered. */

@@ -2,7 +2,7 @@
 import { COMMAND_PREFIX } from "../../backends/command/command-line.js";
 import { BUILT_IN_NAMES, isBuiltIn } from "../../backends/registry.js";
 import type { Config, ConfiguredGate } from "../../schemas/evaluation/config.js";
-import { suggestion } from "../../schemas/suggestion.js";
+import { suggestion } from "../../schemas/input-error.js";
 import { GATES, startsNoGate } from "../../scoring/gates/catalogue.js";
 import { ownGatesOf } from "../../scoring/gates/own.js";
 import { METRIC_NAMES } from "../../scoring/metrics.js";

@@ -6,9 +6,8 @@ import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { Effect, Either, ParseResult, Schema } from "effect";
 import { fieldFault } from "../../datasets/json-faults.js";
 import { CONFIG_FILE, Config } from "../../schemas/evaluation/config.js";
-import { InputError } from "../../schemas/input-error.js";
+import { InputError, suggestion } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
-import { suggestion } from "../../schemas/suggestion.js";
 import { decodeText, fileError } from "../../text/lines.js";
 import { type Fault, faultsOf } from "./names.js";
 

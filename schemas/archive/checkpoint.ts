@@ -26,17 +26,17 @@ export const Memo = Schema.mutable(
 export type Memo = typeof Memo.Type;
 
 /** The place after a line: its number and the offset of the next byte. */
-export const Position = Schema.Struct({ number: Schema.NonNegativeInt, end: Schema.NonNegativeInt });
-export type Position = typeof Position.Type;
+export const LinePosition = Schema.Struct({ number: Schema.NonNegativeInt, end: Schema.NonNegativeInt });
+export type LinePosition = typeof LinePosition.Type;
 
-export const Reading = Schema.Struct({
+export const ReadingState = Schema.Struct({
   agent: Schema.String,
-  after: Position,
+  after: LinePosition,
   /** The place before the line that names the working folder. That line is read again. */
-  opening: Schema.optional(Position),
+  opening: Schema.optional(LinePosition),
   memo: Memo,
 });
-export type Reading = typeof Reading.Type;
+export type ReadingState = typeof ReadingState.Type;
 
 export const Checkpoint = Schema.Struct({
   format: Schema.Literal(1),
@@ -46,6 +46,6 @@ export const Checkpoint = Schema.Struct({
   digest: Schema.String,
   /** The file's size, if it was read to its end. */
   size: Schema.optional(Schema.Number),
-  reading: Reading,
+  reading: ReadingState,
 });
 export type Checkpoint = typeof Checkpoint.Type;

@@ -2,10 +2,11 @@
  * Every call that the archive serves. A request and a result are JSON, and either may come with raw bytes: text
  * travels as those, since escaping could make it six times as long.
  */
-import { Either, Schema } from "effect";
+import { type Effect, Either, Schema } from "effect";
 import { DocumentFields, isObject, optional, ProjectId } from "../document.js";
 import { type InputError, inputDecoder } from "../input-error.js";
 import { areUsualFields } from "../usual-document.js";
+import { ArchiveError } from "./errors.js";
 import { HintDecision, HintRequest } from "./hints.js";
 import { MigrationEvent, MigrationState } from "./migration.js";
 import {
@@ -142,3 +143,25 @@ export interface Reply<Name extends MethodName> {
   readonly result: ResultOf<Name>;
   readonly bytes?: Buffer;
 }
+
+/** One call of the protocol, to a daemon or to a store that is open in this process. */
+export type Call = <Name extends MethodName>(
+  name: Name,
+  request: InputOf<Name>,
+  bytes?: Buffer,
+) => Effect.Effect<Reply<Name>, ArchiveError>;
+
+// The JSON of a frame. Calls are numbered, because a connection carries many at once and replies come in any order.
+
+export const CallEnvelope = Schema.Struct({ id: Schema.Number, method: Schema.String, request: Schema.Unknown });
+export type CallEnvelope = typeof CallEnvelope.Type;
+
+export const ReplyEnvelope = Schema.Struct({
+  id: Schema.Number,
+  result: Schema.Unknown,
+  error: Schema.optional(ArchiveError),
+});
+export type ReplyEnvelope = typeof ReplyEnvelope.Type;
+
+/** The one line that a daemon writes to the client that started it. */
+export const Startup = Schema.parseJson(Schema.Struct({ error: Schema.optional(ArchiveError) }));

@@ -1,8 +1,7 @@
 /** Every gate, in the order of a report, and the choice among them that `--only` makes. */
 import { Either } from "effect";
 import { Exposure, partName, setSuiteOf } from "../../schemas/evaluation/case-set.js";
-import { InputError } from "../../schemas/input-error.js";
-import { suggestion } from "../../schemas/suggestion.js";
+import { InputError, suggestion } from "../../schemas/input-error.js";
 import type { Gate } from "./gate.js";
 import { ARCHIVE_GATES } from "./rows/archive.js";
 import { COMPILER_GATES } from "./rows/compiler.js";

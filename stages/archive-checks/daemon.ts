@@ -1,9 +1,9 @@
 /** A real daemon on a store of its own, which checks may stop or kill. */
 import { Effect, Schedule, type Scope } from "effect";
 import { type Archive, archiveOver, connectArchive, connectCalls } from "../../api/archive.js";
-import type { Call } from "../../archive/call.js";
 import { stopDaemon } from "../../archive/daemon/client.js";
 import { ownDaemon } from "../../backends/archive.js";
+import type { Call } from "../../schemas/archive/protocol.js";
 import type { Status } from "../../schemas/archive/results.js";
 import { remove } from "../../text/files.js";
 

@@ -9,10 +9,9 @@ import { afterAll } from "vitest";
 import { archiveOver } from "../../api/archive.js";
 import { destinationOver } from "../../api/migration.js";
 import { promiseClient, toPromise } from "../../api/promises.js";
-import { openInProcess } from "../../archive/in-process.js";
+import { openInProcess } from "../../archive/handlers.js";
 import { copy } from "../../archive/migration/copy.js";
-import { migrationStatus } from "../../archive/migration/status.js";
-import { verify } from "../../archive/migration/verify.js";
+import { migrationStatus, verify } from "../../archive/migration/verify.js";
 import { writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { tempFolder } from "./files.js";
 

@@ -6,7 +6,7 @@ import { archiveOver } from "../../api/archive.js";
 import { listFiles } from "../../api/import/files.js";
 import { importFiles } from "../../api/import/import.js";
 import { promiseClient, toPromise } from "../../api/promises.js";
-import { openInProcess } from "../../archive/in-process.js";
+import { openInProcess } from "../../archive/handlers.js";
 import { exported } from "./archive.js";
 import { tempFolder } from "./files.js";
 

@@ -35,7 +35,7 @@ export interface FamilyFiles {
   readonly sizes: ReadonlyMap<string, number>;
 }
 
-export interface Manifest {
+export interface RocksManifest {
   /** The length of the file's sound beginning. All else here is read from that. */
   readonly soundBytes: number;
   /** Undefined if that is too short to describe a database. */
@@ -87,7 +87,7 @@ const filesInUse = ({ firstLog, tables, blobFiles }: Family, oldestLogToKeep: nu
   return { firstLog: Math.max(firstLog, oldestLogToKeep), sizes };
 };
 
-export const readManifest = (file: HeldFile): Manifest => {
+export const readManifest = (file: HeldFile): RocksManifest => {
   const families = new Map([[RECORDS_FAMILY, emptyFamily()]]);
   const numbers = new Map<number, number>();
   let soundBytes = 0;

@@ -2,10 +2,13 @@
  * The files of a database at one instant, without its lock. They are held open, so an owner may go on writing and
  * deleting. What a snapshot shows is what a crash at that instant would have left.
  */
-import fs from "node:fs";
+import fs, { existsSync } from "node:fs";
+import { mkdtemp, open, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { JOURNAL } from "../journal-file.js";
+import { syncFolder } from "../folder.js";
+import { JOURNAL } from "../journal.js";
 import { decodeWitness, settledPart, type Testimony, WITNESS } from "../witness.js";
 
 export const CURRENT = "CURRENT";
@@ -60,7 +63,7 @@ export class HeldFile {
   }
 }
 
-export interface Snapshot {
+export interface DatabaseSnapshot {
   readonly folder: string;
   /** Manifests, logs, tables and blob files. */
   readonly files: ReadonlyMap<string, HeldFile>;
@@ -95,7 +98,7 @@ const outlineOf = (folder: string): string =>
   ]);
 
 /** Undefined if an owner got in the way. */
-const attempt = (folder: string): Snapshot | undefined => {
+const attempt = (folder: string): DatabaseSnapshot | undefined => {
   const outline = outlineOf(folder);
   // In this order, each holds at least what the one before expects of it.
   const small = new Map<string, Buffer>();
@@ -123,7 +126,7 @@ const attempt = (folder: string): Snapshot | undefined => {
 };
 
 /** It never opens LOCK: a process that does so loses its own lock. */
-export const takeSnapshot = async (folder: string): Promise<Snapshot> => {
+export const takeSnapshot = async (folder: string): Promise<DatabaseSnapshot> => {
   for (let attempts = 0; attempts < ATTEMPTS; attempts++) {
     const snapshot = attempt(folder);
     if (snapshot) return snapshot;
@@ -132,5 +135,60 @@ export const takeSnapshot = async (folder: string): Promise<Snapshot> => {
   throw new Error(`the files of ${folder} keep changing; try again when fewer writes are under way`);
 };
 
-export const filesOf = ({ files }: Snapshot, kind: FileKind): Array<HeldFile> =>
+export const filesOf = ({ files }: DatabaseSnapshot, kind: FileKind): Array<HeldFile> =>
   numbersOf(kind, files.keys()).flatMap((number) => files.get(fileName(kind, number)) ?? []);
+
+// Makes a database of a snapshot: a lasting copy, or a scratch one that can be opened in place of the original.
+
+const PRIVATE = { mode: 0o600 };
+const BUFFER_BYTES = 1024 * 1024;
+
+/** Into an empty folder. It is on disk when this resolves. */
+export const copySnapshot = async (
+  { files, small }: DatabaseSnapshot,
+  folder: string,
+  signal: AbortSignal,
+): Promise<void> => {
+  const reused = Buffer.allocUnsafe(BUFFER_BYTES);
+  const contents = [
+    ...[...files.values()].map((file) => [file.name, file.pieces(0, file.size, reused)] as const),
+    ...[...small].map(([name, bytes]) => [name, [bytes]] as const),
+  ];
+  for (const [name, pieces] of contents) {
+    const handle = await open(join(folder, name), "wx", PRIVATE.mode);
+    await writeFile(handle, pieces, { signal })
+      .then(() => handle.sync())
+      .finally(() => handle.close());
+  }
+  await syncFolder(folder);
+};
+
+/** A path that leads to a held file even after its owner has deleted it, where the system has such paths. */
+const pathOf = (folder: string, { fd, name }: HeldFile): string =>
+  existsSync(`/dev/fd/${fd}`) ? `/dev/fd/${fd}` : join(folder, name);
+
+interface ScratchCopy {
+  readonly folder: string;
+  readonly remove: () => Promise<void>;
+}
+
+/**
+ * Tables and blob files never change, so they are only linked, and the snapshot must stay open. RocksDB can then recover
+ * and write here, and delete the links, with no effect on the original.
+ */
+export const scratchCopy = async (snapshot: DatabaseSnapshot): Promise<ScratchCopy> => {
+  const folder = await mkdtemp(join(tmpdir(), "recallgate-copy-"));
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  try {
+    for (const [name, bytes] of snapshot.small) await writeFile(join(folder, name), bytes, PRIVATE);
+    for (const file of snapshot.files.values()) {
+      const path = join(folder, file.name);
+      if (/\.(sst|blob)$/.test(file.name)) await symlink(pathOf(snapshot.folder, file), path);
+      else await writeFile(path, file.pieces(0, file.size), PRIVATE);
+    }
+    return { folder, remove };
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+};

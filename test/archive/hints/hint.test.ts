@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { openInProcess } from "../../../archive/in-process.js";
+import { openInProcess } from "../../../archive/handlers.js";
 import { doc, localArchive } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";
 

@@ -4,7 +4,7 @@ import { Chunk, Effect, FastCheck, Stream } from "effect";
 import { describe, expect, test } from "vitest";
 import { listFiles } from "../../../api/import/files.js";
 import { importFiles } from "../../../api/import/import.js";
-import { openInProcess } from "../../../archive/in-process.js";
+import { openInProcess } from "../../../archive/handlers.js";
 import { PREFIX, settingKey, under } from "../../../archive/store/keys.js";
 import * as Rocks from "../../../archive/store/rocks.js";
 import { doc, exported, localArchive } from "../../support/archive.js";

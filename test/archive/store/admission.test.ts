@@ -1,6 +1,6 @@
 import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
-import { openInProcess } from "../../../archive/in-process.js";
+import { openInProcess } from "../../../archive/handlers.js";
 import { LIMITS } from "../../../schemas/archive/limits.js";
 import { doc, exported, localArchive } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";

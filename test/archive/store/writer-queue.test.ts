@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { Effect, Fiber } from "effect";
 import { expect, onTestFinished, test } from "vitest";
 import * as Parts from "../../../archive/parts.js";
-import { toBody } from "../../../archive/store/body.js";
 import { prepare } from "../../../archive/store/commit-plan.js";
+import { toBody } from "../../../archive/store/record.js";
 import { Writer } from "../../../archive/store/writer.js";
 
 const prepared = (id) =>

@@ -1,12 +1,15 @@
-/** Sends documents to the archive: checked first, then packed into as few frames as hold them. */
+/**
+ * Documents on their way to and from the archive. Those that are sent are checked first, and then packed into as few
+ * frames as hold them. A long recalled text and an export come in pages, which are joined.
+ */
 import { randomUUID } from "node:crypto";
-import { Effect, Either } from "effect";
-import type { Call } from "../archive/call.js";
+import { Chunk, Effect, Either, Option, Stream } from "effect";
 import { admissionProblem, textProblem } from "../schemas/archive/admission.js";
 import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
-import type { Once } from "../schemas/archive/protocol.js";
-import type { Receipt } from "../schemas/archive/results.js";
+import type { Call, ExportCursor, Once } from "../schemas/archive/protocol.js";
+import type { ExportRequest, RecallRequest } from "../schemas/archive/requests.js";
+import type { Recalled, Receipt } from "../schemas/archive/results.js";
 import { Document, type DocumentFields } from "../schemas/document.js";
 import { inputDecoder } from "../schemas/input-error.js";
 import { isUsualDocument } from "../schemas/usual-document.js";
@@ -52,7 +55,7 @@ export const checkDocument = (input: unknown, options?: PutOptions): Either.Eith
 };
 
 /** A migration sends its texts as the bytes that it read. */
-export type Outgoing = Omit<Checked, "text"> & { readonly text: string | Buffer; readonly origin?: "migration" };
+type Outgoing = Omit<Checked, "text"> & { readonly text: string | Buffer; readonly origin?: "migration" };
 
 /** Documents share a frame, and so a commit, up to about this many bytes. A larger one goes alone. */
 const FRAME_TARGET = 4 * 1024 * 1024;
@@ -136,3 +139,43 @@ export const sendDocuments = (
         Effect.forEach(inFrames(documents), (frame) => sendFrame(call, frame)),
         (receipts) => receipts.flat(),
       );
+
+const NO_BYTES = Buffer.alloc(0);
+
+export const recallText = (call: Call, request: typeof RecallRequest.Encoded): Effect.Effect<Recalled, ArchiveError> =>
+  Effect.gen(function* () {
+    const pages: Array<Buffer> = [];
+    for (let skip = 0; ; ) {
+      const {
+        result: { status, provenance },
+        bytes = NO_BYTES,
+      } = yield* call("recall", { ...request, skip });
+      if (status !== "resolved" || provenance === null) return { status, text: null, provenance };
+      pages.push(bytes);
+      skip += bytes.length;
+      if (skip >= provenance.end - provenance.start)
+        return { status, text: Buffer.concat(pages).toString(), provenance };
+    }
+  });
+
+export const exportDocuments = (
+  call: Call,
+  request: typeof ExportRequest.Encoded,
+): Stream.Stream<Document, ArchiveError> =>
+  Stream.suspend(() => {
+    let pieces: Array<Buffer> = [];
+    const first: ExportCursor = { sequence: 1, offset: 0 };
+    return Stream.paginateChunkEffect(first, (from) =>
+      Effect.map(call("exportPage", { ...request, from }), ({ result, bytes: texts = NO_BYTES }) => {
+        const whole: Array<Document> = [];
+        let at = 0;
+        for (const { fields, size, offset, bytes } of result.documents) {
+          if (offset === 0) pieces = [];
+          pieces.push(texts.subarray(at, at + size));
+          at += size;
+          if (offset + size === bytes) whole.push({ ...fields, text: Buffer.concat(pieces).toString() });
+        }
+        return [Chunk.unsafeFromArray(whole), Option.fromNullable(result.next)];
+      }),
+    );
+  });

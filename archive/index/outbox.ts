@@ -7,11 +7,11 @@ import { Chunk, Effect, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import { cutAfter, cutBefore } from "../../text/cuts.js";
-import type { Piece } from "../index/piece.js";
-import type { Sequence } from "./keys.js";
-import { Liveness } from "./liveness.js";
-import type { StoredRecord } from "./record.js";
-import { type Excerpt, Records } from "./records.js";
+import type { Sequence } from "../store/keys.js";
+import { Liveness } from "../store/liveness.js";
+import type { StoredRecord } from "../store/record.js";
+import { type Excerpt, Records } from "../store/records.js";
+import type { Piece } from "./piece.js";
 
 export interface OutboxBatch {
   readonly pieces: ReadonlyArray<Piece>;

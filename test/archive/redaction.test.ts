@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { FastCheck } from "effect";
 import { expect, test } from "vitest";
-import { Redactor } from "../../../archive/redaction/redact.js";
-import { githubToken } from "../../support/transcripts.js";
+import { Redactor } from "../../archive/redaction.js";
+import { githubToken } from "../support/transcripts.js";
 
 const redact = (text: string) => new Redactor().text(text);
 const noise = (length: number) =>

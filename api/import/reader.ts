@@ -1,14 +1,29 @@
-/** Turns the lines of one file into checked documents. Its first telling record says whether it is a transcript. */
-import { Either, Predicate } from "effect";
-import type { Redactor } from "../../archive/redaction/redact.js";
-import { type Fields, parseFields } from "../../archive/transcripts/fields.js";
-import { type Found, formatOf, Transcript, type TranscriptFile } from "../../archive/transcripts/transcript.js";
-import type { Position, Reading } from "../../schemas/archive/checkpoint.js";
-import { type Line, parseJsonLine } from "../../text/lines.js";
-import { type Checked, checkDocument, checkLimits } from "../sending.js";
+/**
+ * Turns what is new in one file into checked documents, a stretch of lines at a time. The file's first telling record
+ * says whether it is a transcript.
+ */
+import { Chunk, Effect, Either, Option, Predicate, Stream } from "effect";
+import type { Redactor } from "../../archive/redaction.js";
+import { type Fields, fieldsOf, parseFields } from "../../archive/transcripts/format.js";
+import type { ImportNotes } from "../../archive/transcripts/ledger.js";
+import {
+  formatNamed,
+  formatOf,
+  prepareCheckpoint,
+  resumable,
+  Transcript,
+  type TranscriptDocument,
+  type TranscriptFile,
+} from "../../archive/transcripts/transcript.js";
+import type { LinePosition, ReadingState } from "../../schemas/archive/checkpoint.js";
+import type { AdmissionError } from "../../schemas/archive/errors.js";
+import type { InputError } from "../../schemas/input-error.js";
+import { type Line, parseJsonLine, readLines } from "../../text/lines.js";
+import { type Checked, checkDocument, checkLimits } from "../transfer.js";
+import type { ImportFile } from "./files.js";
 import { type ImportReport, noteSkip, noteUnknown } from "./report.js";
 
-export interface ReaderOptions {
+interface ReaderOptions {
   readonly report: ImportReport;
   /** Undefined: transcripts are stored as they are. Documents always are. */
   readonly redactor: Redactor | undefined;
@@ -30,26 +45,26 @@ const recordAfterCut = (text: string): Fields | undefined => {
   return undefined;
 };
 
-export class FileReader {
+class FileReader {
   private transcript: Transcript | undefined;
   private holdsDocuments = false;
   /** Records with a type, seen before it was known what the file is. */
   private readonly undecided: Array<{ readonly line: number; readonly type: string }> = [];
-  private after: Position;
+  private after: LinePosition;
   /** The reading before a last line without a line break. That line is read again when the file has grown. */
-  private beforeTail: Reading | undefined;
+  private beforeTail: ReadingState | undefined;
 
   constructor(
     private readonly file: TranscriptFile & { readonly shown: string },
     private readonly options: ReaderOptions,
-    resumed?: { readonly transcript: Transcript; readonly after: Position },
+    resumed?: { readonly transcript: Transcript; readonly after: LinePosition },
   ) {
     this.transcript = resumed?.transcript;
     this.after = resumed?.after ?? { number: 0, end: 0 };
   }
 
   /** Undefined unless the file is a transcript. */
-  reading(): Reading | undefined {
+  reading(): ReadingState | undefined {
     return this.beforeTail ?? this.transcript?.reading(this.after);
   }
 
@@ -108,14 +123,14 @@ export class FileReader {
     }
   }
 
-  private admit({ document, once }: Found, line: Line): ReadonlyArray<Checked> {
+  private admit({ document, once }: TranscriptDocument, line: Line): ReadonlyArray<Checked> {
     const { redactor, automatic } = this.options;
     const safe = redactor && { text: redactor.text(document.text), metadata: redactor.fields(document.metadata ?? {}) };
     const checked = checkLimits({ ...document, ...safe }, { inParts: true, automatic });
     return this.passed(checked, line).map((one) => ({ ...one, once }));
   }
 
-  private passed(checked: Either.Either<Checked, Error>, line: Line): ReadonlyArray<Checked> {
+  private passed(checked: Either.Either<Checked, AdmissionError>, line: Line): ReadonlyArray<Checked> {
     if (Either.isRight(checked)) return [checked.right];
     this.skip(line.number, checked.left.message);
     return [];
@@ -130,3 +145,71 @@ export class FileReader {
     noteSkip(this.options.report, { path: this.file.shown, line, reason });
   }
 }
+
+export interface Step {
+  readonly documents: ReadonlyArray<Checked>;
+  /** How many bytes of the file it stands for. */
+  readonly bytes: number;
+  /** To be called once these documents and all before them are stored. */
+  readonly saveCheckpoint?: (() => void) | undefined;
+}
+
+interface StepOptions extends ReaderOptions {
+  readonly ledger: ImportNotes;
+  readonly project: string;
+}
+
+/** What an import that is killed has to read again of a large file, at most. */
+const CHECKPOINT_BYTES = 16 * 1024 * 1024;
+
+const recordAfter = (path: string, after: LinePosition): Effect.Effect<unknown, InputError> =>
+  Effect.map(Stream.runHead(readLines(path, { after })), (line) =>
+    Option.getOrUndefined(Option.flatMap(line, (found) => Either.getRight(parseJsonLine(path, found)))),
+  );
+
+const openReader = (file: ImportFile, options: StepOptions): Effect.Effect<FileReader, InputError> =>
+  Effect.gen(function* () {
+    const source = {
+      path: file.path,
+      shown: file.shown,
+      modifiedAt: Math.floor(file.stats.mtimeMs),
+      createdAt: file.stats.birthtimeMs,
+      project: options.project,
+    };
+    const reading = file.stats.isFile() ? resumable(options.ledger, file) : undefined;
+    const format = reading && formatNamed(reading.agent);
+    if (reading === undefined || format === undefined) return new FileReader(source, options);
+    options.report.resumed++;
+    const opening = fieldsOf(reading.opening && (yield* recordAfter(file.shown, reading.opening)));
+    return new FileReader(source, options, {
+      transcript: new Transcript(format, source, { reading, opening }),
+      after: reading.after,
+    });
+  });
+
+export const fileSteps = (file: ImportFile, options: StepOptions): Stream.Stream<Step, InputError> =>
+  Stream.unwrap(
+    Effect.map(openReader(file, options), (reader) => {
+      const after = reader.reading()?.after ?? { number: 0, end: 0 };
+      let done = 0;
+      let savedAt = after.end;
+
+      const checkpoint = (complete: boolean): Step["saveCheckpoint"] => {
+        const reading = reader.reading();
+        savedAt = done;
+        return reading && file.stats.isFile() ? prepareCheckpoint(options.ledger, file, reading, complete) : undefined;
+      };
+      const stretches = Stream.map(Stream.chunks(readLines(file.shown, { after })), (chunk): Step => {
+        const lines = Chunk.toReadonlyArray(chunk);
+        const documents = lines.flatMap((line) => reader.read(line));
+        const bytes = (lines.at(-1)?.end ?? done) - done;
+        done += bytes;
+        return { documents, bytes, saveCheckpoint: done - savedAt > CHECKPOINT_BYTES ? checkpoint(false) : undefined };
+      });
+      const last = Stream.sync((): Step => {
+        reader.end();
+        return { documents: [], bytes: Math.max(0, file.stats.size - done), saveCheckpoint: checkpoint(true) };
+      });
+      return Stream.concat(stretches, last);
+    }),
+  );
