@@ -14,7 +14,7 @@ import { coinedWord, NOUNS } from "./vocabulary.js";
 export const GENERATOR_VERSION = 1;
 export const DEFAULT_SEED = 1;
 export const SCALES = { "10k": 10_000, "100k": 100_000, "1m": 1_000_000 } as const;
-export type Scale = keyof typeof SCALES;
+export type CorpusScale = keyof typeof SCALES;
 
 /** Every generated document was created before this time. */
 export const CORPUS_END = Date.UTC(2025, 6, 1);

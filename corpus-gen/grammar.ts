@@ -2,12 +2,12 @@
 import type { Topic } from "./topic.js";
 import { ADJECTIVES, anyNoun, capitalized, VERBS } from "./vocabulary.js";
 
-export type Writer = (topic: Topic) => string;
-export type Slots = Readonly<Record<string, Writer>>;
+export type TextWriter = (topic: Topic) => string;
+export type Slots = Readonly<Record<string, TextWriter>>;
 
 const twoDigits = (value: number): string => String(value).padStart(2, "0");
-const noun: Writer = ({ random, nouns }) => (random.chance(0.85) ? random.favour(nouns) : anyNoun(random));
-const verb: Writer = ({ random }) => random.favour(VERBS);
+const noun: TextWriter = ({ random, nouns }) => (random.chance(0.85) ? random.favour(nouns) : anyNoun(random));
+const verb: TextWriter = ({ random }) => random.favour(VERBS);
 
 const NAMES: Slots = {
   noun,
@@ -28,7 +28,7 @@ const NAMES: Slots = {
   time: ({ random }) => `${twoDigits(random.below(60))}:${twoDigits(random.below(60))}`,
 };
 
-const compile = (template: string, slots: Slots): Writer => {
+const compile = (template: string, slots: Slots): TextWriter => {
   const [opening = "", ...rest] = template.split(/<(\w+)>/);
   const steps = rest.flatMap((name, at) => {
     if (at % 2 === 1) return [];
@@ -44,17 +44,17 @@ const compile = (template: string, slots: Slots): Writer => {
 };
 
 /** Writes one of the templates. `slots` adds to the names that every template may use. */
-export const oneOf = (templates: ReadonlyArray<string>, slots: Slots = {}): Writer => {
+export const oneOf = (templates: ReadonlyArray<string>, slots: Slots = {}): TextWriter => {
   const writers = templates.map((template) => compile(template, slots));
   return (topic) => topic.random.pick(writers)(topic);
 };
 
 /** Writes one of the alternatives that `|` or a line break separates. */
-export const phrases = (alternatives: string, slots: Slots = {}): Writer =>
+export const phrases = (alternatives: string, slots: Slots = {}): TextWriter =>
   oneOf(alternatives.trim().split(/\s*[|\n]\s*/), slots);
 
 /** Writes pieces until the text has at least `length` characters. */
-export const filled = (topic: Topic, piece: Writer, length: number, separator: string): string => {
+export const filled = (topic: Topic, piece: TextWriter, length: number, separator: string): string => {
   let text = piece(topic);
   while (text.length < length) text += separator + piece(topic);
   return text;

@@ -1,5 +1,5 @@
 /** What users and agents say to each other. */
-import { filled, oneOf, phrases, type Writer } from "./grammar.js";
+import { filled, oneOf, phrases, type TextWriter } from "./grammar.js";
 import type { Topic } from "./topic.js";
 import { capitalized } from "./vocabulary.js";
 
@@ -29,14 +29,14 @@ const link = phrases("because | so | but | and | when | unless | although | whic
 const action = phrases("<verb> <thing> | <verb> <thing> <where> | <verb> and <verb> <thing>", { thing, where });
 const slots = { thing, where, fact, link, action };
 
-const sentences = (alternatives: string): Writer => {
+const sentences = (alternatives: string): TextWriter => {
   const write = phrases(alternatives, slots);
   return (topic) => capitalized(write(topic));
 };
 
-export const statement: Writer = sentences("<fact>. | <fact>, <link> <fact>.");
+export const statement: TextWriter = sentences("<fact>. | <fact>, <link> <fact>.");
 
-export const userSentence: Writer = sentences(`
+export const userSentence: TextWriter = sentences(`
   can you <action>? | please <action>. | <action>. | why is <thing> <adj>? | I think <fact>. | <fact>, <link> <fact>.
   actually, <action>. | what happens if we <action>? | let's <action>. | do we need to <action>? | <fact>.
   it seems that <fact>. | no, <fact>. | don't <action> yet. | how does <thing> work <where>? | ok, now <action>.
@@ -44,7 +44,7 @@ export const userSentence: Writer = sentences(`
   not sure whether <fact>. | we decided to <action>. | remember that <fact>. | thanks! next, <action>.
 `);
 
-export const assistantSentence: Writer = sentences(`
+export const assistantSentence: TextWriter = sentences(`
   I'll <action>. | let me <action>. | now I need to <action>. | <fact>, <link> <fact>. | <fact>. | I see that <fact>.
   the cause is that <fact>. | this means <fact>. | that confirms <fact>. | one option is to <action>.
   next I will <action>, then <action>. | according to <thing>, <fact>. | done: <fact>. | however, <fact>.
@@ -72,7 +72,7 @@ const markdownLine = oneOf(
 const SHORTEST_SENTENCE = 20;
 const LONGEST_PARAGRAPH = 400;
 
-const message = (topic: Topic, sentence: Writer, length: number): string =>
+const message = (topic: Topic, sentence: TextWriter, length: number): string =>
   length <= LONGEST_PARAGRAPH
     ? filled(topic, sentence, length - SHORTEST_SENTENCE, " ")
     : `${sentence(topic)}\n${filled(topic, markdownLine, length - SHORTEST_SENTENCE, "\n")}`;
@@ -83,10 +83,10 @@ const ASSISTANT_LENGTHS = [
   10, 25, 35, 45, 55, 65, 78, 92, 108, 125, 145, 168, 195, 230, 280, 350, 450, 600, 830, 1600, 3200,
 ];
 
-export const userMessage: Writer = (topic) => {
+export const userMessage: TextWriter = (topic) => {
   const length = topic.random.fromQuantiles(USER_LENGTHS);
   return length < SHORTEST_SENTENCE ? acknowledgement(topic) : message(topic, userSentence, length);
 };
 
-export const assistantMessage: Writer = (topic) =>
+export const assistantMessage: TextWriter = (topic) =>
   message(topic, assistantSentence, topic.random.fromQuantiles(ASSISTANT_LENGTHS));

@@ -92,6 +92,9 @@ export const itemAt = <A>(items: ReadonlyArray<A>, index: number): A => {
   return item;
 };
 
+/** Goes round the items, so that each is used equally often. */
+export const inTurn = <A>(items: ReadonlyArray<A>, round: number): A => itemAt(items, round % items.length);
+
 /** A plain loop, since `Array.from` would cost a tenth of the generator's time. */
 export const times = <A>(count: number, make: (index: number) => A): Array<A> => {
   const items: Array<A> = [];

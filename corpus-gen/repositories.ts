@@ -1,9 +1,11 @@
 /** The compiler's frozen corpus, and real git repositories made from files in memory. */
+
 import { mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Effect, Schema } from "effect";
+import { Data, Effect, Schema } from "effect";
 import { sha256 } from "../compiler/cache.js";
 import { git, gitBytes } from "../compiler/repository/git.js";
+import type { GitError } from "../schemas/compiler/errors.js";
 import { packagePath } from "../schemas/package.js";
 
 /** By path. Null removes a file. */
@@ -48,16 +50,18 @@ const unpack = (name: string, text: string): FrozenRepository => {
   return { name, files, tasks };
 };
 
-export const frozenRepositories: Effect.Effect<ReadonlyArray<FrozenRepository>, Error> = Effect.suspend(() =>
+export class FixtureChanged extends Data.TaggedError("FixtureChanged")<{ readonly repository: string }> {
+  override get message(): string {
+    return `fixtures/compiler/${this.repository}.txt differs from its manifest; a changed corpus needs a new version and hash`;
+  }
+}
+
+export const frozenRepositories: Effect.Effect<ReadonlyArray<FrozenRepository>, FixtureChanged> = Effect.suspend(() =>
   Effect.forEach(Object.entries(compilerManifest().repositories), ([name, hash]) => {
     const text = fixture(`${name}.txt`);
     return sha256(text) === hash
       ? Effect.succeed(unpack(name, text))
-      : Effect.fail(
-          new Error(
-            `fixtures/compiler/${name}.txt differs from its manifest; a changed corpus needs a new version and hash`,
-          ),
-        );
+      : Effect.fail(new FixtureChanged({ repository: name }));
   }),
 );
 
@@ -82,7 +86,7 @@ const OWN_SETTINGS = [
 /** A packet names its commit, so the same files must give the same commit every night. */
 const FIXED_DATES = { GIT_AUTHOR_DATE: "2025-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2025-01-01T00:00:00Z" };
 
-export const commitFiles = (root: string, files: Files, message: string): Effect.Effect<void, Error> =>
+export const commitFiles = (root: string, files: Files, message: string): Effect.Effect<void, GitError> =>
   Effect.all(
     [
       writeFiles(root, files),
@@ -93,7 +97,7 @@ export const commitFiles = (root: string, files: Files, message: string): Effect
   );
 
 /** Gives its real path. */
-export const makeRepository = (folder: string, files: Files): Effect.Effect<string, Error> =>
+export const makeRepository = (folder: string, files: Files): Effect.Effect<string, GitError> =>
   Effect.gen(function* () {
     mkdirSync(folder, { recursive: true });
     yield* git(folder, ["init", "--quiet", "--template="]);

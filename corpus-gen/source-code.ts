@@ -1,5 +1,5 @@
 /** Source code and its stack traces, in each language that a project may use. */
-import { oneOf, phrases, type Writer } from "./grammar.js";
+import { oneOf, phrases, type TextWriter } from "./grammar.js";
 import { statement } from "./prose.js";
 import { times } from "./random.js";
 import type { Language } from "./topic.js";
@@ -8,7 +8,7 @@ const value = phrases(`
   <var> | <var>.<var> | <fn>(<var>) | <var>.<fn>(<var>, <var>) | "<noun>" | <n> | <fn>() | <var>[<var>] | <var> + <n>
 `);
 
-export const errorMessage: Writer = phrases(`
+export const errorMessage: TextWriter = phrases(`
   failed to <verb> <noun> | <adj> <noun> in <noun> | cannot <verb> <adj> <noun> | <noun> <noun> not found
   timed out waiting for <noun> | expected <n> <noun>s, got <n> | <var> must not be <adj>
 `);
@@ -100,16 +100,16 @@ const GO: Dialect = {
 
 const slots = { value, statement, error: errorMessage };
 
-const byLanguage = (make: (dialect: Dialect) => Writer): Writer => {
-  const writers: Record<Language, Writer> = { ts: make(TYPESCRIPT), py: make(PYTHON), go: make(GO) };
+const byLanguage = (make: (dialect: Dialect) => TextWriter): TextWriter => {
+  const writers: Record<Language, TextWriter> = { ts: make(TYPESCRIPT), py: make(PYTHON), go: make(GO) };
   return (topic) => writers[topic.language](topic);
 };
 
-const sandwich = (tops: ReadonlyArray<string>, middles: ReadonlyArray<string>, bottom: string): Writer => {
+const sandwich = (tops: ReadonlyArray<string>, middles: ReadonlyArray<string>, bottom: string): TextWriter => {
   const [open, step, close] = [oneOf(tops, slots), oneOf(middles, slots), oneOf([bottom], slots)];
   return (topic) => [open(topic), ...times(topic.random.between(2, 8), () => step(topic)), close(topic)].join("\n");
 };
 
-export const codeStep: Writer = byLanguage(({ steps }) => oneOf(steps, slots));
-export const codeFunction: Writer = byLanguage(({ openings, steps, ending }) => sandwich(openings, steps, ending));
-export const stackTrace: Writer = byLanguage(({ trace: [top, frame, bottom] }) => sandwich([top], [frame], bottom));
+export const codeStep: TextWriter = byLanguage(({ steps }) => oneOf(steps, slots));
+export const codeFunction: TextWriter = byLanguage(({ openings, steps, ending }) => sandwich(openings, steps, ending));
+export const stackTrace: TextWriter = byLanguage(({ trace: [top, frame, bottom] }) => sandwich([top], [frame], bottom));

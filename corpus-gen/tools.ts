@@ -1,12 +1,12 @@
 /** Tool calls and what tools print: listings, diffs, test runs, logs, searches and JSON. */
-import { filled, oneOf, phrases, type Writer } from "./grammar.js";
+import { filled, oneOf, phrases, type TextWriter } from "./grammar.js";
 import { assistantSentence, statement } from "./prose.js";
 import { codeFunction, codeStep, errorMessage, stackTrace } from "./source-code.js";
 import { narrowed, type Topic } from "./topic.js";
 
 const firstLine = (text: string): string => text.split("\n", 1).join("");
 const prefixed =
-  (prefix: string): Writer =>
+  (prefix: string): TextWriter =>
   (topic) =>
     prefix + codeStep(topic).replaceAll("\n", `\n${prefix}`);
 
@@ -101,7 +101,7 @@ const PASSAGE_BREADTH = 24;
 /** One kind of output, cut off at exactly `bytes` bytes as a tool's limit would cut it. It moves on as it goes. */
 export const toolResult = (topic: Topic, bytes: number): string => {
   const output = topic.random.pick(OUTPUTS);
-  const passage: Writer = () => output(narrowed(topic, PASSAGE_BREADTH), Math.min(bytes, PASSAGE_LENGTH));
+  const passage: TextWriter = () => output(narrowed(topic, PASSAGE_BREADTH), Math.min(bytes, PASSAGE_LENGTH));
   const buffer = Buffer.alloc(bytes, "\n");
   // `write` leaves out a character that does not fit whole.
   buffer.write(filled(topic, passage, bytes, "\n"));
@@ -114,7 +114,7 @@ const SHORT_RESULT_BYTES = [1, 10, 40, 80, 125, 190, 350, 650, 1200, 2000, 2600]
 /** About the size of one function, which is the least that a listing or a diff shows. */
 const SHORTEST_LISTING = 500;
 
-export const shortToolResult: Writer = (topic) => {
+export const shortToolResult: TextWriter = (topic) => {
   const length = topic.random.fromQuantiles(SHORT_RESULT_BYTES);
   return topic.random.pick(length < SHORTEST_LISTING ? LINE_OUTPUTS : OUTPUTS)(topic, length);
 };
@@ -124,11 +124,11 @@ const command = phrases(`
   git add <file> && git commit -m '<Verb> <adj> <noun>' | ls -la <root>/<noun> | make lint build
 `);
 const quoted =
-  (length: number): Writer =>
+  (length: number): TextWriter =>
   (topic) =>
     JSON.stringify(filled(topic, codeStep, topic.random.below(length), "\n"));
 
-export const toolCall: Writer = oneOf(
+export const toolCall: TextWriter = oneOf(
   [
     '{"command":"<command>","description":"<Verb> the <adj> <noun>"}',
     '{"command":"cd <root> && <command> && <command>","description":"<Verb> <noun>s and <verb> the <noun>"}',

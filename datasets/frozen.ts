@@ -1,7 +1,12 @@
 /** A frozen suite as a data set, whether its file is committed or its generator writes it again. */
 import { Effect, Stream } from "effect";
-import { frozenEntry, frozenSuite, regenerated } from "../corpus-gen/suites/frozen.js";
-import { type FrozenSuiteName, UNCOMMITTED_SUITES } from "../corpus-gen/suites/generators.js";
+import {
+  type FrozenSuiteName,
+  frozenEntry,
+  frozenSuite,
+  regenerated,
+  UNCOMMITTED_SUITES,
+} from "../corpus-gen/suites/frozen.js";
 import type { InputError } from "../schemas/input-error.js";
 import { type Dataset, openDataset } from "./dataset.js";
 

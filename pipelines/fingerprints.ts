@@ -5,10 +5,10 @@ import type { Fingerprints } from "../schemas/evaluation/plan.js";
 import { packagePath } from "../schemas/package.js";
 import { hashFile, hashText, onDisk } from "../text/files.js";
 
-/** The bundle, and the SQL that it reads. */
-const CODE_FOLDERS = ["dist", "backends", "analysis", "stages"];
+/** The bundle, and the SQL and the wordings that it reads. */
+const CODE_FOLDERS = ["dist", "backends", "analysis", "stages", "fixtures/wordings", "fixtures/reserves"];
 /** Scripts of the checkout are bundled into dist/sources, and are no part of a run. */
-const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql)$/;
+const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql|json)$/;
 
 export const hashValue = (value: unknown): string => hashText(JSON.stringify(value));
 

@@ -2,7 +2,7 @@
 import { Clock, Effect, type Redacted } from "effect";
 import { fileNameOf, workPath } from "../analysis/layout.js";
 import { BASELINE, COMPILER } from "../backends/registry.js";
-import { FROZEN_SUITES } from "../corpus-gen/suites/generators.js";
+import { FROZEN_SUITES } from "../corpus-gen/suites/frozen.js";
 import { type Dataset, openDataset } from "../datasets/dataset.js";
 import { frozenDataset } from "../datasets/frozen.js";
 import { normalise } from "../datasets/normalise.js";

@@ -1,8 +1,7 @@
 /** Holds the case records to their fixtures: the same cases, all of them, in the same order. */
 import { Effect, Stream } from "effect";
 import { hintSuite } from "../corpus-gen/hints/suite.js";
-import { frozenEntry } from "../corpus-gen/suites/frozen.js";
-import { FROZEN_SUITES, type FrozenSuiteName } from "../corpus-gen/suites/generators.js";
+import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
 import { frozenDataset } from "../datasets/frozen.js";
 import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
 import { sum } from "../scoring/statistics.js";

@@ -1,8 +1,8 @@
 /** The part of a hint suite that is about settled facts: the needs for them, and every reason to keep one back. */
-import { itemAt, times } from "../random.js";
-import { CHORES, CLOSINGS, OPENINGS, REPLIES, ROUTINE_REPORTS } from "../suites/episodes/backdrop.js";
-import { DAY, fill, type HistoryDocument, HOUR, NOW, type Script, type Turn } from "./script.js";
-import type { Matter, Wordings } from "./wordings.js";
+import { inTurn, itemAt, times } from "../random.js";
+import type { HintWordings, Matter } from "../wordings.js";
+import { BACKDROP } from "../wordings.js";
+import { DAY, fill, type HintScript, type HistoryDocument, type HistoryTurn, HOUR, NOW } from "./script.js";
 
 /** In each project. */
 const FRESH_FACTS = 72;
@@ -25,26 +25,30 @@ interface Told {
   readonly outdated?: string;
 }
 
-export const inTurn = <A>(all: ReadonlyArray<A>, round: number): A => itemAt(all, round % all.length);
-
 /** One reply in three is longer than a hint, with the fact in its middle. */
-const reply = ({ random }: Script, text: string): string => {
+const reply = ({ random }: HintScript, text: string): string => {
   const routine = (count: number): ReadonlyArray<string> =>
     random
-      .shuffled(ROUTINE_REPORTS)
+      .shuffled(BACKDROP.routineReports)
       .slice(0, count)
       .map((report) => fill(report, { few: "six" }));
   const length = random.chance(1 / 3) ? 3 : 0;
-  return [random.pick(OPENINGS), ...routine(length), text, ...routine(length), random.pick(CLOSINGS)].join(" ");
+  return [
+    random.pick(BACKDROP.openings),
+    ...routine(length),
+    text,
+    ...routine(length),
+    random.pick(BACKDROP.closings),
+  ].join(" ");
 };
 
 const tellFact = (
-  script: Script,
+  script: HintScript,
   matter: Matter,
   it: string,
   daysAgo: number,
   v: string,
-  rest: Partial<Turn> = {},
+  rest: Partial<HistoryTurn> = {},
 ): HistoryDocument =>
   script.tell(
     daysAgo,
@@ -52,15 +56,15 @@ const tellFact = (
       { role: "user", text: fill(matter.lead, { it }) },
       { role: "assistant", text: reply(script, fill(matter.fact, { it, v })), ...rest },
     ],
-    [{ role: "user", text: script.random.pick(REPLIES) }],
+    [{ role: "user", text: script.random.pick(BACKDROP.replies) }],
   );
 
 /** Every third fact has replaced an earlier value, and half of those say so only in their words, if at all. */
-const tellFresh = (script: Script, matter: Matter, it: string, round: number): Told => {
+const tellFresh = (script: HintScript, matter: Matter, it: string, round: number): Told => {
   const { random } = script;
   const [answer = "", outdated = ""] = random.shuffled(matter.values);
   script.tell(random.between(1, 28), [
-    { role: "user", text: fill(random.pick(CHORES), { it }) },
+    { role: "user", text: fill(random.pick(BACKDROP.chores), { it }) },
     { role: "assistant", text: reply(script, fill(matter.decoy, { it })) },
   ]);
   if (!random.chance(1 / 3))
@@ -76,7 +80,13 @@ const tellFresh = (script: Script, matter: Matter, it: string, round: number): T
 const needOf = ({ matter, it }: Pick<Told, "matter" | "it">, round: number): string =>
   fill(inTurn(matter.needs, round), { it });
 
-const askMixed = (script: Script, { presentChecks }: Wordings, told: Told, round: number, wording: number): void => {
+const askMixed = (
+  script: HintScript,
+  { presentChecks }: HintWordings,
+  told: Told,
+  round: number,
+  wording: number,
+): void => {
   const { matter, it, outdated } = told;
   const mixed = { suite: "mixed-evidence", ...(outdated && { outdated }) } as const;
   const composed = fill(inTurn(presentChecks, round >> 1), { q: needOf(told, 0) });
@@ -87,7 +97,7 @@ const askMixed = (script: Script, { presentChecks }: Wordings, told: Told, round
 };
 
 /** More needs than the active budget holds, and needs that come again within the day and after it. */
-const askInBranches = (script: Script, told: ReadonlyArray<Told>): void => {
+const askInBranches = (script: HintScript, told: ReadonlyArray<Told>): void => {
   for (const [at, one] of told.slice(0, BRANCH_LENGTH).entries())
     script.ask(["long-branch"], needOf(one, 0), { session: `${script.project}-long`, now: NOW + at * 60_000 });
   for (const [number, one] of told.slice(-3).entries())
@@ -99,8 +109,8 @@ const askInBranches = (script: Script, told: ReadonlyArray<Told>): void => {
 };
 
 export const writeFacts = (
-  script: Script,
-  wordings: Wordings,
+  script: HintScript,
+  wordings: HintWordings,
   services: ReadonlyArray<string>,
   offset: number,
 ): void => {

@@ -8,14 +8,14 @@ export const DAY = 24 * HOUR;
 /** When the messages are sent. */
 export const NOW = CORPUS_END;
 
-export interface Turn {
+export interface HistoryTurn {
   readonly role: "user" | "assistant" | "tool";
   readonly text: string;
   readonly supersedes?: string;
   readonly expiresAt?: number;
 }
 
-export interface HistoryDocument extends Turn {
+export interface HistoryDocument extends HistoryTurn {
   readonly id: string;
   readonly project: string;
   readonly session: string;
@@ -47,7 +47,7 @@ export interface HintCase {
 export const fill = (template: string, slots: Readonly<Record<string, string>>): string =>
   template.replace(/<(\w+)>/g, (slot, name: string) => slots[name] ?? slot);
 
-export class Script {
+export class HintScript {
   readonly documents: Array<HistoryDocument> = [];
   readonly cases: Array<HintCase> = [];
 
@@ -57,7 +57,7 @@ export class Script {
   ) {}
 
   /** Writes a session of this many days ago, and gives its last turn. */
-  tell(daysAgo: number, turns: ReadonlyArray<Turn>, after: ReadonlyArray<Turn> = []): HistoryDocument {
+  tell(daysAgo: number, turns: ReadonlyArray<HistoryTurn>, after: ReadonlyArray<HistoryTurn> = []): HistoryDocument {
     const { project, random, documents } = this;
     const session = `s${random.hex(8)}`;
     const start = NOW - daysAgo * DAY - random.below(HOUR);

@@ -1,4 +1,5 @@
 /** Turns drafted sessions into the lines of a suite: gives out ids and times, and labels the gold by its bytes. */
+
 import { DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import {
   SUITE_FORMAT,
@@ -9,8 +10,7 @@ import {
 } from "../../schemas/evaluation/suite.js";
 import { CORPUS_END } from "../corpus.js";
 import type { Random } from "../random.js";
-
-export type Speaker = "user" | "assistant" | "tool-call" | "tool-result";
+import type { Speaker } from "../wordings.js";
 
 export interface DraftCase {
   readonly query: string;

@@ -2,6 +2,7 @@
  * The chunk suite: find the window of a long tool output that holds a passage. Passages are aimed at the edges of the
  * archive's windows, so a change to those changes the suite's fingerprint, and it must be frozen again.
  */
+import { Schema } from "effect";
 import type { SuiteLine } from "../../schemas/evaluation/suite.js";
 import { countTokens } from "../../text/tokens.js";
 import { STRIDE_TOKENS, WINDOW_TOKENS, windowsOf } from "../../text/windows.js";
@@ -9,8 +10,15 @@ import { oneOf } from "../grammar.js";
 import { itemAt, Random, times } from "../random.js";
 import { toolResult } from "../tools.js";
 import { projectTopic, type Topic } from "../topic.js";
+import { PassageWordings, packagedJson } from "../wordings.js";
 import { assemble, type DraftCase, type DraftTurn } from "./assembly.js";
-import { FINDINGS, type Finding, WHAT, WHO } from "./findings.js";
+
+const Names = Schema.Array(Schema.NonEmptyString);
+const WORDINGS = packagedJson(
+  "wordings",
+  "chunk-targeting",
+  Schema.Struct({ who: Names, what: Names, passages: Schema.Array(PassageWordings) }),
+);
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
@@ -39,17 +47,17 @@ interface Plant {
 /** A case's passage and its near misses. No near miss has the names of any case. */
 const plantsOf = (
   topic: Topic,
-  findings: ReadonlyArray<Finding>,
+  passages: ReadonlyArray<PassageWordings>,
   names: ReadonlyArray<readonly [string, string]>,
   at: number,
 ): Array<Plant> => {
   const { random } = topic;
   const [who, what] = itemAt(names, at);
-  const { tag, passage, queries } = random.pick(findings);
+  const { tag, passage, queries } = random.pick(passages);
   const write = (template: string, [one, other]: readonly [string, string]): string =>
     oneOf([template], { who: () => one, what: () => other })(topic);
   const missNames = (keepsWho: boolean): readonly [string, string] => {
-    const pair = keepsWho ? ([who, random.pick(WHAT)] as const) : ([random.pick(WHO), what] as const);
+    const pair = keepsWho ? ([who, random.pick(WORDINGS.what)] as const) : ([random.pick(WORDINGS.who), what] as const);
     return names.some(([one, other]) => one === pair[0] && other === pair[1]) ? missNames(keepsWho) : pair;
   };
   const anywhere = at % 4 === 0 ? TAIL + (1 - TAIL) * random.next() : TAIL * random.next();
@@ -97,11 +105,11 @@ const weave = (topic: Topic, bytes: number, plants: ReadonlyArray<Plant>): strin
 
 const outputTurn = (
   topic: Topic,
-  findings: ReadonlyArray<Finding>,
+  passages: ReadonlyArray<PassageWordings>,
   bytes: number,
   names: ReadonlyArray<readonly [string, string]>,
 ): DraftTurn => {
-  const plants = names.flatMap((_, at) => plantsOf(topic, findings, names, at));
+  const plants = names.flatMap((_, at) => plantsOf(topic, passages, names, at));
   const text = weave(topic, bytes, plants);
   const buffer = Buffer.from(text);
   const edges = windowsOf(buffer).flatMap(({ start, end }) => [start, end]);
@@ -116,14 +124,17 @@ const outputTurn = (
   return { speaker: "tool-result", text, answers };
 };
 
-export const chunkTargeting = (seed: number, findings: ReadonlyArray<Finding> = FINDINGS): Array<SuiteLine> => {
+export const chunkTargeting = (
+  seed: number,
+  passages: ReadonlyArray<PassageWordings> = WORDINGS.passages,
+): Array<SuiteLine> => {
   const random = new Random(seed, "chunk-targeting");
   const outputs = OUTPUTS.flatMap((output) => times(output.count, () => output));
   const sessions = outputs.map(({ bytes, cases }, at) => {
     const topic = projectTopic(random, `chunk-targeting-${seed}-${at + 1}`);
-    const [who, what] = [random.shuffled(WHO), random.shuffled(WHAT)];
+    const [who, what] = [random.shuffled(WORDINGS.who), random.shuffled(WORDINGS.what)];
     const names = times(cases, (number) => [itemAt(who, number), itemAt(what, number)] as const);
-    return { project: topic.project, turns: [outputTurn(topic, findings, bytes, names)] };
+    return { project: topic.project, turns: [outputTurn(topic, passages, bytes, names)] };
   });
   const header = {
     name: "chunk-targeting",

@@ -1,5 +1,10 @@
-/** The frozen suites: a manifest pins their bytes, so that scores of different runs compare. */
+/**
+ * The frozen suites. A manifest pins their bytes, so that the scores of different runs compare. Another seed gives
+ * other cases of the same design, under other project names.
+ */
+
 import { createHash } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect, Schema } from "effect";
@@ -7,20 +12,39 @@ import type { SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
 import { fileError } from "../../text/lines.js";
-import { type FrozenSuiteName, SUITE_GENERATORS, suiteText } from "./generators.js";
+import { chunkTargeting } from "./chunk-targeting.js";
+import { exactAnchors } from "./exact-anchors.js";
+import { lexicalHistory } from "./lexical-history.js";
+import { structuralHistory } from "./structural-history.js";
 
-export const MANIFEST_FILE = "manifest.json";
+export const FROZEN_SUITES = ["exact-anchors", "lexical-history", "structural-history", "chunk-targeting"] as const;
+export type FrozenSuiteName = (typeof FROZEN_SUITES)[number];
 
-export const Manifest = Schema.Struct({
+export const SUITE_GENERATORS: Readonly<Record<FrozenSuiteName, (seed: number) => ReadonlyArray<SuiteLine>>> = {
+  "exact-anchors": exactAnchors,
+  "lexical-history": lexicalHistory,
+  "structural-history": structuralHistory,
+  "chunk-targeting": chunkTargeting,
+};
+
+/** Too large to commit. A run generates these again, and the manifest pins them all the same. */
+export const UNCOMMITTED_SUITES: ReadonlyArray<FrozenSuiteName> = ["chunk-targeting"];
+
+const suiteText = (lines: ReadonlyArray<SuiteLine>): string =>
+  lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+
+const MANIFEST_FILE = "manifest.json";
+
+const SuiteManifest = Schema.Struct({
   format: Schema.Literal(1),
   suites: Schema.Record({
     key: Schema.String,
     value: Schema.Struct({ seed: Schema.Int, documents: Schema.Int, cases: Schema.Int, fingerprint: Schema.String }),
   }),
 });
-export type Manifest = typeof Manifest.Type;
+type SuiteManifest = typeof SuiteManifest.Type;
 
-export interface FrozenSuite {
+interface FrozenSuite {
   readonly name: FrozenSuiteName;
   readonly path: string;
   /** The SHA-256 of the file's bytes, in hexadecimal. */
@@ -35,12 +59,12 @@ export const fingerprintOf = (content: string | Uint8Array): string =>
 const read = (path: string): Effect.Effect<Buffer, InputError> =>
   Effect.tryPromise({ try: () => readFile(path), catch: (cause) => fileError(path, cause) });
 
-const decodeManifest = inputDecoder(Schema.parseJson(Manifest));
+const decodeManifest = inputDecoder(Schema.parseJson(SuiteManifest));
 
 export const frozenEntry = (
   name: FrozenSuiteName,
   folder: string = frozenFolder(),
-): Effect.Effect<Manifest["suites"][string], InputError> =>
+): Effect.Effect<SuiteManifest["suites"][string], InputError> =>
   Effect.gen(function* () {
     const path = join(folder, MANIFEST_FILE);
     const manifest = yield* decodeManifest(String(yield* read(path)), { path });
@@ -75,3 +99,19 @@ export const regenerated = (
     if (fingerprint === frozen.fingerprint) return Effect.succeed(lines);
     return new InputError({ reason: `the generated suite ${name} ${changed(fingerprint, frozen.fingerprint)}` });
   });
+
+const FROZEN_SEED = 1;
+
+/** Writes the suites and their manifest from the generators. */
+export const freezeSuites = (folder: string): void => {
+  const entries = FROZEN_SUITES.map((name) => {
+    const lines = SUITE_GENERATORS[name](FROZEN_SEED);
+    const content = suiteText(lines);
+    if (!UNCOMMITTED_SUITES.includes(name)) writeFileSync(join(folder, `${name}.jsonl`), content);
+    const count = (type: SuiteLine["type"]): number => lines.filter((line) => line.type === type).length;
+    const fingerprint = fingerprintOf(content);
+    return [name, { seed: FROZEN_SEED, documents: count("document"), cases: count("case"), fingerprint }] as const;
+  });
+  const manifest: SuiteManifest = { format: 1, suites: Object.fromEntries(entries) };
+  writeFileSync(join(folder, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
+};

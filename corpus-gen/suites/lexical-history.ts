@@ -2,34 +2,18 @@
  * The lexical-history suite: questions, in new words, about what was said once in a long history. Each episode befalls
  * two services of a project and each service has many episodes, so neither the matter nor the name alone finds the gold.
  */
-import { Array as Arrays } from "effect";
+import { Array as Arrays, Schema } from "effect";
 import type { SuiteLine } from "../../schemas/evaluation/suite.js";
 import { oneOf, phrases, type Slots } from "../grammar.js";
-import { itemAt, Random } from "../random.js";
+import { inTurn, Random } from "../random.js";
 import { codeStep } from "../source-code.js";
 import { projectTopic, type Topic } from "../topic.js";
+import { BACKDROP, type Episode, EpisodeCategory, packagedJson } from "../wordings.js";
 import { assemble, type DraftSession, type DraftTurn } from "./assembly.js";
-import { CHORES, CLOSINGS, OPENINGS, PRODUCTS, REPLIES, ROUTINE_REPORTS, type Service } from "./episodes/backdrop.js";
-import { DECISIONS } from "./episodes/decisions.js";
-import type { Episode } from "./episodes/episode.js";
-import { INCIDENTS } from "./episodes/incidents.js";
-import { INSTRUCTIONS } from "./episodes/instructions.js";
-import { PROCEDURES } from "./episodes/procedures.js";
-import { SETTINGS } from "./episodes/settings.js";
 
-export interface Category {
-  readonly tag: string;
-  readonly teller: "assistant" | "user";
-  readonly episodes: ReadonlyArray<Episode>;
-}
+const CATEGORIES = packagedJson("wordings", "lexical-history", Schema.Array(EpisodeCategory));
 
-const CATEGORIES: ReadonlyArray<Category> = [
-  { tag: "decision", teller: "assistant", episodes: DECISIONS },
-  { tag: "incident", teller: "assistant", episodes: INCIDENTS },
-  { tag: "setting", teller: "assistant", episodes: SETTINGS },
-  { tag: "procedure", teller: "assistant", episodes: PROCEDURES },
-  { tag: "instruction", teller: "user", episodes: INSTRUCTIONS },
-];
+type Service = readonly [name: string, nickname: string];
 
 const SERVICES_PER_EPISODE = 2;
 const EXCHANGES_PER_SESSION = 4;
@@ -46,7 +30,7 @@ const FACTS: Slots = {
 /** One episode as it befalls one service. */
 interface Occurrence {
   readonly topic: Topic;
-  readonly category: Category;
+  readonly category: EpisodeCategory;
   readonly episode: Episode;
   readonly service: Service;
   /** Picks the question and the decoy, so that every wording is used equally often. */
@@ -54,8 +38,6 @@ interface Occurrence {
 }
 
 type Exchange = ReadonlyArray<DraftTurn>;
-
-const inTurn = (wordings: ReadonlyArray<string>, round: number): string => itemAt(wordings, round % wordings.length);
 
 const say = (topic: Topic, name: string, templates: ReadonlyArray<string>): string =>
   oneOf(templates, { ...FACTS, it: () => `the ${name}` })(topic);
@@ -71,7 +53,7 @@ const lookAround = (topic: Topic, name: string): Exchange => {
 };
 
 const padded = (random: Random, text: string): string =>
-  [random.chance(0.4) && random.pick(OPENINGS), text, random.chance(0.4) && random.pick(CLOSINGS)]
+  [random.chance(0.4) && random.pick(BACKDROP.openings), text, random.chance(0.4) && random.pick(BACKDROP.closings)]
     .filter(Boolean)
     .join(" ");
 
@@ -86,7 +68,7 @@ const telling = ({ topic, category, episode, service: [name, nickname], round }:
   };
   const gold: DraftTurn = { speaker: category.teller, text: padded(random, evidence), answers };
   const lead = say(topic, name, [episode.lead]);
-  const reply = random.pick(REPLIES);
+  const reply = random.pick(BACKDROP.replies);
   return category.teller === "assistant"
     ? [{ speaker: "user", text: lead }, ...lookAround(topic, name), gold]
     : [{ speaker: "assistant", text: lead }, gold, { speaker: "assistant", text: reply }];
@@ -94,9 +76,9 @@ const telling = ({ topic, category, episode, service: [name, nickname], round }:
 
 /** A routine report makes a decoy as long as an answer, so that length does not tell them apart. */
 const decoy = ({ topic, episode, service: [name], round }: Occurrence): Exchange => {
-  const remark = `${say(topic, name, [inTurn(episode.decoys, round)])} ${say(topic, name, ROUTINE_REPORTS)}`;
+  const remark = `${say(topic, name, [inTurn(episode.decoys, round)])} ${say(topic, name, BACKDROP.routineReports)}`;
   return [
-    { speaker: "user", text: say(topic, name, CHORES) },
+    { speaker: "user", text: say(topic, name, BACKDROP.chores) },
     ...lookAround(topic, name),
     { speaker: "assistant", text: padded(topic.random, remark) },
   ];
@@ -104,7 +86,7 @@ const decoy = ({ topic, episode, service: [name], round }: Occurrence): Exchange
 
 const history = (
   topic: Topic,
-  categories: ReadonlyArray<Category>,
+  categories: ReadonlyArray<EpisodeCategory>,
   services: ReadonlyArray<Service>,
   product: number,
 ): Array<DraftSession> => {
@@ -125,9 +107,12 @@ const history = (
   });
 };
 
-export const lexicalHistory = (seed: number, categories: ReadonlyArray<Category> = CATEGORIES): Array<SuiteLine> => {
+export const lexicalHistory = (
+  seed: number,
+  categories: ReadonlyArray<EpisodeCategory> = CATEGORIES,
+): Array<SuiteLine> => {
   const random = new Random(seed, "lexical-history");
-  const sessions = Object.entries(PRODUCTS).flatMap(([product, services], number) =>
+  const sessions = Object.entries(BACKDROP.products).flatMap(([product, services], number) =>
     history(projectTopic(random, `lexical-history-${seed}-${product}`), categories, services, number),
   );
   const header = {

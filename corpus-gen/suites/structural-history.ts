@@ -1,4 +1,5 @@
 /** The structural suite: the latest question, request, correction, answer or decision, in each scene and many wordings. */
+import { Schema } from "effect";
 import { DocumentId, ProjectId, RELATIONS, type Relation, SessionId } from "../../schemas/document.js";
 import {
   type Gold,
@@ -11,27 +12,34 @@ import { CORPUS_END } from "../corpus.js";
 import { oneOf } from "../grammar.js";
 import { itemAt, Random, times } from "../random.js";
 import { projectTopic, type Topic } from "../topic.js";
+import { packagedJson, type Scene, Scenes, TurnWordings } from "../wordings.js";
 import { KINDS, YEAR } from "./assembly.js";
-import { SCENES, type Script } from "./structural-scenes.js";
-import { CODE_REMARKS, TOOL_CALLS, TOOL_RESULTS, TURN_WORDINGS, type Wordings } from "./turn-wordings.js";
+
+export const { turns: TURN_WORDINGS, scenes: SCENES } = packagedJson(
+  "wordings",
+  "structural-history",
+  Schema.Struct({ turns: Schema.Array(TurnWordings), scenes: Scenes }),
+);
 
 const ROUNDS = 5;
-const OTHERS = 3;
-const MACHINERY = [CODE_REMARKS, TOOL_CALLS, TOOL_RESULTS].map(({ tag }) => tag);
+/** How many messages each action of a scene writes. */
+const MESSAGES = { gold: 1, match: 1, others: 3, machinery: 6 };
+/** The tags of turns that hold question marks and other people's words, yet are of no relation. */
+const MACHINERY = ["code", "tool-call", "tool-result"];
 
-type Card = Wordings & { readonly template: string };
+type Card = TurnWordings & { readonly template: string };
 type Deal = () => Card;
 
 /** Deals every wording once before it repeats any, so that each is put to the test. */
-const deck = (random: Random, wordings: ReadonlyArray<Wordings>): Deal => {
+const deck = (random: Random, wordings: ReadonlyArray<TurnWordings>): Deal => {
   const cards = random.shuffled(wordings.flatMap((some) => some.templates.map((template) => ({ ...some, template }))));
   let dealt = 0;
   return () => itemAt(cards, dealt++ % cards.length);
 };
 
-type Decks = Readonly<Record<"gold" | "match" | "others" | "machinery", Deal>>;
+type Decks = Readonly<Record<keyof typeof MESSAGES, Deal>>;
 
-const decksFor = (random: Random, wordings: ReadonlyArray<Wordings>, relation: Relation): Decks => {
+const decksFor = (random: Random, wordings: ReadonlyArray<TurnWordings>, relation: Relation): Decks => {
   const matching = wordings.filter(({ is }) => is === relation);
   const others = wordings.filter(({ is, mayBe }) => is !== relation && !mayBe?.includes(relation));
   return {
@@ -45,7 +53,8 @@ const decksFor = (random: Random, wordings: ReadonlyArray<Wordings>, relation: R
   };
 };
 
-class CaseScript implements Script {
+/** Writes the sessions of one case. Each message is later than the one before it. */
+class CaseWriter {
   readonly documents: Array<SuiteDocument> = [];
   readonly golds: Array<Gold> = [];
   readonly tags: Array<string> = [];
@@ -57,27 +66,40 @@ class CaseScript implements Script {
     private time: number,
   ) {}
 
-  session: Script["session"] = (label) => SessionId.make(`${this.prefix}-${label}`);
+  session(label: string): SessionId {
+    return SessionId.make(`${this.prefix}-${label}`);
+  }
 
-  match: Script["match"] = (session, details) => this.say(this.decks.match(), session, details);
+  /** Writes the scene, and gives the time before which the case asks, if there is one. */
+  play({ steps, before }: Scene): Pick<SuiteCase, "before"> {
+    /** The first message of each step. */
+    const written: Array<SuiteDocument> = [];
+    const timeOf = ({ step, plusMs = 0 }: NonNullable<Scene["before"]>): number =>
+      itemAt(written, step).createdAt + plusMs;
+    for (const step of steps) {
+      if ("step" in step) {
+        const document = itemAt(written, step.step);
+        this[step.action](document);
+        written.push(document);
+        continue;
+      }
+      const { action, session, parentSession, supersedes, expiresAt } = step;
+      const card = this.decks[action]();
+      const first = this.say(card, session, {
+        ...(parentSession !== undefined && { parentSession: this.session(parentSession) }),
+        ...(supersedes !== undefined && { supersedes: itemAt(written, supersedes).id }),
+        ...(expiresAt !== undefined && { expiresAt: timeOf(expiresAt) }),
+      });
+      written.push(first);
+      times(MESSAGES[action] - 1, () => this.say(this.decks[action](), session));
+      if (action !== "gold") continue;
+      this.golds.push({ documentId: first.id });
+      this.tags.push(card.tag);
+    }
+    return before === undefined ? {} : { before: timeOf(before) };
+  }
 
-  gold: Script["gold"] = (session, details) => {
-    const card = this.decks.gold();
-    const document = this.say(card, session, details);
-    this.golds.push({ documentId: document.id });
-    this.tags.push(card.tag);
-    return document;
-  };
-
-  others: Script["others"] = (session, details) => {
-    times(OTHERS, (at) => this.say(this.decks.others(), session, at === 0 ? details : {}));
-  };
-
-  machinery: Script["machinery"] = (session) => {
-    times(2 * OTHERS, () => this.say(this.decks.machinery(), session));
-  };
-
-  joinFrom: Script["joinFrom"] = (first) => {
+  private joinFrom(first: SuiteDocument): void {
     const messages = this.documents.splice(this.documents.indexOf(first));
     let end = -1;
     const annotations = messages.map(({ id, kind, role = "user", text }) => {
@@ -88,11 +110,11 @@ class CaseScript implements Script {
     });
     const { role: _, ...rest } = first;
     this.documents.push({ ...rest, kind: "turn", text: messages.map(({ text }) => text).join("\n"), annotations });
-  };
+  }
 
-  storeLast: Script["storeLast"] = (document) => {
+  private storeLast(document: SuiteDocument): void {
     this.documents.push(...this.documents.splice(this.documents.indexOf(document), 1));
-  };
+  }
 
   private say({ speaker, template }: Card, session: string, details: Partial<SuiteDocument> = {}): SuiteDocument {
     const { topic } = this;
@@ -114,7 +136,7 @@ class CaseScript implements Script {
 
 export const structuralHistory = (
   seed: number,
-  wordings: ReadonlyArray<Wordings> = TURN_WORDINGS,
+  wordings: ReadonlyArray<TurnWordings> = TURN_WORDINGS,
   scenes: typeof SCENES = SCENES,
 ): Array<SuiteLine> => {
   const random = new Random(seed, "structural-history");
@@ -122,24 +144,24 @@ export const structuralHistory = (
   const plans = RELATIONS.flatMap((relation) => {
     const decks = decksFor(random, wordings, relation);
     return times(ROUNDS, () =>
-      Object.entries(scenes).map(([scene, play]) => ({ relation, decks, scene, play })),
+      Object.entries(scenes).map(([sceneName, scene]) => ({ relation, decks, sceneName, scene })),
     ).flat();
   });
   const documents: Array<SuiteDocument> = [];
-  const cases = random.shuffled(plans).map(({ relation, decks, scene, play }, at): SuiteCase => {
+  const cases = random.shuffled(plans).map(({ relation, decks, sceneName, scene }, at): SuiteCase => {
     const start = CORPUS_END - YEAR + at * Math.floor(YEAR / (plans.length + 2));
-    const script = new CaseScript(topic, decks, `s${at + 1}`, start);
-    const { session, ...time } = play(script);
-    documents.push(...script.documents);
+    const writer = new CaseWriter(topic, decks, `s${at + 1}`, start);
+    const time = writer.play(scene);
+    documents.push(...writer.documents);
     return {
       type: "case",
       id: `structural-history-${String(at + 1).padStart(3, "0")}`,
       query: `What was the latest ${relation}?`,
       project: ProjectId.make(topic.project),
       ...time,
-      latest: { relation, session: script.session(session) },
-      gold: [itemAt(script.golds, 0)],
-      tags: [...new Set([relation, scene, ...script.tags])],
+      latest: { relation, session: writer.session(scene.session) },
+      gold: [itemAt(writer.golds, 0)],
+      tags: [...new Set([relation, sceneName, ...writer.tags])],
     };
   });
   const header = {

@@ -5,10 +5,8 @@ import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Effect, Record, Stream } from "effect";
 import { FROZEN_HINTS, HintRecipe, hintSuite } from "../../corpus-gen/hints/suite.js";
-import { RESERVE_GENERATORS } from "../../corpus-gen/reserve/reserve.js";
-import { RESERVES } from "../../corpus-gen/reserve/reserves.js";
-import { frozenEntry } from "../../corpus-gen/suites/frozen.js";
-import { SUITE_GENERATORS } from "../../corpus-gen/suites/generators.js";
+import { RESERVE_GENERATORS, RESERVES, readReserve } from "../../corpus-gen/reserves.js";
+import { frozenEntry, SUITE_GENERATORS } from "../../corpus-gen/suites/frozen.js";
 import { ProjectId } from "../../schemas/document.js";
 import { recordedSuite, type SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import type { SuiteLine } from "../../schemas/evaluation/suite.js";
@@ -86,9 +84,12 @@ export const reservesLeft = (entries: ReadonlyArray<Entry>, suite: SetSuite): ty
 /** Adds the next unspent reserve, after the spent ones that come before it. */
 export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, Error> =>
   Effect.gen(function* () {
-    for (const { name, seed, hints, retrieval, isSpent } of untaken(yield* readLedger, suite)) {
+    for (const { name, seed, isSpent } of untaken(yield* readLedger, suite)) {
+      const reserve = readReserve(name);
       const content =
-        suite === "hints" ? { seed, wordings: hints } : Stream.fromIterable(RESERVE_GENERATORS[suite](retrieval, seed));
+        suite === "hints"
+          ? { seed, wordings: reserve.hints }
+          : Stream.fromIterable(RESERVE_GENERATORS[suite](reserve, seed));
       const set = yield* add({ suite, name, source: "reserve" }, content, isSpent);
       if (!isSpent) return set;
     }

@@ -1,8 +1,8 @@
 /** Reads a user's cases or wordings, and admits only what no frozen suite and no earlier set has asked. */
 import { Effect, Stream } from "effect";
 import { FROZEN_HINTS, HintRecipe } from "../../corpus-gen/hints/suite.js";
-import { Wordings } from "../../corpus-gen/hints/wordings.js";
-import type { FrozenSuiteName } from "../../corpus-gen/suites/generators.js";
+import type { FrozenSuiteName } from "../../corpus-gen/suites/frozen.js";
+import { HintWordings } from "../../corpus-gen/wordings.js";
 import { type Dataset, openDataset } from "../../datasets/dataset.js";
 import { frozenDataset } from "../../datasets/frozen.js";
 import { recordedSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
@@ -71,15 +71,15 @@ export const messagesOf = ({
   unanswered,
   presentChecks,
   failure,
-}: Wordings): ReadonlyArray<string> =>
+}: HintWordings): ReadonlyArray<string> =>
   [
     ...matters.flatMap(({ needs, mixed, current }) => [...needs, mixed, current]),
     ...[conceptUses, chores, irrelevant, unanswered, presentChecks, failure.needs].flat(),
   ].map(plain);
 
-export const freshWordings = (path: string, earlier: ReadonlyArray<StoredSet>): Effect.Effect<Wordings, Error> =>
+export const freshWordings = (path: string, earlier: ReadonlyArray<StoredSet>): Effect.Effect<HintWordings, Error> =>
   Effect.gen(function* () {
-    const wordings = yield* readJson(path, Wordings, { strict: true });
+    const wordings = yield* readJson(path, HintWordings, { strict: true });
     const known = yield* Effect.forEach(earlier, (set) =>
       Effect.flatMap(checkedPath(set), (file) => readJson(file, HintRecipe)),
     );

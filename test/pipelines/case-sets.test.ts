@@ -2,8 +2,8 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { beforeEach, expect, it, vi } from "vitest";
-import { REGRESSION } from "../../corpus-gen/hints/regression.js";
-import { RESERVES } from "../../corpus-gen/reserve/reserves.js";
+import { FROZEN_HINTS } from "../../corpus-gen/hints/suite.js";
+import { RESERVES } from "../../corpus-gen/reserves.js";
 import { claimSets, withSets } from "../../pipelines/case-sets.js";
 import { ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
 import { addReseeded, addReserve, addSupplied } from "../../stages/held-out/new-set.js";
@@ -77,7 +77,9 @@ it("admits only cases and wordings that have not been asked, of the suite's kind
   expect((await supply(61)).cases).toBe(31);
   expect(await refusal(LEXICAL, "fixtures/suites/lexical-history.jsonl")).toContain("0 of its 336 cases are new");
   expect(await refusal("structural-history", suiteFile({ size: 30 }))).toContain('lacks "latest"');
-  expect(await refusal("hints", tempFile("hints.json", JSON.stringify(REGRESSION)))).toContain("write new ones");
+  expect(await refusal("hints", tempFile("hints.json", JSON.stringify(FROZEN_HINTS.regression.wordings)))).toContain(
+    "write new ones",
+  );
   expect(await run(readLedger)).toHaveLength(2);
 });
 

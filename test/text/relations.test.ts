@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { TURN_WORDINGS } from "../../corpus-gen/suites/turn-wordings.js";
+import { TURN_WORDINGS } from "../../corpus-gen/suites/structural-history.js";
 import { relationsOf } from "../../text/relations.js";
 
 it("takes every wording of the structural suite for what it is, and for nothing that it is not", () => {

@@ -3,7 +3,7 @@ import { Chunk, Effect, Stream } from "effect";
 import { workPath } from "../../../analysis/layout.js";
 import type { Backend } from "../../../backends/backend.js";
 import { BASELINE, openBackend } from "../../../backends/registry.js";
-import type { FrozenSuiteName } from "../../../corpus-gen/suites/generators.js";
+import type { FrozenSuiteName } from "../../../corpus-gen/suites/frozen.js";
 import { frozenDataset } from "../../../datasets/frozen.js";
 import { normalise } from "../../../datasets/normalise.js";
 import type { SuiteFile } from "../../../schemas/evaluation/artifact.js";

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { oddRow } from "../../../corpus-gen/legacy/odd-rows.js";
+import { oddRow } from "../../../corpus-gen/legacy/rows.js";
 import { doc } from "../../support/archive.js";
 import { legacyFile, localMigration } from "../../support/migration.js";
 

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { changeLegacyArchive } from "../../../corpus-gen/legacy/file.js";
-import { oddRow } from "../../../corpus-gen/legacy/odd-rows.js";
-import { said, turnOf } from "../../../corpus-gen/legacy/rows.js";
+import { oddRow, said, turnOf } from "../../../corpus-gen/legacy/rows.js";
 import { doc } from "../../support/archive.js";
 import { legacyFile, localMigration } from "../../support/migration.js";
 

@@ -3,9 +3,15 @@ import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { join } from "node:path";
 import { Effect, Schema } from "effect";
 import { describe, expect, it } from "vitest";
-import { freezeSuites } from "../../../corpus-gen/suites/freeze.js";
-import { frozenFolder, frozenSuite, regenerated } from "../../../corpus-gen/suites/frozen.js";
-import { FROZEN_SUITES, SUITE_GENERATORS, UNCOMMITTED_SUITES } from "../../../corpus-gen/suites/generators.js";
+import {
+  FROZEN_SUITES,
+  freezeSuites,
+  frozenFolder,
+  frozenSuite,
+  regenerated,
+  SUITE_GENERATORS,
+  UNCOMMITTED_SUITES,
+} from "../../../corpus-gen/suites/frozen.js";
 import { SuiteLine } from "../../../schemas/evaluation/suite.js";
 import { tempFolder } from "../../support/files.js";
 
