@@ -13,7 +13,7 @@ import { type Archive, openArchive } from "../api/archive.js";
 import { openBackend } from "../backends/registry.js";
 import { table } from "../cli/table.js";
 import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
-import { PROFILES } from "../pipelines/profiles.js";
+import { PROFILES } from "../pipelines/plan/choices.js";
 import type { Document } from "../schemas/document.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";

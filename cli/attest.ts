@@ -1,6 +1,6 @@
 /** What the commands that judge release evidence share: the summary of a final report, and its exit code. */
 import { Effect } from "effect";
-import type { Request } from "../pipelines/planning.js";
+import type { Request } from "../pipelines/plan/plan.js";
 import { gateTable } from "../report/tables.js";
 import type { ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { print, printJson } from "./output.js";

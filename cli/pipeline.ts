@@ -3,7 +3,7 @@ import * as Options from "@effect/cli/Options";
 import { Array as Arrays, Effect, Schema } from "effect";
 import { COMMAND_PREFIX } from "../backends/command/command-line.js";
 import { BUILT_IN_NAMES } from "../backends/registry.js";
-import type { Request } from "../pipelines/planning.js";
+import type { Request } from "../pipelines/plan/plan.js";
 import { Progress } from "../pipelines/progress.js";
 import type { Outcome } from "../pipelines/run.js";
 import { figureTable } from "../report/bench-summary.js";

@@ -7,8 +7,8 @@ import { Selftest } from "../schemas/evaluation/selftest.js";
 import { datasetJobs } from "./jobs/datasets.js";
 import { allOf, evaluationJob, job, type Work } from "./jobs/findings.js";
 import { scaleJobs } from "./jobs/scales.js";
-import { rehearsedScales, wantedOutsideChecks, wantedSuites } from "./needs.js";
-import { PROFILES } from "./profiles.js";
+import { PROFILES } from "./plan/choices.js";
+import { rehearsedScales, wantedOutsideChecks, wantedSuites } from "./plan/needs.js";
 import { checkStages, stages } from "./stages.js";
 
 const checkJobs = (plan: Plan): ReadonlyArray<Work> =>

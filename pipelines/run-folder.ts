@@ -1,11 +1,17 @@
-/** Makes a run's folder, and keeps it to one process at a time. */
+/**
+ * A run's folder: its id, the lock that keeps it to one process at a time, the disk space that it needs, and what is
+ * removed when the run is complete.
+ */
 import { randomBytes } from "node:crypto";
-import { chmod, mkdir, readdir, realpath } from "node:fs/promises";
+import { chmod, mkdir, readdir, realpath, statfs } from "node:fs/promises";
 import { basename } from "node:path";
-import { Clock, Effect, type Scope } from "effect";
+import { Clock, Data, Effect, type Scope } from "effect";
 import { runPath, workPath } from "../analysis/layout.js";
+import { SCALES } from "../corpus-gen/corpus.js";
+import type { Scale } from "../schemas/evaluation/measurement.js";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
+import { sum } from "../scoring/statistics.js";
 import { makeFolder, onDisk, remove } from "../text/files.js";
 import { tryLock } from "./file-lock.js";
 
@@ -46,3 +52,33 @@ export const tidyRun = (run: Run): Effect.Effect<void, Error> =>
     const names = yield* onDisk(() => readdir(runPath(run), { recursive: true }));
     for (const name of names) if (DRAFT.test(basename(name))) yield* remove(runPath(run, name));
   });
+
+const GIB = 2 ** 30;
+
+/** For each window: the corpus file, which stays, and the stores of one scale, with room for a compaction. */
+const CORPUS_BYTES = 1300;
+const STORE_BYTES = 8000;
+
+/** What the benchmarks write on top, at any scale. */
+const WRITTEN_BYTES = GIB;
+
+/** All that a run on a cluster needs of its output folder. */
+export const corpusBytes = (scales: ReadonlyArray<Scale>): number =>
+  sum(scales.map((scale) => SCALES[scale])) * CORPUS_BYTES;
+
+export const neededBytes = (scales: ReadonlyArray<Scale>): number =>
+  corpusBytes(scales) + Math.max(0, ...scales.map((scale) => SCALES[scale])) * STORE_BYTES + WRITTEN_BYTES;
+
+export class DiskSpaceError extends Data.TaggedError("DiskSpaceError")<{ readonly message: string }> {}
+
+/** Refuses a run that would fill the disk, before it has spent any time. */
+export const requireFreeDisk = (folder: string, needed: number): Effect.Effect<void, Error> =>
+  Effect.flatMap(
+    onDisk(() => statfs(folder)),
+    ({ bavail, bsize }) => {
+      if (bavail * bsize >= needed) return Effect.void;
+      const [wanted, free] = [needed, bavail * bsize].map((bytes) => `${(bytes / GIB).toFixed(1)} GiB`);
+      const remedy = "free some, or choose another --out or a smaller --scale";
+      return new DiskSpaceError({ message: `this run needs ${wanted} of disk, and ${folder} has ${free}; ${remedy}` });
+    },
+  );

@@ -9,12 +9,19 @@ import { InputError } from "../schemas/input-error.js";
 import { onDisk, readJson, remove, writeJson } from "../text/files.js";
 import type { connectCluster } from "./cluster/coordinator.js";
 import { runEmbedded } from "./engine.js";
-import { changesBetween } from "./fingerprints.js";
-import { corpusBytes, neededBytes, requireFreeDisk } from "./free-disk.js";
-import { wantedBenchmarks } from "./needs.js";
-import { completePlan, type Draft, draftPlan, type Request } from "./planning.js";
+import { changesBetween } from "./plan/fingerprints.js";
+import { wantedBenchmarks } from "./plan/needs.js";
+import { completePlan, type DraftPlan, draftPlan, type Request } from "./plan/plan.js";
 import { Progress } from "./progress.js";
-import { chooseRunId, claimRun, makeOutFolder, tidyRun } from "./run-folder.js";
+import {
+  chooseRunId,
+  claimRun,
+  corpusBytes,
+  makeOutFolder,
+  neededBytes,
+  requireFreeDisk,
+  tidyRun,
+} from "./run-folder.js";
 
 export interface Outcome {
   readonly report: Report;
@@ -24,7 +31,7 @@ export interface Outcome {
 
 const planPath = (run: Run): string => runPath(run, "plan.json");
 
-const begin = (draft: Draft, run: Run, clustered: boolean): Effect.Effect<Plan, Error, Progress> => {
+const begin = (draft: DraftPlan, run: Run, clustered: boolean): Effect.Effect<Plan, Error, Progress> => {
   const leaveNothing = Effect.all([
     remove(workPath(run)),
     remove(runPath(run, "lock")),
@@ -38,7 +45,7 @@ const begin = (draft: Draft, run: Run, clustered: boolean): Effect.Effect<Plan, 
   );
 };
 
-const resume = (draft: Draft, run: Run): Effect.Effect<Plan, Error> =>
+const resume = (draft: DraftPlan, run: Run): Effect.Effect<Plan, Error> =>
   Effect.tap(readJson(planPath(run), Plan), (plan) => {
     const moved = plan.run.out !== run.out || plan.run.id !== run.id;
     const changes = [...changesBetween(plan.fingerprints, draft.fingerprints), ...(moved ? ["folder"] : [])];

@@ -3,7 +3,7 @@ import { JSONSchema, Record, Schema } from "effect";
 import { COLUMNS } from "../analysis/columns.js";
 import { STORE_FORMAT } from "../archive/store/identity.js";
 import { GENERATOR_VERSION } from "../corpus-gen/corpus.js";
-import { hashValue } from "../pipelines/fingerprints.js";
+import { hashValue } from "../pipelines/plan/fingerprints.js";
 import { PROTOCOL } from "../schemas/archive/protocol.js";
 import { ARTIFACT_FORMAT, Artifact, Evaluation, LoadedStore, Measurements } from "../schemas/evaluation/artifact.js";
 import { RUN_FORMAT } from "../schemas/evaluation/plan.js";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Effect } from "effect";
-import { hashValue } from "../pipelines/fingerprints.js";
+import { hashValue } from "../pipelines/plan/fingerprints.js";
 import type { Evidence } from "../schemas/evaluation/evidence.js";
 import { describeFile, filesIn, MANIFEST } from "./evidence-folder.js";
 import { FORMATS, schemaFingerprint } from "./formats.js";

@@ -1,9 +1,9 @@
 /** Runs the release pipeline on a frozen candidate and keeps its evidence. Whatever would void that is refused first. */
 import { join } from "node:path";
 import { Effect } from "effect";
-import { setSuitesOf } from "../pipelines/case-sets.js";
-import { choose } from "../pipelines/config/choices.js";
-import type { Request } from "../pipelines/planning.js";
+import { setSuitesOf } from "../pipelines/plan/case-sets.js";
+import { choose } from "../pipelines/plan/choices.js";
+import type { Request } from "../pipelines/plan/plan.js";
 import type { Outcome } from "../pipelines/run.js";
 import { ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { InputError } from "../schemas/input-error.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Effect, Struct } from "effect";
 import { runPath } from "../analysis/layout.js";
-import { partGates, setSuitesOf } from "../pipelines/case-sets.js";
+import { partGates, setSuitesOf } from "../pipelines/plan/case-sets.js";
 import { Evidence, type ReleaseReport } from "../schemas/evaluation/evidence.js";
 import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
 import { type Measurement, Scale } from "../schemas/evaluation/measurement.js";

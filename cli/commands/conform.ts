@@ -1,7 +1,7 @@
 /** `recallgate conform`: checks that an outside backend keeps to the protocol. */
 import { Effect, Stream } from "effect";
-import { chooseBackends } from "../../pipelines/config/backends.js";
-import { findConfig } from "../../pipelines/config/read.js";
+import { chooseBackends } from "../../pipelines/plan/backends.js";
+import { findConfig } from "../../pipelines/plan/config.js";
 import type { BackendCommand } from "../../schemas/evaluation/outside.js";
 import { InputError } from "../../schemas/input-error.js";
 import { conformance, type Finding } from "../../stages/outside/conformance.js";

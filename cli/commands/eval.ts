@@ -1,7 +1,7 @@
 /** `recallgate eval`: one data set on each backend, with no gate. */
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
-import { backendNames } from "../../pipelines/config/backends.js";
+import { backendNames } from "../../pipelines/plan/backends.js";
 import { clusterOption } from "../cluster-option.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, outOption } from "../options.js";

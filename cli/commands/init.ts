@@ -2,7 +2,7 @@
 import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { Effect, Predicate } from "effect";
-import { starterConfig } from "../../pipelines/config/starter.js";
+import { starterConfig } from "../../pipelines/plan/starter.js";
 import { CONFIG_FILE } from "../../schemas/evaluation/config.js";
 import { InputError } from "../../schemas/input-error.js";
 import { fileError } from "../../text/lines.js";

@@ -5,8 +5,8 @@ import { Effect } from "effect";
 import { runPath } from "../../analysis/layout.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
 import { makeFolder, remove } from "../../text/files.js";
-import { hashCode } from "../fingerprints.js";
 import type { Host } from "../host.js";
+import { hashCode } from "../plan/fingerprints.js";
 import type { Roster } from "./roster.js";
 
 export interface Tenancy extends Pick<Host["Type"], "serve"> {

@@ -3,8 +3,8 @@ import { Effect } from "effect";
 import type { Evaluation, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite, Run } from "../../schemas/evaluation/plan.js";
 import type { Shard } from "../../stages/shards.js";
-import { taskBackends } from "../needs.js";
 import { Placement } from "../placement.js";
+import { taskBackends } from "../plan/needs.js";
 import { stages } from "../stages.js";
 import { allOf, evaluationJob, type Work } from "./findings.js";
 

@@ -6,8 +6,8 @@ import type { Measurement, Scale } from "../../schemas/evaluation/measurement.js
 import type { Plan } from "../../schemas/evaluation/plan.js";
 import { ARCHIVE, SQLITE } from "../../stages/bench/sampling.js";
 import { remove } from "../../text/files.js";
-import { gatedBackends, gatedSuites, wantedBenchmarks } from "../needs.js";
 import { Placement } from "../placement.js";
+import { gatedBackends, gatedSuites, wantedBenchmarks } from "../plan/needs.js";
 import { benchStages, stages } from "../stages.js";
 import { allOf, Findings, job, type Work } from "./findings.js";
 

@@ -1,7 +1,7 @@
 import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { countAlarms } from "../../bench/alarm-counts.js";
-import { PROFILES } from "../../pipelines/profiles.js";
+import { PROFILES } from "../../pipelines/plan/choices.js";
 import { measure } from "../../scoring/figures.js";
 import { gatesWithIds } from "../../scoring/gates/catalogue.js";
 import { decideGates } from "../../scoring/gates/decide.js";

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { neededBytes, requireFreeDisk } from "../../../pipelines/free-disk.js";
-import { wantedBenchmarks } from "../../../pipelines/needs.js";
-import { draftPlan } from "../../../pipelines/planning.js";
+import { wantedBenchmarks } from "../../../pipelines/plan/needs.js";
+import { draftPlan } from "../../../pipelines/plan/plan.js";
+import { neededBytes, requireFreeDisk } from "../../../pipelines/run-folder.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
 

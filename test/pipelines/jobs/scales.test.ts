@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { suitedTo } from "../../../pipelines/cluster/leases.js";
 import { scaleJobs } from "../../../pipelines/jobs/scales.js";
 import { CurrentSite, Placement } from "../../../pipelines/placement.js";
-import { draftPlan } from "../../../pipelines/planning.js";
+import { draftPlan } from "../../../pipelines/plan/plan.js";
 
 /** Enough for the result of a generate or an ingest stage. */
 const FILLER = {

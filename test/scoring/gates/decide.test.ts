@@ -1,6 +1,6 @@
 import { Effect, Either } from "effect";
 import { describe, expect, it } from "vitest";
-import { PROFILES } from "../../../pipelines/profiles.js";
+import { PROFILES } from "../../../pipelines/plan/choices.js";
 import { GATES, selectGates } from "../../../scoring/gates/catalogue.js";
 import { decideGates, runStatus } from "../../../scoring/gates/decide.js";
 import { readThresholds } from "../../../stages/thresholds.js";

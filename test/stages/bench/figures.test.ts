@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { expect, it } from "vitest";
 import { writeTable } from "../../../analysis/write-table.js";
-import { PROFILES } from "../../../pipelines/profiles.js";
+import { PROFILES } from "../../../pipelines/plan/choices.js";
 import { gatesWithIds } from "../../../scoring/gates/catalogue.js";
 import { decideGates } from "../../../scoring/gates/decide.js";
 import { confirmFigures } from "../../../stages/bench/benchmark.js";

@@ -2,16 +2,16 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { beforeEach, expect, it, vi } from "vitest";
-import { FROZEN_HINTS } from "../../corpus-gen/hints/suite.js";
-import { RESERVES } from "../../corpus-gen/reserves.js";
-import { claimSets, withSets } from "../../pipelines/case-sets.js";
-import { ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
-import { addReseeded, addReserve, addSupplied } from "../../stages/held-out/new-set.js";
-import { readThresholds } from "../../stages/thresholds.js";
-import { recallgate } from "../support/cli.js";
-import { tempFile, tempFolder } from "../support/files.js";
-import { run } from "../support/repositories.js";
-import { suiteFile } from "../support/suites.js";
+import { FROZEN_HINTS } from "../../../corpus-gen/hints/suite.js";
+import { RESERVES } from "../../../corpus-gen/reserves.js";
+import { claimSets, withSets } from "../../../pipelines/plan/case-sets.js";
+import { ledgerFolder, readLedger, record, setPath } from "../../../stages/held-out/ledger.js";
+import { addReseeded, addReserve, addSupplied } from "../../../stages/held-out/new-set.js";
+import { readThresholds } from "../../../stages/thresholds.js";
+import { recallgate } from "../../support/cli.js";
+import { tempFile, tempFolder } from "../../support/files.js";
+import { run } from "../../support/repositories.js";
+import { suiteFile } from "../../support/suites.js";
 
 // Sets are made and planned here, and never asked of a backend.
 beforeEach(() => void vi.stubEnv("RECALLGATE_LEDGER", tempFolder()));

@@ -1,7 +1,6 @@
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { configJsonSchema } from "../../../pipelines/config/json-schema.js";
-import { readConfig } from "../../../pipelines/config/read.js";
+import { configJsonSchema, readConfig } from "../../../pipelines/plan/config.js";
 import published from "../../../recallgate.config.schema.json";
 import { asSavedOnWindows } from "../../support/datasets.js";
 import { tempFile } from "../../support/files.js";
@@ -15,7 +14,7 @@ const good = {
 const read = (text: string) => Effect.runPromise(Effect.merge(readConfig(tempFile("c.json", text))));
 const withGate = (changes) => ({ gates: [{ ...gate, ...changes }] });
 
-it("keeps the published schema in step (pipelines/config/schema-main.ts writes it)", () => {
+it("keeps the published schema in step (scripts/config-schema.ts writes it)", () => {
   expect(published).toEqual(JSON.parse(configJsonSchema()));
 });
 

@@ -1,19 +1,19 @@
 /** The work that a plan's gates call for, so that `--only` skips the rest. */
 
-import { COMPILER, REPOSITORY_BACKENDS } from "../backends/registry.js";
-import type { SuiteFile } from "../schemas/evaluation/artifact.js";
-import type { Plan } from "../schemas/evaluation/plan.js";
-import { familyOf, gatesWithIds } from "../scoring/gates/catalogue.js";
-import { backendsOf } from "../scoring/gates/decide.js";
-import type { Benchmark } from "../stages/bench/benchmark.js";
-import { REHEARSED_SUITE } from "../stages/bench/migration.js";
-import { ARCHIVE } from "../stages/bench/sampling.js";
-import type { Checks } from "../stages/check.js";
-import { frozenTasks } from "../stages/compiler/frozen-tasks.js";
-import { hintChecks } from "../stages/hints/checks.js";
-import type { outsideChecks } from "../stages/outside/stage.js";
-import { BENCHMARKS } from "./benchmarks.js";
-import { able } from "./outside-backends.js";
+import { COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
+import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
+import type { Plan } from "../../schemas/evaluation/plan.js";
+import { familyOf, gatesWithIds } from "../../scoring/gates/catalogue.js";
+import { backendsOf } from "../../scoring/gates/decide.js";
+import type { Benchmark } from "../../stages/bench/benchmark.js";
+import { REHEARSED_SUITE } from "../../stages/bench/migration.js";
+import { ARCHIVE } from "../../stages/bench/sampling.js";
+import type { Checks } from "../../stages/check.js";
+import { frozenTasks } from "../../stages/compiler/frozen-tasks.js";
+import { hintChecks } from "../../stages/hints/checks.js";
+import type { outsideChecks } from "../../stages/outside/stage.js";
+import { BENCHMARKS } from "../benchmarks.js";
+import { able } from "./backends.js";
 
 type Gating = Pick<Plan, "gates" | "policy">;
 

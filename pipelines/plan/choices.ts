@@ -1,4 +1,8 @@
-/** What a run is to do, from its flags and its configuration. A flag replaces what the configuration says of its matter. */
+/**
+ * What a run is to do. Each choice comes from the first of these that makes it: the flags, the configuration, and the
+ * pipeline's profile of defaults.
+ */
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect, Either, Struct } from "effect";
@@ -7,16 +11,46 @@ import { holdsRepositoryTasks } from "../../datasets/repository-tasks.js";
 import type { OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
 import type { Scale } from "../../schemas/evaluation/measurement.js";
 import type { BackendCommand } from "../../schemas/evaluation/outside.js";
-import type { PipelineName } from "../../schemas/evaluation/plan.js";
+import type { GatePolicy, PipelineName } from "../../schemas/evaluation/plan.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { selectGates } from "../../scoring/gates/catalogue.js";
 import { OWN_FAMILY, ownGatesOf } from "../../scoring/gates/own.js";
 import { readThresholds } from "../../stages/thresholds.js";
-import { hashValue } from "../fingerprints.js";
-import { PROFILES } from "../profiles.js";
 import { chooseBackends } from "./backends.js";
-import { SEARCH_METRICS, TASK_METRICS } from "./names.js";
-import { type Configuration, findConfig } from "./read.js";
+import { type Configuration, findConfig, SEARCH_METRICS, TASK_METRICS } from "./config.js";
+import { hashValue } from "./fingerprints.js";
+
+interface Profile extends Pick<GatePolicy, "optionalFamilies" | "requireHostBound"> {
+  readonly scales: ReadonlyArray<Scale>;
+  readonly decidesGates: boolean;
+  /** Whether it also proves that each of its gates can fail. */
+  readonly selftest: boolean;
+  /** The prefixes of its gates, unless `--only` gives others. None: every gate. */
+  readonly prefixes: ReadonlyArray<string>;
+}
+
+const FULL: Profile = {
+  scales: ["10k", "100k", "1m"],
+  decidesGates: true,
+  selftest: false,
+  prefixes: [],
+  optionalFamilies: [],
+  requireHostBound: false,
+};
+
+export const PROFILES: Readonly<Record<PipelineName, Profile>> = {
+  // Timings stay out of it, so that its exit code is deterministic.
+  quick: { ...FULL, scales: ["10k"], optionalFamilies: ["perf"] },
+  nightly: { ...FULL, selftest: true },
+  release: { ...FULL, selftest: true, requireHostBound: true },
+  // Speed counts only with the answers intact, so the suites that are planted in the corpus are gated too.
+  bench: {
+    ...FULL,
+    scales: ["10k"],
+    prefixes: ["perf.", "retrieval.exact", "retrieval.structural", "retrieval.lexical", "retrieval.chunk"],
+  },
+  eval: { ...FULL, scales: [], decidesGates: false },
+};
 
 /** An absent or empty field takes the configuration's value, and then the pipeline's default. */
 export interface Flags {
@@ -34,7 +68,7 @@ export interface Flags {
   readonly thresholds?: string | undefined;
 }
 
-export interface Source {
+export interface DatasetSource {
   readonly path: string;
   /** Absent: the data set names itself. */
   readonly name?: string;
@@ -44,7 +78,7 @@ export interface Source {
 
 export interface Choices {
   readonly scales: ReadonlyArray<Scale>;
-  readonly sources: ReadonlyArray<Source>;
+  readonly sources: ReadonlyArray<DatasetSource>;
   /** Built-in and outside ones, by name. Empty: the default. */
   readonly backends: ReadonlyArray<string>;
   readonly commands: ReadonlyArray<BackendCommand>;
@@ -54,7 +88,7 @@ export interface Choices {
   readonly thresholds: Thresholds;
 }
 
-const sourceOf = (config: Configuration, given: string, repos?: string): Effect.Effect<Source, InputError> =>
+const sourceOf = (config: Configuration, given: string, repos?: string): Effect.Effect<DatasetSource, InputError> =>
   Effect.gen(function* () {
     const entries = Object.entries(config.datasets ?? {});
     const [name, entry] =
@@ -77,8 +111,11 @@ const sourceOf = (config: Configuration, given: string, repos?: string): Effect.
     return { name, path, repos: clones, holdsTasks: yield* holdsRepositoryTasks(path) };
   });
 
-/** Such a gate could never be measured. */
-const refuseMisfits = (config: Configuration, sources: ReadonlyArray<Source>): Either.Either<unknown, InputError> =>
+/** A gate on a metric that its kind of data set lacks could never be measured. */
+const requireGateMetrics = (
+  config: Configuration,
+  sources: ReadonlyArray<DatasetSource>,
+): Either.Either<unknown, InputError> =>
   Either.all(
     (config.gates ?? []).map(({ dataset, metric }, at) => {
       const source = sources.find(({ name }) => name === dataset);
@@ -97,7 +134,7 @@ const thresholdsOf = ({ thresholds: own = {} }: Configuration, file?: string): E
     return { ...base, version: `${base.version}+config.${hashValue(gates).slice(0, 8)}`, gates };
   });
 
-/** Gates of one's own on outside backends alone stand for themselves: most built-in ones would stay unmeasured. */
+/** With gates of its own and only outside backends, a configuration requires no built-in gate: most could not be measured. */
 const requiredBy = ({ required, gates = [], backends = {} }: Configuration): ReadonlyArray<string> => {
   const names = [...Object.keys(backends), ...gates.map(({ backend }) => backend)];
   const builtIn = required ?? (gates.length > 0 && !names.some(isBuiltIn) ? [] : undefined);
@@ -131,7 +168,7 @@ export const choose = (flags: Flags): Effect.Effect<Choices, Error> =>
     // The named ones come first, so that no other takes a name that a gate reads.
     all.sort((a, b) => Number(a.name === undefined) - Number(b.name === undefined));
     const sources = [...new Map(all.map((source) => [source.name ?? resolve(source.path), source])).values()];
-    yield* refuseMisfits(config, sources);
+    yield* requireGateMetrics(config, sources);
     return {
       scales: scales.length > 0 ? scales : decidesGates ? (config.scales ?? usual) : usual,
       sources,

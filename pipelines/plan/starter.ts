@@ -11,9 +11,9 @@ import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
 import { GATES } from "../../scoring/gates/catalogue.js";
 import { chooseBackends } from "./backends.js";
-import { emptyConfig } from "./read.js";
+import { emptyConfig } from "./config.js";
 
-export interface Wishes {
+export interface StarterOptions {
   readonly backend?: string | undefined;
   readonly dataset?: string | undefined;
   readonly repos?: string | undefined;
@@ -44,7 +44,7 @@ const nameOf = (path: string): string => {
 /** `folder` is that of the file. */
 export const starterConfig = (
   folder: string,
-  { backend: given, dataset, repos }: Wishes,
+  { backend: given, dataset, repos }: StarterOptions,
 ): Effect.Effect<Config, Error> =>
   Effect.gen(function* () {
     const holdsTasks = dataset !== undefined && (yield* holdsRepositoryTasks(dataset));

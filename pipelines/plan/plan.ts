@@ -1,25 +1,76 @@
-/** From what the user asked for to a plan. Every input is checked here, before anything expensive runs. */
-import { Clock, Effect, type Redacted } from "effect";
-import { fileNameOf, workPath } from "../analysis/layout.js";
-import { BASELINE, COMPILER } from "../backends/registry.js";
-import { FROZEN_SUITES } from "../corpus-gen/suites/frozen.js";
-import { type Dataset, openDataset } from "../datasets/dataset.js";
-import { frozenDataset } from "../datasets/frozen.js";
-import { normalise } from "../datasets/normalise.js";
-import type { SuiteFile } from "../schemas/evaluation/artifact.js";
-import type { BackendCommand } from "../schemas/evaluation/outside.js";
-import { type Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
-import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
-import { isBenchmarkHost } from "../stages/bench/host.js";
-import { requireNewVersion } from "../stages/thresholds.js";
-import { makeFolder } from "../text/files.js";
+/**
+ * From what the user asked for to a plan, in two steps. `draftPlan` opens and fingerprints the inputs, which is enough
+ * to tell whether a run may resume. `completePlan` reads them through and copies them into a new run. So every input is
+ * checked before anything expensive runs.
+ */
+import { resolve } from "node:path";
+import { Clock, Effect, Either, type Redacted, Stream } from "effect";
+import { fileNameOf, workPath } from "../../analysis/layout.js";
+import { BASELINE, BUILT_IN_BACKENDS, COMPILER, isBuiltIn, REPOSITORY_BACKENDS } from "../../backends/registry.js";
+import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
+import { type Dataset, openDataset } from "../../datasets/dataset.js";
+import { frozenDataset } from "../../datasets/frozen.js";
+import { nameOfFile } from "../../datasets/items.js";
+import { normalise } from "../../datasets/normalise.js";
+import { withTheirClones } from "../../datasets/repository-tasks.js";
+import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
+import type { BackendCommand } from "../../schemas/evaluation/outside.js";
+import { type Plan, type RepositorySuite, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
+import { InputError } from "../../schemas/input-error.js";
+import { GATES_WITH_PARTS } from "../../scoring/gates/catalogue.js";
+import { isBenchmarkHost } from "../../stages/bench/host.js";
+import { requireNewVersion } from "../../stages/thresholds.js";
+import { makeFolder, writeJsonLines } from "../../text/files.js";
+import { Progress } from "../progress.js";
+import { hashCommands, probeCommands, requireOperations, searching } from "./backends.js";
 import { claimSets, withSets } from "./case-sets.js";
-import { choose, type Flags, type Source } from "./config/choices.js";
+import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
-import { hashCommands, probeCommands, refuseIdle, searching } from "./outside-backends.js";
-import { PROFILES } from "./profiles.js";
-import { Progress } from "./progress.js";
-import { copyTasks, separateTasks, type TaskFile } from "./repository-suites.js";
+
+interface TaskFile {
+  readonly name: string;
+  readonly path: string;
+  readonly repos: string;
+}
+
+interface Separated {
+  readonly taskFiles: ReadonlyArray<TaskFile>;
+  readonly datasets: ReadonlyArray<DatasetSource>;
+  readonly backends: ReadonlyArray<string>;
+}
+
+const refuse = (path: string, reason: string): Either.Either<never, InputError> =>
+  Either.left(new InputError({ path, reason }));
+
+const taskFileOf = ({ path, name = nameOfFile(path), repos }: DatasetSource): Either.Either<TaskFile, InputError> =>
+  repos === undefined
+    ? refuse(path, 'holds repository tasks; give --repos DIR or "repos", with the clones at DIR/<owner>/<name>')
+    : Either.right({ name, path, repos: resolve(repos) });
+
+/** Takes the repository tasks and their built-in backends out, and gives the data sets and backends that remain. */
+const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated, InputError> => {
+  const tasks = sources.filter(({ holdsTasks }) => holdsTasks);
+  const datasets = sources.filter(({ holdsTasks }) => !holdsTasks);
+  const others = backends.filter((name) => !REPOSITORY_BACKENDS.includes(name));
+  if (datasets[0] && backends.length > 0 && others.length === 0)
+    return refuse(datasets[0].path, `holds no repository tasks, which are all that ${backends[0]} takes`);
+  if (tasks[0] && backends.length > 0 && others.length === backends.length && others.every(isBuiltIn))
+    return refuse(tasks[0].path, `holds repository tasks, which ${others[0]} does not take; use --backend compiler`);
+  return Either.map(Either.all(tasks.map(taskFileOf)), (taskFiles) => ({
+    taskFiles,
+    datasets,
+    backends: others.length > 0 ? others : BUILT_IN_BACKENDS,
+  }));
+};
+
+/** Checks every task and its clone, and copies the tasks into the run. */
+const copyTasks = ({ name, path, repos }: TaskFile, run: Run): Effect.Effect<RepositorySuite, Error> =>
+  Effect.gen(function* () {
+    const copy = workPath(run, "suites", `${fileNameOf([name])}.jsonl`);
+    const tasks = yield* Stream.runCollect(withTheirClones(path, repos));
+    const { fingerprint } = yield* writeJsonLines(copy, Stream.fromChunk(tasks));
+    return { name, path: copy, repos, fingerprint, documents: 0, cases: tasks.length, leftOut: {} };
+  });
 
 export interface Request extends Flags {
   readonly out: string;
@@ -32,7 +83,7 @@ export interface Request extends Flags {
 }
 
 /** A plan whose data sets have been recognised and hashed, but not yet read through. */
-export interface Draft
+export interface DraftPlan
   extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites" | "outside"> {
   readonly commands: ReadonlyArray<BackendCommand>;
   readonly taskFiles: ReadonlyArray<TaskFile>;
@@ -54,7 +105,7 @@ const withOwnNames = <A extends { readonly name: string }>(
   });
 };
 
-const openSource = ({ path, name }: Source): Effect.Effect<Dataset, Error> =>
+const openSource = ({ path, name }: DatasetSource): Effect.Effect<Dataset, Error> =>
   Effect.map(openDataset(path), (dataset) => ({ ...dataset, name: name ?? dataset.name }));
 
 const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, Error> =>
@@ -63,7 +114,7 @@ const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, E
     (hashes) => hashValue([hashes, datasets.map(({ name }) => name)]),
   );
 
-export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
+export const draftPlan = (request: Request): Effect.Effect<DraftPlan, Error> =>
   Effect.gen(function* () {
     const { pipeline, keepText } = request;
     const { decidesGates, optionalFamilies, ...profile } = PROFILES[pipeline];
@@ -98,9 +149,9 @@ export const draftPlan = (request: Request): Effect.Effect<Draft, Error> =>
     return yield* withSets({ ...draft, ownGates, commands }, request.revision);
   });
 
-/** This is no stage, so that a malformed data set leaves no run behind, and its id stays free for the mended file. */
+/** Runs before the first stage, so that a malformed data set leaves no run behind and the run id stays free. */
 export const completePlan = (
-  { taskFiles, commands, ...draft }: Draft,
+  { taskFiles, commands, ...draft }: DraftPlan,
   run: Run,
 ): Effect.Effect<Plan, Error, Progress> =>
   Effect.gen(function* () {
@@ -118,5 +169,5 @@ export const completePlan = (
     const claimed = yield* claimSets(draft, run);
     const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
     const plan: Plan = { ...draft, ...read, format: RUN_FORMAT, run: claimed, startedAt };
-    return yield* Effect.as(refuseIdle(plan), plan);
+    return yield* Effect.as(requireOperations(plan), plan);
   });

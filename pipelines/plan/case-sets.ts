@@ -1,10 +1,13 @@
-/** The part of planning that concerns the ledger's sets: which of them a run takes, and the gates that read them. */
+/**
+ * Which of the ledger's case sets a nightly or release run takes, and the gates that read them. Only a release
+ * candidate gets held-out sets, and it is entered in the ledger before it sees them.
+ */
 import { copyFile } from "node:fs/promises";
-import { Effect, Stream, Struct } from "effect";
-import { workPath } from "../analysis/layout.js";
-import type { Dataset } from "../datasets/dataset.js";
-import { headerLine } from "../datasets/items.js";
-import { suiteDataset } from "../datasets/suite.js";
+import { Data, Effect, Stream, Struct } from "effect";
+import { workPath } from "../../analysis/layout.js";
+import type { Dataset } from "../../datasets/dataset.js";
+import { headerLine } from "../../datasets/items.js";
+import { suiteDataset } from "../../datasets/suite.js";
 import {
   type CaseSet,
   Exposure,
@@ -12,12 +15,20 @@ import {
   recordedSuite,
   SetSuite,
   setSuiteOf,
-} from "../schemas/evaluation/case-set.js";
-import type { Plan, Run } from "../schemas/evaluation/plan.js";
-import { gatesWithIds } from "../scoring/gates/catalogue.js";
-import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../stages/held-out/ledger.js";
-import { recipePath } from "../stages/hints/parts.js";
-import { makeFolder, onDisk } from "../text/files.js";
+} from "../../schemas/evaluation/case-set.js";
+import type { Plan, Run } from "../../schemas/evaluation/plan.js";
+import { gatesWithIds } from "../../scoring/gates/catalogue.js";
+import {
+  checkedPath,
+  exposureOf,
+  heldOutFor,
+  idOf,
+  readLedger,
+  record,
+  setPath,
+} from "../../stages/held-out/ledger.js";
+import { recipePath } from "../../stages/hints/parts.js";
+import { makeFolder, onDisk } from "../../text/files.js";
 import { hashValue } from "./fingerprints.js";
 
 interface Planned extends Pick<Plan, "pipeline" | "fingerprints" | "backends" | "gates" | "policy"> {
@@ -117,6 +128,8 @@ export const withSets = <Draft extends Planned>(
     };
   });
 
+export class SetExposedError extends Data.TaggedError("SetExposedError")<{ readonly message: string }> {}
+
 /** Enters a release candidate in the ledger before any of its cases runs. Gives the run, with its revision. */
 export const claimSets = (
   { sets, fingerprints }: Pick<Plan, "fingerprints"> & Sets,
@@ -133,6 +146,7 @@ export const claimSets = (
     const taken = (yield* readLedger).find(
       (entry) => heldOut.includes(idOf(entry)) && exposureOf(entry, revision) !== "held-out",
     );
-    if (taken) return yield* Effect.fail(new Error(`${idOf(taken)} was exposed while this run began; start it again`));
+    if (taken)
+      return yield* new SetExposedError({ message: `${idOf(taken)} was exposed while this run began; start it again` });
     return { ...run, revision };
   });
