@@ -1,6 +1,6 @@
 /** Draws cost against scale from a run's report. Usage: npm run bench:chart -- REPORT.json CHART.svg */
 import { Effect } from "effect";
-import { Scale } from "../schemas/evaluation/measurement.js";
+import { FULL_SCALES, Scale } from "../schemas/evaluation/measurement.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { readJson, writeWhole } from "../text/files.js";
@@ -31,7 +31,7 @@ const panel = ({ figures }: Report, { title, suite, metric }: (typeof PANELS)[nu
   const [low, high] = [Math.min(...logs), Math.max(...logs)];
   const y = (value: number): number =>
     (TOP + BOTTOM) / 2 - ((Math.log10(value) - (low + high) / 2) / Math.max(high - low, 1)) * (BOTTOM - TOP);
-  const x = (scale: Scale): number => left + MARGIN + Scale.literals.indexOf(scale) * (WIDTH / 2 - MARGIN);
+  const x = (scale: Scale): number => left + MARGIN + (Scale.literals.indexOf(scale) - 1) * (WIDTH / 2 - MARGIN);
   const lines = LINES.flatMap(({ backend, colour }) => {
     const points = drawn.flatMap(({ scale, value, ...figure }) =>
       scale && figure.backend === backend ? [{ scale, value }] : [],
@@ -48,7 +48,7 @@ const panel = ({ figures }: Report, { title, suite, metric }: (typeof PANELS)[nu
       }),
     ];
   });
-  return [text(left + WIDTH / 2, 22, title), ...Scale.literals.map((scale) => text(x(scale), 196, scale)), ...lines];
+  return [text(left + WIDTH / 2, 22, title), ...FULL_SCALES.map((scale) => text(x(scale), 196, scale)), ...lines];
 };
 
 const chart = (report: Report): string =>

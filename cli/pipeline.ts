@@ -20,7 +20,7 @@ import {
 } from "../report/tables.js";
 import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import { Scale } from "../schemas/evaluation/measurement.js";
+import { offeredScales, type Scale } from "../schemas/evaluation/measurement.js";
 import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
@@ -68,7 +68,7 @@ export const keepTextOption: Options.Options<boolean> = switchOption(
   "Keep queries and error messages in the case records",
 );
 
-export const scalesOption: Options.Options<Array<Scale>> = Options.choice("scale", Scale.literals).pipe(
+export const scalesOption: Options.Options<Array<Scale>> = Options.choice("scale", offeredScales()).pipe(
   Options.withDescription("Run at this corpus size, in windows"),
   Options.repeated,
 );

@@ -1,9 +1,9 @@
 /** Holds the case records to their fixtures: the same cases, all of them, in the same order. */
 import { Effect, Stream } from "effect";
-import { hintSuite } from "../corpus-gen/hints/suite.js";
 import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
-import { frozenDataset } from "../datasets/frozen.js";
+import { frozenDataset, tinyDataset } from "../datasets/frozen.js";
 import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
+import type { Run } from "../schemas/evaluation/plan.js";
 import { sum } from "../scoring/statistics.js";
 import { hintRosters, rosterOf } from "../stages/held-out/rosters.js";
 import { frozenHintsOf } from "../stages/hints/parts.js";
@@ -16,8 +16,8 @@ interface Fixture extends Roster {
   readonly name: string;
 }
 
-const frozenFixture = (name: FrozenSuiteName): Effect.Effect<Fixture, Error> =>
-  Effect.flatMap(frozenDataset(name), ({ lines }) =>
+const frozenFixture = (name: FrozenSuiteName, { tiny }: Run): Effect.Effect<Fixture, Error> =>
+  Effect.flatMap(tiny ? tinyDataset(name) : frozenDataset(name), ({ lines }) =>
     Stream.runCollect(Stream.filter(lines, (line) => line.type === "case")),
   ).pipe(Effect.map((cases) => ({ suite: name, name, ...rosterOf(Array.from(cases, ({ id }) => id)) })));
 
@@ -25,16 +25,17 @@ const fixturesOf = ({ plan }: StoredRun, recorded: ReadonlySet<string>): Effect.
   Effect.map(
     Effect.forEach(
       FROZEN_SUITES.filter((name) => recorded.has(name)),
-      frozenFixture,
+      (name) => frozenFixture(name, plan.run),
     ),
     (frozen) => [
       ...frozen,
-      ...(HINT_SUITES.some((name) => recorded.has(name)) ? frozenHintsOf(plan.pipeline) : []).flatMap((recipe) =>
-        Object.entries(hintRosters(hintSuite(recipe))).map(([suite, roster]) => ({
-          suite,
-          name: recipe.name,
-          ...roster,
-        })),
+      ...(HINT_SUITES.some((name) => recorded.has(name)) ? frozenHintsOf(plan.pipeline, plan.run) : []).flatMap(
+        (part) =>
+          Object.entries(hintRosters(part.suite)).map(([suite, roster]) => ({
+            suite,
+            name: part.name,
+            ...roster,
+          })),
       ),
       ...plan.sets.flatMap(({ name, exposure, rosters }) =>
         Object.entries(rosters).map(([suite, roster]) => ({ suite: partName(suite, exposure), name, ...roster })),

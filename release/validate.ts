@@ -7,7 +7,7 @@ import { runPath } from "../analysis/layout.js";
 import { partGates, setSuitesOf } from "../pipelines/plan/case-sets.js";
 import { Evidence, type ReleaseReport } from "../schemas/evaluation/evidence.js";
 import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
-import { type Measurement, Scale } from "../schemas/evaluation/measurement.js";
+import { FULL_SCALES, type Measurement } from "../schemas/evaluation/measurement.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { InputError } from "../schemas/input-error.js";
 import { GATES, gatesWithIds } from "../scoring/gates/catalogue.js";
@@ -41,7 +41,7 @@ export const releaseGates = (
     const owed = rows.filter(
       ({ scale, cases }) => gate.scale === undefined && cases > 0 && (scale !== null || gate.suite === REHEARSED_SUITE),
     );
-    const lacking = Scale.literals.flatMap((scale) =>
+    const lacking = FULL_SCALES.flatMap((scale) =>
       decideGates([{ ...gate, scale }], [], strict).filter(
         ({ backend }) =>
           owed.some((row) => row.backend === backend) &&
@@ -53,11 +53,12 @@ export const releaseGates = (
 };
 
 const gapsOf = ({ plan, report }: StoredRun, { required }: Evidence): ReadonlyArray<string> => {
-  const scales = Scale.literals.filter((scale) => !plan.scales.includes(scale));
+  const scales = FULL_SCALES.filter((scale) => !plan.scales.includes(scale));
   const bare = setSuitesOf(plan.gates).filter(
     (name) => !plan.sets.some(({ suite, exposure }) => suite === name && exposure === "held-out"),
   );
   return [
+    plan.run.tiny === true && "the run was at the tiny scale of tests",
     plan.pipeline !== "release" && `the run is a ${plan.pipeline} run`,
     !isDeepStrictEqual(plan.only, required) && `the run was narrowed to ${plan.only.join(", ")}`,
     scales.length > 0 && `the run left out the scales ${scales.join(", ")}`,

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
-import { Scale } from "../../schemas/evaluation/measurement.js";
+import { offeredScales } from "../../schemas/evaluation/measurement.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { writeCorpus } from "../../stages/generate.js";
 import { fileError } from "../../text/lines.js";
@@ -28,7 +28,7 @@ export const command: CliCommand = defineCommand({
   summary: "Write a generated corpus as document JSON Lines",
   examples: ["recallgate corpus --scale 100k --seed 7 --output corpus.jsonl"],
   config: {
-    scale: Options.choice("scale", Scale.literals).pipe(Options.withDescription("The size, in windows")),
+    scale: Options.choice("scale", offeredScales()).pipe(Options.withDescription("The size, in windows")),
     seed: Options.integer("seed").pipe(
       Options.withPseudoName("N"),
       Options.withDescription(`The same seed gives the same bytes (default: ${DEFAULT_SEED})`),

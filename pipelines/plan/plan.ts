@@ -9,11 +9,12 @@ import { fileNameOf, workPath } from "../../analysis/layout.js";
 import { BASELINE, BUILT_IN_BACKENDS, COMPILER, isBuiltIn, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
 import { type Dataset, openDataset } from "../../datasets/dataset.js";
-import { frozenDataset } from "../../datasets/frozen.js";
+import { frozenDataset, tinyDataset } from "../../datasets/frozen.js";
 import { nameOfFile } from "../../datasets/items.js";
 import { normalise } from "../../datasets/normalise.js";
 import { withTheirClones } from "../../datasets/repository-tasks.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
+import { isTiny } from "../../schemas/evaluation/measurement.js";
 import type { BackendCommand } from "../../schemas/evaluation/outside.js";
 import { type Plan, type RepositorySuite, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
 import { InputError } from "../../schemas/input-error.js";
@@ -126,7 +127,10 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, Error> =>
     const { backends, ...separated } = yield* separateTasks(choices);
     const datasets = withOwnNames(yield* Effect.forEach(separated.datasets, openSource));
     const taskFiles = withOwnNames(separated.taskFiles, datasets);
-    const frozenSuites = yield* Effect.forEach(gates.length > 0 ? FROZEN_SUITES : [], frozenDataset);
+    const frozenSuites = yield* Effect.forEach(
+      gates.length > 0 ? FROZEN_SUITES : [],
+      isTiny(scales) ? tinyDataset : frozenDataset,
+    );
     const others = backends.filter((name) => name !== BASELINE);
     const subjects = others.length > 0 ? others : backends;
     const names = commands.map(({ name }) => name);
@@ -168,6 +172,12 @@ export const completePlan = (
     const outside = yield* probeCommands(commands, run);
     const claimed = yield* claimSets(draft, run);
     const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
-    const plan: Plan = { ...draft, ...read, format: RUN_FORMAT, run: claimed, startedAt };
+    const plan: Plan = {
+      ...draft,
+      ...read,
+      format: RUN_FORMAT,
+      run: isTiny(draft.scales) ? { ...claimed, tiny: true } : claimed,
+      startedAt,
+    };
     return yield* Effect.as(requireOperations(plan), plan);
   });

@@ -1,6 +1,6 @@
 /** What the store costs at each size. */
 import { Array as Arrays } from "effect";
-import { type Measurement, Scale } from "../../schemas/evaluation/measurement.js";
+import { FULL_SCALES, type Measurement } from "../../schemas/evaluation/measurement.js";
 import type { Report } from "../../schemas/evaluation/report.js";
 import type { Markup } from "../markup.js";
 import { lineChart, toneOf } from "./charts.js";
@@ -23,11 +23,9 @@ const costPanel = (title: string, unit: string, all: ReadonlyArray<Point>): Read
   const lines = backends.map((name) => ({
     name,
     tone: toneOf(name, backends),
-    values: Scale.literals.map(
-      (size) => points.find(({ backend, scale }) => backend === name && scale === size)?.value,
-    ),
+    values: FULL_SCALES.map((size) => points.find(({ backend, scale }) => backend === name && scale === size)?.value),
   }));
-  return lines.length > 0 ? [panel(title, unit, lineChart(Scale.literals, lines, true))] : [];
+  return lines.length > 0 ? [panel(title, unit, lineChart(FULL_SCALES, lines, true))] : [];
 };
 
 /** A run without benchmarks still knows how long each store took to fill. */

@@ -1,6 +1,6 @@
 /** `recallgate.config.json`. The published JSON Schema is generated from this, descriptions included. */
 import { Schema } from "effect";
-import { Scale } from "./measurement.js";
+import { FULL_SCALES } from "./measurement.js";
 import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "./outside.js";
 
 export const CONFIG_FILE = "recallgate.config.json";
@@ -69,7 +69,10 @@ export const Config = Schema.Struct({
   format: field(Schema.Literal(CONFIG_FORMAT), "The version of this format."),
   backends: field(Schema.Record({ key: Name, value: Backend }), "The backends under test, by name."),
   datasets: field(Schema.Record({ key: Name, value: Dataset }), "The data sets that every run evaluates, by name."),
-  scales: field(Schema.NonEmptyArray(Scale), "The sizes of the generated corpus. Default: those of the pipeline."),
+  scales: field(
+    Schema.NonEmptyArray(Schema.Literal(...FULL_SCALES)),
+    "The sizes of the generated corpus. Default: those of the pipeline.",
+  ),
   required: field(Schema.Array(Text), "The built-in gates to decide, as ids or their beginnings. [] is none."),
   thresholds: field(Schema.Record({ key: Schema.String, value: Bound }), "Thresholds of built-in gates, by id."),
   gates: field(Schema.Array(Gate), "Gates of your own."),

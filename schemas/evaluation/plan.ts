@@ -29,6 +29,8 @@ export const Run = Schema.Struct({
   keepText: Schema.Boolean,
   /** The commit under test, where the run is of a release candidate. */
   revision: Schema.optionalWith(Schema.String, { exact: true }),
+  /** Set where the only scale is the tiny one. Stages with many cases then run a few. */
+  tiny: Schema.optionalWith(Schema.Literal(true), { exact: true }),
 });
 export type Run = typeof Run.Type;
 

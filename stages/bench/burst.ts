@@ -11,6 +11,7 @@ import { DIRECT, type Reach } from "./reach.js";
 import { ARCHIVE, figureOf, MIB, sampleOf, timed } from "./sampling.js";
 
 const FULL = { bursts: 3, results: 12 };
+const TINY = { bursts: 1, results: 3 };
 const PATIENCE = "60 seconds";
 
 /** The sample's time is that from the last acknowledgement to an empty backlog. */
@@ -27,15 +28,16 @@ const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effe
     return sampleOf("burst", ARCHIVE, { milliseconds, bytes, correct: overtook && Option.isSome(drained) && found });
   });
 
-export const burst = (reach: Reach = DIRECT, { bursts, results }: typeof FULL = FULL): Benchmark => ({
+export const burst = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => ({
   name: "bench-burst",
   suites: ["burst"],
   figures: () => [
     figureOf("burst", ARCHIVE, "pass-rate", "pass-rate"),
     figureOf("burst", ARCHIVE, "drain-p95-ms", "p95-ms"),
   ],
-  sample: ({ archive }) =>
+  sample: ({ corpus, archive }) =>
     Effect.gen(function* () {
+      const { bursts, results } = size ?? (corpus.scale === "tiny" ? TINY : FULL);
       const daemon = yield* reach.daemon(archive.folder);
       const payloads = yield* payloadsFor(daemon);
       const samples: Array<Sample> = [];

@@ -22,6 +22,8 @@ export const READ_SUITES: ReadonlyArray<string> = [...LATENCIES, "steady-state"]
 /** Without `comparedRounds` it takes only the samples that the gates read, which are the daemon's. */
 const FULL = { suites: READ_SUITES, warmUp: 104, queries: 400, comparedRounds: 7 };
 
+const TINY = { suites: READ_SUITES, warmUp: 4, queries: 16, comparedRounds: 2 };
+
 /** FTS5 takes most of a second for one of these at a million windows. A round has every mix, scoped and unscoped. */
 const COMPARED = { operation: "bm25-compared", queries: 8 };
 
@@ -67,15 +69,13 @@ const FIGURES: ReadonlyArray<Figure> = [
   figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
 ];
 
-export const reads = (
-  reach: Reach = DIRECT,
-  { suites, warmUp, queries, comparedRounds }: typeof FULL = FULL,
-): Benchmark => ({
+export const reads = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => ({
   name: "bench-reads",
-  suites,
+  suites: size?.suites ?? READ_SUITES,
   figures: () => FIGURES,
   sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
+      const { suites, warmUp, queries, comparedRounds } = size ?? (corpus.scale === "tiny" ? TINY : FULL);
       const documents = yield* sampleCorpus(corpus);
       const exact = exactProbes(documents, warmUp + queries);
       const words = wordProbes(documents, warmUp + queries + comparedRounds * COMPARED.queries);

@@ -1,5 +1,5 @@
 /** The peak memory of the whole daemon, on the loaded store, as it indexes the hardest documents and replays them. */
-import { Effect, Schedule, type Scope } from "effect";
+import { Effect, Schedule, type Scope, Struct } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";
@@ -61,15 +61,16 @@ const peakOf = (metric: string, operation: string): Figure => ({
   of: [operation, ARCHIVE],
 });
 
-export const worstPlans = (reach: Reach = DIRECT, hard: typeof HARD_DOCUMENTS = HARD_DOCUMENTS): Benchmark => ({
+export const worstPlans = (reach: Reach = DIRECT, plans: typeof HARD_DOCUMENTS = HARD_DOCUMENTS): Benchmark => ({
   name: "bench-worst-plans",
   suites: [SUITE],
   figures: () => [
     peakOf("rss-mib", SUITE),
-    ...[...Object.keys(hard), REPLAY].map((plan) => peakOf(`${plan}-rss-mib`, plan)),
+    ...[...Object.keys(plans), REPLAY].map((plan) => peakOf(`${plan}-rss-mib`, plan)),
   ],
-  sample: ({ archive: { folder } }, progress) =>
+  sample: ({ corpus, archive: { folder } }, progress) =>
     Effect.gen(function* () {
+      const hard = corpus.scale === "tiny" ? Struct.pick(plans, "thousands-of-windows") : plans;
       const open = reach.daemon(folder);
       const payloads = yield* Effect.scoped(Effect.flatMap(open, payloadsFor));
       const samples: Array<Sample> = [];

@@ -95,14 +95,19 @@ export const writes = (
   name: "bench-writes",
   suites: workloads.map(({ suite }) => suite),
   figures: () => WRITE_FIGURES,
-  sample: ({ archive: { folder }, sqlite }, progress) =>
+  sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
       const baseline = yield* sqliteArm(sqlite.folder);
       let done = 0;
       const compare = (arm: Arm, payloads: Payloads, firstRound: number): Effect.Effect<Array<Sample>, Error> =>
         Effect.forEach(workloads, (workload) => {
           progress(done++, 2 * workloads.length);
-          return compareWrites([arm, baseline], payloads, workload, firstRound);
+          return compareWrites(
+            [arm, baseline],
+            payloads,
+            corpus.scale === "tiny" ? { ...workload, writes: 1 } : workload,
+            firstRound,
+          );
         }).pipe(Effect.map((all) => all.flat()));
 
       // A store has one owner at a time, so each way of reaching it has its own rounds against the baseline.

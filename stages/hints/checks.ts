@@ -137,7 +137,7 @@ export const hintChecksOn = (backend: string, open: OpenHinter): Checks => ({
       const { pipeline, sets } = yield* readJson(runPath(run, "plan.json"), PlannedHints);
       const own = sets.filter(({ suite }) => suite === "hints");
       const parts: ReadonlyArray<HintPart> = [
-        ...frozenHintsOf(pipeline).map(partOf),
+        ...frozenHintsOf(pipeline, run),
         ...(yield* Effect.forEach(own, (set) =>
           Effect.map(readJson(recipePath(run, set), HintRecipe), (recipe) => ({
             ...partOf(recipe),

@@ -20,9 +20,22 @@ export const PlannedHints = Schema.Struct({
   sets: Schema.optionalWith(Schema.Array(CaseSet), { default: () => [] }),
 });
 
-/** The quick run has time for one. */
-export const frozenHintsOf = (pipeline: string): ReadonlyArray<HintRecipe> =>
-  pipeline === "nightly" || pipeline === "release" ? Object.values(FROZEN_HINTS) : [FROZEN_HINTS.regression];
+const firstProjectOf = ({ name, suite }: HintPart): HintPart => {
+  const inFirst = ({ project }: { readonly project: string }): boolean => project === suite.cases[0]?.project;
+  const { documents, cases, appended } = suite;
+  return {
+    name,
+    suite: { documents: documents.filter(inFirst), cases: cases.filter(inFirst), appended: appended.filter(inFirst) },
+  };
+};
+
+/** The quick run has time for one suite, and a tiny run for one project of it. */
+export const frozenHintsOf = (pipeline: string, { tiny }: Run): ReadonlyArray<HintPart> => {
+  if (tiny) return [firstProjectOf(partOf(FROZEN_HINTS.regression))];
+  return (
+    pipeline === "nightly" || pipeline === "release" ? Object.values(FROZEN_HINTS) : [FROZEN_HINTS.regression]
+  ).map(partOf);
+};
 
 /** A run has its own copy of a set, since a worker may not see the ledger. */
 export const recipePath = (run: Run, { name }: CaseSet): string => runPath(run, "work", "suites", `hints.${name}.json`);

@@ -72,7 +72,7 @@ export const soakChecks = (
     Effect.map(daemonUnderTest(workPath(run, "stores", key), wrap), (daemon) => {
       const project = projectOf(daemon.client, "soak");
       const ledger = new Ledger(project, new Random(1, "soak"));
-      return times(kills, (at) => {
+      return times(run.tiny ? aims.length : kills, (at) => {
         const aim = itemAt(aims, at % aims.length);
         return {
           suite: SUITE,

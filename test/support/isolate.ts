@@ -17,6 +17,7 @@ Object.assign(process.env, {
   USERPROFILE: home,
   APPDATA: home,
   LOCALAPPDATA: home,
+  RECALLGATE_TEST_TINY: "1",
   RECALLGATE_STORE: join(mkdtempSync(join(home, "file-")), "store"),
 });
 const environment = { ...process.env };
