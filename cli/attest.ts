@@ -45,7 +45,7 @@ export const runAndAttest = (
   folder: string,
 ): Effect.Effect<void, Error> =>
   Effect.gen(function* () {
-    const { runCandidate } = yield* Effect.promise(() => import("../release/run-candidate.js"));
+    const { runCandidate } = yield* Effect.promise(() => import("../release/candidate.js"));
     const { release, output, ...outcome } = yield* runCandidate(request, { folder, allowPartial }, runWithProgress);
     yield* json
       ? printJson({ ...outcome.report, release })

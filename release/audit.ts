@@ -1,16 +1,90 @@
-/** Decides a stored run's gates again from its case records and raw timings. No score or status in it is believed. */
-import { Effect, Either } from "effect";
+/**
+ * Decides a stored run's gates again from its case records and raw timings, and believes no score or status in it. The
+ * records must also match their fixtures: the same cases, all of them, in the same order.
+ */
+import { Effect, Either, Stream } from "effect";
+import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
+import { frozenDataset, tinyDataset } from "../datasets/frozen.js";
+import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";
+import type { Run } from "../schemas/evaluation/plan.js";
 import { gatesWithIds } from "../scoring/gates/catalogue.js";
 import { decideGates } from "../scoring/gates/decide.js";
 import { decideOwnGate } from "../scoring/gates/own.js";
-import { checkFixtures } from "./fixtures.js";
+import { sum } from "../scoring/statistics.js";
+import { hintRosters, rosterOf } from "../stages/held-out/rosters.js";
+import { frozenHintsOf } from "../stages/hints/parts.js";
 import { remeasure } from "./remeasure.js";
-import { agree, nameOf, rescore } from "./rescore.js";
-import { type Flag, REPORT, type StoredRun } from "./stored-run.js";
+import { agree, nameOf, type Rescored, rescore } from "./rescore.js";
+import { type Flag, PLAN, REPORT, type StoredRun } from "./stored-run.js";
 
-export interface Audit {
+/** A suite's records are those of one or more fixtures, and each fixture's name is the prefix of its case ids. */
+interface Fixture extends Roster {
+  readonly suite: string;
+  readonly name: string;
+}
+
+const frozenFixture = (name: FrozenSuiteName, { tiny }: Run): Effect.Effect<Fixture, Error> =>
+  Effect.flatMap(tiny ? tinyDataset(name) : frozenDataset(name), ({ lines }) =>
+    Stream.runCollect(Stream.filter(lines, (line) => line.type === "case")),
+  ).pipe(Effect.map((cases) => ({ suite: name, name, ...rosterOf(Array.from(cases, ({ id }) => id)) })));
+
+const fixturesOf = ({ plan }: StoredRun, recorded: ReadonlySet<string>): Effect.Effect<ReadonlyArray<Fixture>, Error> =>
+  Effect.map(
+    Effect.forEach(
+      FROZEN_SUITES.filter((name) => recorded.has(name)),
+      (name) => frozenFixture(name, plan.run),
+    ),
+    (frozen) => [
+      ...frozen,
+      ...(HINT_SUITES.some((name) => recorded.has(name)) ? frozenHintsOf(plan.pipeline, plan.run) : []).flatMap(
+        (part) =>
+          Object.entries(hintRosters(part.suite)).map(([suite, roster]) => ({
+            suite,
+            name: part.name,
+            ...roster,
+          })),
+      ),
+      ...plan.sets.flatMap(({ name, exposure, rosters }) =>
+        Object.entries(rosters).map(([suite, roster]) => ({ suite: partName(suite, exposure), name, ...roster })),
+      ),
+    ],
+  );
+
+const checkAgainstFixtures = (result: Rescored, fixtures: ReadonlyArray<Fixture>, flag: Flag): void => {
+  const { ids, file } = result;
+  if (new Set(ids).size < ids.length) flag("dropped-case", file, `${nameOf(result)} has two records of one case`);
+  if (fixtures.length === 0 && /:held-out$/.test(result.suite))
+    flag("exposure", file, `${nameOf(result)} belongs to no held-out set`);
+  for (const { name, cases, order } of fixtures) {
+    const own = rosterOf(ids.filter((id) => id.startsWith(`${name}-`)));
+    if (own.cases !== cases)
+      flag("dropped-case", file, `${nameOf(result)} has ${own.cases} of the ${cases} cases of ${name}`);
+    else if (own.order !== order)
+      flag("fixture-order", file, `${nameOf(result)} does not have the cases of ${name} in their order`);
+  }
+  const foreign = fixtures.length > 0 ? ids.length - sum(fixtures.map(({ cases }) => cases)) : 0;
+  if (foreign > 0) flag("changed-fixture", file, `${nameOf(result)} has ${foreign} more cases than its fixtures`);
+};
+
+const checkFixtures = (run: StoredRun, results: ReadonlyArray<Rescored>, flag: Flag): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    for (const name of run.plan.gates.length > 0 ? FROZEN_SUITES : []) {
+      const { fingerprint } = yield* frozenEntry(name);
+      if (run.plan.fingerprints[name] !== fingerprint)
+        flag("changed-fixture", PLAN, `${name} was not the packaged suite, whose fingerprint is ${fingerprint}`);
+    }
+    const fixtures = yield* fixturesOf(run, new Set(results.map(({ suite }) => suite)));
+    for (const result of results)
+      checkAgainstFixtures(
+        result,
+        fixtures.filter(({ suite }) => suite === result.suite),
+        flag,
+      );
+  });
+
+interface Audit {
   readonly measurements: ReadonlyArray<Measurement>;
   /** Those of the run's own plan. */
   readonly gates: ReadonlyArray<GateResult>;
@@ -21,10 +95,10 @@ export interface Audit {
 const byName = (rows: ReadonlyArray<GateResult>): ReadonlyMap<string, GateResult> =>
   new Map(rows.map((row) => [nameOf({ suite: row.id, backend: row.backend ?? "no backend", scale: row.scale }), row]));
 
-const said = (row: GateResult | undefined): string =>
+const describeRow = (row: GateResult | undefined): string =>
   row ? `${row.status} (${row.value} ${row.comparison} ${row.threshold})` : "absent";
 
-/** The earlier run that a `maxDrop` looks back to is no part of the evidence, so its value is the one thing believed. */
+/** A `maxDrop` gate compares with an earlier run, which the evidence lacks. So its threshold is taken from the report. */
 const ownGates = ({ plan, report }: StoredRun, measurements: ReadonlyArray<Measurement>): ReadonlyArray<GateResult> =>
   plan.ownGates.flatMap((gate) => {
     const threshold = report.gates.find(({ id }) => id === gate.id)?.threshold ?? null;
@@ -46,7 +120,7 @@ export const audit = (run: StoredRun, flag: Flag): Effect.Effect<Audit, Error> =
     for (const name of new Set([...claimed.keys(), ...decided.keys()])) {
       const [claim, row] = [claimed.get(name), decided.get(name)];
       if (claim?.status !== row?.status || !agree(claim?.value, row?.value) || !agree(claim?.threshold, row?.threshold))
-        flag("score-mismatch", REPORT, `${name} is ${said(claim)}, and the records give ${said(row)}`);
+        flag("score-mismatch", REPORT, `${name} is ${describeRow(claim)}, and the records give ${describeRow(row)}`);
     }
     return { measurements, gates, own };
   });

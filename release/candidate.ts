@@ -1,12 +1,24 @@
-/** The release candidate: the current repository, if it is exactly one commit. */
+/**
+ * Runs the release pipeline on a release candidate, and keeps its evidence. A candidate is the current repository,
+ * provided that its working tree is exactly one commit. Whatever would void the evidence is refused before any stage
+ * runs.
+ */
 import { createHash } from "node:crypto";
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import { Effect } from "effect";
 import { entriesOf, git, gitBytes } from "../compiler/repository/git.js";
-import type { Candidate } from "../schemas/evaluation/evidence.js";
+import { setSuitesOf } from "../pipelines/plan/case-sets.js";
+import { choose } from "../pipelines/plan/choices.js";
+import type { Request } from "../pipelines/plan/plan.js";
+import type { Outcome } from "../pipelines/run.js";
+import { type Candidate, ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
+import { heldOutFor, ledgerFolder, readLedger } from "../stages/held-out/ledger.js";
+import { writeJson } from "../text/files.js";
+import { collect, EvidenceError, FINAL_REPORT, isWithin, prepareFolder, realPlace } from "./evidence.js";
+import { validate } from "./validate.js";
 
 const LOCKFILE =
   /(^|\/)([^/]+\.lock|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb|go\.sum|gradle\.lockfile|packages\.lock\.json|Package\.resolved)$/;
@@ -16,23 +28,9 @@ const BUNDLED = /^(?!test\/|bench\/).+\/.+\.ts$/;
 
 const SHOWN = 3;
 
-/** Follows the links in as much of the path as exists. */
-export const realPlace = (path: string): string => {
-  const absolute = resolve(path);
-  const isRoot = dirname(absolute) === absolute;
-  return isRoot || existsSync(absolute)
-    ? realpathSync.native(absolute)
-    : join(realPlace(dirname(absolute)), basename(absolute));
-};
-
-export const isWithin = (path: string, folder: string): boolean => {
-  const way = relative(realPlace(folder), realPlace(path));
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-};
-
 const refusal = (reason: string): InputError => new InputError({ reason });
 
-export const checkoutRoot: Effect.Effect<string, InputError> = Effect.suspend(() =>
+const checkoutRoot: Effect.Effect<string, InputError> = Effect.suspend(() =>
   Effect.mapBoth(git(process.cwd(), ["rev-parse", "--show-toplevel"]), {
     onSuccess: (line) => line.replace(/\r?\n$/, ""),
     onFailure: ({ message }) =>
@@ -77,7 +75,7 @@ const requireFreshBundle = (root: string, tracked: ReadonlyArray<string>): Effec
   return newer === undefined ? Effect.void : refusal(`dist/ is older than ${newer}; run npm run build`);
 };
 
-export const frozenCandidate = (root: string, out: string): Effect.Effect<Candidate, Error> =>
+const frozenCandidate = (root: string, out: string): Effect.Effect<Candidate, Error> =>
   Effect.gen(function* () {
     const revision = yield* Effect.mapBoth(git(root, ["rev-parse", "--verify", "HEAD"]), {
       onSuccess: (line) => line.trim(),
@@ -102,4 +100,56 @@ export const frozenCandidate = (root: string, out: string): Effect.Effect<Candid
         ),
     );
     return { revision, clean: true, lockfiles: Object.fromEntries(lockfiles) };
+  });
+
+interface Attested extends Outcome {
+  readonly release: ReleaseReport;
+  /** The path of the final report. */
+  readonly output: string;
+}
+
+const requireHeldOut = (request: Request, revision: string): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const entries = yield* readLedger;
+    const suites = setSuitesOf((yield* choose(request)).gates);
+    const bare = suites.filter((suite) => heldOutFor(entries, suite, revision) === undefined);
+    if (bare.length === 0) return;
+    const cause = `a release needs an unexposed held-out set, and the ledger ${ledgerFolder()} has none of ${bare.join(", ")}`;
+    return yield* new EvidenceError({ message: `${cause}; make them with: recallgate held-out new` });
+  });
+
+export const runCandidate = <Asked extends Request>(
+  request: Asked,
+  { folder, allowPartial }: { readonly folder: string; readonly allowPartial: boolean },
+  run: (request: Asked) => Effect.Effect<Outcome, Error>,
+): Effect.Effect<Attested, Error> =>
+  Effect.gen(function* () {
+    if (request.pipeline !== "release") return yield* new InputError({ reason: "--evidence-dir is for run release" });
+    if (request.keepText)
+      return yield* new InputError({
+        reason: "--keep-text would lay the held-out cases open; leave it out of a run with --evidence-dir",
+      });
+    const root = yield* checkoutRoot;
+    if (isWithin(ledgerFolder(), root))
+      return yield* new InputError({
+        path: ledgerFolder(),
+        reason: "the ledger lies inside the checkout; set RECALLGATE_LEDGER to a folder outside it",
+      });
+    const candidate = yield* frozenCandidate(root, request.out);
+    yield* prepareFolder(folder, root, request.out);
+    if (!allowPartial) yield* requireHeldOut(request, candidate.revision);
+
+    const outcome = yield* run({ ...request, revision: candidate.revision });
+    const { runId } = outcome.report;
+    const spoilt = (how: string): EvidenceError =>
+      new EvidenceError({ message: `the checkout changed during run ${runId}, so no evidence was written: ${how}` });
+    const after = yield* Effect.mapError(frozenCandidate(root, request.out), ({ message }) => spoilt(message));
+    if (after.revision !== candidate.revision) return yield* spoilt(`it is now at ${after.revision}`);
+    yield* prepareFolder(folder, root, request.out);
+    const isConfigured = !request.only?.length && isWithin(request.config ?? root, root);
+    yield* collect(folder, { out: realPlace(request.out), id: runId }, candidate, isConfigured);
+    const { report: release } = yield* validate(folder);
+    const output = join(folder, FINAL_REPORT);
+    yield* writeJson(output, ReleaseReport, release);
+    return { ...outcome, release, output };
   });

@@ -1,23 +1,81 @@
-/** Computes every benchmark's figures again from its raw samples, and holds the artifacts and the report to them. */
+/**
+ * Computes every benchmark's figures again from its raw samples, and checks the artifacts and the report against them.
+ * The counts of the reclaim benchmark must also match the fixture that was loaded, or the disk that it freed would say
+ * nothing.
+ */
+
 import { join } from "node:path";
-import { Effect, Either, Schema } from "effect";
+import { Effect, Either, Schema, Stream } from "effect";
 import { attempt, connect, exactGlob } from "../analysis/duckdb.js";
+import { frozenDataset } from "../datasets/frozen.js";
 import { BENCHMARKS } from "../pipelines/benchmarks.js";
 import { CorpusFile, LoadedStore, Measurements } from "../schemas/evaluation/artifact.js";
 import type { Measurement, Scale } from "../schemas/evaluation/measurement.js";
 import type { Sample } from "../schemas/evaluation/tables.js";
 import { measure } from "../scoring/figures.js";
+import { sum } from "../scoring/statistics.js";
 import type { Bed } from "../stages/bench/benchmark.js";
 import { ARCHIVE, SQLITE } from "../stages/bench/sampling.js";
 import { agree, nameOf } from "./rescore.js";
-import { checkRetention } from "./retention.js";
 import { decodeOrFlag, type Flag, REPORT, resultOf, type StoredRun } from "./stored-run.js";
+
+const UNITS = ["documents", "bytes"] as const;
+type Amount = Readonly<Record<(typeof UNITS)[number], number>>;
+
+/** Sessions are forgotten whole, so the share is only nearly a half. */
+const HALF = { least: 0.45, most: 0.55 };
+
+/** What was planted already superseded or expired. Only the structural suite has such documents. */
+const plantedDead = (now: number): Effect.Effect<Amount, Error> =>
+  Effect.gen(function* () {
+    const { lines } = yield* frozenDataset("structural-history");
+    const documents = [...(yield* Stream.runCollect(lines))].filter((line) => line.type === "document");
+    const superseded = new Set(documents.map(({ supersedes }) => supersedes));
+    const dead = documents.filter(({ id, expiresAt }) => superseded.has(id) || (expiresAt ?? now) < now);
+    return { documents: dead.length, bytes: sum(dead.map(({ text }) => Buffer.byteLength(text))) };
+  });
+
+const checkRetention = (
+  { plan }: StoredRun,
+  { corpus, archive, sqlite }: Bed,
+  samples: ReadonlyArray<Sample>,
+  flag: (message: string) => void,
+): Effect.Effect<void, Error> =>
+  Effect.map(plantedDead(plan.startedAt), (dead) => {
+    const fixture = {
+      documents: corpus.documents + sum(plan.frozenSuites.map(({ documents }) => documents)),
+      bytes: sqlite.textBytes,
+    };
+    const loaded = { documents: archive.documents, bytes: archive.textBytes };
+    const sampled = (name: string): Sample | undefined => samples.find(({ operation }) => operation === name);
+    for (const unit of UNITS) {
+      const [before, forgotten, kept] = ["text-before", "text-forgotten", "text-kept"].map(
+        (name) => sampled(name)?.[unit],
+      );
+      const live = fixture[unit] - dead[unit];
+      if (loaded[unit] !== fixture[unit])
+        flag(`${loaded[unit]} ${unit} were loaded, and the fixture has ${fixture[unit]}`);
+      if (before === undefined || forgotten === undefined || kept === undefined) {
+        flag(`does not count the ${unit} that were there, forgotten and kept`);
+        continue;
+      }
+      if (before !== live) flag(`the store had ${before} live ${unit}, and the fixture has ${live}`);
+      if (forgotten + kept !== before)
+        flag(`of ${before} ${unit}, ${forgotten} were forgotten and ${kept} were read back`);
+      if (unit === "bytes" && !(forgotten >= HALF.least * before && forgotten <= HALF.most * before))
+        flag(`${forgotten} of ${before} bytes were forgotten, which is not half`);
+    }
+  });
 
 const decodeSamples = Schema.decodeUnknownSync(
   Schema.Array(
     Schema.Struct({
-      ...{ operation: Schema.String, backend: Schema.String, round: Schema.Int, correct: Schema.Boolean },
-      ...{ milliseconds: Schema.NonNegative, bytes: Schema.Number },
+      operation: Schema.String,
+      backend: Schema.String,
+      round: Schema.Int,
+      correct: Schema.Boolean,
+      milliseconds: Schema.NonNegative,
+      bytes: Schema.Number,
       documents: Schema.optionalWith(Schema.Int, { nullable: true, exact: true }),
     }),
   ),
@@ -43,7 +101,7 @@ const bedOf = (run: StoredRun, scale: Scale, flag: Flag): Bed | undefined => {
   return corpus && archive && sqlite && smaller !== undefined ? { corpus, archive, sqlite, smaller } : undefined;
 };
 
-const holdTo = (
+const checkClaims = (
   claims: ReadonlyArray<Measurement>,
   found: ReadonlyArray<Measurement>,
   file: string,
@@ -80,11 +138,11 @@ export const remeasure = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArr
       }
       const figures = benchmark.figures(bed).flatMap((figure) => measure(figure, samples.right, scale) ?? []);
       const claims = decodeOrFlag(Measurements, result, file, flag);
-      if (claims) holdTo(claims, figures, file, flag);
+      if (claims) checkClaims(claims, figures, file, flag);
       if (benchmark.suites.includes("reclaim"))
         yield* checkRetention(run, bed, samples.right, (message) => flag("retention", timings, message));
       all.push(...figures);
     }
-    holdTo(run.report.figures, all, REPORT, flag);
+    checkClaims(run.report.figures, all, REPORT, flag);
     return all;
   });

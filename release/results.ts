@@ -1,13 +1,15 @@
 /**
- * What `evaluation-results.md` may hold. Every field is a number, a truth value, a word of a closed list or a version
- * of digits, so no path, id, hash or text of a run can reach the file.
+ * `evaluation-results.md`, the summary of a run that is fit to commit. Every field of its schema is a number, a
+ * boolean, a word of a closed list or a version number, and only what has passed the schema is rendered. So no path,
+ * id, hash or text of a run can reach the file.
  */
-import { Schema } from "effect";
+import { Effect, Schema } from "effect";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
 import { Scale } from "../schemas/evaluation/measurement.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
 import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
+import { writeWhole } from "../text/files.js";
 import type { StoredRun } from "./stored-run.js";
 
 const Count = Schema.NonNegativeInt;
@@ -29,7 +31,7 @@ const ResultRow = Schema.Struct({
   cases: Count,
 });
 
-export const Results = Schema.Struct({
+export const PublicResults = Schema.Struct({
   pipeline: PipelineName,
   status: RunStatus,
   /** Whether it comes from release evidence, which is of a clean revision. */
@@ -48,27 +50,28 @@ export const Results = Schema.Struct({
   findings: Schema.Array(Schema.Tuple(Validator, Count)),
   gates: Schema.Array(ResultRow),
 });
-export type Results = typeof Results.Type;
+export type PublicResults = typeof PublicResults.Type;
 
-export interface Judged {
+interface ReleaseVerdict {
   readonly status: RunStatus;
   readonly gates: ReadonlyArray<GateResult>;
   readonly findings: ReadonlyArray<Finding>;
 }
 
-export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings }: Judged): Results => {
+export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings }: ReleaseVerdict): PublicResults => {
   const { environment, results, selftest } = report;
   const total = (field: "cases" | "errors"): number => results.reduce((sum, result) => sum + result[field], 0);
   return {
-    ...{ pipeline: plan.pipeline, status, attested: plan.run.revision !== undefined, narrowed: plan.only.length > 0 },
+    pipeline: plan.pipeline,
+    status,
+    attested: plan.run.revision !== undefined,
+    narrowed: plan.only.length > 0,
     thresholdVersion: typeof report.thresholdVersion === "number" ? report.thresholdVersion : null,
     seconds: Math.round(report.stages.reduce((sum, { milliseconds }) => sum + milliseconds, 0) / 1000),
-    ...{
-      cases: total("cases"),
-      errors: total("errors"),
-      cores: environment.cores,
-      memoryBytes: environment.memoryBytes,
-    },
+    cases: total("cases"),
+    errors: total("errors"),
+    cores: environment.cores,
+    memoryBytes: environment.memoryBytes,
     versions: Engine.literals.flatMap((name) => {
       const version = environment.versions[name];
       return Schema.is(Version)(version) ? [[name, version] as const] : [];
@@ -82,10 +85,81 @@ export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings
       return count > 0 ? [[name, count] as const] : [];
     }),
     gates: gates.map(({ id, status, required, backend, scale, value, comparison, threshold, cases }) => ({
-      ...{ status, required, scale, value, comparison, threshold, cases },
+      status,
+      required,
+      scale,
+      value,
+      comparison,
+      threshold,
+      cases,
       // Users name their own gates and backends, and a backend's name may be its command line.
       id: Schema.is(GateId)(id) ? id : "own",
       backend: Schema.is(Backend)(backend) ? backend : "outside",
     })),
   };
 };
+
+type Cell = string | number;
+
+const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<Cell>>): string =>
+  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+
+const count = (value: number): string => value.toLocaleString("en-US");
+const figure = (value: number | null): string => (value === null ? "-" : String(Number(value.toFixed(4))));
+
+const overview = (results: PublicResults): string => {
+  const { pipeline, narrowed, attested, status, selftest, findings } = results;
+  return table(
+    ["Run", "Value"],
+    [
+      ["Pipeline", `${pipeline}${narrowed ? ", narrowed to some gates" : ""}`],
+      ["Evidence", attested ? "release evidence of a clean revision" : "local, without held-out cases"],
+      ["Exit status, without `--allow-partial`", status === "pass" ? 0 : 1],
+      ["Threshold version", results.thresholdVersion ?? "custom"],
+      ["Case records", count(results.cases)],
+      ["Cases that ended in an error", count(results.errors)],
+      ["Planted faults caught", selftest ? `${selftest.caught} of ${selftest.faults}` : "not run"],
+      ["Findings of the validators", findings.map(([name, number]) => `${name}: ${number}`).join(", ") || "none"],
+      ["Seconds in stages", count(results.seconds)],
+      ["Machine", `${results.cores} cores, ${(results.memoryBytes / 2 ** 30).toFixed(1)} GiB`],
+      ["Versions", results.versions.map((pair) => pair.join(" ")).join(", ")],
+    ],
+  );
+};
+
+const page = (results: PublicResults): string => {
+  const { status, gates, corpora } = results;
+  const rows = (wanted: string): number => gates.filter((gate) => gate.required && gate.status === wanted).length;
+  const sizes = corpora.map(({ scale, documents, windows, bytes }) => [
+    scale,
+    count(documents),
+    count(windows),
+    count(bytes),
+  ]);
+  const blocks = [
+    "# Evaluation results",
+    `Status: **${status}**. Required gate rows: ${rows("pass")} passed, ${rows("fail")} failed, ${rows("not-measured")} not measured.`,
+    "Written by recallgate, which decided each gate again from the run's case records and raw timings. It holds aggregates only.",
+    overview(results),
+    ...(sizes.length > 0 ? ["## Corpora", table(["Scale", "Documents", "Windows", "Bytes"], sizes)] : []),
+    "## Gates",
+    table(
+      ["Gate", "Status", "Backend", "Scale", "Value", "Threshold", "Cases"],
+      gates.map((gate) => [
+        `\`${gate.id}\``,
+        `${gate.status === "fail" ? "**fail**" : gate.status}${gate.required ? "" : " (not required)"}`,
+        gate.backend,
+        gate.scale ?? "-",
+        figure(gate.value),
+        gate.threshold === null ? "-" : `${gate.comparison === ">=" ? "≥" : "≤"} ${figure(gate.threshold)}`,
+        count(gate.cases),
+      ]),
+    ),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+};
+
+export const writeResults = (path: string, results: PublicResults): Effect.Effect<void, Error> =>
+  Schema.validate(PublicResults, { onExcessProperty: "error" })(results).pipe(
+    Effect.flatMap((admitted) => writeWhole(path, page(admitted))),
+  );

@@ -9,9 +9,9 @@ import { Report } from "../schemas/evaluation/report.js";
 import { inputDecoder } from "../schemas/input-error.js";
 import { onDisk } from "../text/files.js";
 import { decodeText } from "../text/lines.js";
-import { filesIn } from "./evidence-folder.js";
+import { filesIn } from "./evidence.js";
 
-/** Takes down a finding. `file` is a path in the run's folder. */
+/** Records a finding. `file` is a path in the run's folder. */
 export type Flag = (validator: Validator, file: string, message: string) => void;
 
 export const findingList = (): { readonly findings: ReadonlyArray<Finding>; readonly flag: Flag } => {

@@ -1,10 +1,16 @@
-/** From an evidence folder to the final report. It needs neither the checkout, nor the output folder, nor the ledger. */
+/**
+ * From an evidence folder to the final report. It checks where the evidence comes from (its files, schemas, revision
+ * and exposure classes), has the run audited, and decides the gates as a release requires them. It needs neither the
+ * checkout, nor the output folder, nor the ledger.
+ */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Effect, Struct } from "effect";
 import { runPath } from "../analysis/layout.js";
 import { partGates, setSuitesOf } from "../pipelines/plan/case-sets.js";
+import { hashValue } from "../pipelines/plan/fingerprints.js";
 import { Evidence, type ReleaseReport } from "../schemas/evaluation/evidence.js";
 import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
 import { FULL_SCALES, type Measurement } from "../schemas/evaluation/measurement.js";
@@ -16,17 +22,88 @@ import { REHEARSED_SUITE } from "../stages/bench/migration.js";
 import { readThresholds } from "../stages/thresholds.js";
 import { readJson } from "../text/files.js";
 import { audit } from "./audit.js";
-import { MANIFEST } from "./evidence-folder.js";
-import { checkExposure, checkFiles, checkRevisions, checkSchemas } from "./provenance.js";
+import { describeFile, FORMATS, filesIn, MANIFEST, schemaFingerprint } from "./evidence.js";
 import { type Flag, findingList, PLAN, REPORT, readRun, type StoredRun } from "./stored-run.js";
 
-export interface Validated {
+/** What file browsers leave behind. */
+const LITTER = /(^|\/)(\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)$/;
+
+const checkFiles = (folder: string, { files }: Evidence, flag: Flag): Effect.Effect<void, Error> =>
+  Effect.gen(function* () {
+    const present = (yield* filesIn(folder)).filter((file) => !LITTER.test(file));
+    for (const file of Object.keys(files).filter((name) => !present.includes(name)))
+      flag("partial-artifact", file, "is missing");
+    for (const file of present) {
+      const [listed, found] = [files[file], yield* describeFile(join(folder, file))];
+      if (listed === undefined) flag("checksum", file, `is not listed in ${MANIFEST}`);
+      else if (found.sha256 !== listed.sha256)
+        flag("checksum", file, `has changed: it had ${listed.bytes} bytes and the SHA-256 ${listed.sha256}`);
+    }
+  });
+
+const checkSchemas = (evidence: Evidence, flag: Flag): void => {
+  const remedy = `validate it with recallgate ${evidence.versions.recallgate} as it then was, or run the release again`;
+  const other = Object.keys({ ...FORMATS, ...evidence.formats }).filter(
+    (name) => FORMATS[name] !== evidence.formats[name],
+  );
+  if (other.length > 0) flag("stale-schema", MANIFEST, `has other versions of ${other.join(", ")}; ${remedy}`);
+  if (evidence.schemaFingerprint !== schemaFingerprint())
+    flag("stale-schema", MANIFEST, `its records have other schemas than these; ${remedy}`);
+};
+
+const checkRevisions = ({ plan, report, artifacts }: StoredRun, evidence: Evidence, flag: Flag): void => {
+  const wanted = {
+    revision: evidence.repository.revision,
+    run: evidence.runId,
+    recallgate: evidence.versions.recallgate,
+  };
+  const origins = [
+    { file: PLAN, revision: plan.run.revision, run: plan.run.id, recallgate: wanted.recallgate },
+    {
+      file: REPORT,
+      revision: report.fingerprints.revision,
+      run: report.runId,
+      recallgate: report.environment.versions.recallgate,
+    },
+    ...artifacts.map(({ file, revision, runId, environment }) => ({
+      file,
+      revision,
+      run: runId,
+      recallgate: environment?.versions.recallgate ?? wanted.recallgate,
+    })),
+  ];
+  for (const origin of origins) {
+    const odd = (["revision", "run", "recallgate"] as const).find((name) => origin[name] !== wanted[name]);
+    if (odd)
+      flag(
+        "mixed-revisions",
+        origin.file,
+        `is of ${odd} ${origin[odd] ?? "unknown"}, and the evidence of ${wanted[odd]}`,
+      );
+  }
+};
+
+const checkExposure = ({ plan, report }: StoredRun, evidence: Evidence, flag: Flag): void => {
+  const planned = plan.sets.length > 0 ? hashValue(plan.sets) : undefined;
+  if (!isDeepStrictEqual(plan.sets, evidence.sets) || report.fingerprints.sets !== planned)
+    flag("exposure", MANIFEST, "its sets are not those that the run took from the ledger");
+  for (const { suite, name, source, exposure } of plan.sets)
+    if ((source === "reseeded") !== (exposure === "reseeded"))
+      flag("exposure", PLAN, `${suite}/${name} is ${source}, and classed as ${exposure}`);
+  for (const { name, fingerprint, exposure } of evidence.suites) {
+    if (exposure !== "regression") flag("exposure", MANIFEST, `the frozen suite ${name} is classed as ${exposure}`);
+    if (plan.frozenSuites.find((suite) => suite.name === name)?.fingerprint !== fingerprint)
+      flag("changed-fixture", MANIFEST, `the run had another ${name}`);
+  }
+};
+
+interface Validated {
   readonly report: ReleaseReport;
   /** Undefined if it could not be read. */
   readonly run: StoredRun | undefined;
 }
 
-/** The gates as a release requires them, whatever the flags were. What is measured by scale is owed at each. */
+/** The gates as a release requires them, whatever the flags were. A gate that runs by scale is required at every scale. */
 export const releaseGates = (
   { policy, sets }: Plan,
   required: Evidence["required"],

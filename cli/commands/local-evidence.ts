@@ -43,7 +43,7 @@ export const command: CliCommand = defineCommand({
   handler: ({ output, allowPartial, json, ...request }) =>
     Effect.gen(function* () {
       const { localEvidence } = yield* Effect.promise(() => import("../../release/local-evidence.js"));
-      const { writeResults } = yield* Effect.promise(() => import("../../release/results-page.js"));
+      const { writeResults } = yield* Effect.promise(() => import("../../release/results.js"));
       yield* requireWritable(output);
       const results = yield* localEvidence((out) => runWithProgress({ ...request, out, keepText: false }));
       yield* writeResults(output, results);

@@ -37,10 +37,9 @@ export const command: CliCommand = defineCommand({
   handler: ({ folder, given, results, json }) =>
     Effect.gen(function* () {
       const { isEvidence, FINAL_REPORT, resultsOf, validate, writeResults } = yield* Effect.promise(async () => ({
-        ...(await import("../../release/evidence-folder.js")),
+        ...(await import("../../release/evidence.js")),
         ...(await import("../../release/validate.js")),
         ...(await import("../../release/results.js")),
-        ...(await import("../../release/results-page.js")),
       }));
       for (const path of [given, results].filter((path) => path !== undefined)) {
         if (isEvidence(path, folder))

@@ -4,8 +4,7 @@ import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "nod
 import { join, resolve } from "node:path";
 import { Effect } from "effect";
 import { beforeAll, expect, it } from "vitest";
-import { resultsOf } from "../../release/results.js";
-import { writeResults } from "../../release/results-page.js";
+import { resultsOf, writeResults } from "../../release/results.js";
 import { releaseGates, validate } from "../../release/validate.js";
 import { GATES_WITH_PARTS } from "../../scoring/gates/catalogue.js";
 import { runStatus } from "../../scoring/gates/decide.js";

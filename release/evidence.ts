@@ -1,19 +1,70 @@
-/** The evidence folder: a private copy of one run, laid out as an output folder so that `sql` reads it too. */
+/**
+ * The evidence folder: a private copy of one run, laid out as an output folder so that `sql` reads it too. Its manifest
+ * gives the revision, a checksum of every file, and the versions and shapes of the records. Evidence of other shapes
+ * cannot be judged by this version.
+ */
+
+import { existsSync, realpathSync } from "node:fs";
 import { chmod, cp, mkdir, readdir, rename, stat } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
-import { Effect } from "effect";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { Data, Effect, JSONSchema, Record, Schema } from "effect";
+import { COLUMNS } from "../analysis/columns.js";
 import { reportPath, runPath, workPath } from "../analysis/layout.js";
+import { STORE_FORMAT } from "../archive/store/identity.js";
+import { GENERATOR_VERSION } from "../corpus-gen/corpus.js";
+import { hashValue } from "../pipelines/plan/fingerprints.js";
+import { PROTOCOL } from "../schemas/archive/protocol.js";
+import { ARTIFACT_FORMAT, Artifact, Evaluation, LoadedStore, Measurements } from "../schemas/evaluation/artifact.js";
 import { type Candidate, EVIDENCE_FORMAT, Evidence } from "../schemas/evaluation/evidence.js";
-import { Plan, type Run } from "../schemas/evaluation/plan.js";
+import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
+import { SUITE_FORMAT } from "../schemas/evaluation/suite.js";
+import { TableRows } from "../schemas/evaluation/tables.js";
 import { InputError } from "../schemas/input-error.js";
 import { hashFile, onDisk, readJson, remove, writeJson } from "../text/files.js";
-import { isWithin } from "./candidate.js";
-import { FORMATS, schemaFingerprint } from "./formats.js";
+
+export const FORMATS: Readonly<Record<string, number>> = {
+  run: RUN_FORMAT,
+  artifact: ARTIFACT_FORMAT,
+  suite: SUITE_FORMAT,
+  corpus: GENERATOR_VERSION,
+  store: STORE_FORMAT,
+  protocol: PROTOCOL,
+};
+
+/** Left out, so that an upgrade that rewords a description makes no evidence stale. */
+const PROSE = new Set(["title", "description", "$schema"]);
+
+/** Of the records from which gates are decided. It changes with any field, even where no version was raised. */
+export const schemaFingerprint = (): string => {
+  const records = JSONSchema.make(
+    Schema.Tuple(Artifact, Evaluation, LoadedStore, Measurements, TableRows.cases, TableRows.timings),
+  );
+  const { cases, timings } = Record.map(COLUMNS, (columns) => columns.map(([name, type]) => `${name} ${type}`));
+  return hashValue([
+    JSON.stringify(records, (key, value: unknown) => (PROSE.has(key) ? undefined : value)),
+    cases,
+    timings,
+  ]);
+};
 
 export const MANIFEST = "evidence.json";
 
 export const FINAL_REPORT = "release-report.json";
+
+/** Follows the links in as much of the path as exists. */
+export const realPlace = (path: string): string => {
+  const absolute = resolve(path);
+  const isRoot = dirname(absolute) === absolute;
+  return isRoot || existsSync(absolute)
+    ? realpathSync.native(absolute)
+    : join(realPlace(dirname(absolute)), basename(absolute));
+};
+
+export const isWithin = (path: string, folder: string): boolean => {
+  const way = relative(realPlace(folder), realPlace(path));
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+};
 
 /** Whether writing this path would alter what is validated. */
 export const isEvidence = (path: string, folder: string): boolean =>
@@ -21,6 +72,9 @@ export const isEvidence = (path: string, folder: string): boolean =>
 
 /** The run is copied to here, so that an interrupted copy leaves a folder that counts as empty. */
 const DRAFT = ".draft";
+
+/** A run cannot serve as evidence. */
+export class EvidenceError extends Data.TaggedError("EvidenceError")<{ readonly message: string }> {}
 
 /** Makes the folder, or takes an empty one, and makes it private. */
 export const prepareFolder = (path: string, checkout: string, out: string): Effect.Effect<void, InputError> =>
@@ -75,8 +129,13 @@ export const collect = (
       return [name, (outside ? outside.version : report.environment.versions.recallgate) ?? null] as const;
     });
     const evidence: Evidence = {
-      ...{ format: EVIDENCE_FORMAT, runId: run.id, repository, backends: Object.fromEntries(backends) },
-      ...{ versions: report.environment.versions, formats: FORMATS, schemaFingerprint: schemaFingerprint() },
+      format: EVIDENCE_FORMAT,
+      runId: run.id,
+      repository,
+      backends: Object.fromEntries(backends),
+      versions: report.environment.versions,
+      formats: FORMATS,
+      schemaFingerprint: schemaFingerprint(),
       suites: plan.frozenSuites.map(({ name, fingerprint }) => ({ name, fingerprint, exposure: "regression" })),
       required: isConfigured ? plan.only : [],
       sets: plan.sets,

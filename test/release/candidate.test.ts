@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import { Effect } from "effect";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { runCandidate } from "../../release/run-candidate.js";
+import { runCandidate } from "../../release/candidate.js";
 import { InputError } from "../../schemas/input-error.js";
 import { tempFolder } from "../support/files.js";
 import { commit, gitIn, repository, run, write } from "../support/repositories.js";
