@@ -1,90 +1,105 @@
-/**
- * Defines a command from @effect/cli's options and arguments. That library types and validates the values, but it
- * takes an unknown flag for an argument, lets a switch swallow a following "no" or "1", and misses some flags after an
- * argument. So Node's parser splits the line first, and the library gets it in one plain order.
- */
-import { parseArgs } from "node:util";
-import * as CliConfig from "@effect/cli/CliConfig";
-import * as Command from "@effect/cli/Command";
-import * as CommandDescriptor from "@effect/cli/CommandDescriptor";
-import type { NodeContext } from "@effect/platform-node/NodeContext";
-import { Effect, Either, type Scope, type Types } from "effect";
+/** A command: its parameters, its `--help` at one line a parameter, and what it does with their values. */
+import { Data, Effect, Either, type Scope } from "effect";
 import { InputError } from "../schemas/input-error.js";
-import { type About, helpText, type Parameter, parametersOf, plainText } from "./help.js";
 import { print } from "./output.js";
+import {
+  type CliParameter,
+  type CliParameters,
+  HELP,
+  listOf,
+  parseCommandLine,
+  usageOf,
+  type ValuesOf,
+} from "./parameters.js";
+import { table } from "./table.js";
+
+/** The command did its work, and the answer is no: a gate failed, a store is unsound, a text is gone. It exits 1. */
+export class NegativeResult extends Data.TaggedError("NegativeResult")<{ readonly message: string }> {}
+
+/** Any tagged error. An `InputError` exits 2, and the others print their message and exit 1. */
+export interface ReportedError {
+  readonly _tag?: string;
+  readonly message: string;
+}
 
 export interface CliCommand {
+  /** One line, also shown in the list of commands. */
   readonly summary: string;
+  /** Whole command lines. */
   readonly examples: ReadonlyArray<string>;
   /** `invocation` is the executable and the command, as messages name them. */
-  readonly run: (invocation: string, args: ReadonlyArray<string>) => Effect.Effect<void, Error, NodeContext>;
+  readonly run: (invocation: string, args: ReadonlyArray<string>) => Effect.Effect<void, ReportedError>;
 }
 
-export interface CommandDefinition<Config extends Command.Command.Config> extends About {
-  /** `Options` and `Args`. Give each a description, and each option with a value a pseudo name such as `DIR`. */
-  readonly config: Config;
-  /** An `InputError` exits 2. Any other error prints its message and exits 1. */
-  readonly handler: (
-    values: Types.Simplify<Command.Command.ParseConfig<Config>>,
-  ) => Effect.Effect<void, Error, NodeContext | Scope.Scope>;
+export interface CommandDefinition<Given extends CliParameters> {
+  readonly summary: string;
+  readonly examples: readonly [string, ...ReadonlyArray<string>];
+  readonly config: Given;
+  readonly handler: (values: ValuesOf<Given>) => Effect.Effect<void, ReportedError, Scope.Scope>;
 }
 
-const HELP = "help";
-const NAME = "command";
-const config = CliConfig.make({ isCaseSensitive: true, autoCorrectLimit: 0, showBuiltIns: false });
+const exampleLines = (examples: ReadonlyArray<string>): string =>
+  `Example:\n${examples.map((example) => `  ${example}`).join("\n")}`;
 
-/** The flags, each with a value, then `--` and the arguments. */
-const plainOrder = (
-  parameters: ReadonlyArray<Parameter>,
-  args: ReadonlyArray<string>,
-): Either.Either<ReadonlyArray<string> | typeof HELP, string> => {
-  const flags = new Map(parameters.flatMap((flag) => flag.names.map((name) => [name, flag] as const)));
-  const options = Object.fromEntries(
-    [...flags].map(
-      ([name, { takesValue }]) => [name.replace(/^-+/, ""), { type: takesValue ? "string" : "boolean" }] as const,
-    ),
-  );
-  const { tokens, positionals } = parseArgs({ args: [...args], options, strict: false, tokens: true });
-  const given = tokens.filter((token) => token.kind === "option");
-  if (given.some(({ rawName }) => rawName === "--help" || rawName === "-h")) return Either.right(HELP);
-
-  const seen = new Set<Parameter>();
-  const ordered: Array<string> = [];
-  for (const { rawName, value, inlineValue, index } of given) {
-    const flag = flags.get(rawName);
-    if (flag === undefined) {
-      return Either.left(`unknown flag ${args[index]?.split("=")[0]} (put -- before an argument that starts with -)`);
-    }
-    const forgotten = !value || value === "--" || flags.has(value) || (!inlineValue && value.startsWith("--"));
-    if (flag.takesValue && forgotten) return Either.left(`${rawName} needs a value`);
-    if (!flag.takesValue && value !== undefined) return Either.left(`${rawName} takes no value`);
-    if (seen.has(flag) && flag.takesValue && !flag.repeats) return Either.left(`${rawName} is given more than once`);
-    if (flag.takesValue || !seen.has(flag)) ordered.push(flag.names.at(-1) ?? rawName, value ?? "true");
-    seen.add(flag);
-  }
-  const missing = parameters.find((flag) => flag.names.length > 0 && flag.required && !seen.has(flag));
-  return missing ? Either.left(`${missing.label} is missing`) : Either.right([...ordered, "--", ...positionals]);
+const helpText = <Given extends CliParameters>(
+  invocation: string,
+  { summary, examples, config }: CommandDefinition<Given>,
+): string => {
+  const parameters = listOf(config);
+  const dots = ({ repeats }: CliParameter<unknown>): string => (repeats ? "..." : "");
+  const synopsis = parameters
+    .filter(({ flag, required }) => flag === undefined || required)
+    .map((parameter) => (parameter.required ? usageOf(parameter) : `[${usageOf(parameter)}]`) + dots(parameter));
+  const rows = parameters.map((parameter) => [`  ${usageOf(parameter)}${dots(parameter)}`, parameter.description]);
+  return [
+    summary,
+    `Usage: ${[invocation, ...synopsis, "[FLAGS]"].join(" ")}`,
+    table([], rows),
+    exampleLines(examples),
+  ].join("\n\n");
 };
 
-export const defineCommand = <const Config extends Command.Command.Config>(
-  definition: CommandDefinition<Config>,
-): CliCommand => ({
+export const defineCommand = <const Given extends CliParameters>(definition: CommandDefinition<Given>): CliCommand => ({
   summary: definition.summary,
   examples: definition.examples,
   run: (invocation, args) =>
     Effect.gen(function* () {
-      const misuse = (problem: string): InputError =>
-        new InputError({ reason: `${problem}\nSee ${invocation} --help` });
-      const command = Command.make(NAME, definition.config);
-      const parameters = parametersOf(definition.config);
-      const ordered = yield* Either.mapLeft(plainOrder(parameters, args), misuse);
-      if (ordered === HELP) return yield* print(helpText(invocation, definition, parameters));
-
-      const directive = yield* CommandDescriptor.parse(command.descriptor, [NAME, ...ordered], config).pipe(
-        Effect.mapError(({ error }) => misuse(plainText(error).join(" "))),
+      const values = yield* Either.mapLeft(
+        parseCommandLine(definition.config, args),
+        (problem) => new InputError({ reason: `${problem}\nSee ${invocation} --help` }),
       );
-      if (directive._tag === "BuiltIn") return yield* misuse(`unexpected arguments: ${args.join(" ")}`);
-      if (directive.leftover.length > 0) return yield* misuse(`unexpected argument "${directive.leftover[0]}"`);
-      yield* Effect.scoped(definition.handler(directive.value));
+      yield* values === HELP ? print(helpText(invocation, definition)) : Effect.scoped(definition.handler(values));
     }),
 });
+
+/**
+ * A command whose first argument chooses among several. `word` stands for the choice in the usage line, and `question`
+ * finishes "say first…".
+ */
+export const commandGroup = (
+  summary: string,
+  word: string,
+  question: string,
+  members: Readonly<Record<string, CliCommand>>,
+): CliCommand => {
+  const examples = Object.values(members).flatMap((member) => member.examples.slice(0, 1));
+  return {
+    summary,
+    examples,
+    run: (invocation, [name = "", ...rest]) =>
+      Effect.suspend(() => {
+        const member = Object.hasOwn(members, name) ? members[name] : undefined;
+        if (member) return member.run(`${invocation} ${name}`, rest);
+        if (name !== "--help" && name !== "-h") {
+          return new InputError({
+            reason: `say first ${question}: ${Object.keys(members).join(" or ")}\nSee ${invocation} --help`,
+          });
+        }
+        const rows = Object.entries(members).map(([name, { summary }]) => [`  ${name}`, summary]);
+        const usage = `Usage: ${invocation} ${word} [FLAGS]`;
+        return print(
+          [summary, usage, table([], rows), exampleLines(examples), `More: ${invocation} ${word} --help`].join("\n\n"),
+        );
+      }),
+  };
+};

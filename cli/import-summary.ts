@@ -1,6 +1,6 @@
 /** An import's report in one line. */
 import type { ImportReport } from "../api/import/report.js";
-import { counted } from "./amounts.js";
+import { counted } from "./table.js";
 
 export const importSummary = (report: ImportReport): string => {
   const { files, unchanged, documents, duplicates, forgotten, redacted, skippedLines, unfinished } = report;

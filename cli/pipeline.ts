@@ -1,6 +1,6 @@
 /** What the commands that run a pipeline share: their flags, the run itself and the summary at its end. */
-import * as Options from "@effect/cli/Options";
-import { Array as Arrays, Effect, Schema } from "effect";
+
+import { Array as Arrays, Effect } from "effect";
 import { COMMAND_PREFIX } from "../backends/command/command-line.js";
 import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/plan/plan.js";
@@ -25,67 +25,64 @@ import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/out
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
 import { print, printJson } from "./output.js";
+import { type CliParameter, choice, decimal, decoded, Flag, text } from "./parameters.js";
 import { terminalProgress } from "./progress.js";
-import { optionalText, repeatedText, switchOption } from "./store-options.js";
 import { printable, table } from "./table.js";
 
-export const backendOption: Options.Options<Array<string>> = repeatedText(
+export const backendOption: CliParameter<Array<string>> = Flag.repeated(
   "backend",
-  "NAME",
+  text("NAME"),
   `${BUILT_IN_NAMES.join(", ")}, a name from the configuration, or "${COMMAND_PREFIX}COMMAND LINE"`,
 );
 
-export const configOption: Options.Options<string | undefined> = optionalText(
+export const configOption: CliParameter<string | undefined> = Flag.optional(
   "config",
-  "FILE",
+  text("FILE"),
   `The configuration (default: ${CONFIG_FILE}, if the current folder has one)`,
 );
 
-export const timeoutOption: Options.Options<number | undefined> = Options.float("timeout").pipe(
-  Options.withPseudoName("SECONDS"),
-  Options.withDescription(`An outside backend's time for one answer (default: ${DEFAULT_SECONDS})`),
-  Options.filterMap(
-    Schema.decodeOption(CaseSeconds),
-    `--timeout takes seconds, above 0 and at most ${LONGEST_CASE_SECONDS}`,
-  ),
-  Options.withDefault(undefined),
+export const timeoutOption: CliParameter<number | undefined> = Flag.optional(
+  "timeout",
+  decoded(decimal("SECONDS"), CaseSeconds, `--timeout takes seconds, above 0 and at most ${LONGEST_CASE_SECONDS}`),
+  `An outside backend's time for one answer (default: ${DEFAULT_SECONDS})`,
 );
 
-export const reposOption: Options.Options<string | undefined> = optionalText(
+export const reposOption: CliParameter<string | undefined> = Flag.optional(
   "repos",
-  "DIR",
+  text("DIR"),
   "For repository tasks: the folder with their clones at <owner>/<name>",
 );
 
-export const runIdOption: Options.Options<string | undefined> = optionalText(
+export const runIdOption: CliParameter<string | undefined> = Flag.optional(
   "run-id",
-  "ID",
+  text("ID"),
   "Name the run, or resume the run of that name",
 );
 
-export const keepTextOption: Options.Options<boolean> = switchOption(
+export const keepTextOption: CliParameter<boolean> = Flag.switch(
   "keep-text",
   "Keep queries and error messages in the case records",
 );
 
-export const scalesOption: Options.Options<Array<Scale>> = Options.choice("scale", offeredScales()).pipe(
-  Options.withDescription("Run at this corpus size, in windows"),
-  Options.repeated,
+export const scalesOption: CliParameter<Array<Scale>> = Flag.repeated(
+  "scale",
+  choice(offeredScales()),
+  "Run at this corpus size, in windows",
 );
 
-export const onlyOption: Options.Options<Array<string>> = repeatedText(
+export const onlyOption: CliParameter<Array<string>> = Flag.repeated(
   "only",
-  "GATE-PREFIX",
+  text("GATE-PREFIX"),
   "Decide only the gates whose id starts so",
 );
 
-export const thresholdsOption: Options.Options<string | undefined> = optionalText(
+export const thresholdsOption: CliParameter<string | undefined> = Flag.optional(
   "thresholds",
-  "FILE",
+  text("FILE"),
   "Thresholds that replace the packaged ones",
 );
 
-export const allowPartialOption: Options.Options<boolean> = switchOption(
+export const allowPartialOption: CliParameter<boolean> = Flag.switch(
   "allow-partial",
   "Exit 0 although required gates are not measured",
 );

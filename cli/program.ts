@@ -1,12 +1,11 @@
 /** Runs an executable made of commands, and turns its outcome into a short message and an exit code. */
 
-import * as NodeContext from "@effect/platform-node/NodeContext";
 import * as NodeRuntime from "@effect/platform-node/NodeRuntime";
 import { Cause, Effect, Exit, Logger } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { messageOf } from "../schemas/message.js";
 import { packageVersion } from "../schemas/package.js";
-import type { CliCommand } from "./command.js";
+import type { CliCommand, ReportedError } from "./command.js";
 import { note, print } from "./output.js";
 import { printable, table } from "./table.js";
 
@@ -16,7 +15,7 @@ export interface Program {
   /** For an executable whose errors have a form of their own. Without it, they are a line of text. */
   readonly describe?: (error: unknown) => { readonly line: string; readonly isBadInput: boolean };
   /** In the order of the help. */
-  readonly commands: Readonly<Record<string, () => Promise<{ readonly command: CliCommand }>>>;
+  readonly commands: Readonly<Record<string, () => Promise<CliCommand>>>;
 }
 
 const FAILED = 1;
@@ -27,12 +26,12 @@ const ECHO_MS = 1000;
 const overview = ({ name, summary, commands }: Program): Effect.Effect<string> =>
   Effect.promise(async () => {
     const rows = await Promise.all(
-      Object.entries(commands).map(async ([word, load]) => [`  ${word}`, (await load()).command.summary]),
+      Object.entries(commands).map(async ([word, load]) => [`  ${word}`, (await load()).summary]),
     );
     return `${summary}\n\nUsage: ${name} COMMAND [FLAGS]\n\n${table([], rows)}\n\nMore: ${name} COMMAND --help`;
   });
 
-const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<void, Error, NodeContext.NodeContext> =>
+const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<void, ReportedError> =>
   Effect.gen(function* () {
     const [word, ...rest] = args[0] === "help" ? [...args.slice(1, 2), "--help"] : args;
     if (word === "--version") return yield* print(packageVersion);
@@ -43,7 +42,7 @@ const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<
       const names = Object.keys(program.commands).join(", ");
       return yield* new InputError({ reason: `${problem}; start with one of ${names}, or see ${program.name} --help` });
     }
-    const { command } = yield* Effect.promise(load);
+    const command = yield* Effect.promise(load);
     yield* command.run(`${program.name} ${word}`, rest);
   });
 
@@ -51,7 +50,7 @@ const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<
 const withoutPasswords = (text: string): string =>
   text.replace(/(\bpostgres(?:ql)?:\/\/[^\s:]*:).*@/gi, "$1***@").replace(/([?&]password=)[^\s"]*/gi, "$1***");
 
-const explain = (program: Program, cause: Cause.Cause<Error>): Effect.Effect<number> => {
+const explain = (program: Program, cause: Cause.Cause<ReportedError>): Effect.Effect<number> => {
   if (Cause.isInterruptedOnly(cause)) return Effect.succeed(INTERRUPTED);
   const error = Cause.squash(cause);
   const described = process.env.RECALLGATE_DEBUG ? undefined : program.describe?.(error);
@@ -73,7 +72,6 @@ const absorbEchoes = (): void => {
 export const runProgram = (program: Program, args: ReadonlyArray<string> = process.argv.slice(2)): void =>
   Effect.sync(absorbEchoes).pipe(
     Effect.zipRight(dispatch(program, args)),
-    Effect.provide(NodeContext.layer),
     Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
     Effect.as(0),
     Effect.catchAllCause((cause) => explain(program, cause)),

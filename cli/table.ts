@@ -1,10 +1,13 @@
-/** Text for a terminal. Whatever a cell holds, it cannot move the cursor, recolour the screen or forge a row. */
+/**
+ * Text for a terminal: tables, counts and sizes. Whatever a cell holds, it cannot move the cursor, recolour the screen
+ * or forge a row.
+ */
 import { printable } from "../text/printable.js";
 
 export { printable };
 
 /** Numbers are aligned to the right. Null is an empty cell. */
-export type Cell = string | number | null;
+type TableCell = string | number | null;
 
 const NUMERIC = /^([-+<]?[\d,]+(\.\d+)?(e[+-]?\d+)?|-|)$/;
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
@@ -14,7 +17,7 @@ const DOUBLE_WIDTH =
 const widthOf = (text: string): number => [...text.replace(ZERO_WIDTH, "").replace(DOUBLE_WIDTH, "..")].length;
 
 /** Aligned columns, without a last line break. An empty header prints the rows alone. */
-export const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<Cell>>): string => {
+export const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<TableCell>>): string => {
   const body = rows.map((row) => row.map((cell) => printable(String(cell ?? ""))));
   const head = header.length > 0 ? [header.map(printable)] : [];
   const lines = [...head, ...body];
@@ -35,3 +38,8 @@ export const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<Readonl
       .trimEnd();
   return [...head, ...rule, ...body].map(render).join("\n");
 };
+
+export const counted = (count: number, noun: string): string =>
+  `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const mebibytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MiB`;

@@ -1,7 +1,7 @@
 /** `recallgate corpus`: the generated corpus as a file of documents. */
+
 import { appendFile, mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import * as Options from "@effect/cli/Options";
 import { Effect } from "effect";
 import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
 import { offeredScales } from "../../schemas/evaluation/measurement.js";
@@ -11,6 +11,7 @@ import { fileError } from "../../text/lines.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
+import { choice, Flag, integer, text } from "../parameters.js";
 import { terminalProgress } from "../progress.js";
 import { table } from "../table.js";
 
@@ -24,20 +25,18 @@ const prepare = (path: string): Effect.Effect<void, InputError> =>
     catch: (cause) => fileError(path, cause),
   });
 
-export const command: CliCommand = defineCommand({
+export const corpusCommand: CliCommand = defineCommand({
   summary: "Write a generated corpus as document JSON Lines",
   examples: ["recallgate corpus --scale 100k --seed 7 --output corpus.jsonl"],
   config: {
-    scale: Options.choice("scale", offeredScales()).pipe(Options.withDescription("The size, in windows")),
-    seed: Options.integer("seed").pipe(
-      Options.withPseudoName("N"),
-      Options.withDescription(`The same seed gives the same bytes (default: ${DEFAULT_SEED})`),
-      Options.withDefault(DEFAULT_SEED),
+    scale: Flag.required("scale", choice(offeredScales()), "The size, in windows"),
+    seed: Flag.withDefault(
+      "seed",
+      integer("N"),
+      `The same seed gives the same bytes (default: ${DEFAULT_SEED})`,
+      DEFAULT_SEED,
     ),
-    output: Options.text("output").pipe(
-      Options.withPseudoName("FILE"),
-      Options.withDescription("The file to write or replace"),
-    ),
+    output: Flag.required("output", text("FILE"), "The file to write or replace"),
     json: jsonOption,
   },
   handler: ({ json, output, ...recipe }) =>

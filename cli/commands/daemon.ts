@@ -1,23 +1,22 @@
-/** `recallgate daemon`: the store's daemon in the foreground, as a service manager wants it. */
-import * as Options from "@effect/cli/Options";
+/**
+ * `recallgate daemon` and `stop`, and the help of `hook`, for which the executable goes straight to cli/hook/run.ts.
+ */
 import { Effect } from "effect";
+import { stopDaemon } from "../../archive/daemon/client.js";
 import { DAEMON_MIB, keepLean } from "../../archive/daemon/memory.js";
 import { loadNative } from "../../archive/store/native-module.js";
 import { type CliCommand, defineCommand } from "../command.js";
-import { jsonOption } from "../options.js";
-import { note, printJson } from "../output.js";
-import { storeOption } from "../store-options.js";
+import { DEADLINE_MS, runHook } from "../hook/run.js";
+import { jsonOption, limitOptions, projectOption, storeOption } from "../options.js";
+import { note, print, printJson } from "../output.js";
+import { decimal, Flag, text } from "../parameters.js";
 import { printable } from "../table.js";
 
-export const command: CliCommand = defineCommand({
+export const daemonCommand: CliCommand = defineCommand({
   summary: "Run the archive's daemon in the foreground",
   examples: ["recallgate daemon --store /srv/history"],
   config: {
-    idle: Options.float("idle-seconds").pipe(
-      Options.withPseudoName("N"),
-      Options.withDescription("End after this long without a call (default: never)"),
-      Options.withDefault(0),
-    ),
+    idle: Flag.withDefault("idle-seconds", decimal("N"), "End after this long without a call (default: never)", 0),
     store: storeOption,
     json: jsonOption,
   },
@@ -34,4 +33,28 @@ export const command: CliCommand = defineCommand({
       );
       yield* note(`Ended, because ${reason}.`);
     }),
+});
+
+export const stopCommand: CliCommand = defineCommand({
+  summary: "Stop the archive's daemon, if one runs",
+  examples: ["recallgate stop"],
+  config: { store: storeOption, json: jsonOption },
+  handler: ({ store, json }) =>
+    Effect.flatMap(stopDaemon(store), (pid) =>
+      json
+        ? printJson({ stopped: pid !== undefined, pid: pid ?? null })
+        : print(pid === undefined ? "No daemon was running." : `Stopped the daemon, pid ${pid}.`),
+    ),
+});
+
+export const hookCommand: CliCommand = defineCommand({
+  summary: "Answer Claude Code's UserPromptSubmit event, on stdin, with a hint or nothing",
+  examples: ["recallgate hook --conversation-days 90 < event.json"],
+  config: {
+    project: projectOption,
+    limits: limitOptions,
+    deadline: Flag.optional("deadline-ms", text("N"), `Give up, silently, after this long (default: ${DEADLINE_MS})`),
+    store: storeOption,
+  },
+  handler: () => Effect.promise(() => runHook(process.argv.slice(3))),
 });

@@ -1,22 +1,20 @@
 /** `recallgate held-out`: the exposure ledger. */
-import * as Args from "@effect/cli/Args";
-import * as Options from "@effect/cli/Options";
+
 import { Effect, Struct } from "effect";
 import { SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
 import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
-import { type CliCommand, defineCommand } from "../command.js";
-import { commandGroup } from "../command-group.js";
+import { type CliCommand, commandGroup, defineCommand, NegativeResult } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
-import { optionalText } from "../store-options.js";
+import { Argument, choice, Flag, integer, text } from "../parameters.js";
 import { printable, table } from "../table.js";
 
 const makers = Effect.promise(() => import("../../stages/held-out/new-set.js"));
 
 const misuse = (reason: string): InputError => new InputError({ reason });
 
-const show = (json: boolean, added?: ReadonlyArray<StoredSet>): Effect.Effect<void, Error> =>
+const show = (json: boolean, added?: ReadonlyArray<StoredSet>): Effect.Effect<void, ReportedError> =>
   Effect.gen(function* () {
     const [entries, { reservesLeft }] = [yield* readLedger, yield* makers];
     const sets = entries.map((entry) => ({
@@ -53,15 +51,12 @@ const create = defineCommand({
     "recallgate held-out new --suite lexical-history --seed 7",
   ],
   config: {
-    named: Options.choice("suite", SetSuite.literals).pipe(
-      Options.withDescription("Default: every suite. hints includes mixed-evidence"),
-      Options.repeated,
-    ),
-    from: optionalText("from", "FILE", "Mined or supplied cases, or hint wordings, in place of the reserve"),
-    seed: Options.integer("seed").pipe(
-      Options.withPseudoName("N"),
-      Options.withDescription("The frozen wordings under another seed. Such a set is reseeded, never held-out"),
-      Options.withDefault(undefined),
+    named: Flag.repeated("suite", choice(SetSuite.literals), "Default: every suite. hints includes mixed-evidence"),
+    from: Flag.optional("from", text("FILE"), "Mined or supplied cases, or hint wordings, in place of the reserve"),
+    seed: Flag.optional(
+      "seed",
+      integer("N"),
+      "The frozen wordings under another seed. Such a set is reseeded, never held-out",
     ),
     json: jsonOption,
   },
@@ -86,7 +81,10 @@ const create = defineCommand({
       // One suite that has used its reserves must not keep the others from theirs.
       const added = yield* Effect.mapError(
         Effect.validateAll(work, (one) => one),
-        (errors) => (errors.length === 1 ? errors[0] : new Error(errors.map(({ message }) => message).join("\n"))),
+        (errors) =>
+          errors.length === 1
+            ? errors[0]
+            : new NegativeResult({ message: errors.map(({ message }) => message).join("\n") }),
       );
       yield* show(json, added);
     }),
@@ -103,7 +101,7 @@ const inspect = defineCommand({
   summary: "Turn sets into regression cases for good, and give their files",
   examples: ["recallgate held-out inspect hints/reserve-3"],
   config: {
-    ids: Args.text({ name: "SET" }).pipe(Args.withDescription("As list names it"), Args.atLeast(1)),
+    ids: Argument.atLeastOne(text("SET"), "As list names it"),
     json: jsonOption,
   },
   handler: ({ ids, json }) =>
@@ -126,7 +124,7 @@ const inspect = defineCommand({
     }),
 });
 
-export const command: CliCommand = commandGroup(
+export const heldOutCommand: CliCommand = commandGroup(
   "Keep held-out cases, and the ledger of their exposure",
   "ACTION",
   "what to do",

@@ -1,5 +1,5 @@
 /** `recallgate import`: files into the archive. */
-import * as Args from "@effect/cli/Args";
+
 import { Effect } from "effect";
 import { connectCalls } from "../../api/archive.js";
 import { listFiles } from "../../api/import/files.js";
@@ -8,28 +8,28 @@ import { presentFolders, usualFolders } from "../../archive/transcripts/folders.
 import { InputError } from "../../schemas/input-error.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { importSummary } from "../import-summary.js";
-import { jsonOption } from "../options.js";
+import { jsonOption, projectOrCurrent, storeOption } from "../options.js";
 import { note, print, printJson } from "../output.js";
+import { Argument, Flag, text } from "../parameters.js";
 import { terminalProgress } from "../progress.js";
-import { optionalText, projectOrCurrent, storeOption, switchOption } from "../store-options.js";
 import { printable } from "../table.js";
 
 const SHOWN_SKIPS = 20;
 
-export const command: CliCommand = defineCommand({
+export const importCommand: CliCommand = defineCommand({
   summary: "Store Claude Code, Codex and Pi transcripts, or documents from JSON Lines files",
   examples: ["recallgate import", "recallgate import ~/backup/claude/projects history.jsonl"],
   config: {
-    paths: Args.text({ name: "PATH" }).pipe(
-      Args.withDescription("A file, or a folder to search for .jsonl files (default: the agents' usual folders)"),
-      Args.repeated,
+    paths: Argument.repeated(
+      text("PATH"),
+      "A file, or a folder to search for .jsonl files (default: the agents' usual folders)",
     ),
-    project: optionalText(
+    project: Flag.optional(
       "project",
-      "NAME",
+      text("NAME"),
       "The project of documents that name none (default: the current repository)",
     ),
-    keepSecrets: switchOption("no-redact", "Store the secrets in transcripts too"),
+    keepSecrets: Flag.switch("no-redact", "Store the secrets in transcripts too"),
     store: storeOption,
     json: jsonOption,
   },

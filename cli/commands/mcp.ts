@@ -1,4 +1,5 @@
 /** `recallgate mcp`: the archive as tools for an agent. */
+
 import { randomUUID } from "node:crypto";
 import { Effect } from "effect";
 import { archiveOver, connectCalls } from "../../api/archive.js";
@@ -9,16 +10,21 @@ import { Redactor } from "../../archive/redaction.js";
 import { usualFolders } from "../../archive/transcripts/folders.js";
 import { fileError } from "../../text/lines.js";
 import { type CliCommand, defineCommand } from "../command.js";
-import { projectOption, projectOrCurrent, repeatedText, storeOption, switchOption } from "../store-options.js";
+import { projectOption, projectOrCurrent, storeOption } from "../options.js";
+import { Flag, text } from "../parameters.js";
 
-export const command: CliCommand = defineCommand({
+export const mcpCommand: CliCommand = defineCommand({
   summary: "Serve the archive to an agent over MCP, on stdin and stdout",
   examples: ["claude mcp add --scope user recallgate -- recallgate mcp"],
   config: {
     project: projectOption,
-    paths: repeatedText("transcripts", "PATH", "Follow this file or folder, instead of the agents' usual folders"),
-    noImport: switchOption("no-import", "Do not import new transcript lines"),
-    keepSecrets: switchOption("no-redact", "Store the secrets in transcripts and notes too"),
+    paths: Flag.repeated(
+      "transcripts",
+      text("PATH"),
+      "Follow this file or folder, instead of the agents' usual folders",
+    ),
+    noImport: Flag.switch("no-import", "Do not import new transcript lines"),
+    keepSecrets: Flag.switch("no-redact", "Store the secrets in transcripts and notes too"),
     store: storeOption,
   },
   handler: ({ paths, noImport, keepSecrets, store, ...flags }) =>

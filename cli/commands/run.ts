@@ -1,12 +1,12 @@
-/** `recallgate run`: a pipeline, from corpus to gate report. */
-import * as Args from "@effect/cli/Args";
-import * as Options from "@effect/cli/Options";
+/** The commands that run a pipeline: `run`, `eval` and `bench`. */
 import { Effect } from "effect";
+import { backendNames } from "../../pipelines/plan/backends.js";
+import { recordHost } from "../../stages/bench/host.js";
 import { runAndAttest } from "../attest.js";
-import { clusterOption } from "../cluster-option.js";
 import { type CliCommand, defineCommand } from "../command.js";
-import { jsonOption, outOption } from "../options.js";
-import { note } from "../output.js";
+import { clusterOption, jsonOption, outOption, pipelineName } from "../options.js";
+import { note, print, printJson } from "../output.js";
+import { Argument, Flag, text } from "../parameters.js";
 import {
   allowPartialOption,
   backendOption,
@@ -16,13 +16,15 @@ import {
   reposOption,
   runAndEnforce,
   runIdOption,
+  runWithProgress,
   scalesOption,
+  summaryOf,
   thresholdsOption,
   timeoutOption,
 } from "../pipeline.js";
-import { pipelineArgument } from "../pipeline-argument.js";
+import { printable } from "../table.js";
 
-export const command: CliCommand = defineCommand({
+export const runCommand: CliCommand = defineCommand({
   summary: "Run a pipeline and decide its gates",
   examples: [
     "recallgate run quick --allow-partial",
@@ -30,23 +32,19 @@ export const command: CliCommand = defineCommand({
     "recallgate run release --evidence-dir ~/evidence/1.4.0",
   ],
   config: {
-    pipeline: pipelineArgument.pipe(Args.withDescription("quick runs at 10k windows, the others at every scale")),
+    pipeline: Argument.required(pipelineName, "quick runs at 10k windows, the others at every scale"),
     scales: scalesOption,
-    datasets: Options.text("dataset").pipe(
-      Options.withPseudoName("PATH"),
-      Options.withDescription("Also evaluate this data set, in any form that eval takes"),
-      Options.repeated,
-    ),
+    datasets: Flag.repeated("dataset", text("PATH"), "Also evaluate this data set, in any form that eval takes"),
     backends: backendOption,
     repos: reposOption,
     timeout: timeoutOption,
     config: configOption,
     only: onlyOption,
     thresholds: thresholdsOption,
-    evidenceDir: Options.text("evidence-dir").pipe(
-      Options.withPseudoName("DIR"),
-      Options.withDescription("For release: run the held-out cases too, and keep the evidence in this new folder"),
-      Options.withDefault(undefined),
+    evidenceDir: Flag.optional(
+      "evidence-dir",
+      text("DIR"),
+      "For release: run the held-out cases too, and keep the evidence in this new folder",
     ),
     allowPartial: allowPartialOption,
     runId: runIdOption,
@@ -60,4 +58,76 @@ export const command: CliCommand = defineCommand({
     const warning = "without --evidence-dir this is a rehearsal: it runs no held-out case and attests nothing";
     return Effect.zipRight(request.pipeline === "release" ? note(warning) : Effect.void, runAndEnforce(request));
   },
+});
+
+export const evalCommand: CliCommand = defineCommand({
+  summary: "Measure retrieval on one data set",
+  examples: [
+    "recallgate eval --dataset locomo10.json --backend archive",
+    'recallgate eval --dataset locomo10.json --backend "cmd:python3 backend.py"',
+  ],
+  config: {
+    dataset: Flag.required(
+      "dataset",
+      text("PATH"),
+      "A suite, a LoCoMo or LongMemEval file, a BEIR folder, repository tasks, or a configured name",
+    ),
+    backends: backendOption,
+    timeout: timeoutOption,
+    repos: reposOption,
+    config: configOption,
+    runId: runIdOption,
+    keepText: keepTextOption,
+    cluster: clusterOption,
+    out: outOption,
+    json: jsonOption,
+  },
+  handler: ({ json, dataset, ...request }) =>
+    Effect.gen(function* () {
+      const outcome = yield* runWithProgress({ ...request, pipeline: "eval", datasets: [dataset] });
+      if (!json) return yield* print(summaryOf(outcome));
+      const { runId, results, suites } = outcome.report;
+      // A script finds a backend under what it typed. The run's files keep no command line.
+      const typed = new Map(Array.from(backendNames(request.backends), ([given, name]) => [name, given]));
+      const backends = Object.fromEntries(
+        results.map(({ backend, cases, errors, metrics }) => [
+          typed.get(backend) ?? backend,
+          { cases, errors, metrics },
+        ]),
+      );
+      yield* printJson({ runId, backends, dataset: suites[0] });
+    }),
+});
+
+export const benchCommand: CliCommand = defineCommand({
+  summary: "Measure the archive's speed, memory and disk against SQLite, at 10k windows unless told otherwise",
+  examples: [
+    "recallgate bench --allow-partial",
+    "recallgate bench --scale 100k --scale 1m",
+    "recallgate bench --record-host",
+  ],
+  config: {
+    scales: scalesOption,
+    only: onlyOption,
+    thresholds: thresholdsOption,
+    config: configOption,
+    allowPartial: allowPartialOption,
+    recording: Flag.switch(
+      "record-host",
+      "Require the absolute times on this machine from now on; runs only with --scale",
+    ),
+    runId: runIdOption,
+    cluster: clusterOption,
+    out: outOption,
+    json: jsonOption,
+  },
+  handler: ({ recording, ...request }) =>
+    Effect.gen(function* () {
+      if (recording) {
+        const record = yield* recordHost;
+        yield* note(printable(`This machine is the benchmark host until ${record} is deleted.`));
+        if (request.scales.length === 0) return yield* request.json ? printJson({ record }) : Effect.void;
+      }
+      yield* runAndEnforce({ ...request, pipeline: "bench", keepText: false });
+    }),
 });

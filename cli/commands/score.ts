@@ -1,6 +1,5 @@
 /** `recallgate score`: the metrics of a TREC run, equal to trec_eval's. */
-import * as Args from "@effect/cli/Args";
-import * as Options from "@effect/cli/Options";
+
 import { Effect } from "effect";
 import { ENGINES, scoreCases } from "../../analysis/score-cases.js";
 import { readQrels, readRun, trecCases } from "../../datasets/trec.js";
@@ -9,6 +8,7 @@ import { type Metrics, MetricTotals } from "../../scoring/metrics.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
 import { note, print, printJson } from "../output.js";
+import { Argument, choice, Flag, integer, text } from "../parameters.js";
 import { table } from "../table.js";
 
 /** As C prints it: a value exactly halfway, which is an odd number of 32nds, goes to the even digit. */
@@ -18,24 +18,25 @@ const fourDecimals = (value: number): string =>
 const rowsOf = ([query, metrics]: readonly [string, Metrics]): Array<Array<string>> =>
   Object.entries(metrics).map(([metric, value]) => [metric, query, fourDecimals(value)]);
 
-export const command: CliCommand = defineCommand({
+export const scoreCommand: CliCommand = defineCommand({
   summary: "Score a TREC run against its judgements, as trec_eval does",
   examples: ["recallgate score qrels.txt run.txt", "recallgate score qrels.txt run.txt --per-query --complete --json"],
   config: {
-    qrels: Args.text({ name: "qrels" }).pipe(Args.withDescription("Judgements: query, iteration, document, relevance")),
-    run: Args.text({ name: "run" }).pipe(Args.withDescription("Results: query, iteration, document, rank, score, tag")),
-    perQuery: Options.boolean("per-query").pipe(Options.withDescription("Also give the metrics of each query")),
-    complete: Options.boolean("complete").pipe(
-      Options.withDescription("Count a judged query that the run lacks as zero, instead of leaving it out"),
+    qrels: Argument.required(text("QRELS"), "Judgements: query, iteration, document, relevance"),
+    run: Argument.required(text("RUN"), "Results: query, iteration, document, rank, score, tag"),
+    perQuery: Flag.switch("per-query", "Also give the metrics of each query"),
+    complete: Flag.switch("complete", "Count a judged query that the run lacks as zero, instead of leaving it out"),
+    minRelevance: Flag.withDefault(
+      "min-relevance",
+      integer("N"),
+      "The lowest grade that is relevant; nDCG ignores it (default: 1)",
+      1,
     ),
-    minRelevance: Options.integer("min-relevance").pipe(
-      Options.withPseudoName("N"),
-      Options.withDescription("The lowest grade that is relevant; nDCG ignores it (default: 1)"),
-      Options.withDefault(1),
-    ),
-    engine: Options.choice("engine", ENGINES).pipe(
-      Options.withDescription("Which implementation computes the metrics (default: typescript)"),
-      Options.withDefault(ENGINES[0]),
+    engine: Flag.withDefault(
+      "engine",
+      choice(ENGINES),
+      "Which implementation computes the metrics (default: typescript)",
+      ENGINES[0],
     ),
     json: jsonOption,
   },

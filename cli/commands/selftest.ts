@@ -9,14 +9,14 @@ import { RunId } from "../../schemas/evaluation/plan.js";
 import { selectGates } from "../../scoring/gates/catalogue.js";
 import { describeEnvironment } from "../../stages/environment.js";
 import { selftest } from "../../stages/selftest/stage.js";
-import { type CliCommand, defineCommand } from "../command.js";
+import { type CliCommand, defineCommand, NegativeResult } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
 import { onlyOption } from "../pipeline.js";
 import { terminalProgress } from "../progress.js";
 import { printable, table } from "../table.js";
 
-export const command: CliCommand = defineCommand({
+export const selftestCommand: CliCommand = defineCommand({
   summary: "Prove that each gate can fail, by planting a fault that must turn it red",
   examples: ["recallgate selftest", "recallgate selftest --only hints. --json"],
   config: { only: onlyOption, json: jsonOption },
@@ -33,7 +33,9 @@ export const command: CliCommand = defineCommand({
       const lines = selftestLines(result).map(printable).join("\n");
       yield* json ? printJson(result) : print(`${table(FAULT_HEADER, faultRows(result))}\n\n${lines}`);
       if (result.status === "fail") {
-        yield* Effect.fail(new Error(`not shown to be able to fail: ${unprovenGates(result).join(", ")}`));
+        yield* Effect.fail(
+          new NegativeResult({ message: `not shown to be able to fail: ${unprovenGates(result).join(", ")}` }),
+        );
       }
     }),
 });

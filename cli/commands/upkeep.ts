@@ -1,16 +1,15 @@
 /** `recallgate verify`, `repair`, `backup` and `restore`: the commands that work on a store's files. */
-import * as Args from "@effect/cli/Args";
-import * as Options from "@effect/cli/Options";
+
 import { Effect } from "effect";
 import { backupStore, repairStore, restoreStore, verifyStore } from "../../api/upkeep.js";
 import { keepLean } from "../../archive/daemon/memory.js";
 import { type DamageFinding, damageError, type LostDocument } from "../../schemas/archive/upkeep.js";
-import { counted, mebibytes } from "../amounts.js";
-import { type CliCommand, defineCommand } from "../command.js";
-import { jsonOption } from "../options.js";
+import type { FileError } from "../../text/files.js";
+import { type CliCommand, defineCommand, NegativeResult } from "../command.js";
+import { jsonOption, storeOption } from "../options.js";
 import { print, printJson } from "../output.js";
-import { storeOption } from "../store-options.js";
-import { printable } from "../table.js";
+import { Argument, type CliParameter, Flag, text } from "../parameters.js";
+import { counted, mebibytes, printable } from "../table.js";
 
 /** Each of them streams the whole store. */
 const LEAN_MIB = 120;
@@ -18,14 +17,15 @@ const lean = Effect.sync(() => keepLean(LEAN_MIB));
 
 const shared = { store: storeOption, json: jsonOption };
 
-const printLines = (lines: ReadonlyArray<string>): Effect.Effect<void, Error> => print(lines.map(printable).join("\n"));
+const printLines = (lines: ReadonlyArray<string>): Effect.Effect<void, FileError> =>
+  print(lines.map(printable).join("\n"));
 
 const versions = (count: number): string => counted(count, "document version");
 
 const describe = ({ file, cause, derived }: DamageFinding): string =>
   `${file} ${cause}${derived ? " (it holds only the index)" : ""}`;
 
-export const verify: CliCommand = defineCommand({
+export const verifyCommand: CliCommand = defineCommand({
   summary: "Read the whole archive and check it for damage",
   examples: ["recallgate verify", "recallgate verify --store /mnt/backups/history"],
   config: shared,
@@ -38,7 +38,9 @@ export const verify: CliCommand = defineCommand({
       if (sound) return;
       yield* Effect.fail(
         damageError(store, findings) ??
-          new Error("the index is damaged, and no document is; recallgate reindex builds it again"),
+          new NegativeResult({
+            message: "the index is damaged, and no document is; recallgate reindex builds it again",
+          }),
       );
     }),
 });
@@ -60,14 +62,11 @@ const lostLines = (lost: ReadonlyArray<LostDocument>): ReadonlyArray<string> => 
   });
 };
 
-export const repair: CliCommand = defineCommand({
+export const repairCommand: CliCommand = defineCommand({
   summary: "Save every readable document of a damaged archive into a new store",
   examples: ["recallgate repair --to saved"],
   config: {
-    to: Options.text("to").pipe(
-      Options.withPseudoName("DIR"),
-      Options.withDescription("A new or empty folder for the new store"),
-    ),
+    to: Flag.required("to", text("DIR"), "A new or empty folder for the new store"),
     ...shared,
   },
   handler: ({ to, store, json }) =>
@@ -84,10 +83,9 @@ export const repair: CliCommand = defineCommand({
     }),
 });
 
-const folderArgument = (description: string): Args.Args<string> =>
-  Args.text({ name: "DIR" }).pipe(Args.withDescription(description));
+const folderArgument = (description: string): CliParameter<string> => Argument.required(text("DIR"), description);
 
-export const backup: CliCommand = defineCommand({
+export const backupCommand: CliCommand = defineCommand({
   summary: "Make a verified copy of the archive, also while it is in use",
   examples: ["recallgate backup /mnt/backups/history"],
   config: { to: folderArgument("A new or empty folder for the copy"), ...shared },
@@ -101,7 +99,7 @@ export const backup: CliCommand = defineCommand({
     ),
 });
 
-export const restore: CliCommand = defineCommand({
+export const restoreCommand: CliCommand = defineCommand({
   summary: "Put a backup in the archive's place, and set aside what was there",
   examples: ["recallgate restore /mnt/backups/history"],
   config: { from: folderArgument("A backup, or any other store"), ...shared },

@@ -30,9 +30,9 @@ runProgram(
     summary: "Moves a legacy SQLite archive into a recallgate store, and proves the copy byte for byte.",
     describe,
     commands: {
-      start: () => import("./start.js"),
-      verify: () => import("./verify.js"),
-      status: () => import("./status.js"),
+      start: async () => (await import("./commands.js")).startCommand,
+      verify: async () => (await import("./commands.js")).verifyCommand,
+      status: async () => (await import("./commands.js")).statusCommand,
     },
   },
   process.argv.length > 2 ? process.argv.slice(2) : ["--help"],

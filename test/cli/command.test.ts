@@ -1,28 +1,24 @@
-import * as Args from "@effect/cli/Args";
-import * as Options from "@effect/cli/Options";
-import * as NodeContext from "@effect/platform-node/NodeContext";
 import { Effect, FastCheck } from "effect";
 import { describe, expect, it } from "vitest";
 import { defineCommand } from "../../cli/command.js";
 import { jsonOption, outOption } from "../../cli/options.js";
+import { Argument, Flag, integer, text } from "../../cli/parameters.js";
 import { InputError } from "../../schemas/input-error.js";
 
 const config = {
-  query: Args.text({ name: "query" }),
+  query: Argument.required(text("QUERY"), ""),
   json: jsonOption,
   out: outOption,
-  tag: Options.text("tag").pipe(Options.repeated),
-  tap: Options.text("tap").pipe(Options.repeated),
-  limit: Options.integer("limit").pipe(Options.withAlias("n"), Options.withDefault(10)),
+  tag: Flag.repeated("tag", text("TAG"), ""),
+  tap: Flag.repeated("tap", text("TAP"), ""),
+  limit: Flag.withDefault("limit", integer("N"), "", 10),
 };
 
 const parse = async (args: string[]) => {
   let seen: unknown;
   const handler = (values) => Effect.sync(() => (seen = values));
   const command = defineCommand({ summary: "Finds", examples: ["find x"], config, handler });
-  const outcome = await command
-    .run("find", args)
-    .pipe(Effect.either, Effect.provide(NodeContext.layer), Effect.runPromise);
+  const outcome = await command.run("find", args).pipe(Effect.either, Effect.runPromise);
   return outcome._tag === "Left" ? outcome.left : seen;
 };
 
@@ -30,7 +26,7 @@ describe("a command line", () => {
   it("gives the same values wherever the flags stand and however they are spelled", async () => {
     const value = FastCheck.oneof(
       FastCheck.constantFrom("no", "1", "true", "a=b", "x y", "a\nb", "-x", "-abc", "--help", "--a=b"),
-      FastCheck.string({ minLength: 1 }).filter((text) => text === text.trim() && !["--", "-n"].includes(text)),
+      FastCheck.string({ minLength: 1 }).filter((text) => text === text.trim() && text !== "--"),
     );
     const order = FastCheck.shuffledSubarray([0, 1, 2, 3, 4, 5], { minLength: 6 });
     await FastCheck.assert(
@@ -59,8 +55,8 @@ describe("a command line", () => {
     );
   });
 
-  it("takes a short flag and a negative number", async () => {
-    expect(await parse(["x", "-n", "-3"])).toMatchObject({ limit: -3, json: false, out: "out" });
+  it("takes a negative number", async () => {
+    expect(await parse(["x", "--limit", "-3"])).toMatchObject({ limit: -3, json: false, out: "out" });
   });
 
   it.each([
@@ -73,7 +69,7 @@ describe("a command line", () => {
     [["x", "--out", "a", "--out", "b"], "--out is given more than once"],
     [["x", "--limit", "many"], "many"],
     [["x", "y"], 'unexpected argument "y"'],
-    [[], "query"],
+    [[], "QUERY is missing"],
   ])("refuses %j", async (args, message) => {
     const error = await parse(args);
     expect(error).toBeInstanceOf(InputError);
