@@ -57,7 +57,7 @@ export const searchCommand: CliCommand = defineCommand({
     store: storeOption,
     json: jsonOption,
   },
-  handler: ({ words, relation, session, kinds, before = null, limit, explain, store, json, ...flags }) =>
+  handler: ({ words, relation, session, kinds, before = null, limit = null, explain, store, json, ...flags }) =>
     Effect.gen(function* () {
       const query = words.join(" ");
       const isRelation = relation !== undefined && session !== undefined && words.length === 0;
@@ -79,7 +79,7 @@ export const searchCommand: CliCommand = defineCommand({
     }),
 });
 
-const whyNot = ({ status, provenance }: Recalled): NegativeResult => {
+const whyNot = ({ status, provenance }: Recalled): InputError | NegativeResult => {
   if (status === "invalid")
     return new InputError({ reason: "this is no locator of this store; copy it whole from a search hit" });
   if (provenance === null) return new NegativeResult({ message: "the document has been forgotten" });

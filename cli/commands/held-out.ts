@@ -4,7 +4,7 @@ import { Effect, Struct } from "effect";
 import { SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
 import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
-import { type CliCommand, commandGroup, defineCommand, NegativeResult } from "../command.js";
+import { type CliCommand, commandGroup, defineCommand, NegativeResult, type ReportedError } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
 import { Argument, choice, Flag, integer, text } from "../parameters.js";
