@@ -37,6 +37,24 @@ module.exports = {
       to: { path: "^archive/(migration|index|search|hints)/" },
     },
     {
+      name: "hints-use-only-the-public-search",
+      severity: "error",
+      from: { path: "^archive/hints/" },
+      to: { path: "^archive/(index|search)/", pathNot: "^archive/search/search\\.ts$" },
+    },
+    {
+      name: "only-frozen-hints-touch-the-store",
+      severity: "error",
+      from: { path: "^archive/hints/", pathNot: "^archive/hints/frozen\\.ts$" },
+      to: { path: "^archive/(store|retention)/" },
+    },
+    {
+      name: "hints-over-search-over-index",
+      severity: "error",
+      from: { path: "^archive/(index|search)/" },
+      to: { path: "^archive/(hints|search)/", pathNot: "^archive/$1/" },
+    },
+    {
       name: "products-know-no-suite",
       severity: "error",
       from: { path: "^(archive|compiler|text)/" },

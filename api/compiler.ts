@@ -12,7 +12,7 @@ import type { ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
 import { MemoryDetails, type StoredMemory } from "../schemas/compiler/memory.js";
 import { type Document, MEMORY_KIND } from "../schemas/document.js";
-import { cutBefore } from "../text/cuts.js";
+import { cutBefore } from "../text/windows.js";
 import { type Archive, type ConnectOptions, connectArchive } from "./archive.js";
 import { defaultStore } from "./settings.js";
 

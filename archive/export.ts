@@ -3,7 +3,7 @@ import { Clock, Effect } from "effect";
 import type { StoreError } from "../schemas/archive/errors.js";
 import type { ExportCursor, Reply, RequestOf, ResultOf } from "../schemas/archive/protocol.js";
 import { Catalog } from "./index/catalog.js";
-import { KIND, labelOf } from "./index/columns.js";
+import { KIND, labelOf } from "./index/segment.js";
 import { termId } from "./index/term-ids.js";
 import type { Parts } from "./parts.js";
 import type { Sequence } from "./store/keys.js";

@@ -11,7 +11,7 @@ import { inputDecoder } from "../schemas/input-error.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { adoptOldTombstones } from "./retention/old-tombstones.js";
-import { toLocator } from "./search/locator.js";
+import { toLocator } from "./search/recall.js";
 import { CommitPlan, type Prepared, prepare } from "./store/commit-plan.js";
 import { tracesOf } from "./store/head.js";
 import { Identity } from "./store/identity.js";

@@ -2,8 +2,53 @@
  * What a message does in a conversation, from its role and its English wording. A message either is a question or is
  * not: there are no degrees, so among questions the latest always wins.
  */
-import type { Relation } from "../schemas/document.js";
-import { oneOf, VERB, VERB_OR_NOUN } from "./work-verbs.js";
+import type { Annotation, Relation } from "../schemas/document.js";
+
+/** A pattern that matches any item of a list with commas. */
+const oneOf = (words: string): string =>
+  `(?:${words
+    .trim()
+    .split(/\s*,\s*/)
+    .join("|")})`;
+
+/** The verbs with which people order work on software. */
+const VERB = oneOf(`
+  abort, accept, add, adjust, align, allocate, allow, analy[sz]e, annotate, announce, append, apply, approve, archive,
+  ask, assert, assign, attach, audit, avoid, await, back up, backfill, backport, begin, benchmark, bisect, boost, bring,
+  build, bump, cache, calculate, call, cancel, capture, carry, catch, change, check, cherry-pick, chop, clamp, clarify,
+  clean, clear, clone, close, collapse, collect, combine, comment, commit, compare, compile, compress, compute,
+  configure, confirm, connect, consider, consolidate, continue, convert, copy, count, cover, create, crop, cross-check,
+  cut, debounce, debug, declare, decode, decouple, dedupe, deduplicate, defer, define, delete, deploy, deprecate,
+  describe, design, detect, diagnose, dig, disable, discard, disconnect, display, document, double-check, downgrade,
+  download, draft, drain, draw, drop, dump, edit, embed, emit, enable, encode, encrypt, enforce, ensure, escape,
+  estimate, evaluate, evict, exclude, execute, expand, expire, explain, explore, export, expose, extend, extract,
+  fall back, feed, fetch, figure, fill, filter, find, finish, fix, flatten, flip, flush, fold, follow, force, format,
+  freeze, gather, generate, get, give, go, grab, grep, guard, halve, handle, harden, help, hide, highlight, hoist, hold,
+  hook, identify, ignore, implement, import, improve, include, increase, indent, inject, inline, insert, inspect,
+  install, instrument, integrate, introduce, invalidate, invert, investigate, invoke, isolate, join, jot, keep, kick,
+  kill, launch, leave, lift, limit, lint, list, load, log, look, loosen, lower, make, mark, mask, measure, memoi[sz]e,
+  mention, merge, migrate, minify, mirror, mock, modify, monitor, mount, move, mute, narrow, normali[sz]e, notify, omit,
+  open, optimi[sz]e, outline, override, overwrite, pad, paginate, parse, paste, patch, pause, persist, pick up, pin,
+  ping, plan, polish, poll, populate, port, prefer, preload, prepare, prevent, print, proceed, profile, promote,
+  propose, protect, provide, prune, publish, pull, purge, push, put, quote, raise, rank, re-?run, read, rebase, reboot,
+  rebuild, redact, redeploy, redirect, redo, reduce, refactor, reformat, refresh, regenerate, register, reinstall,
+  reject, relax, release, reload, remember to, remind, remove, rename, render, reopen, reorder, repair, repeat,
+  rephrase, replace, replay, reply, report, reproduce, require, reset, resize, resolve, restart, restore, restrict,
+  restructure, resume, rethrow, retry, return, reuse, reverse, revert, review, revisit, revoke, reword, rework, rewrite,
+  rip, roll, rotate, run, saniti[sz]e, save, scaffold, scan, scrap, scrub, search, select, send, separate, seriali[sz]e,
+  set, ship, shorten, show, shrink, shut, silence, simplify, simulate, sketch, skip, snap, sort, speed, spell, spin,
+  split, squash, start, stash, stop, strip, stub, submit, subscribe, suggest, summari[sz]e, suppress, swap, sweep,
+  switch, sync, tag, take, teach, tear, tell, test, throttle, throw, tidy, tighten, toggle, trace, translate, treat,
+  trim, truncate, try, tune, turn, tweak, unblock, uncomment, undo, unify, uninstall, unpin, unwrap, update, upgrade,
+  upload, use, validate, verify, wait (?:for|until), walk, warn, watch, whip, widen, wipe, wire,
+  work (?:out|on|through), wrap, write, zip`);
+
+/** These open a statement as often as an order, so they count only before an object that is plainly one. */
+const VERB_OR_NOUN = oneOf(`
+  answer, back, batch, block, break, bundle, cap, correct, default, diff, double, fail, file, flag, fork, forward, gate,
+  group, hand, hash, index, label, link, lock, map, match, name, order, pass, place, point, post, prefix, query, queue,
+  record, request, round, route, sample, scale, schedule, seed, share, shift, sign, slow, stage, stem, store, stream, surface,
+  time, track, trigger, vendor, warm`);
 
 /** Stands in for code, an address, a path or an identifier, each of which is a noun. */
 const NAME = "_name_";
@@ -197,4 +242,40 @@ export const relationsOf = (role: string | undefined, text: string): ReadonlyArr
   const tests = testsFor(role?.toLowerCase());
   const sentences = tests.length > 0 ? sentencesOf(text) : [];
   return tests.flatMap(([relation, holds]) => (sentences.some(holds) ? [relation] : []));
+};
+
+/** The relations of a long message show near its ends. Between them there is a pasted log, if anything. */
+const EDGE_BYTES = 4096;
+
+const edgesOf = (text: Uint8Array): string => {
+  const bytes = Buffer.from(text.buffer, text.byteOffset, text.length);
+  if (bytes.length <= 2 * EDGE_BYTES) return bytes.toString();
+  return `${bytes.toString("utf8", 0, EDGE_BYTES)} … ${bytes.toString("utf8", bytes.length - EDGE_BYTES)}`;
+};
+
+/** The relations of one message, marked or whole, in a text that starts at `offset` of its document. */
+export const relationsOfMessage = (
+  { start, end, role, relations }: Annotation,
+  text: Uint8Array,
+  offset: number,
+): ReadonlyArray<Relation> =>
+  relations ?? relationsOf(role, edgesOf(text.subarray(Math.max(0, start - offset), Math.max(0, end - offset))));
+
+/** The messages of a document: those that are marked, else the whole of it if someone said it. */
+export const messagesOf = (
+  {
+    annotations,
+    kind,
+    role,
+  }: {
+    readonly annotations?: ReadonlyArray<Annotation> | undefined;
+    readonly kind: string;
+    readonly role?: string | undefined;
+  },
+  bytes: number,
+): ReadonlyArray<Annotation> => {
+  if (annotations !== undefined && annotations.length > 0) return annotations;
+  if (kind.startsWith("decision")) return [{ start: 0, end: bytes, relations: ["decision"] }];
+  if (kind.startsWith("tool") || kind === "thinking" || (role === undefined && kind !== "message")) return [];
+  return [{ start: 0, end: bytes, ...(role !== undefined && { role }) }];
 };

@@ -1,22 +1,21 @@
 /**
  * How well the archive answers a message. Search always has a best hit; this asks how much of the message's weight the
- * excerpt that would be shown accounts for, and how far it stands above the next source.
+ * excerpt that would be shown accounts for (its coverage), and how far it stands above the next source. Of sources that
+ * answer alike, it finds the one that revises the others.
  */
-
 import type { DocumentFields } from "../../schemas/document.js";
 import { relationsOf } from "../../text/relations.js";
 import { RAW_WORD, termsOf } from "../../text/words.js";
-import { occurrencesIn } from "../search/passage.js";
-import type { WindowText } from "../search/window-texts.js";
-import { type Compound, discountFor } from "./compounds.js";
+import { occurrencesIn, type WindowText } from "../search/search.js";
 import { isEverydayTerm, isFraming } from "./everyday-words.js";
-import { excerptOf, sentencesOf } from "./excerpt.js";
-import type { Source } from "./sources.js";
-import { type Asked, isEcho, isToolOutput } from "./standing.js";
-import { type Subject, strangersIn, weightsOf } from "./subject.js";
+import { type Compound, discountFor, hasCompound } from "./names.js";
+import { isEcho, isToolOutput, type TimedHintRequest } from "./policy.js";
+import { excerptOf, sentencesOf } from "./render.js";
+import type { RetrievedWindow } from "./retrieval.js";
+import { type MessageSubject, unknownNameCount, weightsOf, withoutFraming } from "./subject.js";
 import type { Wording } from "./wording.js";
 
-export interface Evidence {
+export interface HintEvidence {
   readonly source: WindowText;
   /** What would be shown of it. */
   readonly excerpt: string;
@@ -28,7 +27,7 @@ export interface Evidence {
   readonly confidence: number;
 }
 
-/** What a default budget leaves for an excerpt. Evidence is weighed on that much, whatever the budget. */
+/** What a default budget leaves for an excerpt. HintEvidence is weighed on that much, whatever the budget. */
 const EXCERPT_TOKENS = 92;
 
 /** What a term counts for, by where it is found. In the excerpt's statements, its author or its date it counts 1. */
@@ -36,16 +35,18 @@ const CREDIT = { inOwnQuestion: 0.4, inQuestionAnswered: 0.85, inTurnBefore: 0.5
 /** What a missing term costs outside the clauses that history could answer. */
 const ASIDE = 0.2;
 /**
- * Once a source has this many terms, an everyday one counting half, a word that no source has is more likely the asker's
- * own, and costs this share.
+ * A source is close once it holds this many of the message's terms, an everyday one counting half. A word that history
+ * lacks is then probably the asker's synonym, and only this share of its weight counts as missing.
  */
 const CLOSE = { terms: 3, unknown: 0.4 };
 /** Weight that no source can cover, so that one or two chance words prove little. */
 const DOUBT = { shared: 0.15, tense: 0.2, none: 0.45 };
 /** How much the search's own order counts beside coverage. */
 const RANK_SHARE = 0.5;
+/** How much a lead over the next source adds to the confidence. */
 const MARGIN_SHARE = 0.3;
-const PER_STRANGER = 0.6;
+/** The confidence is multiplied by this for each name that the project has never used. */
+const PER_UNKNOWN_NAME = 0.6;
 /** Tool output and reasoning hold many words by chance, and seldom a conclusion. */
 const UNSPOKEN = 0.85;
 /** A reply that covers this share of what its prompt does, in its own words, is the outcome and replaces the prompt. */
@@ -77,7 +78,7 @@ const credited = (
   return credits;
 };
 
-/** What the turn before lends. */
+/** The last sentences of the turn before, each with the credit that its terms lend to the source. */
 const lentBy = (before: WindowText | undefined, fields: DocumentFields): ReadonlyArray<readonly [string, number]> => {
   if (before === undefined || isToolOutput(fields)) return [];
   const isReply =
@@ -90,7 +91,7 @@ const lentBy = (before: WindowText | undefined, fields: DocumentFields): Readonl
     ]);
 };
 
-const coverageOf = (subject: Subject, credits: ReadonlyMap<string, number>, doubt: number): number => {
+const coverageOf = (subject: MessageSubject, credits: ReadonlyMap<string, number>, doubt: number): number => {
   const held = [...credits].flatMap(([term, credit]) => (credit === 1 ? [term] : []));
   const isClose = held.length - held.filter(isEverydayTerm).length / 2 >= CLOSE.terms;
   let [covered, whole] = [0, doubt];
@@ -111,25 +112,25 @@ const isWorkReport = (excerpt: string, { role }: DocumentFields, weights: Credit
 };
 
 /** The words of an excerpt that the message lacks. Without any, it tells the model nothing. */
-const newsIn = (excerpt: string, subject: Subject): ReadonlyArray<string> =>
+const newWordsIn = (excerpt: string, subject: MessageSubject): ReadonlyArray<string> =>
   (excerpt.match(RAW_WORD) ?? []).filter(
     (word) => !isFraming(word) && !termsOf(word).every((term) => subject.has(term)),
   );
 
 /** A user's remark that orders, decides and names nothing, such as "the export is slow". The reply has the outcome. */
-const onlyRaises = (excerpt: string, news: ReadonlyArray<string>): boolean =>
+const onlyRaises = (excerpt: string, newWords: ReadonlyArray<string>): boolean =>
   excerpt.length < SHORT_PROMPT &&
   relationsOf("user", excerpt).every((relation) => relation === "question") &&
-  !(excerpt.match(VALUE) ?? []).some((value) => news.includes(value));
+  !(excerpt.match(VALUE) ?? []).some((value) => newWords.includes(value));
 
 /** The likeliest source first. */
 export const evidenceIn = (
-  sources: ReadonlyArray<Source>,
-  asked: Asked,
+  sources: ReadonlyArray<RetrievedWindow>,
+  asked: TimedHintRequest,
   wording: Wording,
-  subject: Subject,
+  subject: MessageSubject,
   compounds: ReadonlyArray<Compound>,
-): ReadonlyArray<Evidence> => {
+): ReadonlyArray<HintEvidence> => {
   const weights = weightsOf(subject);
   const weighed = sources.flatMap(({ source, before, rank }) => {
     if (isEcho(asked, source)) return [];
@@ -139,8 +140,8 @@ export const evidenceIn = (
     const sentences = sentencesOf(excerpt).map(
       (sentence) => [sentence, asks(sentence, fields.role) ? CREDIT.inOwnQuestion : 1] as const,
     );
-    const news = newsIn(excerpt, subject);
-    if (sentences.every(([, share]) => share < 1) || news.length === 0) return [];
+    const newWords = newWordsIn(excerpt, subject);
+    if (sentences.every(([, share]) => share < 1) || newWords.length === 0) return [];
     const label = `${fields.author ?? ""} ${MONTH_AND_YEAR.format(fields.createdAt)}`;
     const rest = `${source.text.slice(0, start)} ${source.text.slice(end)}`;
     const own = credited([...sentences, [label, 1], [rest, CREDIT.inRestOfWindow]], weights);
@@ -155,7 +156,7 @@ export const evidenceIn = (
         source,
         before,
         excerpt,
-        news,
+        newWords,
         covers,
         coverage,
         own: covered(own),
@@ -163,18 +164,18 @@ export const evidenceIn = (
       },
     ];
   });
-  const isTakenUp = ({ source, excerpt, news, own }: (typeof weighed)[number]): boolean =>
+  const isTakenUp = ({ source, excerpt, newWords, own }: (typeof weighed)[number]): boolean =>
     source.record.fields.role === "user" &&
     weighed.some(
       (reply) =>
         reply.before === source &&
         reply.source.record.fields.role === "assistant" &&
         (reply.own >= TAKEN_UP * own ||
-          (reply.own > 0 && reply.news.length > news.length && onlyRaises(excerpt, news))),
+          (reply.own > 0 && reply.newWords.length > newWords.length && onlyRaises(excerpt, newWords))),
     );
   const ordered = weighed.filter((one) => !isTakenUp(one)).sort((one, other) => other.merit - one.merit);
   const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
-  const trust = PER_STRANGER ** strangersIn(subject) * (1 + MARGIN_SHARE * margin);
+  const trust = PER_UNKNOWN_NAME ** unknownNameCount(subject) * (1 + MARGIN_SHARE * margin);
   return ordered.map(({ source, excerpt, covers, own, coverage }) => ({
     source,
     excerpt,
@@ -183,3 +184,57 @@ export const evidenceIn = (
     confidence: Math.min(1, trust * coverage),
   }));
 };
+
+const REVISES =
+  /\b(?:instead|no longer|from now on|correction|scratch that|update:|(?:chang|rais|lower|switch|mov|bump|revert|increas|reduc|replac)ed\b[^.]* (?:to|from|with))\b/i;
+/** The share of their terms that two sentences have in common when one restates the other. */
+const RESTATED = 0.6;
+/** A revision may lack the question that lent weight to what it revises, so each counts by its own words. */
+const COMPARABLE = 0.6;
+
+const timeOf = ({ source }: HintEvidence): number => source.record.fields.createdAt;
+
+const termsIn = (sentence: string): ReadonlySet<string> => new Set(termsOf(withoutFraming(sentence)));
+
+/** Of its sentences, the one that holds most of the subject. */
+export const statementOf = ({ excerpt }: HintEvidence, subject: MessageSubject): string => {
+  const weightOf = (sentence: string): number =>
+    [...termsIn(sentence)].reduce((sum, term) => sum + (subject.get(term)?.weight ?? 0), 0);
+  return sentencesOf(excerpt).reduce((best, sentence) => (weightOf(sentence) > weightOf(best) ? sentence : best), "");
+};
+
+/** It is about all that the earlier one is about, and either says that it changes it or says it again with another value. */
+const overrides = (
+  later: HintEvidence,
+  earlier: HintEvidence,
+  subject: MessageSubject,
+  compounds: ReadonlyArray<Compound>,
+): boolean => {
+  if (timeOf(later) <= timeOf(earlier) || isToolOutput(later.source.record.fields)) return false;
+  if (later.own < COMPARABLE * earlier.own) return false;
+  const said = statementOf(earlier, subject);
+  const [now, before] = [termsIn(statementOf(later, subject)), termsIn(said)];
+  const lost = [...before].filter((term) => !now.has(term));
+  // A term of a compound matters, however common it is, if the earlier statement has the whole compound; else never.
+  const matters = (term: string): boolean => {
+    const names = compounds.filter((name) => name.includes(term));
+    return names.length > 0
+      ? names.some((name) => hasCompound(said, name))
+      : subject.has(term) && !isEverydayTerm(term);
+  };
+  if (lost.some(matters)) return false;
+  const isRestated = before.size - lost.length >= RESTATED * Math.max(now.size, before.size);
+  // A later source that shares little more than a name with the message may correct something else about that name.
+  const isSameMatter =
+    later.own >= COMPARABLE * earlier.confidence ||
+    [...before].some((term) => now.has(term) && !subject.has(term) && !isEverydayTerm(term));
+  return isRestated || (isSameMatter && REVISES.test(later.excerpt));
+};
+
+/** The best source, or whatever revises it. Few writers mark what they supersede, so the texts must tell. */
+export const latestRevision = (
+  best: HintEvidence,
+  all: ReadonlyArray<HintEvidence>,
+  subject: MessageSubject,
+  compounds: ReadonlyArray<Compound>,
+): HintEvidence => all.reduce((held, other) => (overrides(other, held, subject, compounds) ? other : held), best);

@@ -1,28 +1,49 @@
 /**
- * Decisions as they are stored. No word of the user's message is: it is known by a keyed digest, and a marker by the
- * offsets of its phrases. A disclosure's text lies under a key of its own, which `forget` deletes.
+ * Frozen decisions, the only part of hints that touches the store. A message is decided once, and whoever asks again, from
+ * any fork, gets that decision. It is made outside the writer's lock and committed only if its branch has not moved,
+ * which keeps budgets exact without making writes wait.
+ *
+ * No word of the user's message is stored: it is known by a keyed digest, and a marker by the offsets of its phrases. A
+ * disclosure's text lies under a key of its own, which `forget` deletes.
  */
 import { Chunk, Effect, Schema, Stream, Struct } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { Hint, HintDecision } from "../../schemas/archive/hints.js";
 import type { ForgetRequest } from "../../schemas/archive/requests.js";
 import { DocumentFields } from "../../schemas/document.js";
+import type { Parts } from "../parts.js";
 import { MARK_COMPACTION_DUE } from "../retention/compactor.js";
 import { selector } from "../retention/ownership.js";
+
+import { Identity } from "../store/identity.js";
 import { decoding, jsonBytes, jsonReader } from "../store/json-value.js";
-import { type Change, PREFIX, prefixed, under } from "../store/keys.js";
-import type { Projects } from "../store/projects.js";
+import { type Change, digestOf, PREFIX, prefixed, under } from "../store/keys.js";
+import { Liveness } from "../store/liveness.js";
+import { Projects } from "../store/projects.js";
+import type { StoredRecord } from "../store/record.js";
 import { Rocks } from "../store/rocks.js";
 import { sessionDigest, type Tombstone, tombstonesOf } from "../store/tombstones.js";
 import { Writer } from "../store/writer.js";
-import { Shown } from "./branch.js";
-import type { Decided } from "./decide.js";
-import { markerOf } from "./render.js";
+import { extended, HintBranch, ShownHint, type TimedHintRequest } from "./policy.js";
+import { markerOf, type Span } from "./render.js";
+
+export interface DecidedHint extends HintDecision {
+  readonly source?: StoredRecord;
+  readonly phrases?: ReadonlyArray<Span>;
+  /** What the hint shows, by which a repeat is known. */
+  readonly shows?: ReadonlyArray<string>;
+}
+
+/** `digest` gives a name for some words that can be stored in their place. */
+export type HintDecider = (
+  branch: HintBranch,
+  digest: (words: string) => string,
+) => Effect.Effect<DecidedHint, StoreError, Parts>;
 
 const Frozen = Schema.Struct({
   format: Schema.Literal(1),
   ...HintDecision.omit("hint").fields,
-  shown: Schema.optional(Shown),
+  shown: Schema.optional(ShownHint),
   phrases: Schema.optional(Schema.Array(Schema.Struct({ start: Schema.Number, end: Schema.Number }))),
 });
 
@@ -30,19 +51,24 @@ const Frozen = Schema.Struct({
 const FrozenExcerpt = Schema.Struct({ hint: Hint, source: DocumentFields });
 
 const readFrozen = jsonReader(Frozen);
+const readBranch = jsonReader(HintBranch);
 const readExcerpt = jsonReader(FrozenExcerpt);
 
-export interface Settled {
+interface Settled {
   readonly decision: HintDecision;
-  readonly shown: Shown | undefined;
+  readonly shown: ShownHint | undefined;
 }
 
-export const settle = ({ route, hint, reason, confidence, shows = [] }: Decided, at: number): Settled => ({
+const settle = ({ route, hint, reason, confidence, shows = [] }: DecidedHint, at: number): Settled => ({
   decision: { route, hint, reason, confidence },
   shown: hint ? { at, tokens: hint.tokens, shows } : undefined,
 });
 
-export const freezing = (name: Buffer, { source, phrases }: Decided, { decision, shown }: Settled): Array<Change> => {
+const changesToFreeze = (
+  name: Buffer,
+  { source, phrases }: DecidedHint,
+  { decision, shown }: Settled,
+): Array<Change> => {
   const { hint, ...rest } = decision;
   const spans = phrases?.map(({ start, end }) => ({ start, end }));
   const changes: Array<Change> = [
@@ -53,7 +79,7 @@ export const freezing = (name: Buffer, { source, phrases }: Decided, { decision,
   return [...changes, [prefixed(PREFIX.excerpt, name), jsonBytes({ hint, source: fields })]];
 };
 
-export const thaw = (name: Buffer, message: string): Effect.Effect<Settled | undefined, StoreError, Rocks> =>
+const frozenDecision = (name: Buffer, message: string): Effect.Effect<Settled | undefined, StoreError, Rocks> =>
   Effect.gen(function* () {
     const rocks = yield* Rocks;
     const [value, excerpt] = yield* rocks.records.get([
@@ -67,6 +93,91 @@ export const thaw = (name: Buffer, message: string): Effect.Effect<Settled | und
       const hint = marker ?? (excerpt ? readExcerpt(excerpt).hint : null);
       return { decision: { route, hint, reason: shown && !hint ? "forgotten" : reason, confidence }, shown };
     });
+  });
+
+const NAME_BYTES = 16;
+
+interface Keys {
+  /** Without the session, so that a fork finds it; with the text, so that an edited message is a new one. */
+  readonly decision: Buffer;
+  /** The branch up to and with this message, in its session. */
+  readonly own: Buffer;
+  /** The same for the message in any session, and for the session's latest message. */
+  readonly others: ReadonlyArray<Buffer>;
+  /** Where the branch before this message may be, the likeliest first. */
+  readonly before: ReadonlyArray<Buffer>;
+}
+
+const keysOf = (secret: Buffer, project: string, { session, parent, messageId, message }: TimedHintRequest): Keys => {
+  const name = (...parts: ReadonlyArray<unknown>): Buffer =>
+    digestOf(secret, JSON.stringify([project, ...parts])).subarray(0, NAME_BYTES);
+  const branch = (inSession: string | null, at: unknown): Buffer => prefixed(PREFIX.branch, name(inSession, at));
+  const id = messageId ?? [session, parent, message];
+  const ofParent = parent === undefined ? [] : [branch(session, parent), branch(null, parent)];
+  return {
+    decision: name(id, message),
+    own: branch(session, id),
+    others: [branch(null, id), branch(session, null)],
+    before: [...ofParent, branch(session, null), ...(parent === undefined ? [] : [branch(parent, null)])],
+  };
+};
+
+/** Undefined if another write got in between the reading and the commit, and the message must be decided again. */
+const attempt = (
+  asked: TimedHintRequest,
+  keys: Keys,
+  decide: (branch: HintBranch) => ReturnType<HintDecider>,
+): Effect.Effect<HintDecision | undefined, StoreError, Parts> =>
+  Effect.gen(function* () {
+    const [rocks, writer, states] = yield* Effect.all([Rocks, Writer, Liveness]);
+    const watched = rocks.records.get([keys.own, prefixed(PREFIX.decision, keys.decision), ...keys.before]);
+    const values = yield* watched;
+    const [own, , ...befores] = values;
+    const frozen = yield* frozenDecision(keys.decision, asked.message);
+    if (frozen && own) return frozen.decision;
+
+    const before = befores.find((value) => value !== null);
+    const branch = yield* decoding(rocks, "a branch of hints", () => (before ? readBranch(before) : []));
+    const decided: DecidedHint = frozen?.decision ?? (yield* decide(branch));
+    const settled = frozen ?? settle(decided, asked.now);
+    const after = jsonBytes(extended(branch, asked, settled.shown));
+    const changes = [
+      ...(frozen ? [] : changesToFreeze(keys.decision, decided, settled)),
+      ...[keys.own, ...keys.others].map((key): Change => [key, after]),
+    ];
+    const { source } = decided;
+    return yield* writer
+      .exclusively(
+        (commit) =>
+          Effect.gen(function* () {
+            const isUnchanged = (yield* watched).every((value, at) => String(value) === String(values[at]));
+            if (!isUnchanged || (source && states.isRetired(source.sequence))) return undefined;
+            yield* commit(changes);
+            return settled.decision;
+          }),
+        { automatic: true },
+      )
+      .pipe(
+        // A hint that cannot be frozen is not given.
+        Effect.catchIf(
+          ({ reason }) => reason === "migrating",
+          () => Effect.succeed<HintDecision>({ ...settled.decision, hint: null, reason: "migrating" }),
+        ),
+      );
+  });
+
+export const decideOnce = (
+  asked: TimedHintRequest,
+  decide: HintDecider,
+): Effect.Effect<HintDecision, StoreError, Parts> =>
+  Effect.gen(function* () {
+    const [{ secret }, projects] = yield* Effect.all([Identity, Projects]);
+    const keys = keysOf(secret, projects.resolve(asked.project), asked);
+    const digest = (words: string): string => digestOf(secret, words).toString("base64", 0, 9);
+    for (;;) {
+      const decision = yield* attempt(asked, keys, (branch) => decide(branch, digest));
+      if (decision) return decision;
+    }
   });
 
 /** To be run after the documents are forgotten, since no excerpt of those can be frozen any more. */

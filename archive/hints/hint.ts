@@ -1,95 +1,150 @@
-/** The hint preflight. A message is decided once; whoever asks again, from any fork, gets that decision. */
+/**
+ * The hint preflight, which decides one message: a disclosure of an excerpt, a marker of recurring names, or nothing. The
+ * wording says whether history is wanted, the subject what to look for, and the evidence whether it was found.
+ */
 import { Clock, Effect } from "effect";
-import type { StoreError } from "../../schemas/archive/errors.js";
-import type { HintDecision, HintRequest } from "../../schemas/archive/hints.js";
-import type { Parts } from "../parts.js";
-import { Identity } from "../store/identity.js";
-import { decoding, jsonBytes, jsonReader } from "../store/json-value.js";
-import { type Change, digestOf, PREFIX, prefixed } from "../store/keys.js";
-import { Liveness } from "../store/liveness.js";
-import { Projects } from "../store/projects.js";
-import { Rocks } from "../store/rocks.js";
-import { Writer } from "../store/writer.js";
-import { Branch, extended } from "./branch.js";
-import { type Decided, decide } from "./decide.js";
-import { freezing, settle, thaw } from "./frozen.js";
-import type { Asked } from "./standing.js";
+import type { HintDecision, HintReason, HintRequest, Route } from "../../schemas/archive/hints.js";
+import { type Searcher, type Searching, withSearcher } from "../search/search.js";
+import { evidenceIn, type HintEvidence, latestRevision, statementOf } from "./evidence.js";
+import { type DecidedHint, decideOnce } from "./frozen.js";
+import { type Compound, compoundsIn, type RecurringName, recurringIn } from "./names.js";
+import {
+  type HintBranch,
+  isTooOld,
+  isVisible,
+  settingOf,
+  type TimedHintRequest,
+  tokensLeft,
+  wasShown,
+} from "./policy.js";
+import { disclosureOf, markerOf } from "./render.js";
+import { type RetrievedWindow, sourcesFor, sourcesLike } from "./retrieval.js";
+import { type MessageSubject, subjectOf, unknownNameCount, weightsOf } from "./subject.js";
+import { edgesOf, type Wording, wordingOf } from "./wording.js";
 
-const NAME_BYTES = 16;
-const readBranch = jsonReader(Branch);
-
-interface Keys {
-  /** Without the session, so that a fork finds it; with the text, so that an edited message is a new one. */
-  readonly decision: Buffer;
-  /** The branch up to and with this message, in its session. */
-  readonly own: Buffer;
-  /** The same for the message in any session, and for the session's latest message. */
-  readonly others: ReadonlyArray<Buffer>;
-  /** Where the branch before this message may be, the likeliest first. */
-  readonly before: ReadonlyArray<Buffer>;
+interface Asking {
+  readonly asked: TimedHintRequest;
+  readonly branch: HintBranch;
+  readonly digest: (words: string) => string;
 }
 
-const keysOf = (secret: Buffer, project: string, { session, parent, messageId, message }: Asked): Keys => {
-  const name = (...parts: ReadonlyArray<unknown>): Buffer =>
-    digestOf(secret, JSON.stringify([project, ...parts])).subarray(0, NAME_BYTES);
-  const branch = (inSession: string | null, at: unknown): Buffer => prefixed(PREFIX.branch, name(inSession, at));
-  const id = messageId ?? [session, parent, message];
-  const ofParent = parent === undefined ? [] : [branch(session, parent), branch(null, parent)];
-  return {
-    decision: name(id, message),
-    own: branch(session, id),
-    others: [branch(null, id), branch(session, null)],
-    before: [...ofParent, branch(session, null), ...(parent === undefined ? [] : [branch(parent, null)])],
-  };
+interface Inquiry extends Asking {
+  readonly searcher: Searcher;
+  readonly wording: Wording;
+  readonly subject: MessageSubject;
+  readonly compounds: ReadonlyArray<Compound>;
+}
+
+const MOST_MARKED = 3;
+/** The weight of one rare word, or of two everyday ones. */
+const LEAST_POINT = 0.5;
+
+const routeOf = ({ past, onlyPast }: Wording, hasEvidence: boolean): Route => {
+  if (past !== "shared" && !hasEvidence) return "current";
+  return onlyPast ? "history" : "both";
 };
 
-/** Undefined if another write got in between the reading and the commit, and the message must be decided again. */
-const attempt = (asked: Asked, keys: Keys): Effect.Effect<HintDecision | undefined, StoreError, Parts> =>
-  Effect.gen(function* () {
-    const [rocks, writer, states] = yield* Effect.all([Rocks, Writer, Liveness]);
-    const watched = rocks.records.get([keys.own, prefixed(PREFIX.decision, keys.decision), ...keys.before]);
-    const values = yield* watched;
-    const [own, , ...befores] = values;
-    const frozen = yield* thaw(keys.decision, asked.message);
-    if (frozen && own) return frozen.decision;
+const silence = (route: Route, reason: HintReason, confidence = 0): DecidedHint => ({
+  route,
+  hint: null,
+  reason,
+  confidence,
+});
 
-    const before = befores.find((value) => value !== null);
-    const branch = yield* decoding(rocks, "a branch of hints", () => (before ? readBranch(before) : []));
-    const decided: Decided = frozen?.decision ?? (yield* decide(asked, branch));
-    const settled = frozen ?? settle(decided, asked.now);
-    const after = jsonBytes(extended(branch, asked, settled.shown));
-    const changes = [
-      ...(frozen ? [] : freezing(keys.decision, decided, settled)),
-      ...[keys.own, ...keys.others].map((key): Change => [key, after]),
-    ];
-    const { source } = decided;
-    return yield* writer
-      .exclusively(
-        (commit) =>
-          Effect.gen(function* () {
-            const isUnchanged = (yield* watched).every((value, at) => String(value) === String(values[at]));
-            if (!isUnchanged || (source && states.isRetired(source.sequence))) return undefined;
-            yield* commit(changes);
-            return settled.decision;
-          }),
-        { automatic: true },
-      )
-      .pipe(
-        // A hint that cannot be frozen is not given.
-        Effect.catchIf(
-          ({ reason }) => reason === "migrating",
-          () => Effect.succeed<HintDecision>({ ...settled.decision, hint: null, reason: "migrating" }),
-        ),
-      );
+const disclose = (
+  { asked, branch, wording, subject, compounds, searcher }: Inquiry,
+  best: HintEvidence,
+  evidence: ReadonlyArray<HintEvidence>,
+  restatements: ReadonlyArray<HintEvidence>,
+): DecidedHint => {
+  const { confidence } = best;
+  const route = routeOf(wording, true);
+  const first = latestRevision(best, [...evidence, ...restatements], subject, compounds);
+  const nameOf = ({ source }: HintEvidence): string => `#${source.record.sequence}`;
+  // If the model already has the best answer, the runner-up is not shown instead: it would be a near miss or a copy.
+  const alike = first === best ? evidence.filter((one) => one.confidence >= confidence) : [first];
+  if (alike.some(({ source }) => isVisible(asked, source.record.fields))) return silence(route, "visible", confidence);
+  if (alike.some((one) => wasShown(branch, asked, nameOf(one)))) return silence(route, "repeated", confidence);
+  const chosen = alike.find(({ source }) => !isTooOld(asked, source.record.fields));
+  if (chosen === undefined) return silence(route, "too-old", confidence);
+  const hint = disclosureOf(searcher, chosen.source, weightsOf(subject), route, tokensLeft(branch, asked));
+  if (hint === undefined) return silence(route, "budget", confidence);
+  return { route, hint, reason: "evidence", confidence, source: chosen.source.record, shows: [nameOf(chosen)] };
+};
+
+const mark = ({ asked, branch, digest }: Asking, recurring: ReadonlyArray<RecurringName>): DecidedHint => {
+  const nameOf = ({ keys }: RecurringName): string => digest(keys.join(" "));
+  const obstacles: ReadonlyArray<readonly [HintReason, (phrase: RecurringName) => boolean]> = [
+    ["visible", ({ holders }) => holders.some(({ record }) => isVisible(asked, record.fields))],
+    ["too-old", ({ holders }) => holders.every(({ record }) => isTooOld(asked, record.fields))],
+    ["repeated", (phrase) => wasShown(branch, asked, nameOf(phrase))],
+  ];
+  let phrases = recurring;
+  if (phrases.length === 0) return silence("current", "no-need");
+  for (const [reason, applies] of obstacles) {
+    phrases = phrases.filter((phrase) => !applies(phrase));
+    if (phrases.length === 0) return silence("current", reason);
+  }
+  for (let kept = phrases.slice(0, MOST_MARKED); kept.length > 0; kept = kept.slice(0, -1)) {
+    const hint = markerOf(asked.message, kept);
+    if (hint.tokens <= tokensLeft(branch, asked))
+      return { route: "both", hint, reason: "recurring", confidence: 0, phrases: kept, shows: kept.map(nameOf) };
+  }
+  return silence("current", "budget");
+};
+
+/** The best source is about the same thing as the message, and has nothing on what the message says of it. */
+const missesPoint = (
+  best: HintEvidence | undefined,
+  recurring: ReadonlyArray<RecurringName>,
+  { subject, wording: { past, asks } }: Inquiry,
+): boolean => {
+  const isCovered = (term: string): boolean => best?.covers.has(term) ?? false;
+  // A longer run of the same words is more than a name.
+  const names = recurring.flatMap(({ keys }) => (keys.length <= 2 ? keys : []));
+  const said = [...subject].filter(([term, { inFocus }]) => inFocus && !names.some((key) => key.includes(term)));
+  // The answer to a yes-or-no question depends on every word of it.
+  if (past === undefined && asks === "opinion" && !said.every(([term]) => isCovered(term))) return true;
+  if (names.length === 0 || said.some(([term]) => isCovered(term))) return false;
+  // "What is the amber lane?" says nothing else, and is answered by what names it.
+  return asks === "opinion" || said.reduce((sum, [, { weight }]) => sum + weight, 0) >= LEAST_POINT;
+};
+
+const decide = (asking: Asking): Searching<DecidedHint> =>
+  Effect.gen(function* () {
+    const { asked } = asking;
+    const wording = wordingOf(asked.message);
+    const { past, present, asks, chore } = wording;
+    if (past === undefined && (asks === undefined ? present && chore : present || chore))
+      return silence("current", "no-need");
+
+    return yield* withSearcher(asked, (searcher) =>
+      Effect.gen(function* () {
+        const turns = searcher.narrowed(["message"], asked.now);
+        const subject = yield* subjectOf(searcher, asked.message, wording.focus);
+        const named = recurringIn(turns, asked, subject, present || chore);
+        if (past === undefined && asks === undefined) return mark(asking, yield* named);
+        const compounds = yield* compoundsIn(searcher, wording.focus, subject);
+        const inquiry = { ...asking, searcher, wording, subject, compounds };
+        const weigh = (sources: ReadonlyArray<RetrievedWindow>): ReadonlyArray<HintEvidence> =>
+          evidenceIn(sources, asked, wording, subject, compounds);
+        const evidence = weigh(yield* sourcesFor(searcher, turns, edgesOf(asked.message), subject, compounds));
+        // A question about the past that history does not answer gets no pointer to history either.
+        const mayRecur =
+          asks === undefined || (past === undefined && (asks === "opinion" || unknownNameCount(subject) === 0));
+        const recurring = mayRecur ? yield* named : [];
+        const [best] = missesPoint(evidence[0], recurring, inquiry) ? [] : evidence;
+        const decided =
+          best === undefined || best.confidence < settingOf(asked, "threshold")
+            ? silence(routeOf(wording, false), "weak-evidence", best?.confidence)
+            : disclose(inquiry, best, evidence, weigh(yield* sourcesLike(searcher, statementOf(best, subject))));
+        return decided.reason === "weak-evidence" && recurring.length > 0 ? mark(inquiry, recurring) : decided;
+      }),
+    );
   });
 
-export const hint = (request: HintRequest): Effect.Effect<HintDecision, StoreError, Parts> =>
-  Effect.gen(function* () {
-    const [{ secret }, projects] = yield* Effect.all([Identity, Projects]);
-    const asked = { ...request, now: request.now ?? (yield* Clock.currentTimeMillis) };
-    const keys = keysOf(secret, projects.resolve(request.project), asked);
-    for (;;) {
-      const decision = yield* attempt(asked, keys);
-      if (decision) return decision;
-    }
+export const hint = (request: HintRequest): Searching<HintDecision> =>
+  Effect.flatMap(Clock.currentTimeMillis, (now) => {
+    const asked = { ...request, now: request.now ?? now };
+    return decideOnce(asked, (branch, digest) => decide({ asked, branch, digest }));
   });

@@ -3,15 +3,93 @@
  * the index is whole and merely behind. Blocks are written before that commit and deleted after it; whatever the
  * catalog does not name when the store opens is left over from a crash, and is removed.
  */
+
 import { Chunk, Context, Effect, Layer, Schema, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { decoding, jsonBytes, jsonValue } from "../store/json-value.js";
-import type { Change, Range, Sequence } from "../store/keys.js";
+import { type Change, numbered, type Range, type Sequence } from "../store/keys.js";
 import { Rocks } from "../store/rocks.js";
-import { blockKey, CATALOG_KEY, headerKey, shortfallKey } from "./index-keys.js";
-import { blockCount, decodeHeader, encodeHeader, type Segment, windowCount } from "./segment.js";
+import { lastAtMost } from "./dictionary.js";
+import { AUTHORED, blockCount, decodeHeader, encodeHeader, type Segment, sessionOf, windowCount } from "./segment.js";
 import type { Built } from "./segment-builder.js";
-import { IndexView, Lengths } from "./view.js";
+
+/** The keys of the index. All of it is derived, and can be deleted and built again from the records. */
+export const INDEX_PREFIX = { block: "b", header: "h", shortfall: "p" } as const;
+
+export const CATALOG_KEY: Buffer = Buffer.from("catalog");
+
+const headerKey = (segment: number): Buffer => numbered(INDEX_PREFIX.header, segment);
+
+export const blockKey = (segment: number, block: number): Buffer => {
+  const key = Buffer.allocUnsafe(9);
+  key.set(numbered(INDEX_PREFIX.block, segment));
+  key.writeUInt32BE(block, 5);
+  return key;
+};
+
+const shortfallKey = (sequence: number): Buffer => numbered(INDEX_PREFIX.shortfall, sequence);
+
+/** A window's position among all the windows of a view. It means nothing in another view. */
+export type Address = number;
+
+/** Lengths in words. Like the counts of postings, they include retired documents until a merge drops those. */
+class Lengths {
+  total = 0;
+  segmentsWithAuthors = 0;
+  readonly bySession = new Map<number, number>();
+
+  /** Counts a segment in (1) or out (-1). */
+  count({ columns }: Segment, sign: 1 | -1): void {
+    if (columns.flags.some((flags) => flags & AUTHORED)) this.segmentsWithAuthors += sign;
+    for (let window = 0; window < columns.length.length; ) {
+      const session = sessionOf(columns, window);
+      let length = 0;
+      for (const group = columns.group[window]; columns.group[window] === group; window++)
+        length += columns.length[window] ?? 0;
+      const sum = (this.bySession.get(session) ?? 0) + sign * length;
+      if (sum === 0) this.bySession.delete(session);
+      else this.bySession.set(session, sum);
+      this.total += sign * length;
+    }
+  }
+}
+
+/** The index at one moment: its segments in order, as one run of windows, and the statistics that ranking needs. */
+export class IndexView {
+  /** The address of each segment's first window. */
+  readonly bases: ReadonlyArray<Address>;
+  readonly windows: number;
+  readonly averageLength: number;
+  readonly averageSessionLength: number;
+  readonly hasAuthors: boolean;
+
+  constructor(
+    readonly segments: ReadonlyArray<Segment>,
+    /** Every record up to this sequence has been taken in. */
+    readonly through: number,
+    /** Shared with later views, so a search may see a session a little longer than it was. */
+    private readonly lengths: Lengths,
+  ) {
+    let windows = 0;
+    this.bases = segments.map((segment) => {
+      windows += windowCount(segment);
+      return windows - windowCount(segment);
+    });
+    this.windows = windows;
+    this.hasAuthors = lengths.segmentsWithAuthors > 0;
+    this.averageLength = lengths.total / windows || 1;
+    this.averageSessionLength = lengths.total / lengths.bySession.size || 1;
+  }
+
+  sessionLength(session: number): number {
+    return this.lengths.bySession.get(session) ?? 0;
+  }
+
+  /** The position of the segment that holds an address. */
+  segmentAt(address: Address): number {
+    return lastAtMost(this.bases, address);
+  }
+}
 
 /** Raise it with any change to terms, windows, flags or blocks. An index of another format is built again. */
 const INDEX_FORMAT = 1;

@@ -4,8 +4,7 @@ import { Context, Effect, Either, Layer } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
 import { packagePath } from "../../schemas/package.js";
 import { Rocks } from "../store/rocks.js";
-import { Catalog } from "./catalog.js";
-import { blockKey } from "./index-keys.js";
+import { blockKey, Catalog } from "./catalog.js";
 import type { BlockStore } from "./segment.js";
 import { connect, type Peer, type WorkerCalls } from "./thread-calls.js";
 

@@ -1,24 +1,80 @@
-/** Finds terms in every segment of a view: one batch of reads for their counts, and one more for the long lists. */
+/**
+ * Finds terms in every segment of a view: one batch of reads for their counts, and one more for the long lists.
+ *
+ * The blocks that searches read last are cached. The lists of common words are long and keep being asked for, and RocksDB
+ * would read, check and copy them each time. They lie in one ring, so that no buffer grows old and waits for a full
+ * garbage collection. Segments never change, so nothing can be stale.
+ */
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { Rocks } from "../store/rocks.js";
-import { keepBlock, keptBlock } from "./block-cache.js";
+import { blockKey, type IndexView } from "./catalog.js";
 import { blockOf, DictionaryCursor } from "./dictionary.js";
-import { blockKey } from "./index-keys.js";
 import type { Postings } from "./postings.js";
-import type { Segment } from "./segment.js";
+import { blockCount, type Segment } from "./segment.js";
 import type { TermId } from "./term-ids.js";
-import type { IndexView } from "./view.js";
 
-export interface Found<List> {
+const RING_BYTES = 16 * 1024 * 1024;
+const LENGTH_BYTES = 4;
+
+let ring: Buffer | undefined;
+/** Counts every byte that was ever written or passed over. It starts a lap in, so that place 0 reads as overwritten. */
+let end = RING_BYTES + 1;
+/** Where each block of a segment was written. */
+const places = new WeakMap<Segment, Float64Array>();
+
+/** What `end` was when each running search began. */
+const readers = new Set<{ readonly began: number }>();
+
+/**
+ * A search is given blocks from the half of the ring that was written last, and may use them until it ends: no more
+ * than the other half is written before that.
+ */
+export const holdingBlocks = <A, E, R>(search: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.suspend(() => {
+    const reader = { began: end };
+    readers.add(reader);
+    return Effect.ensuring(
+      search,
+      Effect.sync(() => readers.delete(reader)),
+    );
+  });
+
+export const keepBlock = (segment: Segment, block: number, bytes: Buffer): void => {
+  const size = LENGTH_BYTES + bytes.length;
+  const room = RING_BYTES - (end % RING_BYTES);
+  const place = room < size ? end + room : end;
+  const [oldest] = readers;
+  if (oldest === undefined || place + size > oldest.began + RING_BYTES / 2) return;
+  ring ??= Buffer.allocUnsafeSlow(RING_BYTES);
+  const known = places.get(segment) ?? new Float64Array(blockCount(segment));
+  places.set(segment, known);
+  known[block] = place;
+  bytes.copy(ring, ring.writeUInt32LE(bytes.length, place % RING_BYTES));
+  end = place + size;
+};
+
+/** Only for use inside `holdingBlocks`. */
+export const keptBlock = (segment: Segment, block: number): Buffer | undefined => {
+  const place = places.get(segment)?.[block] ?? 0;
+  if (ring === undefined || end - place > RING_BYTES) return undefined;
+  const from = (place % RING_BYTES) + LENGTH_BYTES;
+  const bytes = ring.subarray(from, from + ring.readUInt32LE(from - LENGTH_BYTES));
+  if (end - place <= RING_BYTES / 2) return bytes;
+  const copy = Buffer.from(bytes);
+  keepBlock(segment, block, copy);
+  return copy;
+};
+
+interface InSegments<List> {
   /** How many windows hold the term. */
   readonly count: number;
   /** By the segment's position in the view. */
   readonly lists: ReadonlyArray<List | undefined>;
 }
 
-export type TermEntries = Found<DictionaryCursor>;
-export type TermPostings = Found<Postings>;
+export type TermEntries = InSegments<DictionaryCursor>;
+export type TermPostings = InSegments<Postings>;
 
 /** Reads the block of each cell of a table of terms by segments. */
 const readTable = (

@@ -1,9 +1,98 @@
-/** Merges neighbouring segments into one, streaming, and leaves out the windows of retired documents. */
-import { ColumnsWriter, LABELS } from "./columns.js";
-import { DictionaryCursor, DictionaryWriter } from "./dictionary.js";
-import { END, PostingsCursor, PostingsWriter } from "./postings.js";
-import { type BlockStore, finishSegment, flushBlocks, type Segment, WRITE_BYTES, windowCount } from "./segment.js";
-import { SegmentTerms } from "./segment-terms.js";
+/**
+ * Merges neighbouring segments into one, streaming, and leaves out the windows of retired documents. A digest of a
+ * segment shows that a merge or a rebuild kept its content.
+ *
+ * Segments of about the same size form a tier, and a full tier merges into one segment of the next, so a posting is
+ * rewritten a logarithmic number of times. Only neighbours merge, which keeps the order of admission.
+ */
+
+import { DictionaryCursor, DictionaryWriter, lastAtMost } from "./dictionary.js";
+import { END, type Postings, PostingsCursor, PostingsWriter } from "./postings.js";
+import {
+  type BlockStore,
+  ColumnsWriter,
+  finishSegment,
+  flushBlocks,
+  LABELS,
+  type Segment,
+  WRITE_BYTES,
+  windowCount,
+} from "./segment.js";
+import { anchorId, termId } from "./term-ids.js";
+
+const TIER_WIDTH = 8;
+/** All segments smaller than this are one tier. */
+const FLOOR_BYTES = 16 * 1024;
+/** Bounds the memory and the time of one merge. */
+const MOST_WINDOWS = 400_000;
+
+const levelOf = (segment: Segment): number => Math.log(Math.max(segment.bytes, FLOOR_BYTES)) / Math.log(TIER_WIDTH);
+
+/** Neighbours to merge, or none. */
+export const chooseMerge = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
+  const levels = segments.map(levelOf);
+  for (let first = 0; first < segments.length; ) {
+    const lowest = Math.max(...levels.slice(first)) - 0.75;
+    const end = levels.findLastIndex((level) => level >= lowest) + 1;
+    for (let from = first; from + TIER_WIDTH <= end; from++) {
+      const run = segments.slice(from, from + TIER_WIDTH);
+      if (run.reduce((sum, segment) => sum + windowCount(segment), 0) <= MOST_WINDOWS) return run;
+    }
+    first = end;
+  }
+  return [];
+};
+
+/** A read takes this many blocks, or more if one dictionary block names more. */
+const BLOCKS_AT_ONCE = 48;
+const NO_BYTES = new Uint8Array(0);
+
+/** Reads a whole segment term by term, a few blocks at a time. */
+class SegmentTerms {
+  /** The current term; infinite after the last. */
+  id = -1;
+  private entry = new DictionaryCursor(NO_BYTES);
+  private loaded: ReadonlyArray<Uint8Array> = [];
+  private firstLoaded = 0;
+  /** The position in the dictionary's index of the next block to enter. */
+  private upcoming = 0;
+
+  constructor(
+    private readonly store: Pick<BlockStore, "read">,
+    private readonly segment: Segment,
+  ) {}
+
+  get postings(): Postings {
+    if (this.entry.apart < 0) return this.entry;
+    const bytes = this.loaded[this.entry.apart - this.firstLoaded] ?? NO_BYTES;
+    return { count: this.entry.count, bytes, from: 0, to: bytes.length };
+  }
+
+  /** Moves to the next term. Gives a promise only when it has to read, since most calls do not. */
+  next(): Promise<void> | undefined {
+    if (this.entry.next()) {
+      this.id = this.entry.id;
+      return undefined;
+    }
+    const block = this.segment.dictionary.blocks[this.upcoming];
+    if (block === undefined) {
+      this.id = Number.POSITIVE_INFINITY;
+      return undefined;
+    }
+    const bytes = this.loaded[block - this.firstLoaded];
+    if (bytes === undefined) return this.load().then(() => this.next());
+    this.upcoming++;
+    this.entry = new DictionaryCursor(bytes);
+    return this.next();
+  }
+
+  private async load(): Promise<void> {
+    const { blocks } = this.segment.dictionary;
+    this.firstLoaded += this.loaded.length;
+    const last = blocks[Math.max(this.upcoming, lastAtMost(blocks, this.firstLoaded + BLOCKS_AT_ONCE))] ?? 0;
+    this.loaded = await this.store.read(this.segment.id, this.firstLoaded, last + 1 - this.firstLoaded);
+  }
+}
 
 export interface MergeInput {
   readonly segment: Segment;
@@ -66,4 +155,27 @@ export const mergeSegments = async (
     dictionary.add(term, postings);
     if (dictionary.pendingBytes >= WRITE_BYTES) await flushBlocks(store, id, dictionary);
   }
+};
+
+export const addDigests = (one: number, other: number): number => (one + other) % 2 ** 52;
+
+/** A sum of hashes over a segment's windows and postings. Sums ignore order, so they survive any merge. */
+export const digestSegment = async (store: BlockStore, { segment, keep }: MergeInput): Promise<number> => {
+  const { sequence, start, size, length, time, flags, group, labels } = segment.columns;
+  const windows = Float64Array.from(keep, (kept, at) => {
+    if (kept === 0) return 0;
+    const own = labels.subarray((group[at] ?? 0) * LABELS, ((group[at] ?? 0) + 1) * LABELS);
+    return termId("label", [sequence[at], start[at], size[at], length[at], time[at], flags[at], ...own].join());
+  });
+  let sum = windows.reduce(addDigests, 0);
+  const terms = new SegmentTerms(store, segment);
+  for (await terms.next(); terms.id < Number.POSITIVE_INFINITY; ) {
+    for (const cursor = new PostingsCursor(terms.postings); cursor.next() !== END; ) {
+      if (keep[cursor.window] === 1)
+        sum = addDigests(sum, anchorId(terms.id, (windows[cursor.window] ?? 0) + cursor.frequency));
+    }
+    const reading = terms.next();
+    if (reading) await reading;
+  }
+  return sum;
 };

@@ -1,14 +1,31 @@
 /** Feeds documents to the inverter window by window, and bounds the work that one document may cost. */
+
 import { isAscii } from "node:buffer";
+import type { Annotation } from "../../schemas/document.js";
+import { messagesOf, relationsOfMessage } from "../../text/relations.js";
 import { windowsOf } from "../../text/windows.js";
-import { AUTHORED, flagsOf } from "./flags.js";
 import { Inverter } from "./inverter.js";
-import type { Piece } from "./piece.js";
-import type { BlockStore, Segment } from "./segment.js";
+import { ASKS, AUTHORED, type BlockStore, RELATION_BITS, type Segment } from "./segment.js";
 import { authorIds, dateIds, termId } from "./term-ids.js";
 
+/** What the index is told of a document, or of one part of a very long one. */
+export interface Piece {
+  readonly sequence: number;
+  /** Where `text` starts in the document. */
+  readonly offset: number;
+  readonly text: Uint8Array;
+  readonly project: string;
+  readonly session: string;
+  readonly parentSession?: string | undefined;
+  readonly kind: string;
+  readonly createdAt: number;
+  readonly role?: string | undefined;
+  readonly author?: string | undefined;
+  readonly annotations?: ReadonlyArray<Annotation> | undefined;
+}
+
 /** A document that is not searchable in full. It can still be recalled and exported. */
-export interface Shortfall {
+interface IndexShortfall {
   readonly sequence: number;
   readonly outcome: "partial" | "skipped";
   readonly indexedBytes: number;
@@ -16,7 +33,7 @@ export interface Shortfall {
 
 export interface Built {
   readonly segments: ReadonlyArray<Segment>;
-  readonly shortfalls: ReadonlyArray<Shortfall>;
+  readonly shortfalls: ReadonlyArray<IndexShortfall>;
 }
 
 /** Per piece of at most 8 MiB. Prose and logs of that size have under one million, lists of random ids under three. */
@@ -46,10 +63,18 @@ const blankWideSpaces = (window: Buffer): void => {
     window.fill(" ", index, index + space.length);
 };
 
+const flagsOf = (piece: Piece): number =>
+  messagesOf(piece, piece.offset + piece.text.length)
+    .flatMap((message) => relationsOfMessage(message, piece.text, piece.offset))
+    .reduce(
+      (flags, relation) => flags | RELATION_BITS[relation],
+      /[?？]\s*$/.test(Buffer.from(piece.text.subarray(-8)).toString()) ? ASKS : 0,
+    );
+
 export class SegmentBuilder {
   private readonly inverter = new Inverter();
   private segments: Array<Segment> = [];
-  private shortfalls: Array<Shortfall> = [];
+  private shortfalls: Array<IndexShortfall> = [];
 
   constructor(
     private readonly store: BlockStore,

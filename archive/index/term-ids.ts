@@ -1,6 +1,6 @@
 /**
  * A term is known by a 48-bit hash of its field and its text. Fixed-width ids sort and merge as numbers, and keep
- * users' words out of the dictionary. Among ten million terms, a query word meets a stranger's id once in 28 million.
+ * users' words out of the dictionary. Among ten million terms, a query word collides with another once in 28 million.
  */
 import { RAW_WORD, wordTerms } from "../../text/words.js";
 

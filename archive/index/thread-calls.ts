@@ -1,8 +1,7 @@
 /** Calls in both directions between the store's thread and the index worker. Both ends are built from one source. */
 import type { MergeInput } from "./merge.js";
-import type { Piece } from "./piece.js";
 import type { Segment } from "./segment.js";
-import type { Built } from "./segment-builder.js";
+import type { Built, Piece } from "./segment-builder.js";
 
 export interface WorkerCalls {
   readonly add: (pieces: ReadonlyArray<Piece>) => Promise<boolean>;

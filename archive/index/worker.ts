@@ -1,8 +1,7 @@
 /** The entry point of the thread that inverts and merges, so that writes and searches never wait for either. */
 import { parentPort, workerData } from "node:worker_threads";
 import { DAEMON_MIB, watchBuffers } from "../daemon/memory.js";
-import { digestSegment } from "./digest.js";
-import { mergeSegments } from "./merge.js";
+import { digestSegment, mergeSegments } from "./merge.js";
 import type { BlockStore } from "./segment.js";
 import { SegmentBuilder } from "./segment-builder.js";
 import { connect, type WorkerCalls } from "./thread-calls.js";
@@ -18,11 +17,11 @@ const store: BlockStore = {
   read: (...parameters) => owner.call("read", ...parameters),
   write: (...parameters) => owner.call("write", ...parameters),
 };
-/** Its buffers are a seventh of the daemon. */
+/** Made on first use, since its buffers take a seventh of the daemon's memory. */
 let builder: SegmentBuilder | undefined;
 let isBuilding = false;
 
-/** Such a merge needs the memory that an idle builder holds. */
+/** A merge of more windows needs the memory that an idle builder holds. */
 const LARGE_MERGE_WINDOWS = 100_000;
 
 const LARGE_PIECE_BYTES = 2 * 1024 * 1024;

@@ -1,22 +1,257 @@
-/** Okapi BM25 (Robertson and Zaragoza, 2009), with an inverse document frequency that is never negative. */
-import type { TermPostings } from "../index/lookup.js";
+/**
+ * The source of windows by BM25: the top k documents by the sum of their clauses, each by its best window.
+ *
+ * This is MaxScore (Turtle and Flood, 1995) with block maxima: terms too weak to reach the threshold together are only
+ * looked up for windows that the others propose, and runs of blocks that cannot reach it are not decoded. Windows are
+ * scored a stretch at a time, one term after another, because tight loops over one list are several times faster than
+ * stepping through all in turn.
+ */
+import { Effect } from "effect";
+import type { Address } from "../index/catalog.js";
+import { END, type Postings, PostingsCursor } from "../index/postings.js";
+import type { Clause } from "./query.js";
+import { placeOf, type ScopedView, type SegmentFilter } from "./scope.js";
+import { answersSoFar, type CandidateWindow, type RankingSource } from "./steps.js";
+import { Collector, type ScoredWindow } from "./top-k.js";
+import { B, K1, saturation, saturationBound } from "./weights.js";
 
-export const K1 = 1.2;
-/** Below the usual 0.75, because a one-line message is not that much more about a word than a paragraph is. */
-export const B = 0.6;
+/** Keeps a bound above the score that it bounds, after the collector has rounded that. */
+const SLACK = 1 + 1e-6;
 
-export const rarity = (windows: number, count: number): number => Math.log(1 + (windows - count + 0.5) / (count + 0.5));
+/** A longer list nearly always has a window close to the highest possible score, so that is taken as its bound. */
+const LONG_LIST = 20_000;
 
-/** From 0 to K1 + 1. `relativeLength` is the length over the average one. */
-export const saturation = (frequency: number, relativeLength: number): number =>
-  (frequency * (K1 + 1)) / (frequency + K1 * (1 - B + B * relativeLength));
+const STRETCH = 4096;
+/** Scratch space for one stretch. Scoring is synchronous, so every search can share it. */
+const batch = { windows: new Int32Array(STRETCH), frequencies: new Int32Array(STRETCH) };
+const sums = new Float64Array(STRETCH);
+const proposed = new Int32Array(STRETCH / 32);
+/** The windows that can still reach the threshold, ascending, and their scores so far. */
+const contenders = { windows: new Int32Array(STRETCH + 1), scores: new Float64Array(STRETCH + 1) };
 
-/** No less than the saturation of any posting with at most this frequency and at least this length per occurrence. */
-export const saturationBound = (maxFrequency: number, minRelativeSpacing: number): number =>
-  (K1 + 1) / (1 + (K1 * (1 - B)) / maxFrequency + K1 * B * minRelativeSpacing);
+class Scorer {
+  readonly cursor: PostingsCursor;
+  /** Of the whole list. */
+  readonly bound: number = 0;
+  /** The sum of the bounds of this scorer and of all weaker ones. */
+  boundWithWeaker = 0;
+  private readonly weight: number;
+  private readonly isFlat: boolean;
+  /** `saturation` times the weight, as most × frequency ÷ (frequency + base + perWord × length). */
+  private readonly most: number;
+  private readonly base: number;
+  private readonly perWord: number;
 
-/** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
-export interface Clause extends TermPostings {
-  readonly field: "text" | "author" | "date";
-  readonly weight: number;
+  constructor(
+    clause: Clause,
+    postings: Postings,
+    private readonly averageLength: number,
+  ) {
+    this.weight = clause.weight;
+    this.isFlat = clause.field !== "text";
+    this.most = this.isFlat ? this.weight : this.weight * (K1 + 1);
+    this.base = this.isFlat ? 0 : K1 * (1 - B);
+    this.perWord = this.isFlat ? 0 : (K1 * B) / averageLength;
+    this.cursor = new PostingsCursor(postings);
+    if (postings.count > LONG_LIST) {
+      this.bound = SLACK * this.most;
+      return;
+    }
+    for (this.cursor.skipBlocks(0); this.cursor.blockEnd < END; this.cursor.skipBlocks(this.cursor.blockEnd + 1)) {
+      this.bound = Math.max(this.bound, this.blockBound());
+    }
+    this.cursor.reset(postings);
+  }
+
+  blockBound(): number {
+    const { maxFrequency, minSpacing, blockEnd } = this.cursor;
+    if (blockEnd === END) return 0;
+    return SLACK * this.weight * (this.isFlat ? 1 : saturationBound(maxFrequency, minSpacing / this.averageLength));
+  }
+
+  /** Adds its scores for a stretch, and proposes those windows. */
+  propose(start: number, end: number, lengths: Uint16Array): void {
+    const { windows, frequencies } = batch;
+    const { most, base, perWord } = this;
+    const count = this.cursor.drain(end, batch);
+    for (let at = 0; at < count; at++) {
+      const window = windows[at] ?? 0;
+      const frequency = frequencies[at] ?? 0;
+      const place = window - start;
+      sums[place] = (sums[place] ?? 0) + (most * frequency) / (frequency + base + perWord * (lengths[window] ?? 0));
+      proposed[place >>> 5] = (proposed[place >>> 5] ?? 0) | (1 << place);
+    }
+  }
+
+  /** Adds its scores to the first `count` contenders, keeps those that then have `least`, and gives their number. */
+  narrow(count: number, least: number, lengths: Uint16Array): number {
+    const { windows, scores } = contenders;
+    const { cursor, most, base, perWord } = this;
+    let kept = 0;
+    for (let at = 0; at < count; at++) {
+      const window = windows[at] ?? 0;
+      let score = scores[at] ?? 0;
+      if (cursor.seek(window) === window)
+        score += (most * cursor.frequency) / (cursor.frequency + base + perWord * (lengths[window] ?? 0));
+      windows[kept] = window;
+      scores[kept] = score;
+      kept += Number(score >= least);
+    }
+    return kept;
+  }
 }
+
+/** Makes contenders of the proposed windows that have `least`, gives their number, and clears the scratch space. */
+const takeProposed = (start: number, end: number, least: number): number => {
+  const { windows, scores } = contenders;
+  let count = 0;
+  for (let word = 0; word * 32 < end - start; word++) {
+    for (let bits = proposed[word] ?? 0; bits !== 0; bits &= bits - 1) {
+      const place = word * 32 + 31 - Math.clz32(bits & -bits);
+      const score = sums[place] ?? 0;
+      sums[place] = 0;
+      windows[count] = start + place;
+      scores[count] = score;
+      count += Number(score >= least);
+    }
+    proposed[word] = 0;
+  }
+  return count;
+};
+
+/** Completes the scores of the proposed windows that can still reach the threshold, and offers them. */
+const offerStretch = (
+  [start, end]: readonly [number, number],
+  optional: ReadonlyArray<Scorer>,
+  filter: SegmentFilter,
+  base: number,
+  top: Collector,
+): void => {
+  const { length, sequence } = filter.columns;
+  const leastBefore = (at: number): number => (top.threshold - (optional[at]?.boundWithWeaker ?? 0)) / SLACK;
+  let count = takeProposed(start, end, leastBefore(0));
+  for (const [at, scorer] of optional.entries()) count = scorer.narrow(count, leastBefore(at + 1), length);
+  for (let at = 0; at < count; at++) {
+    const window = contenders.windows[at] ?? 0;
+    if (filter.allows(window)) top.offer(base + window, contenders.scores[at] ?? 0, sequence[window] ?? 0);
+  }
+};
+
+const collect = (scorers: ReadonlyArray<Scorer>, filter: SegmentFilter, base: number, top: Collector): void => {
+  /** Strongest first. Windows are proposed by the essential scorers alone. */
+  const essential = scorers.toSorted((one, other) => other.bound - one.bound);
+  const optional: Array<Scorer> = [];
+  essential.reduceRight((sum, scorer) => {
+    scorer.boundWithWeaker = sum + scorer.bound;
+    return scorer.boundWithWeaker;
+  }, 0);
+
+  for (let from = 0; from < END; ) {
+    for (
+      let weakest = essential.at(-1);
+      weakest && weakest.boundWithWeaker < top.threshold;
+      weakest = essential.at(-1)
+    ) {
+      optional.unshift(weakest);
+      essential.pop();
+    }
+
+    let bound = optional[0]?.boundWithWeaker ?? 0;
+    let boundUntil = END;
+    for (const scorer of essential) {
+      scorer.cursor.skipBlocks(from);
+      bound += scorer.blockBound();
+      boundUntil = Math.min(boundUntil, scorer.cursor.blockEnd);
+    }
+    if (bound < top.threshold) {
+      from = boundUntil + 1;
+      continue;
+    }
+
+    let start = END;
+    for (const { cursor } of essential) start = Math.min(start, cursor.seek(from));
+    from = filter.next(start);
+    if (from !== start || from === END) continue;
+    from = Math.min(start + STRETCH, filter.endOfRange(start));
+    for (const scorer of essential) scorer.propose(start, from, filter.columns.length);
+    offerStretch([start, from], optional, filter, base, top);
+  }
+};
+
+export const topWindows = (
+  { view, filters }: ScopedView,
+  clauses: ReadonlyArray<Clause>,
+  k: number,
+): ReadonlyArray<ScoredWindow> => {
+  const top = new Collector(k);
+  for (const [at, filter] of filters.entries()) {
+    const scorers = clauses.flatMap((clause) => {
+      const postings = clause.lists[at];
+      return postings ? [new Scorer(clause, postings, view.averageLength)] : [];
+    });
+    if (scorers.length > 0) collect(scorers, filter, view.bases[at] ?? 0, top);
+  }
+  return top.finish();
+};
+
+/** How many documents are proposed, at least. */
+const POOL = 200;
+
+/** It gives no scores: the fusion scores every window of the pool by the same clauses, whichever source proposed it. */
+export const bm25Source: RankingSource = {
+  name: "text",
+  propose: (context) =>
+    Effect.sync(() => {
+      const { plan, limit } = context;
+      const answers = answersSoFar(context);
+      if (answers >= limit) return { addresses: [] };
+      const top = topWindows(context, plan.clauses, answers > 0 ? limit : Math.max(POOL, limit));
+      return { addresses: top.map(({ address }) => address) };
+    }),
+};
+
+/** Scores each window by every clause, and leaves out any that is not in scope. */
+export const candidatesAt = (
+  { view, filters }: ScopedView,
+  clauses: ReadonlyArray<Clause>,
+  addresses: Iterable<Address>,
+): Map<Address, CandidateWindow> => {
+  const candidates = new Map<Address, CandidateWindow>();
+  let cursors: ReadonlyArray<PostingsCursor | undefined> = [];
+  const zeros = clauses.map(() => 0);
+  let segment = -1;
+  for (const address of Float64Array.from(new Set(addresses)).sort()) {
+    const at = view.segmentAt(address);
+    if (at !== segment) cursors = clauses.map(({ lists }) => lists[at] && new PostingsCursor(lists[at]));
+    segment = at;
+    const { columns, window, sequence } = placeOf(view, address);
+    if (!filters[at]?.allows(window)) continue;
+    const frequencies = zeros.slice();
+    const termScores = zeros.slice();
+    const parts = { text: 0, author: 0, date: 0, neighbours: 0, session: 0, question: 0, proximity: 0, exact: 0 };
+    for (let index = 0; index < clauses.length; index++) {
+      const cursor = cursors[index];
+      const clause = clauses[index];
+      if (clause === undefined || cursor?.seek(window) !== window) continue;
+      const { field, weight } = clause;
+      if (field === "text") {
+        frequencies[index] = cursor.frequency;
+        termScores[index] = weight * saturation(cursor.frequency, (columns.length[window] ?? 0) / view.averageLength);
+      }
+      parts[field] += termScores[index] || weight;
+    }
+    const score = parts.text + parts.author + parts.date;
+    candidates.set(address, {
+      address,
+      columns,
+      window,
+      sequence,
+      frequencies,
+      termScores,
+      parts,
+      score,
+      match: undefined,
+    });
+  }
+  return candidates;
+};

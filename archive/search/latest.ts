@@ -7,18 +7,17 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { LatestRequest } from "../../schemas/archive/requests.js";
 import type { Hit, SearchResult } from "../../schemas/archive/results.js";
 import { RELATIONS, type Relation } from "../../schemas/document.js";
-import { cutBefore } from "../../text/cuts.js";
-import { MAX_WINDOW_BYTES } from "../../text/windows.js";
-import { labelOf, PARENT, SESSION } from "../index/columns.js";
-import { messagesOf, RELATION_BITS, relationsOfMessage } from "../index/flags.js";
+import { messagesOf, relationsOfMessage } from "../../text/relations.js";
+import { cutBefore, MAX_WINDOW_BYTES } from "../../text/windows.js";
+import { labelOf, PARENT, RELATION_BITS, SESSION } from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
 import type { Parts } from "../parts.js";
 import { Identity } from "../store/identity.js";
 import type { Sequence } from "../store/keys.js";
 import { Records } from "../store/records.js";
-import type { Searched } from "./candidate.js";
-import { snippetOf } from "./passage.js";
-import { searching, toHit } from "./searching.js";
+import { snippetOf } from "./passages.js";
+import type { ScopedView } from "./scope.js";
+import { inScope, toHit } from "./search.js";
 
 interface Turn {
   readonly sequence: Sequence;
@@ -28,7 +27,7 @@ interface Turn {
 }
 
 /** The visible documents of a session, the latest first. */
-const turnsOf = ({ filters }: Searched, session: TermId): ReadonlyArray<Turn> => {
+const turnsOf = ({ filters }: ScopedView, session: TermId): ReadonlyArray<Turn> => {
   const turns = new Map<Sequence, Turn>();
   for (const filter of filters) {
     const { columns } = filter;
@@ -49,12 +48,12 @@ const turnsOf = ({ filters }: Searched, session: TermId): ReadonlyArray<Turn> =>
 };
 
 /** The session's own turns, and then those that it inherits, nearest ancestor first. */
-function* history(searched: Searched, first: TermId): Generator<Turn> {
+function* history(scoped: ScopedView, first: TermId): Generator<Turn> {
   const visited = new Set<TermId>();
   let fork: Turn | undefined;
   for (let session = first; session !== 0 && !visited.has(session); ) {
     visited.add(session);
-    const turns = turnsOf(searched, session);
+    const turns = turnsOf(scoped, session);
     const start = fork;
     const inherited = turns.filter(
       ({ time, sequence }) => !start || time < start.time || (time === start.time && sequence < start.sequence),
@@ -101,11 +100,11 @@ export const latest = ({
   ...scope
 }: LatestRequest): Effect.Effect<SearchResult, StoreError, Parts> =>
   // `before` is applied afterwards, because later documents may be the ones that name the session's parent.
-  searching(scope, (searched) =>
+  inScope(scope, (scoped) =>
     Effect.gen(function* () {
       const relation = RELATIONS.find((one) => name === `latest-${one}`) ?? "answer";
       const hits: Array<Hit> = [];
-      for (const { sequence, time, flags } of history(searched, termId("label", session))) {
+      for (const { sequence, time, flags } of history(scoped, termId("label", session))) {
         if (flags & RELATION_BITS[relation] && (before === undefined || time < before))
           hits.push(...(yield* hitsIn(sequence, relation)));
         if (hits.length >= limit) break;

@@ -1,11 +1,21 @@
-/** Reads a query. There is no syntax to get wrong: every character is text, and quotes only add weight. */
+/**
+ * Reads a query into terms, dates and literals, and then plans it: weighs the terms by what the index knows of them, and
+ * loads the postings of those worth scoring. There is no syntax to get wrong: every character is text, and quotes only
+ * add weight.
+ */
+import { Effect } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { HASH_LIKE, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
-import type { TermId } from "../index/term-ids.js";
-import { dateTerms } from "./dates.js";
-import { type Literal, literalsOf } from "./literal.js";
+import { findTerms, loadPostings, type TermEntries, type TermPostings } from "../index/lookup.js";
+import { anchorId, dayId, isJoint, isSpace, monthId, pairId, type TermId, termId, yearId } from "../index/term-ids.js";
+import type { Rocks } from "../store/rocks.js";
+import type { ScopedView } from "./scope.js";
+import { windowsWithAll } from "./top-k.js";
+import { idf, WEIGHTS } from "./weights.js";
 
-export interface Query {
+export interface SearchQuery {
+  readonly text: string;
   /** Each term with its share of a word: 1, or less for the pieces of an identifier. */
   readonly terms: ReadonlyMap<string, number>;
   /** One term for each word, in the query's order. Any of them may be an author's name. */
@@ -15,6 +25,121 @@ export interface Query {
   /** The query is a single path, name, hash or quotation, with no words around it. */
   readonly isOneLiteral: boolean;
 }
+
+/** A stretch of a query that is looked for as it is written. */
+export interface Literal {
+  readonly text: string;
+  /**
+   * `verbatim`: a quotation, or a whole query without spaces. `phrase`: a whole query of several words. `anchor`: a
+   * path, an identifier, a hash or a pasted message within a longer query. `token`: a short name with digits or signs in
+   * it, such as `v2` or `C++`. `folded`: a long word in lower case, which may be an identifier without its capitals.
+   * `middle`: the words in the middle of a phrase. They score nothing, but find where a part of it was pasted from.
+   */
+  readonly form: "verbatim" | "phrase" | "anchor" | "token" | "folded" | "middle";
+  /** Terms that every window with this literal has. */
+  readonly keys: ReadonlyArray<TermId>;
+}
+
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+const MONTH = `(?<month>${MONTHS.join("|")}|${MONTHS.map((name) => name.slice(0, 3)).join("|")}|sept)`;
+const DAY = "\\d\\d?(?:st|nd|rd|th)?";
+const YEAR = "(?:19|20)\\d\\d";
+const PREPOSITION =
+  "(?:in|of|during|since|until|before|after|around|between|and|early|late|mid|last|summer|winter|spring|fall|autumn)";
+
+const WRITTEN = new RegExp(
+  `\\b(?<preposition>${PREPOSITION}[ -])?(?:(?<dayBefore>${DAY}) (?:of )?)?${MONTH}\\b\\.?(?:,? (?<dayAfter>${DAY})\\b)?(?:,? ?(?<year>${YEAR})\\b)?`,
+  "gi",
+);
+const ISO = new RegExp(`(?<=^|\\s)(${YEAR})-(0[1-9]|1[0-2])(?:-(\\d\\d))?(?![\\w-])`, "g");
+const LONE_YEAR = new RegExp(`\\b${PREPOSITION} (${YEAR})\\b`, "gi");
+
+const idsOf = (year: string | undefined, month: number, day: string | undefined): Array<TermId> => [
+  monthId(month),
+  ...(day === undefined ? [] : [dayId(month, Number.parseInt(day, 10))]),
+  ...(year === undefined ? [] : [yearId(Number(year))]),
+];
+
+/**
+ * The dates that a query names, in English words or as ISO 8601, as terms of the date field. A month's name or a year
+ * alone is not a date: "may" is a verb, and 2048 a size.
+ */
+const dateTerms = (query: string): Array<TermId> => {
+  const written = [...query.matchAll(WRITTEN)].flatMap(({ groups = {} }) => {
+    const { preposition, dayBefore, dayAfter, year, month = "" } = groups;
+    if ([preposition, dayBefore, dayAfter, year].every((part) => part === undefined)) return [];
+    return idsOf(
+      year,
+      MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())),
+      dayBefore ?? dayAfter,
+    );
+  });
+  const iso = [...query.matchAll(ISO)].flatMap(([, year, month, day]) => idsOf(year, Number(month) - 1, day));
+  const years = [...query.matchAll(LONE_YEAR)].map(([, year]) => yearId(Number(year)));
+  return [...new Set([...written, ...iso, ...years])];
+};
+
+const LONGEST_LITERAL = 2000;
+const MOST_LITERALS = 8;
+const MOST_KEYS = 32;
+
+const QUOTED = /"([^"]+)"|`([^`]+)`|“([^“”]+)”|(?<!\w)'([^']+)'(?!\w)/g;
+const SENTENCE_MARKS = /^[("'[“]+|(?<![)"'\]”.,;:?!])[)"'\]”.,;:?!]+$/g;
+/** A path, a member, an identifier of several parts, a flag, an error code or a hash. */
+const ANCHOR =
+  /[A-Za-z]{2}[.:@#=>]+\w|\w[/\\_]\w|[a-z]{2}[A-Z][a-z]|^--[a-z]|\w-\w+-\w|^[A-Z]+\d{4,}$|^[0-9a-f]{7,}$|^[A-Z]{7,}$/;
+const SHORTEST_ANCHOR = 6;
+const TOKEN = /[a-z][A-Z]|[A-Za-z]\d|\d[a-z]|\w[._]\w|^-[a-z]|\w[+#]+$/;
+const FOLDED = /^[a-z]{14,}$/;
+const MIDDLE_WORDS = 4;
+/** As in "this fails again: cannot open the socket". */
+const INTRODUCED = /:\s+(\S+\s+\S+\s+\S.*)$/s;
+
+export const singleSpaced = (text: string): string => text.replace(/\s+/g, " ");
+
+const keysOf = (text: string): Array<TermId> => {
+  const keys = new Set<TermId>();
+  let tail: TermId | undefined;
+  let tailEnd = 0;
+  for (const { 0: raw, index } of text.matchAll(RAW_WORD)) {
+    const word = wordTerms(raw);
+    const gap = Buffer.from(text.slice(tailEnd, index));
+    const link = isSpace(gap, 0, gap.length) ? pairId : isJoint(gap, 0, gap.length) ? anchorId : undefined;
+    if (link && tail !== undefined && word.head !== undefined) keys.add(link(tail, termId("text", word.head)));
+    for (const key of word.keys) keys.add(termId("text", key));
+    tail = word.tail === undefined ? undefined : termId("text", word.tail);
+    tailEnd = index + raw.length;
+  }
+  return [...keys].slice(0, MOST_KEYS);
+};
+
+const formOf = (word: string): Literal["form"] | undefined => {
+  if (word.length >= SHORTEST_ANCHOR && ANCHOR.test(word)) return "anchor";
+  if (FOLDED.test(word)) return "folded";
+  return TOKEN.test(word) ? "token" : undefined;
+};
+
+const literalsOf = (query: string): ReadonlyArray<Literal> => {
+  const whole = query.trim();
+  const forms = new Map<string, Literal["form"]>();
+  const add = (text: string | undefined, form: Literal["form"] | undefined): void => {
+    if (text && form && text.length <= LONGEST_LITERAL && !forms.has(text)) forms.set(text, form);
+  };
+  const quoted = [...whole.matchAll(QUOTED)].map((match) => match.slice(1).find(Boolean)?.trim());
+  // One ordinary word is left to BM25, which also finds its other forms.
+  if (!/^\p{Ll}+$/u.test(whole) && quoted[0] !== whole.slice(1, -1))
+    add(whole, /\s/.test(whole) ? "phrase" : "verbatim");
+  for (const text of quoted) add(text, "verbatim");
+  if (whole.length <= LONGEST_LITERAL) add(INTRODUCED.exec(whole)?.[1], "anchor");
+  for (const token of whole.replace(QUOTED, " ").split(/\s+/)) {
+    const word = token.length <= LONGEST_LITERAL ? token.replace(SENTENCE_MARKS, "") : "";
+    add(word, formOf(word));
+  }
+  const words = forms.get(whole) === "phrase" ? whole.split(/\s+/) : [];
+  const beside = Math.ceil((words.length - MIDDLE_WORDS) / 2);
+  if (words.length > MIDDLE_WORDS + 1) add(words.slice(beside, beside + MIDDLE_WORDS).join(" "), "middle");
+  return [...forms].slice(0, MOST_LITERALS).map(([text, form]) => ({ text, form, keys: keysOf(singleSpaced(text)) }));
+};
 
 /** Of a pasted log or a long prompt, the words up to here are read. */
 const MOST_WORDS = 400;
@@ -27,7 +152,7 @@ const termsToScore = (raw: string, { terms, keys }: WordTerms): ReadonlyArray<st
   return terms.filter((term) => keys.includes(term) || [...term].length > 1 || /^\w$/.test(term));
 };
 
-export const parseQuery = (text: string): Query => {
+export const parseQuery = (text: string): SearchQuery => {
   const all = text.match(RAW_WORD) ?? [];
   const telling = all.filter((raw) => !isStopWord(raw));
   const terms = new Map<string, number>();
@@ -42,5 +167,94 @@ export const parseQuery = (text: string): Query => {
   const literals = literalsOf(text);
   const isOneLiteral =
     literals.length === 1 && literals[0]?.form === "verbatim" && literals[0].text.length + 2 >= text.trim().length;
-  return { terms, words: words.slice(0, MOST_WORDS), dates: dateTerms(text), literals, isOneLiteral };
+  return { text, terms, words: words.slice(0, MOST_WORDS), dates: dateTerms(text), literals, isOneLiteral };
 };
+
+/** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
+export interface Clause extends TermPostings {
+  readonly field: "text" | "author" | "date";
+  readonly weight: number;
+}
+
+export interface LiteralPlan {
+  readonly literal: Literal;
+  /** Its rarest keys. Undefined if one of its keys is in no window, so that neither is the literal. */
+  readonly terms: ReadonlyArray<TermPostings> | undefined;
+  /** Of its rarest key. */
+  readonly idf: number;
+}
+
+export interface QueryPlan {
+  readonly clauses: ReadonlyArray<Clause>;
+  /** The weight of each text term that is scored. */
+  readonly weights: ReadonlyMap<string, number>;
+  readonly literals: ReadonlyArray<LiteralPlan>;
+}
+
+/** Of a longer query, the weightiest terms are scored. */
+const MOST_TEXT_CLAUSES = 64;
+/** More keys than these few rarest ones hardly narrow the search for a literal. */
+const KEYS_TO_INTERSECT = 6;
+/** Nor does a key in this many windows, given two rarer ones, repay the reading of its list. */
+const COMMON = 150_000;
+const NOWHERE: TermEntries = { count: 0, lists: [] };
+
+export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect<QueryPlan, StoreError, Rocks> =>
+  Effect.gen(function* () {
+    const { view } = scoped;
+    const names = [...new Set(view.hasAuthors ? query.words : [])].map((word) => ({
+      word,
+      id: termId("author", word),
+    }));
+    const words = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
+    const others = [...names.map(({ id }) => id), ...query.dates];
+    const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
+    const entries = new Map((yield* findTerms(view, ids)).map((found, at) => [ids[at], found]));
+    const count = (id: TermId): number => entries.get(id)?.count ?? 0;
+    const idfOf = (id: TermId): number => idf(view.windows, count(id));
+
+    const scored = words
+      .filter(({ id }) => count(id) > 0)
+      .sort((one, other) => other.share * idfOf(other.id) - one.share * idfOf(one.id))
+      .slice(0, MOST_TEXT_CLAUSES);
+    const literalKeys = query.literals.map(({ keys }) =>
+      keys.some((id) => count(id) === 0)
+        ? undefined
+        : keys
+            .toSorted((one, other) => count(one) - count(other))
+            .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
+    );
+    const wanted = [
+      ...new Set([...scored.map(({ id }) => id), ...others, ...literalKeys.flatMap((keys) => keys ?? [])]),
+    ];
+    const loaded = yield* loadPostings(
+      view,
+      wanted.map((id) => entries.get(id) ?? NOWHERE),
+    );
+    const postings = new Map(loaded.map((found, at) => [wanted[at], found]));
+    const postingsOf = (id: TermId): TermPostings => postings.get(id) ?? NOWHERE;
+    const clause = (field: Clause["field"], id: TermId, factor: number): Clause => ({
+      ...postingsOf(id),
+      field,
+      weight: factor * idfOf(id),
+    });
+
+    const authors = names.filter(({ id }) => count(id) > 0 && windowsWithAll(scoped, [postingsOf(id)], 1).length > 0);
+    const text = scored.map(({ term, share, id }): [string, Clause] => {
+      const isName = authors.some(({ word }) => word === term);
+      return [term, clause("text", id, share * (isName ? WEIGHTS.nameInText : 1))];
+    });
+    return {
+      clauses: [
+        ...text.map(([, one]) => one),
+        ...authors.map(({ id }) => clause("author", id, WEIGHTS.author)),
+        ...query.dates.map((id) => clause("date", id, WEIGHTS.date)),
+      ],
+      weights: new Map(text.map(([term, { weight }]) => [term, weight])),
+      literals: query.literals.map((literal, at) => ({
+        literal,
+        terms: literalKeys[at]?.map(postingsOf),
+        idf: Math.max(0, ...literal.keys.map(idfOf)),
+      })),
+    };
+  });

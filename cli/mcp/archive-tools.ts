@@ -11,9 +11,9 @@ import { LATEST } from "../../schemas/archive/requests.js";
 import type { Hit, Provenance } from "../../schemas/archive/results.js";
 import type { DocumentInput } from "../../schemas/document.js";
 import { InputError } from "../../schemas/input-error.js";
-import { cutAfter, cutBefore } from "../../text/cuts.js";
 import { delimit } from "../../text/delimit.js";
 import { advance, countTokens } from "../../text/tokens.js";
+import { cutAfter, cutBefore } from "../../text/windows.js";
 import { projectName } from "../project-name.js";
 import { defineTool, flagField, type Tool, type ToolContext, type ToolResult, textField, wholeField } from "./tool.js";
 

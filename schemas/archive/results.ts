@@ -19,17 +19,20 @@ export const Receipt = Schema.Union(
 );
 export type Receipt = typeof Receipt.Type;
 
-/** The parts of a score. They add up to it. */
-export const Explanation = Schema.Struct({
-  text: Schema.Number,
-  author: Schema.Number,
-  date: Schema.Number,
-  neighbours: Schema.Number,
-  session: Schema.Number,
-  question: Schema.Number,
-  proximity: Schema.Number,
-  exact: Schema.Number,
-});
+/** The parts of a score, which add up to it. These are always present, and a further step of ranking adds its own. */
+export const Explanation = Schema.Struct(
+  {
+    text: Schema.Number,
+    author: Schema.Number,
+    date: Schema.Number,
+    neighbours: Schema.Number,
+    session: Schema.Number,
+    question: Schema.Number,
+    proximity: Schema.Number,
+    exact: Schema.Number,
+  },
+  Schema.Record({ key: Schema.String, value: Schema.Number }),
+);
 export type Explanation = typeof Explanation.Type;
 
 /** UTF-8 byte offsets in the document; `end` is exclusive. */

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
-import { blockKey, CATALOG_KEY } from "../../../archive/index/index-keys.js";
+import { blockKey, CATALOG_KEY } from "../../../archive/index/catalog.js";
 import * as Rocks from "../../../archive/store/rocks.js";
 import { doc, idsOf, localArchive } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";

@@ -6,10 +6,9 @@ import { Catalog } from "../../../archive/index/catalog.js";
 import { findTerms, loadPostings } from "../../../archive/index/lookup.js";
 import { termId } from "../../../archive/index/term-ids.js";
 import * as Parts from "../../../archive/parts.js";
-import { B, K1, rarity } from "../../../archive/search/bm25.js";
-import { placeOf } from "../../../archive/search/candidate.js";
-import { filtersFor } from "../../../archive/search/filter.js";
-import { topWindows } from "../../../archive/search/max-score.js";
+import { topWindows } from "../../../archive/search/bm25.js";
+import { placeOf, scopeView } from "../../../archive/search/scope.js";
+import { B, idf, K1 } from "../../../archive/search/weights.js";
 import { Liveness } from "../../../archive/store/liveness.js";
 import { windowsOf } from "../../../text/windows.js";
 import { RAW_WORD, termsOf, wordTerms } from "../../../text/words.js";
@@ -54,7 +53,7 @@ const naiveWindows = (documents) =>
 
 const naiveTop = (windows, terms, { project, before }, k) => {
   const average = windows.reduce((sum, { length }) => sum + length, 0) / windows.length;
-  const idf = terms.map((term) => {
+  const idfs = terms.map((term) => {
     const holders = windows.filter(({ counts }) => counts.has(term)).length;
     return Math.log(1 + (windows.length - holders + 0.5) / (holders + 0.5));
   });
@@ -64,7 +63,7 @@ const naiveTop = (windows, terms, { project, before }, k) => {
     const score = Math.fround(
       terms.reduce((sum, term, at) => {
         const count = window.counts.get(term) ?? 0;
-        return sum + (idf[at] * count * (K1 + 1)) / (count + K1 * (1 - B + (B * window.length) / average));
+        return sum + (idfs[at] * count * (K1 + 1)) / (count + K1 * (1 - B + (B * window.length) / average));
       }, 0),
     );
     if (score > (best.get(window.sequence)?.score ?? 0))
@@ -83,14 +82,14 @@ const indexTop = (terms, { project, before }, k) =>
         terms.map((term) => termId("text", term)),
       ),
     );
-    const clauses = lists.map((list) => ({ ...list, field: "text", weight: rarity(view.windows, list.count) }));
-    const filters = filtersFor(view, yield* Liveness, {
+    const clauses = lists.map((list) => ({ ...list, field: "text", weight: idf(view.windows, list.count) }));
+    const scoped = scopeView(view, yield* Liveness, {
       projects: project && [project],
       kinds: undefined,
       before,
       now: 0,
     });
-    return topWindows(view, clauses, filters, k).map(({ address, score }) => {
+    return topWindows(scoped, clauses, k).map(({ address, score }) => {
       const { sequence, columns, window } = placeOf(view, address);
       return { sequence, start: columns.start[window], score };
     });

@@ -1,6 +1,6 @@
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { holdingBlocks, keepBlock, keptBlock } from "../../../archive/index/block-cache.js";
+import { holdingBlocks, keepBlock, keptBlock } from "../../../archive/index/lookup.js";
 
 const segment = { dictionary: { blocks: Uint32Array.of(999) } };
 const blockOf = (number) => Buffer.alloc(300_000 + number, number);

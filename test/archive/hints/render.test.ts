@@ -2,7 +2,7 @@ import { FastCheck as fc } from "effect";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
 import { LISTED_WORDS } from "../../../archive/hints/everyday-words.js";
-import { tokenBound } from "../../../archive/hints/token-bound.js";
+import { tokenBound } from "../../../archive/hints/render.js";
 import { foreignParts, readHint } from "../../../scoring/hint-facts.js";
 import { doc, localArchive } from "../../support/archive.js";
 

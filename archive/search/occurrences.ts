@@ -1,15 +1,32 @@
 /**
- * Which words of a text have a query's terms. Stemming would dominate the cost of reading a window, and searches keep
- * meeting the same words, so each word leaves a sketch in a table of fixed size: its hash and a print of each term.
- * Only a word with a print of the query is taken apart again.
+ * Where a query's terms stand in a text. Stemming would dominate the cost of reading a window, and searches keep meeting
+ * the same words, so each word leaves a sketch in a table of fixed size: its hash and a short fingerprint ("print") of
+ * each of its terms. Only a word that shares a print with the query is taken apart again.
  */
+
 import { isStopWord } from "../../text/stop-words.js";
+import { isWordByte } from "../../text/windows.js";
 import { wordTerms } from "../../text/words.js";
 import { termId } from "../index/term-ids.js";
 
-/** Two rows to a hash, the later word first. */
+export interface Occurrence {
+  readonly term: string;
+  readonly weight: number;
+  /** In UTF-16 units. */
+  readonly at: number;
+  /** Counts the words before it, other than stop words. */
+  readonly position: number;
+}
+
+/** In UTF-16 units. */
+export interface Stretch {
+  readonly at: number;
+  readonly length: number;
+}
+
+/** Each hash has two rows to choose from, and the word that was met later takes the first. */
 const ROWS = 1 << 17;
-/** A row is two halves of a hash, and then four prints of 15 bits. The first 16th bit is set unless it is a stop word. */
+/** A row is the two halves of a hash, and four prints of 15 bits. The spare bit of the first is 0 for a stop word. */
 const ROW = 4;
 const PRINTS = 4;
 const PRINT_MASK = 0x7fff;
@@ -22,7 +39,7 @@ const prints = new Uint16Array(rows.buffer);
 const printOf = (term: string): number => Math.max(2, termId("text", term) & PRINT_MASK);
 
 /** The offset of a word's row, which holds until the next call. */
-export const sketchOf = (text: string, from: number, to: number, hash: number, check: number): number => {
+const sketchOf = (text: string, from: number, to: number, hash: number, check: number): number => {
   const row = ((hash ^ (hash >>> 15)) & (ROWS - 2)) * ROW;
   if (rows[row] === hash && rows[row + 1] === check) return row;
   if (rows[row + ROW] === hash && rows[row + ROW + 1] === check) return row + ROW;
@@ -35,7 +52,7 @@ export const sketchOf = (text: string, from: number, to: number, hash: number, c
 };
 
 /** 0 for a stop word, else 1. */
-export const countsAsWord = (row: number): number => (prints[2 * row + PRINTS] ?? 0) >>> 15;
+const countsAsWord = (row: number): number => (prints[2 * row + PRINTS] ?? 0) >>> 15;
 
 interface Match {
   readonly term: string;
@@ -74,8 +91,34 @@ class TermFinder {
 
 const finders = new WeakMap<ReadonlyMap<string, number>, TermFinder>();
 
-export const finderOf = (weights: ReadonlyMap<string, number>): TermFinder => {
+const finderOf = (weights: ReadonlyMap<string, number>): TermFinder => {
   const finder = finders.get(weights) ?? new TermFinder(weights);
   finders.set(weights, finder);
   return finder;
+};
+
+const ASCII_WORD = Uint8Array.from({ length: 0x80 }, (_, code) => Number(isWordByte(code)));
+
+export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>): Array<Occurrence> => {
+  const finder = finderOf(weights);
+  const occurrences: Array<Occurrence> = [];
+  let position = 0;
+  for (let at = 0; at < text.length; at++) {
+    const start = at;
+    let hash = 0x1505;
+    let check = 0;
+    for (; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code < 0x80 && ASCII_WORD[code] === 0) break;
+      hash = Math.imul(hash ^ code, 0x01000193);
+      check = (Math.imul(check, 0x9e3779b1) + code) ^ (check >>> 17);
+    }
+    if (at === start) continue;
+    const row = sketchOf(text, start, at, hash, check);
+    if (finder.mayMatch(row))
+      for (const { term, weight, inside } of finder.matches(text.slice(start, at)))
+        occurrences.push({ term, weight, at: start + inside, position });
+    position += countsAsWord(row);
+  }
+  return occurrences.sort((one, other) => one.at - other.at);
 };

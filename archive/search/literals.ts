@@ -1,0 +1,237 @@
+/**
+ * Exact search, for the stretches of a query that are looked for as they are written. The index finds the windows that
+ * have all of a literal's keys, and the canonical text decides which of them hold it. Two sources propose those windows,
+ * and a reranker scores how well each holds a literal.
+ */
+import { Effect } from "effect";
+import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED } from "../../text/words.js";
+import type { Address } from "../index/catalog.js";
+import type { Stretch } from "./occurrences.js";
+import { type Literal, type LiteralPlan, singleSpaced } from "./query.js";
+import { placeOf } from "./scope.js";
+import {
+  answersSoFar,
+  type CandidateWindow,
+  HEAD,
+  type RankingContext,
+  type RankingSource,
+  type Reranked,
+  type Reranker,
+  type Searching,
+} from "./steps.js";
+import { type ScoredWindow, windowsWithAll } from "./top-k.js";
+import { WEIGHTS } from "./weights.js";
+
+type Written = Pick<Literal, "text" | "form">;
+
+interface WeighedLiteral {
+  readonly literal: Written;
+  readonly idf: number;
+}
+
+interface LiteralMatch extends Stretch {
+  /** 4: as written. 3: in another case. 2 and 1: the same, but as a part of a longer path or name. */
+  readonly grade: number;
+}
+
+const BEST_GRADE = 4;
+
+const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{N}_]`;
+const STARTS_IN_WORD = new RegExp(`^${LETTER}`, "u");
+const ENDS_IN_WORD = new RegExp(`${LETTER}$`, "u");
+const JOINED_BEFORE = /\w[./\\-]$/;
+const JOINED_AFTER = /^[./\\-]\w/;
+
+/** A hash and its abbreviation name one commit. A number and its first digits are different numbers. */
+const isSameHash = (one: string, other: string): boolean => {
+  const [short = "", long = ""] = [one, other].map((hash) => hash.toLowerCase()).sort();
+  return long === short || (long.startsWith(short) && /[a-f]/.test(long));
+};
+
+/** Finds the best match of a literal in a text. Any run of white space matches any other. */
+const matcherFor = ({ text: literal, form }: Written): ((text: string) => LiteralMatch | undefined) => {
+  const written = singleSpaced(literal);
+  const isHash = HASH_LIKE.test(written);
+  const anyCase = isHash || (form === "phrase" && /^[\p{Ll} ]+$/u.test(written));
+  const source = written.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+");
+  const pattern = new RegExp(isHash ? `${written.slice(0, HASH_PREFIX)}[0-9a-f]*` : source, "giu");
+  const [opensWord, closesWord] = [STARTS_IN_WORD.test(written), ENDS_IN_WORD.test(written)];
+
+  return (text) => {
+    let best: LiteralMatch | undefined;
+    for (const { 0: found, index: at } of text.matchAll(pattern)) {
+      if (isHash && !isSameHash(found, written)) continue;
+      if (form === "folded" && !/[a-z][A-Z]/.test(found)) continue;
+      const before = text.slice(Math.max(0, at - 2), at);
+      const after = text.slice(at + found.length, at + found.length + 2);
+      if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) continue;
+      const isPart = (opensWord && JOINED_BEFORE.test(before)) || (closesWord && JOINED_AFTER.test(after));
+      const grade = BEST_GRADE - (isPart ? 2 : 0) - (anyCase || singleSpaced(found) === written ? 0 : 1);
+      if (grade > (best?.grade ?? 0)) best = { grade, at, length: found.length };
+      if (grade === BEST_GRADE) break;
+    }
+    return best;
+  };
+};
+
+const FIRST_BATCH = 16;
+const LARGEST_BATCH = 256;
+
+/** How many proposed windows are read before the search for a literal gives up. */
+const readsFor = ({ text, form }: Literal): number => {
+  if (form === "phrase") return /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 64;
+  return { verbatim: 2048, anchor: 512, token: 32, folded: 16, middle: 16 }[form];
+};
+
+/** The search for a literal ends once this many documents hold it exactly as written. */
+const enoughFor = ({ limit }: RankingContext): number => Math.max(HEAD, limit);
+
+const knownWithKeys = new WeakMap<LiteralPlan, ReadonlyArray<ScoredWindow>>();
+
+/** The windows that have all of a literal's keys. The source and the reranker both ask, and the index is walked once. */
+const windowsWithKeys = (context: RankingContext, plan: LiteralPlan): ReadonlyArray<ScoredWindow> => {
+  if (plan.terms === undefined) return [];
+  const most = Math.max(enoughFor(context), readsFor(plan.literal));
+  const windows = knownWithKeys.get(plan) ?? windowsWithAll(context, plan.terms, most);
+  knownWithKeys.set(plan, windows);
+  return windows;
+};
+
+const windowsHolding = (context: RankingContext, literals: ReadonlyArray<LiteralPlan>): Searching<Array<Address>> =>
+  Effect.gen(function* () {
+    const { view, texts } = context;
+    const holding: Array<Address> = [];
+    for (const plan of literals) {
+      const proposed = windowsWithKeys(context, plan);
+      if (proposed.length === 0) continue;
+      const match = matcherFor(plan.literal);
+      const settled = new Set<number>();
+      for (
+        let from = 0, size = FIRST_BATCH;
+        from < proposed.length && settled.size < enoughFor(context);
+        from += size, size = Math.min(2 * size, LARGEST_BATCH)
+      ) {
+        const places = proposed
+          .slice(from, from + size)
+          .map(({ address }) => placeOf(view, address))
+          .filter(({ sequence }) => !settled.has(sequence));
+        yield* texts.read(places);
+        for (const { address, sequence } of places) {
+          const grade = match(texts.get(address)?.text ?? "")?.grade;
+          if (grade !== undefined) holding.push(address);
+          if (grade === BEST_GRADE) settled.add(sequence);
+        }
+      }
+    }
+    return holding;
+  });
+
+const isMiddle = ({ literal }: LiteralPlan): boolean => literal.form === "middle";
+
+const scoredLiterals = ({ plan }: RankingContext): ReadonlyArray<LiteralPlan> =>
+  plan.literals.filter((one) => !isMiddle(one));
+
+/** The windows that hold a literal. They answer a query that is one literal, or one phrase that many documents hold. */
+export const literalSource: RankingSource = {
+  name: "literals",
+  propose: (context) => {
+    const literals = scoredLiterals(context);
+    const isPhrase = literals.length === 1 && literals[0]?.literal.form === "phrase";
+    return Effect.map(windowsHolding(context, literals), (addresses) => {
+      const holders = new Set(addresses.map((address) => placeOf(context.view, address).sequence)).size;
+      const isAnswered = context.query.isOneLiteral || (isPhrase && holders >= enoughFor(context));
+      return { addresses, areHits: true, areShortlisted: true, answers: isAnswered ? holders : 0 };
+    });
+  },
+};
+
+/** The windows that hold the middle of a phrase, from which a part of the query may have been pasted. */
+export const pasteSource: RankingSource = {
+  name: "paste",
+  propose: (context) =>
+    Effect.map(
+      windowsHolding(context, answersSoFar(context) > 0 ? [] : context.plan.literals.filter(isMiddle)),
+      (addresses) => ({ addresses, areShortlisted: true }),
+    ),
+};
+
+/** A shorter run of words is shared by chance, or is the name of what the query asks about. */
+const LEAST_WORDS = 5;
+
+/** The longest run of the query's words, with what parts them, that one of the texts has too. */
+const longestRun = (query: string, texts: ReadonlyArray<string>): string | undefined => {
+  const words = [...query.matchAll(RAW_WORD)];
+  let longest: string | undefined;
+  // Each step looks only for a run of one word more than the longest so far.
+  for (let first = 0, last = LEAST_WORDS - 1; last < words.length; last++) {
+    const run = query.slice(words[first]?.index, (words[last]?.index ?? 0) + (words[last]?.[0].length ?? 0));
+    if (texts.some((text) => text.includes(run))) longest = run;
+    else first++;
+  }
+  return longest;
+};
+
+/** Whether some stretch of the text has just these words, in whatever order. */
+const shuffles = (text: string, words: ReadonlyArray<string>): boolean => {
+  const owed = new Map<string, number>();
+  const owe = (word: string, count: number): unknown => {
+    const left = (owed.get(word) ?? 0) + count;
+    return left === 0 ? owed.delete(word) : owed.set(word, left);
+  };
+  for (const word of words) owe(word, 1);
+  return (text.match(RAW_WORD) ?? []).some((word, at, all) => {
+    owe(word, -1);
+    if (at >= words.length) owe(all[at - words.length] ?? "", 1);
+    return owed.size === 0;
+  });
+};
+
+/** The longest run, if another text has its words in another order. Otherwise BM25 already tells the texts apart. */
+const sharedRun = (query: string, texts: ReadonlyArray<string>): string | undefined => {
+  const run = longestRun(query, texts);
+  if (run === undefined) return undefined;
+  const words = run.match(RAW_WORD) ?? [];
+  return texts.some((text) => !text.includes(run) && shuffles(text, words)) ? run : undefined;
+};
+
+/** A message that was pasted into a phrase without quotes, as an anchor. Only the texts tell where it starts and ends. */
+const pastedIn = (context: RankingContext, head: ReadonlyArray<CandidateWindow>): ReadonlyArray<WeighedLiteral> => {
+  const likely = [...head.map(({ address }) => address), ...(context.proposals.get(pasteSource)?.addresses ?? [])];
+  const texts = likely.map((address) => context.texts.get(address)?.text ?? "");
+  return context.plan.literals.flatMap(({ literal, idf }) => {
+    const text = literal.form === "phrase" ? sharedRun(literal.text, texts) : undefined;
+    return text === undefined || text === literal.text ? [] : [{ literal: { text, form: "anchor" }, idf }];
+  });
+};
+
+/** An anchor that no more documents hold than this is what the query is about, whatever words stand around it. */
+const FEW_DOCUMENTS = 12;
+
+const exactScores = (context: RankingContext, shortlist: ReadonlyArray<CandidateWindow>): ReadonlyArray<Reranked> => {
+  const head = shortlist.slice(0, HEAD);
+  const literals = [
+    ...scoredLiterals(context).filter((plan) => windowsWithKeys(context, plan).length > 0),
+    ...(answersSoFar(context) > 0 ? [] : pastedIn(context, head)),
+  ];
+  // One grade of a decisive literal outweighs all other signals together.
+  const bestScore = Math.max(0, ...head.map(({ score }) => score));
+  const decisiveStep = literals.reduce((sum, { idf }) => sum + WEIGHTS.literal * idf, bestScore + 1);
+  const results: Array<Reranked> = [];
+  for (const { literal, idf } of literals) {
+    const match = matcherFor(literal);
+    const matches = shortlist.map(({ address }) => match(context.texts.get(address)?.text ?? ""));
+    const holders = new Set(shortlist.filter((_, at) => matches[at]).map(({ sequence }) => sequence)).size;
+    const { form } = literal;
+    const isDecisive = form === "anchor" || form === "folded" ? holders <= FEW_DOCUMENTS : form !== "token";
+    const step = isDecisive ? decisiveStep : (WEIGHTS.literal * idf) / BEST_GRADE;
+    for (const [at, found] of matches.entries())
+      results[at] = { gain: (results[at]?.gain ?? 0) + (found?.grade ?? 0) * step, match: results[at]?.match ?? found };
+  }
+  return results;
+};
+
+/** It must come after every reranker that a decisive literal should outweigh. */
+export const exactReranker: Reranker = {
+  name: "exact",
+  rerank: (context, shortlist) => Effect.sync(() => exactScores(context, shortlist)),
+};

@@ -1,0 +1,171 @@
+/**
+ * Passages, the stretches of text in which a query's terms stand close together. A reranker scores a window by them. The
+ * last step of a ranking uses them to choose which window of a long document to give for a hit, and its snippet.
+ */
+import { Effect } from "effect";
+import type { Address, IndexView } from "../index/catalog.js";
+import { candidatesAt } from "./bm25.js";
+import type { Occurrence, Stretch } from "./occurrences.js";
+import { placeOf, rangeOf, type WindowPlace, type WindowText } from "./scope.js";
+import {
+  answersSoFar,
+  type CandidateWindow,
+  HEAD,
+  type PassageChooser,
+  type RankingContext,
+  type Reranker,
+} from "./steps.js";
+import { WEIGHTS } from "./weights.js";
+
+const NEAR_WORDS = 3;
+const SNIPPET_LENGTH = 240;
+
+/** For each two words that follow each other in the query: the lesser weight, over their distance in the text. */
+const proximityOf = (occurrences: ReadonlyArray<Occurrence>, words: ReadonlyArray<string>): number => {
+  const positions = new Map<string, { readonly weight: number; readonly at: Set<number> }>();
+  for (const { term, weight, position } of occurrences) {
+    positions.set(term, { weight, at: (positions.get(term)?.at ?? new Set<number>()).add(position) });
+  }
+  const pairs = new Map<string, number>();
+  for (const [index, word] of words.slice(1).entries()) {
+    const [first, second] = [positions.get(words[index] ?? ""), positions.get(word)];
+    if (!first || !second || first === second) continue;
+    let distance = Number.POSITIVE_INFINITY;
+    for (const position of first.at) {
+      for (let gap = 1; gap <= NEAR_WORDS; gap++) {
+        if (second.at.has(position + gap)) distance = Math.min(distance, gap);
+        if (second.at.has(position - gap)) distance = Math.min(distance, gap + 1);
+      }
+    }
+    pairs.set(`${words[index]} ${word}`, Math.min(first.weight, second.weight) / distance);
+  }
+  return [...pairs.values()].reduce((sum, score) => sum + score, 0);
+};
+
+const proximityAt = ({ occurrencesAt, query }: RankingContext, address: Address): number =>
+  WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
+
+/** Closeness takes two words, and is not worth its cost once the query is answered. */
+const proximityCounts = (context: RankingContext): boolean =>
+  context.query.words.length > 1 && answersSoFar(context) === 0;
+
+export const proximityReranker: Reranker = {
+  name: "proximity",
+  rerank: (context, shortlist) =>
+    Effect.sync(() =>
+      shortlist
+        .slice(0, proximityCounts(context) ? HEAD : 0)
+        .map(({ address }) => ({ gain: proximityAt(context, address) })),
+    ),
+};
+
+/** The stretch, short enough for a snippet, whose distinct terms weigh most. */
+const densestStretch = (occurrences: ReadonlyArray<Occurrence>): Stretch & { readonly weight: number } => {
+  const inside = new Map<string, number>();
+  let best = { at: 0, length: 0, weight: 0 };
+  let weight = 0;
+  let first = 0;
+  const count = ({ term, weight: own }: Occurrence, change: 1 | -1): void => {
+    const before = inside.get(term) ?? 0;
+    inside.set(term, before + change);
+    if (before === 0 || before + change === 0) weight += change * own;
+  };
+  for (const last of occurrences) {
+    count(last, 1);
+    for (let gone = occurrences[first]; gone && last.at - gone.at > SNIPPET_LENGTH * 0.75; gone = occurrences[++first])
+      count(gone, -1);
+    const at = occurrences[first]?.at ?? 0;
+    if (weight > best.weight + 1e-9) best = { at, length: last.at + last.term.length - at, weight };
+  }
+  return best;
+};
+
+const isLowSurrogate = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
+
+/** The text around a stretch, cut between words where it can be and never inside a character. */
+export const snippetOf = (text: string, { at, length }: Stretch): string => {
+  const size = Math.max(SNIPPET_LENGTH, length);
+  let start = Math.max(0, Math.min(at - ((size - length) >> 1), text.length - size));
+  let end = Math.min(text.length, start + size);
+  if (start > 0) start += text.slice(start, at).search(/\s/) + 1;
+  if (end < text.length) end -= /\s\S{0,24}$/.exec(text.slice(at + length, end))?.[0].length ?? 0;
+  if (isLowSurrogate(text, start)) start--;
+  if (isLowSurrogate(text, end)) end++;
+  return `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
+};
+
+/** How many of the first hits have other windows of their document read, in search of a better passage. */
+const REFINED = 3;
+/** This many windows to each side of a hit are scored. The best few that have this share of its BM25 are read. */
+const RIVALS = { reach: 1024, most: 4, leastShare: 0.7 };
+
+/**
+ * BM25 cannot tell a window that has the query's words in one passage from one that has them scattered, so the best
+ * few other windows of a hit's document are worth reading.
+ */
+const rivalsOf = (context: RankingContext, found: CandidateWindow): Array<CandidateWindow> => {
+  const { sequence } = found.columns;
+  const addresses: Array<Address> = [];
+  for (const step of [-1, 1]) {
+    for (
+      let moved = step;
+      Math.abs(moved) <= RIVALS.reach && sequence[found.window + moved] === found.sequence;
+      moved += step
+    )
+      addresses.push(found.address + moved);
+  }
+  return [...candidatesAt(context, context.plan.clauses, addresses).values()]
+    .filter(({ parts }) => parts.text > RIVALS.leastShare * found.parts.text)
+    .sort((one, other) => other.parts.text - one.parts.text)
+    .slice(0, RIVALS.most);
+};
+
+const withBestPassage = (
+  context: RankingContext,
+  found: CandidateWindow,
+  rivals: ReadonlyArray<CandidateWindow>,
+): WindowPlace => {
+  if (rivals.length === 0) return found;
+  const passageScore = (address: Address): number =>
+    densestStretch(context.occurrencesAt(address)).weight + proximityAt(context, address);
+  const scored = [found, ...rivals].map((place) => ({ place, score: place.parts.text + passageScore(place.address) }));
+  return scored.reduce((best, next) => (next.score > best.score ? next : best)).place;
+};
+
+/** The window before or after another in the same document. */
+const beside = (view: IndexView, { address, sequence }: WindowPlace, step: -1 | 1): WindowPlace | undefined => {
+  const place = address + step >= 0 && address + step < view.windows ? placeOf(view, address + step) : undefined;
+  return place?.sequence === sequence ? place : undefined;
+};
+
+/** A match in the overlap of two windows belongs to the one that shows more on both sides of it. */
+const windowAround = (
+  view: IndexView,
+  place: WindowPlace,
+  { text, start }: WindowText,
+  stretch: Stretch,
+): WindowPlace => {
+  const from = start + Buffer.byteLength(text.slice(0, stretch.at));
+  const to = from + Buffer.byteLength(text.slice(stretch.at, stretch.at + stretch.length));
+  const room = (window: WindowPlace): number => Math.min(from - rangeOf(window).start, rangeOf(window).end - to);
+  const others = stretch.length === 0 ? [] : [beside(view, place, -1), beside(view, place, 1)];
+  return others.find((other) => other !== undefined && room(other) > room(place)) ?? place;
+};
+
+export const choosePassages: PassageChooser = (context, best) =>
+  Effect.gen(function* () {
+    const { view, texts, occurrencesAt } = context;
+    const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
+    const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
+    yield* texts.read([...best, ...rivals.flat()]);
+    const shown = best.flatMap((candidate, at) => {
+      const place = withBestPassage(context, candidate, rivals[at] ?? []);
+      const window = texts.get(place.address);
+      if (window === undefined) return [];
+      const stretch = candidate.match ?? densestStretch(occurrencesAt(place.address));
+      const snippet = snippetOf(window.text, stretch);
+      return [{ candidate, window, snippet, around: windowAround(view, place, window, stretch) }];
+    });
+    yield* texts.read(shown.map(({ around }) => around));
+    return shown.map(({ window, around, ...hit }) => ({ ...(texts.get(around.address) ?? window), ...hit }));
+  });

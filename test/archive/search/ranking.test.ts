@@ -1,0 +1,76 @@
+import { Effect, Exit, Layer, Scope } from "effect";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { archiveOver } from "../../../api/archive.js";
+import { handle } from "../../../archive/handlers.js";
+import * as Parts from "../../../archive/parts.js";
+import { STEPS } from "../../../archive/search/ranking.js";
+import { search } from "../../../archive/search/search.js";
+import { doc, idsOf } from "../../support/archive.js";
+import { tempFolder } from "../../support/files.js";
+
+/** Each is one window, so its position here is its address. */
+const DOCUMENTS = [
+  doc("word", "the car would not start"),
+  doc("synonym", "we sold the automobile", { createdAt: 3000 }),
+  doc("both", "a car is an automobile, as everybody here knows", { createdAt: 2000 }),
+  doc("other project", "their automobile", { project: "other" }),
+  doc("expired", "an old automobile", { expiresAt: 5 }),
+];
+
+const scope = Effect.runSync(Scope.make());
+let searchWith: (more: object) => Promise<{ hits }>;
+
+beforeAll(async () => {
+  const parts = await Effect.runPromise(Layer.buildWithScope(Parts.layer(tempFolder()), scope));
+  const archive = archiveOver((name, request, bytes) => Effect.provide(handle(name, request, bytes), parts));
+  await Effect.runPromise(archive.put(DOCUMENTS));
+  const request = { query: "car", project: "p", explain: true, waitMs: 60_000 };
+  searchWith = (more) => Effect.runPromise(Effect.provide(search(request, { ...STEPS, ...more }), parts));
+});
+afterAll(() => Effect.runPromise(Scope.close(scope, Exit.void)));
+
+const sumOf = (parts) => Object.values(parts).reduce((sum, part) => sum + part);
+
+describe("a further step of ranking", () => {
+  it("is not needed to find the query's own word", async () => {
+    expect(idsOf(await searchWith({}))).toEqual(["word", "both"]);
+  });
+
+  it("may be a source, whose windows join the pool with their scores if they are in scope", async () => {
+    const synonyms = {
+      name: "synonym",
+      propose: ({ query }) => {
+        const addresses = query.text === "car" ? [1, 2, 3, 4] : [];
+        return Effect.succeed({ addresses, scores: addresses.map(() => 10) });
+      },
+    };
+    const { hits } = await searchWith({ sources: [...STEPS.sources, synonyms] });
+    expect(hits).toMatchObject([
+      { documentId: "both", explain: { synonym: 10 } },
+      { documentId: "synonym", snippet: "we sold the automobile", explain: { text: 0, synonym: 10 } },
+      { documentId: "word" },
+    ]);
+    expect(hits[0].explain.text).toBeGreaterThan(0);
+    for (const { score, explain } of hits) expect(sumOf(explain)).toBeCloseTo(score, 9);
+  });
+
+  it("may be a feature, which lifts hits but makes none", async () => {
+    const recency = { name: "recency", scorer: () => (candidate) => candidate.columns.time[candidate.window] / 100 };
+    expect((await searchWith({ features: [...STEPS.features, recency] })).hits).toMatchObject([
+      { documentId: "both", explain: { recency: 20 } },
+      { documentId: "word", explain: { recency: 10 } },
+    ]);
+  });
+
+  it("may be a reranker, which reads the text", async () => {
+    const length = {
+      name: "length",
+      rerank: ({ texts }, shortlist) =>
+        Effect.succeed(shortlist.map(({ address }) => ({ gain: texts.get(address).text.length }))),
+    };
+    expect((await searchWith({ rerankers: [length, ...STEPS.rerankers] })).hits).toMatchObject([
+      { documentId: "both", explain: { length: DOCUMENTS[2].text.length } },
+      { documentId: "word", explain: { length: DOCUMENTS[0].text.length } },
+    ]);
+  });
+});
