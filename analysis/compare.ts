@@ -8,7 +8,7 @@ import { METRIC_NAMES } from "../scoring/metrics.js";
 import { pairedTest, SIGNIFICANCE } from "../scoring/paired.js";
 import { type AnalysisError, attempt, connect, packagedSql, rowsOf } from "./duckdb.js";
 import { type Measured, nameOf, type ResultKey, resultOf, sameKey, suiteChange } from "./history.js";
-import { hasTable, runView } from "./views.js";
+import { hasTable, runView } from "./tables.js";
 
 export interface Side {
   readonly out: string;
@@ -17,7 +17,7 @@ export interface Side {
   readonly backend?: string | undefined;
 }
 
-export interface CompareOptions {
+interface RunCompareOptions {
   readonly seed?: number;
   /** How many worse cases to list, and how many better ones. */
   readonly limit: number;
@@ -25,7 +25,7 @@ export interface CompareOptions {
   readonly suites?: ReadonlyArray<string>;
 }
 
-export interface Compared {
+interface Compared {
   readonly comparison: RunComparison;
   /** Those of its notes that say that a suite of both runs is not the same in them. */
   readonly conflicts: ReadonlyArray<string>;
@@ -82,7 +82,7 @@ const labelOf = ({ run, backend }: Side): string => (backend === undefined ? run
 export const compareRuns = (
   before: Side,
   after: Side,
-  { seed = DEFAULT_SEED, limit, metric, suites = [] }: CompareOptions,
+  { seed = DEFAULT_SEED, limit, metric, suites = [] }: RunCompareOptions,
 ): Effect.Effect<Compared, AnalysisError> =>
   Effect.flatMap(connect(), (db) =>
     attempt(`compare ${labelOf(before)} with ${labelOf(after)}`, async () => {
@@ -132,8 +132,13 @@ export const compareRuns = (
       )((await rowsOf(db, Paired, packagedSql("compare/metrics"))).map((row) => tested(row, seed)));
 
       const comparison = {
-        ...{ before: labelOf(before), after: labelOf(after), seed, cases, metrics },
-        ...{ worse: await changed(-1), better: await changed(1) },
+        before: labelOf(before),
+        after: labelOf(after),
+        seed,
+        cases,
+        metrics,
+        worse: await changed(-1),
+        better: await changed(1),
         gates: after.backend === undefined ? gateChanges(was.gates, now.gates) : [],
         notes: Arrays.dedupe([...pruned, ...conflicts, ...alone(before, was, now), ...alone(after, now, was)]),
       };

@@ -9,6 +9,7 @@ import { Effect, Schema, type Scope } from "effect";
 import { messageOf } from "../schemas/message.js";
 import { packagePath } from "../schemas/package.js";
 
+/** DuckDB refused a statement, or a table could not be read or written. */
 export class AnalysisError extends Schema.TaggedError<AnalysisError>()("AnalysisError", {
   action: Schema.String,
   reason: Schema.String,

@@ -1,20 +1,24 @@
-/** The finished runs of an output folder, and which of them a run may be compared with. */
+/**
+ * The finished runs of an output folder: which of them a run may be compared with, and which one a word on the command
+ * line stands for.
+ */
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { Array as Arrays, Effect, Either, type Option, Order, Schema } from "effect";
 import type { SuiteResult } from "../schemas/evaluation/artifact.js";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { PastRun } from "../schemas/evaluation/report.js";
-import { onDisk, readJson } from "../text/files.js";
-import { reportPath } from "./layout.js";
+import { InputError } from "../schemas/input-error.js";
+import { type FileError, onDisk, readJson } from "../text/files.js";
+import { reportPath, runPath } from "./layout.js";
 
 /** What a run measured, and on what. A run has this before it has a report. */
 export type Measured = Pick<PastRun, "suites" | "corpora" | "results">;
 
 export type ResultKey = Pick<SuiteResult, "suite" | "backend" | "scale">;
 
-export const runIds = (out: string): Effect.Effect<ReadonlyArray<RunId>, Error> =>
+export const runIds = (out: string): Effect.Effect<ReadonlyArray<RunId>, FileError> =>
   onDisk(async () => {
     const folder = join(out, "runs");
     const entries = existsSync(folder) ? await readdir(folder, { withFileTypes: true }) : [];
@@ -26,7 +30,7 @@ const newestFirst: Order.Order<PastRun> = Order.reverse(
 );
 
 /** Newest first, each under the name of its folder. One damaged report must not stop every later run, so it is left out. */
-export const finishedRuns = (out: string): Effect.Effect<ReadonlyArray<PastRun>, Error> =>
+export const finishedRuns = (out: string): Effect.Effect<ReadonlyArray<PastRun>, FileError> =>
   Effect.gen(function* () {
     const read = (id: RunId): Effect.Effect<Option.Option<PastRun>> =>
       Effect.option(Effect.map(readJson(reportPath({ out, id }), PastRun), (past) => ({ ...past, runId: id })));
@@ -34,7 +38,7 @@ export const finishedRuns = (out: string): Effect.Effect<ReadonlyArray<PastRun>,
   });
 
 /** The finished runs that began before this one did, newest first. */
-export const earlierRuns = (run: Run, startedAt: number): Effect.Effect<ReadonlyArray<PastRun>, Error> =>
+export const earlierRuns = (run: Run, startedAt: number): Effect.Effect<ReadonlyArray<PastRun>, FileError> =>
   Effect.map(finishedRuns(run.out), (runs) =>
     runs.filter((past) => past.runId !== run.id && Date.parse(past.startedAt) <= startedAt),
   );
@@ -83,3 +87,37 @@ export const lastPassingRun = (
   const shared = passed.map((past) => wanted.filter((key) => resultOf(past, key) !== undefined).length);
   return passed[shared.indexOf(Math.max(...shared))];
 };
+
+export interface NamedRun {
+  readonly out: string;
+  readonly run: PastRun;
+}
+
+const SUGGESTED = 5;
+
+const open = (out: string, id: RunId): Effect.Effect<NamedRun, InputError> =>
+  existsSync(reportPath({ out, id }))
+    ? Effect.map(readJson(reportPath({ out, id }), PastRun), (run) => ({ out, run: { ...run, runId: id } }))
+    : new InputError({ reason: `run ${id} is not finished; wait for it, or resume it with --run-id ${id}` });
+
+/** An id, the path of a run's folder, or one of the words `latest`, `previous` and `last-passing`. */
+export const namedRun = (out: string, name: string): Effect.Effect<NamedRun, InputError | FileError> =>
+  Effect.gen(function* () {
+    if (Schema.is(RunId)(name) && existsSync(runPath({ out, id: name }))) return yield* open(out, name);
+    const folder = resolve(name);
+    const id = basename(folder);
+    if (basename(dirname(folder)) === "runs" && Schema.is(RunId)(id) && existsSync(folder))
+      return yield* open(join(folder, "..", ".."), id);
+
+    const runs = yield* finishedRuns(out);
+    const words = new Map([
+      ["latest", runs[0]],
+      ["previous", runs[1]],
+      ["last-passing", runs.find(({ status }) => status === "pass")],
+    ]);
+    const run = words.get(name);
+    if (run !== undefined) return { out, run };
+    const latest = runs.slice(0, SUGGESTED).map(({ runId }) => runId);
+    const remedy = runs.length > 0 ? `the latest are ${latest.join(", ")}` : "name the folder of runs with --out";
+    return yield* new InputError({ path: out, reason: `holds no run "${name}"; ${remedy}` });
+  });

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { Run } from "../schemas/evaluation/plan.js";
 import type { TableName } from "../schemas/evaluation/tables.js";
 import { hashText } from "../text/files.js";
-import { tableFolder } from "./write-table.js";
 
 /** `scratch` is a folder on a worker's own disk, which then stands in for the run's `work/`. */
 type Place = Pick<Run, "out" | "id"> & { readonly scratch?: string };
@@ -20,6 +19,10 @@ export const artifactsFolder = (run: Place): string => runPath(run, "artifacts")
 export const reportPath = (run: Place): string => runPath(run, "report.json");
 
 export const pagePath = (run: Place): string => runPath(run, "report.html");
+
+/** Where the views look for a table's files. */
+export const tableFolder = (outDir: string, runId: string, table: TableName): string =>
+  join(outDir, "runs", runId, table);
 
 export const tablePath = ({ out, id }: Place, table: TableName, key: string): string =>
   join(tableFolder(out, id, table), `${key}.parquet`);

@@ -1,12 +1,14 @@
-/** Runs a user's SQL over the views of an output folder, and streams the result. */
+/** Runs a user's SQL or a saved query over the views of an output folder, and streams the result. */
 
+import { readdirSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { Chunk, Effect, Option, type Scope, Stream } from "effect";
+import { Chunk, Effect, Either, Option, type Scope, Stream } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { messageOf } from "../schemas/message.js";
-import { type AnalysisError, attempt, connect } from "./duckdb.js";
+import { packagePath } from "../schemas/package.js";
+import { type AnalysisError, attempt, connect, packagedSql } from "./duckdb.js";
 import type { ResultCell } from "./result-cells.js";
-import { TABLES, viewsSql } from "./views.js";
+import { TABLES, viewsSql } from "./tables.js";
 
 export type ResultRow = ReadonlyArray<ResultCell>;
 
@@ -68,3 +70,56 @@ export const runQuery = (
     );
     return { columns: result.deduplicatedColumnNames(), rows: Stream.repeatEffectChunkOption(nextRows) };
   });
+
+interface QueryParameter {
+  readonly name: string;
+  readonly meaning: string;
+  readonly default: string | null;
+  readonly required: boolean;
+}
+
+/**
+ * A query kept in a `.sql` file. Its first comment line is the question that it answers. A line such as
+ * `-- $name = default: meaning` declares a parameter, and `$name!` one that must be given.
+ */
+interface SavedQuery {
+  readonly name: string;
+  readonly question: string;
+  readonly parameters: ReadonlyArray<QueryParameter>;
+  readonly sql: string;
+}
+
+export type QueryValues = Readonly<Record<string, string | null>>;
+
+const DECLARATION = /^-- \$(\w+)(!)?(?: = (\S+))?: (.*)$/gm;
+
+const read = (name: string): SavedQuery => {
+  const sql = packagedSql(`saved/${name}`);
+  const parameters = Array.from(sql.matchAll(DECLARATION), ([, parameter = "", required, preset, meaning = ""]) => {
+    return { name: parameter, meaning, default: preset ?? null, required: required !== undefined };
+  });
+  return { name, question: sql.slice("-- ".length, sql.indexOf("\n")), parameters, sql };
+};
+
+export const savedQueries = (): ReadonlyArray<SavedQuery> =>
+  readdirSync(packagePath("analysis", "sql", "saved"))
+    .filter((file) => file.endsWith(".sql"))
+    .sort()
+    .map((file) => read(file.slice(0, -".sql".length)));
+
+/** The value of each of the query's parameters, from those given and the defaults. */
+export const valuesFor = (
+  { name, parameters }: SavedQuery,
+  given: QueryValues,
+): Either.Either<QueryValues, InputError> => {
+  const names = parameters.map((parameter) => parameter.name);
+  const unknown = Object.keys(given).find((key) => !names.includes(key));
+  if (unknown !== undefined) {
+    const reason = `${name} has no parameter "${unknown}"; it takes ${names.join(", ") || "none"}`;
+    return Either.left(new InputError({ reason }));
+  }
+  const missing = parameters.find((parameter) => parameter.required && given[parameter.name] === undefined);
+  if (missing !== undefined)
+    return Either.left(new InputError({ reason: `${name} needs --param ${missing.name}=VALUE: ${missing.meaning}` }));
+  return Either.right(Object.fromEntries(parameters.map((one) => [one.name, given[one.name] ?? one.default])));
+};

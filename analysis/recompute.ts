@@ -1,10 +1,17 @@
-/** The second opinion on every metric: DuckDB computes it from the stored case records, with no code of scoring/. */
-import { Effect, Schema } from "effect";
+/**
+ * The second opinion on every metric and benchmark figure: DuckDB computes it from the stored records, with no code of
+ * scoring/.
+ */
+
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Effect, Iterable, Schema, Stream } from "effect";
+import type { CaseRecord } from "../schemas/evaluation/case-record.js";
 import { MetricRow } from "../schemas/evaluation/tables.js";
 import type { Figure } from "../scoring/figures.js";
-import type { MetricOptions } from "../scoring/metrics.js";
-import { type AnalysisError, attempt, connect, exactGlob, packagedSql } from "./duckdb.js";
-import { tableView } from "./views.js";
+import { caseMetrics, METRIC_NAMES, type MetricOptions, type Metrics } from "../scoring/metrics.js";
+import { type AnalysisError, attempt, connect, exactGlob, packagedSql, scratchFolder } from "./duckdb.js";
+import { tableView, writeTable } from "./tables.js";
 
 const decodeRows = Schema.decodeUnknownSync(Schema.Array(MetricRow));
 
@@ -47,8 +54,12 @@ export const recomputeFigures = (
       const values: Array<number | undefined> = [];
       for (const { statistic, of, over, summed = false, factor = 1 } of figures) {
         const result = await db.runAndReadAll(packagedSql("figure"), {
-          ...{ statistic, summed, operation: of[0], backend: of[1] },
-          ...{ over_operation: over?.[0] ?? null, over_backend: over?.[1] ?? null },
+          statistic,
+          summed,
+          operation: of[0],
+          backend: of[1],
+          over_operation: over?.[0] ?? null,
+          over_backend: over?.[1] ?? null,
         });
         const [[value]] = decodeFigure(result.getRows());
         values.push(value === null ? undefined : value * factor);
@@ -56,3 +67,34 @@ export const recomputeFigures = (
       return values;
     }),
   ).pipe(Effect.scoped);
+
+export const ENGINES = ["typescript", "sql"] as const;
+
+/** By case id, in the order of the records. */
+type CaseScores = ReadonlyMap<string, Metrics>;
+
+const inSql = (records: Iterable<CaseRecord>, options: MetricOptions): Effect.Effect<CaseScores, AnalysisError> =>
+  Effect.gen(function* () {
+    const path = join(yield* scratchFolder(join(tmpdir(), "recallgate-score-")), "cases.parquet");
+    const scores = new Map<string, Metrics>();
+    // The mean over a suite of one case is that case's value.
+    const alone = Iterable.map(records, (record) => {
+      scores.set(record.caseId, {});
+      return { ...record, suite: record.caseId };
+    });
+    yield* writeTable("cases", Stream.fromIterable(alone), path);
+    const rows = [...(yield* recomputeMetrics([path], options))];
+    rows.sort((a, b) => METRIC_NAMES.indexOf(a.metric) - METRIC_NAMES.indexOf(b.metric));
+    for (const { suite, metric, value } of rows) scores.set(suite, { ...scores.get(suite), [metric]: value });
+    return scores;
+  }).pipe(Effect.scoped);
+
+/** Scores case records one by one, with either of the two implementations of the metrics. */
+export const scoreCases = (
+  records: Iterable<CaseRecord>,
+  engine: (typeof ENGINES)[number],
+  options: MetricOptions,
+): Effect.Effect<CaseScores, AnalysisError> =>
+  engine === "sql"
+    ? inSql(records, options)
+    : Effect.sync(() => new Map(Iterable.map(records, (record) => [record.caseId, caseMetrics(record, options)])));

@@ -6,15 +6,13 @@ import type { CaseRecord } from "../schemas/evaluation/case-record.js";
 import { mayShowCases } from "../schemas/evaluation/case-set.js";
 import { InputError } from "../schemas/input-error.js";
 import { firstRanks } from "../scoring/metrics-match.js";
-import { makeFolder, onDisk } from "../text/files.js";
-import { scratchFolder } from "./duckdb.js";
-import type { ResultKey } from "./history.js";
+import { type FileError, makeFolder, onDisk } from "../text/files.js";
+import { type AnalysisError, scratchFolder } from "./duckdb.js";
+import type { NamedRun, ResultKey } from "./history.js";
 import { fileNameOf } from "./layout.js";
-import type { NamedRun } from "./named-run.js";
-import { storedCases } from "./stored-cases.js";
-import { tableFiles } from "./views.js";
+import { storedCases, tableFiles } from "./tables.js";
 
-export interface Exported extends ResultKey {
+interface Exported extends ResultKey {
   readonly qrels: string;
   readonly run: string;
   readonly queries: number;
@@ -74,7 +72,10 @@ export const trecLines = ({ caseId, backend, expected, ...answer }: Ranking): Li
 };
 
 /** A pair of files for each suite, backend and scale that has rankings, unless they are held out. Each file appears whole. */
-export const exportTrec = ({ out, run }: NamedRun, folder: string): Effect.Effect<ReadonlyArray<Exported>, Error> =>
+export const exportTrec = (
+  { out, run }: NamedRun,
+  folder: string,
+): Effect.Effect<ReadonlyArray<Exported>, InputError | FileError | AnalysisError> =>
   Effect.gen(function* () {
     const ranked = run.results.filter(({ metrics }) => "mrr" in metrics).filter(mayShowCases);
     if (ranked.length === 0) return yield* new InputError({ reason: `run ${run.runId} has no rankings to export` });

@@ -7,7 +7,7 @@ import { Effect, Option, Schema, type Scope, Stream } from "effect";
 import envPaths from "env-paths";
 import { storeExists } from "../archive/store/folder.js";
 import { makeCompiler, type Operations } from "../compiler/compiler.js";
-import type { MemoryStore } from "../compiler/memory/store.js";
+import type { MemoryStore } from "../compiler/memory/selection.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
 import { MemoryDetails, type StoredMemory } from "../schemas/compiler/memory.js";

@@ -22,7 +22,7 @@ export type {
   Verification,
 } from "../schemas/archive/upkeep.js";
 export type { CodeSymbol, SymbolChange } from "../schemas/compiler/code.js";
-export { type CompilerError, GitError } from "../schemas/compiler/errors.js";
+export { type CompilerError, GitError } from "../schemas/compiler/code.js";
 export type { Evidence, Memory } from "../schemas/compiler/memory.js";
 export type { Fragment, Packet } from "../schemas/compiler/packet.js";
 export { Document, type DocumentInput } from "../schemas/document.js";

@@ -1,11 +1,10 @@
 /** What is evaluated on repository tasks: the compiler, and plain BM25 over whole files beside it. */
 import { Effect, type Scope } from "effect";
 import { openCompiler } from "../api/compiler.js";
-import { rarity, saturated } from "../compiler/ranking/matches.js";
-import { isCode } from "../compiler/repository/roles.js";
-import type { Snapshot } from "../compiler/snapshot.js";
-import { MOST_COUNTED } from "../compiler/symbols/analysis.js";
-import { keysOf, TEXT } from "../compiler/symbols/keys.js";
+import { idf, saturatedTf } from "../compiler/ranking/query.js";
+import { isCode } from "../compiler/repository/file-kinds.js";
+import type { RepositorySnapshot } from "../compiler/snapshot.js";
+import { keysOf, MOST_COUNTED, TEXT } from "../compiler/symbols/analysis.js";
 import type { Packet } from "../schemas/compiler/packet.js";
 import { isStopWord } from "../text/stop-words.js";
 import { RAW_WORD } from "../text/words.js";
@@ -13,7 +12,7 @@ import { RAW_WORD } from "../text/words.js";
 const LISTED = 20;
 
 /** Over the code files that the compiler may read, with its terms. Documents would only make it a weaker opponent. */
-export const wholeFileBm25 = (snapshot: Snapshot, task: string): ReadonlyArray<string> => {
+export const wholeFileBm25 = (snapshot: RepositorySnapshot, task: string): ReadonlyArray<string> => {
   const files = snapshot.files.filter(({ path }) => isCode(path));
   const words = (task.match(RAW_WORD) ?? []).filter((word) => !isStopWord(word));
   const asked = new Map<number, number>();
@@ -39,8 +38,8 @@ export const wholeFileBm25 = (snapshot: Snapshot, task: string): ReadonlyArray<s
         (sum, [key, count]) =>
           sum +
           (asked.get(key) ?? 0) *
-            rarity(holders.get(key) ?? 0, files.length) *
-            saturated(count, analysis.length / usual),
+            idf(holders.get(key) ?? 0, files.length) *
+            saturatedTf(count, analysis.length / usual),
         0,
       ),
     }))

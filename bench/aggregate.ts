@@ -8,8 +8,9 @@ import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
 import { packagedSql, scratchFolder } from "../analysis/duckdb.js";
+import { tableFolder } from "../analysis/layout.js";
 import { runQuery } from "../analysis/query.js";
-import { tableFolder, writeTable } from "../analysis/write-table.js";
+import { writeTable } from "../analysis/tables.js";
 import { table } from "../cli/table.js";
 import { Random, times } from "../corpus-gen/random.js";
 import { DocumentId } from "../schemas/document.js";
@@ -91,8 +92,11 @@ const compareSizes = (most: number): Effect.Effect<void, Error> =>
     const [small, large] = [yield* costAt(Math.ceil(most / 10)), yield* costAt(most)];
     const each = (cost: Cost, clock: "cpuMs" | "wallMs"): number => (1000 * cost[clock]) / (cost.runs * RECORDS_A_RUN);
     const rows = [small, large].map((cost) => [
-      ...[cost.runs, cost.runs * RECORDS_A_RUN, Math.round(cost.rssMib)],
-      ...[each(cost, "cpuMs").toFixed(2), each(cost, "wallMs").toFixed(2)],
+      cost.runs,
+      cost.runs * RECORDS_A_RUN,
+      Math.round(cost.rssMib),
+      each(cost, "cpuMs").toFixed(2),
+      each(cost, "wallMs").toFixed(2),
     ]);
     const [cpu, wall] = [each(large, "cpuMs") / each(small, "cpuMs"), each(large, "wallMs") / each(small, "wallMs")];
     console.log(table(["runs", "records", "peak RSS, MiB", "CPU, µs a record", "wall, µs a record"], rows));

@@ -17,7 +17,12 @@ export interface AlarmCounts {
 const REPEATS_PER_ALARM = 20;
 
 export const ALARM_HEADER: ReadonlyArray<string> = [
-  ...["gate", "threshold", "plain: median (range)", "alarms", "slowed: median (range)", "misses"],
+  "gate",
+  "threshold",
+  "plain: median (range)",
+  "alarms",
+  "slowed: median (range)",
+  "misses",
 ];
 
 const isAlarm = ({ status }: GateResult): boolean => status !== "pass";
@@ -33,9 +38,12 @@ export const countAlarms = (plain: Repeats, slowed: Repeats): AlarmCounts => {
   const rows = (plain[0] ?? []).map(({ id, comparison, threshold }) => {
     const of = (repeats: Repeats): ReadonlyArray<GateResult> => repeats.flat().filter((row) => row.id === id);
     return [
-      ...[id, `${comparison} ${threshold}`],
-      ...[spread(of(plain)), String(of(plain).filter(isAlarm).length)],
-      ...[spread(of(slowed)), String(of(slowed).filter(isMiss).length)],
+      id,
+      `${comparison} ${threshold}`,
+      spread(of(plain)),
+      String(of(plain).filter(isAlarm).length),
+      spread(of(slowed)),
+      String(of(slowed).filter(isMiss).length),
     ];
   });
   const [alarms, misses] = [plain.filter((repeat) => repeat.some(isAlarm)).length, slowed.flat().filter(isMiss).length];

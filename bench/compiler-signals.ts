@@ -7,8 +7,8 @@ import { wholeFileBm25 } from "../backends/repository.js";
 import { table } from "../cli/table.js";
 import { type Ranking, ranker } from "../compiler/ranking/rank.js";
 import { WEIGHTS, type Weights } from "../compiler/ranking/weights.js";
-import { locate } from "../compiler/repository/locate.js";
-import { analysisVersion, makeReader, type Reader } from "../compiler/snapshot.js";
+import { locate } from "../compiler/repository/git.js";
+import { analysisVersion, makeReader, type RepositoryReader } from "../compiler/snapshot.js";
 import { cloneOf, withTheirClones } from "../datasets/repository-tasks.js";
 import { symbolId } from "../stages/compiler/facts.js";
 import { goldSymbols } from "../stages/compiler/repository-tasks.js";
@@ -35,7 +35,7 @@ const symbolsOf = ({ units }: Ranking): Array<string> =>
 
 /** For each row of the table, each task's three scores. A task without gold symbols has NaN for the last. */
 const rows = new Map<string, Array<ReadonlyArray<number>>>();
-const readers = new Map<string, Reader>();
+const readers = new Map<string, RepositoryReader>();
 
 await Stream.runForEach(withTheirClones(path, repos), (task) =>
   Effect.gen(function* () {

@@ -1,7 +1,7 @@
 /** What the commands that judge release evidence share: the summary of a final report, and its exit code. */
 import { Effect } from "effect";
 import type { Request } from "../pipelines/plan/plan.js";
-import { gateTable } from "../report/tables.js";
+import { gateTable } from "../report/text.js";
 import type { ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { print, printJson } from "./output.js";
 import { enforce, runWithProgress, summaryOf } from "./pipeline.js";

@@ -6,18 +6,19 @@ import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/plan/plan.js";
 import { Progress } from "../pipelines/progress.js";
 import type { Outcome } from "../pipelines/run.js";
-import { figureTable } from "../report/bench-summary.js";
-import { comparisonLine } from "../report/comparison-tables.js";
-import { selftestLines, unprovenGates } from "../report/selftest-summary.js";
 import {
   checkTable,
+  comparisonLine,
+  figureTable,
   gateTable,
   leftOutNotes,
   loweredNotes,
   resultTable,
+  selftestLines,
   type TextTable,
+  unprovenGates,
   verdict,
-} from "../report/tables.js";
+} from "../report/text.js";
 import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { offeredScales, type Scale } from "../schemas/evaluation/measurement.js";

@@ -13,7 +13,7 @@ const KEPT_DAYS = 30;
 const DIGEST_BYTES = 32;
 const SHARD = /^[0-9a-f]{2}$/;
 
-export interface Shelf<A> {
+interface DiskCache<A> {
   readonly get: (key: string) => A | undefined;
   readonly set: (key: string, value: A) => void;
 }
@@ -25,7 +25,7 @@ const checksum = (bytes: Uint8Array): Buffer => createHash("sha256").update(byte
 const attempt = <A>(work: () => A): A | undefined => Option.getOrUndefined(Option.liftThrowable(work)());
 
 /** Values of one kind. `version` names everything besides the key that they depend on. */
-export const shelf = <A, I>(folder: string, version: string, schema: Schema.Schema<A, I>): Shelf<A> => {
+export const diskCache = <A, I>(folder: string, version: string, schema: Schema.Schema<A, I>): DiskCache<A> => {
   const isValue = Schema.is(schema);
   const fileOf = (key: string): string => {
     const name = sha256(`${version}\0${key}`);

@@ -1,9 +1,12 @@
-/** The compiler's operations. It keeps the repositories that it saw last in memory, so a second call is fast. */
+/**
+ * The compiler's operations: compiling a task into a packet, tracing symbols, and keeping memories. It keeps the
+ * repositories that it saw last in memory, so a second call is fast.
+ */
+
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { Clock, Effect, type Schema } from "effect";
-import type { SymbolChange } from "../schemas/compiler/code.js";
-import type { CompilerError } from "../schemas/compiler/errors.js";
+import type { CompilerError, SymbolChange } from "../schemas/compiler/code.js";
 import {
   AddMemoryRequest,
   ContradictRequest,
@@ -11,18 +14,73 @@ import {
   type Memory,
   type StoredMemory,
 } from "../schemas/compiler/memory.js";
-import { CompileRequest, type Packet, SymbolChangesRequest } from "../schemas/compiler/packet.js";
+import { CompileRequest, DEFAULT_BUDGET, type Packet, SymbolChangesRequest } from "../schemas/compiler/packet.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
 import { sweep } from "./cache.js";
-import { differing, symbolsIn } from "./changes.js";
-import { compile } from "./compile.js";
-import { checked, labelOf } from "./memory/evidence.js";
-import { linkTo } from "./memory/linking.js";
-import type { MemoryStore } from "./memory/store.js";
-import { makeCursors } from "./packet/cursor.js";
-import { locate } from "./repository/locate.js";
-import { analysisVersion, makeReader, type Reader } from "./snapshot.js";
-import { traceSymbols } from "./symbols/identity.js";
+import { checked, labelOf, linkTo } from "./memory/evidence.js";
+import { injects, type MemoryStore, selectMemories } from "./memory/selection.js";
+import { type Cursors, makeCursors } from "./packet/cursor.js";
+import { pack } from "./packet/pack.js";
+import { rank } from "./ranking/rank.js";
+import { locate } from "./repository/git.js";
+import { analysisVersion, differing, makeReader, type RepositoryReader, symbolsIn } from "./snapshot.js";
+import { placeOf, traceSymbols } from "./symbols/identity.js";
+
+const LISTED_SYMBOLS = 20;
+
+const rounded = (score: number): number => Math.round(score * 1e4) / 1e4;
+
+/** One compile: the snapshot, its ranking, the memories, and the packet. */
+const compile = <E extends Error>(
+  reader: RepositoryReader,
+  store: MemoryStore<E>,
+  cursors: Cursors,
+  { task, budget = DEFAULT_BUDGET, cursor, commit, history, include = [], explain }: CompileRequest,
+): Effect.Effect<Packet, CompilerError> =>
+  Effect.gen(function* () {
+    const { root } = reader.repository;
+    const warnings = new Set<string>();
+    /** The code is worth having even when the archive cannot be reached. */
+    const fromStore = <A>(wanted: boolean, read: Effect.Effect<ReadonlyArray<A>, E>): Effect.Effect<ReadonlyArray<A>> =>
+      Effect.orElseSucceed(
+        Effect.tapError(wanted && cursor === undefined ? read : Effect.succeed([]), ({ message }) =>
+          Effect.sync(() => warnings.add(`Memories and history are missing: ${message.replace(/\s+/g, " ")}`)),
+        ),
+        () => [],
+      );
+    const [snapshot, stored, windows] = yield* Effect.all(
+      [
+        reader.snapshot(commit),
+        fromStore(true, store.list(root)),
+        fromStore(history === true, store.windows(root, task)),
+      ],
+      { concurrency: 3 },
+    );
+    const ranking = rank(snapshot, yield* reader.history(snapshot.commit), task);
+    const position = yield* cursors.resume(cursor, snapshot, ranking);
+    const now = yield* Clock.currentTimeMillis;
+    const { admitted, withheld } = selectMemories(stored, ranking, include, now);
+    const memories = yield* Effect.forEach(admitted, (memory) => checked(reader, snapshot, memory, now));
+    const safe = windows.filter(({ text }) => include.includes("injection") || !injects(text));
+    if (safe.length < windows.length) warnings.add(`History left out: ${windows.length - safe.length} injection`);
+
+    const contents = { snapshot, ranking, position, memories, withheld, windows: safe, warnings: [...warnings] };
+    return {
+      files: ranking.files.map(({ file, score, parts }) => ({
+        path: file.path,
+        score: rounded(score),
+        ...(explain && { explain: parts }),
+      })),
+      symbols: ranking.units
+        .flatMap(({ file, symbol, score }) =>
+          symbol ? [{ ...placeOf({ path: file.path, ...symbol }), score: rounded(score) }] : [],
+        )
+        .slice(0, LISTED_SYMBOLS),
+      ...(yield* pack(contents, budget, cursors)),
+      repository: { root, commit: snapshot.commit ?? null, dirty: snapshot.dirty, files: snapshot.files.length },
+      warnings: contents.warnings,
+    };
+  });
 
 type Operation<Request extends Schema.Schema.Any, A, E = never> = (
   request: Request["Encoded"],
@@ -47,11 +105,11 @@ export const makeCompiler = <E extends Error>(
   store: MemoryStore<E>,
   version: string = analysisVersion(),
 ): Operations<E> => {
-  const readers = new Map<string, Reader>();
+  const readers = new Map<string, RepositoryReader>();
   const cursors = makeCursors(cache);
   const writing = Effect.unsafeMakeSemaphore(1);
 
-  const readerOf = (folder: string): Effect.Effect<Reader, CompilerError> =>
+  const readerOf = (folder: string): Effect.Effect<RepositoryReader, CompilerError> =>
     Effect.map(locate(folder), (repository) => {
       const key = JSON.stringify(repository);
       if (!readers.has(key)) sweep(cache, Date.now());
@@ -64,7 +122,7 @@ export const makeCompiler = <E extends Error>(
 
   const operation = <Request extends { readonly repo?: string | undefined }, Given, A, Failure>(
     schema: Schema.Schema<Request, Given>,
-    run: (request: Request, reader: Reader) => Effect.Effect<A, Failure>,
+    run: (request: Request, reader: RepositoryReader) => Effect.Effect<A, Failure>,
   ): ((given: Given) => Effect.Effect<A, CompilerError | Failure>) => {
     const decode = inputDecoder(schema, { strict: true });
     return (given) =>
@@ -75,14 +133,14 @@ export const makeCompiler = <E extends Error>(
   };
 
   const asTheyStand = (
-    reader: Reader,
+    reader: RepositoryReader,
     memories: ReadonlyArray<StoredMemory>,
   ): Effect.Effect<Array<Memory>, CompilerError> =>
     Effect.flatMap(Effect.all([reader.snapshot(), Clock.currentTimeMillis]), ([snapshot, now]) =>
       Effect.forEach(memories, (memory) => checked(reader, snapshot, memory, now)),
     );
 
-  const save = (reader: Reader, memory: StoredMemory): Effect.Effect<Memory, CompilerError | E> =>
+  const save = (reader: RepositoryReader, memory: StoredMemory): Effect.Effect<Memory, CompilerError | E> =>
     Effect.flatMap(
       Effect.all([reader.snapshot(), store.save(reader.repository.root, memory), Clock.currentTimeMillis]),
       (found) => checked(reader, ...found),

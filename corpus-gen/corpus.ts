@@ -14,7 +14,6 @@ import { coinedWord, NOUNS } from "./vocabulary.js";
 export const GENERATOR_VERSION = 1;
 export const DEFAULT_SEED = 1;
 export const SCALES = { tiny: 2000, "10k": 10_000, "100k": 100_000, "1m": 1_000_000 } as const;
-export type CorpusScale = keyof typeof SCALES;
 
 /** Every generated document was created before this time. */
 export const CORPUS_END = Date.UTC(2025, 6, 1);

@@ -36,7 +36,7 @@ const sentences = (alternatives: string): TextWriter => {
 
 export const statement: TextWriter = sentences("<fact>. | <fact>, <link> <fact>.");
 
-export const userSentence: TextWriter = sentences(`
+const userSentence: TextWriter = sentences(`
   can you <action>? | please <action>. | <action>. | why is <thing> <adj>? | I think <fact>. | <fact>, <link> <fact>.
   actually, <action>. | what happens if we <action>? | let's <action>. | do we need to <action>? | <fact>.
   it seems that <fact>. | no, <fact>. | don't <action> yet. | how does <thing> work <where>? | ok, now <action>.

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { Data, Effect, Schema } from "effect";
 import { sha256 } from "../compiler/cache.js";
 import { git, gitBytes } from "../compiler/repository/git.js";
-import type { GitError } from "../schemas/compiler/errors.js";
+import type { GitError } from "../schemas/compiler/code.js";
 import { packagePath } from "../schemas/package.js";
 
 /** By path. Null removes a file. */
@@ -21,7 +21,7 @@ const Manifest = Schema.parseJson(
   }),
 );
 
-export interface FrozenTask {
+interface FrozenTask {
   readonly id: string;
   readonly text: string;
   /** As `path#symbol`, or the path alone where a file has no symbols. */
@@ -50,7 +50,7 @@ const unpack = (name: string, text: string): FrozenRepository => {
   return { name, files, tasks };
 };
 
-export class FixtureChanged extends Data.TaggedError("FixtureChanged")<{ readonly repository: string }> {
+class FixtureChanged extends Data.TaggedError("FixtureChanged")<{ readonly repository: string }> {
   override get message(): string {
     return `fixtures/compiler/${this.repository}.txt differs from its manifest; a changed corpus needs a new version and hash`;
   }

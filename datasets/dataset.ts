@@ -1,17 +1,29 @@
-/** Opens a data set of any known format, which is recognised by content and layout, never by a file's name. */
+/**
+ * Opens a data set of any known format, which is recognised by content and layout, never by a file's name. To add a
+ * format, write its reader beside locomo.ts and list it in `FILE_FORMATS`.
+ */
 import { stat } from "node:fs/promises";
 import { Effect, Option, Predicate, Stream } from "effect";
+import {
+  type FrozenSuiteName,
+  frozenEntry,
+  frozenSuite,
+  regenerated,
+  UNCOMMITTED_SUITES,
+} from "../corpus-gen/suites/frozen.js";
+import type { SuiteFile } from "../schemas/evaluation/artifact.js";
 import { InputError } from "../schemas/input-error.js";
+import { type FileError, writeJsonLines } from "../text/files.js";
 import { fileError } from "../text/lines.js";
 import { beirDataset } from "./beir.js";
-import type { Dataset, DatasetLine, LeftOut } from "./items.js";
-import { fieldFault, parseRecord } from "./json-faults.js";
-import { readJsonRecords } from "./json-records.js";
-import { locomoDataset } from "./locomo.js";
-import { longMemEvalDataset } from "./longmemeval.js";
+import { fieldFault, parseRecord, readJsonRecords } from "./json-records.js";
+import { LOCOMO } from "./locomo.js";
+import { LONGMEMEVAL } from "./longmemeval.js";
+import type { Dataset, DatasetLine, FileFormat, LeftOut } from "./reader.js";
 import { suiteDataset } from "./suite.js";
 
-export type { Dataset, DatasetLine, LeftOut } from "./items.js";
+/** The outside formats, tried in this order. */
+const FILE_FORMATS: ReadonlyArray<FileFormat> = [LOCOMO, LONGMEMEVAL];
 
 const fileDataset = (path: string): Effect.Effect<Dataset, InputError> =>
   Effect.gen(function* () {
@@ -20,15 +32,16 @@ const fileDataset = (path: string): Effect.Effect<Dataset, InputError> =>
     const first = yield* parseRecord(record);
     const has = (...keys: ReadonlyArray<string>): boolean => keys.some((key) => Predicate.hasProperty(first, key));
 
-    if (has("qa", "conversation")) return locomoDataset(path);
-    if (has("haystack_sessions", "question_id")) return longMemEvalDataset(path);
+    const format = FILE_FORMATS.find(({ fields }) => has(...fields));
+    if (format) return format.open(path);
     if (has("type", "format")) {
       if (record.index === undefined) return yield* suiteDataset(path);
       return yield* fieldFault(record, [], "a suite is JSON Lines, one object a line with no array around them");
     }
+    const known = ['"type" (a suite)', ...FILE_FORMATS.map(({ title, fields }) => `"${fields[0]}" (${title})`)];
     const reason = has("_id")
       ? "looks like one file of a BEIR data set; name the folder that holds it"
-      : 'is no known data set: expected the field "type" (a suite), "qa" (LoCoMo) or "haystack_sessions" (LongMemEval)';
+      : `is no known data set: expected the field ${known.slice(0, -1).join(", ")} or ${known.at(-1)}`;
     return yield* fieldFault(record, [], reason);
   });
 
@@ -64,4 +77,61 @@ export const openDataset = (path: string): Effect.Effect<Dataset, InputError> =>
     }
     const dataset = yield* entry.isDirectory() ? beirDataset(path) : fileDataset(path);
     return { ...dataset, lines: refuseEmpty(path, dataset.lines) };
+  });
+
+type FrozenDataset = Dataset & { readonly fingerprint: string };
+
+const TINY_CASES = 20;
+
+/** The first cases of one project, with the whole sessions that they ask about and those they were forked from. */
+const tinySample = (lines: ReadonlyArray<DatasetLine>): ReadonlyArray<DatasetLine> => {
+  const all = lines.filter((line) => line.type === "case");
+  const project = all[0]?.project;
+  const cases = all.filter((line) => line.project === project).slice(0, TINY_CASES);
+  const gold = new Set(cases.flatMap((line) => line.gold.map(({ documentId }) => documentId)));
+  const documents = lines.filter((line) => line.type === "document").filter((line) => line.project === project);
+  const sessions = new Set([
+    ...documents.filter(({ id }) => gold.has(id)).map(({ session }) => session),
+    ...cases.flatMap(({ latest }) => latest?.session ?? []),
+  ]);
+  const parents = new Map(
+    documents.flatMap(({ session, parentSession }) => (parentSession ? [[session, parentSession]] : [])),
+  );
+  // A set's iterator also visits what is added meanwhile, so this reaches every ancestor.
+  for (const session of sessions) sessions.add(parents.get(session) ?? session);
+  const header = lines.filter(({ type }) => type === "suite");
+  return [...header, ...documents.filter(({ session }) => sessions.has(session)), ...cases];
+};
+
+/** The suite as a run at the tiny scale takes it. The fingerprint stays that of the whole suite. */
+export const tinyDataset = (name: FrozenSuiteName): Effect.Effect<FrozenDataset, InputError> =>
+  Effect.map(frozenDataset(name), (whole) => ({
+    ...whole,
+    lines: Stream.fromIterableEffect(Effect.map(Stream.runCollect(whole.lines), (lines) => tinySample([...lines]))),
+  }));
+
+/** A frozen suite as a data set, whether its file is committed or its generator writes it again. */
+export const frozenDataset = (name: FrozenSuiteName): Effect.Effect<FrozenDataset, InputError> =>
+  Effect.gen(function* () {
+    const { fingerprint } = yield* frozenEntry(name);
+    if (UNCOMMITTED_SUITES.includes(name)) {
+      return { name, format: "suite", files: [], lines: Stream.fromIterableEffect(regenerated(name)), fingerprint };
+    }
+    return { ...(yield* openDataset((yield* frozenSuite(name)).path)), fingerprint };
+  });
+
+/** Checks a data set to its last line and copies it as a suite, which is the one form that later stages read. */
+export const normalise = (dataset: Dataset, path: string): Effect.Effect<SuiteFile, InputError | FileError> =>
+  Effect.gen(function* () {
+    const counts = { documents: 0, cases: 0 };
+    const leftOut: Record<string, number> = {};
+    const count = (line: DatasetLine): DatasetLine => {
+      if (line.type === "document") counts.documents += 1;
+      if (line.type === "case") counts.cases += 1;
+      if (line.type === "left-out") leftOut[line.reason] = (leftOut[line.reason] ?? 0) + 1;
+      return line;
+    };
+    const lines = Stream.filter(Stream.map(dataset.lines, count), ({ type }) => type !== "left-out");
+    const { fingerprint } = yield* writeJsonLines(path, lines);
+    return { path, name: dataset.name, fingerprint, ...counts, leftOut };
   });

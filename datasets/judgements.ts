@@ -2,12 +2,12 @@
 import { Effect, Either, Stream } from "effect";
 import { InputError, type Place } from "../schemas/input-error.js";
 import { readLines } from "../text/lines.js";
-import { expand } from "./items.js";
+import { expand } from "./reader.js";
 
 /** Grades by query, then by document. */
 export type Judgements = ReadonlyMap<string, ReadonlyMap<string, number>>;
 
-export interface Judgement {
+interface Judgement {
   readonly query: string;
   readonly document: string;
   readonly grade: string;

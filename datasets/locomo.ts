@@ -6,10 +6,30 @@ import { Array as Arrays, Either, Schema, Stream } from "effect";
 import { DocumentId, JsonObject, optional, ProjectId, SessionId } from "../schemas/document.js";
 import type { SuiteDocument } from "../schemas/evaluation/suite.js";
 import type { InputError } from "../schemas/input-error.js";
-import { LocomoDate, LooseId } from "./fields.js";
-import { type Dataset, type DatasetLine, expand, headerLine, leftOut, nameOfFile } from "./items.js";
-import { decodeField, decodeRecord, fieldFault } from "./json-faults.js";
-import { type JsonRecord, readJsonRecords } from "./json-records.js";
+import { decodeField, decodeRecord, fieldFault, type JsonRecord, readJsonRecords } from "./json-records.js";
+import {
+  type Dataset,
+  type DatasetLine,
+  expand,
+  type FileFormat,
+  headerLine,
+  LooseId,
+  leftOut,
+  nameOfFile,
+  spelledDate,
+} from "./reader.js";
+
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+const twoDigits = (value: string | number): string => String(value).padStart(2, "0");
+
+const LocomoDate = spelledDate("1:56 pm on 8 May, 2023", (text) => {
+  const [, hour, minute, half, day, month, year] =
+    /^(0?\d|1[0-2]):(\d\d)\s*([ap])m on (\d\d?) ([a-z]{3})[a-z]*,? (\d{4})$/.exec(text.toLowerCase()) ?? [];
+  if (day === undefined || month === undefined) return undefined;
+  const hours = (Number(hour) % 12) + (half === "p" ? 12 : 0);
+  return `${year}-${twoDigits(MONTHS.indexOf(month) + 1)}-${twoDigits(day)}T${twoDigits(hours)}:${minute}`;
+});
 
 const Question = Schema.Struct({
   question: Schema.String,
@@ -103,7 +123,7 @@ const readSample = (record: JsonRecord, projects: Set<string>): Either.Either<Ar
     return [...turns.values(), ...cases];
   });
 
-export const locomoDataset = (path: string): Dataset => {
+const open = (path: string): Dataset => {
   const name = nameOfFile(path);
   const lines = Stream.suspend(() => {
     const projects = new Set<string>();
@@ -114,3 +134,5 @@ export const locomoDataset = (path: string): Dataset => {
   });
   return { name, format: "locomo", files: [path], lines };
 };
+
+export const LOCOMO: FileFormat = { title: "LoCoMo", fields: ["qa", "conversation"], open };

@@ -3,10 +3,23 @@ import { Array as Arrays, Either, Schema, Stream } from "effect";
 import { DocumentId, optional, ProjectId, SessionId } from "../schemas/document.js";
 import type { SuiteDocument } from "../schemas/evaluation/suite.js";
 import type { InputError } from "../schemas/input-error.js";
-import { LongMemEvalDate, LooseId } from "./fields.js";
-import { type Dataset, type DatasetLine, expand, headerLine, leftOut, nameOfFile } from "./items.js";
-import { decodeRecord, fieldFault } from "./json-faults.js";
-import { type JsonRecord, readJsonRecords } from "./json-records.js";
+import { decodeRecord, fieldFault, type JsonRecord, readJsonRecords } from "./json-records.js";
+import {
+  type Dataset,
+  type DatasetLine,
+  expand,
+  type FileFormat,
+  headerLine,
+  LooseId,
+  leftOut,
+  nameOfFile,
+  spelledDate,
+} from "./reader.js";
+
+const LongMemEvalDate = spelledDate("2023/05/25 (Thu) 20:21", (text) => {
+  const [, day, time] = /^(\d{4}\/\d\d\/\d\d)(?: \(\w+\))? (\d\d:\d\d)$/.exec(text) ?? [];
+  return day && `${day.replaceAll("/", "-")}T${time}`;
+});
 
 const Turn = Schema.Struct({
   role: Schema.String,
@@ -84,7 +97,7 @@ const readQuestion = (record: JsonRecord, ids: Set<string>): Either.Either<Array
     return Either.right(toLines(question));
   });
 
-export const longMemEvalDataset = (path: string): Dataset => {
+const open = (path: string): Dataset => {
   const name = nameOfFile(path);
   const lines = Stream.suspend(() => {
     const ids = new Set<string>();
@@ -95,3 +108,5 @@ export const longMemEvalDataset = (path: string): Dataset => {
   });
   return { name, format: "longmemeval", files: [path], lines };
 };
+
+export const LONGMEMEVAL: FileFormat = { title: "LongMemEval", fields: ["haystack_sessions", "question_id"], open };

@@ -2,11 +2,10 @@
 import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Effect, Option, Predicate, Stream } from "effect";
-import { locate, requireCommit } from "../compiler/repository/locate.js";
+import { locate, requireCommit } from "../compiler/repository/git.js";
 import { RepositoryTask } from "../schemas/evaluation/repository-task.js";
 import { InputError } from "../schemas/input-error.js";
-import { decodeRecord, fieldFault, parseRecord } from "./json-faults.js";
-import { readJsonRecords } from "./json-records.js";
+import { decodeRecord, fieldFault, parseRecord, readJsonRecords } from "./json-records.js";
 
 /** A file that cannot be read is left to the reader of the other formats, which says why. */
 export const holdsRepositoryTasks = (path: string): Effect.Effect<boolean> =>
@@ -32,7 +31,7 @@ export const repositoryTasks = (path: string): Stream.Stream<RepositoryTask, Inp
 export const cloneOf = (repos: string, { repo }: RepositoryTask): string => join(resolve(repos), repo);
 
 /** A missing clone or commit is a mistake of the set-up, which must not count against a backend. */
-export const withTheirClones = (path: string, repos: string): Stream.Stream<RepositoryTask, Error> =>
+export const withTheirClones = (path: string, repos: string): Stream.Stream<RepositoryTask, InputError> =>
   Stream.tap(repositoryTasks(path), (task) =>
     Effect.flatMap(locate(cloneOf(repos, task)), (repository) => requireCommit(repository, task.base_commit)).pipe(
       Effect.mapError(

@@ -3,7 +3,7 @@ import { Effect, Either, Iterable } from "effect";
 import { DocumentId } from "../schemas/document.js";
 import type { CaseRecord } from "../schemas/evaluation/case-record.js";
 import { InputError, type Place } from "../schemas/input-error.js";
-import { beirQrelsParser } from "./beir-qrels.js";
+import { beirQrelsParser } from "./beir.js";
 import { DECIMAL, eachLine, type JudgementParser, type Judgements, readJudgements } from "./judgements.js";
 
 interface RunHit {
@@ -13,7 +13,7 @@ interface RunHit {
 }
 
 /** Hits by query, best first. */
-export type TrecRun = ReadonlyMap<string, ReadonlyArray<RunHit>>;
+type TrecRun = ReadonlyMap<string, ReadonlyArray<RunHit>>;
 
 const QRELS_COLUMNS = ["query", "iteration", "document", "relevance"];
 const RUN_COLUMNS = ["query", "iteration", "document", "rank", "score", "tag"];

@@ -4,7 +4,7 @@
  */
 import { Effect, Either, Stream } from "effect";
 import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
-import { frozenDataset, tinyDataset } from "../datasets/frozen.js";
+import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
 import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";

@@ -7,7 +7,7 @@
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { attempt, connect, exactGlob } from "../analysis/duckdb.js";
-import { frozenDataset } from "../datasets/frozen.js";
+import { frozenDataset } from "../datasets/dataset.js";
 import { BENCHMARKS } from "../pipelines/benchmarks.js";
 import { CorpusFile, LoadedStore, Measurements } from "../schemas/evaluation/artifact.js";
 import type { Measurement, Scale } from "../schemas/evaluation/measurement.js";

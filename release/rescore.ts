@@ -1,7 +1,7 @@
 /** Scores every stored case record again, and holds the artifacts and the report to what that gives. */
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
-import { storedCases } from "../analysis/stored-cases.js";
+import { storedCases } from "../analysis/tables.js";
 import { Evaluation, type SuiteResult } from "../schemas/evaluation/artifact.js";
 import type { Rule } from "../schemas/evaluation/check-record.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";

@@ -1,10 +1,12 @@
 /** Writes a report in each of its forms. */
+
 import { Effect } from "effect";
-import { readFindings } from "../analysis/findings.js";
+import { readDigest } from "../analysis/digest.js";
+import type { AnalysisError } from "../analysis/duckdb.js";
 import { pagePath, reportPath, runPath } from "../analysis/layout.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 import { type PastRun, Report } from "../schemas/evaluation/report.js";
-import { writeJson, writeWhole } from "../text/files.js";
+import { type FileError, writeJson, writeWhole } from "../text/files.js";
 import { junitReport } from "./junit.js";
 import { reportPage } from "./page/page.js";
 import { markdownSummary } from "./summary.js";
@@ -14,9 +16,9 @@ export const writeReports = (
   run: Pick<Run, "out" | "id">,
   report: Report,
   earlier: ReadonlyArray<PastRun>,
-): Effect.Effect<void, Error> =>
+): Effect.Effect<void, FileError | AnalysisError> =>
   Effect.gen(function* () {
-    yield* writeWhole(pagePath(run), reportPage(report, earlier, yield* readFindings(run)));
+    yield* writeWhole(pagePath(run), reportPage(report, earlier, yield* readDigest(run)));
     yield* writeWhole(runPath(run, "junit.xml"), junitReport(report));
     yield* writeWhole(runPath(run, "summary.md"), markdownSummary(report));
     yield* writeJson(reportPath(run), Report, report);

@@ -5,7 +5,7 @@ import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
 import { type Markup, markup } from "./markup.js";
-import { explained, placeOf } from "./verdict.js";
+import { explained, placeOf } from "./text.js";
 
 interface Test {
   readonly group: string;

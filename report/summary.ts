@@ -2,11 +2,24 @@
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { clipped, spelled } from "../text/printable.js";
-import { figureTable } from "./bench-summary.js";
-import { caseChangeTable, comparisonLine, metricChangeTable, notableChanges } from "./comparison-tables.js";
-import { selftestLines } from "./selftest-summary.js";
-import { loweredNotes, resultTable, type TextTable } from "./tables.js";
-import { causeOf, decidingRows, limitText, marginText, outcomeOf, placeOf, valueText } from "./verdict.js";
+import {
+  caseChangeTable,
+  causeOf,
+  comparisonLine,
+  decidingRows,
+  figureTable,
+  limitText,
+  loweredNotes,
+  marginText,
+  metricChangeTable,
+  notableChanges,
+  outcomeOf,
+  placeOf,
+  resultTable,
+  selftestLines,
+  type TextTable,
+  valueText,
+} from "./text.js";
 
 const LONGEST_TEXT = 200;
 const ROWS = { open: 15, folded: 100 };
@@ -45,8 +58,13 @@ const listed = (title: string, lines: ReadonlyArray<string>): ReadonlyArray<stri
 const gateRows = (gates: ReadonlyArray<GateResult>): TextTable => ({
   header: ["gate", "on", "status", "value", "threshold", "margin", "note"],
   rows: gates.map((gate) => [
-    ...[gate.id, placeOf(gate), gate.required ? gate.status : `${gate.status} (not required)`],
-    ...[valueText(gate), limitText(gate), marginText(gate), gate.reason ?? ""],
+    gate.id,
+    placeOf(gate),
+    gate.required ? gate.status : `${gate.status} (not required)`,
+    valueText(gate),
+    limitText(gate),
+    marginText(gate),
+    gate.reason ?? "",
   ]),
 });
 

@@ -2,7 +2,7 @@
 import { Effect, Schema, Stream } from "effect";
 import { tablePath } from "../analysis/layout.js";
 import { countCases, recomputeMetrics } from "../analysis/recompute.js";
-import { writeTable } from "../analysis/write-table.js";
+import { writeTable } from "../analysis/tables.js";
 import { Evaluation, Measurements } from "../schemas/evaluation/artifact.js";
 import type { Measurement } from "../schemas/evaluation/measurement.js";
 import type { MetricRow } from "../schemas/evaluation/tables.js";

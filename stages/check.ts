@@ -1,7 +1,7 @@
 /** Checks are the cases that are no rankings. This runs them, records their facts and scores them by their suite's rules. */
 import { type Duration, Effect, Record, Schema, type Scope, Stream } from "effect";
 import { tablePath } from "../analysis/layout.js";
-import { writeTable } from "../analysis/write-table.js";
+import { writeTable } from "../analysis/tables.js";
 import { Evaluation } from "../schemas/evaluation/artifact.js";
 import { type CheckRecord, type Fact, Facts, type Rule } from "../schemas/evaluation/check-record.js";
 import type { Scale } from "../schemas/evaluation/measurement.js";

@@ -2,7 +2,7 @@
 import { access } from "node:fs/promises";
 import { Effect, Schema, Stream } from "effect";
 import { tablePath } from "../analysis/layout.js";
-import { writeTable } from "../analysis/write-table.js";
+import { writeTable } from "../analysis/tables.js";
 import type { Backend } from "../backends/backend.js";
 import { Evaluation, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
 import type { CaseRecord } from "../schemas/evaluation/case-record.js";

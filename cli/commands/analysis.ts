@@ -2,20 +2,18 @@
 
 import { Array as Arrays, Effect, Either, Record } from "effect";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
-import { nameOf } from "../../analysis/history.js";
-import { namedRun } from "../../analysis/named-run.js";
-import { requireFolder, runQuery } from "../../analysis/query.js";
-import { savedQueries, type Values, valuesFor } from "../../analysis/saved-queries.js";
+import { namedRun, nameOf } from "../../analysis/history.js";
+import { requireFolder, runQuery, savedQueries, type Values, valuesFor } from "../../analysis/query.js";
 import { exportTrec } from "../../analysis/trec-export.js";
 import { prune } from "../../pipelines/prune.js";
+import type { TextTable } from "../../report/text.js";
 import {
   caseChangeTable,
   comparisonLine,
   gateChangeTable,
   metricChangeTable,
   notableChanges,
-} from "../../report/comparison-tables.js";
-import type { TextTable } from "../../report/tables.js";
+} from "../../report/text.js";
 import type { RunComparison } from "../../schemas/evaluation/comparison.js";
 import { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";

@@ -1,7 +1,7 @@
 /** `recallgate score`: the metrics of a TREC run, equal to trec_eval's. */
 
 import { Effect } from "effect";
-import { ENGINES, scoreCases } from "../../analysis/score-cases.js";
+import { ENGINES, scoreCases } from "../../analysis/recompute.js";
 import { readQrels, readRun, trecCases } from "../../datasets/trec.js";
 import { InputError } from "../../schemas/input-error.js";
 import { type Metrics, MetricTotals } from "../../scoring/metrics.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import { scratchFolder } from "../../analysis/duckdb.js";
 import { workPath } from "../../analysis/layout.js";
-import { FAULT_HEADER, faultRows, selftestLines, unprovenGates } from "../../report/selftest-summary.js";
+import { FAULT_HEADER, faultRows, selftestLines, unprovenGates } from "../../report/text.js";
 import { RunId } from "../../schemas/evaluation/plan.js";
 import { selectGates } from "../../scoring/gates/catalogue.js";
 import { describeEnvironment } from "../../stages/environment.js";

@@ -1,7 +1,7 @@
 /** The compiler's tools: `compile`, and those that add, list and contradict memories. */
 import { isAbsolute } from "node:path";
 import { Effect, Schema } from "effect";
-import { memoryBlock } from "../../compiler/packet/render.js";
+import { memoryBlock } from "../../compiler/packet/page.js";
 import { type Memory, MemoryKind } from "../../schemas/compiler/memory.js";
 import { DEFAULT_BUDGET, LARGEST_BUDGET } from "../../schemas/compiler/packet.js";
 import { defineTool, flagField, type Tool, type ToolContext, type ToolResult, textField, wholeField } from "./tool.js";

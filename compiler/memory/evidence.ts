@@ -1,20 +1,69 @@
-/** Checks a memory's links against the code as it is now. */
-import { Effect } from "effect";
-import type { CodeSymbol, SymbolChange } from "../../schemas/compiler/code.js";
-import type { CompilerError } from "../../schemas/compiler/errors.js";
+/**
+ * A memory's evidence: links to symbols or files, made when it is stored, and checked against the code as it is now
+ * whenever it is shown.
+ */
+import { realpathSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import { Effect, Option } from "effect";
+import type { CodeSymbol, CompilerError, SymbolChange } from "../../schemas/compiler/code.js";
 import type { Evidence, Link, Memory, StoredMemory } from "../../schemas/compiler/memory.js";
-import { differing, fileAt, symbolsIn } from "../changes.js";
-import type { Reader, Snapshot } from "../snapshot.js";
-import { fileFingerprint, placeOf } from "../symbols/fingerprint.js";
-import { traceSymbols } from "../symbols/identity.js";
-import { reasonsToWithhold } from "./screening.js";
+import { InputError } from "../../schemas/input-error.js";
+import {
+  differing,
+  fileAt,
+  type RepositoryReader,
+  type RepositorySnapshot,
+  type SourceFile,
+  symbolsIn,
+} from "../snapshot.js";
+import { fileFingerprint, fingerprintOf, identityOf, placeOf, traceSymbols } from "../symbols/identity.js";
+import { reasonsToWithhold } from "./selection.js";
+
+const REFERENCE = /^(.+?)(?::(\d+)|(?:#|::?)([^/\\]+))?$/s;
+
+/** A path is taken from `folder`, or else from the repository's root. */
+const findFile = (snapshot: RepositorySnapshot, folder: string, path: string): SourceFile | undefined => {
+  const real = Option.getOrElse(Option.liftThrowable(() => realpathSync.native(resolve(folder, path)))(), () =>
+    resolve(snapshot.root, path),
+  );
+  return fileAt(snapshot, relative(snapshot.root, real).replaceAll(sep, "/"));
+};
+
+/** From `path#symbol`, `path:line` or `path` to a link to the code that is there now. */
+export const linkTo = (
+  snapshot: RepositorySnapshot,
+  folder: string,
+  reference: string,
+): Effect.Effect<Link, CompilerError> =>
+  Effect.gen(function* () {
+    const refuse = (reason: string): InputError => new InputError({ reason: `the evidence "${reference}" ${reason}` });
+    const whole = findFile(snapshot, folder, reference);
+    const [, path = "", line, name] = whole ? [] : (REFERENCE.exec(reference) ?? []);
+    const file = whole ?? findFile(snapshot, folder, path);
+    const lines = file && (yield* snapshot.read([file])).get(file.path);
+    if (!file || !lines) return yield* refuse("names no file that the compiler reads; write it as path#symbol");
+
+    const { symbols } = file.analysis;
+    const exact = symbols.filter(({ qualifiedName }) => qualifiedName === name?.replaceAll("::", "."));
+    const named = exact.length > 0 ? exact : symbols.filter((symbol) => symbol.name === name);
+    const enclosing = symbols.findLast(({ lines }) => lines[0] <= Number(line) && Number(line) <= lines[1]);
+    const symbol = line === undefined ? named[0] : enclosing;
+    if (!whole && symbol === undefined)
+      return yield* refuse(`names no symbol of ${file.path}; the path alone cites the whole file`);
+    if (named.length > 1) {
+      const options = named.map(({ qualifiedName, signature }) => `${file.path}:${signature[0]} (${qualifiedName})`);
+      return yield* refuse(`fits several symbols; choose from ${options.join(", ")}`);
+    }
+    const print = symbol ? fingerprintOf({ path: file.path, ...symbol }, lines) : fileFingerprint(file.path, lines);
+    return { id: identityOf(print), commit: snapshot.commit ?? null, symbol: print };
+  });
 
 export const labelOf = ({ path, qualifiedName }: CodeSymbol): string =>
   qualifiedName ? `${path}#${qualifiedName}` : path;
 
 type Traced = Effect.Effect<SymbolChange | undefined, CompilerError>;
 
-const inItsFile = (snapshot: Snapshot, { symbol }: Link): Traced =>
+const inItsFile = (snapshot: RepositorySnapshot, { symbol }: Link): Traced =>
   Effect.gen(function* () {
     const file = fileAt(snapshot, symbol.path);
     const files = file ? [file] : [];
@@ -26,7 +75,7 @@ const inItsFile = (snapshot: Snapshot, { symbol }: Link): Traced =>
   });
 
 /** The commit of the link says which symbols are new since, as only those can be what the cited one became. */
-const elsewhere = (reader: Reader, snapshot: Snapshot, { symbol, commit }: Link): Traced =>
+const elsewhere = (reader: RepositoryReader, snapshot: RepositorySnapshot, { symbol, commit }: Link): Traced =>
   Effect.gen(function* () {
     const then = commit === null ? undefined : yield* Effect.orElseSucceed(reader.snapshot(commit), () => undefined);
     const others = then ? yield* symbolsIn(then, differing(then, snapshot)) : [];
@@ -44,9 +93,9 @@ const inWords = ({ change, after, edited, candidates }: SymbolChange): string | 
 };
 
 /** Tracing is slow, so its results last as long as their snapshot. */
-const traces = new WeakMap<Snapshot, Map<string, SymbolChange | undefined>>();
+const traces = new WeakMap<RepositorySnapshot, Map<string, SymbolChange | undefined>>();
 
-const trace = (reader: Reader, snapshot: Snapshot, link: Link): Traced =>
+const trace = (reader: RepositoryReader, snapshot: RepositorySnapshot, link: Link): Traced =>
   Effect.gen(function* () {
     const known = traces.get(snapshot) ?? new Map<string, SymbolChange | undefined>();
     traces.set(snapshot, known);
@@ -58,9 +107,10 @@ const trace = (reader: Reader, snapshot: Snapshot, link: Link): Traced =>
     return known.get(key);
   });
 
+/** A stored memory with the present state of each piece of its evidence. */
 export const checked = (
-  reader: Reader,
-  snapshot: Snapshot,
+  reader: RepositoryReader,
+  snapshot: RepositorySnapshot,
   stored: StoredMemory,
   now: number,
 ): Effect.Effect<Memory, CompilerError> =>

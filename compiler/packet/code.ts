@@ -2,12 +2,11 @@
 import type { Lines } from "../../schemas/compiler/code.js";
 import type { Fragment } from "../../schemas/compiler/packet.js";
 import { sha256 } from "../cache.js";
-import type { Query } from "../ranking/query.js";
+import type { TaskQuery } from "../ranking/query.js";
 import type { RankedUnit } from "../ranking/rank.js";
-import type { Snapshot } from "../snapshot.js";
-import { keysOf, TEXT } from "../symbols/keys.js";
-import type { Block, Page } from "./page.js";
-import { fragmentBlock } from "./render.js";
+import type { RepositorySnapshot } from "../snapshot.js";
+import { keysOf, TEXT } from "../symbols/analysis.js";
+import { type Block, fragmentBlock, type Page } from "./page.js";
 
 /** A body that would take more of the budget is shown in excerpts. */
 const LARGEST_SHARE = 0.4;
@@ -16,7 +15,7 @@ const CHARACTERS_A_TOKEN = 3.5;
 /** A longer class is shown by its head, since its members are ranked on their own. */
 const LONGEST_WHOLE_CLASS = 30;
 
-export interface Shown {
+interface ShownLines {
   readonly path: string;
   readonly lines: Lines;
 }
@@ -37,10 +36,10 @@ export class CodeWriter {
 
   constructor(
     private readonly page: Page,
-    private readonly snapshot: Snapshot,
+    private readonly snapshot: RepositorySnapshot,
     private readonly texts: ReadonlyMap<string, ReadonlyArray<string>>,
-    private readonly query: Query,
-    private readonly earlier: ReadonlyArray<Shown>,
+    private readonly query: TaskQuery,
+    private readonly earlier: ReadonlyArray<ShownLines>,
   ) {}
 
   get fragments(): Array<Fragment> {

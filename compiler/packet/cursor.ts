@@ -6,12 +6,11 @@ import { basename } from "node:path";
 import { Either, Schema } from "effect";
 import { Lines } from "../../schemas/compiler/code.js";
 import { InputError } from "../../schemas/input-error.js";
-import { sha256, shelf } from "../cache.js";
-import { fileAt } from "../changes.js";
+import { diskCache, sha256 } from "../cache.js";
 import type { Ranking } from "../ranking/rank.js";
-import type { Snapshot } from "../snapshot.js";
+import { fileAt, type RepositorySnapshot } from "../snapshot.js";
 
-const Position = Schema.Struct({
+const CursorPosition = Schema.Struct({
   /** A hash of the task and the repository's name. Not of its path, so that equal checkouts give equal packets. */
   subject: Schema.String,
   page: Schema.Int,
@@ -19,26 +18,26 @@ const Position = Schema.Struct({
   files: Schema.Array(Schema.Tuple(Schema.String, Schema.String)),
   shown: Schema.Array(Schema.Struct({ path: Schema.String, lines: Lines })),
 });
-export type Position = typeof Position.Type;
+export type CursorPosition = typeof CursorPosition.Type;
 
 export const CURSOR_LENGTH = 12;
 /** A file that was not ranked before and is now among so many has become relevant. */
 const LEADING_FILES = 5;
 
 export interface Cursors {
-  readonly issue: (position: Position) => string;
+  readonly issue: (position: CursorPosition) => string;
   /** Where a cursor stands, or the first page without one. */
   readonly resume: (
     cursor: string | undefined,
-    snapshot: Snapshot,
+    snapshot: RepositorySnapshot,
     ranking: Ranking,
-  ) => Either.Either<Position, InputError>;
+  ) => Either.Either<CursorPosition, InputError>;
 }
 
-export const cursorOf = (position: Position): string => sha256(JSON.stringify(position)).slice(0, CURSOR_LENGTH);
+const cursorOf = (position: CursorPosition): string => sha256(JSON.stringify(position)).slice(0, CURSOR_LENGTH);
 
 export const makeCursors = (cache: string): Cursors => {
-  const stored = shelf(cache, "cursor 1", Position);
+  const stored = diskCache(cache, "cursor 1", CursorPosition);
   return {
     issue: (position) => {
       stored.set(cursorOf(position), position);

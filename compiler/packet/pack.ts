@@ -1,17 +1,89 @@
-/** Spends a budget from coarse to fine: the file map, memories, signatures, history, and then bodies. */
+/**
+ * Spends a budget from coarse to fine: the file map, memories, signatures, history, and then the bodies of the ranked
+ * symbols and of their dependencies.
+ */
+
 import { Effect } from "effect";
-import type { GitError } from "../../schemas/compiler/errors.js";
+import type { GitError } from "../../schemas/compiler/code.js";
 import type { Memory } from "../../schemas/compiler/memory.js";
 import { type Packet, TOKENIZER } from "../../schemas/compiler/packet.js";
-import type { PastWindow } from "../memory/store.js";
+import type { PastWindow } from "../memory/selection.js";
 import type { RankedUnit, Ranking } from "../ranking/rank.js";
-import type { Snapshot } from "../snapshot.js";
+import type { RepositorySnapshot } from "../snapshot.js";
 import { CodeWriter } from "./code.js";
-import { CURSOR_LENGTH, type Cursors, type Position } from "./cursor.js";
-import { dependenciesOf } from "./dependencies.js";
-import { type Block, Page } from "./page.js";
-import { cursorLine, heading, leftOutLine, mapLine, memoryBlock, tally, windowBlock } from "./render.js";
-import { tokenizer } from "./tokenizer.js";
+import { CURSOR_LENGTH, type CursorPosition, type Cursors } from "./cursor.js";
+import {
+  type Block,
+  cursorLine,
+  heading,
+  leftOutLine,
+  mapLine,
+  memoryBlock,
+  Page,
+  tally,
+  tokenizer,
+  windowBlock,
+} from "./page.js";
+
+const TRACED_UNITS = 5;
+const MOST_DEPENDENCIES = 12;
+const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+/** Files of one folder see each other without an import. */
+const FOLDER_SCOPED = /\.(go|java)$/;
+
+const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
+
+/** With the files behind a package's own file, which only passes their names on. */
+const visibleFrom = ({ files, imports, byPath }: RepositorySnapshot, path: string): ReadonlySet<number> => {
+  const own = byPath.get(path) ?? -1;
+  const direct = imports[own] ?? [];
+  const behind = direct.flatMap((at) =>
+    /(^|\/)(__init__|index|mod|lib)\.\w+$/.test(files[at]?.path ?? "") ? (imports[at] ?? []) : [],
+  );
+  const beside = FOLDER_SCOPED.test(path)
+    ? files.flatMap((file, at) => (file.role === "source" && folderOf(file.path) === folderOf(path) ? [at] : []))
+    : [];
+  return new Set([own, ...direct, ...beside, ...behind]);
+};
+
+/** What the first symbols use directly. A symbol from a file that few others import tells most, so it comes first. */
+const dependenciesOf = (
+  snapshot: RepositorySnapshot,
+  units: ReadonlyArray<RankedUnit>,
+  texts: ReadonlyMap<string, ReadonlyArray<string>>,
+): ReadonlyArray<RankedUnit> => {
+  const found = new Map<object, RankedUnit>();
+  for (const [rank, user] of units.slice(0, TRACED_UNITS).entries()) {
+    const code =
+      texts
+        .get(user.file.path)
+        ?.slice(user.lines[0] - 1, user.lines[1])
+        .join("") ?? "";
+    const used = new Set(code.match(IDENTIFIER));
+    const called = new Set(code.match(/(?<=\b(self|this)\.)[\w$]+/g));
+    const uses = [...visibleFrom(snapshot, user.file.path)].flatMap((at) => {
+      const file = snapshot.files[at];
+      if (file === undefined) return [];
+      const isOwn = file === user.file;
+      return file.analysis.symbols
+        .filter(({ name, qualifiedName }) => (name === qualifiedName ? used.has(name) : isOwn && called.has(name)))
+        .filter((symbol) => symbol !== user.symbol)
+        .map((symbol) => ({
+          file,
+          symbol,
+          lines: symbol.lines,
+          score: 1 / (rank + 1) / (isOwn ? 2 : Math.sqrt(snapshot.importers[at] || 1)),
+        }));
+    });
+    // Of several with one name, the first is the nearest.
+    const names = new Set<string>();
+    for (const use of uses) {
+      if (!names.has(use.symbol.name) && use.score > (found.get(use.symbol)?.score ?? 0)) found.set(use.symbol, use);
+      names.add(use.symbol.name);
+    }
+  }
+  return [...found.values()].sort((a, b) => b.score - a.score).slice(0, MOST_DEPENDENCIES);
+};
 
 /** The most that each part takes of the budget. Bodies take the rest. */
 const SHARES = { files: 0.15, memories: 0.35, signatures: 0.25, history: 0.25 };
@@ -19,17 +91,17 @@ const MAPPED = { least: 3, most: 12, names: 3 };
 /** So many units come before the dependencies, and so many dependencies before the other units. */
 const LEADING = { units: 8, dependencies: 4 };
 
-export interface Contents {
-  readonly snapshot: Snapshot;
+interface Contents {
+  readonly snapshot: RepositorySnapshot;
   readonly ranking: Ranking;
-  readonly position: Position;
+  readonly position: CursorPosition;
   readonly memories: ReadonlyArray<Memory>;
   readonly withheld: ReadonlyArray<string>;
   readonly windows: ReadonlyArray<PastWindow>;
   readonly warnings: ReadonlyArray<string>;
 }
 
-export type Packed = Pick<Packet, "text" | "tokens" | "cursor" | "fragments" | "memories" | "history" | "leftOut">;
+type Packed = Pick<Packet, "text" | "tokens" | "cursor" | "fragments" | "memories" | "history" | "leftOut">;
 
 /** The room that must stay free if a part is to keep to its share. */
 const keepFor = (page: Page, share: number): number => Math.max(0, page.room - page.budget * share);

@@ -1,10 +1,98 @@
-/** A page that is filled block by block, in order of importance, and never holds more tokens than its budget. */
-import { Record as Records } from "effect";
-import { SECTIONS, type Section } from "./render.js";
-import type { CountTokens } from "./tokenizer.js";
+/**
+ * One page of a packet: the wording of its blocks, and how they are admitted in order of importance without ever
+ * passing the token budget. Whatever comes from a repository or an archive is fenced or quoted, so that it cannot pass
+ * for the compiler's own words.
+ */
+
+import { basename } from "node:path";
+import { Effect, Record as Records } from "effect";
+import type { Memory } from "../../schemas/compiler/memory.js";
+import type { Fragment } from "../../schemas/compiler/packet.js";
+import { delimit } from "../../text/delimit.js";
+import { labelOf } from "../memory/evidence.js";
+import { injects, type PastWindow } from "../memory/selection.js";
+import type { RepositorySnapshot } from "../snapshot.js";
+
+export type CountTokens = (text: string) => number;
+
+const AS_TEXT = { disallowedSpecial: new Set<string>() };
+
+/** The o200k tokenizer, loaded at its first use. Markers such as the end of text count as ordinary text. */
+export const tokenizer: Effect.Effect<CountTokens> = Effect.map(
+  Effect.promise(() => import("gpt-tokenizer/encoding/o200k_base")),
+  ({ countTokens }) =>
+    (text) =>
+      countTokens(text, AS_TEXT),
+);
+
+const SECTIONS = {
+  head: "",
+  files: "## Files\n",
+  memories: "## Memories\n",
+  signatures: "## Signatures\n",
+  code: "## Code\n",
+  history: "## History\n",
+  foot: "",
+} as const;
+type PacketSection = keyof typeof SECTIONS;
+
+export const SHORT_HASH = 8;
+const SHORT_COMMIT = 12;
+
+const quoted = (name: string): string => (/^\s|[\p{Cc}\p{Zl}\p{Zp}`]/u.test(name) ? JSON.stringify(name) : name);
+
+export const tally = (reasons: ReadonlyArray<string>): Record<string, number> => {
+  const counts: Record<string, number> = {};
+  for (const reason of reasons.toSorted()) counts[reason] = (counts[reason] ?? 0) + 1;
+  return counts;
+};
+
+export const heading = ({ root, commit, dirty }: RepositorySnapshot, page: number): string =>
+  `# ${quoted(basename(root))} @ ${commit?.slice(0, SHORT_COMMIT) ?? "no commit"} (${dirty ? "dirty" : "clean"})${page > 1 ? `, page ${page}` : ""}\n`;
+
+export const leftOutLine = (what: string, reasons: ReadonlyArray<string>): string =>
+  `${what} left out: ${Object.entries(tally(reasons))
+    .map(([reason, count]) => `${count} ${reason === "budget" ? "over budget" : reason}`)
+    .join(", ")}\n`;
+
+export const cursorLine = (cursor: string): string => `More: cursor ${cursor}\n`;
+
+export const mapLine = (path: string, names: ReadonlyArray<string>): string =>
+  `- ${quoted(path)}${names.length > 0 ? `: ${names.join(", ")}` : ""}\n`;
+
+export const fragmentBlock = (
+  { path, lines, hash, dirty, symbol, detail, dependency }: Fragment,
+  code: string,
+): string => {
+  const fence = "`".repeat((code.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  const marks = [dirty && "dirty", detail === "excerpt" && "excerpt", dependency && "dependency"].filter(Boolean);
+  const label = [
+    `${quoted(path)}:${lines[0]}-${lines[1]}`,
+    symbol,
+    `#${hash.slice(0, SHORT_HASH)}`,
+    marks.length > 0 && `(${marks.join(", ")})`,
+  ];
+  return `${label.filter(Boolean).join(" ")}\n${fence}\n${code}${code.endsWith("\n") ? "" : "\n"}${fence}\n`;
+};
+
+export const memoryBlock = ({ id, kind, trust, status, withheld, text, evidence, contradictions }: Memory): string => {
+  const lines = [
+    text,
+    ...evidence.map(
+      ({ cited, status, reason }) => `Evidence ${labelOf(cited)}: ${status}${reason ? ` (${reason})` : ""}`,
+    ),
+    ...contradictions.map(
+      ({ reason }) => `Contradicted: ${injects(reason) ? "(the reason reads as an injection)" : reason}`,
+    ),
+  ];
+  return `${delimit(lines.join("\n"), { memory: id, kind, trust, status, ...(withheld && { flagged: withheld }) })}\n`;
+};
+
+export const windowBlock = ({ locator, kind, createdAt }: PastWindow, text: string): string =>
+  `${delimit(text, { locator, kind, date: new Date(createdAt).toISOString().slice(0, 10) })}\n`;
 
 export interface Block {
-  readonly section: Section;
+  readonly section: PacketSection;
   readonly text: string;
 }
 
@@ -14,7 +102,7 @@ const MOST_CHARACTERS_A_TOKEN = 12;
 export class Page {
   /** In the order of their admission, each with its cost. */
   private readonly costs = new Map<Block, number>();
-  private readonly opened = new Set<Section>();
+  private readonly opened = new Set<PacketSection>();
   private spent = 0;
 
   constructor(

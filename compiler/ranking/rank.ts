@@ -1,11 +1,9 @@
 /** Ranks the files for a task, and then the symbols and line ranges of the best files. Ties keep the order of paths. */
 import { Record as Records } from "effect";
 import type { History } from "../repository/history.js";
-import type { Snapshot } from "../snapshot.js";
-import { fileSignals } from "./file-signals.js";
-import { findingsOf } from "./matches.js";
-import { type Query, queryOf } from "./query.js";
-import { type ScoredFile, type Unit, unitSignals } from "./unit-signals.js";
+import type { RepositorySnapshot } from "../snapshot.js";
+import { matchesOf, queryOf, type TaskQuery } from "./query.js";
+import { fileSignals, type ScoredFile, type Unit, unitSignals } from "./signals.js";
 import { type FileSignal, WEIGHTS, type Weights } from "./weights.js";
 
 const LISTED_FILES = 20;
@@ -18,7 +16,7 @@ export interface RankedUnit extends Unit {
 }
 
 export interface Ranking {
-  readonly query: Query;
+  readonly query: TaskQuery;
   readonly files: ReadonlyArray<ScoredFile & { readonly parts: Readonly<Record<FileSignal, number>> }>;
   readonly units: ReadonlyArray<RankedUnit>;
 }
@@ -26,10 +24,14 @@ export interface Ranking {
 const byScore = (a: { readonly score: number }, b: { readonly score: number }): number => b.score - a.score;
 
 /** Gathers the evidence once, and ranks by any weights. */
-export const ranker = (snapshot: Snapshot, history: History, task: string): ((weights: Weights) => Ranking) => {
+export const ranker = (
+  snapshot: RepositorySnapshot,
+  history: History,
+  task: string,
+): ((weights: Weights) => Ranking) => {
   const query = queryOf(task);
-  const findings = findingsOf(snapshot, query);
-  const columns = fileSignals(snapshot, history, findings);
+  const matches = matchesOf(snapshot, query);
+  const columns = fileSignals(snapshot, history, matches);
   return (weights) => {
     const weighted = Records.collect(columns, (name, column) => ({ column, weight: weights.file[name] }));
     const files = snapshot.files
@@ -46,7 +48,7 @@ export const ranker = (snapshot: Snapshot, history: History, task: string): ((we
         parts: Records.map(columns, (column, name) => weights.file[name] * (column[scored.at] ?? 0)),
       }));
     const names = Records.keys(weights.unit);
-    const units = unitSignals(files, findings)
+    const units = unitSignals(files, matches)
       .map(({ file, symbol, lines, signals }) => ({
         file,
         symbol,
@@ -59,5 +61,5 @@ export const ranker = (snapshot: Snapshot, history: History, task: string): ((we
   };
 };
 
-export const rank = (snapshot: Snapshot, history: History, task: string): Ranking =>
+export const rank = (snapshot: RepositorySnapshot, history: History, task: string): Ranking =>
   ranker(snapshot, history, task)(WEIGHTS);

@@ -1,6 +1,6 @@
 /** What each signal is worth. A score is the sum, and reads as the log of the odds that the task needs that code. */
 
-export const FILE_WEIGHTS = {
+const FILE_WEIGHTS = {
   /** BM25 of the whole file, of its best unit, of the names that it defines, and of its path. */
   text: 2,
   passage: 2.25,
@@ -24,7 +24,7 @@ export const FILE_WEIGHTS = {
   source: 5,
 };
 
-export const UNIT_WEIGHTS = {
+const UNIT_WEIGHTS = {
   /** The score of its file. */
   file: 0.6,
   text: 4,

@@ -1,10 +1,9 @@
 /** The commits that led to one commit: what each said, and which files it touched, under the names that they have now. */
 import { Effect, Schema } from "effect";
-import type { GitError } from "../../schemas/compiler/errors.js";
-import { shelf } from "../cache.js";
-import { keysOf, TEXT } from "../symbols/keys.js";
-import { git, PLAIN_DIFF } from "./git.js";
-import type { Repository } from "./locate.js";
+import type { GitError } from "../../schemas/compiler/code.js";
+import { diskCache } from "../cache.js";
+import { keysOf, TEXT } from "../symbols/analysis.js";
+import { git, PLAIN_DIFF, type Repository } from "./git.js";
 
 const DEPTH = 3000;
 const MESSAGE_CHARACTERS = 400;
@@ -20,7 +19,7 @@ const Logged = Schema.Struct({
 });
 type Logged = typeof Logged.Type;
 
-export interface PastCommit {
+interface PastCommit {
   readonly keys: ReadonlyArray<number>;
   readonly paths: ReadonlyArray<string>;
 }
@@ -63,7 +62,7 @@ export const historyReader = (
   cache: string,
   version: string,
 ): ((commit: string | undefined) => Effect.Effect<History, GitError>) => {
-  const stored = shelf(cache, `history ${version}`, Schema.Array(Logged));
+  const stored = diskCache(cache, `history ${version}`, Schema.Array(Logged));
   let last: { commit: string; log: ReadonlyArray<Logged>; history: History } | undefined;
   return (commit) =>
     Effect.gen(function* () {

@@ -1,15 +1,58 @@
 /**
- * All that ranking needs of one file's content. Each line belongs to one unit: its innermost symbol, or else a range of
- * the lines between symbols. The index says which units hold each key, and how often.
+ * All that ranking needs of one file's content. Each line belongs to one unit: its innermost symbol, or else a range
+ * of the lines between symbols. The file's index says which units hold each term, and how often. Terms are hashed to
+ * 30-bit keys, so that the index is plain numbers and shares no dictionary with other files.
  */
+
 import { Schema } from "effect";
 import { LeftOutReason, Lines } from "../../schemas/compiler/code.js";
-import { refusedContent } from "../repository/admission.js";
-import type { Grammar } from "./grammars.js";
-import { importsOf } from "./imports.js";
-import { DEFINITION, keyOf, keysOf, NAME, phraseKeys, TEXT } from "./keys.js";
-import { Definition, outline } from "./outline.js";
-import { withSyntax } from "./parser.js";
+import { RAW_WORD, wordTerms } from "../../text/words.js";
+import { refusedContent } from "../repository/file-kinds.js";
+import { Definition, type Grammar, importsOf, outline, withSyntax } from "./syntax.js";
+
+/** A field is the seed of its keys' hash. */
+export const TEXT = 0x811c9dc5;
+/** The terms of defined names. */
+export const NAME = 0x2f0b4a87;
+/** Defined names exactly as they are spelt. */
+export const DEFINITION = 0x6d2b79f5;
+/** Runs of three words inside string literals. */
+export const PHRASE = 0x1b873593;
+
+/** FNV-1a. */
+export const keyOf = (field: number, term: string): number => {
+  let hash = field;
+  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
+  // 30 bits stay a small integer in V8.
+  return (hash ^ (hash >>> 15)) & 0x3fffffff;
+};
+
+const MOST_REMEMBERED = 100_000;
+const LONGEST_WORD = 200;
+const remembered = new Map<string, ReadonlyArray<string>>();
+
+const termsOfWord = (word: string): ReadonlyArray<string> => {
+  let terms = remembered.get(word);
+  if (terms === undefined) {
+    if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+    // A copy, since a slice would keep the whole of its file in memory.
+    const own = Buffer.from(word).toString();
+    terms = wordTerms(own).terms;
+    if (word.length <= LONGEST_WORD) remembered.set(own, terms);
+  }
+  return terms;
+};
+
+export const keysOf = (field: number, text: string): Array<number> => {
+  const keys: Array<number> = [];
+  for (const word of text.match(RAW_WORD) ?? []) for (const term of termsOfWord(word)) keys.push(keyOf(field, term));
+  return keys;
+};
+
+export const phraseKeys = (text: string): Array<number> => {
+  const words = text.toLowerCase().match(RAW_WORD) ?? [];
+  return words.slice(2).map((word, at) => keyOf(PHRASE, `${words[at]} ${words[at + 1]} ${word}`));
+};
 
 /** Raise it whenever the same content would be analysed differently. */
 export const ANALYSIS_FORMAT = 1;
@@ -33,8 +76,8 @@ export const Analysis = Schema.Struct({
 });
 export type Analysis = typeof Analysis.Type;
 
-export const Outcome = Schema.Union(LeftOutReason, Analysis);
-export type Outcome = typeof Outcome.Type;
+export const AnalysisOutcome = Schema.Union(LeftOutReason, Analysis);
+export type AnalysisOutcome = typeof AnalysisOutcome.Type;
 
 /** A posting is a unit and, in its low bits, a count. */
 export const COUNT_BITS = 8;
@@ -51,7 +94,7 @@ const HEADER_CHARACTERS = 600;
 export const linesOf = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** For each line, the index of its innermost symbol, or -1. */
-export const ownersOf = (symbols: ReadonlyArray<Definition>, lineCount: number): Int32Array =>
+const ownersOf = (symbols: ReadonlyArray<Definition>, lineCount: number): Int32Array =>
   symbols.reduce(
     (owners, { lines }, at) => owners.fill(at, lines[0] - 1, lines[1]),
     new Int32Array(lineCount).fill(-1),
@@ -78,7 +121,7 @@ const claimRanges = (lines: ReadonlyArray<string>, owners: Int32Array, firstUnit
   return ranges;
 };
 
-export const analyse = async (text: string, grammar: Grammar | undefined): Promise<Outcome> => {
+export const analyse = async (text: string, grammar: Grammar | undefined): Promise<AnalysisOutcome> => {
   const refused = refusedContent(text);
   if (refused) return refused;
   const lines = linesOf(text);

@@ -1,12 +1,69 @@
 /**
- * Which symbol became which. Symbols that kept their place are paired first. Any other pair needs each of the two to
- * be the other's only candidate, since a wrong identity does more harm than a lost one.
+ * Fingerprints of symbols, and which symbol became which between two snapshots. Symbols that kept their place are
+ * paired first. Any other pair needs each of the two to be the other's only candidate, since a wrong identity does
+ * more harm than a lost one.
  */
-import type { ChangeKind, Fingerprint, SymbolChange } from "../../schemas/compiler/code.js";
-import { identityOf, likeness, placeOf } from "./fingerprint.js";
+import type { ChangeKind, CodeSymbol, Fingerprint, SymbolChange } from "../../schemas/compiler/code.js";
+import { sha256 } from "../cache.js";
+import { keyOf, TEXT } from "./analysis.js";
+import type { Definition } from "./syntax.js";
+
+const TOKEN = /[\p{L}\p{N}_$]+|\S/gu;
+const SKETCH_SIZE = 64;
+const HASH_LENGTH = 16;
+
+export const placeOf = ({ path, name, qualifiedName, kind, lines }: CodeSymbol): CodeSymbol => ({
+  path,
+  name,
+  qualifiedName,
+  kind,
+  lines,
+});
+
+export const fingerprintOf = (symbol: CodeSymbol, lines: ReadonlyArray<string>): Fingerprint => {
+  const text = lines
+    .slice(symbol.lines[0] - 1, symbol.lines[1])
+    .join("")
+    .replaceAll("\r\n", "\n")
+    .trimEnd();
+  const tokens = (text.match(TOKEN) ?? []).map((token) => (token === symbol.name ? "" : token));
+  const runs = new Set(tokens.slice(2).map((token, at) => keyOf(TEXT, `${tokens[at]} ${tokens[at + 1]} ${token}`)));
+  return {
+    ...placeOf(symbol),
+    hash: sha256(text).slice(0, HASH_LENGTH),
+    shape: sha256(tokens.join(" ")).slice(0, HASH_LENGTH),
+    sketch: [...Uint32Array.from(runs).sort().subarray(0, SKETCH_SIZE)],
+  };
+};
+
+export const fingerprintsOf = (
+  path: string,
+  symbols: ReadonlyArray<Definition>,
+  lines: ReadonlyArray<string>,
+): Array<Fingerprint> => symbols.map((symbol) => fingerprintOf({ path, ...symbol }, lines));
+
+/** A whole file, as a symbol without a name. */
+export const fileFingerprint = (path: string, lines: ReadonlyArray<string>): Fingerprint =>
+  fingerprintOf({ path, name: "", qualifiedName: "", kind: "module", lines: [1, lines.length] }, lines);
+
+/** It starts with a symbol's first place and text, and is carried from there. */
+export const identityOf = ({ path, qualifiedName, hash }: Fingerprint): string =>
+  sha256(`${path}\0${qualifiedName}\0${hash}`).slice(0, HASH_LENGTH);
+
+/** Estimates the Jaccard index of their runs of tokens, from the smallest hashes of their union. */
+const similarity = ({ sketch: a }: Fingerprint, { sketch: b }: Fingerprint): number => {
+  let [inA, inB, shared, union] = [0, 0, 0, 0];
+  for (; union < SKETCH_SIZE && (inA < a.length || inB < b.length); union++) {
+    const [x, y] = [a[inA] ?? Number.POSITIVE_INFINITY, b[inB] ?? Number.POSITIVE_INFINITY];
+    if (x === y) shared++;
+    if (x <= y) inA++;
+    if (y <= x) inB++;
+  }
+  return union === 0 ? 0 : shared / union;
+};
 
 /** For a symbol that was edited as well as moved, and as well as renamed. */
-const LEAST_LIKENESS = { moved: 0.4, renamed: 0.7 };
+const LEAST_SIMILARITY = { moved: 0.4, renamed: 0.7 };
 /** A shorter symbol, such as `x = 1`, is like too many others to be known by its shape outside its file. */
 const LEAST_RUNS = 8;
 /** Among more new symbols than this, as in a generated file, none is looked for: the work grows with their square. */
@@ -27,8 +84,8 @@ const ELSEWHERE: ReadonlyArray<Step> = [
   { key: ({ qualifiedName, shape }) => `${qualifiedName}\0${shape}` },
   { key: ({ name, shape }) => `${name}\0${shape}` },
   { key: ({ shape }) => shape, supports: (a, b) => a.path === b.path || a.sketch.length >= LEAST_RUNS },
-  { key: ({ name, kind }) => `${name}\0${kind}`, supports: (a, b) => likeness(a, b) >= LEAST_LIKENESS.moved },
-  { key: ({ path, kind }) => `${path}\0${kind}`, supports: (a, b) => likeness(a, b) >= LEAST_LIKENESS.renamed },
+  { key: ({ name, kind }) => `${name}\0${kind}`, supports: (a, b) => similarity(a, b) >= LEAST_SIMILARITY.moved },
+  { key: ({ path, kind }) => `${path}\0${kind}`, supports: (a, b) => similarity(a, b) >= LEAST_SIMILARITY.renamed },
 ];
 
 const grouped = (symbols: Iterable<Fingerprint>, key: Step["key"]): Map<string, Array<Fingerprint>> => {

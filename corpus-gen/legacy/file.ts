@@ -4,7 +4,7 @@ import Database from "better-sqlite3";
 import { packagePath } from "../../schemas/package.js";
 import type { LegacyDocument } from "./rows.js";
 
-export interface LegacyLayout {
+interface LegacyLayout {
   /** How many documents are written before the upgrade. 0 is the current schema, and `Infinity` the old one. */
   readonly oldRows?: number;
   /** Documents from this one on are only in the `-wal` file, as after a crash. */

@@ -1,13 +1,12 @@
 /** Turns commits into repository tasks: the message is the task, the parent its base, and the edited source its gold. */
 import { basename, dirname } from "node:path";
 import { Effect, Stream } from "effect";
-import { git, PLAIN_DIFF } from "../../compiler/repository/git.js";
-import { findCommit, locate } from "../../compiler/repository/locate.js";
-import { roleOf } from "../../compiler/repository/roles.js";
-import type { Lines } from "../../schemas/compiler/code.js";
+import { roleOf } from "../../compiler/repository/file-kinds.js";
+import { findCommit, git, locate, PLAIN_DIFF } from "../../compiler/repository/git.js";
+import type { CompilerError, GitError, Lines } from "../../schemas/compiler/code.js";
 import type { RepositoryTask } from "../../schemas/evaluation/repository-task.js";
 import { InputError } from "../../schemas/input-error.js";
-import { writeJsonLines } from "../../text/files.js";
+import { type FileError, writeJsonLines } from "../../text/files.js";
 
 const MOST_FILES = 5;
 const LEAST_WORDS = 3;
@@ -17,7 +16,7 @@ const CHORE =
   /^\W*(revert|merge|bump|release|version|prepare|wip|chore|style|ci|docs?|build|lint|format|fixup)\b|\b(typos?|whitespace)\b/i;
 const TRAILER = /^([\w-]+-by|change-id|git-svn-id):.*$/gim;
 
-export interface Mined {
+interface MinedTasks {
   readonly tasks: number;
   /** How many were looked at. */
   readonly commits: number;
@@ -33,7 +32,7 @@ const touchedLines = (patch: string): Array<Lines> =>
     return [first, first + Math.max(0, Number(count) - 1)];
   });
 
-const goldOf = (root: string, parent: string, id: string): Effect.Effect<Record<string, Array<Lines>>, Error> =>
+const goldOf = (root: string, parent: string, id: string): Effect.Effect<Record<string, Array<Lines>>, GitError> =>
   Effect.gen(function* () {
     const diff = ["--literal-pathspecs", "diff-tree", "-r", "--no-renames", ...PLAIN_DIFF];
     const edited = (yield* git(root, [...diff, "-z", "--name-only", "--diff-filter=M", parent, id])).split("\0");
@@ -44,7 +43,11 @@ const goldOf = (root: string, parent: string, id: string): Effect.Effect<Record<
     return Object.fromEntries(patches.filter(([, lines]) => lines.length > 0));
   });
 
-export const mineRepository = (folder: string, output: string, limit: number): Effect.Effect<Mined, Error> =>
+export const mineRepository = (
+  folder: string,
+  output: string,
+  limit: number,
+): Effect.Effect<MinedTasks, CompilerError | FileError> =>
   Effect.gen(function* () {
     const repository = yield* locate(folder);
     const { root } = repository;

@@ -5,8 +5,7 @@
 import { copyFile } from "node:fs/promises";
 import { Data, Effect, Stream, Struct } from "effect";
 import { workPath } from "../../analysis/layout.js";
-import type { Dataset } from "../../datasets/dataset.js";
-import { headerLine } from "../../datasets/items.js";
+import { type Dataset, headerLine } from "../../datasets/reader.js";
 import { suiteDataset } from "../../datasets/suite.js";
 import {
   type CaseSet,

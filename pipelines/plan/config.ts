@@ -10,7 +10,7 @@ import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { Effect, Either, JSONSchema, ParseResult, Predicate, Schema } from "effect";
 import { COMMAND_PREFIX } from "../../backends/command/command-line.js";
 import { BUILT_IN_NAMES, isBuiltIn } from "../../backends/registry.js";
-import { fieldFault } from "../../datasets/json-faults.js";
+import { fieldFault } from "../../datasets/json-records.js";
 import { CONFIG_FILE, Config, type ConfiguredGate } from "../../schemas/evaluation/config.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";

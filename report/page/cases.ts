@@ -1,22 +1,21 @@
 /** The cases that fell short, each opening to what was expected and what came back. */
 import { Array as Arrays } from "effect";
-import type { Shortfall } from "../../analysis/findings.js";
+import type { FailingCase } from "../../analysis/digest.js";
 import { resultOf, sameKey } from "../../analysis/history.js";
 import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import type { Report } from "../../schemas/evaluation/report.js";
 import { gatesWithIds } from "../../scoring/gates/catalogue.js";
 import { type Content, type Markup, markup } from "../markup.js";
-import { amount } from "../tables.js";
-import { placeOf } from "../verdict.js";
-import { fold, leftOut, notice, type Section } from "./parts.js";
+import { amount, placeOf } from "../text.js";
+import { fold, leftOut, notice, type PageSection } from "./parts.js";
 
 const MOST_RESULTS = 24;
 const MOST_FACTS = 8;
 
-const passage = ({ id, start, end }: Pick<Shortfall["hits"][number], "id" | "start" | "end">): Markup =>
+const passage = ({ id, start, end }: Pick<FailingCase["hits"][number], "id" | "start" | "end">): Markup =>
   markup`<code>${id}</code>${start !== null && markup` <span class="aside">bytes ${start}–${end}</span>`}`;
 
-const ranking = ({ evidence, hits }: Shortfall): Content => {
+const ranking = ({ evidence, hits }: FailingCase): Content => {
   const wanted = evidence.map(
     (item) =>
       markup`<li>${passage(item)}<span class="badge">${item.rank ? `rank ${item.rank}` : "not found"}</span></li>`,
@@ -31,7 +30,7 @@ const ranking = ({ evidence, hits }: Shortfall): Content => {
   );
 };
 
-const factTable = ({ facts }: Shortfall): Content => {
+const factTable = ({ facts }: FailingCase): Content => {
   const rows = facts
     .toSorted((a, b) => Number(a.same) - Number(b.same))
     .slice(0, MOST_FACTS)
@@ -45,14 +44,14 @@ const factTable = ({ facts }: Shortfall): Content => {
   );
 };
 
-const faultOf = ({ error, missed, firstRank }: Shortfall): string => {
+const faultOf = ({ error, missed, firstRank }: FailingCase): string => {
   if (error !== null) return error.split(":")[0] ?? error;
   if (missed.length > 0) return missed.join(", ");
   if (firstRank === null) return "not found";
   return firstRank > 1 ? `found at rank ${firstRank}` : "found in part";
 };
 
-const caseOf = (item: Shortfall): Markup => {
+const caseOf = (item: FailingCase): Markup => {
   const { caseId, tags, query, error } = item;
   const labels = tags.map((tag) => markup`<span class="badge">${tag}</span>`);
   const asked = query !== null && markup`<h4>Query</h4><blockquote>${query}</blockquote>`;
@@ -60,9 +59,9 @@ const caseOf = (item: Shortfall): Markup => {
   return markup`<details class="case"><summary><span><code>${caseId}</code>${labels}</span><span class="aside">${faultOf(item)}</span></summary><div>${asked}${broke}${ranking(item)}${factTable(item)}</div></details>\n`;
 };
 
-export const caseSection = (report: Report, all: ReadonlyArray<Shortfall>): Section | undefined => {
+export const caseSection = (report: Report, all: ReadonlyArray<FailingCase>): PageSection | undefined => {
   if (report.results.length === 0) return undefined;
-  const isBehindFailure = ({ suite, backend, scale }: Shortfall): boolean =>
+  const isBehindFailure = ({ suite, backend, scale }: FailingCase): boolean =>
     report.gates.some(
       (gate) =>
         gate.status === "fail" &&
@@ -70,7 +69,7 @@ export const caseSection = (report: Report, all: ReadonlyArray<Shortfall>): Sect
         gate.scale === scale &&
         (gatesWithIds([gate.id])[0]?.suite ?? suite) === suite,
     );
-  const urgency = ([first]: Arrays.NonEmptyArray<Shortfall>): number =>
+  const urgency = ([first]: Arrays.NonEmptyArray<FailingCase>): number =>
     2 * Number(isBehindFailure(first)) + Number(report.gates.some(({ backend }) => backend === first.backend));
   const shown = all.filter(mayShowCases);
   const groups = Arrays.isNonEmptyArray(shown)

@@ -1,20 +1,41 @@
-/** Every gate by family, with its margin and its course over the runs. */
+/**
+ * The sections on how a run stands: every gate by family with its margin, what changed since the last passing run, and
+ * the course of metrics and gates over the runs.
+ */
 import { Array as Arrays } from "effect";
+import { resultOf, suiteChange } from "../../analysis/history.js";
+import type { SuiteResult } from "../../schemas/evaluation/artifact.js";
+import type { MetricChange } from "../../schemas/evaluation/comparison.js";
 import type { GateResult } from "../../schemas/evaluation/gate.js";
+import { Scale } from "../../schemas/evaluation/measurement.js";
 import type { PastRun, Report } from "../../schemas/evaluation/report.js";
 import { familyOf, gatesWithIds } from "../../scoring/gates/catalogue.js";
 import { ROUNDING } from "../../scoring/gates/decide.js";
+import { divergingBar, lineChart, sparkline, toneOf } from "../charts.js";
 import { type Content, type Markup, markup } from "../markup.js";
-import { amount } from "../tables.js";
-import { decidingRows, limitText, marginOf, marginText, placeOf, valueText } from "../verdict.js";
-import { divergingBar, sparkline } from "./charts.js";
-import { fold, leftOut, MOST_ROWS, type Section, sign } from "./parts.js";
+import {
+  amount,
+  caseChangeTable,
+  comparisonLine,
+  decidingRows,
+  gateChangeTable,
+  intervalText,
+  limitText,
+  marginOf,
+  marginText,
+  notableChanges,
+  placeOf,
+  pValue,
+  signed,
+  valueText,
+} from "../text.js";
+import { fold, leftOut, MOST_ROWS, notice, type PageSection, panel, panels, sign, textTable } from "./parts.js";
 
 const MOST_FAMILIES = 12;
 const MOST_UNFOLDED = 12;
 const THINNEST = 5;
 
-export const sameRow = ({ gates }: PastRun, { id, backend, scale }: GateResult): GateResult | undefined =>
+const sameRow = ({ gates }: PastRun, { id, backend, scale }: GateResult): GateResult | undefined =>
   gates.find((gate) => gate.id === id && gate.backend === backend && gate.scale === scale);
 
 /** The margin as a share of the threshold, from -1 to 1. */
@@ -43,7 +64,7 @@ const hasFailure = (gates: ReadonlyArray<GateResult>): boolean => gates.some(({ 
 const failedFirst = (a: ReadonlyArray<GateResult>, b: ReadonlyArray<GateResult>): number =>
   Number(hasFailure(b)) - Number(hasFailure(a));
 
-export const gateSection = (report: Report, runs: ReadonlyArray<PastRun>): Section | undefined => {
+export const gateSection = (report: Report, runs: ReadonlyArray<PastRun>): PageSection | undefined => {
   const tableOf = (gates: ReadonlyArray<GateResult>): Content => {
     const rows = gates.slice(0, MOST_ROWS).map((gate) => rowOf(gate, report, runs));
     const table = markup`<table class="gates${runs.length < 2 && " first-run"}">${HEAD}<tbody>${rows}</tbody></table>`;
@@ -70,4 +91,102 @@ export const gateSection = (report: Report, runs: ReadonlyArray<PastRun>): Secti
   const lead = "The margin is how far a value lies on the good side of its threshold.";
   const body = [isGreen ? [closest, folds] : [folds, closest], leftOut(families.length - MOST_FAMILIES)];
   return families.length > 0 ? { id: "gates", title: "Gates", lead, body } : undefined;
+};
+
+const MOST_METRICS = 30;
+const MOST_NOTES = 10;
+const TONES = { worse: "fail", better: "pass", changed: "not-measured", same: "not-measured" };
+
+const reachOf = ({ difference, interval }: MetricChange): number =>
+  Math.max(...[difference, ...(interval ?? [])].map(Math.abs));
+
+/** Shares are drawn to one scale. A count has a scale of its own. */
+const changeRow = (change: MetricChange, widestShare: number): Markup => {
+  const { suite, metric, before, after, difference, interval, verdict } = change;
+  const reach = Math.max(reachOf(change), widestShare) || 1;
+  const [low, high] = interval ?? [difference, difference];
+  const bar = divergingBar(TONES[verdict], low / reach, high / reach, difference / reach);
+  return markup`<tr><td class="name"><b>${metric}</b><span class="badge ${TONES[verdict]}">${verdict}</span><small>${suite}, ${placeOf(change)}</small></td><td class="n">${amount(before)}</td><td class="n">${amount(after)}</td><td class="n"><b>${signed(difference)}</b></td><td class="drawn">${bar}</td><td class="n">${intervalText(change)}</td><td class="n">${pValue(change.p)}</td></tr>\n`;
+};
+
+const metricTable = (changes: ReadonlyArray<MetricChange>): Content => {
+  const shown = changes.slice(0, MOST_METRICS);
+  const widestShare = Math.max(0, ...shown.map(reachOf).filter((reach) => reach <= 1));
+  return (
+    changes.length > 0 &&
+    markup`<div class="scroll"><table><thead><tr><th>Metric</th><th class="n">Before</th><th class="n">After</th><th class="n">Difference</th><th></th><th class="n">95% interval</th><th class="n">p</th></tr></thead><tbody>${shown.map((change) => changeRow(change, widestShare))}</tbody></table></div>${leftOut(changes.length - MOST_METRICS)}`
+  );
+};
+
+export const changeSection = ({ comparison }: Report): PageSection | undefined => {
+  if (comparison === null) return undefined;
+  const { before, after, cases, notes } = comparison;
+  const remedy = markup`<code>recallgate compare ${before} ${after}</code>`;
+  const caseFolds = (["worse", "better"] as const).map((way) => {
+    const table = textTable(caseChangeTable(comparison[way]));
+    const body = table && [table, leftOut(cases[way] - comparison[way].length, remedy)];
+    return fold(`Cases that got ${way}`, amount(cases[way]), body);
+  });
+  const body = [
+    fold("Metrics that moved", "paired randomisation test", metricTable(notableChanges(comparison)), true),
+    caseFolds,
+    fold("Gates that changed", comparison.gates.length, textTable(gateChangeTable(comparison))),
+    notes.slice(0, MOST_NOTES).map((note) => markup`<p class="note">Not compared: ${note}</p>`),
+  ];
+  return { id: "changes", title: "Since the last pass", lead: comparisonLine(comparison), body };
+};
+
+const MOST_PANELS = 21;
+const HEADLINES = ["ndcg@10", "file-hit@1"];
+
+const size = ({ scale }: SuiteResult): number => (scale === null ? -1 : Scale.literals.indexOf(scale));
+
+export const trendSection = (report: Report, runs: ReadonlyArray<PastRun>): PageSection => {
+  const steps = runs.map(({ startedAt }) => `${startedAt.slice(0, 10)} ${startedAt.slice(11, 16)}`);
+  const backends = Arrays.dedupe(report.results.map(({ backend }) => backend));
+
+  const suitePanel = (results: Arrays.NonEmptyReadonlyArray<SuiteResult>): ReadonlyArray<Markup> => {
+    const largest = results.reduce((best, result) => (size(result) > size(best) ? result : best));
+    const metric = HEADLINES.find((name) => name in largest.metrics);
+    if (metric === undefined) return [];
+    const lines = results
+      .filter(({ scale }) => scale === largest.scale)
+      .map((key) => ({
+        name: key.backend,
+        tone: toneOf(key.backend, backends),
+        values: runs.map((run) => (suiteChange(run, report, key) ? undefined : resultOf(run, key)?.metrics[metric])),
+      }));
+    return [panel(largest.suite, [metric, largest.scale].filter(Boolean).join(", "), lineChart(steps, lines))];
+  };
+
+  const gatePanel = (gate: GateResult): ReadonlyArray<Markup> => {
+    const rows = runs.map((run) => sameRow(run, gate));
+    const values = rows.map((row) => row?.value ?? undefined);
+    if (new Set(values.filter((value) => value !== undefined)).size < 2) return [];
+    // A threshold far from every value would flatten their line.
+    const isNear = values.some((value) => value !== undefined && (gate.threshold ?? 0) <= Math.max(5 * value, 1));
+    const limits = { name: "threshold", tone: "limit", values: rows.map((row) => row?.threshold ?? undefined) };
+    const own = { name: "value", tone: toneOf(gate.backend ?? "archive", backends), values };
+    return [panel(gate.id, placeOf(gate), lineChart(steps, isNear ? [own, limits] : [own]))];
+  };
+
+  const [others, failed] = Arrays.partition(decidingRows(report.gates), ({ status }) => status === "fail");
+  const all = [
+    ...failed.flatMap(gatePanel),
+    ...Array.from(new Set(report.results.map(({ suite }) => suite)), (name) =>
+      report.results.filter(({ suite }) => suite === name),
+    )
+      .filter(Arrays.isNonEmptyArray)
+      .flatMap(suitePanel),
+    ...others.flatMap(gatePanel),
+  ];
+  const section = { id: "trends", title: "Trends" };
+  if (runs.length < 2)
+    return {
+      ...section,
+      lead: false,
+      body: notice(`Trends begin with the second ${report.pipeline} run in this folder.`),
+    };
+  const lead = `The last ${runs.length} ${report.pipeline} runs. A suite's line leaves out the runs of other versions of it.`;
+  return { ...section, lead, body: all.length > 0 ? panels(all, MOST_PANELS) : notice("No gate's value has moved.") };
 };

@@ -1,5 +1,6 @@
-/** Places in a repository's code, and what became of them. */
+/** Places in a repository's code, what became of them, and the ways in which reading a repository fails. */
 import { Schema } from "effect";
+import type { InputError } from "../input-error.js";
 
 export const SymbolKind = Schema.Literal("function", "method", "class", "type", "module", "variable");
 export type SymbolKind = typeof SymbolKind.Type;
@@ -56,3 +57,11 @@ export const LeftOutReason = Schema.Literal(
   "unreadable",
 );
 export type LeftOutReason = typeof LeftOutReason.Type;
+
+export class GitError extends Schema.TaggedError<GitError>()("GitError", { detail: Schema.String }) {
+  override get message(): string {
+    return `git failed: ${this.detail}`;
+  }
+}
+
+export type CompilerError = GitError | InputError;

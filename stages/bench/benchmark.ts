@@ -2,7 +2,7 @@
 import { Effect, Schema, type Scope, Stream } from "effect";
 import { tablePath } from "../../analysis/layout.js";
 import { recomputeFigures } from "../../analysis/recompute.js";
-import { writeTable } from "../../analysis/write-table.js";
+import { writeTable } from "../../analysis/tables.js";
 import { CorpusFile, LoadedStore, Measurements } from "../../schemas/evaluation/artifact.js";
 import type { Measurement, Scale } from "../../schemas/evaluation/measurement.js";
 import type { Sample } from "../../schemas/evaluation/tables.js";

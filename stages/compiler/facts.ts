@@ -1,7 +1,6 @@
 /** What the evaluator sees in a packet, and the metrics that follow. It takes none of the compiler's claims on trust. */
 import { Effect } from "effect";
-import { SHORT_HASH } from "../../compiler/packet/render.js";
-import { type CountTokens, tokenizer } from "../../compiler/packet/tokenizer.js";
+import { type CountTokens, SHORT_HASH, tokenizer } from "../../compiler/packet/page.js";
 import type { CodeSymbol } from "../../schemas/compiler/code.js";
 import type { Fragment, Packet } from "../../schemas/compiler/packet.js";
 import type { Facts, Rule } from "../../schemas/evaluation/check-record.js";

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import type { Compiler } from "../../api/compiler.js";
 import { COMPILER } from "../../backends/registry.js";
-import { tokenizer } from "../../compiler/packet/tokenizer.js";
-import { findCommit, locate } from "../../compiler/repository/locate.js";
-import { roleOf } from "../../compiler/repository/roles.js";
+import { tokenizer } from "../../compiler/packet/page.js";
+import { roleOf } from "../../compiler/repository/file-kinds.js";
+import { findCommit, locate } from "../../compiler/repository/git.js";
 import { linesOf } from "../../compiler/symbols/analysis.js";
 import {
   compilerManifest,

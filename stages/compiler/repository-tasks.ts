@@ -4,10 +4,15 @@ import { Effect, Schema, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { COMPILER, isBuiltIn } from "../../backends/registry.js";
 import { openCompilerBackend, wholeFileBm25 } from "../../backends/repository.js";
-import { fileAt } from "../../compiler/changes.js";
-import { tokenizer } from "../../compiler/packet/tokenizer.js";
-import { locate } from "../../compiler/repository/locate.js";
-import { analysisVersion, makeReader, type Reader, type Snapshot } from "../../compiler/snapshot.js";
+import { tokenizer } from "../../compiler/packet/page.js";
+import { locate } from "../../compiler/repository/git.js";
+import {
+  analysisVersion,
+  fileAt,
+  makeReader,
+  type RepositoryReader,
+  type RepositorySnapshot,
+} from "../../compiler/snapshot.js";
 import { cloneOf, repositoryTasks } from "../../datasets/repository-tasks.js";
 import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
 import { Evaluation } from "../../schemas/evaluation/artifact.js";
@@ -20,7 +25,10 @@ import { defineStage } from "../stage.js";
 import { FILE_RULES, PACKET_RULES, packetFacts, symbolId } from "./facts.js";
 
 /** The innermost symbol around each gold line. A line outside every symbol gives none. */
-export const goldSymbols = (snapshot: Snapshot, { gold_lines = {} }: RepositoryTask): ReadonlyArray<string> => {
+export const goldSymbols = (
+  snapshot: RepositorySnapshot,
+  { gold_lines = {} }: RepositoryTask,
+): ReadonlyArray<string> => {
   const found = Object.entries(gold_lines).flatMap(([path, ranges]) => {
     const symbols = fileAt(snapshot, path)?.analysis.symbols ?? [];
     const end = symbols.reduce((last, { lines }) => Math.max(last, lines[1]), 0);
@@ -33,7 +41,7 @@ export const goldSymbols = (snapshot: Snapshot, { gold_lines = {} }: RepositoryT
 };
 
 /** What it would cost to read every source file. `known` holds each content's tokens. */
-const sourceTokens = ({ files, read }: Snapshot, known: Map<string, number>): Effect.Effect<number, Error> =>
+const sourceTokens = ({ files, read }: RepositorySnapshot, known: Map<string, number>): Effect.Effect<number, Error> =>
   Effect.gen(function* () {
     const sources = files.filter(({ role }) => role === "source");
     const fresh = sources.filter(({ hash }) => !known.has(hash));
@@ -54,7 +62,7 @@ export const evaluateRepositories = defineStage({
       const outside = isBuiltIn(backend) ? undefined : yield* outsideTasks(backend, context);
       const packs = backend === COMPILER || outside !== undefined;
       const tokens = new Map<string, number>();
-      let current: { repo: string; reader: Reader } | undefined;
+      let current: { repo: string; reader: RepositoryReader } | undefined;
       let done = 0;
 
       const checkOf = (task: RepositoryTask): Effect.Effect<Check, Error> =>

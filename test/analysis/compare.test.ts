@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { compareRuns } from "../../analysis/compare.js";
-import { tableFolder } from "../../analysis/write-table.js";
+import { tableFolder } from "../../analysis/layout.js";
 import { times } from "../../corpus-gen/random.js";
 import { meanOf, sumOf } from "../../scoring/rules.js";
 import { caseRecord } from "../support/case-records.js";

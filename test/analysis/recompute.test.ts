@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Effect, FastCheck as fc, Stream } from "effect";
 import { expect, it } from "vitest";
 import { recomputeMetrics } from "../../analysis/recompute.js";
-import { writeTable } from "../../analysis/write-table.js";
+import { writeTable } from "../../analysis/tables.js";
 import { caseMetrics, METRIC_NAMES, MetricTotals } from "../../scoring/metrics.js";
 import { tempFolder } from "../support/files.js";
 

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { FROZEN_HINTS, hintSuite } from "../../corpus-gen/hints/suite.js";
 import { RESERVE_GENERATORS, RESERVES, readReserve } from "../../corpus-gen/reserves.js";
 import { TURN_WORDINGS } from "../../corpus-gen/suites/structural-history.js";
-import { GoldCheck } from "../../datasets/suite-gold.js";
+import { GoldCheck } from "../../datasets/suite.js";
 import { messagesOf } from "../../stages/held-out/supplied.js";
 
 const reserves = RESERVES.map(({ name }) => readReserve(name));

@@ -1,7 +1,6 @@
 import { Effect, FastCheck as fc, Stream } from "effect";
 import { expect, it } from "vitest";
-import { parseRecord } from "../../datasets/json-faults.js";
-import { readJsonRecords } from "../../datasets/json-records.js";
+import { parseRecord, readJsonRecords } from "../../datasets/json-records.js";
 import { asSavedOnWindows, jsonLines } from "../support/datasets.js";
 import { tempFile } from "../support/files.js";
 

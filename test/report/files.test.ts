@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Effect, Stream } from "effect";
 import { beforeAll, expect, it } from "vitest";
 import { compareRuns } from "../../analysis/compare.js";
-import { readFindings } from "../../analysis/findings.js";
+import { readDigest } from "../../analysis/digest.js";
 import { runPath } from "../../analysis/layout.js";
 import { runQuery } from "../../analysis/query.js";
 import { RESULT_FORMATS } from "../../cli/result-formats.js";
@@ -99,7 +99,7 @@ it("does not grow with the cases, their length or the runs", async () => {
     const records = times(100 * factor, (at) => caseRecord(["a"], hits, { caseId: `c${at}`, query: long }));
     const { run } = await storeRun(out, `size-${factor}`, 900, records, { gates: [gateRow()] });
     const earlier = times(70 * factor, (at) => ({ ...run, runId: `r${at}` }));
-    return reportPage(run, earlier, await Effect.runPromise(readFindings({ out, id: run.runId }))).length;
+    return reportPage(run, earlier, await Effect.runPromise(readDigest({ out, id: run.runId }))).length;
   };
   expect((await sizeAt(8)) / (await sizeAt(1))).toBeLessThan(1.01);
 });

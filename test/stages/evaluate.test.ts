@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Effect, Fiber, Stream, TestClock, TestContext } from "effect";
 import { describe, expect, it } from "vitest";
-import { writeTable } from "../../analysis/write-table.js";
+import { writeTable } from "../../analysis/tables.js";
 import { BackendError } from "../../backends/backend.js";
 import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
 import { confirm } from "../../stages/aggregate.js";

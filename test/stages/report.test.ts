@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { packagedSql } from "../../analysis/duckdb.js";
-import { TABLES } from "../../analysis/views.js";
+import { TABLES } from "../../analysis/tables.js";
 import { recallgate } from "../support/cli.js";
 import { tempFile } from "../support/files.js";
 import { copyOfKept, KEPT, rowsFrom } from "../support/stored-runs.js";

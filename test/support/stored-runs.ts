@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { Array as Arrays, Effect, Schema, Stream } from "effect";
 import { reportPath, tablePath } from "../../analysis/layout.js";
 import { runQuery } from "../../analysis/query.js";
-import { writeTable } from "../../analysis/write-table.js";
+import { writeTable } from "../../analysis/tables.js";
 import { Report } from "../../schemas/evaluation/report.js";
 import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
 import { checkMetrics } from "../../scoring/rules.js";

@@ -1,6 +1,6 @@
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { injects } from "../../../compiler/memory/screening.js";
+import { injects } from "../../../compiler/memory/selection.js";
 import { newCompiler, repository, run, SHOP, write } from "../../support/repositories.js";
 
 const cart = SHOP["src/cart.ts"];

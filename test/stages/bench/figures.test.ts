@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { expect, it } from "vitest";
-import { writeTable } from "../../../analysis/write-table.js";
+import { writeTable } from "../../../analysis/tables.js";
 import { PROFILES } from "../../../pipelines/plan/choices.js";
 import { gatesWithIds } from "../../../scoring/gates/catalogue.js";
 import { decideGates } from "../../../scoring/gates/decide.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { wholeFileBm25 } from "../../../backends/repository.js";
-import { locate } from "../../../compiler/repository/locate.js";
+import { locate } from "../../../compiler/repository/git.js";
 import { makeReader } from "../../../compiler/snapshot.js";
 import { frozenRepositories } from "../../../corpus-gen/repositories.js";
 import { tempFolder } from "../../support/files.js";

@@ -1,8 +1,8 @@
 /** Small SVG charts. Their colours come from the page's style, so that they follow light and dark. */
-import { type Content, type Markup, markup } from "../markup.js";
-import { amount } from "../tables.js";
+import { type Content, type Markup, markup } from "./markup.js";
+import { amount } from "./text.js";
 
-export interface Line {
+interface Line {
   readonly name: string;
   /** A class of the style. */
   readonly tone: string;

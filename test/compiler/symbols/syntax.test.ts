@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { Modules } from "../../../compiler/repository/modules.js";
+import { Modules } from "../../../compiler/snapshot.js";
 import { analyse } from "../../../compiler/symbols/analysis.js";
-import { grammarOf } from "../../../compiler/symbols/grammars.js";
+import { grammarOf } from "../../../compiler/symbols/syntax.js";
 
 const analysed = (path: string, text: string) => analyse(text, grammarOf(path));
 const outlineOf = async (path: string, text: string) =>

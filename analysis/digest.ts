@@ -3,7 +3,7 @@ import { Effect, Schema } from "effect";
 import { SuiteResult } from "../schemas/evaluation/artifact.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 import { type AnalysisError, attempt, connect, packagedSql, rowsOf } from "./duckdb.js";
-import { runView } from "./views.js";
+import { runView } from "./tables.js";
 
 export const BINS_A_DECADE = 10;
 const CASES_A_RESULT = 8;
@@ -22,7 +22,7 @@ const Text = Schema.NullOr(Schema.String);
 const Whole = Schema.NullOr(Schema.Int);
 const Passage = { id: Schema.String, start: Whole, end: Whole };
 
-const Shortfall = Schema.Struct({
+const FailingCase = Schema.Struct({
   ...SuiteResult.pick("suite", "backend", "scale").fields,
   caseId: Schema.String,
   /** How many cases of its suite, backend and scale fell short. */
@@ -36,20 +36,20 @@ const Shortfall = Schema.Struct({
   hits: Schema.Array(Schema.Struct({ ...Passage, relevant: Schema.Boolean })),
   facts: Schema.Array(Schema.Struct({ name: Schema.String, expected: Text, observed: Text, same: Schema.Boolean })),
 });
-export type Shortfall = typeof Shortfall.Type;
+export type FailingCase = typeof FailingCase.Type;
 
-export interface Findings {
+export interface RunDigest {
   readonly distributions: ReadonlyArray<Distribution>;
-  readonly shortfalls: ReadonlyArray<Shortfall>;
+  readonly failingCases: ReadonlyArray<FailingCase>;
 }
 
-export const readFindings = (run: Pick<Run, "out" | "id">): Effect.Effect<Findings, AnalysisError> =>
+export const readDigest = (run: Pick<Run, "out" | "id">): Effect.Effect<RunDigest, AnalysisError> =>
   Effect.flatMap(connect(), (db) =>
     attempt(`read the records of run ${run.id}`, async () => {
       await db.run((await runView(run, "cases")) + (await runView(run, "timings")) + packagedSql("case-metrics"));
       return {
         distributions: await rowsOf(db, Distribution, packagedSql("page/latency"), { steps: BINS_A_DECADE }),
-        shortfalls: await rowsOf(db, Shortfall, packagedSql("page/shortfalls"), { most: CASES_A_RESULT }),
+        failingCases: await rowsOf(db, FailingCase, packagedSql("page/shortfalls"), { most: CASES_A_RESULT }),
       };
     }),
   ).pipe(Effect.scoped);

@@ -4,10 +4,10 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { Effect, Stream } from "effect";
 import { expect, it } from "vitest";
 import { sqlText } from "../../analysis/duckdb.js";
+import { tableFolder } from "../../analysis/layout.js";
 import { runQuery } from "../../analysis/query.js";
 import { recomputeMetrics } from "../../analysis/recompute.js";
-import { writeViews } from "../../analysis/views.js";
-import { tableFolder, writeTable } from "../../analysis/write-table.js";
+import { writeTable, writeViews } from "../../analysis/tables.js";
 import { caseRecord } from "../support/case-records.js";
 import { tempFolder } from "../support/files.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Either } from "effect";
 import { beforeAll, expect, it } from "vitest";
-import { savedQueries, valuesFor } from "../../analysis/saved-queries.js";
+import { savedQueries, valuesFor } from "../../analysis/query.js";
 import { caseRecord } from "../support/case-records.js";
 import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
