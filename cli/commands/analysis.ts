@@ -3,7 +3,7 @@
 import { Array as Arrays, Effect, Either, Record } from "effect";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
 import { namedRun, nameOf } from "../../analysis/history.js";
-import { requireFolder, runQuery, savedQueries, type Values, valuesFor } from "../../analysis/query.js";
+import { type QueryValues, requireFolder, runQuery, savedQueries, valuesFor } from "../../analysis/query.js";
 import { exportTrec } from "../../analysis/trec-export.js";
 import { prune } from "../../pipelines/prune.js";
 import type { TextTable } from "../../report/text.js";
@@ -25,7 +25,7 @@ import { Argument, type CliParameter, choice, Flag, integer, text } from "../par
 import { RESULT_FORMATS } from "../result-formats.js";
 import { counted, mebibytes, printable, table } from "../table.js";
 
-const parseValues = (pairs: ReadonlyArray<string>): Either.Either<Values, InputError> => {
+const parseValues = (pairs: ReadonlyArray<string>): Either.Either<QueryValues, InputError> => {
   const values = new Map<string, string>();
   for (const pair of pairs) {
     const [, name, value = ""] = /^\$?(\w+)=(.*)$/s.exec(pair) ?? [];
@@ -37,7 +37,7 @@ const parseValues = (pairs: ReadonlyArray<string>): Either.Either<Values, InputE
 };
 
 /** No useful statement is a single word, so a single word is the name of a saved query. */
-const resolved = (query: string, given: Values): Either.Either<readonly [string, Values], InputError> => {
+const resolved = (query: string, given: QueryValues): Either.Either<readonly [string, QueryValues], InputError> => {
   if (!/^[\w.-]+$/.test(query)) {
     const unused = Object.keys(given).find((name) => !new RegExp(`\\$${name}\\b`).test(query));
     if (unused === undefined) return Either.right([query, given]);
