@@ -1,9 +1,14 @@
 /** Pairs the cases of two runs, and tests the differences of each metric. */
 import { Array as Arrays, Effect, Either, Order, Schema } from "effect";
-import { Total } from "../schemas/evaluation/check-record.js";
-import { CaseChange, type GateChange, MetricChange, RunComparison } from "../schemas/evaluation/comparison.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import type { PastRun } from "../schemas/evaluation/report.js";
+import { Total } from "../schemas/evaluation/records.js";
+import {
+  CaseChange,
+  type GateChange,
+  MetricChange,
+  type PastRun,
+  RunComparison,
+} from "../schemas/evaluation/report.js";
 import { METRIC_NAMES } from "../scoring/metrics.js";
 import { pairedTest, SIGNIFICANCE } from "../scoring/paired.js";
 import { type AnalysisError, attempt, connect, packagedSql, rowsOf } from "./duckdb.js";

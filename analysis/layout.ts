@@ -1,7 +1,7 @@
 /** Where things lie in an output folder. */
 import { join } from "node:path";
 import type { Run } from "../schemas/evaluation/plan.js";
-import type { TableName } from "../schemas/evaluation/tables.js";
+import type { TableName } from "../schemas/evaluation/records.js";
 import { hashText } from "../text/files.js";
 
 /** `scratch` is a folder on a worker's own disk, which then stands in for the run's `work/`. */

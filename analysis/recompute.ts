@@ -6,8 +6,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect, Iterable, Schema, Stream } from "effect";
-import type { CaseRecord } from "../schemas/evaluation/case-record.js";
-import { MetricRow } from "../schemas/evaluation/tables.js";
+import type { CaseRecord } from "../schemas/evaluation/records.js";
+import { MetricRow } from "../schemas/evaluation/records.js";
 import type { Figure } from "../scoring/figures.js";
 import { caseMetrics, METRIC_NAMES, type MetricOptions, type Metrics } from "../scoring/metrics.js";
 import { type AnalysisError, attempt, connect, exactGlob, packagedSql, scratchFolder } from "./duckdb.js";

@@ -7,9 +7,8 @@ import { existsSync } from "node:fs";
 import { mkdir, open, readdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Effect, Record, Schema, Stream } from "effect";
-import type { CaseRecord } from "../schemas/evaluation/case-record.js";
-import type { CheckRecord } from "../schemas/evaluation/check-record.js";
-import { type TableName, type TableRow, TableRows } from "../schemas/evaluation/tables.js";
+import type { CaseRecord, CheckRecord } from "../schemas/evaluation/records.js";
+import { type TableName, type TableRow, TableRows } from "../schemas/evaluation/records.js";
 import {
   type AnalysisError,
   analysisError,

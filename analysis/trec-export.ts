@@ -2,10 +2,10 @@
 import { appendFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { Array as Arrays, Effect, Stream } from "effect";
-import type { CaseRecord } from "../schemas/evaluation/case-record.js";
 import { mayShowCases } from "../schemas/evaluation/case-set.js";
+import type { CaseRecord } from "../schemas/evaluation/records.js";
 import { InputError } from "../schemas/input-error.js";
-import { firstRanks } from "../scoring/metrics-match.js";
+import { firstRanks } from "../scoring/metrics.js";
 import { type FileError, makeFolder, onDisk } from "../text/files.js";
 import { type AnalysisError, scratchFolder } from "./duckdb.js";
 import type { NamedRun, ResultKey } from "./history.js";

@@ -2,15 +2,16 @@
 import { Effect, Fiber, type Scope } from "effect";
 import { type Archive, connectArchive } from "../api/archive.js";
 import { stopDaemon } from "../archive/daemon/client.js";
+import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { Hit, SearchResult } from "../schemas/archive/results.js";
-import type { ObservedHit } from "../schemas/evaluation/case-record.js";
+import type { ObservedHit } from "../schemas/evaluation/records.js";
 import { BackendError, type OpenBackend } from "./backend.js";
 
 /** A daemon whose run was killed ends by itself after this long. */
 const IDLE_MS = 60_000;
 
 const asBackendError = Effect.mapError(
-  (error: Error) => new BackendError({ backend: "archive", reason: error.message }),
+  (error: ArchiveError) => new BackendError({ backend: "archive", reason: error.message }),
 );
 
 const observed = ({ documentId, session, score, start, end }: Hit): ObservedHit => ({
@@ -21,7 +22,9 @@ const observed = ({ documentId, session, score, start, end }: Hit): ObservedHit 
   end,
 });
 
-const hitsOf = (result: Effect.Effect<SearchResult, Error>): Effect.Effect<ReadonlyArray<ObservedHit>, BackendError> =>
+const hitsOf = (
+  result: Effect.Effect<SearchResult, ArchiveError>,
+): Effect.Effect<ReadonlyArray<ObservedHit>, BackendError> =>
   asBackendError(Effect.map(result, ({ hits }) => hits.map(observed)));
 
 /** A client whose daemon is stopped when the scope closes. */

@@ -1,7 +1,7 @@
 /** What the pipelines evaluate. A backend returns observations, never verdicts. */
 import { type Effect, Schema, type Scope } from "effect";
 import type { Document, ProjectId, Relation, SessionId } from "../schemas/document.js";
-import type { ObservedHit } from "../schemas/evaluation/case-record.js";
+import type { ObservedHit } from "../schemas/evaluation/records.js";
 
 export class BackendError extends Schema.TaggedError<BackendError>()("BackendError", {
   backend: Schema.String,
@@ -52,7 +52,7 @@ export interface Backend {
   readonly withSessions?: (
     project: ProjectId,
     hits: ReadonlyArray<ObservedHit>,
-  ) => Effect.Effect<ReadonlyArray<ObservedHit>, Error>;
+  ) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
   /** Versions of the engines behind it, by name, such as `rocksdb` or `sqlite`. */
   readonly versions: Readonly<Record<string, string>>;
 }

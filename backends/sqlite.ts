@@ -8,7 +8,7 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import { Effect, Schema } from "effect";
 import type { Document } from "../schemas/document.js";
-import { ObservedHit } from "../schemas/evaluation/case-record.js";
+import { ObservedHit } from "../schemas/evaluation/records.js";
 import { messageOf } from "../schemas/message.js";
 import { packagePath } from "../schemas/package.js";
 import { type Backend, BackendError, type BackendQuery, type OpenBackend } from "./backend.js";

@@ -14,8 +14,7 @@ import { writeTable } from "../analysis/tables.js";
 import { table } from "../cli/table.js";
 import { Random, times } from "../corpus-gen/random.js";
 import { DocumentId } from "../schemas/document.js";
-import type { CaseRecord } from "../schemas/evaluation/case-record.js";
-import type { MetricRow } from "../schemas/evaluation/tables.js";
+import type { CaseRecord, MetricRow } from "../schemas/evaluation/records.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
 import { onDisk } from "../text/files.js";
 

@@ -1,6 +1,6 @@
 /** Draws cost against scale from a run's report. Usage: npm run bench:chart -- REPORT.json CHART.svg */
 import { Effect } from "effect";
-import { FULL_SCALES, Scale } from "../schemas/evaluation/measurement.js";
+import { FULL_SCALES, Scale } from "../schemas/evaluation/artifact.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
 import { readJson, writeWhole } from "../text/files.js";

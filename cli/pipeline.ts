@@ -19,10 +19,10 @@ import {
   unprovenGates,
   verdict,
 } from "../report/text.js";
+import { offeredScales, type Scale } from "../schemas/evaluation/artifact.js";
 import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import { offeredScales, type Scale } from "../schemas/evaluation/measurement.js";
-import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
+import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/protocol.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates/catalogue.js";
 import { print, printJson } from "./output.js";

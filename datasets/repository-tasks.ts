@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Effect, Option, Predicate, Stream } from "effect";
 import { locate, requireCommit } from "../compiler/repository/git.js";
-import { RepositoryTask } from "../schemas/evaluation/repository-task.js";
+import { RepositoryTask } from "../schemas/evaluation/suite.js";
 import { InputError } from "../schemas/input-error.js";
 import { decodeRecord, fieldFault, parseRecord, readJsonRecords } from "./json-records.js";
 

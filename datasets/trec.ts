@@ -1,7 +1,7 @@
 /** TREC judgements and runs, read as trec_eval reads them and turned into case records. */
 import { Effect, Either, Iterable } from "effect";
 import { DocumentId } from "../schemas/document.js";
-import type { CaseRecord } from "../schemas/evaluation/case-record.js";
+import type { CaseRecord } from "../schemas/evaluation/records.js";
 import { InputError, type Place } from "../schemas/input-error.js";
 import { beirQrelsParser } from "./beir.js";
 import { DECIMAL, eachLine, type JudgementParser, type Judgements, readJudgements } from "./judgements.js";

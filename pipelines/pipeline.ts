@@ -2,8 +2,7 @@
 import { Effect } from "effect";
 import { SCALES } from "../corpus-gen/corpus.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
-import { Report } from "../schemas/evaluation/report.js";
-import { Selftest } from "../schemas/evaluation/selftest.js";
+import { Report, Selftest } from "../schemas/evaluation/report.js";
 import { datasetJobs } from "./jobs/datasets.js";
 import { allOf, evaluationJob, job, type Work } from "./jobs/findings.js";
 import { scaleJobs } from "./jobs/scales.js";

@@ -8,7 +8,7 @@ import { basename } from "node:path";
 import { Clock, Data, Effect, type Scope } from "effect";
 import { runPath, workPath } from "../analysis/layout.js";
 import { SCALES } from "../corpus-gen/corpus.js";
-import type { Scale } from "../schemas/evaluation/measurement.js";
+import type { Scale } from "../schemas/evaluation/artifact.js";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
 import { sum } from "../scoring/statistics.js";

@@ -2,12 +2,13 @@
  * Decides a stored run's gates again from its case records and raw timings, and believes no score or status in it. The
  * records must also match their fixtures: the same cases, all of them, in the same order.
  */
+
 import { Effect, Either, Stream } from "effect";
 import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
+import type { Measurement } from "../schemas/evaluation/artifact.js";
 import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import type { Measurement } from "../schemas/evaluation/measurement.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 import { gatesWithIds } from "../scoring/gates/catalogue.js";
 import { decideGates } from "../scoring/gates/decide.js";

@@ -14,12 +14,18 @@ import { STORE_FORMAT } from "../archive/store/identity.js";
 import { GENERATOR_VERSION } from "../corpus-gen/corpus.js";
 import { hashValue } from "../pipelines/plan/fingerprints.js";
 import { PROTOCOL } from "../schemas/archive/protocol.js";
-import { ARTIFACT_FORMAT, Artifact, Evaluation, LoadedStore, Measurements } from "../schemas/evaluation/artifact.js";
+import {
+  ARTIFACT_FORMAT,
+  Artifact,
+  LoadedStore,
+  Measurements,
+  RecordedResult,
+} from "../schemas/evaluation/artifact.js";
 import { type Candidate, EVIDENCE_FORMAT, Evidence } from "../schemas/evaluation/evidence.js";
 import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
+import { TableRows } from "../schemas/evaluation/records.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { SUITE_FORMAT } from "../schemas/evaluation/suite.js";
-import { TableRows } from "../schemas/evaluation/tables.js";
 import { InputError } from "../schemas/input-error.js";
 import { hashFile, onDisk, readJson, remove, writeJson } from "../text/files.js";
 
@@ -38,7 +44,7 @@ const PROSE = new Set(["title", "description", "$schema"]);
 /** Of the records from which gates are decided. It changes with any field, even where no version was raised. */
 export const schemaFingerprint = (): string => {
   const records = JSONSchema.make(
-    Schema.Tuple(Artifact, Evaluation, LoadedStore, Measurements, TableRows.cases, TableRows.timings),
+    Schema.Tuple(Artifact, RecordedResult, LoadedStore, Measurements, TableRows.cases, TableRows.timings),
   );
   const { cases, timings } = Record.map(COLUMNS, (columns) => columns.map(([name, type]) => `${name} ${type}`));
   return hashValue([

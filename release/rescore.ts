@@ -1,10 +1,11 @@
 /** Scores every stored case record again, and holds the artifacts and the report to what that gives. */
+
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { storedCases } from "../analysis/tables.js";
-import { Evaluation, type SuiteResult } from "../schemas/evaluation/artifact.js";
-import type { Rule } from "../schemas/evaluation/check-record.js";
-import type { Measurement } from "../schemas/evaluation/measurement.js";
+import type { Measurement } from "../schemas/evaluation/artifact.js";
+import { RecordedResult, type SuiteResult } from "../schemas/evaluation/artifact.js";
+import type { Rule } from "../schemas/evaluation/records.js";
 import { ROUNDING } from "../scoring/gates/decide.js";
 import { caseMetrics, type Metrics, MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
@@ -100,7 +101,8 @@ export const rescore = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArray
       all.push(...found.right);
       const artifact = run.artifacts.find(({ key }) => file === `cases/${key}.parquet`);
       if (artifact === undefined) flag("partial-artifact", file, "has no readable artifact");
-      const claims = artifact && decodeOrFlag(Schema.Array(Evaluation), [artifact.result].flat(), artifact.file, flag);
+      const claims =
+        artifact && decodeOrFlag(Schema.Array(RecordedResult), [artifact.result].flat(), artifact.file, flag);
       if (artifact && claims) holdTo(claims, found.right, artifact.file, flag);
     }
     for (const claim of run.report.results.filter(({ cases }) => cases > 0))

@@ -4,9 +4,9 @@
  * id, hash or text of a run can reach the file.
  */
 import { Effect, Schema } from "effect";
+import { Scale } from "../schemas/evaluation/artifact.js";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
-import { Scale } from "../schemas/evaluation/measurement.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
 import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
 import { writeWhole } from "../text/files.js";

@@ -4,11 +4,9 @@
  */
 
 import { sameKey } from "../analysis/history.js";
-import type { CaseChange, MetricChange, RunComparison } from "../schemas/evaluation/comparison.js";
+import { type Measurement, Scale } from "../schemas/evaluation/artifact.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import { type Measurement, Scale } from "../schemas/evaluation/measurement.js";
-import type { Report } from "../schemas/evaluation/report.js";
-import type { Selftest } from "../schemas/evaluation/selftest.js";
+import type { CaseChange, MetricChange, Report, RunComparison, Selftest } from "../schemas/evaluation/report.js";
 import { ROUNDING } from "../scoring/gates/decide.js";
 import { METRIC_NAMES } from "../scoring/metrics.js";
 import { SIGNIFICANCE } from "../scoring/paired.js";

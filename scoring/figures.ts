@@ -1,7 +1,7 @@
 /** A figure is a row of data that says how a benchmark's raw samples become one measurement. */
 import { Array as Arrays } from "effect";
-import type { Measurement, Scale } from "../schemas/evaluation/measurement.js";
-import type { Sample } from "../schemas/evaluation/tables.js";
+import type { Measurement, Scale } from "../schemas/evaluation/artifact.js";
+import type { Sample } from "../schemas/evaluation/records.js";
 import { bootstrap, median, percentile, quotient, sum } from "./statistics.js";
 
 type Samples = ReadonlyArray<Sample>;

@@ -1,5 +1,5 @@
 /** The metrics of cases that are no rankings: how to name one, and what a case scores on it. */
-import type { CheckRecord, Fact, Measure, Rule, Total } from "../schemas/evaluation/check-record.js";
+import type { CheckRecord, Fact, Measure, Rule, Total } from "../schemas/evaluation/records.js";
 import type { Metrics } from "./metrics.js";
 
 type Scope = Pick<Rule, "tag">;

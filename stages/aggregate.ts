@@ -1,11 +1,12 @@
 /** Has DuckDB compute every metric again from the stored case records. Only figures on which both agree go on. */
+
 import { Effect, Schema, Stream } from "effect";
 import { tablePath } from "../analysis/layout.js";
 import { countCases, recomputeMetrics } from "../analysis/recompute.js";
 import { writeTable } from "../analysis/tables.js";
-import { Evaluation, Measurements } from "../schemas/evaluation/artifact.js";
-import type { Measurement } from "../schemas/evaluation/measurement.js";
-import type { MetricRow } from "../schemas/evaluation/tables.js";
+import type { Measurement } from "../schemas/evaluation/artifact.js";
+import { Measurements, RecordedResult } from "../schemas/evaluation/artifact.js";
+import type { MetricRow } from "../schemas/evaluation/records.js";
 import { ROUNDING } from "../scoring/gates/decide.js";
 import { defineStage } from "./stage.js";
 
@@ -18,7 +19,7 @@ const recompute = (records: string): Effect.Effect<Recomputed, Error> =>
   Effect.all({ rows: recomputeMetrics([records]), counts: countCases(records) });
 
 export const confirm = (
-  evaluation: Evaluation,
+  evaluation: RecordedResult,
   read: typeof recompute = recompute,
 ): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
   Effect.gen(function* () {
@@ -57,7 +58,7 @@ export const confirm = (
 
 export const aggregate = defineStage({
   name: "aggregate",
-  input: Schema.Array(Evaluation),
+  input: Schema.Array(RecordedResult),
   result: Measurements,
   subject: () => ({}),
   run: (evaluations, { run, key, progress }) =>

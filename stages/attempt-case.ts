@@ -3,7 +3,7 @@
 import { setImmediate } from "node:timers/promises";
 import { Cause, Duration, Effect, Either } from "effect";
 import { BackendError } from "../backends/backend.js";
-import { LONGEST_CASE_SECONDS } from "../schemas/evaluation/outside.js";
+import { LONGEST_CASE_SECONDS } from "../schemas/evaluation/protocol.js";
 import { messageOf } from "../schemas/message.js";
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);

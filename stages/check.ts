@@ -1,10 +1,11 @@
 /** Checks are the cases that are no rankings. This runs them, records their facts and scores them by their suite's rules. */
+
 import { type Duration, Effect, Record, Schema, type Scope, Stream } from "effect";
 import { tablePath } from "../analysis/layout.js";
 import { writeTable } from "../analysis/tables.js";
-import { Evaluation } from "../schemas/evaluation/artifact.js";
-import { type CheckRecord, type Fact, Facts, type Rule } from "../schemas/evaluation/check-record.js";
-import type { Scale } from "../schemas/evaluation/measurement.js";
+import type { Scale } from "../schemas/evaluation/artifact.js";
+import { RecordedResult } from "../schemas/evaluation/artifact.js";
+import { type CheckRecord, type Fact, Facts, type Rule } from "../schemas/evaluation/records.js";
 import { MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
 import { hashText } from "../text/files.js";
@@ -53,7 +54,7 @@ export const recordChecks = <E, R>(
   checks: Stream.Stream<Check, E, R>,
   { suites, backend, scale = null }: { suites: SuiteRules; backend: string; scale?: Scale | null },
   { run, key }: StageContext,
-): Effect.Effect<ReadonlyArray<Evaluation>, E | Error, R> =>
+): Effect.Effect<ReadonlyArray<RecordedResult>, E | Error, R> =>
   Effect.gen(function* () {
     const tallies = new Map<string, { ids: Set<string>; errors: number; totals: MetricTotals }>();
     const record = (check: Check): Effect.Effect<CheckRecord, Error> =>
@@ -93,18 +94,18 @@ export interface Checks {
 }
 
 type Names = ReadonlyArray<string>;
-type Evaluations = ReadonlyArray<Evaluation>;
+type Evaluations = ReadonlyArray<RecordedResult>;
 
 export const checkStage = ({
   name,
   backend,
   suites,
   cases,
-}: Checks): Stage<Names, Names, Evaluations, ReadonlyArray<typeof Evaluation.Encoded>> =>
+}: Checks): Stage<Names, Names, Evaluations, ReadonlyArray<typeof RecordedResult.Encoded>> =>
   defineStage({
     name,
     input: Schema.Array(Schema.String),
-    result: Schema.Array(Evaluation),
+    result: Schema.Array(RecordedResult),
     subject: () => ({ backend }),
     run: (wanted, context) =>
       Effect.gen(function* () {

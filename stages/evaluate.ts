@@ -4,10 +4,9 @@ import { Effect, Schema, Stream } from "effect";
 import { tablePath } from "../analysis/layout.js";
 import { writeTable } from "../analysis/tables.js";
 import type { Backend } from "../backends/backend.js";
-import { Evaluation, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
-import type { CaseRecord } from "../schemas/evaluation/case-record.js";
+import { RecordedResult, Store, SuiteFile } from "../schemas/evaluation/artifact.js";
+import type { CaseRecord, TableRow } from "../schemas/evaluation/records.js";
 import type { SuiteCase } from "../schemas/evaluation/suite.js";
-import type { TableRow } from "../schemas/evaluation/tables.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
 import { onDisk } from "../text/files.js";
@@ -54,7 +53,7 @@ export const askSuite = (
   backend: Backend,
   { store, suite }: { readonly store: Pick<Store, "backend" | "scale">; readonly suite: SuiteFile },
   { run, key, progress }: StageContext,
-): Effect.Effect<Evaluation, Error> =>
+): Effect.Effect<RecordedResult, Error> =>
   Effect.gen(function* () {
     const subject = { suite: suite.name, backend: store.backend, scale: store.scale };
     const totals = new MetricTotals(RECALL_RULES);
@@ -87,7 +86,7 @@ export const askSuite = (
 export const evaluate = defineStage({
   name: "evaluate",
   input: Schema.Struct({ store: Store, suite: SuiteFile }),
-  result: Evaluation,
+  result: RecordedResult,
   subject: ({ store, suite }) => ({ suite: suite.name, backend: store.backend, scale: store.scale }),
   run: ({ store, suite }, context) =>
     Effect.gen(function* () {

@@ -1,8 +1,8 @@
 /** Decides the configuration's own gates, with the earlier runs that `maxDrop` looks back to. */
 import { Either } from "effect";
 import { comparableResult, lastPassingRun, type Measured } from "../analysis/history.js";
+import type { Measurement } from "../schemas/evaluation/artifact.js";
 import type { GateResult, OwnGate } from "../schemas/evaluation/gate.js";
-import type { Measurement } from "../schemas/evaluation/measurement.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import type { PastRun } from "../schemas/evaluation/report.js";
 import { decideOwnGate, type Reference } from "../scoring/gates/own.js";

@@ -1,7 +1,7 @@
 /** A case with `recall`: the first hit must be one window that holds the gold, and recalling it must give the passage. */
 import { Effect } from "effect";
 import type { Backend } from "../backends/backend.js";
-import type { Rule } from "../schemas/evaluation/check-record.js";
+import type { Rule } from "../schemas/evaluation/records.js";
 import type { SuiteCase } from "../schemas/evaluation/suite.js";
 import { maxOf, meanOf } from "../scoring/rules.js";
 import { countTokens } from "../text/tokens.js";

@@ -8,9 +8,9 @@ import { Effect, Schema, Stream } from "effect";
 import { runPath, tablePath, workPath } from "../analysis/layout.js";
 import { storedCases, writeTable } from "../analysis/tables.js";
 import { repositoryTasks } from "../datasets/repository-tasks.js";
-import { Evaluation, SuiteFile } from "../schemas/evaluation/artifact.js";
-import type { Rule } from "../schemas/evaluation/check-record.js";
+import { RecordedResult, SuiteFile } from "../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../schemas/evaluation/plan.js";
+import type { Rule } from "../schemas/evaluation/records.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
 import { sum } from "../scoring/statistics.js";
@@ -24,7 +24,7 @@ import { suiteCases } from "./stored-lines.js";
 const Shard = Schema.Struct({ index: Schema.NonNegativeInt, count: Schema.NonNegativeInt });
 export type Shard = typeof Shard.Type;
 
-const Evaluations = Schema.Array(Evaluation);
+const Evaluations = Schema.Array(RecordedResult);
 
 const subject = ({ suite, backend, shard }: { suite: SuiteFile; backend: string; shard: Shard }): Subject => ({
   suite: suite.name,
@@ -48,7 +48,7 @@ const cut = <Suite extends SuiteFile>(
   });
 
 /** A shard's records wait outside the tables, which must hold each case once. */
-const setAside = (evaluation: Evaluation, { run, key }: StageContext): Effect.Effect<Evaluation, Error> =>
+const setAside = (evaluation: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, Error> =>
   Effect.gen(function* () {
     const records = runPath(run, "work", "shards", `${key}.parquet`);
     yield* makeFolder(dirname(records));

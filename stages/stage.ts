@@ -3,8 +3,7 @@
  * from a clean slate and makes each file appear whole.
  */
 import type { Effect, Schema, Scope } from "effect";
-import type { Environment } from "../schemas/evaluation/artifact.js";
-import type { Scale } from "../schemas/evaluation/measurement.js";
+import type { Environment, Scale } from "../schemas/evaluation/artifact.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 
 /** What tells one execution of a stage from the others in its run. */

@@ -1,12 +1,248 @@
-/** An outside command as a backend of the pipelines. It has the optional abilities that it declared, and no others. */
-import { Effect, type Scope } from "effect";
-import { DocumentId } from "../../schemas/document.js";
-import type { ObservedHit } from "../../schemas/evaluation/case-record.js";
-import type { ProbedCommand } from "../../schemas/evaluation/outside.js";
-import type { Results } from "../../schemas/evaluation/protocol.js";
+/**
+ * An outside command as a backend, over the life of one store. After a fault, the next request gets a new process with
+ * the same data: for a backend that keeps nothing on disk, a journal of every batch that was put is replayed. The
+ * backend has the optional abilities that it declared, and no others.
+ */
+
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { Clock, Console, Effect, Either, Exit, Schema, type Scope, Stream } from "effect";
+import { DocumentId, SessionId } from "../../schemas/document.js";
+import {
+  type BackendCommand,
+  DEFAULT_SECONDS,
+  LONGEST_CASE_SECONDS,
+  PROTOCOL_VERSION,
+  type ProbedCommand,
+  RESULTS,
+  type Requests,
+  type Results,
+} from "../../schemas/evaluation/protocol.js";
+import type { ObservedHit } from "../../schemas/evaluation/records.js";
+import { inputDecoder } from "../../schemas/input-error.js";
+import { messageOf } from "../../schemas/message.js";
+import { parseJsonLine, readLines } from "../../text/lines.js";
 import { type Backend, BackendError } from "../backend.js";
-import { openSession } from "./session.js";
-import { sessionLedger } from "./session-ledger.js";
+import { Channel } from "./channel.js";
+
+interface Named {
+  readonly name: string;
+}
+
+const errorOf =
+  ({ name }: Named) =>
+  (cause: unknown): BackendError =>
+    new BackendError({ backend: name, reason: messageOf(cause) });
+
+export const onDisk = (backend: Named, work: () => Promise<unknown>): Effect.Effect<void, BackendError> =>
+  Effect.tryPromise({ try: work, catch: errorOf(backend) });
+
+const appendBatch = (backend: Named, path: string, items: ReadonlyArray<unknown>): Effect.Effect<void, BackendError> =>
+  onDisk(backend, () => appendFile(path, `${JSON.stringify(items)}\n`));
+
+const batchesIn = <A, I>(
+  backend: Named,
+  path: string,
+  item: Schema.Schema<A, I>,
+): Stream.Stream<ReadonlyArray<A>, BackendError> => {
+  const decode = inputDecoder(Schema.Array(item));
+  return readLines(path).pipe(
+    Stream.mapEffect((line) => Either.flatMap(parseJsonLine(path, line), decode)),
+    Stream.mapError(errorOf(backend)),
+  );
+};
+
+/** A backend that fails every case must not keep a night busy: it is given up after this many faults and this long. */
+const GIVE_UP = { faults: 5, minutes: 5 };
+const SHOWN_FAULTS = 3;
+const LOAD_FACTOR = 10;
+
+type Op = keyof Requests;
+type Question = Exclude<Op, "capabilities" | "put">;
+
+export interface Session {
+  readonly ask: <O extends Question>(op: O, request: Requests[O]) => Effect.Effect<Results[O], BackendError>;
+  readonly put: (documents: Requests["put"]["documents"]) => Effect.Effect<void, BackendError>;
+  readonly settle: Effect.Effect<void, BackendError>;
+  /** Starts a process if none runs, so that a case is not charged for it. A failure goes to the next request. */
+  readonly ready: Effect.Effect<void>;
+  /** Tells whether the process left by itself. */
+  readonly stop: Effect.Effect<boolean>;
+}
+
+const SCHEMAS: { readonly [O in Op]: Schema.Schema<Results[O], (typeof RESULTS)[O]["Encoded"]> } = RESULTS;
+
+const secondsFor = (op: Op, { timeoutSeconds = DEFAULT_SECONDS, ...spec }: BackendCommand): number => {
+  if (op === "capabilities") return spec.startSeconds ?? DEFAULT_SECONDS;
+  if (op === "put" || op === "settle") return spec.loadSeconds ?? LOAD_FACTOR * timeoutSeconds;
+  // Ahead of the case's own limit, so that the fault is counted here.
+  return Math.min(timeoutSeconds, LONGEST_CASE_SECONDS - 0.5);
+};
+
+const exchange = <O extends Op>(
+  channel: Channel,
+  spec: BackendCommand,
+  op: O,
+  request: object,
+): Effect.Effect<Results[O], BackendError> =>
+  Effect.flatMap(channel.ask(op, request, secondsFor(op, spec)), (reply) =>
+    "error" in reply
+      ? Either.left(channel.error(`answered ${op} with an error: ${reply.error}`))
+      : Either.mapLeft(inputDecoder(SCHEMAS[op])(reply.result), ({ message }) =>
+          channel.error(`gave a wrong result for ${op}: ${message}`),
+        ),
+  );
+
+const greet = (
+  channel: Channel,
+  spec: BackendCommand,
+  folder: string,
+): Effect.Effect<Results["capabilities"], BackendError> =>
+  Effect.zipRight(
+    onDisk(spec, () => mkdir(folder, { recursive: true, mode: 0o700 })),
+    exchange(channel, spec, "capabilities", { protocol: PROTOCOL_VERSION, folder }),
+  );
+
+const release = (channel: Channel | undefined, exit: Exit.Exit<unknown, unknown>): Effect.Effect<unknown> =>
+  channel && Exit.isSuccess(exit) ? channel.close() : Effect.sync(() => channel?.end("was stopped"));
+
+/** Starts the command once, to learn what it can do. */
+export const probe = (spec: BackendCommand, folder: string): Effect.Effect<ProbedCommand, BackendError> =>
+  Effect.acquireUseRelease(
+    Effect.sync(() => new Channel(spec)),
+    (channel) =>
+      Effect.flatMap(greet(channel, spec, folder), (capabilities) => {
+        const has = (op: Op): boolean => capabilities.operations.includes(op);
+        const stores = (["put", "search", "latest", "recall", "hint"] as const).some(has);
+        return (stores ? has("put") && has("search") : has("compile"))
+          ? Effect.succeed({ ...spec, ...capabilities })
+          : channel.error('must list "put" and "search" among its operations, or "compile" alone');
+      }),
+    release,
+  );
+
+/** `onFault` hears of each failed request. */
+export const openSession = (
+  spec: ProbedCommand,
+  store: string,
+  onFault: (error: BackendError, count: number) => Effect.Effect<void> = showFault,
+): Effect.Effect<Session, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const [folder, journal] = [join(store, "data"), join(store, "puts.jsonl")];
+    const settles = spec.operations.includes("settle");
+    const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1);
+    let channel: Channel | undefined;
+    let failedStart: BackendError | undefined;
+    let faults = 0;
+    let streak = { faults: 0, since: 0 };
+    let givenUp: BackendError | undefined;
+    yield* Effect.addFinalizer((exit) => release(channel, exit));
+
+    const restore = (started: Channel): Effect.Effect<void, BackendError> =>
+      Stream.runForEach(batchesIn(spec, journal, Schema.Unknown), (documents) =>
+        exchange(started, spec, "put", { documents }),
+      ).pipe(Effect.zipLeft(settles ? exchange(started, spec, "settle", {}) : Effect.void));
+
+    const running: Effect.Effect<Channel, BackendError> = Effect.gen(function* () {
+      const refusal = givenUp ?? failedStart;
+      failedStart = undefined;
+      if (refusal) return yield* refusal;
+      if (channel?.isOpen) return channel;
+      channel?.end("was replaced");
+      if (!spec.persistent) yield* onDisk(spec, () => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
+      const started = new Channel(spec);
+      channel = started;
+      yield* greet(started, spec, folder).pipe(
+        Effect.zipRight(!spec.persistent && existsSync(journal) ? restore(started) : Effect.void),
+        Effect.onError(() => Effect.sync(() => started.end("did not start"))),
+      );
+      return started;
+    });
+
+    const noteFault = (error: BackendError): Effect.Effect<void> =>
+      Effect.flatMap(Clock.currentTimeMillis, (now) => {
+        if (givenUp) return Effect.void;
+        // An error that it answers with costs no time, and may be its honest reply to many cases in a row.
+        if (channel?.isOpen) streak = { faults: 0, since: 0 };
+        else streak = { faults: streak.faults + 1, since: streak.faults > 0 ? streak.since : now };
+        if (streak.faults < GIVE_UP.faults || now - streak.since < GIVE_UP.minutes * 60_000)
+          return onFault(error, ++faults);
+        const reason = `answered nothing for ${GIVE_UP.minutes} minutes, so the rest of this suite is not asked`;
+        givenUp = new BackendError({ backend: spec.name, reason });
+        return onFault(givenUp, 1);
+      });
+
+    const ask = <O extends Op>(op: O, request: Requests[O]): Effect.Effect<Results[O], BackendError> =>
+      Effect.flatMap(running, (open) => exchange(open, spec, op, request)).pipe(
+        Effect.tap(() => {
+          streak = { faults: 0, since: 0 };
+        }),
+        Effect.tapError(noteFault),
+        oneAtATime,
+      );
+
+    return {
+      ask,
+      put: (documents) =>
+        ask("put", { documents }).pipe(
+          Effect.retry({ times: 1, while: ({ kind }) => kind === "crash" }),
+          Effect.zipRight(spec.persistent ? Effect.void : appendBatch(spec, journal, documents)),
+        ),
+      settle: settles ? Effect.asVoid(ask("settle", {})) : Effect.void,
+      ready: oneAtATime(
+        Effect.match(running, {
+          onSuccess: () => {},
+          onFailure: (error) => {
+            failedStart = error;
+          },
+        }),
+      ),
+      stop: oneAtATime(Effect.suspend(() => channel?.close() ?? Effect.succeed(true))),
+    };
+  });
+
+/** Case records keep only the kind of an error, so the first few are told in full while they happen. */
+function showFault({ message }: BackendError, count: number): Effect.Effect<void> {
+  if (count > SHOWN_FAULTS) return Effect.void;
+  return Console.error(count < SHOWN_FAULTS ? message : `${message}\n(its further faults here are only counted)`);
+}
+
+const Entry = Schema.Tuple(Schema.String, SessionId);
+
+const keyOf = (project: string, id: string): string => JSON.stringify([project, id]);
+
+interface SessionLedger {
+  readonly record: Backend["put"];
+  readonly withSessions: NonNullable<Backend["withSessions"]>;
+}
+
+/**
+ * Keeps the session of each document that was put, so that a backend need only give ids and cannot misstate a session.
+ * The file is read when a case first needs it.
+ */
+const sessionLedger = (spec: BackendCommand, store: string): Effect.Effect<SessionLedger> => {
+  const path = join(store, "sessions.jsonl");
+  const read = Stream.runFold(
+    Stream.flattenIterables(batchesIn(spec, path, Entry)),
+    new Map<string, SessionId>(),
+    (known, [key, session]) => known.set(key, session),
+  );
+  return Effect.map(Effect.cached(read), (sessions) => ({
+    record: (documents) =>
+      appendBatch(
+        spec,
+        path,
+        documents.map(({ project, id, session }) => [keyOf(project, id), session]),
+      ),
+    withSessions: (project, hits) =>
+      hits.length === 0
+        ? Effect.succeed(hits)
+        : Effect.map(sessions, (known) =>
+            hits.map((hit) => ({ ...hit, session: known.get(keyOf(project, hit.documentId)) })),
+          ),
+  }));
+};
 
 /** A hit without a score gets one that keeps its place. */
 const observed = ({ hits }: Results["search"], limit: number): ReadonlyArray<ObservedHit> =>

@@ -1,10 +1,129 @@
-/** One process of an outside backend, asked one thing at a time. Its first fault ends it, with all that it started. */
-import { Duration, Effect, Either } from "effect";
-import type { BackendCommand } from "../../schemas/evaluation/outside.js";
+/**
+ * One process of an outside backend, asked one thing at a time. Its first fault ends it, together with every process
+ * that it started. Its replies are read in bounded memory, and an error says what is wrong with a line that is no
+ * reply.
+ */
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { Duration, Effect, Either, Predicate } from "effect";
+import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
+import { decodeText } from "../../text/lines.js";
 import { BackendError } from "../backend.js";
 import { withoutArguments } from "./command-line.js";
-import { type ProcessTree, startTree } from "./process-tree.js";
-import { floodOf, isBlank, MOST_BYTES, noiseOf, type Reply, replyReader } from "./replies.js";
+
+interface ProcessTree {
+  readonly child: ChildProcessWithoutNullStreams;
+  readonly kill: () => void;
+}
+
+const WINDOWS = process.platform === "win32";
+const MARK = "RECALLGATE_BACKEND_PROCESS";
+const SWEEPS = 10;
+
+/** It may have ended by itself. */
+const kill = (pid: number): void => void Either.try(() => process.kill(pid, "SIGKILL"));
+
+const aboutProcess = (pid: number | string, file: string): string =>
+  Either.getOrElse(
+    Either.try(() => readFileSync(`/proc/${pid}/${file}`, "latin1")),
+    () => "",
+  );
+
+/** In ticks since the boot. It is the twentieth field after the program's name. */
+const startOf = (pid: number | string): number =>
+  Number(aboutProcess(pid, "stat").split(") ").at(-1)?.split(" ")[19] ?? Number.NaN);
+
+/** A daemon leaves its process group and its parent, but keeps its environment. Only Linux shows that. */
+const killMarked = (mark: string, since: number): void => {
+  if (Number.isNaN(since)) return;
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    const marked = readdirSync("/proc").filter(
+      (pid) => /^\d+$/.test(pid) && startOf(pid) >= since && aboutProcess(pid, "environ").includes(`${MARK}=${mark}`),
+    );
+    if (marked.length === 0) return;
+    for (const pid of marked) kill(Number(pid));
+  }
+};
+
+/** Ends the group if this process dies without the chance to, which closes the pipe that the shell is reading. */
+const watchdog = (group: number): ChildProcess =>
+  spawn("/bin/sh", ["-c", `read line; kill -s KILL -- -${group}`], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  }).on("error", () => {});
+
+/** Starts a command line so that it can be ended together with everything that it started. */
+const startTree = (command: string, cwd: string): ProcessTree => {
+  const mark = randomUUID();
+  const env = { ...process.env, [MARK]: mark };
+  const child = spawn(command, { shell: true, cwd, env, detached: !WINDOWS, windowsHide: true });
+  const { pid } = child;
+  if (pid === undefined) return { child, kill: () => {} };
+  if (WINDOWS) {
+    const args = ["/pid", String(pid), "/t", "/f"];
+    return { child, kill: () => void (child.exitCode === null && spawnSync("taskkill", args, { windowsHide: true })) };
+  }
+  const since = startOf(pid);
+  const guard = watchdog(pid);
+  return {
+    child,
+    kill: () => {
+      kill(-pid);
+      killMarked(mark, since);
+      guard.kill("SIGKILL");
+    },
+  };
+};
+
+/** Of stdout, and again of stderr, for one request. */
+const MOST_BYTES = 16 * 2 ** 20;
+
+type Reply = { readonly result: unknown } | { readonly error: string };
+
+const NEWLINE = 0x0a;
+const LINE_RULE = "stdout is for replies alone, one JSON object a line, so log to stderr";
+
+const floodOf = (stream: string): string => `printed more than ${MOST_BYTES / 2 ** 20} MiB on ${stream}`;
+
+const noiseOf = (bytes: Buffer): string => `printed what is no reply (${LINE_RULE}): ${bytes.subarray(0, 4096)}`;
+
+const replyIn = (line: Buffer, id: number): Either.Either<Reply, string> =>
+  Either.gen(function* () {
+    const text = yield* Either.mapLeft(decodeText(line, {}), () => "printed bytes that are not UTF-8");
+    const value = yield* Either.try({
+      try: (): unknown => JSON.parse(text),
+      catch: () =>
+        /^\{.*[:,[] ?(NaN|-?Infinity)[,}\]]/s.test(text) ? "printed NaN or Infinity, which JSON lacks" : noiseOf(line),
+    });
+    if (!Predicate.hasProperty(value, "id")) return yield* Either.left(noiseOf(line));
+    if (value.id !== id) return yield* Either.left(`replied with an id other than the request's, ${id}`);
+    if (Predicate.hasProperty(value, "error") && value.error !== null)
+      return { error: typeof value.error === "string" ? value.error : JSON.stringify(value.error) };
+    if (Predicate.hasProperty(value, "result")) return { result: value.result };
+    return yield* Either.left('replied with neither "result" nor "error"');
+  });
+
+const isBlank = (bytes: Buffer): boolean => bytes.every((byte) => byte <= 0x20);
+
+/** Takes stdout's blocks, and gives nothing until they hold the reply to request `id` or a fault. */
+export const replyReader = (id: number): ((block: Buffer) => Either.Either<Reply, string> | undefined) => {
+  const pieces: Array<Buffer> = [];
+  let size = 0;
+  return (block) => {
+    size += block.length;
+    if (size > MOST_BYTES) return Either.left(floodOf("stdout"));
+    const from = pieces.length > 0 ? 0 : block.findIndex((byte) => byte > 0x20);
+    if (from < 0) return undefined;
+    const end = block.indexOf(NEWLINE, from);
+    pieces.push(block.subarray(from, end < 0 ? undefined : end));
+    if (end < 0) return undefined;
+    const rest = block.subarray(end + 1);
+    return Either.flatMap(replyIn(Buffer.concat(pieces), id), (reply) =>
+      isBlank(rest) ? Either.right(reply) : Either.left(noiseOf(rest)),
+    );
+  };
+};
 
 const KEPT_STDERR = 4096;
 const LONGEST_QUOTE = 400;

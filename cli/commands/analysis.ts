@@ -14,7 +14,7 @@ import {
   metricChangeTable,
   notableChanges,
 } from "../../report/text.js";
-import type { RunComparison } from "../../schemas/evaluation/comparison.js";
+import type { RunComparison } from "../../schemas/evaluation/report.js";
 import { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";
 import type { FileError } from "../../text/files.js";

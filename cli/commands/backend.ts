@@ -7,7 +7,7 @@ import { chooseBackends } from "../../pipelines/plan/backends.js";
 import { findConfig } from "../../pipelines/plan/config.js";
 import { starterConfig } from "../../pipelines/plan/starter.js";
 import { CONFIG_FILE } from "../../schemas/evaluation/config.js";
-import type { BackendCommand } from "../../schemas/evaluation/outside.js";
+import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { conformance, type Finding } from "../../stages/outside/conformance.js";
 import type { FileError } from "../../text/files.js";

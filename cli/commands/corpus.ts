@@ -4,7 +4,7 @@ import { appendFile, mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Effect } from "effect";
 import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
-import { offeredScales } from "../../schemas/evaluation/measurement.js";
+import { offeredScales } from "../../schemas/evaluation/artifact.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { writeCorpus } from "../../stages/generate.js";
 import { fileError } from "../../text/lines.js";

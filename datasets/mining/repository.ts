@@ -4,7 +4,7 @@ import { Effect, Stream } from "effect";
 import { roleOf } from "../../compiler/repository/file-kinds.js";
 import { findCommit, git, locate, PLAIN_DIFF } from "../../compiler/repository/git.js";
 import type { CompilerError, GitError, Lines } from "../../schemas/compiler/code.js";
-import type { RepositoryTask } from "../../schemas/evaluation/repository-task.js";
+import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
 import { type FileError, writeJsonLines } from "../../text/files.js";
 

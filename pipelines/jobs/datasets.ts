@@ -1,6 +1,6 @@
 /** A job for each data set and backend. On a cluster, one with many cases is cut into shards, which are jobs too. */
 import { Effect } from "effect";
-import type { Evaluation, SuiteFile } from "../../schemas/evaluation/artifact.js";
+import type { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite, Run } from "../../schemas/evaluation/plan.js";
 import type { Shard } from "../../stages/shards.js";
 import { Placement } from "../placement.js";
@@ -8,7 +8,7 @@ import { taskBackends } from "../plan/needs.js";
 import { stages } from "../stages.js";
 import { allOf, evaluationJob, type Work } from "./findings.js";
 
-type Evaluating = Work<ReadonlyArray<Evaluation>>;
+type Evaluating = Work<ReadonlyArray<RecordedResult>>;
 
 const LEAST_CASES = 200;
 const LEAST_TASKS = 10;

@@ -1,12 +1,12 @@
 /** What a job hands on to the aggregate and report stages. */
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
 import { Effect, Schema } from "effect";
-import { CorpusFile, Evaluation, Measurements } from "../../schemas/evaluation/artifact.js";
+import { CorpusFile, Measurements, RecordedResult } from "../../schemas/evaluation/artifact.js";
 import type { StageError } from "../durable.js";
 import { type Job, Placement } from "../placement.js";
 
 export const Findings = Schema.partial(
-  Schema.Struct({ corpora: Schema.Array(CorpusFile), results: Schema.Array(Evaluation), figures: Measurements }),
+  Schema.Struct({ corpora: Schema.Array(CorpusFile), results: Schema.Array(RecordedResult), figures: Measurements }),
 );
 export type Findings = typeof Findings.Type;
 
@@ -15,7 +15,7 @@ export type Work<A = Findings> = Effect.Effect<A, StageError, WorkflowEngine | P
 export const job = <A, I>(about: Job<A, I>, work: Work<A>): Work<A> =>
   Effect.flatMap(Placement, ({ place }) => place(about, work));
 
-export const evaluationJob = (name: string, work: Work<ReadonlyArray<Evaluation>>, weight = 0): Work =>
+export const evaluationJob = (name: string, work: Work<ReadonlyArray<RecordedResult>>, weight = 0): Work =>
   job(
     { name, weight, result: Findings },
     Effect.map(work, (results) => ({ results })),

@@ -1,8 +1,13 @@
 /** A job for each scale: it fills the stores, evaluates the planted suites, and times the archive against SQLite. */
 import { Effect } from "effect";
 import { DEFAULT_SEED, SCALES } from "../../corpus-gen/corpus.js";
-import { CorpusFile, type Evaluation, type LoadedStore } from "../../schemas/evaluation/artifact.js";
-import type { Measurement, Scale } from "../../schemas/evaluation/measurement.js";
+import {
+  CorpusFile,
+  type LoadedStore,
+  type Measurement,
+  type RecordedResult,
+  type Scale,
+} from "../../schemas/evaluation/artifact.js";
 import type { Plan } from "../../schemas/evaluation/plan.js";
 import { ARCHIVE, SQLITE } from "../../stages/bench/sampling.js";
 import { remove } from "../../text/files.js";
@@ -33,7 +38,7 @@ export const scaleJobs = (plan: Plan): Work =>
 
     const measure = (corpus: CorpusFile, before: CorpusFile | null): Work =>
       Effect.gen(function* () {
-        const results: Array<Evaluation> = [];
+        const results: Array<RecordedResult> = [];
         const figures: Array<Measurement> = [];
         const stores = new Map<string, LoadedStore>();
         const smaller = before && (yield* loadSmaller(before));

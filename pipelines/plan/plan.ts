@@ -12,10 +12,9 @@ import { frozenDataset, normalise, openDataset, tinyDataset } from "../../datase
 import type { Dataset } from "../../datasets/reader.js";
 import { nameOfFile } from "../../datasets/reader.js";
 import { withTheirClones } from "../../datasets/repository-tasks.js";
-import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
-import { isTiny } from "../../schemas/evaluation/measurement.js";
-import type { BackendCommand } from "../../schemas/evaluation/outside.js";
+import { isTiny, type SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { type Plan, type RepositorySuite, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
+import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { GATES_WITH_PARTS } from "../../scoring/gates/catalogue.js";
 import { isBenchmarkHost } from "../../stages/bench/host.js";

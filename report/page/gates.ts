@@ -5,10 +5,9 @@
 import { Array as Arrays } from "effect";
 import { resultOf, suiteChange } from "../../analysis/history.js";
 import type { SuiteResult } from "../../schemas/evaluation/artifact.js";
-import type { MetricChange } from "../../schemas/evaluation/comparison.js";
+import { Scale } from "../../schemas/evaluation/artifact.js";
 import type { GateResult } from "../../schemas/evaluation/gate.js";
-import { Scale } from "../../schemas/evaluation/measurement.js";
-import type { PastRun, Report } from "../../schemas/evaluation/report.js";
+import type { MetricChange, PastRun, Report } from "../../schemas/evaluation/report.js";
 import { familyOf, gatesWithIds } from "../../scoring/gates/catalogue.js";
 import { ROUNDING } from "../../scoring/gates/decide.js";
 import { divergingBar, lineChart, sparkline, toneOf } from "../charts.js";

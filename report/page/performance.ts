@@ -3,7 +3,7 @@
  */
 import { Array as Arrays } from "effect";
 import { BINS_A_DECADE, type Distribution } from "../../analysis/digest.js";
-import { FULL_SCALES, type Measurement } from "../../schemas/evaluation/measurement.js";
+import { FULL_SCALES, type Measurement } from "../../schemas/evaluation/artifact.js";
 import type { Report } from "../../schemas/evaluation/report.js";
 import { axisLabel, chart, FRAME, lineChart, MOST_LINES, mapping, short, swatch, toneOf } from "../charts.js";
 import { type Markup, markup } from "../markup.js";

@@ -1,7 +1,7 @@
 /** `recallgate.config.json`. The published JSON Schema is generated from this, descriptions included. */
 import { Schema } from "effect";
-import { FULL_SCALES } from "./measurement.js";
-import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "./outside.js";
+import { FULL_SCALES } from "./artifact.js";
+import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "./protocol.js";
 
 export const CONFIG_FILE = "recallgate.config.json";
 export const CONFIG_SCHEMA_FILE = "recallgate.config.schema.json";

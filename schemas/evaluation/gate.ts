@@ -1,6 +1,6 @@
 /** The thresholds that gates are held to, and the rows in which a report gives their decisions. */
 import { Schema } from "effect";
-import { Scale } from "./measurement.js";
+import { Scale } from "./artifact.js";
 
 export const THRESHOLDS_FORMAT = 1;
 

@@ -1,10 +1,9 @@
 /** All that a run was asked to do, fixed before its first stage. */
 import { Schema } from "effect";
-import { SuiteFile } from "./artifact.js";
+import { Scale, SuiteFile } from "./artifact.js";
 import { CaseSet } from "./case-set.js";
 import { OwnGate, Thresholds } from "./gate.js";
-import { Scale } from "./measurement.js";
-import { OutsideBackend } from "./outside.js";
+import { OutsideBackend } from "./protocol.js";
 
 export const RUN_FORMAT = 1;
 

@@ -1,4 +1,7 @@
-/** What an outside backend is asked and what it answers, as JSON Lines on stdio. docs/backends.md is the manual. */
+/**
+ * An outside backend: what it is asked and what it answers, as JSON Lines on stdio, and how its command is started.
+ * docs/backends.md is the manual.
+ */
 import { Schema } from "effect";
 import { Route } from "../archive/hints.js";
 import { type Document, optional, type Relation } from "../document.js";
@@ -6,7 +9,7 @@ import { type Document, optional, type Relation } from "../document.js";
 /** New operations and fields keep the version. It rises only if an old backend would be misunderstood. */
 export const PROTOCOL_VERSION = 1;
 
-export const OPERATIONS = ["put", "search", "settle", "latest", "recall", "hint", "compile"] as const;
+const OPERATIONS = ["put", "search", "settle", "latest", "recall", "hint", "compile"] as const;
 export type Operation = (typeof OPERATIONS)[number];
 
 /** Times are Unix milliseconds. */
@@ -65,7 +68,6 @@ const Capabilities = Schema.Struct({
   /** Shown in the report. */
   version: optional(Name),
 });
-export type Capabilities = typeof Capabilities.Type;
 
 const Hit = Schema.Struct({
   documentId: Name,
@@ -117,3 +119,27 @@ export const RESULTS = {
 
 export type Results = { readonly [Op in keyof typeof RESULTS]: (typeof RESULTS)[Op]["Type"] };
 export type Answers = { readonly [Op in keyof typeof RESULTS]: (typeof RESULTS)[Op]["Encoded"] };
+
+export const DEFAULT_SECONDS = 30;
+
+/** No case may take longer, on any backend. */
+export const LONGEST_CASE_SECONDS = 60;
+
+/** A command line may hold secrets, so this is stored only in a run's work folder. */
+export const BackendCommand = Schema.Struct({
+  name: Schema.String,
+  command: Schema.String,
+  /** Where the command runs. */
+  cwd: Schema.String,
+  timeoutSeconds: Schema.optional(Schema.Number),
+  startSeconds: Schema.optional(Schema.Number),
+  loadSeconds: Schema.optional(Schema.Number),
+});
+export type BackendCommand = typeof BackendCommand.Type;
+
+/** What plans and reports know of it. */
+export const OutsideBackend = Schema.Struct({ name: Schema.String, ...RESULTS.capabilities.fields });
+export type OutsideBackend = typeof OutsideBackend.Type;
+
+export const ProbedCommand = Schema.Struct({ ...BackendCommand.fields, ...OutsideBackend.fields });
+export type ProbedCommand = typeof ProbedCommand.Type;

@@ -1,10 +1,93 @@
-/** `report.json`. Outside scripts read it, so fields are added but never renamed. */
+/**
+ * `report.json`, with its comparison of two runs and its selftest, which `compare` and `selftest` also print alone.
+ * Outside scripts read all three, so fields are added but never renamed.
+ */
 import { Schema } from "effect";
-import { CorpusSummary, Environment, Measurements, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
-import { RunComparison } from "./comparison.js";
+import { CorpusSummary, Environment, Measurements, Scale, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
 import { GateResult, RunStatus, Thresholds } from "./gate.js";
 import { Fingerprints, PipelineName, Plan, RUN_FORMAT, RunId } from "./plan.js";
-import { Selftest } from "./selftest.js";
+
+const Place = { suite: Schema.String, backend: Schema.String, scale: Schema.NullOr(Scale) };
+
+const Change = { metric: Schema.String, before: Schema.Number, after: Schema.Number };
+
+export const MetricChange = Schema.Struct({
+  ...Place,
+  ...Change,
+  /** After less before. */
+  difference: Schema.Number,
+  /** Of the difference, at 95%. Null for a maximum, and below six cases. */
+  interval: Schema.NullOr(Schema.Tuple(Schema.Number, Schema.Number)),
+  /** Of the two-sided randomisation test. Null for a maximum. */
+  p: Schema.NullOr(Schema.Number),
+  /** `worse` and `better` need p below 0.05. A time or a size has only `changed`. */
+  verdict: Schema.Literal("worse", "better", "changed", "same"),
+  cases: Schema.NonNegativeInt,
+  worse: Schema.NonNegativeInt,
+  better: Schema.NonNegativeInt,
+});
+export type MetricChange = typeof MetricChange.Type;
+
+export const CaseChange = Schema.Struct({
+  ...Place,
+  caseId: Schema.String,
+  /** Every metric that changed. The first stands for the case. */
+  metrics: Schema.NonEmptyArray(Schema.Struct(Change)),
+});
+export type CaseChange = typeof CaseChange.Type;
+
+const Decision = GateResult.pick("status", "value", "threshold");
+
+export const GateChange = Schema.Struct({
+  ...GateResult.pick("id", "backend", "scale").fields,
+  before: Decision,
+  after: Decision,
+});
+export type GateChange = typeof GateChange.Type;
+
+export const RunComparison = Schema.Struct({
+  before: Schema.String,
+  after: Schema.String,
+  seed: Schema.Int,
+  /** A case is worse if any of its metrics is, and better if one is and none is worse. */
+  cases: Schema.Struct({ paired: Schema.NonNegativeInt, worse: Schema.NonNegativeInt, better: Schema.NonNegativeInt }),
+  metrics: Schema.Array(MetricChange),
+  /** The largest changes first, up to a limit. */
+  worse: Schema.Array(CaseChange),
+  better: Schema.Array(CaseChange),
+  /** Those whose status changed. */
+  gates: Schema.Array(GateChange),
+  /** What was not compared, and why. */
+  notes: Schema.Array(Schema.String),
+});
+export type RunComparison = typeof RunComparison.Type;
+
+export const SELFTEST_FORMAT = 1;
+
+/** docs/selftest.md defines each. */
+const FaultOutcome = Schema.Literal("caught", "missed", "wrong-reason", "bad-control", "broken", "no-fault");
+
+export const FaultResult = Schema.Struct({
+  gate: Schema.String,
+  /** What the faulty backend does. Null for a gate that has no fault. */
+  fault: Schema.NullOr(Schema.String),
+  outcome: FaultOutcome,
+  /** Why it was not caught. */
+  reason: Schema.NullOr(Schema.String),
+  /** The gate's decision on the same cases without the fault, and with it. Null where the trial did not end. */
+  control: Schema.NullOr(GateResult),
+  planted: Schema.NullOr(GateResult),
+});
+export type FaultResult = typeof FaultResult.Type;
+
+export const Selftest = Schema.Struct({
+  format: Schema.Literal(SELFTEST_FORMAT),
+  /** `pass`: every chosen gate has a fault, and every fault was caught. */
+  status: Schema.Literal("pass", "fail"),
+  thresholdVersion: Thresholds.fields.version,
+  faults: Schema.Array(FaultResult),
+});
+export type Selftest = typeof Selftest.Type;
 
 /** A threshold that is easier to meet than it was. */
 export const Lowered = Schema.Struct({
@@ -52,8 +135,17 @@ export type Report = typeof Report.Type;
 
 /** What later runs read of a report. */
 export const PastRun = Report.pick(
-  ...(["runId", "pipeline", "status", "startedAt", "only"] as const),
-  ...(["thresholdVersion", "thresholds", "packagedThresholds"] as const),
-  ...(["gates", "results", "suites", "corpora"] as const),
+  "runId",
+  "pipeline",
+  "status",
+  "startedAt",
+  "only",
+  "thresholdVersion",
+  "thresholds",
+  "packagedThresholds",
+  "gates",
+  "results",
+  "suites",
+  "corpora",
 );
 export type PastRun = typeof PastRun.Type;

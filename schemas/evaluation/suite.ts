@@ -1,6 +1,7 @@
 /**
- * A suite: documents to store and cases to ask of them, as JSON Lines. The header comes first. Every data set is
- * turned into this form before a backend sees it.
+ * The two forms in which cases reach a stage. A suite is documents to store and cases to ask of them, as JSON Lines
+ * with the header first; every data set is turned into one before a backend sees it. Repository tasks are the cases of
+ * a context compiler.
  */
 import { Schema } from "effect";
 import { Document, DocumentId, optional, ProjectId, Relation, SessionId } from "../document.js";
@@ -54,3 +55,22 @@ export type SuiteCase = typeof SuiteCase.Type;
 
 export const SuiteLine = Schema.Union(SuiteHeader, SuiteDocument, SuiteCase);
 export type SuiteLine = typeof SuiteLine.Type;
+
+/** A task in a repository at one commit, with the code that its solution changed. Fields are named as in SWE-bench. */
+export const RepositoryTask = Schema.Struct({
+  instance_id: Schema.NonEmptyString,
+  repo: Schema.String.pipe(
+    Schema.filter((repo) => repo.split(/[/\\]/).every((part) => !/^\.{0,2}$/.test(part)) || "expected owner/name"),
+  ),
+  base_commit: Schema.NonEmptyString,
+  problem_statement: Schema.String.pipe(Schema.filter((text) => text.trim() !== "" || "is empty")),
+  gold_files: Schema.NonEmptyArray(Schema.NonEmptyString),
+  /** By file, the first and the last line of each range that the solution touched, at the base commit. */
+  gold_lines: optional(
+    Schema.Record({
+      key: Schema.String,
+      value: Schema.Array(Schema.Tuple(Schema.NonNegativeInt, Schema.NonNegativeInt)),
+    }),
+  ),
+});
+export type RepositoryTask = typeof RepositoryTask.Type;

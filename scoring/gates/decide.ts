@@ -1,6 +1,7 @@
 /** Holds measurements to thresholds. What is missing or doubtful is `not-measured`, never a pass. */
+
+import type { Measurement } from "../../schemas/evaluation/artifact.js";
 import type { GateResult, RunStatus } from "../../schemas/evaluation/gate.js";
-import type { Measurement } from "../../schemas/evaluation/measurement.js";
 import type { GatePolicy } from "../../schemas/evaluation/plan.js";
 import { familyOf } from "./catalogue.js";
 import type { Gate } from "./gate.js";

@@ -1,6 +1,7 @@
 /** A gate is a row of data that names a measurement. Its threshold lives in fixtures/thresholds.json. */
+
+import type { Scale } from "../../schemas/evaluation/artifact.js";
 import type { Comparison } from "../../schemas/evaluation/gate.js";
-import type { Scale } from "../../schemas/evaluation/measurement.js";
 
 export interface Conditions {
   /** The one built-in backend that it applies to. Absent: each backend under test. */

@@ -1,8 +1,8 @@
 /** Users' own gates: a bound on one metric of one data set and backend, fixed or relative to an earlier run. */
 import { Either } from "effect";
+import type { Measurement } from "../../schemas/evaluation/artifact.js";
 import type { ConfiguredGate } from "../../schemas/evaluation/config.js";
 import { type GateResult, OwnGate } from "../../schemas/evaluation/gate.js";
-import type { Measurement } from "../../schemas/evaluation/measurement.js";
 import type { GatePolicy } from "../../schemas/evaluation/plan.js";
 import { decideGates } from "./decide.js";
 import type { Gate } from "./gate.js";

@@ -1,7 +1,7 @@
 /** `archive.locator-version`: a locator gives the version that it was made for, or nothing. */
 import { Effect } from "effect";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { hashText } from "../../text/files.js";
 import { CREATED_AT, MOMENTS, type Project, type Scenario } from "./scenario.js";
 

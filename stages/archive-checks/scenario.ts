@@ -3,7 +3,7 @@ import { Chunk, Effect, Stream } from "effect";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Receipt } from "../../schemas/archive/results.js";
 import type { Document, DocumentInput } from "../../schemas/document.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import type { Client } from "./daemon.js";
 
 /** What has just happened to the daemon: nothing, a compaction and a new index, `kill -9`, or an orderly stop. */

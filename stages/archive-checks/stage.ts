@@ -1,7 +1,7 @@
 /** The `archive.*` gates. All scenarios share one daemon, which goes through each moment once. */
 import { Effect, type Exit, Record } from "effect";
 import { workPath } from "../../analysis/layout.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { PASS_RATE } from "../../scoring/rules.js";
 import type { Check, Checks } from "../check.js";
 import { admissionScenarios } from "./admission.js";

@@ -3,7 +3,7 @@ import { Effect, Option, Schedule } from "effect";
 import type { Archive } from "../../api/archive.js";
 import { times } from "../../corpus-gen/random.js";
 import type { Document } from "../../schemas/document.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import { sum } from "../../scoring/statistics.js";
 import { findsById, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";

@@ -1,7 +1,7 @@
 /** What the bulk load cost, in time and on disk. The ingest stage timed it, and nothing has changed the stores since. */
 import { Effect } from "effect";
 import type { LoadedStore } from "../../schemas/evaluation/artifact.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Figure } from "../../scoring/figures.js";
 import type { Bed, Benchmark } from "./benchmark.js";
 import { folderBytes } from "./footprint.js";

@@ -6,8 +6,7 @@ import { ownDaemon } from "../../backends/archive.js";
 import { DEFAULT_SEED, SCALES } from "../../corpus-gen/corpus.js";
 import { writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { type LegacyDocument, legacyHistory } from "../../corpus-gen/legacy/rows.js";
-import { Evaluation } from "../../schemas/evaluation/artifact.js";
-import { Scale } from "../../schemas/evaluation/measurement.js";
+import { RecordedResult, Scale } from "../../schemas/evaluation/artifact.js";
 import { PASS_RATE } from "../../scoring/rules.js";
 import { makeFolder, onDisk, remove } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
@@ -53,7 +52,7 @@ export const rehearsalCheck = (folder: string, windows: number): Effect.Effect<C
 export const rehearse = defineStage({
   name: "rehearse-migration",
   input: Scale,
-  result: Schema.Array(Evaluation),
+  result: Schema.Array(RecordedResult),
   subject: (scale) => ({ scale }),
   run: (scale, context) =>
     recordChecks(

@@ -4,7 +4,7 @@ import type { Archive } from "../../api/archive.js";
 import type { Backend } from "../../backends/backend.js";
 import type { Hit } from "../../schemas/archive/results.js";
 import type { Document } from "../../schemas/document.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Probe } from "./probes.js";
 import { timed } from "./sampling.js";
 

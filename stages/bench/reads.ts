@@ -3,7 +3,7 @@ import { Array as Arrays, Effect } from "effect";
 import type { Archive } from "../../api/archive.js";
 import { openBackend } from "../../backends/registry.js";
 import { times } from "../../corpus-gen/random.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Figure } from "../../scoring/figures.js";
 import { findsById, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";

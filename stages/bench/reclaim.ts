@@ -4,7 +4,7 @@ import { cp } from "node:fs/promises";
 import { Array as Arrays, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { DocumentId } from "../../schemas/document.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
 import { onDisk, remove } from "../../text/files.js";

@@ -1,7 +1,7 @@
 /** The names under which samples are kept, the clock that takes them, and the figures that most suites share. */
 import { Effect } from "effect";
 import { BASELINE } from "../../backends/registry.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Figure } from "../../scoring/figures.js";
 
 /** The daemon, through its socket. */

@@ -2,7 +2,7 @@
 import { Effect, Schedule, type Scope, Struct } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { Document } from "../../schemas/document.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Figure } from "../../scoring/figures.js";
 import { findsById, payloadsFor } from "./arm.js";
 import type { Benchmark } from "./benchmark.js";

@@ -3,7 +3,7 @@ import { Array as Arrays, Effect } from "effect";
 import { connectArchive } from "../../api/archive.js";
 import { times } from "../../corpus-gen/random.js";
 import type { Document } from "../../schemas/document.js";
-import type { Sample } from "../../schemas/evaluation/tables.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
 import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
 import { type Arm, archiveArm, CLIENTS, payloadsFor } from "./arm.js";

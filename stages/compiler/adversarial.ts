@@ -7,7 +7,7 @@ import { Effect, Either, Record as Records } from "effect";
 import type { Compiler } from "../../api/compiler.js";
 import { COMPILER } from "../../backends/registry.js";
 import { commitFiles, makeRepository, writeFiles } from "../../corpus-gen/repositories.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { PASS_RATE } from "../../scoring/rules.js";
 import type { Check, Checks } from "../check.js";
 import { SPECIMENS, type Specimen } from "./specimens.js";

@@ -3,7 +3,7 @@ import { Effect } from "effect";
 import { type CountTokens, SHORT_HASH, tokenizer } from "../../compiler/packet/page.js";
 import type { CodeSymbol } from "../../schemas/compiler/code.js";
 import type { Fragment, Packet } from "../../schemas/compiler/packet.js";
-import type { Facts, Rule } from "../../schemas/evaluation/check-record.js";
+import type { Facts, Rule } from "../../schemas/evaluation/records.js";
 import { maxOf, meanOf } from "../../scoring/rules.js";
 import { hashText } from "../../text/files.js";
 

@@ -15,9 +15,9 @@ import {
 } from "../../compiler/snapshot.js";
 import { cloneOf, repositoryTasks } from "../../datasets/repository-tasks.js";
 import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
-import { Evaluation } from "../../schemas/evaluation/artifact.js";
+import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
-import type { RepositoryTask } from "../../schemas/evaluation/repository-task.js";
+import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
 import { type Check, recordChecks } from "../check.js";
 import { outsideTasks } from "../outside/compiler.js";
 import { checkWithout } from "../outside/without-fact.js";
@@ -53,7 +53,7 @@ const sourceTokens = ({ files, read }: RepositorySnapshot, known: Map<string, nu
 export const evaluateRepositories = defineStage({
   name: "evaluate-repositories",
   input: Schema.Struct({ suite: RepositorySuite, backend: Schema.String }),
-  result: Schema.Array(Evaluation),
+  result: Schema.Array(RecordedResult),
   subject: ({ suite, backend }) => ({ suite: suite.name, backend }),
   run: ({ suite, backend }, context) =>
     Effect.gen(function* () {

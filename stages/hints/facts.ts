@@ -1,6 +1,6 @@
 /** What each hint case expects, and what its hint's bytes show against the suite's own documents. */
 import { DAY, type HintCase, type HistoryDocument, HOUR } from "../../corpus-gen/hints/script.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { foreignParts, type HintReading } from "../../scoring/hint-facts.js";
 
 /** The requirement's limits. They are not read from the archive, whose defaults are under test. */

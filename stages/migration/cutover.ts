@@ -9,7 +9,7 @@ import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
 import { writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { type LegacyDocument, legacyHistory, oddRows } from "../../corpus-gen/legacy/rows.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { hashFile, hashText, onDisk } from "../../text/files.js";
 import {
   type Case,

@@ -4,7 +4,7 @@ import { Effect, Schema } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { DocumentInput } from "../../schemas/document.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { packagePath } from "../../schemas/package.js";
 
 /** The cases of one rehearsal, by their ids. */

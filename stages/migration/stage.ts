@@ -1,7 +1,7 @@
 /** The migration rehearsal. Its cases are steps of two stories, which run side by side since neither times anything. */
 import { Effect, Fiber, type Scope } from "effect";
 import { workPath } from "../../analysis/layout.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { PASS_RATE } from "../../scoring/rules.js";
 import { makeFolder, remove } from "../../text/files.js";
 import type { Check, Checks } from "../check.js";

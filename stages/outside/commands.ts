@@ -5,8 +5,8 @@ import { runPath } from "../../analysis/layout.js";
 import type { Backend } from "../../backends/backend.js";
 import { openCommandBackend } from "../../backends/command/backend.js";
 import { isBuiltIn, openBackend } from "../../backends/registry.js";
-import { ProbedCommand } from "../../schemas/evaluation/outside.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
+import { ProbedCommand } from "../../schemas/evaluation/protocol.js";
 import { onDisk, readJson } from "../../text/files.js";
 
 const commandsPath = (run: Run): string => runPath(run, "work", "backends.json");

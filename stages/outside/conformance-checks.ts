@@ -1,7 +1,7 @@
 /** What the protocol asks of a backend, one promise a check. None depends on how it ranks, so any retriever can pass. */
 import { join } from "node:path";
 import { Effect, type Scope } from "effect";
-import type { Session } from "../../backends/command/session.js";
+import type { Session } from "../../backends/command/backend.js";
 import { makeRepository } from "../../corpus-gen/repositories.js";
 import type { Operation, Requests, Results, StoredDocument } from "../../schemas/evaluation/protocol.js";
 

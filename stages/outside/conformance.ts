@@ -3,8 +3,8 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect, Either, type Scope, Stream } from "effect";
-import { openSession, probe, type Session } from "../../backends/command/session.js";
-import type { BackendCommand, ProbedCommand } from "../../schemas/evaluation/outside.js";
+import { openSession, probe, type Session } from "../../backends/command/backend.js";
+import type { BackendCommand, ProbedCommand } from "../../schemas/evaluation/protocol.js";
 import { onDisk, remove } from "../../text/files.js";
 import { CONFORMANCE_CHECKS, type ConformanceCheck } from "./conformance-checks.js";
 

@@ -1,9 +1,8 @@
 /** The hint suites on an outside backend. Its hints are in its own words, so it points out their parts itself. */
 import { Effect } from "effect";
 import type { BackendError } from "../../backends/backend.js";
-import { openSession } from "../../backends/command/session.js";
-import type { ProbedCommand } from "../../schemas/evaluation/outside.js";
-import type { Results } from "../../schemas/evaluation/protocol.js";
+import { openSession } from "../../backends/command/backend.js";
+import type { ProbedCommand, Results } from "../../schemas/evaluation/protocol.js";
 import { MARKER_OPENING } from "../../scoring/hint-facts.js";
 import type { Checks } from "../check.js";
 import { hintChecksOn, type OpenHinter, type Shown } from "../hints/checks.js";

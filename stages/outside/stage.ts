@@ -1,7 +1,7 @@
 /** Runs the hint suites or the frozen compiler tasks on an outside backend. */
 import { Effect, Schema } from "effect";
-import { Evaluation } from "../../schemas/evaluation/artifact.js";
-import type { ProbedCommand } from "../../schemas/evaluation/outside.js";
+import { RecordedResult } from "../../schemas/evaluation/artifact.js";
+import type { ProbedCommand } from "../../schemas/evaluation/protocol.js";
 import { type Checks, checkStage } from "../check.js";
 import { defineStage } from "../stage.js";
 import { commandOf } from "./commands.js";
@@ -18,7 +18,7 @@ const CHECKS_OF: Readonly<Record<typeof CheckedOperation.Type, (command: ProbedC
 export const outsideChecks = defineStage({
   name: "outside-checks",
   input: Schema.Struct({ backend: Schema.String, operation: CheckedOperation, suites: Schema.Array(Schema.String) }),
-  result: Schema.Array(Evaluation),
+  result: Schema.Array(RecordedResult),
   subject: ({ backend, operation }) => ({ suite: operation, backend }),
   run: ({ backend, operation, suites }, context) =>
     Effect.flatMap(commandOf(context.run, backend), (command) =>

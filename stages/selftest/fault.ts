@@ -1,5 +1,5 @@
 /** A fault is a row of data: the gate that it must turn red, and a wrapper round the real backend. */
-import type { Measurement } from "../../schemas/evaluation/measurement.js";
+import type { Measurement } from "../../schemas/evaluation/artifact.js";
 
 export interface FaultRow {
   readonly gate: string;

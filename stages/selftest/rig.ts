@@ -1,9 +1,9 @@
 /** A rig is one set of cases with the faults that are planted on it. It runs the cases once as they are, and once for each fault. */
 import { Cause, Effect, Either, type Scope, Struct } from "effect";
 import { workPath } from "../../analysis/layout.js";
-import type { Measurement } from "../../schemas/evaluation/measurement.js";
+import type { Measurement } from "../../schemas/evaluation/artifact.js";
 import type { GatePolicy } from "../../schemas/evaluation/plan.js";
-import type { FaultResult } from "../../schemas/evaluation/selftest.js";
+import type { FaultResult } from "../../schemas/evaluation/report.js";
 import { messageOf } from "../../schemas/message.js";
 import { decideGates } from "../../scoring/gates/decide.js";
 import type { Gate } from "../../scoring/gates/gate.js";

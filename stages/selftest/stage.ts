@@ -1,7 +1,7 @@
 /** Plants every fault of the chosen gates. It judges the gates and not the run's backends, so it has its own policy. */
 import { Effect, Schema } from "effect";
 import { BASELINE } from "../../backends/registry.js";
-import { type FaultResult, SELFTEST_FORMAT, Selftest } from "../../schemas/evaluation/selftest.js";
+import { type FaultResult, SELFTEST_FORMAT, Selftest } from "../../schemas/evaluation/report.js";
 import { GATES } from "../../scoring/gates/catalogue.js";
 import type { Gate } from "../../scoring/gates/gate.js";
 import { ARCHIVE } from "../bench/sampling.js";

@@ -1,6 +1,6 @@
 /** A red gate is not enough: it must be red because of the fault, and for what the fault does. */
 import type { GateResult } from "../../schemas/evaluation/gate.js";
-import type { FaultResult } from "../../schemas/evaluation/selftest.js";
+import type { FaultResult } from "../../schemas/evaluation/report.js";
 import type { FaultRow } from "./fault.js";
 
 /** One trial, as one gate sees it. */

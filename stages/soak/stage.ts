@@ -2,7 +2,7 @@
 import { Array as Arrays, Effect, Record } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { itemAt, Random, times } from "../../corpus-gen/random.js";
-import type { Facts } from "../../schemas/evaluation/check-record.js";
+import type { Facts } from "../../schemas/evaluation/records.js";
 import { sumOf } from "../../scoring/rules.js";
 import { type Daemon, daemonUnderTest, type Wrap } from "../archive-checks/daemon.js";
 import { type Project, projectOf } from "../archive-checks/scenario.js";

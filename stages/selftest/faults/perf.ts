@@ -1,7 +1,7 @@
 /** Faults of speed, memory and disk. The time is really spent and the memory really held. */
 import { Effect } from "effect";
 import type { Archive } from "../../../api/archive.js";
-import type { Measurement } from "../../../schemas/evaluation/measurement.js";
+import type { Measurement } from "../../../schemas/evaluation/artifact.js";
 import type { Reach } from "../../bench/reach.js";
 import { IN_PROCESS, MIB, SQLITE } from "../../bench/sampling.js";
 import { startWithBallast } from "../ballast.js";

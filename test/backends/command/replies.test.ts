@@ -1,6 +1,6 @@
 import { Either, FastCheck } from "effect";
 import { expect, it } from "vitest";
-import { replyReader } from "../../../backends/command/replies.js";
+import { replyReader } from "../../../backends/command/channel.js";
 
 const read = (...blocks) => {
   const reader = replyReader(7);

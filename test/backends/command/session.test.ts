@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Clock, Effect } from "effect";
 import { describe, expect, it } from "vitest";
-import { openSession, probe } from "../../../backends/command/session.js";
+import { openSession, probe } from "../../../backends/command/backend.js";
 import { tempFile, tempFolder } from "../../support/files.js";
 import { untilEnded } from "../../support/processes.js";
 import { pidsIn, specOf, unruly } from "./unruly.js";
