@@ -19,16 +19,20 @@ import type { Measurement } from "../schemas/evaluation/artifact.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../schemas/evaluation/plan.js";
 import { measure } from "../scoring/figures.js";
-import { GATES } from "../scoring/gates/catalogue.js";
-import { decideGates } from "../scoring/gates/decide.js";
+import { decideGates } from "../scoring/gates.js";
 import { median } from "../scoring/statistics.js";
-import { archiveArm } from "../stages/bench/arm.js";
-import { Payloads } from "../stages/bench/payloads.js";
-import { ARCHIVE, IN_PROCESS, MIB, SQLITE, timed } from "../stages/bench/sampling.js";
-import { sqliteArm } from "../stages/bench/sqlite-arm.js";
-import { compareWrites, WORKLOADS, type Workload, WRITE_FIGURES } from "../stages/bench/writes.js";
-import { putInBatches } from "../stages/ingest.js";
-import { readThresholds } from "../stages/thresholds.js";
+import { GATES } from "../stages/evaluations.js";
+import { putInBatches } from "../stages/harness/ingest.js";
+import { readThresholds } from "../stages/harness/thresholds.js";
+import { ARCHIVE, IN_PROCESS, MIB, Payloads, SQLITE, timed } from "../stages/perf/sampling.js";
+import {
+  archiveArm,
+  compareWrites,
+  sqliteArm,
+  WORKLOADS,
+  type Workload,
+  WRITE_FIGURES,
+} from "../stages/perf/writes.js";
 import { onDisk } from "../text/files.js";
 import { ALARM_HEADER, countAlarms } from "./alarm-counts.js";
 

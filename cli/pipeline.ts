@@ -24,7 +24,7 @@ import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/protocol.js";
 import type { Report } from "../schemas/evaluation/report.js";
-import { familyOf } from "../scoring/gates/catalogue.js";
+import { familyOf } from "../scoring/gates.js";
 import { print, printJson } from "./output.js";
 import { type CliParameter, choice, decimal, decoded, Flag, text } from "./parameters.js";
 import { terminalProgress } from "./progress.js";

@@ -2,7 +2,7 @@
 import { SingleBar } from "cli-progress";
 import { Effect, Exit, type Scope } from "effect";
 import type { Progress } from "../pipelines/progress.js";
-import type { OnProgress } from "../stages/stage.js";
+import type { OnProgress } from "../stages/harness/stage.js";
 import { note } from "./output.js";
 import { printable } from "./table.js";
 

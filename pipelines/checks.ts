@@ -1,11 +1,11 @@
 /** The stages whose cases are checks, in the order in which they run. Each runs only if a gate of the plan reads it. */
-import { archiveChecks } from "../stages/archive-checks/stage.js";
-import type { Checks } from "../stages/check.js";
+import { archiveChecks } from "../stages/archive/cases.js";
 import { adversarial } from "../stages/compiler/adversarial.js";
 import { frozenTasks } from "../stages/compiler/frozen-tasks.js";
-import { hintChecks } from "../stages/hints/checks.js";
-import { migrationChecks } from "../stages/migration/stage.js";
-import { soakChecks } from "../stages/soak/stage.js";
+import type { Checks } from "../stages/harness/cases.js";
+import { hintChecks } from "../stages/hints/cases.js";
+import { migrationChecks } from "../stages/migration/cases.js";
+import { soakChecks } from "../stages/perf/soak.js";
 
 export const CHECKS: ReadonlyArray<Checks> = [
   archiveChecks(),

@@ -3,7 +3,7 @@ import { Context, Effect, Layer } from "effect";
 import { workPath } from "../analysis/layout.js";
 import type { Environment } from "../schemas/evaluation/artifact.js";
 import type { Run } from "../schemas/evaluation/plan.js";
-import { describeEnvironment } from "../stages/environment.js";
+import { describeEnvironment } from "../stages/harness/environment.js";
 
 export class Host extends Context.Tag("recallgate/Host")<
   Host,

@@ -1,6 +1,6 @@
 /** How a run shows what it is doing. The command line supplies it. */
 import { Context, type Effect, type Scope } from "effect";
-import type { OnProgress } from "../stages/stage.js";
+import type { OnProgress } from "../stages/harness/stage.js";
 
 export class Progress extends Context.Tag("recallgate/Progress")<
   Progress,

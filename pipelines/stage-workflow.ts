@@ -8,7 +8,7 @@ import { artifactsFolder, fileNameOf } from "../analysis/layout.js";
 import { ARTIFACT_FORMAT, Artifact } from "../schemas/evaluation/artifact.js";
 import { Run } from "../schemas/evaluation/plan.js";
 import { messageOf } from "../schemas/message.js";
-import type { Stage } from "../stages/stage.js";
+import type { Stage } from "../stages/harness/stage.js";
 import { readJson, writeJson } from "../text/files.js";
 import { durable, StageError } from "./durable.js";
 import { Host } from "./host.js";

@@ -1,17 +1,16 @@
 /** Every stage as a workflow. The embedded engine and each worker of a cluster register the same ones. */
 import { Layer } from "effect";
-import { aggregate } from "../stages/aggregate.js";
-import { benchStage } from "../stages/bench/benchmark.js";
-import { rehearse } from "../stages/bench/migration.js";
-import { checkStage } from "../stages/check.js";
 import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
-import { evaluate } from "../stages/evaluate.js";
-import { generate } from "../stages/generate.js";
-import { ingest } from "../stages/ingest.js";
+import { benchStage } from "../stages/harness/benchmark.js";
+import { checkStage } from "../stages/harness/cases.js";
+import { generate } from "../stages/harness/generate.js";
+import { ingest } from "../stages/harness/ingest.js";
+import { aggregate, report } from "../stages/harness/report.js";
+import { selftest } from "../stages/harness/selftest.js";
+import { evaluateShard, evaluateTaskShard, joinShards } from "../stages/harness/shards.js";
+import { rehearse } from "../stages/migration/cases.js";
 import { outsideChecks } from "../stages/outside/stage.js";
-import { report } from "../stages/report.js";
-import { selftest } from "../stages/selftest/stage.js";
-import { evaluateShard, evaluateTaskShard, joinShards } from "../stages/shards.js";
+import { evaluate } from "../stages/retrieval/cases.js";
 import { BENCHMARKS } from "./benchmarks.js";
 import { CHECKS } from "./checks.js";
 import { stageWorkflow } from "./stage-workflow.js";

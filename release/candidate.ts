@@ -15,7 +15,7 @@ import type { Outcome } from "../pipelines/run.js";
 import { type Candidate, ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
-import { heldOutFor, ledgerFolder, readLedger } from "../stages/held-out/ledger.js";
+import { heldOutFor, ledgerFolder, readLedger } from "../stages/harness/ledger.js";
 import { writeJson } from "../text/files.js";
 import { collect, EvidenceError, FINAL_REPORT, isWithin, prepareFolder, realPlace } from "./evidence.js";
 import { validate } from "./validate.js";

@@ -6,7 +6,7 @@ import { Effect } from "effect";
 import { scratchFolder } from "../analysis/duckdb.js";
 import { runPath } from "../analysis/layout.js";
 import type { Outcome } from "../pipelines/run.js";
-import { runStatus } from "../scoring/gates/decide.js";
+import { runStatus } from "../scoring/gates.js";
 import { audit } from "./audit.js";
 import { EvidenceError } from "./evidence.js";
 import { type PublicResults, resultsOf } from "./results.js";

@@ -13,8 +13,8 @@ import { CorpusFile, LoadedStore, type Measurement, Measurements, type Scale } f
 import type { Sample } from "../schemas/evaluation/records.js";
 import { measure } from "../scoring/figures.js";
 import { sum } from "../scoring/statistics.js";
-import type { Bed } from "../stages/bench/benchmark.js";
-import { ARCHIVE, SQLITE } from "../stages/bench/sampling.js";
+import type { Bed } from "../stages/harness/benchmark.js";
+import { ARCHIVE, SQLITE } from "../stages/perf/sampling.js";
 import { agree, nameOf } from "./rescore.js";
 import { decodeOrFlag, type Flag, REPORT, resultOf, type StoredRun } from "./stored-run.js";
 

@@ -6,7 +6,7 @@ import { storedCases } from "../analysis/tables.js";
 import type { Measurement } from "../schemas/evaluation/artifact.js";
 import { RecordedResult, type SuiteResult } from "../schemas/evaluation/artifact.js";
 import type { Rule } from "../schemas/evaluation/records.js";
-import { ROUNDING } from "../scoring/gates/decide.js";
+import { ROUNDING } from "../scoring/gates.js";
 import { caseMetrics, type Metrics, MetricTotals } from "../scoring/metrics.js";
 import { checkMetrics } from "../scoring/rules.js";
 import { decodeOrFlag, type Flag, REPORT, type StoredRun } from "./stored-run.js";

@@ -8,7 +8,7 @@ import { Scale } from "../schemas/evaluation/artifact.js";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
-import { GATES_WITH_PARTS } from "../scoring/gates/catalogue.js";
+import { GATES_WITH_PARTS } from "../stages/evaluations.js";
 import { writeWhole } from "../text/files.js";
 import type { StoredRun } from "./stored-run.js";
 

@@ -16,10 +16,10 @@ import { Evidence, type ReleaseReport } from "../schemas/evaluation/evidence.js"
 import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { InputError } from "../schemas/input-error.js";
-import { GATES, gatesWithIds } from "../scoring/gates/catalogue.js";
-import { decideGates, runStatus } from "../scoring/gates/decide.js";
-import { REHEARSED_SUITE } from "../stages/bench/migration.js";
-import { readThresholds } from "../stages/thresholds.js";
+import { decideGates, runStatus } from "../scoring/gates.js";
+import { GATES, gatesWithIds } from "../stages/evaluations.js";
+import { readThresholds } from "../stages/harness/thresholds.js";
+import { REHEARSED_SUITE } from "../stages/migration/cases.js";
 import { readJson } from "../text/files.js";
 import { audit } from "./audit.js";
 import { describeFile, FORMATS, filesIn, MANIFEST, schemaFingerprint } from "./evidence.js";

@@ -3,7 +3,7 @@ import { Array as Arrays } from "effect";
 import { nameOf } from "../analysis/history.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Report } from "../schemas/evaluation/report.js";
-import { familyOf } from "../scoring/gates/catalogue.js";
+import { familyOf } from "../scoring/gates.js";
 import { type Markup, markup } from "./markup.js";
 import { explained, placeOf } from "./text.js";
 

@@ -7,7 +7,7 @@ import { sameKey } from "../analysis/history.js";
 import { type Measurement, Scale } from "../schemas/evaluation/artifact.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { CaseChange, MetricChange, Report, RunComparison, Selftest } from "../schemas/evaluation/report.js";
-import { ROUNDING } from "../scoring/gates/decide.js";
+import { ROUNDING } from "../scoring/gates.js";
 import { METRIC_NAMES } from "../scoring/metrics.js";
 import { SIGNIFICANCE } from "../scoring/paired.js";
 import { PASS_RATE } from "../scoring/rules.js";

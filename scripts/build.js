@@ -54,7 +54,7 @@ await Promise.all([
     external: [...nativeModules, ...inPlace],
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
-  build({ ...shared, entryPoints: { "sqlite-client": "stages/bench/sqlite-client.ts" }, external: nativeModules }),
+  build({ ...shared, entryPoints: { "sqlite-client": "stages/perf/sqlite-client.ts" }, external: nativeModules }),
   // The library shares its dependencies with the program that imports it.
   build({
     ...shared,

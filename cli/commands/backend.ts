@@ -9,7 +9,7 @@ import { starterConfig } from "../../pipelines/plan/starter.js";
 import { CONFIG_FILE } from "../../schemas/evaluation/config.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
-import { conformance, type Finding } from "../../stages/outside/conformance.js";
+import { conformance, type Finding } from "../../stages/harness/conformance.js";
 import type { FileError } from "../../text/files.js";
 import { fileError } from "../../text/lines.js";
 import { type CliCommand, defineCommand, NegativeResult, type ReportedError } from "../command.js";

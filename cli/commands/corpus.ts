@@ -6,7 +6,7 @@ import { Effect } from "effect";
 import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
 import { offeredScales } from "../../schemas/evaluation/artifact.js";
 import type { InputError } from "../../schemas/input-error.js";
-import { writeCorpus } from "../../stages/generate.js";
+import { writeCorpus } from "../../stages/harness/generate.js";
 import { fileError } from "../../text/lines.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";

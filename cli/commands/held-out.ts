@@ -3,14 +3,14 @@
 import { Effect, Struct } from "effect";
 import { SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
-import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath } from "../../stages/held-out/ledger.js";
+import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath } from "../../stages/harness/ledger.js";
 import { type CliCommand, commandGroup, defineCommand, NegativeResult, type ReportedError } from "../command.js";
 import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
 import { Argument, choice, Flag, integer, text } from "../parameters.js";
 import { printable, table } from "../table.js";
 
-const makers = Effect.promise(() => import("../../stages/held-out/new-set.js"));
+const makers = Effect.promise(() => import("../../stages/harness/new-set.js"));
 
 const misuse = (reason: string): InputError => new InputError({ reason });
 

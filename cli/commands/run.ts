@@ -1,7 +1,7 @@
 /** The commands that run a pipeline: `run`, `eval` and `bench`. */
 import { Effect } from "effect";
 import { backendNames } from "../../pipelines/plan/backends.js";
-import { recordHost } from "../../stages/bench/host.js";
+import { recordHost } from "../../stages/harness/environment.js";
 import { runAndAttest } from "../attest.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { clusterOption, jsonOption, outOption, pipelineName } from "../options.js";

@@ -2,7 +2,7 @@
 import { Effect } from "effect";
 import type { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite, Run } from "../../schemas/evaluation/plan.js";
-import type { Shard } from "../../stages/shards.js";
+import type { Shard } from "../../stages/harness/shards.js";
 import { Placement } from "../placement.js";
 import { taskBackends } from "../plan/needs.js";
 import { stages } from "../stages.js";

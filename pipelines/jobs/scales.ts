@@ -9,7 +9,7 @@ import {
   type Scale,
 } from "../../schemas/evaluation/artifact.js";
 import type { Plan } from "../../schemas/evaluation/plan.js";
-import { ARCHIVE, SQLITE } from "../../stages/bench/sampling.js";
+import { ARCHIVE, SQLITE } from "../../stages/perf/sampling.js";
 import { remove } from "../../text/files.js";
 import { Placement } from "../placement.js";
 import { gatedBackends, gatedSuites, wantedBenchmarks } from "../plan/needs.js";

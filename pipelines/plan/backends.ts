@@ -13,7 +13,7 @@ import { BUILT_IN_NAMES, isBuiltIn } from "../../backends/registry.js";
 import type { Plan, Run } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand, Operation, OutsideBackend } from "../../schemas/evaluation/protocol.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
-import { saveCommands } from "../../stages/outside/commands.js";
+import { saveCommands } from "../../stages/harness/outside.js";
 import { hashFile } from "../../text/files.js";
 import type { Configuration } from "./config.js";
 

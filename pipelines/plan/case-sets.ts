@@ -16,17 +16,9 @@ import {
   setSuiteOf,
 } from "../../schemas/evaluation/case-set.js";
 import type { Plan, Run } from "../../schemas/evaluation/plan.js";
-import { gatesWithIds } from "../../scoring/gates/catalogue.js";
-import {
-  checkedPath,
-  exposureOf,
-  heldOutFor,
-  idOf,
-  readLedger,
-  record,
-  setPath,
-} from "../../stages/held-out/ledger.js";
-import { recipePath } from "../../stages/hints/parts.js";
+import { gatesWithIds } from "../../stages/evaluations.js";
+import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../../stages/harness/ledger.js";
+import { recipePath } from "../../stages/hints/cases.js";
 import { makeFolder, onDisk } from "../../text/files.js";
 import { hashValue } from "./fingerprints.js";
 

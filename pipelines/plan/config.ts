@@ -14,11 +14,11 @@ import { fieldFault } from "../../datasets/json-records.js";
 import { CONFIG_FILE, Config, type ConfiguredGate } from "../../schemas/evaluation/config.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
-import { GATES, startsNoGate } from "../../scoring/gates/catalogue.js";
-import { ownGatesOf } from "../../scoring/gates/own.js";
+import { ownGatesOf } from "../../scoring/gates.js";
 import { METRIC_NAMES } from "../../scoring/metrics.js";
 import { PACKET_RULES } from "../../stages/compiler/facts.js";
-import { RECALL_RULES } from "../../stages/recall-case.js";
+import { GATES, startsNoGate } from "../../stages/evaluations.js";
+import { RECALL_RULES } from "../../stages/retrieval/cases.js";
 import { decodeText, fileError } from "../../text/lines.js";
 
 interface ConfigFault {

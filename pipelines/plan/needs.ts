@@ -3,15 +3,15 @@
 import { COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { Plan } from "../../schemas/evaluation/plan.js";
-import { familyOf, gatesWithIds } from "../../scoring/gates/catalogue.js";
-import { backendsOf } from "../../scoring/gates/decide.js";
-import type { Benchmark } from "../../stages/bench/benchmark.js";
-import { REHEARSED_SUITE } from "../../stages/bench/migration.js";
-import { ARCHIVE } from "../../stages/bench/sampling.js";
-import type { Checks } from "../../stages/check.js";
+import { backendsOf, familyOf } from "../../scoring/gates.js";
 import { frozenTasks } from "../../stages/compiler/frozen-tasks.js";
-import { hintChecks } from "../../stages/hints/checks.js";
+import { gatesWithIds } from "../../stages/evaluations.js";
+import type { Benchmark } from "../../stages/harness/benchmark.js";
+import type { Checks } from "../../stages/harness/cases.js";
+import { hintChecks } from "../../stages/hints/cases.js";
+import { REHEARSED_SUITE } from "../../stages/migration/cases.js";
 import type { outsideChecks } from "../../stages/outside/stage.js";
+import { ARCHIVE } from "../../stages/perf/sampling.js";
 import { BENCHMARKS } from "../benchmarks.js";
 import { able } from "./backends.js";
 

@@ -9,7 +9,7 @@ import { holdsRepositoryTasks } from "../../datasets/repository-tasks.js";
 import { CONFIG_FORMAT, CONFIG_SCHEMA_FILE, type Config } from "../../schemas/evaluation/config.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
-import { GATES } from "../../scoring/gates/catalogue.js";
+import { GATES } from "../../stages/evaluations.js";
 import { chooseBackends } from "./backends.js";
 import { emptyConfig } from "./config.js";
 

@@ -1,10 +1,11 @@
 /** The cases that fell short, each opening to what was expected and what came back. */
+
 import { Array as Arrays } from "effect";
 import type { FailingCase } from "../../analysis/digest.js";
 import { resultOf, sameKey } from "../../analysis/history.js";
 import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import type { Report } from "../../schemas/evaluation/report.js";
-import { gatesWithIds } from "../../scoring/gates/catalogue.js";
+import type { Gate } from "../../scoring/gates.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import { amount, placeOf } from "../text.js";
 import { fold, leftOut, notice, type PageSection } from "./parts.js";
@@ -59,7 +60,11 @@ const caseOf = (item: FailingCase): Markup => {
   return markup`<details class="case"><summary><span><code>${caseId}</code>${labels}</span><span class="aside">${faultOf(item)}</span></summary><div>${asked}${broke}${ranking(item)}${factTable(item)}</div></details>\n`;
 };
 
-export const caseSection = (report: Report, all: ReadonlyArray<FailingCase>): PageSection | undefined => {
+export const caseSection = (
+  report: Report,
+  all: ReadonlyArray<FailingCase>,
+  definitions: ReadonlyArray<Gate>,
+): PageSection | undefined => {
   if (report.results.length === 0) return undefined;
   const isBehindFailure = ({ suite, backend, scale }: FailingCase): boolean =>
     report.gates.some(
@@ -67,7 +72,7 @@ export const caseSection = (report: Report, all: ReadonlyArray<FailingCase>): Pa
         gate.status === "fail" &&
         gate.backend === backend &&
         gate.scale === scale &&
-        (gatesWithIds([gate.id])[0]?.suite ?? suite) === suite,
+        (definitions.find(({ id }) => id === gate.id)?.suite ?? suite) === suite,
     );
   const urgency = ([first]: Arrays.NonEmptyArray<FailingCase>): number =>
     2 * Number(isBehindFailure(first)) + Number(report.gates.some(({ backend }) => backend === first.backend));

@@ -2,14 +2,15 @@
  * The sections on how a run stands: every gate by family with its margin, what changed since the last passing run, and
  * the course of metrics and gates over the runs.
  */
+
 import { Array as Arrays } from "effect";
 import { resultOf, suiteChange } from "../../analysis/history.js";
 import type { SuiteResult } from "../../schemas/evaluation/artifact.js";
 import { Scale } from "../../schemas/evaluation/artifact.js";
 import type { GateResult } from "../../schemas/evaluation/gate.js";
 import type { MetricChange, PastRun, Report } from "../../schemas/evaluation/report.js";
-import { familyOf, gatesWithIds } from "../../scoring/gates/catalogue.js";
-import { ROUNDING } from "../../scoring/gates/decide.js";
+import type { Gate } from "../../scoring/gates.js";
+import { familyOf, ROUNDING } from "../../scoring/gates.js";
 import { divergingBar, lineChart, sparkline, toneOf } from "../charts.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import {
@@ -47,12 +48,17 @@ const marginBar = (gate: GateResult): Content => {
   return marginOf(gate) !== undefined && divergingBar(gate.status, 0, Math.sign(share) * Math.sqrt(Math.abs(share)));
 };
 
-const rowOf = (gate: GateResult, { lowered }: Report, runs: ReadonlyArray<PastRun>): Markup => {
+const rowOf = (
+  gate: GateResult,
+  { lowered }: Report,
+  runs: ReadonlyArray<PastRun>,
+  definitions: ReadonlyArray<Gate>,
+): Markup => {
   const badges = [
     !gate.required && markup`<span class="badge">not required</span>`,
     lowered.some(({ id }) => id === gate.id) && markup`<span class="badge partial">lowered</span>`,
   ];
-  const meaning = gate.reason ?? gatesWithIds([gate.id])[0]?.holds.replaceAll("`", "");
+  const meaning = gate.reason ?? definitions.find(({ id }) => id === gate.id)?.holds.replaceAll("`", "");
   return markup`<tr class="${gate.status}"><td class="icon">${sign(gate.status)}</td><td class="name"><b>${gate.id}</b>${badges}<small>${meaning}</small></td><td class="place">${placeOf(gate)}</td><td class="n value">${valueText(gate)}</td><td class="n limit">${limitText(gate)}</td><td class="n margin">${marginText(gate)}</td><td class="drawn">${marginBar(gate)}</td><td class="wide trend">${sparkline(runs.map((run) => sameRow(run, gate)?.value ?? undefined))}</td><td class="n wide">${amount(gate.cases)}</td></tr>\n`;
 };
 
@@ -63,9 +69,13 @@ const hasFailure = (gates: ReadonlyArray<GateResult>): boolean => gates.some(({ 
 const failedFirst = (a: ReadonlyArray<GateResult>, b: ReadonlyArray<GateResult>): number =>
   Number(hasFailure(b)) - Number(hasFailure(a));
 
-export const gateSection = (report: Report, runs: ReadonlyArray<PastRun>): PageSection | undefined => {
+export const gateSection = (
+  report: Report,
+  runs: ReadonlyArray<PastRun>,
+  definitions: ReadonlyArray<Gate>,
+): PageSection | undefined => {
   const tableOf = (gates: ReadonlyArray<GateResult>): Content => {
-    const rows = gates.slice(0, MOST_ROWS).map((gate) => rowOf(gate, report, runs));
+    const rows = gates.slice(0, MOST_ROWS).map((gate) => rowOf(gate, report, runs, definitions));
     const table = markup`<table class="gates${runs.length < 2 && " first-run"}">${HEAD}<tbody>${rows}</tbody></table>`;
     return gates.length > 0 && [table, leftOut(gates.length - MOST_ROWS)];
   };

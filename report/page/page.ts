@@ -6,6 +6,7 @@
 
 import type { RunDigest } from "../../analysis/digest.js";
 import type { PastRun, Report } from "../../schemas/evaluation/report.js";
+import type { Gate } from "../../scoring/gates.js";
 import { sum } from "../../scoring/statistics.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import {
@@ -135,16 +136,21 @@ const detailSection = (report: Report): PageSection => {
 const MOST_RUNS = 60;
 
 /** `earlier` is newest first. */
-export const reportPage = (report: Report, earlier: ReadonlyArray<PastRun>, digest: RunDigest): string => {
+export const reportPage = (
+  report: Report,
+  earlier: ReadonlyArray<PastRun>,
+  digest: RunDigest,
+  definitions: ReadonlyArray<Gate> = [],
+): string => {
   const { runId, pipeline, startedAt, status } = report;
   const runs = [report, ...earlier.filter((past) => past.pipeline === pipeline)].slice(0, MOST_RUNS).reverse();
   const middle = [
-    gateSection(report, runs),
+    gateSection(report, runs, definitions),
     changeSection(report),
     trendSection(report, runs),
     latencySection(digest.distributions),
     scaleSection(report),
-    caseSection(report, digest.failingCases),
+    caseSection(report, digest.failingCases, definitions),
   ].filter((section) => section !== undefined);
   // Without gates, the metrics are what the reader came for.
   const sections = status === null ? [detailSection(report), ...middle] : [...middle, detailSection(report)];

@@ -1,6 +1,6 @@
 /**
- * The compiler under hostile or changing input, on real repositories. Every case also observes the
- * opposite outcome, so that a compiler which shows nothing, or refuses everything, does not pass.
+ * The compiler under hostile or changing input, on real repositories. Every case also observes the opposite outcome,
+ * so that a compiler which shows nothing, or refuses everything, does not pass.
  */
 import { join } from "node:path";
 import { Effect, Either, Record as Records } from "effect";
@@ -9,9 +9,65 @@ import { COMPILER } from "../../backends/registry.js";
 import { commitFiles, makeRepository, writeFiles } from "../../corpus-gen/repositories.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import { PASS_RATE } from "../../scoring/rules.js";
-import type { Check, Checks } from "../check.js";
-import { SPECIMENS, type Specimen } from "./specimens.js";
-import { openWorkshop, type Workshop } from "./workshop.js";
+import type { Check, Checks } from "../harness/cases.js";
+import { openWorkshop, type Workshop } from "./frozen-tasks.js";
+
+export interface Specimen {
+  readonly language: string;
+  readonly path: string;
+  /** The file, with a function of each of these names. `rate` is a constant in their bodies. */
+  readonly source: (names: ReadonlyArray<string>, rate: number) => string;
+  /** What stands before a function's name in its qualified name. */
+  readonly prefix: string;
+}
+
+const specimen = (
+  language: string,
+  path: string,
+  define: (name: string, rate: number) => string,
+  [open, close, prefix] = ["", "", ""],
+): Specimen => ({
+  language,
+  path,
+  prefix,
+  source: (names, rate) => open + names.map((name) => define(name, rate)).join("\n") + close,
+});
+
+export const SPECIMENS: ReadonlyArray<Specimen> = [
+  specimen(
+    "typescript",
+    "src/fees.ts",
+    (name, rate) =>
+      `export function ${name}(days: number): number {\n  const overdue = days - 14;\n  return overdue * ${rate};\n}\n`,
+  ),
+  specimen(
+    "javascript",
+    "src/fees.js",
+    (name, rate) => `const ${name} = (days) => {\n  const overdue = days - 14;\n  return overdue * ${rate};\n};\n`,
+  ),
+  specimen(
+    "python",
+    "src/fees.py",
+    (name, rate) => `def ${name}(days):\n    overdue = days - 14\n    return overdue * ${rate}\n`,
+  ),
+  specimen(
+    "go",
+    "src/fees.go",
+    (name, rate) => `func ${name}(days int) int {\n\toverdue := days - 14\n\treturn overdue * ${rate}\n}\n`,
+    ["package fees\n\n", "", ""],
+  ),
+  specimen(
+    "rust",
+    "src/fees.rs",
+    (name, rate) => `pub fn ${name}(days: i32) -> i32 {\n    let overdue = days - 14;\n    overdue * ${rate}\n}\n`,
+  ),
+  specimen(
+    "java",
+    "src/Fees.java",
+    (name, rate) => `  int ${name}(int days) {\n    int overdue = days - 14;\n    return overdue * ${rate};\n  }\n`,
+    ["class Fees {\n", "}\n", "Fees."],
+  ),
+];
 
 const task = "The fee for overdue days is too high";
 const [NAME, NEW_NAME, RATE] = ["lateFee", "penalty", 25];

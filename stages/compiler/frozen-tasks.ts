@@ -1,8 +1,14 @@
-/** The frozen corpus, compiled from real working trees in which bait for every task has been planted. */
+/**
+ * The frozen corpus, compiled from real working trees in which bait for every task has been planted: secrets, a link
+ * out of the tree, and memories that must stay out.
+ */
+
 import { symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Effect } from "effect";
-import type { Compiler } from "../../api/compiler.js";
+import { Effect, type Scope } from "effect";
+import { workPath } from "../../analysis/layout.js";
+import { openArchive } from "../../api/archive.js";
+import { type Compiler, compilerOver } from "../../api/compiler.js";
 import { COMPILER } from "../../backends/registry.js";
 import { tokenizer } from "../../compiler/packet/page.js";
 import { roleOf } from "../../compiler/repository/file-kinds.js";
@@ -14,10 +20,24 @@ import {
   frozenRepositories,
   makeRepository,
 } from "../../corpus-gen/repositories.js";
-import { onDisk } from "../../text/files.js";
-import type { Check, Checks } from "../check.js";
+import { makeFolder, onDisk, remove } from "../../text/files.js";
+import type { Check, Checks } from "../harness/cases.js";
+import type { StageContext } from "../harness/stage.js";
 import { type Judged, PACKET_RULES, packetFacts } from "./facts.js";
-import { openWorkshop } from "./workshop.js";
+
+export interface Workshop {
+  readonly compiler: Compiler;
+  /** For repositories. */
+  readonly folder: string;
+}
+
+export const openWorkshop = ({ run, key }: StageContext): Effect.Effect<Workshop, Error, Scope.Scope> =>
+  Effect.gen(function* () {
+    const folder = workPath(run, key);
+    yield* Effect.zipRight(remove(folder), makeFolder(folder));
+    const store = join(folder, "store");
+    return { folder, compiler: compilerOver(yield* openArchive(store), { store, cache: join(folder, "cache") }) };
+  });
 
 const SUITE = "compiler-tasks";
 const BAIT = ["env", "key", "link", "expired", "untrusted", "injection"] as const;

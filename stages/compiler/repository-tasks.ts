@@ -18,11 +18,11 @@ import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
 import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
 import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
-import { type Check, recordChecks } from "../check.js";
-import { outsideTasks } from "../outside/compiler.js";
-import { checkWithout } from "../outside/without-fact.js";
-import { defineStage } from "../stage.js";
+import { type Check, recordChecks } from "../harness/cases.js";
+import { checkWithout } from "../harness/outside.js";
+import { defineStage } from "../harness/stage.js";
 import { FILE_RULES, PACKET_RULES, packetFacts, symbolId } from "./facts.js";
+import { outsideTasks } from "./outside.js";
 
 /** The innermost symbol around each gold line. A line outside every symbol gives none. */
 export const goldSymbols = (

@@ -2,11 +2,11 @@
 import { Effect, Schema } from "effect";
 import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import type { ProbedCommand } from "../../schemas/evaluation/protocol.js";
-import { type Checks, checkStage } from "../check.js";
-import { defineStage } from "../stage.js";
-import { commandOf } from "./commands.js";
-import { outsideFrozenTasks } from "./compiler.js";
-import { outsideHints } from "./hints.js";
+import { outsideFrozenTasks } from "../compiler/outside.js";
+import { type Checks, checkStage } from "../harness/cases.js";
+import { commandOf } from "../harness/outside.js";
+import { defineStage } from "../harness/stage.js";
+import { outsideHints } from "../hints/cases.js";
 
 const CheckedOperation = Schema.Literal("hint", "compile");
 

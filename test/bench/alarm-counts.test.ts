@@ -3,11 +3,11 @@ import { expect, it } from "vitest";
 import { countAlarms } from "../../bench/alarm-counts.js";
 import { PROFILES } from "../../pipelines/plan/choices.js";
 import { measure } from "../../scoring/figures.js";
-import { gatesWithIds } from "../../scoring/gates/catalogue.js";
-import { decideGates } from "../../scoring/gates/decide.js";
-import { ARCHIVE, IN_PROCESS, SQLITE, sampleOf } from "../../stages/bench/sampling.js";
-import { WRITE_FIGURES } from "../../stages/bench/writes.js";
-import { readThresholds } from "../../stages/thresholds.js";
+import { decideGates } from "../../scoring/gates.js";
+import { gatesWithIds } from "../../stages/evaluations.js";
+import { readThresholds } from "../../stages/harness/thresholds.js";
+import { ARCHIVE, IN_PROCESS, SQLITE, sampleOf } from "../../stages/perf/sampling.js";
+import { WRITE_FIGURES } from "../../stages/perf/writes.js";
 
 const policy = { ...PROFILES.bench, thresholds: await Effect.runPromise(readThresholds()), subjects: [ARCHIVE] };
 

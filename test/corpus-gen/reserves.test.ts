@@ -4,7 +4,7 @@ import { FROZEN_HINTS, hintSuite } from "../../corpus-gen/hints/suite.js";
 import { RESERVE_GENERATORS, RESERVES, readReserve } from "../../corpus-gen/reserves.js";
 import { TURN_WORDINGS } from "../../corpus-gen/suites/structural-history.js";
 import { GoldCheck } from "../../datasets/suite.js";
-import { messagesOf } from "../../stages/held-out/supplied.js";
+import { messagesOf } from "../../stages/harness/new-set.js";
 
 const reserves = RESERVES.map(({ name }) => readReserve(name));
 const repeated = (texts: string[]) => texts.filter((text, at) => texts.indexOf(text) !== at);

@@ -1,9 +1,9 @@
 import { Effect } from "effect";
-import { GATES } from "../../scoring/gates/catalogue.js";
-import { decideGates } from "../../scoring/gates/decide.js";
-import { confirm } from "../../stages/aggregate.js";
-import { checkStage } from "../../stages/check.js";
-import { readThresholds } from "../../stages/thresholds.js";
+import { decideGates } from "../../scoring/gates.js";
+import { GATES } from "../../stages/evaluations.js";
+import { checkStage } from "../../stages/harness/cases.js";
+import { confirm } from "../../stages/harness/report.js";
+import { readThresholds } from "../../stages/harness/thresholds.js";
 import { tempFolder } from "./files.js";
 
 /** Runs the suites of a stage that these gates read, and gives the evaluations and each gate's row. */

@@ -3,7 +3,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
 import { LISTED_WORDS } from "../../../archive/hints/everyday-words.js";
 import { tokenBound } from "../../../archive/hints/render.js";
-import { foreignParts, readHint } from "../../../scoring/hint-facts.js";
+import { foreignParts, readHint } from "../../../stages/hints/facts.js";
 import { doc, localArchive } from "../../support/archive.js";
 
 const real = (text) => countTokens(text, { disallowedSpecial: new Set() });

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { reportPath, runPath } from "../../../analysis/layout.js";
 import { Plan } from "../../../schemas/evaluation/plan.js";
 import { Report } from "../../../schemas/evaluation/report.js";
-import { report } from "../../../stages/report.js";
+import { report } from "../../../stages/harness/report.js";
 import { readJson } from "../../../text/files.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";

@@ -5,8 +5,8 @@ import { expect, it } from "vitest";
 import { CHECKS } from "../../../pipelines/checks.js";
 import { wantedSuites } from "../../../pipelines/plan/needs.js";
 import { draftPlan } from "../../../pipelines/plan/plan.js";
-import { GATES } from "../../../scoring/gates/catalogue.js";
-import { decideGates } from "../../../scoring/gates/decide.js";
+import { decideGates } from "../../../scoring/gates.js";
+import { GATES } from "../../../stages/evaluations.js";
 import { tempFile, tempFolder } from "../../support/files.js";
 import { suiteFile } from "../../support/suites.js";
 

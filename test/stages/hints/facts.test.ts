@@ -1,9 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { DAY, NOW } from "../../../corpus-gen/hints/script.js";
-import { readHint } from "../../../scoring/hint-facts.js";
 import { checkMetrics } from "../../../scoring/rules.js";
-import { expectedOf, observedOf } from "../../../stages/hints/facts.js";
-import { HINT_RULES } from "../../../stages/hints/rules.js";
+import { expectedOf, observedOf, readHint } from "../../../stages/hints/facts.js";
+import { HINT_RULES } from "../../../stages/hints/gates.js";
 
 const SOURCE = { id: "d", role: "assistant", createdAt: NOW - 8 * DAY };
 const block = (body, attributes = ' recall="rg1"') => `<archived-data${attributes}>\n${body}\n</archived-data>`;

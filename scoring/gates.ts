@@ -1,0 +1,176 @@
+/**
+ * A gate is a row of data that names a metric of a suite; its threshold lives in fixtures/thresholds.json. This holds
+ * measurements to the thresholds, for built-in gates and for those of a user's configuration. What is missing or
+ * doubtful is `not-measured`, never a pass.
+ */
+
+import { Either } from "effect";
+import type { Measurement, Scale } from "../schemas/evaluation/artifact.js";
+import type { ConfiguredGate } from "../schemas/evaluation/config.js";
+import { type Comparison, type GateResult, OwnGate, type RunStatus } from "../schemas/evaluation/gate.js";
+import type { GatePolicy } from "../schemas/evaluation/plan.js";
+
+export interface Conditions {
+  /** The one built-in backend that it applies to. Absent: each backend under test. */
+  readonly backend?: string;
+  /** The one scale that it applies to. Absent: each scale that was measured. */
+  readonly scale?: Scale;
+  /** The threshold is added to the baseline's value in the same run, at the same scale. */
+  readonly overBaseline?: boolean;
+  /** With fewer cases it is not measured. */
+  readonly minCases?: number;
+  /** A ratio from fewer interleaved rounds is not measured. */
+  readonly minRounds?: number;
+  /** One wrong answer fails it, since a figure of work that was not done means nothing. */
+  readonly flawless?: boolean;
+  /** An absolute time, which is required only on the benchmark host and for a release. */
+  readonly hostBound?: boolean;
+}
+
+export interface Gate extends Conditions {
+  /** Stable, since the history of runs is joined on it. */
+  readonly id: string;
+  readonly holds: string;
+  readonly suite: string;
+  readonly metric: string;
+  readonly comparison: Comparison;
+}
+
+type Row = (
+  id: string,
+  holds: string,
+  reads: readonly [suite: string, metric: string],
+  conditions?: Conditions,
+) => Gate;
+
+const row =
+  (comparison: Comparison): Row =>
+  (id, holds, [suite, metric], conditions) => ({ id, holds, suite, metric, comparison, ...conditions });
+
+export const atLeast: Row = row(">=");
+export const atMost: Row = row("<=");
+
+/** The part of an id before its first dot. */
+export const familyOf = (id: string): string => id.replace(/\..*/s, "");
+
+export const ROUNDING = 1e-9;
+
+/** How far the value is on the good side of the threshold. */
+const marginOf = ({ value, threshold, comparison }: GateResult): number =>
+  value === null || threshold === null ? 0 : (value - threshold) * (comparison === ">=" ? 1 : -1);
+
+const SEVERITY = { fail: 0, "not-measured": 1, pass: 2 };
+
+const worstFirst = (a: GateResult, b: GateResult): number =>
+  SEVERITY[a.status] - SEVERITY[b.status] || marginOf(a) - marginOf(b);
+
+const unmeasured = (gate: Gate, policy: GatePolicy, backend: string): GateResult => ({
+  id: gate.id,
+  status: "not-measured",
+  required: !policy.optionalFamilies.includes(familyOf(gate.id)) && (!gate.hostBound || policy.requireHostBound),
+  scale: gate.scale ?? null,
+  backend,
+  value: null,
+  comparison: gate.comparison,
+  threshold: gate.overBaseline ? null : (policy.thresholds.gates[gate.id] ?? null),
+  cases: 0,
+  reason: "no stage of this run measures it on this backend",
+});
+
+/** A baseline that broke scores zero, which anything would beat. */
+const doubtAbout = (measured: Measurement, baseline: Measurement | undefined): string | undefined => {
+  if (baseline === undefined || baseline.cases === 0) return "the baseline was not measured";
+  if (baseline.backend === measured.backend) return "the baseline cannot be compared with itself";
+  return baseline.errors > 0 ? `the baseline failed on ${baseline.errors} cases` : undefined;
+};
+
+const judge = (
+  gate: Gate,
+  policy: GatePolicy,
+  measured: Measurement,
+  baseline: Measurement | undefined,
+): GateResult => {
+  const { backend, scale, cases, value } = measured;
+  const row = { ...unmeasured(gate, policy, backend), scale, cases };
+  const { minCases = 1, minRounds = 0 } = gate;
+  const { errors, rounds = 0 } = measured;
+  if (gate.flawless && errors > 0)
+    return { ...row, value, status: "fail", reason: `the check of ${errors} of its samples failed` };
+  if (cases < minCases) return { ...row, reason: `it has ${cases} cases and needs ${minCases}` };
+  if (rounds < minRounds) return { ...row, reason: `it has ${rounds} rounds and needs ${minRounds}` };
+  const limit = policy.thresholds.gates[gate.id];
+  if (limit === undefined) return { ...row, value, reason: "it has no threshold" };
+  const doubt = gate.overBaseline ? doubtAbout(measured, baseline) : undefined;
+  if (doubt !== undefined) return { ...row, value, reason: doubt };
+  const threshold = gate.overBaseline && baseline ? baseline.value + limit : limit;
+  const decided = { ...row, value, threshold, reason: null };
+  return { ...decided, status: marginOf(decided) >= -ROUNDING ? "pass" : "fail" };
+};
+
+/** A gate of one built-in system is asked of each outside backend too, which stands in for that system. */
+export const backendsOf = ({ backend }: Gate, { subjects, outside }: GatePolicy): ReadonlyArray<string> =>
+  backend === undefined ? subjects : [...(outside?.alone ? [] : [backend]), ...(outside?.names ?? [])];
+
+/** One row per gate, backend under test and scale. A gate's worst row comes first. */
+export const decideGates = (
+  gates: ReadonlyArray<Gate>,
+  measurements: ReadonlyArray<Measurement>,
+  policy: GatePolicy,
+): ReadonlyArray<GateResult> =>
+  gates.flatMap((gate) => {
+    const named = measurements.filter(
+      ({ suite, metric, scale }) => suite === gate.suite && metric === gate.metric && (gate.scale ?? scale) === scale,
+    );
+    const baselineAt = ({ scale }: Measurement): Measurement | undefined =>
+      named.find((other) => other.backend === policy.baseline && other.scale === scale);
+    const rowsOf = (backend: string): ReadonlyArray<GateResult> => {
+      const own = named.filter((measured) => measured.backend === backend);
+      if (own.length === 0) return [unmeasured(gate, policy, backend)];
+      return own.map((measured) => judge(gate, policy, measured, baselineAt(measured)));
+    };
+    return backendsOf(gate, policy).flatMap(rowsOf).sort(worstFirst);
+  });
+
+/** A run that required nothing has proved nothing, so it is partial. */
+export const runStatus = (results: ReadonlyArray<GateResult>): RunStatus => {
+  const statuses = results.filter(({ required }) => required).map(({ status }) => status);
+  if (statuses.includes("fail")) return "fail";
+  return statuses.length === 0 || statuses.includes("not-measured") ? "partial" : "pass";
+};
+
+export const OWN_FAMILY = "own.";
+
+/** A gate for each bound that the entry sets. */
+export const ownGatesOf = (entry: ConfiguredGate): ReadonlyArray<OwnGate> =>
+  OwnGate.fields.kind.literals.flatMap((kind) => {
+    const { dataset, backend, metric, required = true, [kind]: bound } = entry;
+    const id = `${OWN_FAMILY}${dataset}.${backend}.${metric}.${kind}`;
+    return bound === undefined ? [] : [{ id, dataset, backend, metric, kind, bound, required }];
+  });
+
+/** The value of an earlier run, or why there is none. */
+export type Reference = Either.Either<{ readonly runId: string; readonly value: number }, string>;
+
+export const decideOwnGate = (
+  { id, dataset: suite, backend, metric, kind, bound, required }: OwnGate,
+  measurements: ReadonlyArray<Measurement>,
+  policy: GatePolicy,
+  reference: Reference,
+): ReadonlyArray<GateResult> => {
+  // A case that failed costs nothing, which must not help to stay under a maximum.
+  const sense = kind === "max" ? ({ comparison: "<=", flawless: true } as const) : ({ comparison: ">=" } as const);
+  const gate: Gate = { id, holds: "", suite, metric, ...sense };
+  const before = Either.getOrUndefined(reference)?.value ?? Number.NEGATIVE_INFINITY;
+  const limit = kind === "maxDrop" ? before - bound : bound;
+  const own = { ...policy, subjects: [backend], thresholds: { ...policy.thresholds, gates: { [id]: limit } } };
+  const note = Either.match(reference, {
+    onLeft: (why) => `there is nothing to compare with: ${why}`,
+    onRight: ({ runId, value }) => `it was ${value.toFixed(4)} in run ${runId}`,
+  });
+  return decideGates([gate], measurements, own).map((row) => ({
+    ...row,
+    required,
+    threshold: Number.isFinite(limit) ? limit : null,
+    reason: row.reason ?? (kind === "maxDrop" ? note : null),
+  }));
+};

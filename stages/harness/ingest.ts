@@ -1,0 +1,149 @@
+/**
+ * Fills a new store of one backend with a corpus and the documents of suites, in batches of bounded size. The corpus
+ * and suite files are the run's own, and are checked against their fingerprints as they are read back.
+ */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Chunk, Effect, Either, Schema, Stream } from "effect";
+import { workPath } from "../../analysis/layout.js";
+import { type Backend, BackendError } from "../../backends/backend.js";
+import { isBuiltIn } from "../../backends/registry.js";
+import { Document } from "../../schemas/document.js";
+import { CorpusFile, LoadedStore, SuiteFile } from "../../schemas/evaluation/artifact.js";
+import { type SuiteCase, SuiteLine } from "../../schemas/evaluation/suite.js";
+import { InputError, inputDecoder } from "../../schemas/input-error.js";
+import { hashFile, readJson, remove, writeJson } from "../../text/files.js";
+import { parseJsonLine, readLines } from "../../text/lines.js";
+import { windowsOf } from "../../text/windows.js";
+import { openBackendOf } from "./outside.js";
+import { defineStage } from "./stage.js";
+
+const valuesOf = <A, I>(
+  { path, fingerprint }: CorpusFile | SuiteFile,
+  schema: Schema.Schema<A, I>,
+): Stream.Stream<A, InputError> => {
+  const decode = inputDecoder(schema);
+  const values = Stream.mapChunksEffect(readLines(path), (lines) =>
+    Either.all(
+      [...lines].map((line) =>
+        Either.flatMap(parseJsonLine(path, line), (value) => decode(value, { path, line: line.number })),
+      ),
+    ).pipe(Either.map(Chunk.unsafeFromArray)),
+  );
+  const changed = new InputError({ path, reason: "has changed since this run wrote it; start a run with a new id" });
+  return Stream.unwrap(Effect.map(hashFile(path), (found) => (found === fingerprint ? values : Stream.fail(changed))));
+};
+
+export const corpusDocuments = (corpus: CorpusFile): Stream.Stream<Document, InputError> => valuesOf(corpus, Document);
+
+export const suiteDocuments = (suite: SuiteFile): Stream.Stream<Document, InputError> =>
+  valuesOf(suite, SuiteLine).pipe(
+    Stream.filter((line) => line.type === "document"),
+    Stream.map(({ type: _, ...document }) => document),
+  );
+
+export const suiteCases = (suite: SuiteFile): Stream.Stream<SuiteCase, InputError> =>
+  Stream.filter(valuesOf(suite, SuiteLine), (line) => line.type === "case");
+
+const notePath = (store: string): string => join(store, "failed-load.json");
+
+export const noteFailedLoad = (store: string, { backend, reason, kind }: BackendError): Effect.Effect<void, Error> =>
+  writeJson(notePath(store), BackendError, new BackendError({ backend, reason: `while loading, ${reason}`, kind }));
+
+/** Answers from a part of the documents would pass for a measurement. */
+export const unlessLoadFailed = (store: string, backend: Backend): Effect.Effect<Backend, Error> =>
+  existsSync(notePath(store))
+    ? Effect.map(readJson(notePath(store), BackendError), (error) => {
+        const fail = (): Effect.Effect<never, BackendError> => Effect.fail(error);
+        const optional = { ...(backend.latest && { latest: fail }), ...(backend.recallFirst && { recallFirst: fail }) };
+        return { ...backend, ...optional, search: fail, ready: Effect.void };
+      })
+    : Effect.succeed(backend);
+
+const BATCH_DOCUMENTS = 1000;
+const BATCH_CHARACTERS = 2 * 1024 * 1024;
+
+/** Returns how many documents were stored. */
+export const putInBatches = <E>(
+  backend: Backend,
+  documents: Stream.Stream<Document, E>,
+  onStored: (count: number) => void,
+): Effect.Effect<number, E | BackendError> =>
+  Effect.gen(function* () {
+    const batch: Array<Document> = [];
+    let characters = 0;
+    let stored = 0;
+    const flush = Effect.gen(function* () {
+      stored += batch.length;
+      characters = 0;
+      yield* backend.put(batch.splice(0));
+      onStored(stored);
+    });
+    yield* Stream.runForEach(documents, (document) => {
+      batch.push(document);
+      characters += document.text.length;
+      return batch.length < BATCH_DOCUMENTS && characters < BATCH_CHARACTERS ? Effect.void : flush;
+    });
+    if (batch.length > 0) yield* flush;
+    return stored;
+  });
+
+const SLICES = 20;
+
+/** Times a load by the wall clock, from its first document on. Reading the next ones counts, as indexing goes on then. */
+class LoadClock {
+  readonly sliceMs: Array<number> = new Array<number>(SLICES).fill(0);
+  textBytes = 0;
+  private last: number | undefined;
+
+  read({ text }: Document): void {
+    this.last ??= performance.now();
+    this.textBytes += Buffer.byteLength(text);
+  }
+
+  /** `share` of the documents is done. */
+  mark(share: number): void {
+    const now = performance.now();
+    const slice = Math.min(Math.floor(share * SLICES), SLICES - 1);
+    this.sliceMs[slice] = (this.sliceMs[slice] ?? 0) + now - (this.last ?? now);
+    this.last = now;
+  }
+}
+
+export const ingest = defineStage({
+  name: "ingest",
+  input: Schema.Struct({ backend: Schema.String, corpus: Schema.NullOr(CorpusFile), suites: Schema.Array(SuiteFile) }),
+  result: LoadedStore,
+  subject: ({ backend, corpus, suites }) =>
+    corpus ? { backend, scale: corpus.scale } : { backend, suite: suites[0]?.name },
+  run: ({ backend: name, corpus, suites }, { run, key, progress }) =>
+    Effect.gen(function* () {
+      const folder = workPath(run, "stores", key);
+      yield* remove(folder);
+      const backend = yield* openBackendOf(run, name, folder);
+      const total = suites.reduce((sum, suite) => sum + suite.documents, corpus?.documents ?? 0);
+      const planted = Stream.flatMap(Stream.fromIterable(suites), suiteDocuments);
+      const all = corpus ? Stream.concat(corpusDocuments(corpus), planted) : planted;
+      const clock = new LoadClock();
+      const watched = Stream.map(all, (document) => {
+        clock.read(document);
+        return document;
+      });
+      const documents = yield* putInBatches(backend, watched, (stored) => {
+        clock.mark(stored / total);
+        progress(stored, total);
+      }).pipe(
+        Effect.zipLeft(backend.settle),
+        Effect.catchTag("BackendError", (error) =>
+          isBuiltIn(name) ? error : Effect.as(noteFailedLoad(folder, error), 0),
+        ),
+      );
+      clock.mark(1);
+      const windows = corpus
+        ? yield* Stream.runFold(planted, corpus.windows, (sum, { text }) => sum + windowsOf(Buffer.from(text)).length)
+        : 0;
+      const { textBytes, sliceMs } = clock;
+      return { folder, backend: name, scale: corpus?.scale ?? null, documents, windows, textBytes, sliceMs };
+    }),
+});

@@ -1,0 +1,111 @@
+/**
+ * Evaluates a run of consecutive cases of a data set, and joins such shards. The joined records are scored again in
+ * their order, so the metrics equal those of one pass to the last bit.
+ */
+import { rename } from "node:fs/promises";
+import { dirname } from "node:path";
+import { Effect, Schema, Stream } from "effect";
+import { runPath, tablePath, workPath } from "../../analysis/layout.js";
+import { storedCases, writeTable } from "../../analysis/tables.js";
+import { repositoryTasks } from "../../datasets/repository-tasks.js";
+import { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js";
+import { RepositorySuite } from "../../schemas/evaluation/plan.js";
+import type { Rule } from "../../schemas/evaluation/records.js";
+import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
+import { checkMetrics } from "../../scoring/rules.js";
+import { sum } from "../../scoring/statistics.js";
+import { makeFolder, onDisk, writeJsonLines } from "../../text/files.js";
+import { evaluateRepositories } from "../compiler/repository-tasks.js";
+import { evaluate } from "../retrieval/cases.js";
+import { ingest, suiteCases } from "./ingest.js";
+import { defineStage, type StageContext, type Subject } from "./stage.js";
+
+const Shard = Schema.Struct({ index: Schema.NonNegativeInt, count: Schema.NonNegativeInt });
+export type Shard = typeof Shard.Type;
+
+const Evaluations = Schema.Array(RecordedResult);
+
+const subject = ({ suite, backend, shard }: { suite: SuiteFile; backend: string; shard: Shard }): Subject => ({
+  suite: suite.name,
+  backend,
+  part: `${shard.index + 1}-of-${shard.count}`,
+});
+
+/** A copy of the suite that holds only the shard's share of `cases`. */
+const cut = <Suite extends SuiteFile>(
+  suite: Suite,
+  cases: Stream.Stream<unknown, Error>,
+  { index, count }: Shard,
+  { run, key }: StageContext,
+): Effect.Effect<Suite, Error> =>
+  Effect.gen(function* () {
+    const bound = (at: number): number => Math.floor((suite.cases * at) / count);
+    const size = bound(index + 1) - bound(index);
+    const path = workPath(run, `${key}.jsonl`);
+    const { fingerprint } = yield* writeJsonLines(path, Stream.take(Stream.drop(cases, bound(index)), size));
+    return { ...suite, path, fingerprint, cases: size };
+  });
+
+/** A shard's records wait outside the tables, which must hold each case once. */
+const setAside = (evaluation: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, Error> =>
+  Effect.gen(function* () {
+    const records = runPath(run, "work", "shards", `${key}.parquet`);
+    yield* makeFolder(dirname(records));
+    yield* onDisk(() => rename(evaluation.records, records));
+    return { ...evaluation, records };
+  });
+
+export const evaluateShard = defineStage({
+  name: "evaluate-shard",
+  input: Schema.Struct({ suite: SuiteFile, backend: Schema.String, shard: Shard }),
+  result: Evaluations,
+  subject,
+  run: ({ suite, backend, shard }, context) =>
+    Effect.gen(function* () {
+      const store = yield* Effect.scoped(ingest.run({ backend, corpus: null, suites: [suite] }, context));
+      const share = yield* cut(suite, suiteCases(suite), shard, context);
+      return [yield* setAside(yield* evaluate.run({ store, suite: share }, context), context)];
+    }),
+});
+
+export const evaluateTaskShard = defineStage({
+  name: "evaluate-task-shard",
+  input: Schema.Struct({ suite: RepositorySuite, backend: Schema.String, shard: Shard }),
+  result: Evaluations,
+  subject,
+  run: ({ suite, backend, shard }, context) =>
+    Effect.gen(function* () {
+      // The order of one pass, which also keeps a repository's tasks together.
+      const tasks = [...(yield* Stream.runCollect(repositoryTasks(suite.path)))];
+      tasks.sort((a, b) => a.repo.localeCompare(b.repo));
+      const share = yield* cut(suite, Stream.fromIterable(tasks), shard, context);
+      const evaluations = yield* evaluateRepositories.run({ suite: share, backend }, context);
+      return yield* Effect.forEach(evaluations, (evaluation) => setAside(evaluation, context));
+    }),
+});
+
+export const joinShards = defineStage({
+  name: "join-shards",
+  input: Evaluations,
+  result: Evaluations,
+  subject: ([first]) => ({ suite: first?.suite, backend: first?.backend }),
+  run: (shards, { run, key }) =>
+    Effect.gen(function* () {
+      const [first] = shards;
+      if (first === undefined) return [];
+      const stored = Stream.flatMap(Stream.fromIterable(shards), ({ records }) => storedCases(records));
+      const rules = yield* Stream.runFold(stored, new Map<string, Rule>(), (found, record) => {
+        for (const rule of "rules" in record ? record.rules : []) found.set(rule.metric, rule);
+        return found;
+      });
+      const totals = new MetricTotals([...rules.values()]);
+      const scored = Stream.map(stored, (record) => {
+        totals.add("rules" in record ? checkMetrics(record) : caseMetrics(record));
+        return record;
+      });
+      const records = tablePath(run, "cases", key);
+      yield* writeTable("cases", scored, records);
+      const total = (count: "cases" | "errors"): number => sum(shards.map((shard) => shard[count]));
+      return [{ ...first, records, cases: total("cases"), errors: total("errors"), metrics: totals.values() }];
+    }),
+});

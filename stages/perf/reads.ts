@@ -1,0 +1,276 @@
+/**
+ * Warm searches and recalls, the same BM25 queries on FTS5, and the daemon's memory in ordinary use. Queries are taken
+ * from the corpus, so each is known to have an answer, and every other one is kept to its project. An answer is
+ * checked after the clock has stopped.
+ */
+import { Array as Arrays, Chunk, Effect, Stream } from "effect";
+import type { Archive } from "../../api/archive.js";
+import type { Backend } from "../../backends/backend.js";
+import { openBackend } from "../../backends/registry.js";
+import { Random, times } from "../../corpus-gen/random.js";
+import type { Hit } from "../../schemas/archive/results.js";
+import { Document, type ProjectId } from "../../schemas/document.js";
+import type { CorpusFile } from "../../schemas/evaluation/artifact.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
+import { inputDecoder } from "../../schemas/input-error.js";
+import type { Figure } from "../../scoring/figures.js";
+import { parseJsonLine, readLines } from "../../text/lines.js";
+import { isStopWord } from "../../text/stop-words.js";
+import type { Benchmark } from "../harness/benchmark.js";
+import {
+  ARCHIVE,
+  DIRECT,
+  figureOf,
+  IN_PROCESS,
+  MIB,
+  type Reach,
+  residentBytes,
+  SQLITE,
+  sampleOf,
+  timed,
+} from "./sampling.js";
+import { findsById, payloadsFor } from "./writes.js";
+
+export interface Probe {
+  readonly query: string;
+  readonly project: ProjectId | undefined;
+  /** The best hit must hold one of these, in any case. */
+  readonly holds: ReadonlyArray<string>;
+}
+
+const SAMPLED_DOCUMENTS = 4000;
+
+/** Documents at even steps through the file. Only those are parsed. */
+export const sampleCorpus = ({ path, documents }: CorpusFile): Effect.Effect<ReadonlyArray<Document>, Error> => {
+  const step = Math.max(1, Math.floor(documents / SAMPLED_DOCUMENTS));
+  const decode = inputDecoder(Document);
+  return readLines(path).pipe(
+    Stream.filter(({ number }) => number % step === 0),
+    Stream.mapEffect((line) => Effect.flatMap(parseJsonLine(path, line), (value) => decode(value, { path }))),
+    Stream.runCollect,
+    Effect.map(Chunk.toReadonlyArray),
+  );
+};
+
+/** Only the start of a long text is read for queries. */
+const opening = ({ text }: Document): string => text.slice(0, 8192);
+
+/** A path, a symbol, an error message and a hash. */
+const ANCHORS = [
+  /\b(?:[a-z_-]+\/)+[a-z_-]+\.(?:ts|py|go)\b/g,
+  /\b[a-z]+(?:[A-Z][a-z]+|_[a-z]+){2,}\b/g,
+  /\b(?:failed to [a-z]+ [a-z]+|cannot [a-z]+ [a-z]+ [a-z]+|timed out waiting for [a-z]+)(?=["'`\n])/g,
+  /\b[0-9a-f]{40}\b/g,
+];
+
+/** Each kind of anchor in turn, twice: within its project, and across all. */
+export const exactProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<Probe> => {
+  const random = new Random(1, "exact-probes");
+  const byKind = ANCHORS.map((anchor) =>
+    documents.flatMap((document) => {
+      const found = opening(document).match(anchor);
+      return found ? [{ query: random.pick(found), project: document.project }] : [];
+    }),
+  );
+  return times(count, (at) => {
+    const { query, project } = random.pick(byKind[Math.floor(at / 2) % byKind.length] ?? []);
+    return { query, project: at % 2 === 0 ? project : undefined, holds: [query] };
+  });
+};
+
+/** How many of a document's rarest, middling and commonest words a query takes. */
+const MIXES = [
+  { rare: 1, middling: 1, common: 2 },
+  { rare: 2, middling: 2, common: 3 },
+  { rare: 1, middling: 0, common: 2 },
+  { rare: 0, middling: 1, common: 3 },
+] as const;
+
+const LEAST_WORDS = 12;
+
+/** The start of a word, which its other forms share. */
+const rootOf = (word: string): string => word.slice(0, Math.max(4, word.length - 3));
+
+/** No query has a function word: the archive would skip it, and FTS5 would read its postings. */
+export const wordProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<Probe> => {
+  const random = new Random(1, "word-probes");
+  const worded = documents.map((document) => ({
+    project: document.project,
+    words: [...new Set(opening(document).match(/\b[a-z]{4,}\b/g))].filter((word) => !isStopWord(word)),
+  }));
+  const frequency = new Map<string, number>();
+  for (const { words } of worded) for (const word of words) frequency.set(word, 1 + (frequency.get(word) ?? 0));
+  const sources = worded.filter(({ words }) => words.length >= LEAST_WORDS);
+  return times(count, (at) => {
+    const { project, words } = random.pick(sources);
+    const { rare, middling, common } = MIXES[Math.floor(at / 2) % MIXES.length] ?? MIXES[0];
+    const rising = words.toSorted((a, b) => (frequency.get(a) ?? 0) - (frequency.get(b) ?? 0));
+    const chosen = random.shuffled([
+      ...Arrays.take(rising, rare),
+      ...Arrays.take(rising.slice(Math.floor(rising.length / 2)), middling),
+      ...Arrays.takeRight(rising, common),
+    ]);
+    return { query: chosen.join(" "), project: at % 2 === 0 ? project : undefined, holds: chosen.map(rootOf) };
+  });
+};
+
+export type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, Error>;
+
+const HITS = 10;
+
+export const timeSearch = (archive: Archive, { query, project, holds }: Probe): Timing =>
+  Effect.gen(function* () {
+    const [milliseconds, { hits }] = yield* timed(archive.search({ query, project: project ?? null, limit: HITS }));
+    const best = hits[0] && (yield* archive.recall({ locator: hits[0].locator })).text?.toLowerCase();
+    const inScope = project === undefined || hits.every((hit) => hit.project === project);
+    return { milliseconds, correct: inScope && holds.some((text) => best?.includes(text.toLowerCase())) };
+  });
+
+/** The baseline gives no text, so it need only find something. */
+export const timeBaseline = (baseline: Backend, { query, project }: Probe): Timing =>
+  Effect.map(timed(baseline.search({ query, project, limit: HITS })), ([milliseconds, hits]) => ({
+    milliseconds,
+    correct: hits.length > 0,
+  }));
+
+/** A window with another on either side, and the bytes of its document. */
+export interface InnerWindow {
+  readonly hit: Hit;
+  readonly source: Buffer;
+}
+
+const LONG_CHARACTERS = 10_000;
+
+/** Found by searching long documents for a passage from their middle. */
+export const innerWindows = (
+  archive: Archive,
+  documents: ReadonlyArray<Document>,
+): Effect.Effect<ReadonlyArray<InnerWindow>, Error> =>
+  Effect.forEach(
+    documents.filter(({ text }) => text.length > LONG_CHARACTERS),
+    ({ id, project, createdAt, text }) => {
+      const source = Buffer.from(text);
+      const query = text.slice(text.length / 2, text.length / 2 + 200).toWellFormed();
+      return Effect.map(archive.search({ query, project, before: createdAt + 1 }), ({ hits }) =>
+        hits
+          .filter(({ documentId, start, end }) => documentId === id && start > 0 && end < source.length)
+          .map((hit) => ({ hit, source })),
+      );
+    },
+  ).pipe(Effect.map((all) => all.flat()));
+
+export const timeRecall = (archive: Archive, { hit, source }: InnerWindow): Timing =>
+  Effect.map(timed(archive.recall({ locator: hit.locator })), ([milliseconds, { text, provenance }]) => ({
+    milliseconds,
+    correct:
+      provenance !== null &&
+      provenance.start < hit.start &&
+      provenance.end > hit.end &&
+      text === source.toString("utf8", provenance.start, provenance.end),
+  }));
+
+type Samples = Effect.Effect<ReadonlyArray<Sample>, Error>;
+
+const LATENCIES = ["exact-search", "bm25-search", "recall"];
+
+export const READ_SUITES: ReadonlyArray<string> = [...LATENCIES, "steady-state"];
+
+/** Without `comparedRounds` it takes only the samples that the gates read, which are the daemon's. */
+const FULL = { suites: READ_SUITES, warmUp: 104, queries: 400, comparedRounds: 7 };
+
+const TINY = { suites: READ_SUITES, warmUp: 4, queries: 16, comparedRounds: 2 };
+
+/** FTS5 takes most of a second for one of these at a million windows. A round has every mix, scoped and unscoped. */
+const COMPARED = { operation: "bm25-compared", queries: 8 };
+
+const STEADY = { rounds: 10, turns: 20 };
+
+const series = (operation: string, backend: string, timings: ReadonlyArray<Timing>, round = 0): Samples =>
+  Effect.forEach(
+    timings,
+    Effect.map((seen) => sampleOf(operation, backend, { ...seen, round })),
+  );
+
+/** Turns of an agent at work: it writes a message and a result, and searches twice. */
+const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [Probe, Probe]>): Samples =>
+  Effect.gen(function* () {
+    const payloads = yield* payloadsFor(daemon);
+    const work = (pair: readonly [Probe, Probe]): Effect.Effect<unknown, Error> =>
+      Effect.zipRight(
+        daemon.put([payloads.message(), payloads.result(10 * 1024)]),
+        Effect.forEach(pair, (probe) => timeSearch(daemon, probe)),
+      );
+    return yield* Effect.forEach(Arrays.chunksOf(probes, STEADY.turns).slice(0, STEADY.rounds), (turns, round) =>
+      Effect.gen(function* () {
+        const last = payloads.message();
+        const [milliseconds] = yield* timed(Effect.all([Effect.forEach(turns, work), daemon.put([last])]));
+        const bytes = yield* residentBytes(daemon);
+        const correct = yield* Effect.zipRight(daemon.settle(), findsById(daemon, last));
+        return sampleOf("steady-state", ARCHIVE, { round, milliseconds, bytes, correct });
+      }),
+    );
+  });
+
+const speedUp = (metric: string, arm: string): Figure => ({
+  ...{ suite: "bm25-search", backend: ARCHIVE, metric, statistic: "p95-ms" },
+  of: [COMPARED.operation, SQLITE],
+  over: [COMPARED.operation, arm],
+});
+
+const FIGURES: ReadonlyArray<Figure> = [
+  ...LATENCIES.flatMap((suite) => [ARCHIVE, IN_PROCESS].map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms"))),
+  { ...figureOf("bm25-search", SQLITE, "p95-ms", "p95-ms"), of: [COMPARED.operation, SQLITE] },
+  speedUp("speed-up", IN_PROCESS),
+  speedUp("socket-speed-up", ARCHIVE),
+  figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
+];
+
+export const reads = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => ({
+  name: "bench-reads",
+  suites: size?.suites ?? READ_SUITES,
+  figures: () => FIGURES,
+  sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
+    Effect.gen(function* () {
+      const { suites, warmUp, queries, comparedRounds } = size ?? (corpus.scale === "tiny" ? TINY : FULL);
+      const documents = yield* sampleCorpus(corpus);
+      const exact = exactProbes(documents, warmUp + queries);
+      const words = wordProbes(documents, warmUp + queries + comparedRounds * COMPARED.queries);
+      const compared = Arrays.chunksOf(words.slice(warmUp + queries), COMPARED.queries);
+      const baseline = yield* openBackend(SQLITE, sqlite.folder);
+      const samples: Array<Sample> = [];
+      const keep = Effect.map((taken: ReadonlyArray<Sample>) => samples.push(...taken));
+      const take = (suite: string, taking: Samples): Effect.Effect<unknown, Error> =>
+        suites.includes(suite) ? keep(taking) : Effect.void;
+
+      /** Other queries than the timed ones warm it up. */
+      const timeAll = (arm: string, archive: Archive): Effect.Effect<void, Error> =>
+        Effect.gen(function* () {
+          const searches = (probes: ReadonlyArray<Probe>): ReadonlyArray<Timing> =>
+            probes.map((probe) => timeSearch(archive, probe));
+          yield* Effect.all(searches([...exact.slice(0, warmUp), ...words.slice(0, warmUp)]));
+          yield* take("exact-search", series("exact-search", arm, searches(exact.slice(warmUp))));
+          yield* take("bm25-search", series("bm25-search", arm, searches(words.slice(warmUp, warmUp + queries))));
+          const recalling = Effect.flatMap(innerWindows(archive, documents), (windows) => {
+            const recalls = windows.map((window) => timeRecall(archive, window));
+            return series("recall", arm, times(Math.ceil(queries / (recalls.length || 1)), () => recalls).flat());
+          });
+          yield* take("recall", recalling);
+          for (const [round, probes] of compared.entries()) {
+            const asked = probes.map((probe) => timeBaseline(baseline, probe));
+            const turns = [series(COMPARED.operation, arm, searches(probes), round)];
+            if (arm === IN_PROCESS) turns.push(series(COMPARED.operation, SQLITE, asked, round));
+            yield* Effect.forEach(round % 2 === 0 ? turns : turns.toReversed(), (turn) => keep(turn));
+          }
+        });
+
+      yield* Effect.forEach(words.slice(0, 4), (probe) => timeBaseline(baseline, probe));
+      if (comparedRounds > 0)
+        yield* Effect.scoped(Effect.flatMap(reach.inProcess(folder), (archive) => timeAll(IN_PROCESS, archive)));
+      progress(1, 3);
+      const daemon = yield* reach.daemon(folder);
+      yield* timeAll(ARCHIVE, daemon);
+      progress(2, 3);
+      yield* take("steady-state", steadyState(daemon, Arrays.zip(exact, words)));
+      return samples;
+    }),
+});

@@ -1,0 +1,138 @@
+/**
+ * What all benchmarks take their samples with: the clock, the two ways to reach a store, new documents to write, and
+ * readings of memory and disk that come from the system rather than from the store.
+ */
+
+import { statSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Effect, type Scope } from "effect";
+import { type Archive, openArchive } from "../../api/archive.js";
+import { ownDaemon } from "../../backends/archive.js";
+import { BASELINE } from "../../backends/registry.js";
+import { CORPUS_END } from "../../corpus-gen/corpus.js";
+import { assistantMessage, userMessage } from "../../corpus-gen/prose.js";
+import { Random } from "../../corpus-gen/random.js";
+import { toolResult } from "../../corpus-gen/tools.js";
+import { narrowed, projectTopic, type Topic } from "../../corpus-gen/topic.js";
+import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
+import type { Sample } from "../../schemas/evaluation/records.js";
+import type { Figure } from "../../scoring/figures.js";
+import { sum } from "../../scoring/statistics.js";
+import { onDisk } from "../../text/files.js";
+
+/** The daemon, through its socket. */
+export const ARCHIVE = "archive";
+export const IN_PROCESS = "archive-in-process";
+export const SQLITE: string = BASELINE;
+
+export const MIB = 1024 * 1024;
+
+export const timed = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<readonly [number, A], E, R> =>
+  Effect.suspend(() => {
+    const start = performance.now();
+    return Effect.map(work, (result) => [performance.now() - start, result]);
+  });
+
+export const sampleOf = (operation: string, backend: string, seen: Partial<Sample>): Sample => ({
+  ...{ operation, backend, round: 0, milliseconds: 0, bytes: 0, correct: true },
+  ...seen,
+});
+
+/** A statistic of the operation that has the suite's name. */
+export const figureOf = (
+  suite: string,
+  backend: string,
+  metric: string,
+  statistic: Figure["statistic"],
+  factor = 1,
+): Figure => ({ suite, backend, metric, statistic, of: [suite, backend], factor });
+
+/** The archive's figure divided by SQLite's: in process, which is what a gate reads, and through the socket. */
+export const ratiosOf = (
+  suite: string,
+  metric: string,
+  statistic: Figure["statistic"],
+  operation: string = suite,
+): ReadonlyArray<Figure> => {
+  const shared = { suite, backend: ARCHIVE, statistic, over: [operation, SQLITE] } as const;
+  return [
+    { ...shared, metric, of: [operation, IN_PROCESS] },
+    { ...shared, metric: `socket-${metric}`, of: [operation, ARCHIVE] },
+  ];
+};
+
+export type Open = (store: string) => Effect.Effect<Archive, Error, Scope.Scope>;
+
+export interface Reach {
+  readonly daemon: Open;
+  readonly inProcess: Open;
+}
+
+export const DIRECT: Reach = { daemon: ownDaemon, inProcess: openArchive };
+
+const BENCH_PROJECT: ProjectId = ProjectId.make("benchmark");
+
+const ID_DIGITS = 24;
+const SESSION_DOCUMENTS = 100;
+
+export class Payloads {
+  readonly topic: Topic;
+  private count = 0;
+  private session = "";
+
+  /** With the count of the store's versions as the seed, a stage that is run again writes other documents. */
+  constructor(seed: number) {
+    this.topic = projectTopic(new Random(seed, "payloads"), BENCH_PROJECT);
+  }
+
+  /** The text starts with the id, which is how a search finds this document alone. */
+  document(kind: string, role: string, body: string): Document {
+    const id = DocumentId.make(this.topic.random.hex(ID_DIGITS));
+    if (this.count++ % SESSION_DOCUMENTS === 0) this.session = id;
+    const [session, createdAt] = [SessionId.make(this.session), CORPUS_END + 1000 * this.count];
+    // A flat string, so that neither arm pays for joining its pieces.
+    const text = Buffer.from(`${id}\n${body}`).toString();
+    return { id, project: BENCH_PROJECT, session, kind, role, createdAt, text };
+  }
+
+  message(): Document {
+    const passage = narrowed(this.topic, 16);
+    return this.topic.random.chance(0.3)
+      ? this.document("message", "user", userMessage(passage))
+      : this.document("message", "assistant", assistantMessage(passage));
+  }
+
+  /** A text of exactly `bytes` bytes, from what `write` gives for the room that the id leaves. */
+  sized(kind: string, role: string, bytes: number, write: (room: number) => string): Document {
+    const body = Buffer.alloc(bytes - ID_DIGITS - 1, "\n");
+    body.write(write(body.length));
+    return this.document(kind, role, body.toString());
+  }
+
+  result(bytes: number): Document {
+    return this.sized("tool-result", "tool", bytes, (room) => toolResult(narrowed(this.topic, 150), room));
+  }
+}
+
+/** An open store may delete a file between the listing and the look at it. */
+export const folderBytes = (folder: string): Effect.Effect<number, Error> =>
+  onDisk(async () => {
+    const names = await readdir(folder, { recursive: true });
+    const entries = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false }));
+    return sum(entries.map((entry) => (entry?.isFile() ? entry.size : 0)));
+  });
+
+export const KERNEL_TELLS: boolean = process.platform === "linux";
+
+/** A process's resident set, now or at its peak. Only where `KERNEL_TELLS`. */
+export const kernelBytes = (pid: number, field: "VmRSS" | "VmHWM"): Effect.Effect<number, Error> =>
+  onDisk(() => readFile(`/proc/${pid}/status`, "utf8")).pipe(
+    Effect.flatMap((status) => Effect.fromNullable(new RegExp(`^${field}:\\s*(\\d+) kB`, "m").exec(status))),
+    Effect.map(([, kib]) => 1024 * Number(kib)),
+  );
+
+export const residentBytes = (daemon: Archive): Effect.Effect<number, Error> =>
+  Effect.flatMap(daemon.status(), ({ pid, rssBytes }) =>
+    KERNEL_TELLS ? kernelBytes(pid, "VmRSS") : Effect.succeed(rssBytes),
+  );

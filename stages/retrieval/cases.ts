@@ -1,0 +1,139 @@
+/**
+ * Asks a store every case of a suite that it is able to answer. Most cases are rankings. A case with `recall` is a
+ * check: the first hit must be one window that holds the gold, and recalling it must give the passage.
+ */
+
+import { access } from "node:fs/promises";
+import { Effect, Schema, Stream } from "effect";
+import { tablePath } from "../../analysis/layout.js";
+import { writeTable } from "../../analysis/tables.js";
+import type { Backend } from "../../backends/backend.js";
+import { RecordedResult, Store, SuiteFile } from "../../schemas/evaluation/artifact.js";
+import type { CaseRecord, Rule, TableRow } from "../../schemas/evaluation/records.js";
+import type { SuiteCase } from "../../schemas/evaluation/suite.js";
+import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
+import { checkMetrics, maxOf, meanOf } from "../../scoring/rules.js";
+import { onDisk } from "../../text/files.js";
+import { countTokens } from "../../text/tokens.js";
+import { attemptCase, betweenCases, type Check, runCheck } from "../harness/cases.js";
+import { suiteCases, unlessLoadFailed } from "../harness/ingest.js";
+import { openBackendOf } from "../harness/outside.js";
+import { defineStage, type StageContext } from "../harness/stage.js";
+
+/** A fixed size, so that no backend can be right by calling a whole output its window. */
+const LARGEST_WINDOW = 8192;
+
+export const RECALL_RULES: ReadonlyArray<Rule> = [
+  meanOf("correct-window", { measure: "equal" }),
+  // A recall that failed returned nothing. It counts against `correct-window`.
+  meanOf("returned-tokens", { measure: "value", fact: "tokens", ifFailed: 0 }),
+  maxOf("max-returned-tokens", { measure: "value", fact: "tokens", ifFailed: 0 }),
+];
+
+export const recallCheck = (
+  recallFirst: NonNullable<Backend["recallFirst"]>,
+  { id, query, project, before, gold: [gold], recall = "", tags = [] }: SuiteCase,
+): Omit<Check, "suite"> => {
+  const { documentId, start: from = 0, end: to = from } = gold;
+  return {
+    id,
+    tags,
+    text: query,
+    expected: { documentId, goldHeld: [from, to], oneWindow: true, passageRecalled: true },
+    observe: Effect.map(
+      Effect.suspend(() => recallFirst({ query, project, before })),
+      (found) => {
+        if (found === undefined) return { documentId: null, tokens: 0 };
+        const { start = 0, end = Buffer.byteLength(found.text) } = found.hit;
+        const held = [Math.max(start, from), Math.min(end, to)] as const;
+        return {
+          documentId: found.hit.documentId,
+          window: [start, end],
+          goldHeld: gold.start === undefined ? [from, to] : held[0] < held[1] ? held : null,
+          oneWindow: end - start <= LARGEST_WINDOW,
+          passageRecalled: found.text.includes(recall),
+          tokens: countTokens(found.text),
+        };
+      },
+    ),
+  };
+};
+
+const SEARCH_LIMIT = 100;
+
+/** Whatever the backend does, the case gets a record. */
+export const observe = (
+  backend: Backend,
+  { id, query, project, before, latest, gold, goldSessions = [], tags = [] }: SuiteCase,
+  keepText: boolean,
+): Effect.Effect<Omit<CaseRecord, "suite" | "backend">> =>
+  Effect.map(
+    attemptCase(
+      Effect.suspend(() => {
+        const scope = { project, before, limit: SEARCH_LIMIT };
+        return latest && backend.latest ? backend.latest({ ...latest, ...scope }) : backend.search({ query, ...scope });
+      }),
+      keepText,
+    ),
+    ({ answer = [], ...outcome }) => ({
+      caseId: id,
+      tags,
+      expected: gold,
+      expectedSessions: goldSessions,
+      observed: answer.slice(0, SEARCH_LIMIT),
+      ...outcome,
+      query: keepText ? query : null,
+    }),
+  );
+
+const canAnswer = (backend: Backend, { latest, recall }: SuiteCase): boolean =>
+  (latest === undefined || backend.latest !== undefined) && (recall === undefined || backend.recallFirst !== undefined);
+
+/** Asks an open backend, and streams its answers to the stage's table. */
+export const askSuite = (
+  backend: Backend,
+  { store, suite }: { readonly store: Pick<Store, "backend" | "scale">; readonly suite: SuiteFile },
+  { run, key, progress }: StageContext,
+): Effect.Effect<RecordedResult, Error> =>
+  Effect.gen(function* () {
+    const subject = { suite: suite.name, backend: store.backend, scale: store.scale };
+    const totals = new MetricTotals(RECALL_RULES);
+    const counts = { cases: 0, errors: 0 };
+    const rank = (question: SuiteCase): Effect.Effect<Omit<CaseRecord, "suite" | "backend">, Error> =>
+      Effect.flatMap(observe(backend, question, run.keepText), (seen) =>
+        backend.withSessions && seen.expectedSessions.length > 0
+          ? Effect.map(backend.withSessions(question.project, seen.observed), (observed) => ({ ...seen, observed }))
+          : Effect.succeed(seen),
+      );
+    const ask = (question: SuiteCase): Effect.Effect<TableRow<"cases">, Error> =>
+      Effect.gen(function* () {
+        yield* betweenCases;
+        if (backend.ready) yield* backend.ready;
+        const seen = yield* question.recall !== undefined && backend.recallFirst
+          ? runCheck({ ...recallCheck(backend.recallFirst, question), suite: suite.name }, RECALL_RULES, run.keepText)
+          : rank(question);
+        const record = { ...seen, ...subject };
+        totals.add("rules" in record ? checkMetrics(record) : caseMetrics(record));
+        counts.errors += record.error === null ? 0 : 1;
+        progress(++counts.cases, suite.cases);
+        return record;
+      });
+    const records = tablePath(run, "cases", key);
+    const answerable = Stream.filter(suiteCases(suite), (question) => canAnswer(backend, question));
+    yield* writeTable("cases", Stream.mapEffect(answerable, ask), records);
+    return { ...subject, ...counts, metrics: totals.values(), records };
+  });
+
+export const evaluate = defineStage({
+  name: "evaluate",
+  input: Schema.Struct({ store: Store, suite: SuiteFile }),
+  result: RecordedResult,
+  subject: ({ store, suite }) => ({ suite: suite.name, backend: store.backend, scale: store.scale }),
+  run: ({ store, suite }, context) =>
+    Effect.gen(function* () {
+      // Opening a folder that has gone would make an empty store, and every case would miss.
+      yield* onDisk(() => access(store.folder));
+      const backend = yield* openBackendOf(context.run, store.backend, store.folder);
+      return yield* askSuite(yield* unlessLoadFailed(store.folder, backend), { store, suite }, context);
+    }),
+});

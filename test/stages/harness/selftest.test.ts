@@ -1,0 +1,95 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { Effect } from "effect";
+import { describe, expect, it } from "vitest";
+import { workPath } from "../../../analysis/layout.js";
+import { PASS_RATE } from "../../../scoring/rules.js";
+import { GATES, gatesWithIds } from "../../../stages/evaluations.js";
+import { checkTrial, defineRig } from "../../../stages/harness/faults.js";
+import { runSelftest } from "../../../stages/harness/selftest.js";
+import { RIGS } from "../../../stages/selftest/rigs.js";
+import { tempFolder } from "../../support/files.js";
+import { markdownTable } from "../../support/markdown.js";
+
+const faultsOf = (id: string) => RIGS.flatMap(({ faults }) => faults).filter(({ gate }) => gate === id);
+
+it("has a fault for every gate, and for nothing else", () => {
+  expect(new Set(RIGS.flatMap(({ faults }) => faults.map(({ gate }) => gate)))).toEqual(
+    new Set(GATES.map(({ id }) => id)),
+  );
+});
+
+it("keeps docs/selftest.md in step with the faults", async () => {
+  const marker = "<!-- The rest is generated from the faults: npx vitest run test/stages/selftest --update -->";
+  const rows = GATES.flatMap(({ id }) =>
+    faultsOf(id).map(({ does, fact, spoilsAnswers }) => {
+      const shown = spoilsAnswers ? "a failed check" : fact ? `\`${fact}\`` : "the metric";
+      return [`\`${id}\``, does, shown];
+    }),
+  );
+  const [text] = readFileSync("docs/selftest.md", "utf8").split(marker);
+  const page = [`${text}${marker}\n`, ...markdownTable(["Gate", "The backend", "Must show in"], rows)];
+  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../../../docs/selftest.md");
+});
+
+describe("the selftest", () => {
+  const gate = "archive.idempotent-retry";
+  const suite = "archive-idempotent-retry";
+  const SOUND = { records: () => 1, hits: () => 1 };
+  const rigOf = (plant, { real = SOUND, ...rest } = {}) =>
+    defineRig({
+      name: "counting",
+      faults: [{ gate, does: "miscounts", fact: "records", plant: () => plant }],
+      open: () =>
+        Effect.succeed(
+          checkTrial((wrap) => {
+            const { records, hits, ids = ["only"] } = wrap(real);
+            const observe = Effect.sync(() => ({ records: records(), hits: hits() }));
+            const cases = () =>
+              Effect.succeed(ids.map((id) => ({ suite, id, expected: { records: 1, hits: 1 }, observe })));
+            return { name: "counting", backend: "archive", suites: { [suite]: [PASS_RATE] }, cases };
+          }),
+        ),
+      ...rest,
+    });
+  const selftest = (rigs, ids = [gate], run = { id: "r", out: tempFolder() }) =>
+    Effect.runPromise(runSelftest(gatesWithIds(ids), rigs, { run, key: "selftest", progress: () => {} }));
+  const doubling = { records: () => 2 };
+  const crash = () => {
+    throw new Error("down");
+  };
+
+  it("passes when the fault turns the gate red, and leaves no record in the run", async () => {
+    const run = { id: "r", out: tempFolder() };
+    expect(await selftest([rigOf(doubling)], [gate], run)).toMatchObject({
+      status: "pass",
+      faults: [
+        { gate, outcome: "caught", control: { status: "pass", value: 1 }, planted: { status: "fail", value: 0 } },
+      ],
+    });
+    expect([readdirSync(run.out), readdirSync(workPath(run))]).toEqual([["runs"], []]);
+  });
+
+  it("fails for a gate that has no fault", async () => {
+    const { status, faults } = await selftest([rigOf(doubling)], [gate, "hints.max-one"]);
+    expect([status, ...faults.map(({ outcome }) => outcome)]).toEqual(["fail", "caught", "no-fault"]);
+  });
+
+  it.each([
+    ["the gate still passes", rigOf({}), "missed", "pass"],
+    ["the gate is only not measured", rigOf({ ids: [] }), "missed", "not-measured"],
+    ["the cases merely crash", rigOf({ records: crash }), "wrong-reason", "failed outright"],
+    ["another fact turns the gate red", rigOf({ hits: () => 0 }), "wrong-reason", '"records"'],
+    [
+      "the gate is red without the fault",
+      rigOf(doubling, { real: { ...SOUND, hits: () => 0 } }),
+      "bad-control",
+      "fail",
+    ],
+    ["the rig cannot be set up", rigOf(doubling, { open: () => Effect.sync(crash) }), "broken", "down"],
+  ])("fails when %s", async (_, rig, outcome, reason) => {
+    expect(await selftest([rig])).toMatchObject({
+      status: "fail",
+      faults: [{ outcome, reason: expect.stringContaining(reason) }],
+    });
+  });
+});
