@@ -2,12 +2,13 @@
  * Aggregates a year of nightly case records, and a tenth of that, through the views and the saved query `audit`, which
  * scores every case again. Usage: npm run bench:aggregate -- [RUNS]
  */
+
 import { execFileSync } from "node:child_process";
 import { cp } from "node:fs/promises";
 import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
-import { Effect, Schema, Stream } from "effect";
-import { packagedSql, scratchFolder } from "../analysis/duckdb.js";
+import { Data, Effect, Schema, Stream } from "effect";
+import { type AnalysisError, packagedSql, scratchFolder } from "../analysis/duckdb.js";
 import { tableFolder } from "../analysis/layout.js";
 import { runQuery } from "../analysis/query.js";
 import { writeTable } from "../analysis/tables.js";
@@ -15,8 +16,9 @@ import { table } from "../cli/table.js";
 import { Random, times } from "../corpus-gen/random.js";
 import { DocumentId } from "../schemas/document.js";
 import type { CaseRecord, MetricRow } from "../schemas/evaluation/records.js";
+import type { InputError } from "../schemas/input-error.js";
 import { caseMetrics, MetricTotals } from "../scoring/metrics.js";
-import { onDisk } from "../text/files.js";
+import { type FileError, onDisk } from "../text/files.js";
 
 const SUITES = 10;
 const BACKENDS = ["archive", "sqlite"];
@@ -27,6 +29,9 @@ const LIMITS = { rssMib: 1024, ratio: 1.3 };
 
 const Cost = Schema.Struct({ runs: Schema.Int, cpuMs: Schema.Number, wallMs: Schema.Number, rssMib: Schema.Number });
 type Cost = typeof Cost.Type;
+
+class WrongAggregate extends Data.TaggedError("WrongAggregate")<{ readonly message: string }> {}
+class AggregateTooCostly extends Data.TaggedError("AggregateTooCostly")<{ readonly message: string }> {}
 
 const recordOf = (random: Random, suite: string, backend: string, at: number): CaseRecord => {
   const passage = (): { documentId: DocumentId; start: number; end: number } => {
@@ -43,7 +48,7 @@ const recordOf = (random: Random, suite: string, backend: string, at: number): C
 };
 
 /** One night as the pipeline stores it: a file for each suite and backend, and the metrics that scoring/ gives. */
-const writeNight = (out: string): Effect.Effect<void, Error> =>
+const writeNight = (out: string): Effect.Effect<void, AnalysisError> =>
   Effect.gen(function* () {
     const random = new Random(1, "aggregate");
     const metrics: Array<MetricRow> = [];
@@ -64,28 +69,32 @@ const writeNight = (out: string): Effect.Effect<void, Error> =>
   });
 
 /** Runs in a process of its own, so that the peak memory is that of the query. */
-const measure = (out: string): Effect.Effect<Cost, Error> =>
+const measure = (out: string): Effect.Effect<Cost, InputError | AnalysisError | WrongAggregate> =>
   Effect.gen(function* () {
     const [started, before] = [performance.now(), process.cpuUsage()];
     const rows = [...(yield* Stream.runCollect((yield* runQuery(out, packagedSql("saved/audit"))).rows))];
     if (rows.some(([, , disagreeing]) => disagreeing?.text !== "0"))
-      return yield* Effect.fail(new Error("the metrics that SQL gives differ from the stored ones"));
+      return yield* new WrongAggregate({ message: "the metrics that SQL gives differ from the stored ones" });
     const { user, system } = process.cpuUsage(before);
     const spent = { cpuMs: (user + system) / 1000, wallMs: performance.now() - started };
     return { runs: rows.length, ...spent, rssMib: process.resourceUsage().maxRSS / 1024 };
   }).pipe(Effect.scoped);
 
-const compareSizes = (most: number): Effect.Effect<void, Error> =>
+const compareSizes = (
+  most: number,
+): Effect.Effect<void, AnalysisError | FileError | WrongAggregate | AggregateTooCostly> =>
   Effect.gen(function* () {
     const out = yield* scratchFolder(join(tmpdir(), "recallgate-aggregate-"));
     const night = (at: number): string => join(out, "runs", `night-${at}`);
-    const costAt = (runs: number): Effect.Effect<Cost, Error> =>
+    const costAt = (runs: number): Effect.Effect<Cost, FileError | WrongAggregate> =>
       Effect.gen(function* () {
         for (let at = 1; at < runs; at++)
           yield* onDisk(() => cp(night(0), night(at), { recursive: true, force: false }));
         const printed = execFileSync(process.execPath, [process.argv[1] ?? "", "--measure", out], { encoding: "utf8" });
-        const cost = yield* Schema.decode(Schema.parseJson(Cost))(printed);
-        return cost.runs === runs ? cost : yield* Effect.fail(new Error(`${cost.runs} of ${runs} runs were read`));
+        const cost = Schema.decodeSync(Schema.parseJson(Cost))(printed);
+        return cost.runs === runs
+          ? cost
+          : yield* new WrongAggregate({ message: `${cost.runs} of ${runs} runs were read` });
       });
     yield* writeNight(out);
     const [small, large] = [yield* costAt(Math.ceil(most / 10)), yield* costAt(most)];
@@ -102,12 +111,9 @@ const compareSizes = (most: number): Effect.Effect<void, Error> =>
     console.log(`cost per record, large ÷ small: ${cpu.toFixed(2)} by CPU time, ${wall.toFixed(2)} by wall clock`);
     console.log(`load average: ${loadavg()[0]?.toFixed(1)}`);
     if (large.rssMib > LIMITS.rssMib || cpu > LIMITS.ratio)
-      yield* Effect.fail(new Error(`the limits are ${LIMITS.rssMib} MiB and ${LIMITS.ratio} by CPU time`));
+      yield* new AggregateTooCostly({ message: `the limits are ${LIMITS.rssMib} MiB and ${LIMITS.ratio} by CPU time` });
   }).pipe(Effect.scoped);
 
 const [first = "365", folder = ""] = process.argv.slice(2);
-await Effect.runPromise(
-  first === "--measure"
-    ? Effect.map(measure(folder), (cost) => console.log(JSON.stringify(cost)))
-    : compareSizes(Number(first)),
-);
+if (first === "--measure") console.log(JSON.stringify(await Effect.runPromise(measure(folder))));
+else await Effect.runPromise(compareSizes(Number(first)));

@@ -3,10 +3,12 @@
  * with a wrapper that holds each write back until it takes half as long again as its threshold allows.
  * Usage: npm run bench:false-alarms -- [REPEATS] [SLOWED_REPEATS]
  */
+
 import { cp } from "node:fs/promises";
 import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { Effect, Schema, Stream } from "effect";
 import { scratchFolder } from "../analysis/duckdb.js";
 import { type Archive, openArchive } from "../api/archive.js";
@@ -20,7 +22,7 @@ import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../schemas/evaluation/plan.js";
 import { measure } from "../scoring/figures.js";
 import { decideGates } from "../scoring/gates.js";
-import { median } from "../scoring/statistics.js";
+import { median, percentile } from "../scoring/statistics.js";
 import { GATES } from "../stages/evaluations.js";
 import { putInBatches } from "../stages/harness/ingest.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
@@ -34,7 +36,55 @@ import {
   WRITE_FIGURES,
 } from "../stages/perf/writes.js";
 import { onDisk } from "../text/files.js";
-import { ALARM_HEADER, countAlarms } from "./alarm-counts.js";
+
+/** The gates' rows of each repeat. */
+type Repeats = ReadonlyArray<ReadonlyArray<GateResult>>;
+
+interface AlarmCounts {
+  readonly rows: ReadonlyArray<ReadonlyArray<string>>;
+  /** Plain repeats in which any gate did not pass. */
+  readonly alarms: number;
+  /** Slowed gates that did not fail. */
+  readonly misses: number;
+  readonly isTrusted: boolean;
+}
+
+const REPEATS_PER_ALARM = 20;
+
+const ALARM_HEADER: ReadonlyArray<string> = [
+  "gate",
+  "threshold",
+  "plain: median (range)",
+  "alarms",
+  "slowed: median (range)",
+  "misses",
+];
+
+const isAlarm = ({ status }: GateResult): boolean => status !== "pass";
+const isMiss = ({ status }: GateResult): boolean => status !== "fail";
+
+const spread = (rows: ReadonlyArray<GateResult>): string => {
+  const values = rows.flatMap(({ value }) => value ?? []);
+  const [least, typical, most] = [percentile(values, 0), median(values), percentile(values, 100)];
+  return typical === undefined ? "-" : `${typical.toFixed(2)} (${least?.toFixed(2)} to ${most?.toFixed(2)})`;
+};
+
+/** Counts both ways in which a gate can mislead: red on unchanged code, and not red on slowed code. */
+export const countAlarms = (plain: Repeats, slowed: Repeats): AlarmCounts => {
+  const rows = (plain[0] ?? []).map(({ id, comparison, threshold }) => {
+    const of = (repeats: Repeats): ReadonlyArray<GateResult> => repeats.flat().filter((row) => row.id === id);
+    return [
+      id,
+      `${comparison} ${threshold}`,
+      spread(of(plain)),
+      String(of(plain).filter(isAlarm).length),
+      spread(of(slowed)),
+      String(of(slowed).filter(isMiss).length),
+    ];
+  });
+  const [alarms, misses] = [plain.filter((repeat) => repeat.some(isAlarm)).length, slowed.flat().filter(isMiss).length];
+  return { rows, alarms, misses, isTrusted: alarms * REPEATS_PER_ALARM <= plain.length && misses === 0 };
+};
 
 const CROSSING = 1.5;
 const RELATIVE = GATES.filter((gate) => WORKLOADS.some(({ suite }) => suite === gate.suite));
@@ -95,9 +145,9 @@ const allowedMs = (
 };
 
 const decodeCount = Schema.decodeUnknownSync(Schema.NumberFromString.pipe(Schema.int(), Schema.positive()));
-const [repeats = 20, slowedRepeats = 3] = process.argv.slice(2).map((word) => decodeCount(word));
 
 const main = Effect.gen(function* () {
+  const [repeats = 20, slowedRepeats = 3] = process.argv.slice(2).map((word) => decodeCount(word));
   const policy = { ...PROFILES.bench, thresholds: yield* readThresholds(), subjects: [ARCHIVE], baseline: SQLITE };
   const loaded = yield* scratchFolder(join(tmpdir(), "recallgate-false-alarms-"));
   for (const name of [ARCHIVE, SQLITE]) {
@@ -132,4 +182,5 @@ const main = Effect.gen(function* () {
   process.exitCode = isTrusted ? 0 : 1;
 });
 
-await Effect.runPromise(Effect.scoped(main));
+// A test imports the counting.
+if (process.argv[1] === fileURLToPath(import.meta.url)) await Effect.runPromise(Effect.scoped(main));

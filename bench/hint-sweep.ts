@@ -6,8 +6,9 @@
 import { writeFileSync } from "node:fs";
 import { Effect, Stream } from "effect";
 import { openDataset } from "../datasets/dataset.js";
+import { CURVE_HEIGHT, curveDrawing, picture } from "../report/charts.js";
 import { HINT_DEFAULTS } from "../schemas/archive/hint-settings.js";
-import { type Point, plotOf } from "./hint-plot.js";
+import { InputError } from "../schemas/input-error.js";
 import { scratchArchive } from "./scratch-archive.js";
 
 const [path, plotPath] = process.argv.slice(2);
@@ -17,6 +18,33 @@ const THRESHOLDS = [
   ...new Set([...Array.from({ length: 15 }, (_, step) => (step + 2) / 20), HINT_DEFAULTS.threshold]),
 ].sort();
 
+interface Point {
+  readonly threshold: number;
+  /** The share of questions that got a disclosure from a gold document of their own project. */
+  readonly gold: number;
+  /** The share that got any hint from another project. */
+  readonly stray: number;
+  readonly precision: number;
+}
+
+/** Thresholds that give more false hints are of no use, and would squeeze the others into a corner of the plot. */
+const MOST_STRAY = 0.3;
+
+const plotOf = (points: ReadonlyArray<Point>): string => {
+  const curve = points
+    .filter(({ stray }) => stray <= MOST_STRAY)
+    .map(({ threshold, stray, gold }) => {
+      const isChosen = threshold === HINT_DEFAULTS.threshold;
+      return { x: stray, y: gold, label: `${threshold}${isChosen ? " (default)" : ""}`, isChosen };
+    });
+  return picture({
+    title: "Useful hints against false ones, by threshold",
+    panels: [{ title: "Disclosure from a gold turn", drawing: curveDrawing(curve) }],
+    panelHeight: CURVE_HEIGHT,
+    caption: "Any hint from another conversation",
+  });
+};
+
 const sweep = Effect.gen(function* () {
   const { archive } = yield* scratchArchive;
   const lines = [...(yield* Stream.runCollect((yield* openDataset(path)).lines))];
@@ -24,7 +52,7 @@ const sweep = Effect.gen(function* () {
   yield* archive.put(documents.map(({ type: _, ...document }) => document));
   yield* archive.settle();
   const projects = [...new Set(documents.map(({ project }) => project))];
-  if (projects.length < 2) return yield* Effect.fail(new Error(`${path} has only one project`));
+  if (projects.length < 2) return yield* new InputError({ path, reason: "has only one project" });
 
   // At threshold 0 the reply is the disclosure that any lower threshold than its confidence gives; at 1, what replaces it.
   const ask = (message: string, session: string, project: string, threshold: number): ReturnType<typeof archive.hint> =>
@@ -53,7 +81,7 @@ const sweep = Effect.gen(function* () {
       `${threshold.toFixed(2)}      ${gold.toFixed(3)}  ${stray.toFixed(3)}          ${precision.toFixed(3)}${chosen}`,
     );
   }
-  if (plotPath !== undefined) writeFileSync(plotPath, plotOf(points, HINT_DEFAULTS.threshold));
+  if (plotPath !== undefined) writeFileSync(plotPath, plotOf(points));
 });
 
 await Effect.runPromise(Effect.scoped(sweep));

@@ -1,5 +1,7 @@
 /** The pieces that the sections of the page are made of, and the style sheet that lays them out. */
+
 import type { GateStatus, RunStatus } from "../../schemas/evaluation/gate.js";
+import { CHART_STYLE, LIGHT_TONES } from "../charts.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import type { TextTable } from "../text.js";
 
@@ -66,7 +68,7 @@ export const STYLE: Markup = markup`
 :root {
   color-scheme: light dark; --page: #f5f6f8; --card: #fff; --sunk: #f8f9fb; --rule: #e3e6eb; --ink: #171b22; --soft: #5c6675;
   --pass: #13804a; --fail: #cc2936; --partial: #9a6200; --none: #8b94a3;
-  --c0: #2563eb; --c1: #dd7a0c; --c2: #8250df; --c3: #0d9488; --c4: #c9388c; --c5: #6b7a16;
+  ${LIGHT_TONES}
 }
 @media (prefers-color-scheme: dark) { :root {
   --page: #0d1015; --card: #161a21; --sunk: #12161c; --rule: #272d38; --ink: #e7eaf0; --soft: #98a2b3;
@@ -75,8 +77,6 @@ export const STYLE: Markup = markup`
 } }
 .pass { --tone: var(--pass); } .fail { --tone: var(--fail); } .partial { --tone: var(--partial); }
 .not-measured, g.limit, .key.limit, .spark { --tone: var(--none); }
-.c0 { --tone: var(--c0); } .c1 { --tone: var(--c1); } .c2 { --tone: var(--c2); }
-.c3 { --tone: var(--c3); } .c4 { --tone: var(--c4); } .c5 { --tone: var(--c5); }
 
 * { box-sizing: border-box; margin: 0; }
 body { max-width: 1160px; margin: 0 auto; padding: 0 24px 64px; background: var(--page); color: var(--ink);
@@ -159,12 +159,7 @@ tr > :first-child { padding-left: 16px; } tr > :last-child { padding-right: 16px
 figure { padding: 14px 16px; }
 figcaption { display: flex; justify-content: space-between; align-items: baseline; gap: 12px; margin-bottom: 6px; }
 figcaption .aside { flex: 0 0 auto; max-width: 55%; }
-.chart { display: block; width: 100%; } .chart text { fill: var(--soft); font-size: 10px; }
-.chart circle { fill: var(--tone); } .grid { stroke: var(--rule); }
-.line { fill: none; stroke: var(--tone); stroke-width: 1.8; stroke-linecap: round; stroke-linejoin: round; }
-.limit .line, .p95 { stroke: var(--tone); stroke-width: 1.1; stroke-dasharray: 3 4; }
-.area { fill: var(--tone); opacity: .8; }
-.p95 { stroke: var(--ink); stroke-dasharray: 2 3; }
+.chart { display: block; width: 100%; }${CHART_STYLE}
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px; margin-top: 6px; padding: 0; list-style: none; color: var(--soft); font-size: 12.5px; }
 .legend b { color: var(--ink); }
 .key { display: inline-block; width: 8px; height: 8px; margin-right: 6px; border-radius: 50%; background: var(--tone); }

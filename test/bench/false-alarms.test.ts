@@ -1,6 +1,6 @@
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { countAlarms } from "../../bench/alarm-counts.js";
+import { countAlarms } from "../../bench/false-alarms.js";
 import { PROFILES } from "../../pipelines/plan/choices.js";
 import { measure } from "../../scoring/figures.js";
 import { decideGates } from "../../scoring/gates.js";
