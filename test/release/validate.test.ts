@@ -16,27 +16,28 @@ import { copyOf } from "./tampering.js";
 
 const RUN = "planted-run-id";
 const LOCK = '{"lockfileVersion":3}\n';
-const EXACT = "evaluate_exact-anchors_archive_10k";
+const EXACT = "evaluate_exact-anchors_archive_tiny";
 const [ARTIFACT, CASES] = [`artifacts/${EXACT}.json`, `cases/${EXACT}.parquet`];
-const RECLAIM = "timings/bench-reclaim_10k.parquet";
+const RECLAIM = "timings/bench-reclaim_tiny.parquet";
 
 const evidence = join(tempFolder(), "planted-evidence");
 let revision: string;
 let printed: { release: unknown };
 
+// The one release run of the suite. Each test below judges its evidence, or a copy that it has altered.
 beforeAll(async () => {
   const cwd = await repository({ "package-lock.json": LOCK });
   revision = gitIn(cwd, "rev-parse", "HEAD");
   const env = { RECALLGATE_LEDGER: tempFolder() };
   await recallgate(["held-out", "new", "--suite", "exact-anchors", "--from", suiteFile({ size: 30 })], { env });
-  const narrowed = ["--scale", "10k", "--only", "retrieval.exact", "--only", "perf.reclaim", "--allow-partial"];
+  const narrowed = ["--scale", "tiny", "--only", "retrieval.exact", "--only", "perf.reclaim", "--allow-partial"];
   const args = ["run", "release", "--evidence-dir", evidence, "--run-id", RUN, "--json", ...narrowed];
   const { code, stderr, json } = await recallgate(args, { cwd, env });
   expect(code, stderr).toBe(0);
   printed = json();
   // The evidence must stand without the checkout, the output folder in it and the ledger.
   for (const folder of [cwd, env.RECALLGATE_LEDGER]) rmSync(folder, { recursive: true });
-}, 600_000);
+});
 
 it("keeps a narrowed run as private, valid and partial evidence of the current repository", () => {
   expect(statSync(evidence).mode & 0o777).toBe(0o700);
@@ -61,7 +62,7 @@ it("keeps a narrowed run as private, valid and partial evidence of the current r
   });
   const measured = report.gates.filter(({ cases }) => cases > 0).map(({ id, status, cases }) => [id, status, cases]);
   expect(measured).toEqual([
-    ["retrieval.exact-recall", "pass", 330],
+    ["retrieval.exact-recall", "pass", 20],
     ["retrieval.exact-recall:held-out", "pass", 30],
     ["perf.reclaim", "pass", 1],
   ]);
@@ -161,7 +162,7 @@ it.each([
       await copy.rewrite(CASES, "FROM stored WHERE n <> 9");
       bothClaims(copy, (claim) => claim.cases--);
     },
-    "329 of the 330",
+    "19 of the 20",
   ],
   [
     "dropped-case",

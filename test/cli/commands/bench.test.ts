@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rowsFrom } from "../../support/stored-runs.js";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
@@ -40,15 +41,16 @@ it("refuses a run that the disk cannot hold", async () => {
 
 it("decides a gate from stored samples, reports the other figures, and leaves no store", async () => {
   const out = tempFolder();
-  const run = await recallgate(["bench", "--only", "perf.reclaim", "--run-id", "r", "--out", out, "--json"]);
+  const flags = ["--scale", "tiny", "--only", "perf.reclaim", "--run-id", "r"];
+  const run = await recallgate(["bench", ...flags, "--out", out, "--json"]);
   const { gates, figures } = run.json();
   const figure = (metric) => figures.find((one) => one.metric === metric);
   expect(gates).toMatchObject([
-    { id: "perf.reclaim", status: "pass", scale: "10k", value: figure("freed-share").value },
+    { id: "perf.reclaim", status: "pass", scale: "tiny", value: figure("freed-share").value },
   ]);
   expect(figure("forgotten-share").value).toBeCloseTo(0.5, 2);
   expect(figure("time-ratio").interval).toHaveLength(2);
   expect(readdirSync(join(out, "runs/r"))).not.toContain("work");
   const query = "SELECT count(*) AS slices FROM timings WHERE operation = 'bulk-load'";
-  expect((await recallgate(["sql", query, "--out", out, "--format", "json"])).json()).toEqual([{ slices: 40 }]);
-}, 300_000);
+  expect(await rowsFrom(out, query)).toEqual([{ slices: 40 }]);
+});

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { rowsFrom } from "../../support/stored-runs.js";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { recallgate } from "../../support/cli.js";
@@ -7,8 +8,6 @@ import { suiteFile, suiteLines } from "../../support/suites.js";
 
 const evaluate = (dataset: string, out: string, ...more: string[]) =>
   recallgate(["eval", "--dataset", dataset, "--out", out, ...more]);
-const query = async (out: string, sql: string) =>
-  (await recallgate(["sql", sql, "--out", out, "--format", "json"])).json();
 
 it("scores both backends and leaves records, but no text, in a private folder", async () => {
   const out = join(tempFolder(), "out");
@@ -17,7 +16,7 @@ it("scores both backends and leaves records, but no text, in a private folder", 
   expect(backends).toMatchObject({ archive: perfect, sqlite: perfect });
   if (process.platform !== "win32") expect(statSync(out).mode & 0o777).toBe(0o700);
 
-  const cases = await query(out, "FROM cases");
+  const cases = await rowsFrom(out, "FROM cases");
   expect(cases).toHaveLength(6);
   const files = readdirSync(out, { recursive: true })
     .map((name) => join(out, name))
@@ -56,7 +55,7 @@ it("keeps queries when asked, and a suite's name as text in paths, the page and 
   expect(stdout + stderr).not.toContain("\u001b");
   expect(readFileSync(join(out, "runs/r/report.html"), "utf8")).toContain("&#60;script&#62;");
   expect(readFileSync(join(out, "runs/r/report.html"), "utf8")).not.toContain("<script");
-  expect(await query(out, "SELECT suite, query FROM cases WHERE case_id = 'c0'")).toEqual([
+  expect(await rowsFrom(out, "SELECT suite, query FROM cases WHERE case_id = 'c0'")).toEqual([
     { suite: name, query: "zebra0x" },
   ]);
 });

@@ -11,7 +11,7 @@ import { run } from "../../support/repositories.js";
 
 it("leaves nothing but the aggregates", async () => {
   const [cwd, TMPDIR] = [tempFolder(), tempFolder()];
-  const { code, stderr } = await recallgate(["local-evidence", "quick", "--only", "archive.idempotent"], {
+  const { code, stderr } = await recallgate(["local-evidence", "quick", "--scale", "tiny", "--only", "archive.idempotent"], {
     cwd,
     env: { TMPDIR },
   });
@@ -34,7 +34,7 @@ it("works in a private folder, which goes when the run fails", async () => {
 
 it.each(["SIGTERM", "SIGHUP"])("deletes the folder on %s", async (signal) => {
   const [cwd, TMPDIR] = [tempFolder(), tempFolder()];
-  const child = spawn(process.execPath, [cliPath, "local-evidence", "quick"], {
+  const child = spawn(process.execPath, [cliPath, "local-evidence", "quick", "--scale", "tiny"], {
     cwd,
     env: { ...process.env, TMPDIR },
     stdio: "ignore",

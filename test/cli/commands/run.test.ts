@@ -12,13 +12,16 @@ import { suiteFile } from "../../support/suites.js";
 
 const out = tempFolder();
 const quick = (...args: string[]) => recallgate(["run", "quick", "--out", out, ...args]);
+const tiny = (...args: string[]) => quick("--scale", "tiny", ...args);
 
+// This is `npm start` at its real size. Every other run in the tests is narrowed or tiny.
 it("takes the frozen suites and a data set to a report of every gate", { timeout: 600_000 }, async () => {
   const args = ["--run-id", "whole", "--dataset", suiteFile({ name: "exact-anchors" })];
   const { code, stderr, json } = await quick(...args, "--allow-partial", "--json");
   expect(code, stderr).toBe(0);
   const report = json();
   expect(report).toEqual(JSON.parse(readFileSync(join(out, "runs/whole/report.json"), "utf8")));
+  expect(report.corpora).toMatchObject([{ scale: "10k", windows: 10_000 }]);
   expect(report.gates.map(({ id }) => id)).toEqual(GATES.map(({ id }) => id));
   const ownStores = report.results.filter(({ scale, suite }) => scale === null && suite.startsWith("exact-anchors"));
   expect(ownStores.map(({ suite }) => suite)).toEqual(["exact-anchors-2", "exact-anchors-2"]);
@@ -65,7 +68,7 @@ it("exits 1 for a failed gate even with --allow-partial, having run only what th
     "limits.json",
     JSON.stringify({ version: "lax", gates: { "retrieval.exact-recall": 0.95 } }),
   );
-  const { code, stderr, json } = await quick(
+  const { code, stderr, json } = await tiny(
     "--backend",
     "sqlite",
     "--only",
@@ -86,28 +89,28 @@ it("exits 1 for a failed gate even with --allow-partial, having run only what th
 
 it("exits 1 for a partial run unless that is allowed", async () => {
   const args = ["--only", "perf", "--run-id", "partial", "--json"];
-  const strict = await quick(...args);
+  const strict = await tiny(...args);
   expect([strict.code, strict.json().status, strict.json().stages.map(({ stage }) => stage)]).toEqual([
     1,
     "partial",
     ["aggregate"],
   ]);
-  expect((await quick(...args, "--allow-partial")).code).toBe(0);
+  expect((await tiny(...args, "--allow-partial")).code).toBe(0);
 });
 
 it("caches the bytes that `corpus` writes, and replaces a damaged copy", async () => {
   const output = join(tempFolder(), "new/corpus.jsonl");
-  const summary = (await recallgate(["corpus", "--scale=10k", "--output", output, "--json"])).json();
+  const summary = (await recallgate(["corpus", "--scale=tiny", "--output", output, "--json"])).json();
   expect(summary).toMatchObject({
-    windows: 10_000,
+    windows: 2000,
     bytes: statSync(output).size,
     documents: readFileSync(output, "utf8").split("\n").length - 1,
   });
 
-  const run = { out, id: "cache" };
+  const run = { out: tempFolder(), id: "cache" };
   const cached = () =>
     makeFolder(workPath(run)).pipe(
-      Effect.zipRight(generate.run({ scale: "10k", seed: summary.seed }, { run, key: "generate", progress: () => {} })),
+      Effect.zipRight(generate.run({ scale: "tiny", seed: summary.seed }, { run, key: "generate", progress: () => {} })),
       Effect.runPromise,
     );
   const { path, ...first } = await cached();
@@ -118,5 +121,5 @@ it("caches the bytes that `corpus` writes, and replaces a damaged copy", async (
   appendFileSync(path, "{}\n");
   await cached();
   expect(readFileSync(path).equals(readFileSync(output))).toBe(true);
-  expect(readdirSync(join(out, "corpora"))).toHaveLength(2);
+  expect(readdirSync(join(run.out, "corpora"))).toHaveLength(2);
 });
