@@ -7,9 +7,10 @@
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { attempt, connect, exactGlob } from "../analysis/duckdb.js";
-import { frozenDataset } from "../datasets/dataset.js";
+import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
 import { BENCHMARKS } from "../pipelines/benchmarks.js";
 import { CorpusFile, LoadedStore, type Measurement, Measurements, type Scale } from "../schemas/evaluation/artifact.js";
+import type { Plan } from "../schemas/evaluation/plan.js";
 import type { Sample } from "../schemas/evaluation/records.js";
 import { measure } from "../scoring/figures.js";
 import { sum } from "../scoring/statistics.js";
@@ -25,9 +26,9 @@ type Amount = Readonly<Record<(typeof UNITS)[number], number>>;
 const HALF = { least: 0.45, most: 0.55 };
 
 /** What was planted already superseded or expired. Only the structural suite has such documents. */
-const plantedDead = (now: number): Effect.Effect<Amount, Error> =>
+const plantedDead = ({ run, startedAt: now }: Plan): Effect.Effect<Amount, Error> =>
   Effect.gen(function* () {
-    const { lines } = yield* frozenDataset("structural-history");
+    const { lines } = yield* (run.tiny ? tinyDataset : frozenDataset)("structural-history");
     const documents = [...(yield* Stream.runCollect(lines))].filter((line) => line.type === "document");
     const superseded = new Set(documents.map(({ supersedes }) => supersedes));
     const dead = documents.filter(({ id, expiresAt }) => superseded.has(id) || (expiresAt ?? now) < now);
@@ -40,7 +41,7 @@ const checkRetention = (
   samples: ReadonlyArray<Sample>,
   flag: (message: string) => void,
 ): Effect.Effect<void, Error> =>
-  Effect.map(plantedDead(plan.startedAt), (dead) => {
+  Effect.map(plantedDead(plan), (dead) => {
     const fixture = {
       documents: corpus.documents + sum(plan.frozenSuites.map(({ documents }) => documents)),
       bytes: sqlite.textBytes,
