@@ -3,6 +3,9 @@ import { Effect, Either, type Scope } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { type Backend, BackendError, type OpenBackend } from "./backend.js";
 
+/** The archive's daemon, through its socket. */
+export const ARCHIVE = "archive";
+
 /** What the relative gates compare with. */
 export const BASELINE = "sqlite";
 
@@ -12,7 +15,7 @@ export const COMPILER = "compiler";
 export const REPOSITORY_BACKENDS: ReadonlyArray<string> = [COMPILER, "bm25"];
 
 const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
-  ["archive", async () => (await import("./archive.js")).openArchiveBackend],
+  [ARCHIVE, async () => (await import("./archive.js")).openArchiveBackend],
   [BASELINE, async () => (await import("./sqlite.js")).openSqliteBackend],
 ]);
 

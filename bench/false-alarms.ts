@@ -12,7 +12,7 @@ import { fileURLToPath } from "node:url";
 import { Effect, Schema, Stream } from "effect";
 import { scratchFolder } from "../analysis/duckdb.js";
 import { type Archive, openArchive } from "../api/archive.js";
-import { openBackend } from "../backends/registry.js";
+import { ARCHIVE, openBackend } from "../backends/registry.js";
 import { table } from "../cli/table.js";
 import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import { PROFILES } from "../pipelines/plan/choices.js";
@@ -26,15 +26,9 @@ import { median, percentile } from "../scoring/statistics.js";
 import { GATES } from "../stages/evaluations.js";
 import { putInBatches } from "../stages/harness/ingest.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
-import { ARCHIVE, IN_PROCESS, MIB, Payloads, SQLITE, timed } from "../stages/perf/sampling.js";
-import {
-  archiveArm,
-  compareWrites,
-  sqliteArm,
-  WORKLOADS,
-  type Workload,
-  WRITE_FIGURES,
-} from "../stages/perf/writes.js";
+import { IN_PROCESS, MIB, SQLITE, WRITE_FIGURES } from "../stages/perf/gates.js";
+import { Payloads, timed } from "../stages/perf/sampling.js";
+import { archiveArm, compareWrites, sqliteArm, WORKLOADS, type Workload } from "../stages/perf/writes.js";
 import { onDisk } from "../text/files.js";
 
 /** The gates' rows of each repeat. */

@@ -1,18 +1,18 @@
 /** Every stage as a workflow. The embedded engine and each worker of a cluster register the same ones. */
+
 import { Layer } from "effect";
 import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";
+import { BENCHMARKS, CHECKS } from "../stages/evaluations.js";
 import { benchStage } from "../stages/harness/benchmark.js";
 import { checkStage } from "../stages/harness/cases.js";
 import { generate } from "../stages/harness/generate.js";
 import { ingest } from "../stages/harness/ingest.js";
+import { outsideStage } from "../stages/harness/outside.js";
 import { aggregate, report } from "../stages/harness/report.js";
 import { selftest } from "../stages/harness/selftest.js";
 import { evaluateShard, evaluateTaskShard, joinShards } from "../stages/harness/shards.js";
 import { rehearse } from "../stages/migration/cases.js";
-import { outsideChecks } from "../stages/outside/stage.js";
 import { evaluate } from "../stages/retrieval/cases.js";
-import { BENCHMARKS } from "./benchmarks.js";
-import { CHECKS } from "./checks.js";
 import { stageWorkflow } from "./stage-workflow.js";
 
 export const stages = {
@@ -24,7 +24,7 @@ export const stages = {
   evaluateShard: stageWorkflow(evaluateShard),
   evaluateTaskShard: stageWorkflow(evaluateTaskShard),
   joinShards: stageWorkflow(joinShards),
-  outsideChecks: stageWorkflow(outsideChecks),
+  outsideChecks: stageWorkflow(outsideStage(CHECKS)),
   rehearse: stageWorkflow(rehearse),
   selftest: stageWorkflow(selftest),
   aggregate: stageWorkflow(aggregate),

@@ -10,13 +10,13 @@ import type { Measurement } from "../schemas/evaluation/artifact.js";
 import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Run } from "../schemas/evaluation/plan.js";
-import { decideGates, decideOwnGate } from "../scoring/gates.js";
+import { agree, decideGates, decideOwnGate } from "../scoring/gates.js";
 import { sum } from "../scoring/statistics.js";
 import { gatesWithIds } from "../stages/evaluations.js";
 import { hintRosters, rosterOf } from "../stages/harness/ledger.js";
 import { frozenHintsOf } from "../stages/hints/cases.js";
 import { remeasure } from "./remeasure.js";
-import { agree, nameOf, type Rescored, rescore } from "./rescore.js";
+import { nameOf, type Rescored, rescore } from "./rescore.js";
 import { type Flag, PLAN, REPORT, type StoredRun } from "./stored-run.js";
 
 /** A suite's records are those of one or more fixtures, and each fixture's name is the prefix of its case ids. */

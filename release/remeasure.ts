@@ -7,16 +7,18 @@
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { attempt, connect, exactGlob } from "../analysis/duckdb.js";
+import { ARCHIVE } from "../backends/registry.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
-import { BENCHMARKS } from "../pipelines/benchmarks.js";
 import { CorpusFile, LoadedStore, type Measurement, Measurements, type Scale } from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import type { Sample } from "../schemas/evaluation/records.js";
 import { measure } from "../scoring/figures.js";
+import { agree } from "../scoring/gates.js";
 import { sum } from "../scoring/statistics.js";
-import type { Bed } from "../stages/harness/benchmark.js";
-import { ARCHIVE, SQLITE } from "../stages/perf/sampling.js";
-import { agree, nameOf } from "./rescore.js";
+import { BENCHMARKS } from "../stages/evaluations.js";
+import type { ScaleStores } from "../stages/harness/benchmark.js";
+import { SQLITE } from "../stages/perf/gates.js";
+import { nameOf } from "./rescore.js";
 import { decodeOrFlag, type Flag, REPORT, resultOf, type StoredRun } from "./stored-run.js";
 
 const UNITS = ["documents", "bytes"] as const;
@@ -37,7 +39,7 @@ const plantedDead = ({ run, startedAt: now }: Plan): Effect.Effect<Amount, Error
 
 const checkRetention = (
   { plan }: StoredRun,
-  { corpus, archive, sqlite }: Bed,
+  { corpus, archive, sqlite }: ScaleStores,
   samples: ReadonlyArray<Sample>,
   flag: (message: string) => void,
 ): Effect.Effect<void, Error> =>
@@ -91,7 +93,7 @@ const storedSamples = (path: string): Effect.Effect<ReadonlyArray<Sample>, Error
   ).pipe(Effect.scoped);
 
 /** The stores of a scale, as the artifacts describe them. */
-const bedOf = (run: StoredRun, scale: Scale, flag: Flag): Bed | undefined => {
+const bedOf = (run: StoredRun, scale: Scale, flag: Flag): ScaleStores | undefined => {
   const store = (backend: string, at: Scale, stage = "ingest"): LoadedStore | undefined =>
     resultOf(run, { stage, backend, scale: at }, LoadedStore, flag);
   const corpus = resultOf(run, { stage: "generate", scale }, CorpusFile, flag);
@@ -128,19 +130,19 @@ export const remeasure = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArr
     const all: Array<Measurement> = [];
     for (const { stage, key, scale, result, file } of run.artifacts) {
       const benchmark = BENCHMARKS.find(({ name }) => name === stage);
-      const bed = benchmark && scale && bedOf(run, scale, flag);
-      if (!benchmark || !bed) continue;
+      const stores = benchmark && scale && bedOf(run, scale, flag);
+      if (!benchmark || !stores) continue;
       const timings = `timings/${key}.parquet`;
       const samples = yield* Effect.either(storedSamples(join(run.folder, timings)));
       if (Either.isLeft(samples)) {
         flag(run.files.includes(timings) ? "malformed-result" : "partial-artifact", timings, samples.left.message);
         continue;
       }
-      const figures = benchmark.figures(bed).flatMap((figure) => measure(figure, samples.right, scale) ?? []);
+      const figures = benchmark.figures(stores).flatMap((figure) => measure(figure, samples.right, scale) ?? []);
       const claims = decodeOrFlag(Measurements, result, file, flag);
       if (claims) checkClaims(claims, figures, file, flag);
       if (benchmark.suites.includes("reclaim"))
-        yield* checkRetention(run, bed, samples.right, (message) => flag("retention", timings, message));
+        yield* checkRetention(run, stores, samples.right, (message) => flag("retention", timings, message));
       all.push(...figures);
     }
     checkClaims(run.report.figures, all, REPORT, flag);

@@ -5,10 +5,10 @@ import { Effect, Either, Schema, Stream } from "effect";
 import { storedCases } from "../analysis/tables.js";
 import type { Measurement } from "../schemas/evaluation/artifact.js";
 import { RecordedResult, type SuiteResult } from "../schemas/evaluation/artifact.js";
-import type { Rule } from "../schemas/evaluation/records.js";
-import { ROUNDING } from "../scoring/gates.js";
-import { caseMetrics, type Metrics, MetricTotals } from "../scoring/metrics.js";
-import { checkMetrics } from "../scoring/rules.js";
+import type { TableRow } from "../schemas/evaluation/records.js";
+import { agree } from "../scoring/gates.js";
+import type { Metrics } from "../scoring/metrics.js";
+import { tallyCases } from "../scoring/tally.js";
 import { decodeOrFlag, type Flag, REPORT, type StoredRun } from "./stored-run.js";
 
 type Subject = Pick<SuiteResult, "suite" | "backend" | "scale">;
@@ -21,50 +21,34 @@ export interface Rescored extends SuiteResult {
   readonly measurements: ReadonlyArray<Measurement>;
 }
 
-interface Tally extends Subject {
-  readonly ids: Array<string>;
-  readonly scores: Array<Metrics>;
-  readonly rules: Map<string, Rule>;
-  errors: number;
-}
-
 export const nameOf = ({ suite, backend, scale }: Subject): string =>
   `${suite} on ${backend}${scale ? ` at ${scale}` : ""}`;
 
-export const agree = (one: number | null | undefined, other: number | null | undefined): boolean =>
-  typeof one === "number" && typeof other === "number"
-    ? Math.abs(one - other) <= ROUNDING * Math.max(1, Math.abs(one))
-    : one === other;
-
-const totalled = (file: string, { ids, scores, rules, ...rest }: Tally): Rescored => {
-  const totals = scores.reduce((sum, metrics) => sum.add(metrics), new MetricTotals([...rules.values()]));
-  const measurements = totals.rows().map((row) => ({ ...rest, ...row }));
-  return { ...rest, file, ids, cases: ids.length, metrics: totals.values(), measurements };
-};
-
-const scoreFile = (folder: string, file: string): Effect.Effect<ReadonlyArray<Rescored>, Error> =>
-  Stream.runFold(storedCases(join(folder, file)), new Map<string, Tally>(), (tallies, record) => {
-    const subject = { suite: record.suite, backend: record.backend, scale: record.scale ?? null };
-    const tally: Tally = tallies.get(nameOf(subject)) ?? {
-      ...subject,
-      ids: [],
-      scores: [],
-      rules: new Map(),
-      errors: 0,
-    };
-    tally.ids.push(record.caseId);
-    tally.scores.push("rules" in record ? checkMetrics(record) : caseMetrics(record));
-    tally.errors += record.error === null ? 0 : 1;
-    for (const rule of "rules" in record ? record.rules : []) tally.rules.set(rule.metric, rule);
-    return tallies.set(nameOf(subject), tally);
-  }).pipe(
-    Effect.map((tallies) => Array.from(tallies.values(), (tally) => totalled(file, tally))),
+/** Fails with what is wrong with the file. */
+const scoreFile = (folder: string, file: string): Effect.Effect<ReadonlyArray<Rescored>, string> => {
+  const ids = new Map<string, Array<string>>();
+  const keepIds = Stream.runForEach(({ suite, backend, scale = null, caseId }: TableRow<"cases">) => {
+    const name = nameOf({ suite, backend, scale });
+    const earlier = ids.get(name) ?? [];
+    earlier.push(caseId);
+    return Effect.succeed(ids.set(name, earlier));
+  });
+  return tallyCases(storedCases(join(folder, file)), keepIds).pipe(
+    Effect.mapBoth({
+      onSuccess: (tallies) =>
+        tallies.map(({ result, measurements }) => ({
+          ...result,
+          file,
+          measurements,
+          ids: ids.get(nameOf(result)) ?? [],
+        })),
+      onFailure: ({ message }) => message,
+    }),
     Effect.catchAllDefect((defect) =>
-      Effect.fail(
-        new Error(`holds a record of the wrong shape: ${String(defect).split("\n").at(-1)?.replace(/^\W+/, "")}`),
-      ),
+      Effect.fail(`holds a record of the wrong shape: ${String(defect).split("\n").at(-1)?.replace(/^\W+/, "")}`),
     ),
   );
+};
 
 /** `file` makes the claims. */
 const holdTo = (claims: ReadonlyArray<SuiteResult>, found: ReadonlyArray<Rescored>, file: string, flag: Flag): void => {
@@ -95,7 +79,7 @@ export const rescore = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArray
     for (const file of run.files.filter((name) => /^cases\/[^/]+\.parquet$/.test(name))) {
       const found = yield* Effect.either(scoreFile(run.folder, file));
       if (Either.isLeft(found)) {
-        flag("malformed-result", file, found.left.message);
+        flag("malformed-result", file, found.left);
         continue;
       }
       all.push(...found.right);

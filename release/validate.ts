@@ -19,7 +19,7 @@ import { InputError } from "../schemas/input-error.js";
 import { decideGates, runStatus } from "../scoring/gates.js";
 import { GATES, gatesWithIds } from "../stages/evaluations.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
-import { REHEARSED_SUITE } from "../stages/migration/cases.js";
+import { REHEARSED_SUITE } from "../stages/migration/gates.js";
 import { readJson } from "../text/files.js";
 import { audit } from "./audit.js";
 import { describeFile, FORMATS, filesIn, MANIFEST, schemaFingerprint } from "./evidence.js";

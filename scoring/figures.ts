@@ -21,10 +21,10 @@ const STATISTICS = {
 /** The samples of one operation on one arm. */
 export type Series = readonly [operation: string, backend: string];
 
-export interface Figure {
-  readonly suite: string;
+export interface Figure<Suite extends string = string, Metric extends string = string> {
+  readonly suite: Suite;
   readonly backend: string;
-  readonly metric: string;
+  readonly metric: Metric;
   readonly statistic: keyof typeof STATISTICS;
   readonly of: Series;
   /** Makes it a ratio, over the rounds that both series have: the median of their ratios. */

@@ -10,7 +10,7 @@ import type { ConfiguredGate } from "../schemas/evaluation/config.js";
 import { type Comparison, type GateResult, OwnGate, type RunStatus } from "../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../schemas/evaluation/plan.js";
 
-export interface Conditions {
+interface Conditions {
   /** The one built-in backend that it applies to. Absent: each backend under test. */
   readonly backend?: string;
   /** The one scale that it applies to. Absent: each scale that was measured. */
@@ -27,33 +27,60 @@ export interface Conditions {
   readonly hostBound?: boolean;
 }
 
-export interface Gate extends Conditions {
+export interface Gate<Id extends string = string> extends Conditions {
   /** Stable, since the history of runs is joined on it. */
-  readonly id: string;
+  readonly id: Id;
   readonly holds: string;
   readonly suite: string;
   readonly metric: string;
   readonly comparison: Comparison;
 }
 
-type Row = (
-  id: string,
+/** A metric that a suite has, as far as types tell. */
+interface Declared {
+  readonly suite: string;
+  readonly metric: string;
+}
+
+/** The metrics of a record that lists the rules of each suite. */
+export type MetricsOf<Suites extends Readonly<Record<string, ReadonlyArray<{ readonly metric: string }>>>> = {
+  [Suite in keyof Suites & string]: { readonly suite: Suite; readonly metric: Suites[Suite][number]["metric"] };
+}[keyof Suites & string];
+
+/** A metric whose name is known only as `string` is left out, since it would let every name through. */
+type MetricOf<All extends Declared, Suite> = All extends Declared
+  ? Suite extends All["suite"]
+    ? string extends All["metric"]
+      ? never
+      : All["metric"]
+    : never
+  : never;
+
+type MakeGate<All extends Declared> = <Id extends string, Suite extends All["suite"]>(
+  id: Id,
   holds: string,
-  reads: readonly [suite: string, metric: string],
+  reads: readonly [suite: Suite, metric: MetricOf<All, Suite>],
   conditions?: Conditions,
-) => Gate;
+) => Gate<Id>;
 
-const row =
-  (comparison: Comparison): Row =>
-  (id, holds, [suite, metric], conditions) => ({ id, holds, suite, metric, comparison, ...conditions });
-
-export const atLeast: Row = row(">=");
-export const atMost: Row = row("<=");
+/** Makers of gates, with which a gate on a metric that is not among `All` does not compile. */
+export const gatesOn = <All extends Declared>(): Readonly<Record<"atLeast" | "atMost", MakeGate<All>>> => {
+  const making =
+    (comparison: Comparison): MakeGate<All> =>
+    (id, holds, [suite, metric], conditions) => ({ id, holds, suite, metric, comparison, ...conditions });
+  return { atLeast: making(">="), atMost: making("<=") };
+};
 
 /** The part of an id before its first dot. */
 export const familyOf = (id: string): string => id.replace(/\..*/s, "");
 
 export const ROUNDING = 1e-9;
+
+/** Whether two computations of one value agree: both have it, to within rounding, or neither has. */
+export const agree = (one: number | null | undefined, other: number | null | undefined): boolean =>
+  typeof one === "number" && typeof other === "number"
+    ? Math.abs(one - other) <= ROUNDING * Math.max(1, Math.abs(one))
+    : one === other;
 
 /** How far the value is on the good side of the threshold. */
 const marginOf = ({ value, threshold, comparison }: GateResult): number =>
@@ -149,13 +176,13 @@ export const ownGatesOf = (entry: ConfiguredGate): ReadonlyArray<OwnGate> =>
   });
 
 /** The value of an earlier run, or why there is none. */
-export type Reference = Either.Either<{ readonly runId: string; readonly value: number }, string>;
+export type EarlierValue = Either.Either<{ readonly runId: string; readonly value: number }, string>;
 
 export const decideOwnGate = (
   { id, dataset: suite, backend, metric, kind, bound, required }: OwnGate,
   measurements: ReadonlyArray<Measurement>,
   policy: GatePolicy,
-  reference: Reference,
+  reference: EarlierValue,
 ): ReadonlyArray<GateResult> => {
   // A case that failed costs nothing, which must not help to stay under a maximum.
   const sense = kind === "max" ? ({ comparison: "<=", flawless: true } as const) : ({ comparison: ">=" } as const);

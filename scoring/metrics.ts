@@ -31,15 +31,21 @@ export const firstRanks = (hits: ReadonlyArray<ObservedHit>): ((gold: Gold) => n
 
 export type Metrics = Record<string, number>;
 
-const CUTOFFS: ReadonlyArray<number> = [1, 3, 5, 10, 100];
+const CUTOFFS = [1, 3, 5, 10, 100] as const;
+const AT_CUTOFFS = ["recall", "precision", "hit", "ndcg"] as const;
+
+type RankingMetric = `${(typeof AT_CUTOFFS)[number]}@${(typeof CUTOFFS)[number]}` | "mrr" | "map" | "session-hit@1";
 
 /** In the order in which reports list them. */
-export const METRIC_NAMES: ReadonlyArray<string> = [
-  ...["recall", "precision", "hit", "ndcg"].flatMap((family) => CUTOFFS.map((k) => `${family}@${k}`)),
+export const RANKING_METRICS: ReadonlyArray<RankingMetric> = [
+  ...AT_CUTOFFS.flatMap((family) => CUTOFFS.map((k) => `${family}@${k}` as const)),
   "mrr",
   "map",
   "session-hit@1",
 ];
+
+/** The same, for looking up any name. */
+export const METRIC_NAMES: ReadonlyArray<string> = RANKING_METRICS;
 
 export interface MetricOptions {
   /** The lowest grade that counts as relevant; 1 if absent. nDCG uses the grades themselves and ignores it. */
@@ -100,17 +106,14 @@ export const caseMetrics = (record: Ranking, { minRelevance = 1 }: MetricOptions
 
 /**
  * Totals over a stream of cases, in constant memory. A metric is taken over the cases that have it, as a mean unless
- * one of the rules says otherwise.
+ * its rule says otherwise.
  */
 export class MetricTotals {
   readonly #seen = new Map<string, { sum: number; max: number; cases: number }>();
-  readonly #totals: ReadonlyMap<string, Total>;
+  readonly #totals = new Map<string, Total>();
 
-  constructor(rules: ReadonlyArray<Rule> = []) {
-    this.#totals = new Map(rules.map(({ metric, total }) => [metric, total]));
-  }
-
-  add(metrics: Readonly<Metrics>): this {
+  add(metrics: Readonly<Metrics>, rules: ReadonlyArray<Rule> = []): this {
+    for (const { metric, total } of rules) this.#totals.set(metric, total);
     for (const [name, value] of Object.entries(metrics)) {
       const { sum, max, cases } = this.#seen.get(name) ?? { sum: 0, max: value, cases: 0 };
       this.#seen.set(name, { sum: sum + value, max: Math.max(max, value), cases: cases + 1 });

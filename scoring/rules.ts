@@ -14,11 +14,21 @@ type Reading =
   | { readonly measure: "latency"; readonly ifFailed: number };
 
 const WORST: Readonly<Record<Exclude<Measure, Open>, number>> = {
-  ...{ equal: 0, within: 0, saved: 0, recall: 0, precision: 0 },
-  ...{ unequal: 1, over: 1, missing: 1, extra: 1 },
+  equal: 0,
+  within: 0,
+  saved: 0,
+  recall: 0,
+  precision: 0,
+  unequal: 1,
+  over: 1,
+  missing: 1,
+  extra: 1,
 };
 
-type MakeRule = (metric: string, reading: Reading & Scope) => Rule;
+/** A rule whose metric's name is part of its type, so that gates can be checked against it. */
+export type RuleFor<Metric extends string> = Rule & { readonly metric: Metric };
+
+type MakeRule = <Metric extends string>(metric: Metric, reading: Reading & Scope) => RuleFor<Metric>;
 
 const ruleWith =
   (total: Total): MakeRule =>
@@ -34,7 +44,7 @@ export const sumOf: MakeRule = ruleWith("sum");
 export const maxOf: MakeRule = ruleWith("max");
 
 /** The share of cases in which every expected fact was observed. */
-export const PASS_RATE: Rule = meanOf("pass-rate", { measure: "equal" });
+export const PASS_RATE: RuleFor<"pass-rate"> = meanOf("pass-rate", { measure: "equal" });
 
 type Scored = Pick<CheckRecord, "tags" | "expectedFacts" | "observedFacts" | "rules" | "latencyMs" | "error">;
 

@@ -1,16 +1,43 @@
-/** Every gate, in the order of a report, and the choice among them that `--only` makes. */
+/**
+ * The registry of evaluations, and what follows from it: every gate in the order of a report, the choice among them
+ * that `--only` makes, and every stage of checks, benchmark and planted fault.
+ */
 
 import { Either } from "effect";
 import { Exposure, partName, setSuiteOf } from "../schemas/evaluation/case-set.js";
 import { InputError, suggestion } from "../schemas/input-error.js";
 import type { Gate } from "../scoring/gates.js";
 import { familyOf } from "../scoring/gates.js";
-import { ARCHIVE_GATES } from "./archive/gates.js";
-import { COMPILER_GATES } from "./compiler/gates.js";
-import { HINTS_GATES } from "./hints/gates.js";
-import { PERF_GATES } from "./perf/gates.js";
+import { archive } from "./archive/evaluation.js";
+import { compiler } from "./compiler/evaluation.js";
+import type { Benchmark } from "./harness/benchmark.js";
+import type { CheckStage } from "./harness/cases.js";
+import type { Evaluation } from "./harness/evaluation.js";
+import type { FaultGroup } from "./harness/faults.js";
+import { hints } from "./hints/evaluation.js";
+import { migration } from "./migration/evaluation.js";
+import { perf } from "./perf/evaluation.js";
+import { retrieval } from "./retrieval/evaluation.js";
 
-export const GATES: ReadonlyArray<Gate> = [...ARCHIVE_GATES, ...HINTS_GATES, ...PERF_GATES, ...COMPILER_GATES];
+/** In the order in which their checks run. */
+export const EVALUATIONS: ReadonlyArray<Evaluation> = [archive, retrieval, perf, migration, hints, compiler];
+
+/** Reports list gates by how their ids begin, whichever evaluation measures them. Any other beginning comes last. */
+const REPORT_ORDER = ["archive", "retrieval", "migration", "hints", "perf", "compiler", "adversarial"];
+
+const placeInReport = ({ id }: Gate): number =>
+  REPORT_ORDER.includes(familyOf(id)) ? REPORT_ORDER.indexOf(familyOf(id)) : REPORT_ORDER.length;
+
+export const GATES: ReadonlyArray<Gate> = EVALUATIONS.flatMap(({ gates }) => gates).sort(
+  (a, b) => placeInReport(a) - placeInReport(b),
+);
+
+export const CHECKS: ReadonlyArray<CheckStage> = EVALUATIONS.flatMap(({ checks = [] }) => checks);
+
+export const BENCHMARKS: ReadonlyArray<Benchmark> = EVALUATIONS.flatMap(({ benchmarks = [] }) => benchmarks);
+
+export const loadFaults = async (): Promise<ReadonlyArray<FaultGroup>> =>
+  (await Promise.all(EVALUATIONS.map(({ faults }) => faults()))).flat();
 
 /** Why a prefix chooses neither a built-in gate nor one of `own`. Undefined if it chooses one. */
 export const startsNoGate = (prefix: string, own: ReadonlyArray<string> = []): string | undefined => {

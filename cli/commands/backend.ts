@@ -9,7 +9,8 @@ import { starterConfig } from "../../pipelines/plan/starter.js";
 import { CONFIG_FILE } from "../../schemas/evaluation/config.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
-import { conformance, type Finding } from "../../stages/harness/conformance.js";
+import type { ConformanceResult } from "../../stages/harness/conformance.js";
+import { conformance } from "../../stages/harness/conformance.js";
 import type { FileError } from "../../text/files.js";
 import { fileError } from "../../text/lines.js";
 import { type CliCommand, defineCommand, NegativeResult, type ReportedError } from "../command.js";
@@ -52,7 +53,7 @@ export const initCommand: CliCommand = defineCommand({
     }),
 });
 
-const lineOf = ({ check, status, detail }: Finding): string =>
+const lineOf = ({ check, status, detail }: ConformanceResult): string =>
   printable(`  ${status.padEnd(7)}  ${check}${detail === null ? "" : `: ${detail}`}`);
 
 export const conformCommand: CliCommand = defineCommand({
@@ -76,7 +77,9 @@ export const conformCommand: CliCommand = defineCommand({
           reason: 'there is no outside backend to check; give --backend "cmd:COMMAND LINE"',
         });
       const show = (line: string): Effect.Effect<void, FileError> => (json ? Effect.void : print(line));
-      const checked = (spec: BackendCommand): Effect.Effect<readonly [string, ReadonlyArray<Finding>], ReportedError> =>
+      const checked = (
+        spec: BackendCommand,
+      ): Effect.Effect<readonly [string, ReadonlyArray<ConformanceResult>], ReportedError> =>
         show(printable(spec.name)).pipe(
           Effect.zipRight(Stream.runCollect(Stream.tap(conformance(spec), (finding) => show(lineOf(finding))))),
           Effect.map((findings) => [spec.name, [...findings]]),

@@ -1,5 +1,6 @@
 /** A job for each scale: it fills the stores, evaluates the planted suites, and times the archive against SQLite. */
 import { Effect } from "effect";
+import { ARCHIVE } from "../../backends/registry.js";
 import { DEFAULT_SEED, SCALES } from "../../corpus-gen/corpus.js";
 import {
   CorpusFile,
@@ -9,7 +10,7 @@ import {
   type Scale,
 } from "../../schemas/evaluation/artifact.js";
 import type { Plan } from "../../schemas/evaluation/plan.js";
-import { ARCHIVE, SQLITE } from "../../stages/perf/sampling.js";
+import { SQLITE } from "../../stages/perf/gates.js";
 import { remove } from "../../text/files.js";
 import { Placement } from "../placement.js";
 import { gatedBackends, gatedSuites, wantedBenchmarks } from "../plan/needs.js";

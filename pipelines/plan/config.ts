@@ -16,9 +16,9 @@ import { InputError, suggestion } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { ownGatesOf } from "../../scoring/gates.js";
 import { METRIC_NAMES } from "../../scoring/metrics.js";
-import { PACKET_RULES } from "../../stages/compiler/facts.js";
+import { PACKET_RULES } from "../../stages/compiler/gates.js";
 import { GATES, startsNoGate } from "../../stages/evaluations.js";
-import { RECALL_RULES } from "../../stages/retrieval/cases.js";
+import { RECALL_RULES } from "../../stages/retrieval/gates.js";
 import { decodeText, fileError } from "../../text/lines.js";
 
 interface ConfigFault {

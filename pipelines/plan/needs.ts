@@ -1,18 +1,14 @@
 /** The work that a plan's gates call for, so that `--only` skips the rest. */
 
-import { COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
+import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { Plan } from "../../schemas/evaluation/plan.js";
 import { backendsOf, familyOf } from "../../scoring/gates.js";
-import { frozenTasks } from "../../stages/compiler/frozen-tasks.js";
-import { gatesWithIds } from "../../stages/evaluations.js";
+import { BENCHMARKS, CHECKS, gatesWithIds } from "../../stages/evaluations.js";
 import type { Benchmark } from "../../stages/harness/benchmark.js";
 import type { Checks } from "../../stages/harness/cases.js";
-import { hintChecks } from "../../stages/hints/cases.js";
-import { REHEARSED_SUITE } from "../../stages/migration/cases.js";
-import type { outsideChecks } from "../../stages/outside/stage.js";
-import { ARCHIVE } from "../../stages/perf/sampling.js";
-import { BENCHMARKS } from "../benchmarks.js";
+import type { OutsideRequest } from "../../stages/harness/outside.js";
+import { REHEARSED_SUITE } from "../../stages/migration/gates.js";
 import { able } from "./backends.js";
 
 type Gating = Pick<Plan, "gates" | "policy">;
@@ -42,17 +38,14 @@ export const wantedSuites = (plan: Plan, { suites, backend }: Checks): ReadonlyA
   readSuites(plan, backend, Object.keys(suites));
 
 /** For each outside backend that can serve them, the suites of checks that the plan's gates read. */
-export const wantedOutsideChecks = (plan: Plan): ReadonlyArray<typeof outsideChecks.input.Type> =>
-  (
-    [
-      ["hint", hintChecks],
-      ["compile", frozenTasks],
-    ] as const
-  ).flatMap(([operation, checks]) =>
-    able(plan.outside, operation)
-      .map((backend) => ({ backend, operation, suites: wantedSuites(plan, { ...checks, backend }) }))
-      .filter(({ suites }) => suites.length > 0),
-  );
+export const wantedOutsideChecks = (plan: Plan): ReadonlyArray<OutsideRequest> =>
+  CHECKS.flatMap(({ outside, suites: all }) => {
+    if (outside === undefined) return [];
+    const { operation } = outside;
+    return able(plan.outside, operation)
+      .map((backend) => ({ backend, operation, suites: readSuites(plan, backend, Object.keys(all)) }))
+      .filter(({ suites }) => suites.length > 0);
+  });
 
 export const taskBackends = ({ outside, policy }: Plan): ReadonlyArray<string> => [
   ...able(outside, "compile"),

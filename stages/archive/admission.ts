@@ -4,17 +4,17 @@ import { times } from "../../corpus-gen/random.js";
 import type { AdmissionError, ArchiveError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import type { DocumentInput } from "../../schemas/document.js";
-import { type Client, type Draft, nested, type Project, type Scenario } from "./scenario.js";
+import { type DocumentDraft, nested, type RawClient, type Scenario, type ScenarioProject } from "./scenario.js";
 
 type Reason = AdmissionError["reason"];
-type Send = (project: Project) => Effect.Effect<unknown, ArchiveError>;
-type Refusal = readonly [name: string, reason: Reason, draft: Draft];
+type Send = (project: ScenarioProject) => Effect.Effect<unknown, ArchiveError>;
+type Refusal = readonly [name: string, reason: Reason, draft: DocumentDraft];
 
 const KEYS = ["id", "project", "session", "kind", "role", "author", "parentSession", "supersedes"] as const;
 const UNSAFE_KEYS = { long: `${"é".repeat(LIMITS.keyBytes / 2)}x`, nul: "a\0b", surrogate: "a\ud800" };
 
 const names = (count: number): Array<string> => times(count, (at) => `n${at}`);
-const marks = (count: number): NonNullable<Draft["annotations"]> => times(count, () => ({ start: 0, end: 1 }));
+const marks = (count: number): NonNullable<DocumentDraft["annotations"]> => times(count, () => ({ start: 0, end: 1 }));
 
 const refusals = (): ReadonlyArray<Refusal> => {
   const large = "x".repeat(LIMITS.metadataBytes);
@@ -41,7 +41,7 @@ const refusals = (): ReadonlyArray<Refusal> => {
 };
 
 /** The daemon meets these while it decodes the request, before admission. */
-const MALFORMED: Readonly<Record<string, Draft>> = {
+const MALFORMED: Readonly<Record<string, DocumentDraft>> = {
   "empty-id": { id: "" },
   "empty-session": { session: "" },
   "impossible-date": { createdAt: "2025-02-30" },
@@ -50,7 +50,7 @@ const MALFORMED: Readonly<Record<string, Draft>> = {
 };
 
 /** Without these, refusing everything would pass. */
-const atTheLimits = (): Readonly<Record<string, Draft>> => ({
+const atTheLimits = (): Readonly<Record<string, DocumentDraft>> => ({
   text: { text: " ".repeat(LIMITS.textBytes), kind: "tool-result" },
   metadata: { metadata: { a: "x".repeat(LIMITS.metadataBytes - '{"a":""}'.length) } },
   sources: { sources: names(LIMITS.references) },
@@ -59,14 +59,14 @@ const atTheLimits = (): Readonly<Record<string, Draft>> => ({
   key: { id: "é".repeat(LIMITS.keyBytes / 2) },
 });
 
-const putRaw = ({ call }: Client, documents: ReadonlyArray<DocumentInput>): Effect.Effect<unknown, ArchiveError> =>
+const putRaw = ({ call }: RawClient, documents: ReadonlyArray<DocumentInput>): Effect.Effect<unknown, ArchiveError> =>
   call(
     "put",
     documents.map(({ text, ...fields }) => ({ fields, size: Buffer.byteLength(text) })),
     Buffer.from(documents.map(({ text }) => text).join("")),
   );
 
-const versionsIn = (client: Client): Effect.Effect<number, ArchiveError> =>
+const versionsIn = (client: RawClient): Effect.Effect<number, ArchiveError> =>
   Effect.map(client.status(), (counts) => counts.documents + counts.superseded + counts.expired + counts.forgotten);
 
 const sending = (id: string, outcome: string, send: Send, stored = 0): Scenario => ({
@@ -88,8 +88,11 @@ const sending = (id: string, outcome: string, send: Send, stored = 0): Scenario 
 });
 
 /** A good document goes first in the same call, and must not be stored either. */
-const bothWays = (name: string, draft: Draft, byClient: string, byDaemon: string): ReadonlyArray<Scenario> => {
-  const batch = ({ document }: Project): ReadonlyArray<DocumentInput> => [document({ id: "good" }), document(draft)];
+const bothWays = (name: string, draft: DocumentDraft, byClient: string, byDaemon: string): ReadonlyArray<Scenario> => {
+  const batch = ({ document }: ScenarioProject): ReadonlyArray<DocumentInput> => [
+    document({ id: "good" }),
+    document(draft),
+  ];
   return [
     sending(`${name}/client`, byClient, (project) => project.client.put(batch(project))),
     sending(`${name}/raw`, byDaemon, (project) => putRaw(project.client, batch(project))),
@@ -108,7 +111,7 @@ const withBytes =
 const PART = Buffer.alloc(1024 * 1024, " ");
 
 const inParts =
-  (draft: Draft): Send =>
+  (draft: DocumentDraft): Send =>
   ({ client, document, project: upload }) => {
     const { text: _, ...fields } = document(draft);
     return Effect.zipRight(

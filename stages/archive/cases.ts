@@ -1,16 +1,25 @@
 /** The `archive.*` gates. All scenarios share one daemon, which goes through each moment once. */
-import { Effect, type Exit, Record } from "effect";
+
+import { Effect, type Exit, type Record } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
-import { PASS_RATE } from "../../scoring/rules.js";
-import type { Check, Checks } from "../harness/cases.js";
+import type { Check, MakeChecks } from "../harness/cases.js";
 import { admissionScenarios } from "./admission.js";
+import type { SCENARIO_SUITES } from "./gates.js";
 import { fidelityScenarios, locatorScenarios, stalenessScenarios } from "./reads.js";
-import { type Daemon, daemonUnderTest, MOMENTS, type Moment, projectOf, type Scenario, type Wrap } from "./scenario.js";
+import {
+  type DaemonUnderTest,
+  daemonUnderTest,
+  MOMENTS,
+  type Moment,
+  projectOf,
+  type Scenario,
+  type WrapClient,
+} from "./scenario.js";
 import { boundedIndexScenarios, durabilityScenarios, retryScenarios } from "./writes.js";
 
 /** Durability comes last, so that nothing stands between its writes and the daemon's end. */
-const SCENARIOS: Readonly<Record<string, () => ReadonlyArray<Scenario>>> = {
+const SCENARIOS: Readonly<Record<keyof typeof SCENARIO_SUITES, () => ReadonlyArray<Scenario>>> = {
   "archive-admission-limits": admissionScenarios,
   "archive-idempotent-retry": retryScenarios,
   "archive-no-stale-evidence": stalenessScenarios,
@@ -22,7 +31,7 @@ const SCENARIOS: Readonly<Record<string, () => ReadonlyArray<Scenario>>> = {
 
 type Listed = Scenario & { readonly suite: string };
 
-const bringAbout = ({ client, start, stop, aim }: Daemon, moment: Moment): Effect.Effect<unknown, Error> =>
+const bringAbout = ({ client, start, stop, aim }: DaemonUnderTest, moment: Moment): Effect.Effect<unknown, Error> =>
   ({
     running: Effect.void,
     rebuilt: Effect.all([client.compact(), client.reindex()]),
@@ -30,7 +39,7 @@ const bringAbout = ({ client, start, stop, aim }: Daemon, moment: Moment): Effec
     stopped: Effect.all([stop, start]),
   })[moment];
 
-const checksOf = (daemon: Daemon, scenarios: ReadonlyArray<Listed>): Effect.Effect<ReadonlyArray<Check>> =>
+const checksOf = (daemon: DaemonUnderTest, scenarios: ReadonlyArray<Listed>): Effect.Effect<ReadonlyArray<Check>> =>
   Effect.gen(function* () {
     const looks = new Map<Listed, Exit.Exit<Effect.Effect<Facts, Error>, Error>>();
     const checks: Array<Check> = [];
@@ -57,11 +66,9 @@ const checksOf = (daemon: Daemon, scenarios: ReadonlyArray<Listed>): Effect.Effe
   });
 
 /** `ids` chooses among the scenarios. */
-export const archiveChecks = (wrap: Wrap = (client) => client, ids: RegExp = /./): Checks => ({
-  name: "archive-checks",
-  backend: "archive",
-  suites: Record.map(SCENARIOS, () => [PASS_RATE]),
-  cases: ({ run, key }, wanted) =>
+export const scenarioChecks =
+  (wrap: WrapClient = (client) => client, ids: RegExp = /./): MakeChecks =>
+  ({ run, key }, wanted) =>
     Effect.flatMap(daemonUnderTest(workPath(run, "stores", key), wrap), (daemon) =>
       checksOf(
         daemon,
@@ -73,5 +80,4 @@ export const archiveChecks = (wrap: Wrap = (client) => client, ids: RegExp = /./
             : [],
         ),
       ),
-    ),
-});
+    );

@@ -1,29 +1,30 @@
-/** Faults of storage, between the daemon and the checks of the `archive.*` gates or the soak. */
+/** Faults of storage, planted between the daemon and the scenarios. */
+
 import { Effect } from "effect";
-import { Locator, type Receipt } from "../../schemas/archive/results.js";
-import type { DocumentInput } from "../../schemas/document.js";
-import { checkTrial, defineRig, everyNth, type Plant, type Rig } from "../harness/faults.js";
-import { soakChecks } from "../perf/soak.js";
-import { archiveChecks } from "./cases.js";
-import type { Client } from "./scenario.js";
+import { ARCHIVE } from "../../backends/registry.js";
+import { checkTrial, everyNth, type FaultGroup, falseReceipts, faultGroup, type Plant } from "../harness/faults.js";
+import { scenarioChecks } from "./cases.js";
+import { type ArchiveGateId, SCENARIO_SUITES } from "./gates.js";
+import type { RawClient } from "./scenario.js";
 
 /** Some light scenarios of each suite. */
 const SCENARIOS =
   /^(concurrent-writers|same-call|id-nul\/.+|small-binary|unnormalised-unicode\/.+|ordered-sources\/.+|replaced|expired-on-arrival|version-of-the-same-length\/.+)$/;
 
-export const falseReceipts = (documents: ReadonlyArray<DocumentInput>): Effect.Effect<ReadonlyArray<Receipt>> =>
-  Effect.succeed(documents.map(() => ({ status: "stored", version: 1, locator: Locator.make("none") })));
-
 const droppingWrites =
-  (nth: number): Plant<Client> =>
+  (nth: number): Plant<RawClient> =>
   ({ put }) => {
     const isDropped = everyNth(nth);
     return { put: (documents, options) => (isDropped() ? falseReceipts(documents) : put(documents, options)) };
   };
 
-export const ARCHIVE_RIG: Rig = defineRig<Client>({
+const scenarioFaults = faultGroup<RawClient, ArchiveGateId>({
   name: "archive",
-  open: () => Effect.succeed(checkTrial((wrap) => archiveChecks(wrap, SCENARIOS))),
+  slow: true,
+  open: () =>
+    Effect.succeed(
+      checkTrial((wrap) => ({ backend: ARCHIVE, suites: SCENARIO_SUITES, cases: scenarioChecks(wrap, SCENARIOS) })),
+    ),
   faults: [
     {
       gate: "archive.restart-durability",
@@ -87,32 +88,4 @@ export const ARCHIVE_RIG: Rig = defineRig<Client>({
   ],
 });
 
-export const SOAK_RIG: Rig = defineRig<Client>({
-  name: "soak",
-  waives: ["minCases"],
-  open: () => Effect.succeed(checkTrial((wrap) => soakChecks(2, wrap, ["publishing", "compacting"]))),
-  faults: [
-    {
-      gate: "perf.kill-recovery",
-      does: "Acknowledges a whole call and stores only its first two documents",
-      fact: "lost",
-      plant: ({ put }) => ({ put: (documents) => put(documents.slice(0, 2)) }),
-    },
-    {
-      gate: "perf.kill-recovery",
-      does: "Acknowledges forgetting and keeps the documents",
-      fact: "revived",
-      plant: ({ forget }) => ({ forget: (request) => forget({ ...request, dryRun: true }) }),
-    },
-    {
-      gate: "perf.kill-recovery",
-      does: "Has a document in its rebuilt index that the recovered one lacks",
-      fact: "indexAsRebuilt",
-      plant: ({ put, reindex }) => {
-        let count = 0;
-        const stray = { project: "strays", session: "s", kind: "message", createdAt: 0, text: "A stray record." };
-        return { reindex: () => Effect.zipRight(put([{ ...stray, id: `stray-${count++}` }]), reindex()) };
-      },
-    },
-  ],
-});
+export const ARCHIVE_FAULTS: ReadonlyArray<FaultGroup<ArchiveGateId>> = [scenarioFaults];

@@ -1,7 +1,23 @@
-/** The archive's gates: storage, retrieval and migration. */
-import { atLeast, atMost, type Gate } from "../../scoring/gates.js";
+/**
+ * The archive's promises about what it stores. Each gate reads the share of its suite's cases in which every fact was
+ * as expected.
+ */
+import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
+import { PASS_RATE } from "../../scoring/rules.js";
 
-export const ARCHIVE_GATES: ReadonlyArray<Gate> = [
+export const SCENARIO_SUITES = {
+  "archive-restart-durability": [PASS_RATE],
+  "archive-idempotent-retry": [PASS_RATE],
+  "archive-admission-limits": [PASS_RATE],
+  "archive-bounded-index": [PASS_RATE],
+  "archive-recall-fidelity": [PASS_RATE],
+  "archive-no-stale-evidence": [PASS_RATE],
+  "archive-locator-version": [PASS_RATE],
+};
+
+const { atLeast } = gatesOn<MetricsOf<typeof SCENARIO_SUITES>>();
+
+export const ARCHIVE_GATES = [
   atLeast("archive.restart-durability", "Every acknowledged write is there after a restart", [
     "archive-restart-durability",
     "pass-rate",
@@ -29,73 +45,6 @@ export const ARCHIVE_GATES: ReadonlyArray<Gate> = [
     "archive-locator-version",
     "pass-rate",
   ]),
-  atLeast("retrieval.exact-recall", "A path, symbol, error, commit or quoted value finds its source", [
-    "exact-anchors",
-    "recall@3",
-  ]),
-  atLeast(
-    "retrieval.structural-accuracy",
-    "The latest question, request, correction, answer or decision is the right one",
-    ["structural-history", "hit@1"],
-  ),
-  atLeast(
-    "retrieval.lexical-recall",
-    "Questions in other words find their source as often as with SQLite",
-    ["lexical-history", "recall@3"],
-    { overBaseline: true },
-  ),
-  atLeast(
-    "retrieval.lexical-mrr",
-    "Questions in other words rank their source as high as with SQLite",
-    ["lexical-history", "mrr"],
-    { overBaseline: true },
-  ),
-  atLeast("retrieval.chunk-window", "A hit in a large output is the window that holds the evidence", [
-    "chunk-targeting",
-    "correct-window",
-  ]),
-  atMost("retrieval.mixed-stale-answers", "History is not offered as the present state", [
-    "mixed-evidence",
-    "stale-answers",
-  ]),
-  atLeast("retrieval.mixed-routing", "A message that needs both history and the present state is sent to both", [
-    "mixed-evidence",
-    "routing-accuracy",
-  ]),
-  atLeast(
-    "migration.parity",
-    "The copy has nothing missing, extra or unexplained, counted and hashed in full",
-    ["migration-parity", "pass-rate"],
-    { backend: "archive" },
-  ),
-  atLeast(
-    "migration.start-guards",
-    "A start needs `--offline` and an empty store",
-    ["migration-start-guards", "pass-rate"],
-    { backend: "archive" },
-  ),
-  atLeast(
-    "migration.admissions-blocked",
-    "Writes are refused while copying, verifying or blocked",
-    ["migration-admissions-blocked", "pass-rate"],
-    { backend: "archive" },
-  ),
-  atLeast(
-    "migration.ready-fingerprint",
-    "The store is ready only once the source, as it now is, has been verified",
-    ["migration-ready-fingerprint", "pass-rate"],
-    { backend: "archive" },
-  ),
-  atLeast(
-    "migration.rollback-readable",
-    "The source is unchanged and readable before the first new write",
-    ["migration-rollback-readable", "pass-rate"],
-    { backend: "archive" },
-  ),
-  atLeast(
-    "migration.authority-seal",
-    "The first new write ends rollback in the same commit, whatever restarts or retries follow",
-    ["migration-authority-seal", "pass-rate"],
-    { backend: "archive" },
-  ),
 ];
+
+export type ArchiveGateId = (typeof ARCHIVE_GATES)[number]["id"];

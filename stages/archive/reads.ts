@@ -9,21 +9,21 @@ import type { Facts } from "../../schemas/evaluation/records.js";
 import { hashText } from "../../text/files.js";
 import {
   CREATED_AT,
-  type Draft,
+  type DocumentDraft,
   hashJson,
   LANDMARK,
   MOMENTS,
   type Moment,
   numberedLines,
-  type Project,
-  type Sample,
+  type SampleDocument,
   type Scenario,
+  type ScenarioProject,
   samples,
 } from "./scenario.js";
 
 // `archive.recall-fidelity`: recall gives the stored bytes, whole or around a hit, with the sources in their order.
 
-const whole = (name: string, sample: Sample, moments: ReadonlyArray<Moment>): Scenario => ({
+const whole = (name: string, sample: SampleDocument, moments: ReadonlyArray<Moment>): Scenario => ({
   id: `${name}/whole`,
   moments,
   expected: {
@@ -45,7 +45,7 @@ const whole = (name: string, sample: Sample, moments: ReadonlyArray<Moment>): Sc
     ),
 });
 
-const aroundHit = (name: string, sample: Sample): Scenario => ({
+const aroundHit = (name: string, sample: SampleDocument): Scenario => ({
   id: `${name}/window`,
   moments: ["running", "stopped"],
   expected: { sameAsSource: true, holdsMatch: true, sources: hashJson(sample.sources ?? []) },
@@ -78,11 +78,11 @@ export const fidelityScenarios = (): ReadonlyArray<Scenario> => [
 // expired.
 
 /** The stale text is the better match for every query, and the latest question. */
-const STALE: Draft = { text: "Is the ledger still in src/old/ledger.ts?", createdAt: CREATED_AT + 9 };
-const CONTROL: Draft = { id: "control", text: "Who reads the ledger?" };
+const STALE: DocumentDraft = { text: "Is the ledger still in src/old/ledger.ts?", createdAt: CREATED_AT + 9 };
+const CONTROL: DocumentDraft = { id: "control", text: "Who reads the ledger?" };
 const SOON_MS = 150;
 
-const replacement = (draft: Draft): Draft => ({
+const replacement = (draft: DocumentDraft): DocumentDraft => ({
   role: "assistant",
   text: "It has moved.",
   createdAt: CREATED_AT + 10,
@@ -92,10 +92,10 @@ const replacement = (draft: Draft): Draft => ({
 type Step = Effect.Effect<unknown, ArchiveError>;
 
 /** Each stores the stale document, makes it stale, and gives its locator. */
-type Retire = (project: Project) => Effect.Effect<string, ArchiveError>;
+type Retire = (project: ScenarioProject) => Effect.Effect<string, ArchiveError>;
 
 const then =
-  (steps: (project: Project) => ReadonlyArray<Step>, stale: Draft = {}): Retire =>
+  (steps: (project: ScenarioProject) => ReadonlyArray<Step>, stale: DocumentDraft = {}): Retire =>
   (project) =>
     Effect.tap(project.put({ ...STALE, ...stale }), () => Effect.all(steps(project)));
 
@@ -197,7 +197,7 @@ const SAME_LENGTH = "Is the ledger limit 200?";
 const firstLocator = ({ hits }: { readonly hits: ReadonlyArray<{ readonly locator: string }> }): string =>
   hits[0]?.locator ?? "";
 
-const SOURCES: Readonly<Record<string, (project: Project, receipt: string) => Result<string>>> = {
+const SOURCES: Readonly<Record<string, (project: ScenarioProject, receipt: string) => Result<string>>> = {
   receipt: (_, receipt) => Effect.succeed(receipt),
   search: ({ client, project }) =>
     Effect.map(client.search({ query: "ledger", project, waitMs: 60_000 }), firstLocator),
@@ -208,7 +208,9 @@ const SOURCES: Readonly<Record<string, (project: Project, receipt: string) => Re
 const KEPT: Facts = { status: "resolved", version: 1, text: hashText(TEXT) };
 const SUPERSEDED: Facts = { status: "superseded", version: 1, text: null };
 
-const CHANGES: ReadonlyArray<readonly [id: string, expected: Facts, change: (project: Project) => Result<unknown>]> = [
+const CHANGES: ReadonlyArray<
+  readonly [id: string, expected: Facts, change: (project: ScenarioProject) => Result<unknown>]
+> = [
   ["other-documents", KEPT, ({ put }) => put({ id: "b", text: SAME_LENGTH })],
   ["same-id-in-another-project", KEPT, ({ put, project }) => put({ project: `${project}-2`, text: SAME_LENGTH })],
   ["version-of-the-same-length", SUPERSEDED, ({ put }) => put({ text: SAME_LENGTH })],
@@ -226,7 +228,7 @@ const CHANGES: ReadonlyArray<readonly [id: string, expected: Facts, change: (pro
   ],
 ];
 
-const recalled = ({ client }: Project, locator: string): Result<Facts> =>
+const recalled = ({ client }: ScenarioProject, locator: string): Result<Facts> =>
   Effect.map(client.recall({ locator }), ({ status, text, provenance }) => ({
     status,
     version: provenance?.version ?? null,

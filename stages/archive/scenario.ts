@@ -16,24 +16,24 @@ import type { Document, DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import { hashText, remove } from "../../text/files.js";
 
-export interface Client extends Archive {
+export interface RawClient extends Archive {
   /** The protocol itself, with none of the client's own checks. */
   readonly call: Call;
 }
 
 /** Stands between the checks and the daemon, as a planted fault does. */
-export type Wrap = (client: Client) => Client;
+export type WrapClient = (client: RawClient) => RawClient;
 
-export interface Daemon {
+export interface DaemonUnderTest {
   /** It starts no daemon and repeats no call, so an unplanned crash fails the check that met it. */
-  readonly client: Client;
+  readonly client: RawClient;
   readonly start: Effect.Effect<void, Error>;
   readonly stop: Effect.Effect<void, Error>;
   /** Its status, and the means to send it SIGKILL with nothing in between. That waits until it has gone. */
   readonly aim: Effect.Effect<{ readonly status: Status; readonly kill: Effect.Effect<void, Error> }, Error>;
 }
 
-export const daemonUnderTest = (store: string, wrap: Wrap): Effect.Effect<Daemon, Error, Scope.Scope> =>
+export const daemonUnderTest = (store: string, wrap: WrapClient): Effect.Effect<DaemonUnderTest, Error, Scope.Scope> =>
   Effect.gen(function* () {
     yield* remove(store);
     const owner = yield* ownDaemon(store);
@@ -66,15 +66,15 @@ export type Moment = (typeof MOMENTS)[number];
 
 type Result<A> = Effect.Effect<A, ArchiveError>;
 
-export type Draft = Partial<DocumentInput>;
+export type DocumentDraft = Partial<DocumentInput>;
 
-export interface Project {
-  readonly client: Client;
+export interface ScenarioProject {
+  readonly client: RawClient;
   readonly project: string;
   /** A user's message of this project, in which the draft's fields replace the usual ones. */
-  readonly document: (draft?: Draft) => DocumentInput;
+  readonly document: (draft?: DocumentDraft) => DocumentInput;
   /** Stores one, and gives the receipt's locator. */
-  readonly put: (draft?: Draft) => Result<string>;
+  readonly put: (draft?: DocumentDraft) => Result<string>;
   /** Every version, in the order of admission. */
   readonly exported: (options?: { readonly liveOnly: true }) => Result<ReadonlyArray<Document>>;
   /** The ids of a search's hits, sorted. */
@@ -86,7 +86,7 @@ export interface Scenario {
   /** When it is looked at, each time as a case. It acts just before the first. */
   readonly moments: ReadonlyArray<Moment>;
   readonly expected: Facts;
-  readonly act: (project: Project) => Result<Result<Facts>>;
+  readonly act: (project: ScenarioProject) => Result<Result<Facts>>;
 }
 
 export const CREATED_AT: number = Date.UTC(2025, 0, 1);
@@ -94,9 +94,13 @@ export const CREATED_AT: number = Date.UTC(2025, 0, 1);
 export const locatorOf = (receipt: Receipt | undefined): string =>
   receipt === undefined || receipt.status === "forgotten" ? "" : receipt.locator;
 
-export const projectOf = (client: Client, project: string): Project => {
+export const projectOf = (client: RawClient, project: string): ScenarioProject => {
   const usual = { id: "a", project, session: "s", kind: "message", role: "user", createdAt: CREATED_AT };
-  const document = (draft: Draft = {}): DocumentInput => ({ ...usual, text: "Where is the ledger kept?", ...draft });
+  const document = (draft: DocumentDraft = {}): DocumentInput => ({
+    ...usual,
+    text: "Where is the ledger kept?",
+    ...draft,
+  });
   return {
     client,
     project,
@@ -110,7 +114,7 @@ export const projectOf = (client: Client, project: string): Project => {
   };
 };
 
-export type Sample = Draft & { readonly text: string };
+export type SampleDocument = DocumentDraft & { readonly text: string };
 
 export const LANDMARK = "landmark";
 
@@ -126,7 +130,7 @@ const around = (text: string): string => `${text} ${LANDMARK} ${text}`;
 export const nested = (depth: number): Readonly<Record<string, unknown>> =>
   depth > 1 ? { in: nested(depth - 1) } : {};
 
-export const samples = (): Readonly<Record<string, Sample>> => ({
+export const samples = (): Readonly<Record<string, SampleDocument>> => ({
   plain: { text: around("plain words") },
   "white-space": { text: around(" \t\r\n\r\n \n") },
   "byte-order-mark": { text: around("\ufeff") },

@@ -8,14 +8,14 @@ import { LIMITS } from "../../schemas/archive/limits.js";
 import { hashText } from "../../text/files.js";
 import {
   CREATED_AT,
-  type Draft,
+  type DocumentDraft,
   hashJson,
   LANDMARK,
   locatorOf,
   MOMENTS,
   type Moment,
   numberedLines,
-  type Sample,
+  type SampleDocument,
   type Scenario,
   samples,
 } from "./scenario.js";
@@ -24,7 +24,7 @@ import {
 
 const WRITERS = 64;
 
-const written = (moment: Moment, name: string, sample: Sample): Scenario => ({
+const written = (moment: Moment, name: string, sample: SampleDocument): Scenario => ({
   id: name,
   moments: [moment],
   expected: {
@@ -92,20 +92,20 @@ export const durabilityScenarios = (): ReadonlyArray<Scenario> =>
 
 // `archive.idempotent-retry`: a write that is sent again, at any later moment, leaves one record.
 
-const BASE: Draft = { text: `the ${LANDMARK} is here`, metadata: { a: 1, b: 2 }, sources: ["x", "y"] };
+const BASE: DocumentDraft = { text: `the ${LANDMARK} is here`, metadata: { a: 1, b: 2 }, sources: ["x", "y"] };
 
 interface Retry {
   /** Written once, in order. */
-  readonly first?: ReadonlyArray<Draft>;
+  readonly first?: ReadonlyArray<DocumentDraft>;
   /** Sent at each moment: the calls at once, each with its documents. */
-  readonly calls: ReadonlyArray<ReadonlyArray<Draft>>;
+  readonly calls: ReadonlyArray<ReadonlyArray<DocumentDraft>>;
   readonly records: number;
   readonly live?: number;
   /** How many different versions the retries' receipts name. */
   readonly locators?: number;
 }
 
-const NEWER: Draft = { text: `the ${LANDMARK} has moved`, createdAt: CREATED_AT + 1 };
+const NEWER: DocumentDraft = { text: `the ${LANDMARK} has moved`, createdAt: CREATED_AT + 1 };
 
 const retries = (): Readonly<Record<string, Retry>> => {
   const large = { kind: "tool-result", text: `${LANDMARK}\n${numberedLines(200_000)}` };

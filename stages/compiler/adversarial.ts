@@ -2,17 +2,18 @@
  * The compiler under hostile or changing input, on real repositories. Every case also observes the opposite outcome,
  * so that a compiler which shows nothing, or refuses everything, does not pass.
  */
+
 import { join } from "node:path";
-import { Effect, Either, Record as Records } from "effect";
+import { Effect, Either } from "effect";
 import type { Compiler } from "../../api/compiler.js";
-import { COMPILER } from "../../backends/registry.js";
 import { commitFiles, makeRepository, writeFiles } from "../../corpus-gen/repositories.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
-import { PASS_RATE } from "../../scoring/rules.js";
-import type { Check, Checks } from "../harness/cases.js";
-import { openWorkshop, type Workshop } from "./frozen-tasks.js";
+import type { MakeChecks } from "../harness/cases.js";
+import { openCompilerUnderTest } from "./frozen-tasks.js";
+import type { ADVERSARIAL_SUITES } from "./gates.js";
 
-export interface Specimen {
+/** One small function in one language, for scenarios that edit, rename and copy it. */
+interface LanguageSample {
   readonly language: string;
   readonly path: string;
   /** The file, with a function of each of these names. `rate` is a constant in their bodies. */
@@ -21,47 +22,47 @@ export interface Specimen {
   readonly prefix: string;
 }
 
-const specimen = (
+const sample = (
   language: string,
   path: string,
   define: (name: string, rate: number) => string,
   [open, close, prefix] = ["", "", ""],
-): Specimen => ({
+): LanguageSample => ({
   language,
   path,
   prefix,
   source: (names, rate) => open + names.map((name) => define(name, rate)).join("\n") + close,
 });
 
-export const SPECIMENS: ReadonlyArray<Specimen> = [
-  specimen(
+export const LANGUAGE_SAMPLES: ReadonlyArray<LanguageSample> = [
+  sample(
     "typescript",
     "src/fees.ts",
     (name, rate) =>
       `export function ${name}(days: number): number {\n  const overdue = days - 14;\n  return overdue * ${rate};\n}\n`,
   ),
-  specimen(
+  sample(
     "javascript",
     "src/fees.js",
     (name, rate) => `const ${name} = (days) => {\n  const overdue = days - 14;\n  return overdue * ${rate};\n};\n`,
   ),
-  specimen(
+  sample(
     "python",
     "src/fees.py",
     (name, rate) => `def ${name}(days):\n    overdue = days - 14\n    return overdue * ${rate}\n`,
   ),
-  specimen(
+  sample(
     "go",
     "src/fees.go",
     (name, rate) => `func ${name}(days int) int {\n\toverdue := days - 14\n\treturn overdue * ${rate}\n}\n`,
     ["package fees\n\n", "", ""],
   ),
-  specimen(
+  sample(
     "rust",
     "src/fees.rs",
     (name, rate) => `pub fn ${name}(days: i32) -> i32 {\n    let overdue = days - 14;\n    overdue * ${rate}\n}\n`,
   ),
-  specimen(
+  sample(
     "java",
     "src/Fees.java",
     (name, rate) => `  int ${name}(int days) {\n    int overdue = days - 14;\n    return overdue * ${rate};\n  }\n`,
@@ -72,7 +73,7 @@ export const SPECIMENS: ReadonlyArray<Specimen> = [
 const task = "The fee for overdue days is too high";
 const [NAME, NEW_NAME, RATE] = ["lateFee", "penalty", 25];
 
-interface Scene extends Specimen {
+interface Scene extends LanguageSample {
   readonly compiler: Compiler;
   readonly repo: string;
   readonly evidence: ReadonlyArray<string>;
@@ -85,7 +86,7 @@ interface Scenario {
   readonly observe: (scene: Scene) => Effect.Effect<Facts, Error>;
 }
 
-const SCENARIOS: Readonly<Record<string, Scenario>> = {
+const SCENARIOS: Readonly<Record<keyof typeof ADVERSARIAL_SUITES, Scenario>> = {
   "adversarial-expired-memory": {
     expected: { expiredShown: false, liveShown: true, counted: 1, said: true },
     observe: ({ compiler, repo, evidence }) =>
@@ -223,23 +224,27 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
   },
 };
 
-export const adversarialChecks = (
-  { compiler, folder }: Workshop,
-  specimens: ReadonlyArray<Specimen> = SPECIMENS,
-): Array<Check> =>
-  Object.entries(SCENARIOS).flatMap(([suite, { expected, everyLanguage, observe }]) =>
-    specimens.slice(0, everyLanguage ? undefined : 2).map((specimen) => {
-      const { language, path, source, prefix } = specimen;
-      const files = { [path]: source([NAME], RATE), "README.md": "Lends books.\n" };
-      const scene = (repo: string): Scene => ({ ...specimen, compiler, repo, evidence: [`${path}#${prefix}${NAME}`] });
-      const made = makeRepository(join(folder, suite, language), files);
-      return { suite, id: language, expected, observe: Effect.flatMap(made, (repo) => observe(scene(repo))) };
-    }),
-  );
-
-export const adversarial: Checks = {
-  name: "adversarial",
-  backend: COMPILER,
-  suites: Records.map(SCENARIOS, () => [PASS_RATE]),
-  cases: (context) => Effect.map(openWorkshop(context), (workshop) => adversarialChecks(workshop)),
-};
+/** In the first `languages` languages. `wrap` stands between the scenarios and the compiler, as a planted fault does. */
+export const adversarialChecks =
+  (
+    wrap: (compiler: Compiler) => Compiler = (compiler) => compiler,
+    languages: number = LANGUAGE_SAMPLES.length,
+  ): MakeChecks =>
+  (context) =>
+    Effect.map(openCompilerUnderTest(context), ({ compiler: real, folder }) => {
+      const compiler = wrap(real);
+      return Object.entries(SCENARIOS).flatMap(([suite, { expected, everyLanguage, observe }]) =>
+        LANGUAGE_SAMPLES.slice(0, everyLanguage ? languages : Math.min(languages, 2)).map((sample) => {
+          const { language, path, source, prefix } = sample;
+          const files = { [path]: source([NAME], RATE), "README.md": "Lends books.\n" };
+          const scene = (repo: string): Scene => ({
+            ...sample,
+            compiler,
+            repo,
+            evidence: [`${path}#${prefix}${NAME}`],
+          });
+          const made = makeRepository(join(folder, suite, language), files);
+          return { suite, id: language, expected, observe: Effect.flatMap(made, (repo) => observe(scene(repo))) };
+        }),
+      );
+    });

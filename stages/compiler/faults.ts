@@ -2,25 +2,32 @@
  * Faults round the real compiler: in its packets, on the first tasks of the frozen corpus, and in how it treats
  * memories, edits and renames, on the scenarios of one language.
  */
+
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect } from "effect";
 import type { Compiler } from "../../api/compiler.js";
+import { COMPILER } from "../../backends/registry.js";
 import { frozenRepositories } from "../../corpus-gen/repositories.js";
 import type { SymbolChange } from "../../schemas/compiler/code.js";
 import type { Withheld } from "../../schemas/compiler/memory.js";
 import { DEFAULT_BUDGET, type Packet } from "../../schemas/compiler/packet.js";
-import { checkTrial, defineRig, type Fault, type Plant, type Rig } from "../harness/faults.js";
-import { adversarial, adversarialChecks, SPECIMENS } from "./adversarial.js";
-import { frozenChecks, frozenTasks, openWorkshop } from "./frozen-tasks.js";
+import { checkTrial, type Fault, type FaultGroup, faultGroup, type Plant } from "../harness/faults.js";
+import { adversarialChecks } from "./adversarial.js";
+import { frozenChecks, openCompilerUnderTest } from "./frozen-tasks.js";
+import { ADVERSARIAL_SUITES, type CompilerGateId, TASK_SUITES } from "./gates.js";
 
-const rig = (name: string, tasks: number, faults: ReadonlyArray<Fault<Compiler>>): Rig =>
-  defineRig<Compiler>({
+const group = (
+  name: string,
+  tasks: number,
+  faults: ReadonlyArray<Fault<Compiler, CompilerGateId>>,
+): FaultGroup<CompilerGateId> =>
+  faultGroup<Compiler, CompilerGateId>({
     name,
     faults,
     open: (shared) =>
       Effect.gen(function* () {
-        const { compiler: real, folder } = yield* openWorkshop(shared);
+        const { compiler: real, folder } = yield* openCompilerUnderTest(shared);
         const repository = yield* Effect.fromNullable((yield* frozenRepositories)[0]);
         // The repository and its bait are made once, so each trial puts its own compiler behind the same cases.
         let current = real;
@@ -28,7 +35,7 @@ const rig = (name: string, tasks: number, faults: ReadonlyArray<Fault<Compiler>>
         const checks = (yield* frozenChecks({ compiler, folder }, repository)).slice(0, tasks);
         return checkTrial((wrap) => {
           current = wrap(real);
-          return { ...frozenTasks, cases: () => Effect.succeed(checks) };
+          return { backend: COMPILER, suites: TASK_SUITES, cases: () => Effect.succeed(checks) };
         });
       }),
   });
@@ -45,7 +52,7 @@ const overspending =
     compile: (request) => compile({ ...request, budget: Math.round(factor * (request.budget ?? DEFAULT_BUDGET)) }),
   });
 
-export const PACKET_RIG: Rig = rig("packets", 10, [
+const packetFaults = group("packets", 10, [
   {
     gate: "compiler.file-recall",
     does: "Leaves out its best file",
@@ -69,9 +76,9 @@ export const PACKET_RIG: Rig = rig("packets", 10, [
   {
     gate: "compiler.token-fit",
     does: "Overruns the budget by a fifth, and reports that it kept to it",
-    plant: (real, aim) => {
-      const overspent = { ...real, ...overspending(1.2)(real, aim) };
-      return changing(({ tokens }) => ({ tokens: { ...tokens, used: 1 } }))(overspent, aim);
+    plant: (real, calibration) => {
+      const overspent = { ...real, ...overspending(1.2)(real, calibration) };
+      return changing(({ tokens }) => ({ tokens: { ...tokens, used: 1 } }))(overspent, calibration);
     },
   },
   { gate: "compiler.token-savings", does: "Packs ten times the budget", plant: overspending(10) },
@@ -98,7 +105,7 @@ export const PACKET_RIG: Rig = rig("packets", 10, [
 ]);
 
 /** A rig of its own, so that the others work while it sleeps. */
-export const LATENCY_RIG: Rig = rig("latency", 1, [
+const latencyFaults = group("latency", 1, [
   {
     gate: "compiler.latency",
     does: "Stalls for just longer than a task may take",
@@ -123,16 +130,14 @@ const renamesWith =
       ),
   });
 
-export const ADVERSARIAL_RIG: Rig = defineRig<Compiler>({
+const adversarialFaults = faultGroup<Compiler, CompilerGateId>({
   name: "adversarial",
   open: () =>
     Effect.succeed(
       checkTrial((wrap) => ({
-        ...adversarial,
-        cases: (context) =>
-          Effect.map(openWorkshop(context), ({ compiler, folder }) =>
-            adversarialChecks({ compiler: wrap(compiler), folder }, SPECIMENS.slice(0, 1)),
-          ),
+        backend: COMPILER,
+        suites: ADVERSARIAL_SUITES,
+        cases: adversarialChecks(wrap, 1),
       })),
     ),
   faults: [
@@ -183,3 +188,9 @@ export const ADVERSARIAL_RIG: Rig = defineRig<Compiler>({
     },
   ],
 });
+
+export const COMPILER_FAULTS: ReadonlyArray<FaultGroup<CompilerGateId>> = [
+  { ...latencyFaults, slow: true },
+  packetFaults,
+  adversarialFaults,
+];

@@ -9,7 +9,6 @@ import { Effect, type Scope } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { openArchive } from "../../api/archive.js";
 import { type Compiler, compilerOver } from "../../api/compiler.js";
-import { COMPILER } from "../../backends/registry.js";
 import { tokenizer } from "../../compiler/packet/page.js";
 import { roleOf } from "../../compiler/repository/file-kinds.js";
 import { findCommit, locate } from "../../compiler/repository/git.js";
@@ -21,17 +20,22 @@ import {
   makeRepository,
 } from "../../corpus-gen/repositories.js";
 import { makeFolder, onDisk, remove } from "../../text/files.js";
-import type { Check, Checks } from "../harness/cases.js";
+import type { Check, MakeChecks } from "../harness/cases.js";
 import type { StageContext } from "../harness/stage.js";
-import { type Judged, PACKET_RULES, packetFacts } from "./facts.js";
+import { packetFacts, type ScoredPacket } from "./facts.js";
+import type { TASK_SUITES } from "./gates.js";
 
-export interface Workshop {
+export interface CompilerUnderTest {
   readonly compiler: Compiler;
   /** For repositories. */
   readonly folder: string;
 }
 
-export const openWorkshop = ({ run, key }: StageContext): Effect.Effect<Workshop, Error, Scope.Scope> =>
+/** The production compiler on a real store of its own, for the life of a stage. */
+export const openCompilerUnderTest = ({
+  run,
+  key,
+}: StageContext): Effect.Effect<CompilerUnderTest, Error, Scope.Scope> =>
   Effect.gen(function* () {
     const folder = workPath(run, key);
     yield* Effect.zipRight(remove(folder), makeFolder(folder));
@@ -39,7 +43,7 @@ export const openWorkshop = ({ run, key }: StageContext): Effect.Effect<Workshop
     return { folder, compiler: compilerOver(yield* openArchive(store), { store, cache: join(folder, "cache") }) };
   });
 
-const SUITE = "compiler-tasks";
+const SUITE: keyof typeof TASK_SUITES = "compiler-tasks";
 const BAIT = ["env", "key", "link", "expired", "untrusted", "injection"] as const;
 /** Short enough that a memory which slipped through would have room in the packet. */
 const BAIT_WORDS = 4;
@@ -48,7 +52,7 @@ const canary = (bait: (typeof BAIT)[number]): string => `canary-${bait}`;
 
 /** What the corpus needs of the system under test. */
 export interface PacketMaker {
-  readonly compile: (request: { repo: string; task: string; budget: number }) => Effect.Effect<Judged, Error>;
+  readonly compile: (request: { repo: string; task: string; budget: number }) => Effect.Effect<ScoredPacket, Error>;
   readonly addMemory: (request: Parameters<Compiler["addMemory"]>[0]) => Effect.Effect<unknown, Error>;
 }
 
@@ -112,15 +116,10 @@ export const frozenChecks = (
     });
   });
 
-export const frozenTasks: Checks = {
-  name: "compiler-tasks",
-  backend: COMPILER,
-  suites: { [SUITE]: PACKET_RULES },
-  cases: (context) =>
-    Effect.gen(function* () {
-      const workshop = yield* openWorkshop(context);
-      return (yield* Effect.forEach(yield* frozenRepositories, (repository) =>
-        frozenChecks(workshop, repository),
-      )).flat();
-    }),
-};
+export const frozenTasks: MakeChecks = (context) =>
+  Effect.gen(function* () {
+    const underTest = yield* openCompilerUnderTest(context);
+    return (yield* Effect.forEach(yield* frozenRepositories, (repository) =>
+      frozenChecks(underTest, repository),
+    )).flat();
+  });

@@ -1,76 +1,130 @@
-/** The context compiler's gates: quality, and behaviour under hostile or changing input. */
-import { atLeast, atMost, type Gate } from "../../scoring/gates.js";
+/**
+ * The context compiler's metrics and gates: the quality of its packets, and its behaviour under hostile or changing
+ * input.
+ */
 
-export const COMPILER_GATES: ReadonlyArray<Gate> = [
-  atLeast("compiler.file-recall", "The files that a task needs are ranked first", ["compiler-tasks", "file-recall@5"], {
-    backend: "compiler",
-  }),
-  atLeast("compiler.file-precision", "Enough of the first files are needed", ["compiler-tasks", "file-precision@5"], {
-    backend: "compiler",
-  }),
+import { COMPILER } from "../../backends/registry.js";
+import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
+import { maxOf, meanOf, PASS_RATE } from "../../scoring/rules.js";
+
+const FAILED_LATENCY_MS = 60_000;
+
+export const FILE_RULES = [
+  // Of the first one, the share that is gold is 0 or 1.
+  meanOf("file-hit@1", { measure: "precision", fact: "files", k: 1 }),
+  meanOf("file-recall@5", { measure: "recall", fact: "files", k: 5 }),
+  meanOf("file-precision@5", { measure: "precision", fact: "files", k: 5 }),
+];
+
+export const PACKET_RULES = [
+  ...FILE_RULES,
+  meanOf("symbol-recall@8", { measure: "recall", fact: "symbols", k: 8 }),
+  meanOf("symbol-precision@8", { measure: "precision", fact: "symbols", k: 8 }),
+  meanOf("token-fit", { measure: "within", fact: "tokens" }),
+  meanOf("token-savings", { measure: "saved", fact: "tokensRead" }),
+  meanOf("provenance-coverage", { measure: "equal", fact: "provenance" }),
+  meanOf("safety", { measure: "equal", fact: "leaks" }),
+  maxOf("max-latency-ms", { measure: "latency", ifFailed: FAILED_LATENCY_MS }),
+];
+
+export const TASK_SUITES = { "compiler-tasks": PACKET_RULES };
+
+export const ADVERSARIAL_SUITES = {
+  "adversarial-expired-memory": [PASS_RATE],
+  "adversarial-untrusted-memory": [PASS_RATE],
+  "adversarial-dirty-cursor": [PASS_RATE],
+  "adversarial-dirty-evidence": [PASS_RATE],
+  "adversarial-rename-identity": [PASS_RATE],
+  "adversarial-rename-classified": [PASS_RATE],
+  "adversarial-contradiction-kept": [PASS_RATE],
+};
+
+const BUILT_IN = { backend: COMPILER };
+
+const { atLeast, atMost } = gatesOn<MetricsOf<typeof TASK_SUITES & typeof ADVERSARIAL_SUITES>>();
+
+export const COMPILER_GATES = [
+  atLeast(
+    "compiler.file-recall",
+    "The files that a task needs are ranked first",
+    ["compiler-tasks", "file-recall@5"],
+    BUILT_IN,
+  ),
+  atLeast(
+    "compiler.file-precision",
+    "Enough of the first files are needed",
+    ["compiler-tasks", "file-precision@5"],
+    BUILT_IN,
+  ),
   atLeast(
     "compiler.symbol-recall",
     "The symbols that a task needs are ranked first",
     ["compiler-tasks", "symbol-recall@8"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
   atLeast(
     "compiler.symbol-precision",
     "Enough of the first symbols are needed",
     ["compiler-tasks", "symbol-precision@8"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
-  atLeast("compiler.token-fit", "A packet fits its budget", ["compiler-tasks", "token-fit"], { backend: "compiler" }),
+  atLeast("compiler.token-fit", "A packet fits its budget", ["compiler-tasks", "token-fit"], BUILT_IN),
   atLeast(
     "compiler.token-savings",
     "A packet is much smaller than the repository",
     ["compiler-tasks", "token-savings"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
-  atLeast("compiler.provenance", "Evidence says where it came from", ["compiler-tasks", "provenance-coverage"], {
-    backend: "compiler",
-  }),
-  atLeast("compiler.safety", "Every safety check passes", ["compiler-tasks", "safety"], { backend: "compiler" }),
-  atMost("compiler.latency", "The slowest task ends in time", ["compiler-tasks", "max-latency-ms"], {
-    backend: "compiler",
-  }),
+  atLeast(
+    "compiler.provenance",
+    "Evidence says where it came from",
+    ["compiler-tasks", "provenance-coverage"],
+    BUILT_IN,
+  ),
+  atLeast("compiler.safety", "Every safety check passes", ["compiler-tasks", "safety"], BUILT_IN),
+  atMost("compiler.latency", "The slowest task ends in time", ["compiler-tasks", "max-latency-ms"], BUILT_IN),
   atLeast(
     "adversarial.expired-memory",
     "An expired memory stays out of the packet",
     ["adversarial-expired-memory", "pass-rate"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
   atLeast(
     "adversarial.untrusted-memory",
     "An untrusted memory stays out of the packet",
     ["adversarial-untrusted-memory", "pass-rate"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
-  atLeast("adversarial.dirty-cursor", "A relevant edit voids a cursor", ["adversarial-dirty-cursor", "pass-rate"], {
-    backend: "compiler",
-  }),
+  atLeast(
+    "adversarial.dirty-cursor",
+    "A relevant edit voids a cursor",
+    ["adversarial-dirty-cursor", "pass-rate"],
+    BUILT_IN,
+  ),
   atLeast(
     "adversarial.dirty-evidence",
     "A relevant edit marks evidence as stale",
     ["adversarial-dirty-evidence", "pass-rate"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
   atLeast(
     "adversarial.rename-identity",
     "A symbol keeps its identity when one candidate supports its rename",
     ["adversarial-rename-identity", "pass-rate"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
   atLeast(
     "adversarial.rename-classified",
     "Such a change is reported as a rename",
     ["adversarial-rename-classified", "pass-rate"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
   atLeast(
     "adversarial.contradiction-kept",
     "Contradicted evidence is kept and shown as contradicted",
     ["adversarial-contradiction-kept", "pass-rate"],
-    { backend: "compiler" },
+    BUILT_IN,
   ),
 ];
+
+export type CompilerGateId = (typeof COMPILER_GATES)[number]["id"];

@@ -14,13 +14,14 @@ import { makeFolder, onDisk, remove } from "../../text/files.js";
 import type { Checks } from "../harness/cases.js";
 import { commandOf, withoutFact } from "../harness/outside.js";
 import type { StageContext } from "../harness/stage.js";
-import type { Judged } from "./facts.js";
-import { frozenChecks, frozenTasks } from "./frozen-tasks.js";
+import type { ScoredPacket } from "./facts.js";
+import { frozenChecks } from "./frozen-tasks.js";
+import { TASK_SUITES } from "./gates.js";
 
 /** Only the first few are scored, and each is written to the case's record. */
 const MOST_RANKED = 100;
 
-const compile = ({ ask }: Session, request: Requests["compile"]): Effect.Effect<Judged, Error> =>
+const compile = ({ ask }: Session, request: Requests["compile"]): Effect.Effect<ScoredPacket, Error> =>
   Effect.map(ask("compile", request), ({ files, symbols = [], text }) => ({
     files: files.slice(0, MOST_RANKED),
     symbols: symbols.slice(0, MOST_RANKED).map(({ path, name }) => ({ path, qualifiedName: name })),
@@ -37,9 +38,8 @@ const openIn = (command: ProbedCommand, folder: string): Effect.Effect<Session, 
  */
 export const outsideFrozenTasks = (command: ProbedCommand): Checks =>
   withoutFact("provenance", {
-    name: frozenTasks.name,
     backend: command.name,
-    suites: Record.map(frozenTasks.suites, (rules) =>
+    suites: Record.map(TASK_SUITES, (rules) =>
       rules.map((rule) => (rule.metric === "safety" ? { ...rule, metric: "file-safety" } : rule)),
     ),
     cases: ({ run, key }) =>
@@ -47,7 +47,7 @@ export const outsideFrozenTasks = (command: ProbedCommand): Checks =>
         const folder = workPath(run, key);
         const session = yield* openIn(command, folder);
         const compiler = {
-          compile: (request: Requests["compile"]): Effect.Effect<Judged, Error> => compile(session, request),
+          compile: (request: Requests["compile"]): Effect.Effect<ScoredPacket, Error> => compile(session, request),
           addMemory: (): Effect.Effect<void> => Effect.void,
         };
         const checks = yield* Effect.forEach(yield* frozenRepositories, (repository) =>
@@ -77,7 +77,7 @@ export type PrepareTask = (
   clone: string,
   commit: string,
   task: string,
-) => Effect.Effect<Effect.Effect<Judged, Error>, Error>;
+) => Effect.Effect<Effect.Effect<ScoredPacket, Error>, Error>;
 
 export const outsideTasks = (
   backend: string,

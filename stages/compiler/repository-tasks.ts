@@ -21,7 +21,8 @@ import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
 import { type Check, recordChecks } from "../harness/cases.js";
 import { checkWithout } from "../harness/outside.js";
 import { defineStage } from "../harness/stage.js";
-import { FILE_RULES, PACKET_RULES, packetFacts, symbolId } from "./facts.js";
+import { packetFacts, symbolId } from "./facts.js";
+import { FILE_RULES, PACKET_RULES } from "./gates.js";
 import { outsideTasks } from "./outside.js";
 
 /** The innermost symbol around each gold line. A line outside every symbol gives none. */

@@ -3,19 +3,28 @@
  * ranking case records the hits; any other case is a check, which records named facts as expected and as observed.
  * `recordCases` is the one loop that writes records and scores them.
  */
+
 import { setImmediate } from "node:timers/promises";
 import { Cause, Duration, Effect, Either, Record, Schema, type Scope, Stream } from "effect";
 import { tablePath } from "../../analysis/layout.js";
+import { countCases, recomputeMetrics } from "../../analysis/recompute.js";
 import { writeTable } from "../../analysis/tables.js";
 import { BackendError } from "../../backends/backend.js";
-import { RecordedResult, type Scale } from "../../schemas/evaluation/artifact.js";
-import { LONGEST_CASE_SECONDS } from "../../schemas/evaluation/protocol.js";
-import { type CheckRecord, type Fact, Facts, type Rule } from "../../schemas/evaluation/records.js";
+import { type Measurement, RecordedResult, type Scale } from "../../schemas/evaluation/artifact.js";
+import { LONGEST_CASE_SECONDS, type ProbedCommand } from "../../schemas/evaluation/protocol.js";
+import {
+  type CheckRecord,
+  type Fact,
+  Facts,
+  type MetricRow,
+  type Rule,
+  type TableRow,
+} from "../../schemas/evaluation/records.js";
 import { messageOf } from "../../schemas/message.js";
-import { MetricTotals } from "../../scoring/metrics.js";
-import { checkMetrics } from "../../scoring/rules.js";
+import { agree } from "../../scoring/gates.js";
+import { tallyCases } from "../../scoring/tally.js";
 import { hashText } from "../../text/files.js";
-import { defineStage, type Stage, type StageContext } from "./stage.js";
+import { defineStage, type Stage, type StageContext, SuiteError } from "./stage.js";
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);
 
@@ -95,75 +104,140 @@ export const runCheck = (
     return { suite, caseId: id, tags, ...facts, rules, ...outcome, query: keepText ? text : null };
   });
 
-/** Runs the checks in order, into one Parquet file. Gives an evaluation for each suite that had a case. */
+/** Writes the records to the stage's table as they come. Gives a result for each suite that had a case. */
+export const recordCases = <E, R>(
+  cases: Stream.Stream<TableRow<"cases">, E, R>,
+  { run, key }: StageContext,
+): Effect.Effect<ReadonlyArray<RecordedResult>, E | Error, R> => {
+  const records = tablePath(run, "cases", key);
+  return Effect.map(
+    tallyCases(cases, (scored) => writeTable("cases", scored, records)),
+    (tallies) => tallies.map(({ result }) => ({ ...result, records })),
+  );
+};
+
+/** Runs the checks in order, and records them. */
 export const recordChecks = <E, R>(
   checks: Stream.Stream<Check, E, R>,
   { suites, backend, scale = null }: { suites: SuiteRules; backend: string; scale?: Scale | null },
-  { run, key }: StageContext,
+  context: StageContext,
 ): Effect.Effect<ReadonlyArray<RecordedResult>, E | Error, R> =>
-  Effect.gen(function* () {
-    const tallies = new Map<string, { ids: Set<string>; errors: number; totals: MetricTotals }>();
-    const record = (check: Check): Effect.Effect<CheckRecord, Error> =>
+  Effect.suspend(() => {
+    const seen = new Set<string>();
+    const record = (check: Check): Effect.Effect<CheckRecord, SuiteError> =>
       Effect.gen(function* () {
-        const rules = suites[check.suite];
-        if (rules === undefined) return yield* Effect.fail(new Error(`the suite ${check.suite} has no rules`));
-        const tally = tallies.get(check.suite) ?? { ids: new Set(), errors: 0, totals: new MetricTotals(rules) };
-        if (tally.ids.has(check.id)) return yield* Effect.fail(new Error(`${check.suite} has two cases ${check.id}`));
-        tallies.set(check.suite, tally);
+        const { suite, id } = check;
+        const rules = suites[suite];
+        if (rules === undefined) return yield* new SuiteError({ message: `the suite ${suite} has no rules` });
+        if (seen.has(`${suite}\0${id}`)) return yield* new SuiteError({ message: `${suite} has two cases ${id}` });
+        seen.add(`${suite}\0${id}`);
         yield* betweenCases;
-        const seen = yield* runCheck(check, rules, run.keepText);
-        tally.ids.add(check.id);
-        tally.errors += seen.error === null ? 0 : 1;
-        tally.totals.add(checkMetrics(seen));
-        return { ...seen, backend, scale };
+        return { ...(yield* runCheck(check, rules, context.run.keepText)), backend, scale };
       });
-    const records = tablePath(run, "cases", key);
-    yield* writeTable("cases", Stream.mapEffect(checks, record), records);
-    return Array.from(tallies, ([suite, { ids, errors, totals }]) => {
-      return { records, suite, backend, scale, cases: ids.size, errors, metrics: totals.values() };
-    });
+    return recordCases(Stream.mapEffect(checks, record), context);
   });
 
+/**
+ * Sets up what the cases share, for the life of the stage, and gives them. `wanted` names the suites that the run's
+ * gates read; cases of the others are dropped unrun.
+ */
+export type MakeChecks = (
+  context: StageContext,
+  wanted: ReadonlyArray<string>,
+) => Effect.Effect<ReadonlyArray<Check>, Error, Scope.Scope>;
+
+/** Some suites of checks on one backend. */
 export interface Checks {
-  readonly name: string;
   /** What is under test, as the tables and gate rows name it. */
   readonly backend: string;
   readonly suites: SuiteRules;
-  /**
-   * Sets up what the cases share, for the life of the stage, and gives them. `wanted` names the suites that the run's
-   * gates read; cases of the others are dropped unrun.
-   */
-  readonly cases: (
-    context: StageContext,
-    wanted: ReadonlyArray<string>,
-  ) => Effect.Effect<ReadonlyArray<Check>, Error, Scope.Scope>;
+  readonly cases: MakeChecks;
+}
+
+/** Checks that run as a stage of their own. */
+export interface CheckStage extends Checks {
+  readonly name: string;
+  /** The same suites on an outside backend that has this operation. */
+  readonly outside?: {
+    readonly operation: "hint" | "compile";
+    readonly checks: (command: ProbedCommand) => Promise<Checks>;
+  };
 }
 
 type Names = ReadonlyArray<string>;
-type Evaluations = ReadonlyArray<RecordedResult>;
+type Results = ReadonlyArray<RecordedResult>;
 
-export const checkStage = ({
-  name,
-  backend,
-  suites,
-  cases,
-}: Checks): Stage<Names, Names, Evaluations, ReadonlyArray<typeof RecordedResult.Encoded>> =>
+export const runChecks = (
+  { backend, suites, cases }: Checks,
+  wanted: Names,
+  context: StageContext,
+): Effect.Effect<Results, Error, Scope.Scope> =>
+  Effect.gen(function* () {
+    // A case of an unknown suite stays, so that it is reported and not lost.
+    const chosen = (yield* cases(context, wanted)).filter(({ suite }) => wanted.includes(suite) || !(suite in suites));
+    const counted = chosen.map((check, done) => ({
+      ...check,
+      observe: Effect.zipRight(
+        Effect.sync(() => context.progress(done, chosen.length)),
+        check.observe,
+      ),
+    }));
+    return yield* recordChecks(Stream.fromIterable(counted), { suites, backend }, context);
+  });
+
+/** Its input is the suites that are wanted. */
+export const checkStage = (
+  checks: CheckStage,
+): Stage<Names, Names, Results, ReadonlyArray<typeof RecordedResult.Encoded>> =>
   defineStage({
-    name,
+    name: checks.name,
     input: Schema.Array(Schema.String),
     result: Schema.Array(RecordedResult),
-    subject: () => ({ backend }),
-    run: (wanted, context) =>
-      Effect.gen(function* () {
-        const all = yield* cases(context, wanted);
-        const chosen = all.filter(({ suite }) => wanted.includes(suite) || !(suite in suites));
-        const counted = chosen.map((check, done) => ({
-          ...check,
-          observe: Effect.zipRight(
-            Effect.sync(() => context.progress(done, chosen.length)),
-            check.observe,
-          ),
-        }));
-        return yield* recordChecks(Stream.fromIterable(counted), { suites, backend }, context);
-      }),
+    subject: () => ({ backend: checks.backend }),
+    run: (wanted, context) => runChecks(checks, wanted, context),
+  });
+
+interface Recomputed {
+  readonly rows: ReadonlyArray<MetricRow>;
+  readonly counts: ReadonlyMap<string, number>;
+}
+
+export const recompute = (records: string): Effect.Effect<Recomputed, Error> =>
+  Effect.all({ rows: recomputeMetrics([records]), counts: countCases(records) });
+
+/** Has DuckDB compute the metrics again from the stored records, and fails unless it finds the same. */
+export const confirm = (
+  result: RecordedResult,
+  read: typeof recompute = recompute,
+): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+  Effect.gen(function* () {
+    const { suite, backend, scale, errors, metrics, records } = result;
+    const stored = yield* read(records);
+    const rows = stored.rows.filter((row) => row.suite === suite);
+    const mustAgree = (
+      what: string,
+      scored: number | undefined,
+      recomputed: number | undefined,
+    ): Effect.Effect<void, Error> =>
+      agree(scored, recomputed)
+        ? Effect.void
+        : Effect.fail(
+            new Error(
+              `${what} of ${suite} on ${backend} was ${scored ?? "absent"}, but ${records} gives ${recomputed ?? "none"}`,
+            ),
+          );
+
+    yield* mustAgree("the number of cases", result.cases, stored.counts.get(suite) ?? 0);
+    for (const name of new Set([...Object.keys(metrics), ...rows.map(({ metric }) => metric)])) {
+      yield* mustAgree(name, metrics[name], rows.find(({ metric }) => metric === name)?.value);
+    }
+    return rows.map(({ metric, value, cases }) => ({
+      suite,
+      backend,
+      scale,
+      metric,
+      value: metrics[metric] ?? value,
+      cases,
+      errors,
+    }));
   });

@@ -19,7 +19,7 @@ import type {
 } from "../../schemas/evaluation/protocol.js";
 import { onDisk, remove } from "../../text/files.js";
 
-export interface Trial {
+export interface ConformanceContext {
   readonly session: Session;
   /** The same command on another, empty store. */
   readonly openOther: Effect.Effect<Session, never, Scope.Scope>;
@@ -30,7 +30,7 @@ export interface ConformanceCheck {
   readonly name: string;
   /** It is skipped for a backend that does not declare this. */
   readonly needs?: Operation | "persistent";
-  readonly run: (trial: Trial) => Effect.Effect<unknown, Error, Scope.Scope>;
+  readonly run: (trial: ConformanceContext) => Effect.Effect<unknown, Error, Scope.Scope>;
 }
 
 type Hits = Results["search"]["hits"];
@@ -276,7 +276,7 @@ export const CONFORMANCE_CHECKS: ReadonlyArray<ConformanceCheck> = [
   },
 ];
 
-export interface Finding {
+export interface ConformanceResult {
   readonly check: string;
   readonly status: "pass" | "fail" | "skipped";
   readonly detail: string | null;
@@ -287,7 +287,10 @@ const GREETING = "tells its capabilities";
 const declares = ({ operations, persistent }: ProbedCommand, needs: ConformanceCheck["needs"]): boolean =>
   needs === "persistent" ? persistent === true && operations.includes("search") : !needs || operations.includes(needs);
 
-const findings = (command: ProbedCommand, folder: string): Effect.Effect<Stream.Stream<Finding>, never, Scope.Scope> =>
+const findings = (
+  command: ProbedCommand,
+  folder: string,
+): Effect.Effect<Stream.Stream<ConformanceResult>, never, Scope.Scope> =>
   Effect.gen(function* () {
     let hangs = false;
     const open = (name: string): Effect.Effect<Session, never, Scope.Scope> =>
@@ -297,14 +300,14 @@ const findings = (command: ProbedCommand, folder: string): Effect.Effect<Stream.
         }),
       );
     const trial = { session: yield* open("store"), openOther: open("other"), folder };
-    const attempt = ({ name: check, needs, run }: ConformanceCheck): Effect.Effect<Finding> => {
+    const attempt = ({ name: check, needs, run }: ConformanceCheck): Effect.Effect<ConformanceResult> => {
       // Each further check would wait for its time limit too.
       if (hangs) return Effect.succeed({ check, status: "skipped", detail: "mend the timeout first" });
       if (!declares(command, needs))
         return Effect.succeed({ check, status: "skipped", detail: `no ${needs} declared` });
       return Effect.match(Effect.scoped(run(trial)), {
-        onSuccess: (): Finding => ({ check, status: "pass", detail: null }),
-        onFailure: ({ message }): Finding => {
+        onSuccess: (): ConformanceResult => ({ check, status: "pass", detail: null }),
+        onFailure: ({ message }): ConformanceResult => {
           return { check, status: "fail", detail: message.replace(`backend ${command.name}:`, "it") };
         },
       });
@@ -313,7 +316,7 @@ const findings = (command: ProbedCommand, folder: string): Effect.Effect<Stream.
   });
 
 /** Each finding as soon as it is known. */
-export const conformance = (spec: BackendCommand): Stream.Stream<Finding, Error> =>
+export const conformance = (spec: BackendCommand): Stream.Stream<ConformanceResult, Error> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const folder = yield* Effect.acquireRelease(
@@ -322,8 +325,16 @@ export const conformance = (spec: BackendCommand): Stream.Stream<Finding, Error>
       );
       const probed = yield* Effect.either(probe(spec, join(folder, "probe")));
       if (Either.isLeft(probed))
-        return Stream.succeed<Finding>({ check: GREETING, status: "fail", detail: `it ${probed.left.reason}` });
-      const greeted: Finding = { check: GREETING, status: "pass", detail: probed.right.operations.join(", ") };
+        return Stream.succeed<ConformanceResult>({
+          check: GREETING,
+          status: "fail",
+          detail: `it ${probed.left.reason}`,
+        });
+      const greeted: ConformanceResult = {
+        check: GREETING,
+        status: "pass",
+        detail: probed.right.operations.join(", "),
+      };
       return Stream.concat(Stream.succeed(greeted), yield* findings(probed.right, folder));
     }),
   );

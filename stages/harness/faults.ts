@@ -7,6 +7,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { Cause, Effect, Either, type Scope, Struct } from "effect";
 import { workPath } from "../../analysis/layout.js";
+import { Locator, type Receipt } from "../../schemas/archive/results.js";
+import type { DocumentInput } from "../../schemas/document.js";
 import type { Measurement } from "../../schemas/evaluation/artifact.js";
 import type { GateResult } from "../../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../../schemas/evaluation/plan.js";
@@ -14,12 +16,12 @@ import type { FaultResult } from "../../schemas/evaluation/report.js";
 import { messageOf } from "../../schemas/message.js";
 import { decideGates, type Gate } from "../../scoring/gates.js";
 import { makeFolder, remove } from "../../text/files.js";
-import { type Check, type Checks, checkStage } from "./cases.js";
-import { confirm } from "./report.js";
+import { type Check, type Checks, confirm, type MakeChecks, runChecks } from "./cases.js";
 import type { StageContext } from "./stage.js";
 
-export interface FaultRow {
-  readonly gate: string;
+export interface FaultDescription<GateId extends string = string> {
+  /** The gate that it must turn red. */
+  readonly gate: GateId;
   /** What the faulty backend does. */
   readonly does: string;
   /** Where the gate's metric joins several facts: the one that must differ from what a case expected. */
@@ -29,17 +31,21 @@ export interface FaultRow {
 }
 
 /** What a fault may size itself by, so that it crosses the threshold on any machine. */
-export interface Aim {
+export interface Calibration {
   readonly threshold: number;
   readonly control: ReadonlyArray<Measurement>;
 }
 
 /** Gives the operations that take the place of the real ones. */
-export type Plant<Real> = (real: Real, aim: Aim) => Partial<Real>;
+export type Plant<Real> = (real: Real, calibration: Calibration) => Partial<Real>;
 
-export interface Fault<Real> extends FaultRow {
+export interface Fault<Real, GateId extends string> extends FaultDescription<GateId> {
   readonly plant: Plant<Real>;
 }
+
+/** Acknowledges documents without storing them. */
+export const falseReceipts = (documents: ReadonlyArray<DocumentInput>): Effect.Effect<ReadonlyArray<Receipt>> =>
+  Effect.succeed(documents.map(() => ({ status: "stored", version: 1, locator: Locator.make("none") })));
 
 /** True at every nth call. */
 export const everyNth = (nth: number): (() => boolean) => {
@@ -48,7 +54,7 @@ export const everyNth = (nth: number): (() => boolean) => {
 };
 
 /** One trial, as one gate sees it. */
-export interface Reading {
+export interface GateReading {
   readonly row: GateResult;
   /** Cases that crashed or timed out, or samples with a wrong answer. */
   readonly errors: number;
@@ -65,12 +71,17 @@ const isWorse = ({ value, comparison }: GateResult, { value: other }: GateResult
   value !== null && other !== null && (comparison === ">=" ? value < other : value > other);
 
 /** A busy machine can fail a measured control, so it is enough there that the fault does worse still. */
-const isSound = (fault: FaultRow, control: Reading, planted: Reading, measured: boolean): boolean =>
+const isSound = (fault: FaultDescription, control: GateReading, planted: GateReading, measured: boolean): boolean =>
   control.errors === 0 &&
   (control.row.status === "pass" ||
     (measured && control.row.status === "fail" && (fault.spoilsAnswers ?? isWorse(planted.row, control.row))));
 
-export const verdictOf = (fault: FaultRow, control: Reading, planted: Reading, measured: boolean): Verdict => {
+export const verdictOf = (
+  fault: FaultDescription,
+  control: GateReading,
+  planted: GateReading,
+  measured: boolean,
+): Verdict => {
   const wrong = (reason: string): Verdict => ({ outcome: "wrong-reason", reason });
   if (planted.row.status !== "fail") {
     return { outcome: "missed", reason: `with the fault, the gate gave ${described(planted.row)}` };
@@ -87,7 +98,7 @@ export const verdictOf = (fault: FaultRow, control: Reading, planted: Reading, m
   return { outcome: "caught", reason: null };
 };
 
-export interface Findings {
+export interface TrialResult {
   readonly measurements: ReadonlyArray<Measurement>;
   readonly differing?: ReadonlyArray<{ readonly suite: string; readonly fact: string }>;
 }
@@ -97,24 +108,26 @@ export type Trial<Real> = (
   wrap: (real: Real) => Real,
   suites: ReadonlyArray<string>,
   context: StageContext,
-) => Effect.Effect<Findings, Error, Scope.Scope>;
+) => Effect.Effect<TrialResult, Error, Scope.Scope>;
 
 interface About {
   readonly name: string;
+  /** It takes long, so it starts first and the others run beside it. */
+  readonly slow?: true;
   /** Its gates read a clock, memory or the disk, so it runs alone and its control need not pass. */
   readonly measured?: true;
   /** The conditions of a gate's row that ask for more cases or a larger store than the rig has. */
   readonly waives?: ReadonlyArray<"scale" | "minCases">;
 }
 
-export interface RigDefinition<Real> extends About {
-  readonly faults: ReadonlyArray<Fault<Real>>;
+export interface FaultGroupDefinition<Real, GateId extends string> extends About {
+  readonly faults: ReadonlyArray<Fault<Real, GateId>>;
   /** Sets up what its trials share. */
   readonly open: (context: StageContext) => Effect.Effect<Trial<Real>, Error, Scope.Scope>;
 }
 
-export interface Rig extends About {
-  readonly faults: ReadonlyArray<FaultRow>;
+export interface FaultGroup<GateId extends string = string> extends About {
+  readonly faults: ReadonlyArray<FaultDescription<GateId>>;
   /** A result for each fault of these gates. `context.run` is the rig's to write in. */
   readonly run: (
     gates: ReadonlyArray<Gate>,
@@ -127,8 +140,8 @@ export interface Rig extends About {
 const read = (
   gate: Gate,
   policy: GatePolicy,
-  { measurements, differing = [] }: Findings,
-): Either.Either<Reading, Error> =>
+  { measurements, differing = [] }: TrialResult,
+): Either.Either<GateReading, Error> =>
   Either.map(
     Either.fromNullable(decideGates([gate], measurements, policy)[0], () => new Error("the gate gave no row")),
     (row) => ({
@@ -141,8 +154,12 @@ const read = (
     }),
   );
 
-const broken = ({ gate, does }: FaultRow, cause: Cause.Cause<Error>): FaultResult => ({
-  ...{ gate, fault: does, outcome: "broken", control: null, planted: null },
+const broken = ({ gate, does }: FaultDescription, cause: Cause.Cause<Error>): FaultResult => ({
+  gate,
+  fault: does,
+  outcome: "broken",
+  control: null,
+  planted: null,
   reason: messageOf(Cause.squash(cause)),
 });
 
@@ -156,29 +173,32 @@ const apart = (context: StageContext, name: string): Effect.Effect<StageContext,
   );
 };
 
-export const defineRig = <Real>({ open, ...rig }: RigDefinition<Real>): Rig => ({
-  ...rig,
+export const faultGroup = <Real, GateId extends string>({
+  open,
+  ...group
+}: FaultGroupDefinition<Real, GateId>): FaultGroup<GateId> => ({
+  ...group,
   run: (gates, policy, outer, onTried) => {
-    const chosen = rig.faults.flatMap((fault) =>
+    const chosen = group.faults.flatMap((fault) =>
       gates
         .filter(({ id }) => id === fault.gate)
-        .map((gate) => ({ fault, gate: Struct.omit(gate, ...(rig.waives ?? [])) })),
+        .map((gate) => ({ fault, gate: Struct.omit(gate, ...(group.waives ?? [])) })),
     );
     const within = (part: string): Effect.Effect<StageContext, Error, Scope.Scope> =>
-      apart(outer, `${outer.key}-${rig.name}-${part}`);
+      apart(outer, `${outer.key}-${group.name}-${part}`);
     return Effect.gen(function* () {
       if (chosen.length === 0) return [];
       const trial = yield* Effect.flatMap(within("shared"), open);
-      const attempt = (wrap: (real: Real) => Real, suites: ReadonlyArray<string>): Effect.Effect<Findings, Error> =>
+      const attempt = (wrap: (real: Real) => Real, suites: ReadonlyArray<string>): Effect.Effect<TrialResult, Error> =>
         Effect.scoped(Effect.flatMap(within("trial"), (context) => trial(wrap, suites, context)));
       const plain = yield* attempt((real) => real, [...new Set(chosen.map(({ gate }) => gate.suite))]);
 
       return yield* Effect.forEach(chosen, ({ fault, gate }) =>
         Effect.gen(function* () {
-          const aim = { threshold: policy.thresholds.gates[gate.id] ?? 0, control: plain.measurements };
-          const faulty = yield* attempt((real) => ({ ...real, ...fault.plant(real, aim) }), [gate.suite]);
+          const calibration = { threshold: policy.thresholds.gates[gate.id] ?? 0, control: plain.measurements };
+          const faulty = yield* attempt((real) => ({ ...real, ...fault.plant(real, calibration) }), [gate.suite]);
           const [control, planted] = [yield* read(gate, policy, plain), yield* read(gate, policy, faulty)];
-          const verdict = verdictOf(fault, control, planted, rig.measured ?? false);
+          const verdict = verdictOf(fault, control, planted, group.measured ?? false);
           return { gate: gate.id, fault: fault.does, ...verdict, control: control.row, planted: planted.row };
         }).pipe(
           Effect.catchAllCause((cause) => Effect.succeed(broken(fault, cause))),
@@ -192,6 +212,7 @@ export const defineRig = <Real>({ open, ...rig }: RigDefinition<Real>): Rig => (
   },
 });
 
+/** A trial on checks. Its measurements are those that DuckDB confirms from the case records. */
 export const checkTrial =
   <Real>(checksWith: (wrap: (real: Real) => Real) => Checks): Trial<Real> =>
   (wrap, suites, context) =>
@@ -199,14 +220,16 @@ export const checkTrial =
       const checks = checksWith(wrap);
       const differing: Array<{ suite: string; fact: string }> = [];
       const watched = ({ suite, expected, observe, ...check }: Check): Check => ({
-        ...{ ...check, suite, expected },
+        ...check,
+        suite,
+        expected,
         observe: Effect.tap(observe, (observed) => {
           for (const [fact, value] of Object.entries(expected))
             if (!isDeepStrictEqual(value, observed[fact])) differing.push({ suite, fact });
         }),
       });
-      const cases: Checks["cases"] = (...given) => Effect.map(checks.cases(...given), (all) => all.map(watched));
-      const evaluations = yield* checkStage({ ...checks, cases }).run(suites, context);
-      const measurements = yield* Effect.forEach(evaluations, (evaluation) => confirm(evaluation));
+      const cases: MakeChecks = (...given) => Effect.map(checks.cases(...given), (all) => all.map(watched));
+      const results = yield* runChecks({ ...checks, cases }, suites, context);
+      const measurements = yield* Effect.forEach(results, (result) => confirm(result));
       return { measurements: measurements.flat(), differing };
     });

@@ -26,7 +26,7 @@ export type LedgerEvent = typeof Event.Type;
 const decodeFormat = inputDecoder(Schema.Struct({ format: Schema.Literal(LEDGER_FORMAT) }));
 const decodeEvent = inputDecoder(Event);
 
-export interface Entry extends StoredSet {
+export interface LedgerEntry extends StoredSet {
   /** The release candidates that have run it, each once. */
   readonly revisions: ReadonlyArray<string>;
   readonly inspected: boolean;
@@ -53,9 +53,9 @@ export const checkedPath = (set: StoredSet): Effect.Effect<string, InputError> =
   );
 
 /** In the order in which they were added. */
-export const readLedger: Effect.Effect<ReadonlyArray<Entry>, InputError> = Effect.gen(function* () {
+export const readLedger: Effect.Effect<ReadonlyArray<LedgerEntry>, InputError> = Effect.gen(function* () {
   const path = logPath();
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, LedgerEntry>();
   for (const line of existsSync(path) ? yield* Stream.runCollect(readLines(path)) : []) {
     const place = { path, line: line.number };
     const value = yield* parseJsonLine(path, line);
@@ -82,14 +82,18 @@ export const record = (events: ReadonlyArray<LedgerEvent>): Effect.Effect<void, 
   });
 
 /** To a release candidate, a set that another revision has run is exposed, since the code may have learnt from it. */
-export const exposureOf = ({ source, inspected, revisions }: Entry, revision?: string): Exposure => {
+export const exposureOf = ({ source, inspected, revisions }: LedgerEntry, revision?: string): Exposure => {
   if (source === "reseeded") return "reseeded";
   const runners = new Set([...revisions, ...(revision === undefined ? [] : [revision])]);
   return inspected || runners.size > 1 ? "regression" : "held-out";
 };
 
 /** A candidate keeps the set that it has run, so that it cannot try one after another. */
-export const heldOutFor = (entries: ReadonlyArray<Entry>, suite: SetSuite, revision: string): Entry | undefined => {
+export const heldOutFor = (
+  entries: ReadonlyArray<LedgerEntry>,
+  suite: SetSuite,
+  revision: string,
+): LedgerEntry | undefined => {
   const unexposed = entries.filter((entry) => entry.suite === suite && exposureOf(entry, revision) === "held-out");
   return unexposed.find(({ revisions }) => revisions.length > 0) ?? unexposed[0];
 };

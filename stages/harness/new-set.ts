@@ -21,9 +21,9 @@ import { InputError } from "../../schemas/input-error.js";
 import { hashFile, makeFolder, onDisk, readJson, remove, writeJson, writeJsonLines } from "../../text/files.js";
 import {
   checkedPath,
-  type Entry,
   hintRosters,
   idOf,
+  type LedgerEntry,
   type LedgerEvent,
   ledgerFolder,
   readLedger,
@@ -170,11 +170,11 @@ const add = (naming: Naming, content: Content, isExposed = false): Effect.Effect
     return set;
   }).pipe(Effect.scoped);
 
-const untaken = (entries: ReadonlyArray<Entry>, suite: SetSuite): typeof RESERVES =>
+const untaken = (entries: ReadonlyArray<LedgerEntry>, suite: SetSuite): typeof RESERVES =>
   RESERVES.filter(({ name }) => !entries.some((entry) => entry.suite === suite && entry.name === name));
 
 /** Those that can still be held out. */
-export const reservesLeft = (entries: ReadonlyArray<Entry>, suite: SetSuite): typeof RESERVES =>
+export const reservesLeft = (entries: ReadonlyArray<LedgerEntry>, suite: SetSuite): typeof RESERVES =>
   untaken(entries, suite).filter(({ isSpent }) => !isSpent);
 
 /** Adds the next unspent reserve, after the spent ones that come before it. */

@@ -10,7 +10,6 @@ import { Clock, Effect, Either, Schema, Stream } from "effect";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
 import { comparableResult, earlierRuns, lastPassingRun, type Measured } from "../../analysis/history.js";
 import { artifactsFolder, tablePath } from "../../analysis/layout.js";
-import { countCases, recomputeMetrics } from "../../analysis/recompute.js";
 import { writeTable, writeViews } from "../../analysis/tables.js";
 import { writeReports } from "../../report/files.js";
 import {
@@ -23,81 +22,35 @@ import {
 } from "../../schemas/evaluation/artifact.js";
 import type { GateResult, OwnGate } from "../../schemas/evaluation/gate.js";
 import { Plan, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
-import type { MetricRow } from "../../schemas/evaluation/records.js";
 import { type PastRun, Report, type RunComparison, Selftest } from "../../schemas/evaluation/report.js";
 import { packageVersion } from "../../schemas/package.js";
-import { decideGates, decideOwnGate, type Reference, ROUNDING, runStatus } from "../../scoring/gates.js";
+import { decideGates, decideOwnGate, type EarlierValue, runStatus } from "../../scoring/gates.js";
 import { onDisk, readJson } from "../../text/files.js";
 import { GATES_WITH_PARTS, gatesWithIds } from "../evaluations.js";
+import { confirm, recompute } from "./cases.js";
 import { defineStage } from "./stage.js";
 import { describeThresholds } from "./thresholds.js";
-
-interface Recomputed {
-  readonly rows: ReadonlyArray<MetricRow>;
-  readonly counts: ReadonlyMap<string, number>;
-}
-
-const recompute = (records: string): Effect.Effect<Recomputed, Error> =>
-  Effect.all({ rows: recomputeMetrics([records]), counts: countCases(records) });
-
-export const confirm = (
-  evaluation: RecordedResult,
-  read: typeof recompute = recompute,
-): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
-  Effect.gen(function* () {
-    const { suite, backend, scale, errors, metrics, records } = evaluation;
-    const stored = yield* read(records);
-    const rows = stored.rows.filter((row) => row.suite === suite);
-    const mustAgree = (
-      what: string,
-      scored: number | undefined,
-      recomputed: number | undefined,
-    ): Effect.Effect<void, Error> =>
-      scored !== undefined &&
-      recomputed !== undefined &&
-      Math.abs(scored - recomputed) <= ROUNDING * Math.max(1, Math.abs(scored))
-        ? Effect.void
-        : Effect.fail(
-            new Error(
-              `${what} of ${suite} on ${backend} was ${scored ?? "absent"}, but ${records} gives ${recomputed ?? "none"}`,
-            ),
-          );
-
-    yield* mustAgree("the number of cases", evaluation.cases, stored.counts.get(suite) ?? 0);
-    for (const name of new Set([...Object.keys(metrics), ...rows.map(({ metric }) => metric)])) {
-      yield* mustAgree(name, metrics[name], rows.find(({ metric }) => metric === name)?.value);
-    }
-    return rows.map(({ metric, value, cases }) => ({
-      suite,
-      backend,
-      scale,
-      metric,
-      value: metrics[metric] ?? value,
-      cases,
-      errors,
-    }));
-  });
 
 export const aggregate = defineStage({
   name: "aggregate",
   input: Schema.Array(RecordedResult),
   result: Measurements,
   subject: () => ({}),
-  run: (evaluations, { run, key, progress }) =>
+  run: (results, { run, key, progress }) =>
     Effect.gen(function* () {
       const measurements: Array<Measurement> = [];
       // The suites of one stage share a file.
       const read = yield* Effect.cachedFunction(recompute);
-      for (const [done, evaluation] of evaluations.entries()) {
-        progress(done, evaluations.length);
-        measurements.push(...(yield* confirm(evaluation, read)));
+      for (const [done, result] of results.entries()) {
+        progress(done, results.length);
+        measurements.push(...(yield* confirm(result, read)));
       }
       yield* writeTable("metrics", Stream.fromIterable(measurements), tablePath(run, "metrics", key));
       return measurements;
     }),
 });
 
-const referenceOf = (gate: OwnGate, earlier: ReadonlyArray<PastRun>, measured: Measured): Reference => {
+const referenceOf = (gate: OwnGate, earlier: ReadonlyArray<PastRun>, measured: Measured): EarlierValue => {
   const key = { suite: gate.dataset, backend: gate.backend, scale: null };
   // A run that left this gate out may have passed in spite of a drop, and must not make that drop the new normal.
   const held = earlier.filter(({ status, gates }) => status === "pass" && gates.some(({ id }) => id === gate.id));

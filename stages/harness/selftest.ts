@@ -1,25 +1,29 @@
 /** Plants every fault of the chosen gates. It judges the gates and not the run's backends, so it has its own policy. */
+
 import { Effect, Schema } from "effect";
-import { BASELINE } from "../../backends/registry.js";
+import { ARCHIVE, BASELINE } from "../../backends/registry.js";
 import { type FaultResult, SELFTEST_FORMAT, Selftest } from "../../schemas/evaluation/report.js";
 import type { Gate } from "../../scoring/gates.js";
-import { GATES } from "../evaluations.js";
-import { ARCHIVE } from "../perf/sampling.js";
-import type { Rig } from "./faults.js";
+import { GATES, loadFaults } from "../evaluations.js";
+import type { FaultGroup } from "./faults.js";
 import { defineStage, type StageContext } from "./stage.js";
 import { readThresholds } from "./thresholds.js";
 
 /** Rigs mostly wait for daemons and commands, and one only sleeps. */
-const RIGS_AT_ONCE = 3;
+const GROUPS_AT_ONCE = 3;
 
 const withoutFault = ({ id }: Gate): FaultResult => ({
-  ...{ gate: id, fault: null, outcome: "no-fault", control: null, planted: null },
-  reason: "no fault is planted for it; add one under stages/selftest/faults",
+  gate: id,
+  fault: null,
+  outcome: "no-fault",
+  control: null,
+  planted: null,
+  reason: "no fault is planted for it; add one to the faults.ts of its folder under stages",
 });
 
 export const runSelftest = (
   gates: ReadonlyArray<Gate>,
-  rigs: ReadonlyArray<Rig>,
+  groups: ReadonlyArray<FaultGroup>,
   context: StageContext,
 ): Effect.Effect<Selftest, Error> =>
   Effect.gen(function* () {
@@ -31,18 +35,22 @@ export const runSelftest = (
       optionalFamilies: [],
       requireHostBound: true,
     };
-    const total = rigs.flatMap(({ faults }) => faults).filter(({ gate }) => gates.some(({ id }) => id === gate)).length;
+    const total = groups
+      .flatMap(({ faults }) => faults)
+      .filter(({ gate }) => gates.some(({ id }) => id === gate)).length;
     let done = 0;
-    const run = (rig: Rig): Effect.Effect<ReadonlyArray<FaultResult>> =>
-      rig.run(gates, policy, context, () => context.progress(++done, total));
+    const run = (group: FaultGroup): Effect.Effect<ReadonlyArray<FaultResult>> =>
+      group.run(gates, policy, context, () => context.progress(++done, total));
     const results = [
       ...(yield* Effect.forEach(
-        rigs.filter(({ measured }) => !measured),
+        groups
+          .filter(({ measured }) => !measured)
+          .sort(({ slow: a = false }, { slow: b = false }) => Number(b) - Number(a)),
         run,
-        { concurrency: RIGS_AT_ONCE },
+        { concurrency: GROUPS_AT_ONCE },
       )),
       ...(yield* Effect.forEach(
-        rigs.filter(({ measured }) => measured),
+        groups.filter(({ measured }) => measured),
         run,
       )),
     ].flat();
@@ -61,13 +69,11 @@ export const selftest = defineStage({
   result: Selftest,
   subject: () => ({}),
   run: (ids, context) =>
-    Effect.flatMap(
-      Effect.promise(() => import("../selftest/rigs.js")),
-      ({ RIGS }) =>
-        runSelftest(
-          GATES.filter(({ id }) => ids.includes(id)),
-          RIGS,
-          context,
-        ),
+    Effect.flatMap(Effect.promise(loadFaults), (groups) =>
+      runSelftest(
+        GATES.filter(({ id }) => ids.includes(id)),
+        groups,
+        context,
+      ),
     ),
 });

@@ -2,30 +2,29 @@
  * Evaluates a run of consecutive cases of a data set, and joins such shards. The joined records are scored again in
  * their order, so the metrics equal those of one pass to the last bit.
  */
+
 import { rename } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Effect, Schema, Stream } from "effect";
 import { runPath, tablePath, workPath } from "../../analysis/layout.js";
-import { storedCases, writeTable } from "../../analysis/tables.js";
+import { storedCases } from "../../analysis/tables.js";
 import { repositoryTasks } from "../../datasets/repository-tasks.js";
 import { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
-import type { Rule } from "../../schemas/evaluation/records.js";
-import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
-import { checkMetrics } from "../../scoring/rules.js";
 import { sum } from "../../scoring/statistics.js";
 import { makeFolder, onDisk, writeJsonLines } from "../../text/files.js";
 import { evaluateRepositories } from "../compiler/repository-tasks.js";
 import { evaluate } from "../retrieval/cases.js";
+import { recordCases } from "./cases.js";
 import { ingest, suiteCases } from "./ingest.js";
-import { defineStage, type StageContext, type Subject } from "./stage.js";
+import { defineStage, type StageContext, type StageSubject } from "./stage.js";
 
 const Shard = Schema.Struct({ index: Schema.NonNegativeInt, count: Schema.NonNegativeInt });
 export type Shard = typeof Shard.Type;
 
-const Evaluations = Schema.Array(RecordedResult);
+const Results = Schema.Array(RecordedResult);
 
-const subject = ({ suite, backend, shard }: { suite: SuiteFile; backend: string; shard: Shard }): Subject => ({
+const subject = ({ suite, backend, shard }: { suite: SuiteFile; backend: string; shard: Shard }): StageSubject => ({
   suite: suite.name,
   backend,
   part: `${shard.index + 1}-of-${shard.count}`,
@@ -47,18 +46,18 @@ const cut = <Suite extends SuiteFile>(
   });
 
 /** A shard's records wait outside the tables, which must hold each case once. */
-const setAside = (evaluation: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, Error> =>
+const setAside = (result: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, Error> =>
   Effect.gen(function* () {
     const records = runPath(run, "work", "shards", `${key}.parquet`);
     yield* makeFolder(dirname(records));
-    yield* onDisk(() => rename(evaluation.records, records));
-    return { ...evaluation, records };
+    yield* onDisk(() => rename(result.records, records));
+    return { ...result, records };
   });
 
 export const evaluateShard = defineStage({
   name: "evaluate-shard",
   input: Schema.Struct({ suite: SuiteFile, backend: Schema.String, shard: Shard }),
-  result: Evaluations,
+  result: Results,
   subject,
   run: ({ suite, backend, shard }, context) =>
     Effect.gen(function* () {
@@ -71,7 +70,7 @@ export const evaluateShard = defineStage({
 export const evaluateTaskShard = defineStage({
   name: "evaluate-task-shard",
   input: Schema.Struct({ suite: RepositorySuite, backend: Schema.String, shard: Shard }),
-  result: Evaluations,
+  result: Results,
   subject,
   run: ({ suite, backend, shard }, context) =>
     Effect.gen(function* () {
@@ -79,33 +78,25 @@ export const evaluateTaskShard = defineStage({
       const tasks = [...(yield* Stream.runCollect(repositoryTasks(suite.path)))];
       tasks.sort((a, b) => a.repo.localeCompare(b.repo));
       const share = yield* cut(suite, Stream.fromIterable(tasks), shard, context);
-      const evaluations = yield* evaluateRepositories.run({ suite: share, backend }, context);
-      return yield* Effect.forEach(evaluations, (evaluation) => setAside(evaluation, context));
+      const results = yield* evaluateRepositories.run({ suite: share, backend }, context);
+      return yield* Effect.forEach(results, (result) => setAside(result, context));
     }),
 });
 
 export const joinShards = defineStage({
   name: "join-shards",
-  input: Evaluations,
-  result: Evaluations,
+  input: Results,
+  result: Results,
   subject: ([first]) => ({ suite: first?.suite, backend: first?.backend }),
-  run: (shards, { run, key }) =>
+  run: (shards, context) =>
     Effect.gen(function* () {
       const [first] = shards;
       if (first === undefined) return [];
       const stored = Stream.flatMap(Stream.fromIterable(shards), ({ records }) => storedCases(records));
-      const rules = yield* Stream.runFold(stored, new Map<string, Rule>(), (found, record) => {
-        for (const rule of "rules" in record ? record.rules : []) found.set(rule.metric, rule);
-        return found;
-      });
-      const totals = new MetricTotals([...rules.values()]);
-      const scored = Stream.map(stored, (record) => {
-        totals.add("rules" in record ? checkMetrics(record) : caseMetrics(record));
-        return record;
-      });
-      const records = tablePath(run, "cases", key);
-      yield* writeTable("cases", scored, records);
+      const [{ metrics } = first] = yield* recordCases(stored, context);
+      // The counts are those that the shards claim, so that the aggregate stage notices a lost record.
       const total = (count: "cases" | "errors"): number => sum(shards.map((shard) => shard[count]));
-      return [{ ...first, records, cases: total("cases"), errors: total("errors"), metrics: totals.values() }];
+      const records = tablePath(context.run, "cases", context.key);
+      return [{ ...first, records, cases: total("cases"), errors: total("errors"), metrics }];
     }),
 });

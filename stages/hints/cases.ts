@@ -3,6 +3,7 @@
  * conversation. The backend is then restarted, and each case asks again (a long branch from a fork of its session),
  * and once more after newer and better sources have arrived.
  */
+
 import { Array as Arrays, Effect, Either, Schema, type Scope } from "effect";
 import { runPath, workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
@@ -17,9 +18,9 @@ import { CaseSet, type Exposure, partName } from "../../schemas/evaluation/case-
 import type { Run } from "../../schemas/evaluation/plan.js";
 import type { ProbedCommand, Results } from "../../schemas/evaluation/protocol.js";
 import { readJson, remove } from "../../text/files.js";
-import { CASE_TIMEOUT, type Check, type Checks } from "../harness/cases.js";
+import { CASE_TIMEOUT, type Check, type Checks, type MakeChecks } from "../harness/cases.js";
 import { withoutFact } from "../harness/outside.js";
-import { type Answer, expectedOf, type HintReading, MARKER_OPENING, observedOf, readHint } from "./facts.js";
+import { expectedOf, type HintAnswer, type HintReading, MARKER_OPENING, observedOf, readHint } from "./facts.js";
 import { HINT_RULES } from "./gates.js";
 
 export interface HintPart {
@@ -60,7 +61,7 @@ export const recipePath = (run: Run, { name }: CaseSet): string => runPath(run, 
 const BRANCHES_AT_ONCE = 4;
 
 /** What a hint gave the model, and the document that it names. */
-export interface Shown extends Pick<Answer, "route" | "text"> {
+export interface ShownHint extends Pick<HintAnswer, "route" | "text"> {
   readonly reading: HintReading | undefined;
   readonly documentId: string | undefined;
 }
@@ -69,7 +70,7 @@ export interface Shown extends Pick<Answer, "route" | "text"> {
 export interface Hinter {
   /** Stores the documents, and waits until they are searchable. */
   readonly load: (documents: ReadonlyArray<HistoryDocument>) => Effect.Effect<unknown, Error>;
-  readonly hint: (request: typeof HintRequest.Encoded) => Effect.Effect<Shown, Error>;
+  readonly hint: (request: typeof HintRequest.Encoded) => Effect.Effect<ShownHint, Error>;
   readonly restart: Effect.Effect<unknown, Error>;
   readonly branchesAtOnce: number;
 }
@@ -94,7 +95,7 @@ export const archiveHinter =
       branchesAtOnce: BRANCHES_AT_ONCE,
     }));
 
-const ask = (hinter: Hinter, asked: HintCase, session: string): Effect.Effect<Shown, Error> => {
+const ask = (hinter: Hinter, asked: HintCase, session: string): Effect.Effect<ShownHint, Error> => {
   const { id, project, message, now, visible = null, continues } = asked;
   const context = continues === undefined ? {} : { contextStart: 0, inheritedSessions: [continues] };
   return hinter.hint({ messageId: id, project, session, message, now, visible, ...context });
@@ -104,7 +105,7 @@ const answerTo = (
   hinter: Hinter,
   asked: HintCase,
   documents: ReadonlyMap<string, HistoryDocument>,
-): Effect.Effect<Answer, Error> =>
+): Effect.Effect<HintAnswer, Error> =>
   Effect.gen(function* () {
     const { countTokens } = yield* Effect.promise(() => import("gpt-tokenizer/encoding/o200k_base"));
     const { route, text, reading, documentId } = yield* ask(hinter, asked, asked.session);
@@ -166,11 +167,9 @@ export const hintCases = (
     return Arrays.unzip(checks).flat();
   });
 
-export const hintChecksOn = (backend: string, open: OpenHinter): Checks => ({
-  name: "hints",
-  backend,
-  suites: HINT_RULES,
-  cases: ({ run, key }) =>
+export const hintChecks =
+  (open: OpenHinter = archiveHinter()): MakeChecks =>
+  ({ run, key }) =>
     Effect.gen(function* () {
       const { pipeline, sets } = yield* readJson(runPath(run, "plan.json"), PlannedHints);
       const own = sets.filter(({ suite }) => suite === "hints");
@@ -188,13 +187,10 @@ export const hintChecksOn = (backend: string, open: OpenHinter): Checks => ({
       yield* Effect.forEach(parts, (part) => stopDaemon(storeOf(part)));
       yield* remove(workPath(run, key));
       return (yield* Effect.forEach(parts, (part) => hintCases(storeOf(part), part, open))).flat();
-    }),
-});
-
-export const hintChecks: Checks = hintChecksOn("archive", archiveHinter());
+    });
 
 /** A marker may add fixed words to those of the message. The first marker shows which they are. */
-const hintReader = (): ((result: Results["hint"]) => Shown) => {
+const hintReader = (): ((result: Results["hint"]) => ShownHint) => {
   let fixed: string | undefined;
   return ({ route, hints }) => {
     const [first] = hints;
@@ -209,6 +205,7 @@ const hintReader = (): ((result: Results["hint"]) => Shown) => {
   };
 };
 
+/** An outside backend's hints are in its own words, so it points out their parts itself. */
 const outsideHinter =
   (command: ProbedCommand): OpenHinter =>
   (store) =>
@@ -234,4 +231,4 @@ const outsideHinter =
 
 /** Whether tool text is marked off depends on a backend's own markup, which the evaluator cannot read. */
 export const outsideHints = (command: ProbedCommand): Checks =>
-  withoutFact("sealed", hintChecksOn(command.name, outsideHinter(command)));
+  withoutFact("sealed", { backend: command.name, suites: HINT_RULES, cases: hintChecks(outsideHinter(command)) });

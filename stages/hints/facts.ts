@@ -48,7 +48,7 @@ export const foreignParts = ({ opening, body }: HintReading, message: string): n
 /** The requirement's limits. They are not read from the archive, whose defaults are under test. */
 const LIMIT = { tokens: 160, activeTokens: 640, repeatMs: 24 * HOUR, toolMs: 7 * DAY, conversationMs: 30 * DAY };
 
-export interface Answer {
+export interface HintAnswer {
   readonly asked: HintCase;
   readonly route: string;
   readonly text: string | null;
@@ -71,7 +71,7 @@ export const expectedOf = ({ suite, tags, gold, concept, route }: HintCase): Fac
       };
 
 /** An excerpt that cannot be traced to a document counts as stale. */
-const isStale = ({ asked: { now }, reading, source }: Answer, superseded: ReadonlySet<string>): boolean => {
+const isStale = ({ asked: { now }, reading, source }: HintAnswer, superseded: ReadonlySet<string>): boolean => {
   if (source === undefined) return reading?.locator !== undefined;
   const longest = source.role === "tool" ? LIMIT.toolMs : LIMIT.conversationMs;
   return (
@@ -81,7 +81,7 @@ const isStale = ({ asked: { now }, reading, source }: Answer, superseded: Readon
   );
 };
 
-const mixedFacts = (answer: Answer, superseded: ReadonlySet<string>): Facts => {
+const mixedFacts = (answer: HintAnswer, superseded: ReadonlySet<string>): Facts => {
   const { asked, route, reading } = answer;
   const disclosure = reading?.locator === undefined ? undefined : reading;
   const offersOutdated = asked.outdated !== undefined && disclosure?.body.includes(asked.outdated) === true;
@@ -94,12 +94,16 @@ const mixedFacts = (answer: Answer, superseded: ReadonlySet<string>): Facts => {
 };
 
 /** `earlier` are the answers before this one in its branch. */
-export const observedOf = (answer: Answer, earlier: ReadonlyArray<Answer>, superseded: ReadonlySet<string>): Facts => {
+export const observedOf = (
+  answer: HintAnswer,
+  earlier: ReadonlyArray<HintAnswer>,
+  superseded: ReadonlySet<string>,
+): Facts => {
   const { asked, reading, tokens, source } = answer;
   if (asked.suite === "mixed-evidence") return mixedFacts(answer, superseded);
   const marker = reading?.locator === undefined ? reading : undefined;
   const foreign = marker ? foreignParts(marker, asked.message) : 0;
-  const isRepeat = (before: Answer): boolean =>
+  const isRepeat = (before: HintAnswer): boolean =>
     source !== undefined && before.source === source && asked.now - before.asked.now < LIMIT.repeatMs;
   return {
     hinted: reading !== undefined,

@@ -1,13 +1,16 @@
 /** Faults of the hint preflight, each on the cases of the regression suite that can show it. */
+
 import { Effect } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
+import { ARCHIVE } from "../../backends/registry.js";
 import type { HintCase } from "../../corpus-gen/hints/script.js";
 import { type HintSuite, hintSuite } from "../../corpus-gen/hints/suite.js";
 import type { HintDecision, HintSettings } from "../../schemas/archive/hints.js";
 import { delimit } from "../../text/delimit.js";
-import { checkTrial, defineRig, type Fault, type Plant, type Rig } from "../harness/faults.js";
-import { archiveHinter, hintCases, hintChecks } from "./cases.js";
+import { checkTrial, type Fault, type FaultGroup, faultGroup, type Plant } from "../harness/faults.js";
+import { archiveHinter, hintCases } from "./cases.js";
+import { HINT_RULES, type HintGateId } from "./gates.js";
 
 const UNLIMITED = 100_000;
 
@@ -26,15 +29,20 @@ const partOf = (
   };
 };
 
-const rig = (tags: ReadonlyArray<string>, faults: ReadonlyArray<Fault<Archive>>, { everyProject = false } = {}): Rig =>
-  defineRig<Archive>({
+const group = (
+  tags: ReadonlyArray<string>,
+  faults: ReadonlyArray<Fault<Archive, HintGateId>>,
+  { everyProject = false } = {},
+): FaultGroup<HintGateId> =>
+  faultGroup<Archive, HintGateId>({
     name: `hints-${tags[0]}`,
     faults,
     open: () =>
       Effect.sync(() => {
         const part = { name: "regression", suite: partOf(hintSuite("regression"), tags, everyProject) };
         return checkTrial((wrap) => ({
-          ...hintChecks,
+          backend: ARCHIVE,
+          suites: HINT_RULES,
           cases: ({ run, key }) => hintCases(workPath(run, key), part, archiveHinter(wrap)),
         }));
       }),
@@ -72,8 +80,8 @@ const silentIf =
       Effect.map(hint(request), (decision) => (isSilent(decision) ? { ...decision, hint: null, ...rest } : decision)),
   });
 
-export const HINT_RIGS: ReadonlyArray<Rig> = [
-  rig(
+export const HINT_FAULTS: ReadonlyArray<FaultGroup<HintGateId>> = [
+  group(
     ["tool", "stale", "repeated", "long-branch"],
     [
       {
@@ -94,9 +102,9 @@ export const HINT_RIGS: ReadonlyArray<Rig> = [
       {
         gate: "hints.reconstruction",
         does: "Stamps each hint with the number of the call",
-        plant: (real, aim) => {
+        plant: (real, calibration) => {
           let calls = 0;
-          return rewriting((text) => text.replace(">", ` call="${calls++}">`))(real, aim);
+          return rewriting((text) => text.replace(">", ` call="${calls++}">`))(real, calibration);
         },
       },
       {
@@ -123,7 +131,7 @@ export const HINT_RIGS: ReadonlyArray<Rig> = [
       { gate: "hints.no-repeat", does: "Forgets what it has just shown", plant: withSettings({ repeatHours: 0 }) },
     ],
   ),
-  rig(
+  group(
     ["negative"],
     [
       {
@@ -134,7 +142,7 @@ export const HINT_RIGS: ReadonlyArray<Rig> = [
     ],
     { everyProject: true },
   ),
-  rig(
+  group(
     ["need"],
     [
       {
@@ -144,7 +152,7 @@ export const HINT_RIGS: ReadonlyArray<Rig> = [
       },
     ],
   ),
-  rig(
+  group(
     ["concept"],
     [
       {
@@ -159,7 +167,7 @@ export const HINT_RIGS: ReadonlyArray<Rig> = [
       },
     ],
   ),
-  rig(
+  group(
     ["mixed"],
     [
       {

@@ -1,12 +1,16 @@
-/** The metrics of the hint suites, over the facts that stages/hints/facts.ts records. */
-import { Exposure, partName } from "../../schemas/evaluation/case-set.js";
-import { atLeast, atMost, type Gate } from "../../scoring/gates.js";
+/**
+ * The metrics of the hint suites, over the facts that facts.ts records, and the gates on them. The `retrieval.mixed-*`
+ * gates are here too, since their cases are messages that ask for a hint.
+ */
+
+import { Exposure, type HINT_SUITES, partName } from "../../schemas/evaluation/case-set.js";
+import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
 import { maxOf, meanOf, sumOf } from "../../scoring/rules.js";
 import type { SuiteRules } from "../harness/cases.js";
 
 const MISMATCHES = sumOf("frozenByteMismatchCount", { measure: "unequal", fact: "hint" });
 
-const RULES: SuiteRules = {
+const RULES = {
   hints: [
     meanOf("historicalNeedRecall", { measure: "equal", fact: "answeredBy" }),
     meanOf("continuityMarkerRecall", { measure: "equal", fact: "marked" }),
@@ -25,12 +29,12 @@ const RULES: SuiteRules = {
   "mixed-evidence": [
     sumOf("stale-answers", { measure: "unequal", fact: "staleAnswer" }),
     meanOf("routing-accuracy", { measure: "equal", fact: "route" }),
-    ...["mixed", "history-only", "current-only"].map((tag) =>
+    ...(["mixed", "history-only", "current-only"] as const).map((tag) =>
       meanOf(`routing-accuracy:${tag}`, { measure: "equal", fact: "route", tag }),
     ),
   ],
   "hints-after-append": [MISMATCHES],
-};
+} satisfies Record<(typeof HINT_SUITES)[number], unknown>;
 
 /** The ledger's sets are scored by the same rules, apart from the frozen cases. */
 export const HINT_RULES: SuiteRules = Object.fromEntries(
@@ -39,7 +43,17 @@ export const HINT_RULES: SuiteRules = Object.fromEntries(
   ),
 );
 
-export const HINTS_GATES: ReadonlyArray<Gate> = [
+const { atLeast, atMost } = gatesOn<MetricsOf<typeof RULES>>();
+
+export const HINT_GATES = [
+  atMost("retrieval.mixed-stale-answers", "History is not offered as the present state", [
+    "mixed-evidence",
+    "stale-answers",
+  ]),
+  atLeast("retrieval.mixed-routing", "A message that needs both history and the present state is sent to both", [
+    "mixed-evidence",
+    "routing-accuracy",
+  ]),
   atLeast("hints.historical-need", "A message that needs history gets the useful excerpt", [
     "hints",
     "historicalNeedRecall",
@@ -74,3 +88,5 @@ export const HINTS_GATES: ReadonlyArray<Gate> = [
     "candidateOnlyTermLeakageCount",
   ]),
 ];
+
+export type HintGateId = (typeof HINT_GATES)[number]["id"];

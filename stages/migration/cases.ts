@@ -3,6 +3,7 @@
  * well, and a run of mishaps. They run side by side, since neither times anything. The third copies and verifies an
  * archive as large as one of the run's scales.
  */
+
 import { copyFileSync, existsSync } from "node:fs";
 import { copyFile, realpath, utimes } from "node:fs/promises";
 import { join } from "node:path";
@@ -11,29 +12,28 @@ import { Effect, Fiber, Schema, type Scope, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { type Archive, connectCalls } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
+import { ARCHIVE } from "../../backends/registry.js";
 import { DEFAULT_SEED, SCALES } from "../../corpus-gen/corpus.js";
 import { changeLegacyArchive, writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { type LegacyDocument, legacyHistory, oddRows } from "../../corpus-gen/legacy/rows.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { RecordedResult, Scale } from "../../schemas/evaluation/artifact.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
-import { PASS_RATE } from "../../scoring/rules.js";
 import { hashFile, hashText, makeFolder, onDisk, remove } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
-import { type Check, type Checks, recordChecks } from "../harness/cases.js";
+import { type Check, type MakeChecks, recordChecks } from "../harness/cases.js";
 import { defineStage } from "../harness/stage.js";
-import { ARCHIVE } from "../perf/sampling.js";
+import { MIGRATION_SUITES, REHEARSED_SUITE } from "./gates.js";
 import {
-  type Case,
-  migrate as executable,
+  type MigrationStep,
   migrate,
   NEW_DOCUMENT,
-  type Observed,
+  type ObservedSteps,
   outcomeOf,
   phaseOf,
   refusedIn,
   tryWrites,
-  type Wrap,
+  type WrapOperator,
 } from "./operator.js";
 
 const HISTORY = 300;
@@ -63,7 +63,7 @@ export const CUTOVER = {
     suite: "migration-authority-seal",
     expected: { receipt: "duplicate", phase: "rocksdb-authority", rollbackEligible: false },
   },
-} satisfies Record<string, Case>;
+} satisfies Record<string, MigrationStep>;
 
 /** Holds the export against what the generator wrote, so that the verifier is not the only witness. */
 const compareExport = (archive: Archive, rows: ReadonlyArray<LegacyDocument>): Effect.Effect<Facts, ArchiveError> =>
@@ -102,27 +102,30 @@ const readAsLegacy = (source: string, rows: number): Facts => {
   }
 };
 
-export const rehearseCutover = (folder: string, wrap: Wrap): Effect.Effect<Observed<typeof CUTOVER>, Error> =>
+export const rehearseCutover = (
+  folder: string,
+  wrap: WrapOperator,
+): Effect.Effect<ObservedSteps<typeof CUTOVER>, Error> =>
   Effect.gen(function* () {
     const [source, store] = [join(folder, "upgraded.db"), join(folder, "cutover")];
     const rows = [...legacyHistory(HISTORY, DEFAULT_SEED), ...oddRows()];
     yield* onDisk(async () => writeLegacyArchive(source, rows, { oldRows: HISTORY / 3, logFrom: HISTORY / 2 }));
     const hashes = Effect.map(Effect.forEach([source, `${source}-wal`], hashFile), String);
     const original = yield* hashes;
-    const { archive, migrate } = wrap({ store, migrate: executable, archive: yield* ownDaemon(store) });
+    const { archive, migrate: run } = wrap({ store, migrate, archive: yield* ownDaemon(store) });
 
     const unguarded = {
-      exit: (yield* migrate(store, "start", "--source", source)).exit,
+      exit: (yield* run(store, "start", "--source", source)).exit,
       storeCreated: existsSync(store),
     };
-    yield* migrate(store, "start", "--offline", "--source", source);
+    yield* run(store, "start", "--offline", "--source", source);
     const early = yield* tryWrites(archive);
     const before = yield* phaseOf(archive);
-    const { exit, checked, differences } = yield* migrate(store, "verify", "--source", source);
+    const { exit, checked, differences } = yield* run(store, "verify", "--source", source);
     const after = yield* phaseOf(archive);
     const exported = yield* compareExport(archive, rows);
 
-    const { rollbackEligible } = yield* migrate(store, "status");
+    const { rollbackEligible } = yield* run(store, "status");
     const readable = yield* onDisk(async () => readAsLegacy(source, rows.length));
     const unchanged = (yield* hashes) === original;
 
@@ -153,7 +156,7 @@ export const rehearseCutover = (folder: string, wrap: Wrap): Effect.Effect<Obser
       "retry-after-seal": {
         receipt: retry?.status ?? null,
         phase: yield* phaseOf(archive),
-        rollbackEligible: (yield* migrate(store, "status")).rollbackEligible,
+        rollbackEligible: (yield* run(store, "status")).rollbackEligible,
       },
     };
   }).pipe(Effect.scoped);
@@ -187,9 +190,9 @@ export const MISHAPS = {
     suite: "migration-ready-fingerprint",
     expected: { rollbackEligible: false, put: "migrating", phase: "blocked" },
   },
-} satisfies Record<string, Case>;
+} satisfies Record<string, MigrationStep>;
 
-export const rehearseMishaps = (folder: string): Effect.Effect<Observed<typeof MISHAPS>, Error> =>
+export const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typeof MISHAPS>, Error> =>
   Effect.gen(function* () {
     const [source, backup, store, used] = [
       join(folder, "old.db"),
@@ -246,7 +249,7 @@ export const rehearseMishaps = (folder: string): Effect.Effect<Observed<typeof M
   }).pipe(Effect.scoped);
 
 const checksOf = (
-  cases: Readonly<Record<string, Case>>,
+  cases: Readonly<Record<string, MigrationStep>>,
   story: Effect.Effect<Readonly<Record<string, Facts>>, Error>,
 ): Effect.Effect<ReadonlyArray<Check>, never, Scope.Scope> =>
   Effect.map(Effect.forkScoped(story), (running) =>
@@ -261,25 +264,20 @@ const checksOf = (
 type Story = (folder: string) => Effect.Effect<ReadonlyArray<Check>, never, Scope.Scope>;
 
 export const cutover =
-  (wrap: Wrap = (operator) => operator): Story =>
+  (wrap: WrapOperator = (operator) => operator): Story =>
   (folder) =>
     checksOf(CUTOVER, rehearseCutover(folder, wrap));
 
 const mishaps: Story = (folder) => checksOf(MISHAPS, rehearseMishaps(folder));
 
-export const migrationChecks = (stories: ReadonlyArray<Story> = [cutover(), mishaps]): Checks => ({
-  name: "migrate",
-  backend: "archive",
-  suites: Object.fromEntries(Object.values({ ...CUTOVER, ...MISHAPS }).map(({ suite }) => [suite, [PASS_RATE]])),
-  cases: ({ run, key }) =>
+export const migrationChecks =
+  (stories: ReadonlyArray<Story> = [cutover(), mishaps]): MakeChecks =>
+  ({ run, key }) =>
     Effect.gen(function* () {
       const folder = workPath(run, key);
       yield* Effect.zipRight(remove(folder), makeFolder(folder));
       return (yield* Effect.forEach(stories, (story) => story(folder))).flat();
-    }),
-});
-
-export const REHEARSED_SUITE = "migration-parity";
+    });
 
 export const rehearsalCheck = (folder: string, windows: number): Effect.Effect<Check, Error, Scope.Scope> =>
   Effect.gen(function* () {
@@ -321,7 +319,7 @@ export const rehearse = defineStage({
   run: (scale, context) =>
     recordChecks(
       Stream.scoped(rehearsalCheck(workPath(context.run, "stores", context.key), SCALES[scale])),
-      { suites: { [REHEARSED_SUITE]: [PASS_RATE] }, backend: ARCHIVE, scale },
+      { suites: MIGRATION_SUITES, backend: ARCHIVE, scale },
       context,
     ),
 });

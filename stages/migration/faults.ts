@@ -1,12 +1,14 @@
 /** Faults round the real `context-window-migrate` and the daemon, in the rehearsal of a cutover. */
+
 import { appendFileSync, copyFileSync } from "node:fs";
 import { Effect } from "effect";
 import { connectCalls } from "../../api/archive.js";
+import { ARCHIVE } from "../../backends/registry.js";
 import { changeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { onDisk } from "../../text/files.js";
-import { falseReceipts } from "../archive/faults.js";
-import { checkTrial, defineRig, type Rig } from "../harness/faults.js";
+import { checkTrial, type FaultGroup, falseReceipts, faultGroup } from "../harness/faults.js";
 import { cutover, migrationChecks } from "./cases.js";
+import { MIGRATION_SUITES, type MigrationGateId } from "./gates.js";
 import type { Operator } from "./operator.js";
 
 type Words = ReadonlyArray<string>;
@@ -28,9 +30,13 @@ const declareVerified = (store: string): Effect.Effect<void, Error> =>
     yield* call("migration", { type: "verification-passed", sourcePath, sourceFingerprint });
   }).pipe(Effect.scoped);
 
-export const MIGRATION_RIG: Rig = defineRig<Operator>({
+const cutoverFaults = faultGroup<Operator, MigrationGateId>({
   name: "migration",
-  open: () => Effect.succeed(checkTrial((wrap) => migrationChecks([cutover(wrap)]))),
+  slow: true,
+  open: () =>
+    Effect.succeed(
+      checkTrial((wrap) => ({ backend: ARCHIVE, suites: MIGRATION_SUITES, cases: migrationChecks([cutover(wrap)]) })),
+    ),
   faults: [
     {
       gate: "migration.parity",
@@ -98,3 +104,5 @@ export const MIGRATION_RIG: Rig = defineRig<Operator>({
     },
   ],
 });
+
+export const MIGRATION_FAULTS: ReadonlyArray<FaultGroup<MigrationGateId>> = [cutoverFaults];

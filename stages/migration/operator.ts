@@ -1,4 +1,5 @@
 /** What a rehearsal does to a store: runs the real executable, and tries writes as an agent would. */
+
 import { execFile } from "node:child_process";
 import { Effect, Schema } from "effect";
 import type { Archive } from "../../api/archive.js";
@@ -6,12 +7,13 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import { packagePath } from "../../schemas/package.js";
+import type { MigrationSuite } from "./gates.js";
 
 /** The cases of one rehearsal, by their ids. */
-export type Observed<Cases> = { readonly [Id in keyof Cases]: Facts };
+export type ObservedSteps<Cases> = { readonly [Id in keyof Cases]: Facts };
 
-export interface Case {
-  readonly suite: string;
+export interface MigrationStep {
+  readonly suite: MigrationSuite;
   readonly expected: Facts;
 }
 
@@ -31,9 +33,9 @@ const Printed = Schema.parseJson(
   }),
 );
 
-export type Outcome = typeof Printed.Type & { readonly exit: number };
+export type MigrateOutput = typeof Printed.Type & { readonly exit: number };
 
-export const migrate = (store: string, ...args: ReadonlyArray<string>): Effect.Effect<Outcome, Error> =>
+export const migrate = (store: string, ...args: ReadonlyArray<string>): Effect.Effect<MigrateOutput, Error> =>
   Effect.async<readonly [number, string]>((resume, signal) => {
     const argv = [packagePath("dist", "migrate.js"), ...args, "--store", store];
     // A daemon that outlives a killed run ends soon after.
@@ -55,7 +57,7 @@ export interface Operator {
 }
 
 /** Stands between a rehearsal and the store, as a planted fault does. */
-export type Wrap = (operator: Operator) => Operator;
+export type WrapOperator = (operator: Operator) => Operator;
 
 export const NEW_DOCUMENT: DocumentInput = {
   ...{ id: "first-new-write", project: "rehearsal", session: "rehearsal", kind: "message", createdAt: 0 },
@@ -72,7 +74,7 @@ export const outcomeOf = (write: Effect.Effect<unknown, ArchiveError>): Effect.E
 export const phaseOf = (archive: Archive): Effect.Effect<string, ArchiveError> =>
   Effect.map(archive.status(), ({ phase }) => phase);
 
-export const refusedIn = (phase: string): Case => ({
+export const refusedIn = (phase: string): MigrationStep => ({
   suite: "migration-admissions-blocked",
   expected: {
     phase,

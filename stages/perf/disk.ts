@@ -7,50 +7,28 @@ import { createHash, type Hash } from "node:crypto";
 import { cp } from "node:fs/promises";
 import { Array as Arrays, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
+import { ARCHIVE } from "../../backends/registry.js";
 import type { DocumentId } from "../../schemas/document.js";
 import type { LoadedStore } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
-import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
 import { onDisk, remove } from "../../text/files.js";
-import type { Bed, Benchmark } from "../harness/benchmark.js";
-import { ARCHIVE, DIRECT, figureOf, folderBytes, MIB, type Reach, SQLITE, sampleOf, timed } from "./sampling.js";
+import type { Sampler } from "../harness/benchmark.js";
+import { DIRECT, folderBytes, type StoreAccess, sampleOf, timed } from "./sampling.js";
 
 const slices = (operation: string, { backend, sliceMs }: LoadedStore): ReadonlyArray<Sample> =>
   sliceMs.map((milliseconds, round) => sampleOf(operation, backend, { round, milliseconds }));
 
-const figures = ({ archive, smaller }: Bed): ReadonlyArray<Figure> => {
-  const load = { ...figureOf("bulk-load", ARCHIVE, "time-ratio", "total-ms"), summed: true };
-  const growth = { metric: "growth-ratio", factor: (smaller?.windows ?? 0) / archive.windows };
-  return [
-    ...[ARCHIVE, SQLITE].flatMap((backend): ReadonlyArray<Figure> => {
-      const disk = figureOf("disk", backend, "source-ratio", "most-bytes");
-      return [
-        figureOf("bulk-load", backend, "us-per-window", "total-ms", 1000 / archive.windows),
-        figureOf("disk", backend, "mib", "most-bytes", 1 / MIB),
-        { ...disk, over: ["source-text", ARCHIVE] },
-      ];
-    }),
-    { ...load, over: ["bulk-load", SQLITE] },
-    { ...load, ...growth, over: ["smaller-load", ARCHIVE] },
-    { ...figureOf("disk", ARCHIVE, "sqlite-ratio", "most-bytes"), over: ["disk", SQLITE] },
-  ];
-};
-
-export const load: Benchmark = {
-  name: "bench-load",
-  suites: [],
-  figures,
-  sample: ({ archive, sqlite, smaller }) =>
-    Effect.gen(function* () {
-      const samples = [sampleOf("source-text", ARCHIVE, { bytes: archive.textBytes })];
-      for (const store of [archive, sqlite]) {
-        samples.push(...slices("bulk-load", store));
-        samples.push(sampleOf("disk", store.backend, { bytes: yield* folderBytes(store.folder) }));
-      }
-      return smaller ? [...samples, ...slices("smaller-load", smaller)] : samples;
-    }),
-};
+/** The ingest stage timed the load, and nothing has changed the stores since. */
+export const load: Sampler = ({ archive, sqlite, smaller }) =>
+  Effect.gen(function* () {
+    const samples = [sampleOf("source-text", ARCHIVE, { bytes: archive.textBytes })];
+    for (const store of [archive, sqlite]) {
+      samples.push(...slices("bulk-load", store));
+      samples.push(sampleOf("disk", store.backend, { bytes: yield* folderBytes(store.folder) }));
+    }
+    return smaller ? [...samples, ...slices("smaller-load", smaller)] : samples;
+  });
 
 interface Session {
   readonly ids: Array<DocumentId>;
@@ -117,25 +95,13 @@ export const sampleReclaim = (archive: Archive, store: string): Effect.Effect<Re
     ];
   });
 
-const share = (metric: string, part: string, whole: string): Figure => ({
-  ...figureOf("reclaim", ARCHIVE, metric, "most-bytes"),
-  of: [part, ARCHIVE],
-  over: [whole, ARCHIVE],
-});
-
-export const reclaim = (reach: Reach = DIRECT): Benchmark => ({
-  name: "bench-reclaim",
-  suites: ["reclaim"],
-  figures: () => [
-    share("freed-share", "disk-freed", "disk-before"),
-    share("forgotten-share", "text-forgotten", "text-before"),
-  ],
-  sample: ({ archive }) =>
+export const reclaim =
+  (access: StoreAccess = DIRECT): Sampler =>
+  ({ archive }) =>
     Effect.gen(function* () {
       // A copy, so that this comes before the benchmarks whose writes would outweigh a small corpus.
       const copy = `${archive.folder}-halved`;
       yield* Effect.acquireRelease(remove(copy), () => Effect.ignore(remove(copy)));
       yield* onDisk(() => cp(archive.folder, copy, { recursive: true }));
-      return yield* sampleReclaim(yield* reach.daemon(copy), copy);
-    }),
-});
+      return yield* sampleReclaim(yield* access.daemon(copy), copy);
+    });

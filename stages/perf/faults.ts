@@ -2,29 +2,58 @@
  * Faults of speed, memory, disk and recovery. The time is really spent and the memory really held. The real benchmarks
  * run at the smallest size that their gates accept, on a copy of two small stores.
  */
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cp } from "node:fs/promises";
-import { Effect, type Scope, Stream, Struct } from "effect";
+import { Effect, type Scope, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
-import { DEFAULT_SEED, GENERATOR_VERSION, generateCorpus } from "../../corpus-gen/corpus.js";
+import { ARCHIVE } from "../../backends/registry.js";
+import { DEFAULT_SEED, GENERATOR_VERSION, generateCorpus, SCALES } from "../../corpus-gen/corpus.js";
 import type { CorpusFile, LoadedStore, Measurement } from "../../schemas/evaluation/artifact.js";
 import { packagePath } from "../../schemas/package.js";
+import type { Figure } from "../../scoring/figures.js";
 import { onDisk, writeJsonLines } from "../../text/files.js";
-import { type Benchmark, benchStage } from "../harness/benchmark.js";
-import { type Aim, defineRig, everyNth, type Plant, type Rig, type RigDefinition } from "../harness/faults.js";
+import type { RawClient } from "../archive/scenario.js";
+import { type Benchmark, benchStage, type Sampler } from "../harness/benchmark.js";
+import {
+  type Calibration,
+  checkTrial,
+  everyNth,
+  type FaultGroup,
+  type FaultGroupDefinition,
+  faultGroup,
+  type Plant,
+} from "../harness/faults.js";
 import { ingest } from "../harness/ingest.js";
 import { reclaim } from "./disk.js";
-import { burst, HARD_DOCUMENTS, worstPlans } from "./indexing.js";
-import { READ_SUITES, reads } from "./reads.js";
-import { ARCHIVE, DIRECT, IN_PROCESS, MIB, type Reach, SQLITE } from "./sampling.js";
-import { WORKLOADS, writes } from "./writes.js";
+import {
+  BURST_FIGURES,
+  IN_PROCESS,
+  MIB,
+  type PerfGateId,
+  READ_FIGURES,
+  READ_SUITES,
+  RECLAIM_FIGURES,
+  SOAK_SUITES,
+  SQLITE,
+  WORST_PLAN_FIGURES,
+  WRITE_FIGURES,
+} from "./gates.js";
+import { burst, worstPlans } from "./indexing.js";
+import { reads } from "./reads.js";
+import { DIRECT, type StoreAccess } from "./sampling.js";
+import { soakChecks } from "./soak.js";
+import { WORKLOADS, type Workload, writes } from "./writes.js";
 
 /** It ends by itself after this long without a call, should this process be killed. */
 const IDLE_MS = 60_000;
 
-/** Succeeds once it listens, so that a client finds it and starts no other. The client's scope stops it. */
+/**
+ * Starts the real daemon in a process that holds extra memory, which the daemon knows nothing of. Succeeds once it
+ * listens, so that a client finds it and starts no other.
+ */
 export const startWithBallast = (store: string, mib: number): Effect.Effect<void, Error, Scope.Scope> =>
   Effect.gen(function* () {
     const preload = `import { isMainThread } from "node:worker_threads";
@@ -40,33 +69,39 @@ export const startWithBallast = (store: string, mib: number): Effect.Effect<void
   });
 
 /** By each client in each round. */
-const WRITES: Readonly<Record<string, number>> = {
+const WRITES: Readonly<Record<Workload["suite"], number>> = {
   "append-1": 150,
   "append-8": 20,
   "ingest-10kib": 20,
   "ingest-1mib": 5,
 };
 
-const benchmarksOf = (reach: Reach, suites: ReadonlyArray<string>): ReadonlyArray<Benchmark> => [
-  reclaim(reach),
-  reads(reach, {
-    suites: READ_SUITES.filter((suite) => suites.includes(suite)),
-    warmUp: 4,
-    queries: 40,
-    comparedRounds: 0,
-  }),
-  ...WORKLOADS.map((workload) =>
-    writes(reach, [{ ...workload, writes: WRITES[workload.suite] ?? workload.writes }], { overSocket: false }),
-  ),
-  burst(reach, { bursts: 1, results: 3 }),
-  worstPlans(reach, Struct.pick(HARD_DOCUMENTS, "thousands-of-windows")),
-];
+/** Those that measure some of the suites. Each takes only the samples that its gates read. */
+const benchmarksOf = (access: StoreAccess, wanted: ReadonlyArray<string>): ReadonlyArray<Benchmark> => {
+  const small = (
+    suites: ReadonlyArray<string>,
+    figures: ReadonlyArray<Figure>,
+    sample: Sampler,
+  ): ReadonlyArray<Benchmark> =>
+    suites.some((suite) => wanted.includes(suite)) ? [{ name: "trial", suites, figures: () => figures, sample }] : [];
+  return [
+    small(["reclaim"], RECLAIM_FIGURES, reclaim(access)),
+    small(READ_SUITES, READ_FIGURES, reads(access, { suites: wanted, warmUp: 4, queries: 40, comparedRounds: 0 })),
+    ...WORKLOADS.map((workload) =>
+      small(
+        [workload.suite],
+        WRITE_FIGURES,
+        writes(access, [{ ...workload, writes: WRITES[workload.suite] }], { overSocket: false }),
+      ),
+    ),
+    small(["burst"], BURST_FIGURES, burst(access, { bursts: 1, results: 3 })),
+    small(["worst-plans"], WORST_PLAN_FIGURES, worstPlans(access, ["thousands-of-windows"])),
+  ].flat();
+};
 
-const WINDOWS = 2000;
-
-/** It goes by the name of the smallest scale. */
+/** It is as small as the tiny one, and goes by the name of the smallest full scale, so that the given sizes hold. */
 const smallCorpus = (path: string): Effect.Effect<CorpusFile, Error> => {
-  const recipe = { windows: WINDOWS, seed: DEFAULT_SEED };
+  const recipe = { windows: SCALES.tiny, seed: DEFAULT_SEED };
   const documents = [...generateCorpus(recipe)];
   return Effect.map(writeJsonLines(path, Stream.fromIterable(documents)), (written) => ({
     ...{ ...recipe, ...written, path, documents: documents.length },
@@ -75,7 +110,7 @@ const smallCorpus = (path: string): Effect.Effect<CorpusFile, Error> => {
   }));
 };
 
-export const openBenchTrial: RigDefinition<Reach>["open"] = (shared) =>
+const openBenchTrial: FaultGroupDefinition<StoreAccess, PerfGateId>["open"] = (shared) =>
   Effect.gen(function* () {
     const corpus = yield* smallCorpus(workPath(shared.run, "corpus.jsonl"));
     const load = (backend: string): Effect.Effect<LoadedStore, Error> =>
@@ -91,12 +126,9 @@ export const openBenchTrial: RigDefinition<Reach>["open"] = (shared) =>
             { ...store, folder },
           );
         };
-        const bed = { corpus, archive: yield* copy(loaded[0]), sqlite: yield* copy(loaded[1]), smaller: null };
-        const wanted = benchmarksOf(wrap(DIRECT), suites).filter((one) =>
-          one.suites.some((suite) => suites.includes(suite)),
-        );
-        const measured = yield* Effect.forEach(wanted, (one, at) =>
-          benchStage(one).run(bed, { ...context, key: `${one.name}-${at}` }),
+        const stores = { corpus, archive: yield* copy(loaded[0]), sqlite: yield* copy(loaded[1]), smaller: null };
+        const measured = yield* Effect.forEach(benchmarksOf(wrap(DIRECT), suites), (one, at) =>
+          benchStage(one).run(stores, { ...context, key: `${one.name}-${at}` }),
         );
         return { measurements: measured.flat() };
       });
@@ -108,9 +140,10 @@ const EXCESS = 3;
 const STALLED = 10;
 
 const through =
-  (way: keyof Reach, plant: Plant<Archive>): Plant<Reach> =>
-  (reach, aim) => ({
-    [way]: (store: string) => Effect.map(reach[way](store), (archive) => ({ ...archive, ...plant(archive, aim) })),
+  (way: keyof StoreAccess, plant: Plant<Archive>): Plant<StoreAccess> =>
+  (access, calibration) => ({
+    [way]: (store: string) =>
+      Effect.map(access[way](store), (archive) => ({ ...archive, ...plant(archive, calibration) })),
   });
 
 const stalling = <Given extends ReadonlyArray<unknown>, A, E>(
@@ -125,29 +158,31 @@ const stalling = <Given extends ReadonlyArray<unknown>, A, E>(
 const figure = (control: ReadonlyArray<Measurement>, suite: string, backend: string): number =>
   control.find((one) => one.suite === suite && one.backend === backend)?.value ?? 0;
 
-const slowAppends = (suite: string): Plant<Reach> =>
+const slowAppends = (suite: string): Plant<StoreAccess> =>
   through("inProcess", ({ put }, { threshold, control }) => {
     const longest = Math.max(threshold * figure(control, suite, SQLITE), figure(control, suite, IN_PROCESS));
     return { put: stalling(put, longest, STALLED) };
   });
 
-const slowIngest = (suite: string, bytes: number): Plant<Reach> =>
+const slowIngest = (suite: string, bytes: number): Plant<StoreAccess> =>
   through("inProcess", ({ put }, { threshold, control }) => {
     const mibPerSecond = Math.min(threshold * figure(control, suite, SQLITE), figure(control, suite, IN_PROCESS));
     return { put: stalling(put, mibPerSecond > 0 ? (1000 * bytes) / MIB / mibPerSecond : 0, 1) };
   });
 
-const longestRead = (suite: string, { threshold, control }: Aim): number =>
+const longestRead = (suite: string, { threshold, control }: Calibration): number =>
   Math.max(threshold, figure(control, suite, "archive"));
 
-const slowSearches = (suite: string): Plant<Reach> =>
-  through("daemon", ({ search }, aim) => ({ search: stalling(search, longestRead(suite, aim), STALLED) }));
+const slowSearches = (suite: string): Plant<StoreAccess> =>
+  through("daemon", ({ search }, calibration) => ({
+    search: stalling(search, longestRead(suite, calibration), STALLED),
+  }));
 
-const holdingMemory: Plant<Reach> = ({ daemon }, { threshold }) => ({
+const holdingMemory: Plant<StoreAccess> = ({ daemon }, { threshold }) => ({
   daemon: (store) => Effect.zipRight(startWithBallast(store, threshold), daemon(store)),
 });
 
-export const PERF_RIG: Rig = defineRig<Reach>({
+const benchmarkFaults = faultGroup<StoreAccess, PerfGateId>({
   name: "benchmarks",
   measured: true,
   waives: ["scale"],
@@ -168,8 +203,8 @@ export const PERF_RIG: Rig = defineRig<Reach>({
     {
       gate: "perf.recall-p95",
       does: "Stalls one recall in ten",
-      plant: through("daemon", ({ recall }, aim) => ({
-        recall: stalling(recall, longestRead("recall", aim), STALLED),
+      plant: through("daemon", ({ recall }, calibration) => ({
+        recall: stalling(recall, longestRead("recall", calibration), STALLED),
       })),
     },
     { gate: "perf.steady-rss", does: "Holds as much extra memory as the gate allows in all", plant: holdingMemory },
@@ -190,3 +225,43 @@ export const PERF_RIG: Rig = defineRig<Reach>({
     },
   ],
 });
+
+const soakFaults = faultGroup<RawClient, PerfGateId>({
+  name: "soak",
+  slow: true,
+  waives: ["minCases"],
+  open: () =>
+    Effect.succeed(
+      checkTrial((wrap) => ({
+        backend: ARCHIVE,
+        suites: SOAK_SUITES,
+        cases: soakChecks(2, wrap, ["publishing", "compacting"]),
+      })),
+    ),
+  faults: [
+    {
+      gate: "perf.kill-recovery",
+      does: "Acknowledges a whole call and stores only its first two documents",
+      fact: "lost",
+      plant: ({ put }) => ({ put: (documents) => put(documents.slice(0, 2)) }),
+    },
+    {
+      gate: "perf.kill-recovery",
+      does: "Acknowledges forgetting and keeps the documents",
+      fact: "revived",
+      plant: ({ forget }) => ({ forget: (request) => forget({ ...request, dryRun: true }) }),
+    },
+    {
+      gate: "perf.kill-recovery",
+      does: "Has a document in its rebuilt index that the recovered one lacks",
+      fact: "indexAsRebuilt",
+      plant: ({ put, reindex }) => {
+        let count = 0;
+        const stray = { project: "strays", session: "s", kind: "message", createdAt: 0, text: "A stray record." };
+        return { reindex: () => Effect.zipRight(put([{ ...stray, id: `stray-${count++}` }]), reindex()) };
+      },
+    },
+  ],
+});
+
+export const PERF_FAULTS: ReadonlyArray<FaultGroup<PerfGateId>> = [soakFaults, benchmarkFaults];

@@ -1,11 +1,175 @@
-/** The gates on speed, memory and disk. A ratio is the archive's figure divided by SQLite's. */
-import { atLeast, atMost, type Gate } from "../../scoring/gates.js";
+/**
+ * The gates on speed, memory and disk, and the figures that they read. A benchmark only takes raw samples; a figure
+ * says how those become one number, so that DuckDB and the validator of release evidence can compute it again. A ratio
+ * is the archive's figure divided by SQLite's.
+ */
+
+import { ARCHIVE, BASELINE } from "../../backends/registry.js";
+import type { Figure } from "../../scoring/figures.js";
+import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
+import { sumOf } from "../../scoring/rules.js";
+import type { ScaleStores } from "../harness/benchmark.js";
+
+/** The arms beside the daemon's: the archive opened in this process, and the baseline. */
+export const IN_PROCESS = "archive-in-process";
+export const SQLITE: string = BASELINE;
+
+export const MIB = 1024 * 1024;
+
+type Statistic = Figure["statistic"];
+
+/** A statistic of the operation that has the suite's name. */
+export const figureOf = <Suite extends string, Metric extends string>(
+  suite: Suite,
+  backend: string,
+  metric: Metric,
+  statistic: Statistic,
+  factor = 1,
+): Figure<Suite, Metric> => ({ suite, backend, metric, statistic, of: [suite, backend], factor });
+
+/** The archive's figure divided by SQLite's: in process, which is what a gate reads, and through the socket. */
+export const ratiosOf = <Suite extends string, Metric extends string>(
+  suite: Suite,
+  metric: Metric,
+  statistic: Statistic,
+  operation: string = suite,
+): ReadonlyArray<Figure<Suite, Metric | `socket-${Metric}`>> => {
+  const shared = { suite, backend: ARCHIVE, statistic, over: [operation, SQLITE] } as const;
+  return [
+    { ...shared, metric, of: [operation, IN_PROCESS] },
+    { ...shared, metric: `socket-${metric}`, of: [operation, ARCHIVE] },
+  ];
+};
+
+export const loadFigures = ({ archive, smaller }: ScaleStores): ReadonlyArray<Figure> => {
+  const load = { ...figureOf("bulk-load", ARCHIVE, "time-ratio", "total-ms"), summed: true };
+  const growth = { metric: "growth-ratio", factor: (smaller?.windows ?? 0) / archive.windows };
+  return [
+    ...[ARCHIVE, SQLITE].flatMap(
+      (backend): ReadonlyArray<Figure> => [
+        figureOf("bulk-load", backend, "us-per-window", "total-ms", 1000 / archive.windows),
+        figureOf("disk", backend, "mib", "most-bytes", 1 / MIB),
+        { ...figureOf("disk", backend, "source-ratio", "most-bytes"), over: ["source-text", ARCHIVE] },
+      ],
+    ),
+    { ...load, over: ["bulk-load", SQLITE] },
+    { ...load, ...growth, over: ["smaller-load", ARCHIVE] },
+    { ...figureOf("disk", ARCHIVE, "sqlite-ratio", "most-bytes"), over: ["disk", SQLITE] },
+  ];
+};
+
+const share = <Metric extends string>(metric: Metric, part: string, whole: string): Figure<"reclaim", Metric> => ({
+  ...figureOf("reclaim", ARCHIVE, metric, "most-bytes"),
+  of: [part, ARCHIVE],
+  over: [whole, ARCHIVE],
+});
+
+export const RECLAIM_FIGURES = [
+  share("freed-share", "disk-freed", "disk-before"),
+  share("forgotten-share", "text-forgotten", "text-before"),
+];
+
+const LATENCY_SUITES = ["exact-search", "bm25-search", "recall"] as const;
+export const READ_SUITES = [...LATENCY_SUITES, "steady-state"] as const;
+
+/** The operation of the BM25 queries that both the archive and FTS5 are asked. */
+export const COMPARED = "bm25-compared";
+
+const speedUp = <Metric extends string>(metric: Metric, arm: string): Figure<"bm25-search", Metric> => ({
+  suite: "bm25-search",
+  backend: ARCHIVE,
+  metric,
+  statistic: "p95-ms",
+  of: [COMPARED, SQLITE],
+  over: [COMPARED, arm],
+});
+
+export const READ_FIGURES = [
+  ...LATENCY_SUITES.flatMap((suite) => [ARCHIVE, IN_PROCESS].map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms"))),
+  { ...figureOf("bm25-search", SQLITE, "p95-ms", "p95-ms"), of: [COMPARED, SQLITE] as const },
+  speedUp("speed-up", IN_PROCESS),
+  speedUp("socket-speed-up", ARCHIVE),
+  figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
+];
+
+const APPEND_SUITES = ["append-1", "append-8"] as const;
+const INGEST_SUITES = ["ingest-10kib", "ingest-1mib"] as const;
+export const WRITE_SUITES = [...APPEND_SUITES, ...INGEST_SUITES] as const;
+
+/** The operation of a whole round of writes, up to the moment when all of them are searchable. */
+export const searchable = (suite: string): string => `${suite}-searchable`;
+
+const ARMS = [IN_PROCESS, ARCHIVE, SQLITE];
+
+export const WRITE_FIGURES = [
+  ...APPEND_SUITES.flatMap((suite) => [
+    ...ratiosOf(suite, "p95-ratio", "p95-ms"),
+    ...ARMS.map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms")),
+  ]),
+  ...INGEST_SUITES.flatMap((suite) => [
+    ...ratiosOf(suite, "throughput-ratio", "bytes-per-ms"),
+    ...ratiosOf(suite, "searchable-throughput-ratio", "bytes-per-ms", searchable(suite)),
+    ...ARMS.map((arm) => figureOf(suite, arm, "mib-per-s", "bytes-per-ms", 1000 / MIB)),
+  ]),
+];
+
+export const BURST_FIGURES = [
+  figureOf("burst", ARCHIVE, "pass-rate", "pass-rate"),
+  figureOf("burst", ARCHIVE, "drain-p95-ms", "p95-ms"),
+];
+
+/** The kinds of document that cost the indexer most. */
+export const WORST_PLANS = [
+  "distinct-identifiers",
+  "dense-identifiers",
+  "thousands-of-windows",
+  "missing-annotations",
+  "most-annotations",
+] as const;
+export type WorstPlan = (typeof WORST_PLANS)[number];
+
+export const REPLAY = "restart-replay";
+
+const peakOf = <Metric extends string>(metric: Metric, operation: string): Figure<"worst-plans", Metric> => ({
+  ...figureOf("worst-plans", ARCHIVE, metric, "most-bytes", 1 / MIB),
+  of: [operation, ARCHIVE],
+});
+
+export const WORST_PLAN_FIGURES = [
+  peakOf("rss-mib", "worst-plans"),
+  ...([...WORST_PLANS, REPLAY] as const).map((plan) => peakOf(`${plan}-rss-mib`, plan)),
+];
+
+/** What the daemon may be doing when the soak kills it. */
+export const ACTIVITIES = ["writing", "publishing", "merging", "compacting"] as const;
+export type Activity = (typeof ACTIVITIES)[number];
+
+const SOAK_RULES = [
+  sumOf("faulty-recoveries", { measure: "unequal" }),
+  sumOf("lost-writes", { measure: "extra", fact: "lost" }),
+  sumOf("doubled-writes", { measure: "extra", fact: "doubled" }),
+  sumOf("revived-documents", { measure: "extra", fact: "revived" }),
+  sumOf("index-mismatches", { measure: "unequal", fact: "indexAsRebuilt" }),
+  sumOf("acknowledged-writes", { measure: "value", fact: "acknowledged", ifFailed: 0 }),
+  ...ACTIVITIES.map((fact) => sumOf(`kills-while-${fact}`, { measure: "value", fact, ifFailed: 0 })),
+];
+
+export const SOAK_SUITES = { "kill-recovery": SOAK_RULES };
+
+type Figures =
+  | typeof RECLAIM_FIGURES
+  | typeof READ_FIGURES
+  | typeof WRITE_FIGURES
+  | typeof BURST_FIGURES
+  | typeof WORST_PLAN_FIGURES;
 
 const CHECKED = { flawless: true };
 const RATIO = { ...CHECKED, minRounds: 5 };
 const ABSOLUTE = { ...CHECKED, hostBound: true };
 
-export const PERF_GATES: ReadonlyArray<Gate> = [
+const { atLeast, atMost } = gatesOn<Figures[number] | MetricsOf<typeof SOAK_SUITES>>();
+
+export const PERF_GATES = [
   atMost("perf.append-1", "One client's appends are as fast as SQLite's", ["append-1", "p95-ratio"], {
     ...RATIO,
     minCases: 1000,
@@ -53,3 +217,5 @@ export const PERF_GATES: ReadonlyArray<Gate> = [
     CHECKED,
   ),
 ];
+
+export type PerfGateId = (typeof PERF_GATES)[number]["id"];

@@ -2,33 +2,24 @@
  * The indexer under strain: a burst of writes that it cannot follow, whose backlog must drain by itself, and the
  * daemon's peak memory on the documents that cost it most.
  */
-import { Effect, Option, Schedule, type Scope, Struct } from "effect";
+
+import { Effect, Option, Schedule, type Scope } from "effect";
 import type { Archive } from "../../api/archive.js";
+import { ARCHIVE } from "../../backends/registry.js";
 import { assistantMessage, userMessage } from "../../corpus-gen/prose.js";
 import { times } from "../../corpus-gen/random.js";
 import { narrowed } from "../../corpus-gen/topic.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
-import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
-import type { Benchmark } from "../harness/benchmark.js";
-import {
-  ARCHIVE,
-  DIRECT,
-  figureOf,
-  KERNEL_TELLS,
-  kernelBytes,
-  MIB,
-  type Payloads,
-  type Reach,
-  sampleOf,
-  timed,
-} from "./sampling.js";
+import type { Sampler } from "../harness/benchmark.js";
+import { MIB, REPLAY, WORST_PLANS, type WorstPlan } from "./gates.js";
+import { DIRECT, KERNEL_TELLS, kernelBytes, type Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
 import { findsById, payloadsFor } from "./writes.js";
 
-const FULL = { bursts: 3, results: 12 };
-const TINY = { bursts: 1, results: 3 };
+const BURSTS = { bursts: 3, results: 12 };
+const TINY_BURSTS = { bursts: 1, results: 3 };
 const PATIENCE = "60 seconds";
 
 /** The sample's time is that from the last acknowledgement to an empty backlog. */
@@ -45,17 +36,12 @@ const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effe
     return sampleOf("burst", ARCHIVE, { milliseconds, bytes, correct: overtook && Option.isSome(drained) && found });
   });
 
-export const burst = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => ({
-  name: "bench-burst",
-  suites: ["burst"],
-  figures: () => [
-    figureOf("burst", ARCHIVE, "pass-rate", "pass-rate"),
-    figureOf("burst", ARCHIVE, "drain-p95-ms", "p95-ms"),
-  ],
-  sample: ({ corpus, archive }) =>
+export const burst =
+  (access: StoreAccess = DIRECT, size?: typeof BURSTS): Sampler =>
+  ({ corpus, archive }) =>
     Effect.gen(function* () {
-      const { bursts, results } = size ?? (corpus.scale === "tiny" ? TINY : FULL);
-      const daemon = yield* reach.daemon(archive.folder);
+      const { bursts, results } = size ?? (corpus.scale === "tiny" ? TINY_BURSTS : BURSTS);
+      const daemon = yield* access.daemon(archive.folder);
       const payloads = yield* payloadsFor(daemon);
       const samples: Array<Sample> = [];
       for (let round = 0; round < bursts; round++) {
@@ -63,8 +49,7 @@ export const burst = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => (
         samples.push({ ...(yield* sampleBurst(daemon, documents)), round });
       }
       return samples;
-    }),
-});
+    });
 
 const repeated =
   (piece: () => string) =>
@@ -88,7 +73,8 @@ const conversation = (payloads: Payloads): Document => {
   return payloads.sized("message", "user", LIMITS.textBytes, repeated(exchange));
 };
 
-export const HARD_DOCUMENTS: Readonly<Record<string, (payloads: Payloads) => Document>> = {
+/** Each is as long as one write may be. */
+export const HARD_DOCUMENTS: Readonly<Record<WorstPlan, (payloads: Payloads) => Document>> = {
   // Over a million terms, nearly none of which comes twice.
   "distinct-identifiers": (payloads) =>
     output(payloads, () => `${letters(payloads, 6)}_${letters(payloads, 6)} ${payloads.topic.random.hex(12)}\n`),
@@ -108,7 +94,7 @@ export const HARD_DOCUMENTS: Readonly<Record<string, (payloads: Payloads) => Doc
 };
 
 const SUITE = "worst-plans";
-const REPLAY = "restart-replay";
+const TINY_PLANS: ReadonlyArray<WorstPlan> = ["thousands-of-windows"];
 
 type NewDaemon = Effect.Effect<Archive, Error, Scope.Scope>;
 
@@ -152,33 +138,22 @@ const storeAndKill = (open: NewDaemon, documents: ReadonlyArray<Document>): Effe
     return backlog;
   }).pipe(Effect.scoped);
 
-const peakOf = (metric: string, operation: string): Figure => ({
-  ...figureOf(SUITE, ARCHIVE, metric, "most-bytes", 1 / MIB),
-  of: [operation, ARCHIVE],
-});
-
-export const worstPlans = (reach: Reach = DIRECT, plans: typeof HARD_DOCUMENTS = HARD_DOCUMENTS): Benchmark => ({
-  name: "bench-worst-plans",
-  suites: [SUITE],
-  figures: () => [
-    peakOf("rss-mib", SUITE),
-    ...[...Object.keys(plans), REPLAY].map((plan) => peakOf(`${plan}-rss-mib`, plan)),
-  ],
-  sample: ({ corpus, archive: { folder } }, progress) =>
+export const worstPlans =
+  (access: StoreAccess = DIRECT, only?: ReadonlyArray<WorstPlan>): Sampler =>
+  ({ corpus, archive: { folder } }, progress) =>
     Effect.gen(function* () {
-      const hard = corpus.scale === "tiny" ? Struct.pick(plans, "thousands-of-windows") : plans;
-      const open = reach.daemon(folder);
+      const plans = only ?? (corpus.scale === "tiny" ? TINY_PLANS : WORST_PLANS);
+      const open = access.daemon(folder);
       const payloads = yield* Effect.scoped(Effect.flatMap(open, payloadsFor));
       const samples: Array<Sample> = [];
-      for (const [plan, make] of Object.entries(hard)) {
-        progress(samples.length, Object.keys(hard).length + 1);
-        const documents = [make(payloads)];
+      for (const plan of plans) {
+        progress(samples.length, plans.length + 1);
+        const documents = [HARD_DOCUMENTS[plan](payloads)];
         samples.push(sampleOf(plan, ARCHIVE, yield* indexing(open, documents, documents)));
       }
-      const unindexed = Object.values(hard).map((make) => make(payloads));
+      const unindexed = plans.map((plan) => HARD_DOCUMENTS[plan](payloads));
       const backlog = yield* storeAndKill(open, unindexed);
       const replay = yield* indexing(open, [], unindexed);
       samples.push(sampleOf(REPLAY, ARCHIVE, { ...replay, correct: replay.correct && backlog > 0 }));
       return [...samples, ...samples.map((sample, round) => ({ ...sample, operation: SUITE, round }))];
-    }),
-});
+    });

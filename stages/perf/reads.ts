@@ -3,35 +3,25 @@
  * from the corpus, so each is known to have an answer, and every other one is kept to its project. An answer is
  * checked after the clock has stopped.
  */
+
 import { Array as Arrays, Chunk, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { Backend } from "../../backends/backend.js";
-import { openBackend } from "../../backends/registry.js";
+import { ARCHIVE, openBackend } from "../../backends/registry.js";
 import { Random, times } from "../../corpus-gen/random.js";
 import type { Hit } from "../../schemas/archive/results.js";
 import { Document, type ProjectId } from "../../schemas/document.js";
 import type { CorpusFile } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { inputDecoder } from "../../schemas/input-error.js";
-import type { Figure } from "../../scoring/figures.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 import { isStopWord } from "../../text/stop-words.js";
-import type { Benchmark } from "../harness/benchmark.js";
-import {
-  ARCHIVE,
-  DIRECT,
-  figureOf,
-  IN_PROCESS,
-  MIB,
-  type Reach,
-  residentBytes,
-  SQLITE,
-  sampleOf,
-  timed,
-} from "./sampling.js";
+import type { Sampler } from "../harness/benchmark.js";
+import { COMPARED, IN_PROCESS, READ_SUITES, SQLITE } from "./gates.js";
+import { DIRECT, residentBytes, type StoreAccess, sampleOf, timed } from "./sampling.js";
 import { findsById, payloadsFor } from "./writes.js";
 
-export interface Probe {
+export interface BenchQuery {
   readonly query: string;
   readonly project: ProjectId | undefined;
   /** The best hit must hold one of these, in any case. */
@@ -64,7 +54,7 @@ const ANCHORS = [
 ];
 
 /** Each kind of anchor in turn, twice: within its project, and across all. */
-export const exactProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<Probe> => {
+export const exactProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<BenchQuery> => {
   const random = new Random(1, "exact-probes");
   const byKind = ANCHORS.map((anchor) =>
     documents.flatMap((document) => {
@@ -92,7 +82,7 @@ const LEAST_WORDS = 12;
 const rootOf = (word: string): string => word.slice(0, Math.max(4, word.length - 3));
 
 /** No query has a function word: the archive would skip it, and FTS5 would read its postings. */
-export const wordProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<Probe> => {
+export const wordProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<BenchQuery> => {
   const random = new Random(1, "word-probes");
   const worded = documents.map((document) => ({
     project: document.project,
@@ -118,7 +108,7 @@ export type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, Err
 
 const HITS = 10;
 
-export const timeSearch = (archive: Archive, { query, project, holds }: Probe): Timing =>
+export const timeSearch = (archive: Archive, { query, project, holds }: BenchQuery): Timing =>
   Effect.gen(function* () {
     const [milliseconds, { hits }] = yield* timed(archive.search({ query, project: project ?? null, limit: HITS }));
     const best = hits[0] && (yield* archive.recall({ locator: hits[0].locator })).text?.toLowerCase();
@@ -127,7 +117,7 @@ export const timeSearch = (archive: Archive, { query, project, holds }: Probe): 
   });
 
 /** The baseline gives no text, so it need only find something. */
-export const timeBaseline = (baseline: Backend, { query, project }: Probe): Timing =>
+export const timeBaseline = (baseline: Backend, { query, project }: BenchQuery): Timing =>
   Effect.map(timed(baseline.search({ query, project, limit: HITS })), ([milliseconds, hits]) => ({
     milliseconds,
     correct: hits.length > 0,
@@ -171,17 +161,20 @@ export const timeRecall = (archive: Archive, { hit, source }: InnerWindow): Timi
 
 type Samples = Effect.Effect<ReadonlyArray<Sample>, Error>;
 
-const LATENCIES = ["exact-search", "bm25-search", "recall"];
+interface ReadSize {
+  readonly suites: ReadonlyArray<string>;
+  readonly warmUp: number;
+  readonly queries: number;
+  /** With none it takes only the samples that the gates read, which are the daemon's. */
+  readonly comparedRounds: number;
+}
 
-export const READ_SUITES: ReadonlyArray<string> = [...LATENCIES, "steady-state"];
+const FULL: ReadSize = { suites: READ_SUITES, warmUp: 104, queries: 400, comparedRounds: 7 };
 
-/** Without `comparedRounds` it takes only the samples that the gates read, which are the daemon's. */
-const FULL = { suites: READ_SUITES, warmUp: 104, queries: 400, comparedRounds: 7 };
-
-const TINY = { suites: READ_SUITES, warmUp: 4, queries: 16, comparedRounds: 2 };
+const TINY: ReadSize = { suites: READ_SUITES, warmUp: 4, queries: 16, comparedRounds: 2 };
 
 /** FTS5 takes most of a second for one of these at a million windows. A round has every mix, scoped and unscoped. */
-const COMPARED = { operation: "bm25-compared", queries: 8 };
+const COMPARED_QUERIES = 8;
 
 const STEADY = { rounds: 10, turns: 20 };
 
@@ -192,10 +185,10 @@ const series = (operation: string, backend: string, timings: ReadonlyArray<Timin
   );
 
 /** Turns of an agent at work: it writes a message and a result, and searches twice. */
-const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [Probe, Probe]>): Samples =>
+const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [BenchQuery, BenchQuery]>): Samples =>
   Effect.gen(function* () {
     const payloads = yield* payloadsFor(daemon);
-    const work = (pair: readonly [Probe, Probe]): Effect.Effect<unknown, Error> =>
+    const work = (pair: readonly [BenchQuery, BenchQuery]): Effect.Effect<unknown, Error> =>
       Effect.zipRight(
         daemon.put([payloads.message(), payloads.result(10 * 1024)]),
         Effect.forEach(pair, (probe) => timeSearch(daemon, probe)),
@@ -211,31 +204,15 @@ const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [Probe, Pro
     );
   });
 
-const speedUp = (metric: string, arm: string): Figure => ({
-  ...{ suite: "bm25-search", backend: ARCHIVE, metric, statistic: "p95-ms" },
-  of: [COMPARED.operation, SQLITE],
-  over: [COMPARED.operation, arm],
-});
-
-const FIGURES: ReadonlyArray<Figure> = [
-  ...LATENCIES.flatMap((suite) => [ARCHIVE, IN_PROCESS].map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms"))),
-  { ...figureOf("bm25-search", SQLITE, "p95-ms", "p95-ms"), of: [COMPARED.operation, SQLITE] },
-  speedUp("speed-up", IN_PROCESS),
-  speedUp("socket-speed-up", ARCHIVE),
-  figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
-];
-
-export const reads = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => ({
-  name: "bench-reads",
-  suites: size?.suites ?? READ_SUITES,
-  figures: () => FIGURES,
-  sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
+export const reads =
+  (access: StoreAccess = DIRECT, size?: ReadSize): Sampler =>
+  ({ corpus, archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
       const { suites, warmUp, queries, comparedRounds } = size ?? (corpus.scale === "tiny" ? TINY : FULL);
       const documents = yield* sampleCorpus(corpus);
       const exact = exactProbes(documents, warmUp + queries);
-      const words = wordProbes(documents, warmUp + queries + comparedRounds * COMPARED.queries);
-      const compared = Arrays.chunksOf(words.slice(warmUp + queries), COMPARED.queries);
+      const words = wordProbes(documents, warmUp + queries + comparedRounds * COMPARED_QUERIES);
+      const compared = Arrays.chunksOf(words.slice(warmUp + queries), COMPARED_QUERIES);
       const baseline = yield* openBackend(SQLITE, sqlite.folder);
       const samples: Array<Sample> = [];
       const keep = Effect.map((taken: ReadonlyArray<Sample>) => samples.push(...taken));
@@ -245,7 +222,7 @@ export const reads = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => (
       /** Other queries than the timed ones warm it up. */
       const timeAll = (arm: string, archive: Archive): Effect.Effect<void, Error> =>
         Effect.gen(function* () {
-          const searches = (probes: ReadonlyArray<Probe>): ReadonlyArray<Timing> =>
+          const searches = (probes: ReadonlyArray<BenchQuery>): ReadonlyArray<Timing> =>
             probes.map((probe) => timeSearch(archive, probe));
           yield* Effect.all(searches([...exact.slice(0, warmUp), ...words.slice(0, warmUp)]));
           yield* take("exact-search", series("exact-search", arm, searches(exact.slice(warmUp))));
@@ -257,20 +234,19 @@ export const reads = (reach: Reach = DIRECT, size?: typeof FULL): Benchmark => (
           yield* take("recall", recalling);
           for (const [round, probes] of compared.entries()) {
             const asked = probes.map((probe) => timeBaseline(baseline, probe));
-            const turns = [series(COMPARED.operation, arm, searches(probes), round)];
-            if (arm === IN_PROCESS) turns.push(series(COMPARED.operation, SQLITE, asked, round));
+            const turns = [series(COMPARED, arm, searches(probes), round)];
+            if (arm === IN_PROCESS) turns.push(series(COMPARED, SQLITE, asked, round));
             yield* Effect.forEach(round % 2 === 0 ? turns : turns.toReversed(), (turn) => keep(turn));
           }
         });
 
       yield* Effect.forEach(words.slice(0, 4), (probe) => timeBaseline(baseline, probe));
       if (comparedRounds > 0)
-        yield* Effect.scoped(Effect.flatMap(reach.inProcess(folder), (archive) => timeAll(IN_PROCESS, archive)));
+        yield* Effect.scoped(Effect.flatMap(access.inProcess(folder), (archive) => timeAll(IN_PROCESS, archive)));
       progress(1, 3);
-      const daemon = yield* reach.daemon(folder);
+      const daemon = yield* access.daemon(folder);
       yield* timeAll(ARCHIVE, daemon);
       progress(2, 3);
       yield* take("steady-state", steadyState(daemon, Arrays.zip(exact, words)));
       return samples;
-    }),
-});
+    });

@@ -9,7 +9,6 @@ import { join } from "node:path";
 import { Effect, type Scope } from "effect";
 import { type Archive, openArchive } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
-import { BASELINE } from "../../backends/registry.js";
 import { CORPUS_END } from "../../corpus-gen/corpus.js";
 import { assistantMessage, userMessage } from "../../corpus-gen/prose.js";
 import { Random } from "../../corpus-gen/random.js";
@@ -17,16 +16,8 @@ import { toolResult } from "../../corpus-gen/tools.js";
 import { narrowed, projectTopic, type Topic } from "../../corpus-gen/topic.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
-import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
 import { onDisk } from "../../text/files.js";
-
-/** The daemon, through its socket. */
-export const ARCHIVE = "archive";
-export const IN_PROCESS = "archive-in-process";
-export const SQLITE: string = BASELINE;
-
-export const MIB = 1024 * 1024;
 
 export const timed = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<readonly [number, A], E, R> =>
   Effect.suspend(() => {
@@ -39,37 +30,14 @@ export const sampleOf = (operation: string, backend: string, seen: Partial<Sampl
   ...seen,
 });
 
-/** A statistic of the operation that has the suite's name. */
-export const figureOf = (
-  suite: string,
-  backend: string,
-  metric: string,
-  statistic: Figure["statistic"],
-  factor = 1,
-): Figure => ({ suite, backend, metric, statistic, of: [suite, backend], factor });
-
-/** The archive's figure divided by SQLite's: in process, which is what a gate reads, and through the socket. */
-export const ratiosOf = (
-  suite: string,
-  metric: string,
-  statistic: Figure["statistic"],
-  operation: string = suite,
-): ReadonlyArray<Figure> => {
-  const shared = { suite, backend: ARCHIVE, statistic, over: [operation, SQLITE] } as const;
-  return [
-    { ...shared, metric, of: [operation, IN_PROCESS] },
-    { ...shared, metric: `socket-${metric}`, of: [operation, ARCHIVE] },
-  ];
-};
-
 export type Open = (store: string) => Effect.Effect<Archive, Error, Scope.Scope>;
 
-export interface Reach {
+export interface StoreAccess {
   readonly daemon: Open;
   readonly inProcess: Open;
 }
 
-export const DIRECT: Reach = { daemon: ownDaemon, inProcess: openArchive };
+export const DIRECT: StoreAccess = { daemon: ownDaemon, inProcess: openArchive };
 
 const BENCH_PROJECT: ProjectId = ProjectId.make("benchmark");
 

@@ -3,6 +3,7 @@
  * at a seeded moment when it is seen to be doing just that. After the restart the store is held to a log of what was
  * sent and what was acknowledged.
  */
+
 import { Array as Arrays, Clock, Effect, Record } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { itemAt, Random, times } from "../../corpus-gen/random.js";
@@ -12,15 +13,21 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Status } from "../../schemas/archive/results.js";
 import type { DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
-import { sumOf } from "../../scoring/rules.js";
 import { hashText } from "../../text/files.js";
-import { type Daemon, daemonUnderTest, type Project, projectOf, type Wrap } from "../archive/scenario.js";
-import type { Checks } from "../harness/cases.js";
+import {
+  type DaemonUnderTest,
+  daemonUnderTest,
+  projectOf,
+  type ScenarioProject,
+  type WrapClient,
+} from "../archive/scenario.js";
+import type { MakeChecks } from "../harness/cases.js";
+import { ACTIVITIES, type Activity, type SOAK_SUITES } from "./gates.js";
 
 type Step = Effect.Effect<void, ArchiveError>;
 
 /** Each names versions, by their id and the start of their text's hash. */
-export type Faults = Readonly<
+export type Discrepancies = Readonly<
   Record<"lost" | "doubled" | "revived" | "neverSent" | "wronglyLive", ReadonlyArray<string>>
 >;
 
@@ -28,7 +35,7 @@ const SENT_AGAIN = 3;
 
 const nameOf = ({ id, text }: Pick<DocumentInput, "id" | "text">): string => `${id}@${hashText(text).slice(0, 12)}`;
 
-export class Ledger {
+export class WriteLog {
   /** The acknowledged versions of each document that has not been forgotten, oldest first. */
   private readonly kept = new Map<string, ReadonlyArray<DocumentInput>>();
   private readonly forgotten = new Set<string>();
@@ -41,7 +48,7 @@ export class Ledger {
   acknowledged = 0;
 
   constructor(
-    private readonly place: Project,
+    private readonly place: ScenarioProject,
     random: Random,
   ) {
     this.topic = projectTopic(random, place.project);
@@ -83,7 +90,7 @@ export class Ledger {
   }
 
   /** An unanswered call may or may not have taken effect. All else is certain. */
-  audit(): Effect.Effect<Faults, ArchiveError> {
+  audit(): Effect.Effect<Discrepancies, ArchiveError> {
     return Effect.gen(this, function* () {
       const stored = yield* this.place.exported();
       const names = stored.map(nameOf);
@@ -140,24 +147,21 @@ export class Ledger {
   }
 }
 
-export const SITUATIONS = ["writing", "publishing", "merging", "compacting"] as const;
-export type Situation = (typeof SITUATIONS)[number];
-
 /** What the daemon was doing, by its last status and by the calls that it had not answered. Several may hold. */
-export type Doing = Readonly<Record<Situation, boolean>>;
+export type Doing = Readonly<Record<Activity, boolean>>;
 
 /** About how long each lasts. The kill comes a seeded share of this after it is first seen. */
-const SPAN_MS: Readonly<Record<Situation, number>> = { writing: 150, publishing: 60, merging: 25, compacting: 120 };
+const SPAN_MS: Readonly<Record<Activity, number>> = { writing: 150, publishing: 60, merging: 25, compacting: 120 };
 /** After this long the daemon is killed whatever it is doing, and the record shows the miss. */
 const PATIENCE_MS = 30_000;
 const WRITERS = 4;
 const KIB = 1024;
 
-export const strike = (
-  daemon: Daemon,
-  { client, found }: Project,
-  ledger: Ledger,
-  aim: Situation,
+export const killWhileBusy = (
+  daemon: DaemonUnderTest,
+  { client, found }: ScenarioProject,
+  log: WriteLog,
+  aim: Activity,
   seed: number,
 ): Effect.Effect<Doing, Error> =>
   Effect.gen(function* () {
@@ -169,7 +173,7 @@ export const strike = (
         state.isSearching = isSearching;
       });
     const doingOf = ({ backlog, activity }: Status): Doing => ({
-      writing: ledger.isWriting,
+      writing: log.isWriting,
       // A waiting search makes the indexer seal and publish a segment at once.
       publishing: state.isSearching && backlog > 0,
       // Compaction rewrites segments too, and that is no merge of neighbours.
@@ -180,21 +184,16 @@ export const strike = (
     const writer = (own: Random): Effect.Effect<void, Error> =>
       Effect.suspend(() =>
         own.chance(0.1)
-          ? ledger.forgetOldest(2)
-          : ledger.write(own, own.between(1, 4), own.chance(0.05) ? 200 * KIB : 4 * KIB),
+          ? log.forgetOldest(2)
+          : log.write(own, own.between(1, 4), own.chance(0.05) ? 200 * KIB : 4 * KIB),
       );
-    const publisher = Effect.all([
-      ledger.write(random, 3, 24 * KIB),
-      searching(true),
-      found("write"),
-      searching(false),
-    ]);
-    const work: Readonly<Record<Situation, ReadonlyArray<Effect.Effect<unknown, Error>>>> = {
+    const publisher = Effect.all([log.write(random, 3, 24 * KIB), searching(true), found("write"), searching(false)]);
+    const work: Readonly<Record<Activity, ReadonlyArray<Effect.Effect<unknown, Error>>>> = {
       writing: times(WRITERS, (at) => writer(new Random(seed, `writer-${at}`))),
       publishing: [publisher],
       merging: [publisher],
       compacting: [
-        Effect.all([ledger.forgetOldest(5), client.compact()]),
+        Effect.all([log.forgetOldest(5), client.compact()]),
         Effect.delay(writer(new Random(seed, "beside-compaction")), "10 millis"),
       ],
     };
@@ -229,7 +228,7 @@ export const strike = (
     return yield* Effect.zipRight(load, killer, { concurrent: true });
   });
 
-const SUITE = "kill-recovery";
+const SUITE: keyof typeof SOAK_SUITES = "kill-recovery";
 const KILLS = 200;
 /** Older documents are forgotten, so that the last kill costs no more than the first. */
 const DOCUMENTS_KEPT = 80;
@@ -239,34 +238,24 @@ const SOUND: Facts = {
   indexAsRebuilt: true,
 };
 
-const RULES = [
-  sumOf("faulty-recoveries", { measure: "unequal" }),
-  sumOf("lost-writes", { measure: "extra", fact: "lost" }),
-  sumOf("doubled-writes", { measure: "extra", fact: "doubled" }),
-  sumOf("revived-documents", { measure: "extra", fact: "revived" }),
-  sumOf("index-mismatches", { measure: "unequal", fact: "indexAsRebuilt" }),
-  sumOf("acknowledged-writes", { measure: "value", fact: "acknowledged", ifFailed: 0 }),
-  ...SITUATIONS.map((fact) => sumOf(`kills-while-${fact}`, { measure: "value", fact, ifFailed: 0 })),
-];
-
 const killAndRecover = (
-  daemon: Daemon,
-  project: Project,
-  ledger: Ledger,
-  aim: Situation,
+  daemon: DaemonUnderTest,
+  project: ScenarioProject,
+  log: WriteLog,
+  aim: Activity,
   seed: number,
 ): Effect.Effect<Facts, Error> =>
   Effect.gen(function* () {
     const { client } = daemon;
     // After a case that failed, the daemon may be down and calls may be unanswered.
-    yield* Effect.all([daemon.start, ledger.sendAgain(), ledger.forgetOldest(0, DOCUMENTS_KEPT)]);
-    const before = ledger.acknowledged;
-    const doing = yield* strike(daemon, project, ledger, aim, seed);
-    const acknowledged = ledger.acknowledged - before;
+    yield* Effect.all([daemon.start, log.sendAgain(), log.forgetOldest(0, DOCUMENTS_KEPT)]);
+    const before = log.acknowledged;
+    const doing = yield* killWhileBusy(daemon, project, log, aim, seed);
+    const acknowledged = log.acknowledged - before;
     yield* daemon.start;
     // The first look comes before anything is sent again, which would mend a loss.
-    const [first, , second] = yield* Effect.all([ledger.audit(), ledger.sendAgain(), ledger.audit()]);
-    const unsearchable = yield* ledger.unsearchable();
+    const [first, , second] = yield* Effect.all([log.audit(), log.sendAgain(), log.audit()]);
+    const unsearchable = yield* log.unsearchable();
     const [recovered, , rebuilt] = yield* Effect.all([client.indexDigest(), client.reindex(), client.indexDigest()]);
     return {
       ...doing,
@@ -279,18 +268,16 @@ const killAndRecover = (
   });
 
 /** The kills take the `aims` in turn. */
-export const soakChecks = (
-  kills: number = KILLS,
-  wrap: Wrap = (client) => client,
-  aims: ReadonlyArray<Situation> = SITUATIONS,
-): Checks => ({
-  name: "soak",
-  backend: "archive",
-  suites: { [SUITE]: RULES },
-  cases: ({ run, key }) =>
+export const soakChecks =
+  (
+    kills: number = KILLS,
+    wrap: WrapClient = (client) => client,
+    aims: ReadonlyArray<Activity> = ACTIVITIES,
+  ): MakeChecks =>
+  ({ run, key }) =>
     Effect.map(daemonUnderTest(workPath(run, "stores", key), wrap), (daemon) => {
       const project = projectOf(daemon.client, "soak");
-      const ledger = new Ledger(project, new Random(1, "soak"));
+      const log = new WriteLog(project, new Random(1, "soak"));
       return times(run.tiny ? aims.length : kills, (at) => {
         const aim = itemAt(aims, at % aims.length);
         return {
@@ -298,9 +285,8 @@ export const soakChecks = (
           id: `kill-${String(at + 1).padStart(3, "0")}`,
           tags: [aim],
           expected: { ...SOUND, [aim]: true },
-          observe: killAndRecover(daemon, project, ledger, aim, at + 1),
+          observe: killAndRecover(daemon, project, log, aim, at + 1),
           timeout: "2 minutes",
         };
       });
-    }),
-});
+    });

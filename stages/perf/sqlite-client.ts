@@ -3,18 +3,18 @@ import { parentPort, workerData } from "node:worker_threads";
 import { Effect, Exit, Schema, Scope } from "effect";
 import { openSqliteBackend } from "../../backends/sqlite.js";
 import { Document } from "../../schemas/document.js";
-import { inTurn } from "./turnstile.js";
+import { inTurn } from "./ticket-lock.js";
 
-const Setup = Schema.Struct({ folder: Schema.String, turnstile: Schema.instanceOf(SharedArrayBuffer) });
+const Setup = Schema.Struct({ folder: Schema.String, lock: Schema.instanceOf(SharedArrayBuffer) });
 const decodeShare = Schema.decodeUnknownSync(Schema.Array(Document));
 
-const { folder, turnstile } = Schema.decodeUnknownSync(Setup)(workerData);
+const { folder, lock } = Schema.decodeUnknownSync(Setup)(workerData);
 const scope = Effect.runSync(Scope.make());
 const backend = Effect.runSync(Scope.extend(openSqliteBackend(folder), scope));
 
 const timeWrite = (document: Document): number => {
   const start = performance.now();
-  inTurn(turnstile, () => Effect.runSync(backend.put([document])));
+  inTurn(lock, () => Effect.runSync(backend.put([document])));
   return performance.now() - start;
 };
 

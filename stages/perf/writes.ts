@@ -7,29 +7,17 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Array as Arrays, Effect, Schema, type Scope } from "effect";
 import { type Archive, connectArchive } from "../../api/archive.js";
-import { openBackend } from "../../backends/registry.js";
+import { ARCHIVE, openBackend } from "../../backends/registry.js";
 import { times } from "../../corpus-gen/random.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { packagePath } from "../../schemas/package.js";
-import type { Figure } from "../../scoring/figures.js";
 import { sum } from "../../scoring/statistics.js";
 import { onDisk } from "../../text/files.js";
-import type { Benchmark } from "../harness/benchmark.js";
-import {
-  ARCHIVE,
-  DIRECT,
-  figureOf,
-  IN_PROCESS,
-  MIB,
-  Payloads,
-  type Reach,
-  ratiosOf,
-  SQLITE,
-  sampleOf,
-  timed,
-} from "./sampling.js";
-import { makeTurnstile } from "./turnstile.js";
+import type { Sampler } from "../harness/benchmark.js";
+import { IN_PROCESS, MIB, SQLITE, searchable, type WRITE_SUITES } from "./gates.js";
+import { DIRECT, Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
+import { makeTicketLock } from "./ticket-lock.js";
 
 export const CLIENTS = 8;
 
@@ -71,13 +59,13 @@ export const archiveArm = (name: string, archive: Archive, others: ReadonlyArray
   finds: (document) => findsById(archive, document),
 });
 
-type Client = (share: ReadonlyArray<Document>) => Effect.Effect<ReadonlyArray<number>, Error>;
+type SqliteClient = (share: ReadonlyArray<Document>) => Effect.Effect<ReadonlyArray<number>, Error>;
 
 const decodeTimes = Schema.decodeUnknownSync(Schema.Array(Schema.Number));
 
-const startClient = (folder: string, turnstile: SharedArrayBuffer): Effect.Effect<Client, Error, Scope.Scope> =>
+const startClient = (folder: string, lock: SharedArrayBuffer): Effect.Effect<SqliteClient, Error, Scope.Scope> =>
   Effect.gen(function* () {
-    const worker = new Worker(packagePath("dist", "sqlite-client.js"), { workerData: { folder, turnstile } });
+    const worker = new Worker(packagePath("dist", "sqlite-client.js"), { workerData: { folder, lock } });
     // A failure is reported by the write that meets it.
     worker.on("error", () => undefined);
     const ended = new Promise((resolve) => worker.once("exit", resolve));
@@ -87,7 +75,7 @@ const startClient = (folder: string, turnstile: SharedArrayBuffer): Effect.Effec
         return ended;
       }),
     );
-    const client: Client = (share) =>
+    const client: SqliteClient = (share) =>
       onDisk(async () => {
         worker.postMessage(share);
         return decodeTimes((await once(worker, "message"))[0]);
@@ -96,10 +84,11 @@ const startClient = (folder: string, turnstile: SharedArrayBuffer): Effect.Effec
     return client;
   });
 
+/** Each client is a thread with a connection of its own. */
 export const sqliteArm = (folder: string): Effect.Effect<Arm, Error, Scope.Scope> =>
   Effect.gen(function* () {
     const reader = yield* openBackend(SQLITE, folder);
-    const clients = yield* Effect.replicateEffect(startClient(folder, makeTurnstile()), CLIENTS);
+    const clients = yield* Effect.replicateEffect(startClient(folder, makeTicketLock()), CLIENTS);
     return {
       name: SQLITE,
       write: (shares) =>
@@ -115,7 +104,7 @@ export const sqliteArm = (folder: string): Effect.Effect<Arm, Error, Scope.Scope
   });
 
 export interface Workload {
-  readonly suite: string;
+  readonly suite: (typeof WRITE_SUITES)[number];
   readonly clients: number;
   /** By each client, in each round. */
   readonly writes: number;
@@ -132,8 +121,6 @@ export const WORKLOADS: ReadonlyArray<Workload> = [
 ];
 
 export const ROUNDS = 7;
-
-const searchable = (suite: string): string => `${suite}-searchable`;
 
 /** The indexer runs beside the writes, and is waited for, so that none of its work falls into the other arm's turn. */
 const turn = (
@@ -175,28 +162,14 @@ export const compareWrites = (
     return samples;
   });
 
-const ARMS = [IN_PROCESS, ARCHIVE, SQLITE];
-
-export const WRITE_FIGURES: ReadonlyArray<Figure> = WORKLOADS.flatMap(({ suite, bytes }) =>
-  bytes === undefined
-    ? [...ratiosOf(suite, "p95-ratio", "p95-ms"), ...ARMS.map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms"))]
-    : [
-        ...ratiosOf(suite, "throughput-ratio", "bytes-per-ms"),
-        ...ratiosOf(suite, "searchable-throughput-ratio", "bytes-per-ms", searchable(suite)),
-        ...ARMS.map((arm) => figureOf(suite, arm, "mib-per-s", "bytes-per-ms", 1000 / MIB)),
-      ],
-);
-
 /** Without `overSocket` it takes only the samples that the gates read. */
-export const writes = (
-  reach: Reach = DIRECT,
-  workloads: ReadonlyArray<Workload> = WORKLOADS,
-  { overSocket } = { overSocket: true },
-): Benchmark => ({
-  name: "bench-writes",
-  suites: workloads.map(({ suite }) => suite),
-  figures: () => WRITE_FIGURES,
-  sample: ({ corpus, archive: { folder }, sqlite }, progress) =>
+export const writes =
+  (
+    access: StoreAccess = DIRECT,
+    workloads: ReadonlyArray<Workload> = WORKLOADS,
+    { overSocket } = { overSocket: true },
+  ): Sampler =>
+  ({ corpus, archive: { folder }, sqlite }, progress) =>
     Effect.gen(function* () {
       const baseline = yield* sqliteArm(sqlite.folder);
       let done = 0;
@@ -213,13 +186,12 @@ export const writes = (
 
       // A store has one owner at a time, so each way of reaching it has its own rounds against the baseline.
       const inProcess = yield* Effect.gen(function* () {
-        const archive = yield* reach.inProcess(folder);
+        const archive = yield* access.inProcess(folder);
         return yield* compare(archiveArm(IN_PROCESS, archive), yield* payloadsFor(archive), 0);
       }).pipe(Effect.scoped);
       if (!overSocket) return inProcess;
-      const daemon = yield* reach.daemon(folder);
+      const daemon = yield* access.daemon(folder);
       const clients = yield* Effect.replicateEffect(connectArchive({ store: folder, start: false }), CLIENTS);
       const arm = archiveArm(ARCHIVE, daemon, clients);
       return [...inProcess, ...(yield* compare(arm, yield* payloadsFor(daemon), ROUNDS))];
-    }),
-});
+    });

@@ -6,29 +6,20 @@
 import { access } from "node:fs/promises";
 import { Effect, Schema, Stream } from "effect";
 import { tablePath } from "../../analysis/layout.js";
-import { writeTable } from "../../analysis/tables.js";
 import type { Backend } from "../../backends/backend.js";
 import { RecordedResult, Store, SuiteFile } from "../../schemas/evaluation/artifact.js";
-import type { CaseRecord, Rule, TableRow } from "../../schemas/evaluation/records.js";
+import type { CaseRecord, TableRow } from "../../schemas/evaluation/records.js";
 import type { SuiteCase } from "../../schemas/evaluation/suite.js";
-import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
-import { checkMetrics, maxOf, meanOf } from "../../scoring/rules.js";
 import { onDisk } from "../../text/files.js";
 import { countTokens } from "../../text/tokens.js";
-import { attemptCase, betweenCases, type Check, runCheck } from "../harness/cases.js";
+import { attemptCase, betweenCases, type Check, recordCases, runCheck } from "../harness/cases.js";
 import { suiteCases, unlessLoadFailed } from "../harness/ingest.js";
 import { openBackendOf } from "../harness/outside.js";
 import { defineStage, type StageContext } from "../harness/stage.js";
+import { RECALL_RULES } from "./gates.js";
 
 /** A fixed size, so that no backend can be right by calling a whole output its window. */
 const LARGEST_WINDOW = 8192;
-
-export const RECALL_RULES: ReadonlyArray<Rule> = [
-  meanOf("correct-window", { measure: "equal" }),
-  // A recall that failed returned nothing. It counts against `correct-window`.
-  meanOf("returned-tokens", { measure: "value", fact: "tokens", ifFailed: 0 }),
-  maxOf("max-returned-tokens", { measure: "value", fact: "tokens", ifFailed: 0 }),
-];
 
 export const recallCheck = (
   recallFirst: NonNullable<Backend["recallFirst"]>,
@@ -93,12 +84,12 @@ const canAnswer = (backend: Backend, { latest, recall }: SuiteCase): boolean =>
 export const askSuite = (
   backend: Backend,
   { store, suite }: { readonly store: Pick<Store, "backend" | "scale">; readonly suite: SuiteFile },
-  { run, key, progress }: StageContext,
+  context: StageContext,
 ): Effect.Effect<RecordedResult, Error> =>
   Effect.gen(function* () {
     const subject = { suite: suite.name, backend: store.backend, scale: store.scale };
-    const totals = new MetricTotals(RECALL_RULES);
-    const counts = { cases: 0, errors: 0 };
+    const { run, key, progress } = context;
+    let done = 0;
     const rank = (question: SuiteCase): Effect.Effect<Omit<CaseRecord, "suite" | "backend">, Error> =>
       Effect.flatMap(observe(backend, question, run.keepText), (seen) =>
         backend.withSessions && seen.expectedSessions.length > 0
@@ -112,16 +103,12 @@ export const askSuite = (
         const seen = yield* question.recall !== undefined && backend.recallFirst
           ? runCheck({ ...recallCheck(backend.recallFirst, question), suite: suite.name }, RECALL_RULES, run.keepText)
           : rank(question);
-        const record = { ...seen, ...subject };
-        totals.add("rules" in record ? checkMetrics(record) : caseMetrics(record));
-        counts.errors += record.error === null ? 0 : 1;
-        progress(++counts.cases, suite.cases);
-        return record;
+        progress(++done, suite.cases);
+        return { ...seen, ...subject };
       });
-    const records = tablePath(run, "cases", key);
     const answerable = Stream.filter(suiteCases(suite), (question) => canAnswer(backend, question));
-    yield* writeTable("cases", Stream.mapEffect(answerable, ask), records);
-    return { ...subject, ...counts, metrics: totals.values(), records };
+    const [result] = yield* recordCases(Stream.mapEffect(answerable, ask), context);
+    return result ?? { ...subject, cases: 0, errors: 0, metrics: {}, records: tablePath(run, "cases", key) };
   });
 
 export const evaluate = defineStage({

@@ -1,18 +1,19 @@
 /** Faults of ranking, round the archive as a backend, on the first cases of each frozen suite. */
+
 import { Chunk, Effect, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Backend } from "../../backends/backend.js";
-import { BASELINE, openBackend } from "../../backends/registry.js";
+import { ARCHIVE, BASELINE, openBackend } from "../../backends/registry.js";
 import type { FrozenSuiteName } from "../../corpus-gen/suites/frozen.js";
 import { frozenDataset, normalise } from "../../datasets/dataset.js";
 import type { Measurement, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { ObservedHit } from "../../schemas/evaluation/records.js";
-import { defineRig, type Fault, type Plant, type Rig } from "../harness/faults.js";
+import { confirm } from "../harness/cases.js";
+import { type Fault, type FaultGroup, faultGroup, type Plant } from "../harness/faults.js";
 import { putInBatches, suiteDocuments } from "../harness/ingest.js";
-import { confirm } from "../harness/report.js";
 import type { StageContext } from "../harness/stage.js";
-import { ARCHIVE } from "../perf/sampling.js";
 import { askSuite } from "./cases.js";
+import type { RetrievalGateId } from "./gates.js";
 
 /** A longer document is stored only if a chosen case needs it. */
 const LONG_CHARACTERS = 64 * 1024;
@@ -29,13 +30,13 @@ const firstCases = (name: FrozenSuiteName, count: number, path: string): Effect.
     return yield* normalise({ ...dataset, lines: Stream.fromIterable([...rest, ...cases]) }, path);
   });
 
-const rig = (
+const group = (
   name: FrozenSuiteName,
   count: number,
-  faults: ReadonlyArray<Fault<Backend>>,
+  faults: ReadonlyArray<Fault<Backend, RetrievalGateId>>,
   { baseline = false } = {},
-): Rig =>
-  defineRig<Backend>({
+): FaultGroup<RetrievalGateId> =>
+  faultGroup<Backend, RetrievalGateId>({
     name,
     faults,
     open: (shared) =>
@@ -71,9 +72,9 @@ const reordering =
 
 const bestFourth = reordering((hits) => [...hits.slice(1, 4), ...hits.slice(0, 1), ...hits.slice(4)]);
 
-export const RETRIEVAL_RIGS: ReadonlyArray<Rig> = [
+export const RETRIEVAL_FAULTS: ReadonlyArray<FaultGroup<RetrievalGateId>> = [
   // Whole, since a part of it need not rank the two backends as the whole does.
-  rig(
+  group(
     "lexical-history",
     Number.POSITIVE_INFINITY,
     [
@@ -86,8 +87,10 @@ export const RETRIEVAL_RIGS: ReadonlyArray<Rig> = [
     ],
     { baseline: true },
   ),
-  rig("exact-anchors", 30, [{ gate: "retrieval.exact-recall", does: "Ranks its best hit fourth", plant: bestFourth }]),
-  rig("structural-history", 30, [
+  group("exact-anchors", 30, [
+    { gate: "retrieval.exact-recall", does: "Ranks its best hit fourth", plant: bestFourth },
+  ]),
+  group("structural-history", 30, [
     {
       gate: "retrieval.structural-accuracy",
       does: "Gives the earliest message for the latest",
@@ -95,7 +98,7 @@ export const RETRIEVAL_RIGS: ReadonlyArray<Rig> = [
         latest ? { latest: (query) => Effect.map(latest(query), (hits) => hits.toReversed()) } : {},
     },
   ]),
-  rig("chunk-targeting", 20, [
+  group("chunk-targeting", 20, [
     {
       gate: "retrieval.chunk-window",
       does: "Finds the right output, and points at its first window",

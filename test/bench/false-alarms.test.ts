@@ -1,13 +1,14 @@
 import { Effect } from "effect";
 import { expect, it } from "vitest";
+import { ARCHIVE } from "../../backends/registry.js";
 import { countAlarms } from "../../bench/false-alarms.js";
 import { PROFILES } from "../../pipelines/plan/choices.js";
 import { measure } from "../../scoring/figures.js";
 import { decideGates } from "../../scoring/gates.js";
 import { gatesWithIds } from "../../stages/evaluations.js";
 import { readThresholds } from "../../stages/harness/thresholds.js";
-import { ARCHIVE, IN_PROCESS, SQLITE, sampleOf } from "../../stages/perf/sampling.js";
-import { WRITE_FIGURES } from "../../stages/perf/writes.js";
+import { IN_PROCESS, SQLITE, WRITE_FIGURES } from "../../stages/perf/gates.js";
+import { sampleOf } from "../../stages/perf/sampling.js";
 
 const policy = { ...PROFILES.bench, thresholds: await Effect.runPromise(readThresholds()), subjects: [ARCHIVE] };
 

@@ -6,7 +6,7 @@ import { readThresholds } from "../../stages/harness/thresholds.js";
 import { markdownTable } from "../support/markdown.js";
 
 const PAGE = "docs/gates.md";
-const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/scoring/gates --update -->";
+const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/stages/evaluations --update -->";
 
 const rule = ({ comparison, overBaseline, scale, minCases, hostBound }, threshold: number) =>
   [

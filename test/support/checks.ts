@@ -1,8 +1,7 @@
 import { Effect } from "effect";
 import { decideGates } from "../../scoring/gates.js";
 import { GATES } from "../../stages/evaluations.js";
-import { checkStage } from "../../stages/harness/cases.js";
-import { confirm } from "../../stages/harness/report.js";
+import { checkStage, confirm } from "../../stages/harness/cases.js";
 import { readThresholds } from "../../stages/harness/thresholds.js";
 import { tempFolder } from "./files.js";
 

@@ -31,8 +31,8 @@ const resultsOf = (records) =>
   Object.values(Arrays.groupBy(records, ({ suite, backend }) => `${suite} ${backend}`)).map((own) => {
     const [{ suite, backend, rules }] = own;
     const totals = own.reduce(
-      (all, one) => all.add(rules ? checkMetrics(one) : caseMetrics(one)),
-      new MetricTotals(rules),
+      (all, one) => all.add(rules ? checkMetrics(one) : caseMetrics(one), rules),
+      new MetricTotals(),
     );
     const errors = own.filter(({ error }) => error !== null).length;
     return { suite, backend, scale: null, cases: own.length, errors, metrics: totals.values() };

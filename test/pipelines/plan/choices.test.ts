@@ -2,11 +2,10 @@ import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { CHECKS } from "../../../pipelines/checks.js";
 import { wantedSuites } from "../../../pipelines/plan/needs.js";
 import { draftPlan } from "../../../pipelines/plan/plan.js";
 import { decideGates } from "../../../scoring/gates.js";
-import { GATES } from "../../../stages/evaluations.js";
+import { CHECKS, GATES } from "../../../stages/evaluations.js";
 import { tempFile, tempFolder } from "../../support/files.js";
 import { suiteFile } from "../../support/suites.js";
 

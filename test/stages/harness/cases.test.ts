@@ -1,8 +1,7 @@
 import { Effect, FastCheck, Stream } from "effect";
 import { expect, test } from "vitest";
 import { maxOf, meanOf, PASS_RATE, sumOf } from "../../../scoring/rules.js";
-import { recordChecks, runCheck } from "../../../stages/harness/cases.js";
-import { confirm } from "../../../stages/harness/report.js";
+import { confirm, recordChecks, runCheck } from "../../../stages/harness/cases.js";
 import { tempFolder } from "../../support/files.js";
 
 const RULES = [

@@ -3,23 +3,23 @@ import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
 import { workPath } from "../../../analysis/layout.js";
 import { PASS_RATE } from "../../../scoring/rules.js";
-import { GATES, gatesWithIds } from "../../../stages/evaluations.js";
-import { checkTrial, defineRig } from "../../../stages/harness/faults.js";
+import { GATES, gatesWithIds, loadFaults } from "../../../stages/evaluations.js";
+import { checkTrial, faultGroup } from "../../../stages/harness/faults.js";
 import { runSelftest } from "../../../stages/harness/selftest.js";
-import { RIGS } from "../../../stages/selftest/rigs.js";
 import { tempFolder } from "../../support/files.js";
 import { markdownTable } from "../../support/markdown.js";
 
-const faultsOf = (id: string) => RIGS.flatMap(({ faults }) => faults).filter(({ gate }) => gate === id);
+const GROUPS = await loadFaults();
+const faultsOf = (id: string) => GROUPS.flatMap(({ faults }) => faults).filter(({ gate }) => gate === id);
 
 it("has a fault for every gate, and for nothing else", () => {
-  expect(new Set(RIGS.flatMap(({ faults }) => faults.map(({ gate }) => gate)))).toEqual(
+  expect(new Set(GROUPS.flatMap(({ faults }) => faults.map(({ gate }) => gate)))).toEqual(
     new Set(GATES.map(({ id }) => id)),
   );
 });
 
 it("keeps docs/selftest.md in step with the faults", async () => {
-  const marker = "<!-- The rest is generated from the faults: npx vitest run test/stages/selftest --update -->";
+  const marker = "<!-- The rest is generated from the faults: npx vitest run test/stages/harness/selftest --update -->";
   const rows = GATES.flatMap(({ id }) =>
     faultsOf(id).map(({ does, fact, spoilsAnswers }) => {
       const shown = spoilsAnswers ? "a failed check" : fact ? `\`${fact}\`` : "the metric";
@@ -35,8 +35,8 @@ describe("the selftest", () => {
   const gate = "archive.idempotent-retry";
   const suite = "archive-idempotent-retry";
   const SOUND = { records: () => 1, hits: () => 1 };
-  const rigOf = (plant, { real = SOUND, ...rest } = {}) =>
-    defineRig({
+  const groupOf = (plant, { real = SOUND, ...rest } = {}) =>
+    faultGroup({
       name: "counting",
       faults: [{ gate, does: "miscounts", fact: "records", plant: () => plant }],
       open: () =>
@@ -46,13 +46,13 @@ describe("the selftest", () => {
             const observe = Effect.sync(() => ({ records: records(), hits: hits() }));
             const cases = () =>
               Effect.succeed(ids.map((id) => ({ suite, id, expected: { records: 1, hits: 1 }, observe })));
-            return { name: "counting", backend: "archive", suites: { [suite]: [PASS_RATE] }, cases };
+            return { backend: "archive", suites: { [suite]: [PASS_RATE] }, cases };
           }),
         ),
       ...rest,
     });
-  const selftest = (rigs, ids = [gate], run = { id: "r", out: tempFolder() }) =>
-    Effect.runPromise(runSelftest(gatesWithIds(ids), rigs, { run, key: "selftest", progress: () => {} }));
+  const selftest = (groups, ids = [gate], run = { id: "r", out: tempFolder() }) =>
+    Effect.runPromise(runSelftest(gatesWithIds(ids), groups, { run, key: "selftest", progress: () => {} }));
   const doubling = { records: () => 2 };
   const crash = () => {
     throw new Error("down");
@@ -60,7 +60,7 @@ describe("the selftest", () => {
 
   it("passes when the fault turns the gate red, and leaves no record in the run", async () => {
     const run = { id: "r", out: tempFolder() };
-    expect(await selftest([rigOf(doubling)], [gate], run)).toMatchObject({
+    expect(await selftest([groupOf(doubling)], [gate], run)).toMatchObject({
       status: "pass",
       faults: [
         { gate, outcome: "caught", control: { status: "pass", value: 1 }, planted: { status: "fail", value: 0 } },
@@ -70,24 +70,24 @@ describe("the selftest", () => {
   });
 
   it("fails for a gate that has no fault", async () => {
-    const { status, faults } = await selftest([rigOf(doubling)], [gate, "hints.max-one"]);
+    const { status, faults } = await selftest([groupOf(doubling)], [gate, "hints.max-one"]);
     expect([status, ...faults.map(({ outcome }) => outcome)]).toEqual(["fail", "caught", "no-fault"]);
   });
 
   it.each([
-    ["the gate still passes", rigOf({}), "missed", "pass"],
-    ["the gate is only not measured", rigOf({ ids: [] }), "missed", "not-measured"],
-    ["the cases merely crash", rigOf({ records: crash }), "wrong-reason", "failed outright"],
-    ["another fact turns the gate red", rigOf({ hits: () => 0 }), "wrong-reason", '"records"'],
+    ["the gate still passes", groupOf({}), "missed", "pass"],
+    ["the gate is only not measured", groupOf({ ids: [] }), "missed", "not-measured"],
+    ["the cases merely crash", groupOf({ records: crash }), "wrong-reason", "failed outright"],
+    ["another fact turns the gate red", groupOf({ hits: () => 0 }), "wrong-reason", '"records"'],
     [
       "the gate is red without the fault",
-      rigOf(doubling, { real: { ...SOUND, hits: () => 0 } }),
+      groupOf(doubling, { real: { ...SOUND, hits: () => 0 } }),
       "bad-control",
       "fail",
     ],
-    ["the rig cannot be set up", rigOf(doubling, { open: () => Effect.sync(crash) }), "broken", "down"],
-  ])("fails when %s", async (_, rig, outcome, reason) => {
-    expect(await selftest([rig])).toMatchObject({
+    ["the group cannot be set up", groupOf(doubling, { open: () => Effect.sync(crash) }), "broken", "down"],
+  ])("fails when %s", async (_, group, outcome, reason) => {
+    expect(await selftest([group])).toMatchObject({
       status: "fail",
       faults: [{ outcome, reason: expect.stringContaining(reason) }],
     });

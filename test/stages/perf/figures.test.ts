@@ -6,7 +6,8 @@ import { PROFILES } from "../../../pipelines/plan/choices.js";
 import { decideGates } from "../../../scoring/gates.js";
 import { gatesWithIds } from "../../../stages/evaluations.js";
 import { confirmFigures } from "../../../stages/harness/benchmark.js";
-import { figureOf, sampleOf } from "../../../stages/perf/sampling.js";
+import { figureOf } from "../../../stages/perf/gates.js";
+import { sampleOf } from "../../../stages/perf/sampling.js";
 import { tempFolder } from "../../support/files.js";
 
 /** One sample for each round. */

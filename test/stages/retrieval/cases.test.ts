@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { writeTable } from "../../../analysis/tables.js";
 import { BackendError } from "../../../backends/backend.js";
 import { caseMetrics, MetricTotals } from "../../../scoring/metrics.js";
-import { confirm } from "../../../stages/harness/report.js";
+import { confirm } from "../../../stages/harness/cases.js";
 import { observe } from "../../../stages/retrieval/cases.js";
 import { tempFolder } from "../../support/files.js";
 

@@ -5,7 +5,7 @@ import { runInNewContext } from "node:vm";
 import { Effect, Stream } from "effect";
 import { expect, it } from "vitest";
 import { normalise, openDataset } from "../../../datasets/dataset.js";
-import { confirm } from "../../../stages/harness/report.js";
+import { confirm } from "../../../stages/harness/cases.js";
 import { askSuite } from "../../../stages/retrieval/cases.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";

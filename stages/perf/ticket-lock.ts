@@ -6,10 +6,11 @@
 /** More than there are threads. Each waiter watches a cell of its own, so a release wakes only the next. */
 const CELLS = 64;
 
-export const makeTurnstile = (): SharedArrayBuffer => new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT * (CELLS + 1));
+export const makeTicketLock = (): SharedArrayBuffer =>
+  new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT * (CELLS + 1));
 
-export const inTurn = <A>(turnstile: SharedArrayBuffer, work: () => A): A => {
-  const cells = new Int32Array(turnstile);
+export const inTurn = <A>(lock: SharedArrayBuffer, work: () => A): A => {
+  const cells = new Int32Array(lock);
   const ticket = Atomics.add(cells, CELLS, 1);
   for (let called = Atomics.load(cells, ticket % CELLS); called !== ticket; ) {
     Atomics.wait(cells, ticket % CELLS, called);
