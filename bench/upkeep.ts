@@ -6,8 +6,9 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { Chunk, Effect, Schema, type Scope, Stream } from "effect";
+import type { Archive } from "../api/archive.js";
 import { print } from "../cli/output.js";
-import { table } from "../cli/table.js";
+import { type Cell, table } from "../cli/table.js";
 import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { Document } from "../schemas/document.js";
@@ -30,7 +31,7 @@ const decodeResult = Schema.decodeSync(Schema.parseJson(Schema.Struct({ document
 interface Loaded {
   readonly folder: string;
   readonly store: string;
-  readonly windows: number;
+  readonly archive: Archive;
   readonly versions: number;
 }
 
@@ -46,7 +47,7 @@ const load = (windows: number): Effect.Effect<Loaded, ArchiveError, Scope.Scope>
     );
     yield* archive.settle();
     const { documents, superseded, expired } = yield* archive.status();
-    return { folder, store, windows, versions: documents + superseded + expired };
+    return { folder, store, archive, versions: documents + superseded + expired };
   });
 
 interface Sample {
@@ -68,9 +69,12 @@ const sample = (command: (typeof COMMANDS)[number], { folder, store, versions }:
 
 const main = Effect.gen(function* () {
   const stores = yield* Effect.forEach(WINDOWS, load);
+  const rows: Array<ReadonlyArray<Cell>> = [];
   let holds = true;
-  const rows = COMMANDS.map((command) => {
-    const rounds = Array.from({ length: ROUNDS }, () => stores.map((store) => sample(command, store)));
+  for (const command of COMMANDS) {
+    // The call starts a daemon again that has gone idle.
+    const round = Effect.forEach(stores, (store) => Effect.map(store.archive.settle(), () => sample(command, store)));
+    const rounds = yield* Effect.replicateEffect(round, ROUNDS);
     const [tiny = 0, small = 0, large = 0] = stores.map(
       (_, at) => median(rounds.map((round) => round[at]?.seconds ?? 0)) ?? 0,
     );
@@ -78,8 +82,8 @@ const main = Effect.gen(function* () {
     const growth = SCALES["1m"] / SCALES["100k"];
     const [whole, net] = [large / small / growth, (large - tiny) / (small - tiny) / growth];
     holds &&= peakMib < MOST_MIB && Math.max(whole, net) <= MOST_RATIO;
-    return [command, ...[small, large, whole, net].map((figure) => figure.toFixed(2)), Math.round(peakMib)];
-  });
+    rows.push([command, ...[small, large, whole, net].map((figure) => figure.toFixed(2)), Math.round(peakMib)]);
+  }
   yield* print(
     table(["", "s at 100k", "s at 1m", "per window, 1m ÷ 100k", "the same without start-up", "peak MiB"], rows),
   );
