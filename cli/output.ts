@@ -1,6 +1,7 @@
 /** Results go to stdout and everything else to stderr. A write ends only once it has left the process. */
 import { Effect, Stream } from "effect";
 import { FileError } from "../text/files.js";
+import { safeFor } from "../text/printable.js";
 
 // A failed write also reaches its callback, which is where it is handled.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
@@ -8,7 +9,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 /** False once the reader has gone, as after `| head`. */
 const write = (stream: NodeJS.WriteStream, text: string): Effect.Effect<boolean, FileError> =>
   Effect.async((resume) => {
-    stream.write(text, (error) => {
+    stream.write(safeFor(stream, text), (error) => {
       const cause: NodeJS.ErrnoException | null | undefined = stream.errored ?? error;
       if (!cause) resume(Effect.succeed(true));
       else resume(cause.code === "EPIPE" ? Effect.succeed(false) : new FileError({ cause }));

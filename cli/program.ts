@@ -5,6 +5,7 @@ import { Cause, Effect, Exit, Logger } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { messageOf } from "../schemas/message.js";
 import { packageVersion } from "../schemas/package.js";
+import { safeFor } from "../text/printable.js";
 import type { CliCommand, ReportedError } from "./command.js";
 import { note, print } from "./output.js";
 import { printable, table } from "./table.js";
@@ -69,10 +70,12 @@ const absorbEchoes = (): void => {
   }
 };
 
+const logger = Logger.withConsoleError(Logger.map(Logger.logfmtLogger, (line) => safeFor(process.stderr, line)));
+
 export const runProgram = (program: Program, args: ReadonlyArray<string> = process.argv.slice(2)): void =>
   Effect.sync(absorbEchoes).pipe(
     Effect.zipRight(dispatch(program, args)),
-    Effect.provide(Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger))),
+    Effect.provide(Logger.replace(Logger.defaultLogger, logger)),
     Effect.as(0),
     Effect.catchAllCause((cause) => explain(program, cause)),
     NodeRuntime.runMain({

@@ -32,7 +32,9 @@ const asCsv = ({ columns, rows }: QueryResult, onTerminal: boolean): Text => {
 
 const asJson = ({ columns, rows }: QueryResult): Text => {
   const keys = columns.map((name) => JSON.stringify(name));
-  const object = (row: ResultRow): string => `{${row.map(({ json }, at) => `${keys[at]}:${json}`).join(",")}}`;
+  // In a JSON column a bare carriage return is white space, which a terminal would be shown as an escape.
+  const object = (row: ResultRow): string =>
+    `{${row.map(({ json }, at) => `${keys[at]}:${json}`).join(",")}}`.replaceAll("\r", " ");
   return Stream.zipWithIndex(rows).pipe(
     Stream.map(([row, at]) => `${at === 0 ? "[" : ","}\n  ${object(row)}`),
     Stream.orElseIfEmpty(() => "["),

@@ -11,6 +11,8 @@ export class Host extends Context.Tag("recallgate/Host")<
     /** Only a worker has one. */
     readonly name: string | undefined;
     readonly environment: Environment;
+    /** Runs while a stage waits for its turn on the machine, and fails if that turn may never come. */
+    readonly stalled: Effect.Effect<never, Error>;
     /** Does a stage of a job. `work` gets the run as that stage must see it. */
     readonly serve: <A, R>(
       run: Run,
@@ -24,6 +26,6 @@ export const ownHost = (run: Run): Layer.Layer<Host, Error> =>
   Layer.effect(
     Host,
     Effect.map(describeEnvironment(workPath(run, "probe")), (environment) =>
-      Host.of({ name: undefined, environment, serve: (run, _lease, work) => work(run) }),
+      Host.of({ name: undefined, environment, stalled: Effect.never, serve: (run, _lease, work) => work(run) }),
     ),
   );

@@ -78,7 +78,7 @@ export const requireFreeDisk = (folder: string, needed: number): Effect.Effect<v
     ({ bavail, bsize }) => {
       if (bavail * bsize >= needed) return Effect.void;
       const [wanted, free] = [needed, bavail * bsize].map((bytes) => `${(bytes / GIB).toFixed(1)} GiB`);
-      const remedy = "free some, or choose another --out or a smaller --scale";
+      const remedy = "free some space, or choose another --out or a smaller --scale";
       return new DiskSpaceError({ message: `this run needs ${wanted} of disk, and ${folder} has ${free}; ${remedy}` });
     },
   );

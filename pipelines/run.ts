@@ -6,6 +6,7 @@ import { pagePath, reportPath, runPath, workPath } from "../analysis/layout.js";
 import { Plan, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
+import { namingFullDisk } from "../stages/harness/full-disk.js";
 import { onDisk, readJson, remove, writeJson } from "../text/files.js";
 import type { connectCluster } from "./cluster/coordinator.js";
 import { runEmbedded } from "./engine.js";
@@ -86,10 +87,11 @@ export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Pro
       yield* requireSameEngine(run, clustered);
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
       yield* execute(plan).pipe(
+        namingFullDisk([run.out]),
         Effect.mapError(({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`)),
         Effect.onInterrupt(() => note(`stopped; to go on from here, add --run-id ${id}`)),
       );
     }
     yield* tidyRun(run);
     return { report: yield* readJson(reportPath(run), Report), page: pagePath(run) };
-  }).pipe(Effect.scoped);
+  }).pipe(namingFullDisk([request.out]), Effect.scoped);

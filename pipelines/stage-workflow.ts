@@ -4,10 +4,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
 import { Cause, Clock, Duration, Effect, type Layer, Schema } from "effect";
-import { artifactsFolder, fileNameOf } from "../analysis/layout.js";
+import { artifactsFolder, fileNameOf, workPath } from "../analysis/layout.js";
 import { ARTIFACT_FORMAT, Artifact } from "../schemas/evaluation/artifact.js";
 import { Run } from "../schemas/evaluation/plan.js";
 import { messageOf } from "../schemas/message.js";
+import { whileDiskHasRoom } from "../stages/harness/full-disk.js";
 import type { Stage } from "../stages/harness/stage.js";
 import { readJson, writeJson } from "../text/files.js";
 import { durable, StageError } from "./durable.js";
@@ -45,8 +46,8 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
       if (site.lease === null && existsSync(artifact))
         return (yield* readJson(artifact, Schema.Struct({ result: stage.result }))).result;
 
-      const { name: runner, environment } = yield* Host;
-      yield* takeTurn(wordsOf(input).join(" "), site.timed);
+      const { name: runner, environment, stalled } = yield* Host;
+      yield* Effect.raceFirst(takeTurn(wordsOf(input).join(" "), site.timed), stalled);
       const progress = yield* (yield* Progress).start(wordsOf(input).join(" "));
       const startedAt = yield* Clock.currentTimeMillis;
       const [elapsed, result] = yield* Effect.timed(
@@ -60,7 +61,7 @@ export const stageWorkflow = <Input, InputJson, Result, ResultJson>(
         result: yield* Schema.encode(stage.result)(result),
       });
       return result;
-    }).pipe(Effect.scoped);
+    }).pipe(whileDiskHasRoom([run.out, workPath(run)]), Effect.scoped);
 
   const failure = (input: Input, cause: Cause.Cause<Error>): Effect.Effect<never, StageError> => {
     if (Cause.isInterruptedOnly(cause)) return Effect.interrupt;

@@ -1,2 +1,5 @@
-/** What was thrown, as text. It imports nothing, so that the hook can use it too. */
-export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown));
+/** What was thrown, as text. It imports no library, so that the hook can use it too. */
+import { nativeFault } from "./native-fault.js";
+
+export const messageOf = (thrown: unknown): string =>
+  nativeFault(thrown) ?? (thrown instanceof Error ? thrown.message : String(thrown));

@@ -14,3 +14,10 @@ export const clipped = (text: string, longest: number): string => {
   const shown = printable(text.slice(0, longest + 1));
   return (shown.length > longest ? `${shown.slice(0, longest)}…` : shown).toWellFormed();
 };
+
+/**
+ * Keeps a terminal from acting on what is written to it; a pipe or a file gets the exact text. Line breaks and tabs
+ * stay. JSON keeps its value, since such characters stand only in its strings, where these escapes mean the same.
+ */
+export const safeFor = ({ isTTY }: { readonly isTTY?: boolean }, text: string): string =>
+  isTTY ? text.replace(UNPRINTABLE, (found) => (found === "\n" || found === "\t" ? found : spelled(found))) : text;

@@ -7,7 +7,7 @@ import { Clock, Effect, Schedule, Schema, type Scope } from "effect";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { type Call, Hello, METHODS, PROTOCOL } from "../../schemas/archive/protocol.js";
 import { packageVersion } from "../../schemas/package.js";
-import { type Connection, openConnection } from "./connection.js";
+import { type Connection, GREETING, openConnection } from "./connection.js";
 import { launchDaemon } from "./launch.js";
 
 export interface DaemonClientOptions {
@@ -18,9 +18,10 @@ export interface DaemonClientOptions {
   readonly start: boolean;
   /** The idle time of a daemon that this client starts. */
   readonly idleMs: number;
+  /** How long the daemon may give no sign of life before a call fails as `unresponsive`. */
+  readonly patienceMs?: number;
 }
 
-const HANDSHAKE_WAIT = "10 seconds";
 /** How long a store may stay locked with nobody listening, as it does while a daemon opens or closes it. */
 const LOCK_WAIT_MS = 20_000;
 const REPEATS = 2;
@@ -30,34 +31,39 @@ const failedWith = (error: ArchiveError, ...reasons: ReadonlyArray<string>): boo
 
 const greet = (
   store: string,
-  socket?: string,
+  socket: string | undefined,
+  patienceMs: number | undefined,
 ): Effect.Effect<{ readonly connection: Connection; readonly hello: Hello }, ArchiveError> =>
-  Effect.flatMap(openConnection(store, socket), (connection) =>
-    connection.call("hello", { protocol: PROTOCOL, version: packageVersion, pid: process.pid }).pipe(
-      Effect.timeoutFail({
-        duration: HANDSHAKE_WAIT,
-        onTimeout: () => new DaemonError({ reason: "unresponsive", detail: `no greeting in ${HANDSHAKE_WAIT}` }),
-      }),
+  Effect.flatMap(openConnection(store, socket, patienceMs), (connection) =>
+    connection.call("hello", GREETING).pipe(
       Effect.flatMap(({ result }) => Schema.decodeUnknown(Hello)(result)),
       Effect.catchTag(
         "ParseError",
         () => new DaemonError({ reason: "version", detail: "its greeting cannot be read" }),
       ),
-      Effect.map((hello) => ({ connection, hello })),
+      Effect.map((hello) => {
+        connection.pid = hello.pid;
+        return { connection, hello };
+      }),
       Effect.onError(() => Effect.sync(() => connection.close())),
     ),
   );
 
 /** The daemon closes its sockets after it has let go of the store. */
-const askToStop = (connection: Connection): Effect.Effect<void> =>
+const askToStop = (connection: Connection): Effect.Effect<void, DaemonError> =>
   Effect.zipRight(Effect.ignore(connection.call("stop", null)), connection.untilClosed());
 
 const isOlder = ({ protocol, version }: Hello): boolean =>
   protocol < PROTOCOL || (protocol === PROTOCOL && version.localeCompare(packageVersion, "en", { numeric: true }) < 0);
 
-const connectToRunning = ({ store, socket, start }: DaemonClientOptions): Effect.Effect<Connection, ArchiveError> =>
+const connectToRunning = ({
+  store,
+  socket,
+  start,
+  patienceMs,
+}: DaemonClientOptions): Effect.Effect<Connection, ArchiveError> =>
   Effect.gen(function* () {
-    const { connection, hello } = yield* greet(store, socket);
+    const { connection, hello } = yield* greet(store, socket, patienceMs);
     if (start && isOlder(hello)) {
       yield* askToStop(connection);
       return yield* new DaemonError({ reason: "not-running", detail: `version ${hello.version} was stopped` });
@@ -72,7 +78,9 @@ const connectOrStart = (options: DaemonClientOptions): Effect.Effect<Connection,
   Effect.gen(function* () {
     const deadline = (yield* Clock.currentTimeMillis) + LOCK_WAIT_MS;
     const isAbsent = (error: ArchiveError): boolean => failedWith(error, "not-running", "disconnected");
-    const launch = launchDaemon(options.store, options.idleMs).pipe(Effect.zipRight(connectToRunning(options)));
+    const launch = launchDaemon(options.store, options.idleMs, options.patienceMs).pipe(
+      Effect.zipRight(connectToRunning(options)),
+    );
     // Another client's daemon has the lock: it is either about to listen, or about to end.
     const awaitOther = Effect.retry(connectToRunning(options), {
       while: isAbsent,
@@ -103,10 +111,21 @@ export const daemonClient = (given: DaemonClientOptions): Effect.Effect<Call, ne
     let current: Connection | undefined;
     yield* Effect.addFinalizer(() => Effect.sync(() => current?.close()));
 
-    const reconnect = Effect.gen(function* () {
-      if (!current?.isOpen) current = yield* options.start ? connectOrStart(options) : connectToRunning(options);
-      return current;
-    }).pipe(lock.withPermits(1));
+    // Calls that queue behind an attempt share its failure, or each would wait out the deadline in its turn.
+    let failure: ArchiveError | undefined;
+    const reconnect = Effect.suspend(() => {
+      const earlier = failure;
+      return Effect.gen(function* () {
+        if (current?.isOpen) return current;
+        if (failure && failure !== earlier) return yield* failure;
+        current = yield* Effect.tapError(options.start ? connectOrStart(options) : connectToRunning(options), (error) =>
+          Effect.sync(() => {
+            failure = error;
+          }),
+        );
+        return current;
+      }).pipe(lock.withPermits(1));
+    });
 
     return (name, request, bytes) =>
       Effect.gen(function* () {
@@ -123,8 +142,8 @@ export const daemonClient = (given: DaemonClientOptions): Effect.Effect<Call, ne
   });
 
 /** Stops the store's daemon, of whatever version, and gives its pid; undefined if none was running. */
-export const stopDaemon = (store: string): Effect.Effect<number | undefined, ArchiveError> =>
-  greet(resolve(store)).pipe(
+export const stopDaemon = (store: string, patienceMs?: number): Effect.Effect<number | undefined, ArchiveError> =>
+  greet(resolve(store), undefined, patienceMs).pipe(
     Effect.flatMap(({ connection, hello }) => Effect.as(askToStop(connection), hello.pid)),
     Effect.catchIf(
       (error) => failedWith(error, "not-running", "disconnected"),

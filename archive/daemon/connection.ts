@@ -1,15 +1,20 @@
-/** A client's end of one socket: many calls at once, each answered by its number. */
+/**
+ * A client's end of one socket: many calls at once, each answered by its number. A call may take any time, as long as
+ * the daemon shows that it is alive: while calls wait and nothing arrives, it is asked for a greeting.
+ */
 
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 import { Effect, Schema } from "effect";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { ReplyEnvelope } from "../../schemas/archive/protocol.js";
+import { PROTOCOL, ReplyEnvelope } from "../../schemas/archive/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
+import { packageVersion } from "../../schemas/package.js";
 import { addressOf, checkFolder } from "./address.js";
 import { encodeFrame, FrameReader, sendFrame } from "./frames.js";
+import { PATIENCE_MS, Watchdog } from "./watchdog.js";
 
 export interface RawReply {
   readonly result: unknown;
@@ -18,17 +23,42 @@ export interface RawReply {
 
 const decodeReply = Schema.decodeUnknownSync(ReplyEnvelope);
 
+export const GREETING = { protocol: PROTOCOL, version: packageVersion, pid: process.pid };
+
+/** Calls are numbered from 1, so nothing waits for its reply. */
+const PING = encodeFrame({ id: 0, method: "hello", request: GREETING });
+
+const silence = (pid: number | undefined, ms: number): DaemonError =>
+  new DaemonError({
+    reason: "unresponsive",
+    detail:
+      pid === undefined ? `no greeting in ${ms / 1000} seconds` : `process ${pid} was silent for ${ms / 1000} seconds`,
+  });
+
 export class Connection {
+  /** The daemon's, once it has greeted. */
+  pid: number | undefined;
   /** Resolves, with the reason, when the socket has closed. */
   readonly closed: Promise<DaemonError>;
   private readonly waiting = new Map<number, (reply: Effect.Effect<RawReply, ArchiveError>) => void>();
+  private readonly watchdog: Watchdog;
   private calls = 0;
+  private awaitsClose = false;
+  private bytesHeard = 0;
+  private probe: Socket | undefined;
 
-  constructor(private readonly socket: Socket) {
+  constructor(
+    private readonly socket: Socket,
+    private readonly address: string,
+    private readonly patienceMs: number,
+  ) {
+    this.watchdog = new Watchdog(patienceMs, (silentMs) => this.watch(silentMs));
     socket.on("error", () => socket.destroy());
     this.closed = this.readReplies().catch((cause: unknown) => {
       socket.destroy();
-      const error = new DaemonError({ reason: "disconnected", detail: messageOf(cause) });
+      this.rest();
+      const error =
+        cause instanceof DaemonError ? cause : new DaemonError({ reason: "disconnected", detail: messageOf(cause) });
       for (const resume of this.waiting.values()) resume(error);
       return error;
     });
@@ -49,17 +79,20 @@ export class Connection {
         if (!this.isOpen) return resume(Effect.flatten(Effect.promise(() => this.closed)));
         this.waiting.set(id, resume);
         this.socket.ref();
+        this.watchdog.start();
         void sendFrame(this.socket, frame);
       }).pipe(Effect.ensuring(Effect.sync(() => this.forget(id))));
     });
   }
 
   /** Waits for the daemon to close the socket, and keeps the process alive for it. */
-  untilClosed(): Effect.Effect<void> {
+  untilClosed(): Effect.Effect<void, DaemonError> {
     return Effect.promise(() => {
+      this.awaitsClose = true;
       this.socket.ref();
+      if (this.isOpen) this.watchdog.start();
       return this.closed;
-    });
+    }).pipe(Effect.flatMap((error) => (error.reason === "unresponsive" ? error : Effect.void)));
   }
 
   close(): void {
@@ -70,6 +103,35 @@ export class Connection {
   private forget(id: number): void {
     this.waiting.delete(id);
     if (this.waiting.size === 0) this.socket.unref();
+  }
+
+  private watch(silentMs: number): void {
+    const wasHeard = this.socket.bytesRead !== this.bytesHeard;
+    this.bytesHeard = this.socket.bytesRead;
+    // A daemon that has never answered gets half the time.
+    const limitMs = this.pid === undefined ? this.patienceMs / 2 : this.patienceMs;
+    if (this.waiting.size === 0 && !this.awaitsClose) this.rest();
+    else if (wasHeard) this.watchdog.reset();
+    else if (silentMs >= limitMs) this.socket.destroy(silence(this.pid, limitMs));
+    else if (silentMs >= this.patienceMs / 10) this.ping();
+  }
+
+  /**
+   * Asks on two sockets. A daemon reads no more from this one while it has too many of its calls under way, and takes
+   * no new one while it stops.
+   */
+  private ping(): void {
+    void sendFrame(this.socket, PING);
+    if (this.probe === undefined || this.probe.destroyed) {
+      const probe = createConnection(this.address).unref();
+      this.probe = probe.on("data", () => this.watchdog.reset()).on("error", () => probe.destroy());
+    }
+    void sendFrame(this.probe, PING);
+  }
+
+  private rest(): void {
+    this.watchdog.stop();
+    this.probe?.destroy();
   }
 
   private async readReplies(): Promise<never> {
@@ -84,14 +146,18 @@ export class Connection {
 
 const NOBODY_LISTENS = /ENOENT|ECONNREFUSED|ENOTSOCK|ENOTDIR|ECONNRESET/;
 
-export const openConnection = (store: string, socketPath?: string): Effect.Effect<Connection, DaemonError> =>
+export const openConnection = (
+  store: string,
+  socketPath?: string,
+  patienceMs: number = PATIENCE_MS,
+): Effect.Effect<Connection, DaemonError> =>
   Effect.tryPromise({
     try: async () => {
       const address = socketPath ?? addressOf(store);
       checkFolder(address);
       const socket = createConnection(address);
       await once(socket, "connect");
-      return new Connection(socket);
+      return new Connection(socket, address, patienceMs);
     },
     catch: (error) =>
       NOBODY_LISTENS.test(messageOf(error))

@@ -102,7 +102,8 @@ const checkLogs = (
   const lacksFirst = !logs.some(({ name }) => numberOf(name) >= firstOfRecords && numberOf(name) <= latestStart);
   if (testimony === undefined && lacksFirst) {
     const name = fileName("log", latestStart > firstOfRecords ? latestStart - 1 : latestStart);
-    const isNew = lastSequence === 0 && logs.length === 0;
+    // A new database gets its first log while the first manifest, which names none, is still in force.
+    const isNew = lastSequence === 0 && logs.every(({ size }) => size === 0 && manifest.name === FIRST_MANIFEST);
     return { damage: isNew ? [] : [damaged(name, MISSING)], isIndexTorn: false, lastSequence };
   }
 

@@ -12,6 +12,7 @@ import { defaultStore } from "../../api/settings.js";
 import { quickCall } from "../../archive/daemon/quick-call.js";
 import { HINT_FLAGS, settingsOfFlags } from "../../schemas/archive/hint-settings.js";
 import { messageOf } from "../../schemas/message.js";
+import { safeFor } from "../../text/printable.js";
 import { projectName } from "../project-name.js";
 
 // Turns Claude Code's `UserPromptSubmit` event into a hint request. Effect's schemas would take too long to load.
@@ -101,7 +102,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const FLAGS = ["store", "project", "deadline-ms", ...HINT_FLAGS.map(([, flag]) => flag)];
 
 const end = (stream: NodeJS.WriteStream, text: string): void => {
-  stream.on("error", () => process.exit(0)).write(text, () => process.exit(0));
+  stream.on("error", () => process.exit(0)).write(safeFor(stream, text), () => process.exit(0));
 };
 
 const giveUp = (why: unknown): void => end(process.stderr, `recallgate hook: no hint: ${messageOf(why)}\n`);

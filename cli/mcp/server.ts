@@ -1,5 +1,6 @@
 /** Serves tools over the Model Context Protocol on stdin and stdout. */
 
+import { Writable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -13,6 +14,7 @@ import {
 import { Cause, Effect, FiberSet, type Scope } from "effect";
 import { messageOf } from "../../schemas/message.js";
 import { packageVersion } from "../../schemas/package.js";
+import { safeFor } from "../../text/printable.js";
 import type { Tool, ToolContext, ToolResult } from "./tool.js";
 
 const INSTRUCTIONS =
@@ -28,6 +30,13 @@ const failure = (cause: Cause.Cause<Error>): CallToolResult => {
   const error = Cause.squash(cause);
   return { content: [{ type: "text", text: messageOf(error) }], isError: true };
 };
+
+/** For someone who tries the server by hand. */
+const terminal = (): Writable =>
+  new Writable({
+    decodeStrings: false,
+    write: (line: string, _encoding, done) => process.stdout.write(safeFor(process.stdout, line), () => done()),
+  });
 
 /** Ends when the client closes stdin, once the calls that it had made are answered. */
 export const serve = (tools: ReadonlyArray<Tool>, context: ToolContext): Effect.Effect<void, never, Scope.Scope> =>
@@ -59,7 +68,9 @@ export const serve = (tools: ReadonlyArray<Tool>, context: ToolContext): Effect.
 
     const ended = new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
     yield* Effect.acquireRelease(
-      Effect.promise(() => server.connect(new StdioServerTransport())),
+      Effect.promise(() =>
+        server.connect(new StdioServerTransport(process.stdin, process.stdout.isTTY ? terminal() : process.stdout)),
+      ),
       () => Effect.promise(() => server.close()),
     );
     yield* Effect.promise(() => ended);

@@ -1,9 +1,9 @@
 /** One tool of the MCP server: a schema for its arguments, and an effect that gives a JSON object. */
-import { Effect, JSONSchema, Schema } from "effect";
+import { Effect, JSONSchema, Predicate, Schema } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { Compiler } from "../../api/compiler.js";
 import type { Watcher } from "../../api/import/import.js";
-import { inputDecoder } from "../../schemas/input-error.js";
+import { InputError, inputDecoder } from "../../schemas/input-error.js";
 
 export interface ToolContext {
   readonly archive: Archive;
@@ -42,6 +42,12 @@ export interface ToolDefinition<A, I> extends About {
   readonly run: (input: A, context: ToolContext) => Effect.Effect<ToolResult, Error>;
 }
 
+/** More than any tool takes, and far less than overflows the stack of whatever walks a value or quotes it. */
+const DEEPEST = 64;
+
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  Predicate.isObject(value) && (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+
 export const defineTool = <A, I>({ input, run, ...about }: ToolDefinition<A, I>): Tool => {
   const decode = inputDecoder(input, { strict: true });
   const { $schema: _, ...inputSchema } = JSONSchema.make(input);
@@ -50,6 +56,8 @@ export const defineTool = <A, I>({ input, run, ...about }: ToolDefinition<A, I>)
     // A struct without fields is described as "an object or an array", which no client takes.
     inputSchema: "properties" in inputSchema ? inputSchema : { properties: {} },
     call: (given, context) => {
+      const field = Object.keys(given).find((name) => isDeeperThan(DEEPEST, given[name]));
+      if (field !== undefined) return new InputError({ field, reason: `is nested more than ${DEEPEST} levels deep` });
       // Models often spell an absent argument as null.
       const present = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
       return Effect.flatMap(decode(present), (decoded) => run(decoded, context));

@@ -10,7 +10,7 @@ import { graph } from "../pipeline.js";
 import { CurrentSite, type Job, Placement } from "../placement.js";
 import { hashCode } from "../plan/fingerprints.js";
 import { Progress } from "../progress.js";
-import { databaseFault, openDatabase } from "./database.js";
+import { connectTo, databaseFault, databaseUrl } from "./database.js";
 import { clientEngine } from "./engine.js";
 import { type Leases, makeLeases } from "./leases.js";
 import { joinRoster } from "./roster.js";
@@ -76,7 +76,7 @@ export const connectCluster = (
   url: Redacted.Redacted,
 ): Effect.Effect<(plan: Plan) => Effect.Effect<Report, Error, Progress>, Error, Scope.Scope> =>
   Effect.gen(function* () {
-    const roster = yield* Effect.flatMap(openDatabase(url), joinRoster);
+    const roster = yield* databaseUrl(url).pipe(Effect.flatMap(connectTo), Effect.flatMap(joinRoster));
     const code = yield* hashCode;
     yield* Effect.acquireRelease(roster.sweep, () => Effect.ignore(roster.sweep));
     return (plan) =>

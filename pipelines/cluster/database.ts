@@ -31,7 +31,8 @@ const passwordOutsideUrl: Effect.Effect<string | undefined, InputError> = Effect
   return (yield* decodeText(bytes, { path })).replace(/[\r\n]+$/, "");
 });
 
-const parse = (given: Redacted.Redacted): Effect.Effect<URL, InputError> =>
+/** The address in full, with the password wherever that came from. */
+export const databaseUrl = (given: Redacted.Redacted): Effect.Effect<URL, InputError> =>
   Effect.gen(function* () {
     const url = yield* Effect.try({ try: () => new URL(Redacted.value(given).trim()), catch: () => malformed });
     // An @ after the host is the end of a password whose start was taken for the host.
@@ -48,9 +49,8 @@ const parse = (given: Redacted.Redacted): Effect.Effect<URL, InputError> =>
     return url;
   });
 
-export const openDatabase = (given: Redacted.Redacted): Effect.Effect<SqlClient.SqlClient, Error, Scope.Scope> =>
+export const connectTo = (url: URL): Effect.Effect<SqlClient.SqlClient, Error, Scope.Scope> =>
   Effect.gen(function* () {
-    const url = yield* parse(given);
     const client = PgClient.layer({
       url: Redacted.make(url.href),
       applicationName: "recallgate",

@@ -9,7 +9,7 @@ const PATIENCE_SECONDS = 60;
 export interface Lease {
   readonly id: string;
   readonly worker: string;
-  /** Ends when the worker is gone. */
+  /** Ends when the worker is gone or silent. */
   readonly lost: Effect.Effect<void>;
 }
 
@@ -44,6 +44,7 @@ export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> 
   Effect.gen(function* () {
     const tickets = new Set<Ticket>();
     const refused = new Set<number>();
+    let silent: ReadonlyArray<Worker> = [];
     const count = yield* Deferred.make<number>();
     const changed = yield* Effect.makeLatch(false);
     let lastSeenAt = yield* Clock.currentTimeMillis;
@@ -55,8 +56,19 @@ export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> 
         refused.add(id);
         yield* note(`worker ${offer.name} is refused: it runs other code than this run`);
       }
-      return all.filter(({ offer }) => offer.code === code);
+      const own = all.filter(({ offer }) => offer.code === code);
+      const earlier = new Set(silent.map(({ id }) => id));
+      silent = own.filter((worker) => worker.silent);
+      for (const { offer } of silent.filter(({ id }) => !earlier.has(id)))
+        yield* note(`worker ${offer.name} is silent: it is connected, but its heartbeat is overdue`);
+      return own.filter((worker) => !worker.silent);
     });
+
+    const remedy = (): string => {
+      if (silent.length > 0)
+        return `continue or restart the silent ${silent.map(({ offer }) => offer.name).join(", ")}`;
+      return refused.size > 0 ? "install this version on the workers" : "start recallgate worker --cluster URL";
+    };
 
     const requireWorkers = (usable: number): Effect.Effect<void, Error> =>
       Effect.gen(function* () {
@@ -66,10 +78,8 @@ export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> 
           yield* Deferred.succeed(count, usable);
         }
         if (now - lastSeenAt < PATIENCE_SECONDS * 1000) return;
-        const remedy =
-          refused.size > 0 ? "install this version on the workers" : "start recallgate worker --cluster URL";
         return yield* Effect.fail(
-          new Error(`the cluster has had no usable worker for ${PATIENCE_SECONDS} s; ${remedy}`),
+          new Error(`the cluster has had no usable worker for ${PATIENCE_SECONDS} s; ${remedy()}`),
         );
       });
 

@@ -1,7 +1,7 @@
 /**
  * Who is in the cluster, and which run has leased which worker. A member is alive while its connection holds an
- * advisory lock. A heartbeat would not do: a stage may block its thread for minutes, and a killed worker should be
- * missed at once.
+ * advisory lock, so a killed worker is missed at once. A suspended one keeps that lock, so each worker also has a
+ * deadline on the server's clock, which its heartbeat moves forward. Past that deadline it is silent.
  */
 import { randomInt, randomUUID } from "node:crypto";
 import { MessageStorage } from "@effect/cluster/MessageStorage";
@@ -17,6 +17,9 @@ const LOCKS = 0x72676174;
 /** The server gives up on a machine that has vanished after about half a minute. */
 const SESSION = `SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4`;
 
+/** A member that is suspended while it sets up the tables keeps the lock for that. */
+const LOCK_WAIT = "SET lock_timeout = '30s'";
+
 /** The 1 is the version of the tables. */
 const PREFIX = "recallgate1";
 
@@ -31,7 +34,12 @@ const Offer = Schema.Struct({
 });
 export type Offer = typeof Offer.Type;
 
-const Worker = Schema.Struct({ id: Schema.Int, offer: Schema.parseJson(Offer), lease: Schema.NullOr(Schema.String) });
+const Worker = Schema.Struct({
+  id: Schema.Int,
+  offer: Schema.parseJson(Offer),
+  lease: Schema.NullOr(Schema.String),
+  silent: Schema.Boolean,
+});
 export type Worker = typeof Worker.Type;
 
 /** Each worker is the only runner of a shard group, which lets a run choose where a stage is done. */
@@ -44,7 +52,7 @@ export interface Roster {
   /** The living workers. Fails if this member is no longer counted as alive. */
   readonly workers: Effect.Effect<ReadonlyArray<Worker>, Error>;
   /** Makes this member a worker until the scope closes. */
-  readonly offer: (offer: Offer) => Effect.Effect<void, Error, Scope.Scope>;
+  readonly offer: (offer: Offer, deadlineSeconds: number) => Effect.Effect<void, Error, Scope.Scope>;
   /** Gives the new lease, or null if another run was faster. */
   readonly lease: (worker: Worker) => Effect.Effect<string | null, Error>;
   readonly release: (lease: string) => Effect.Effect<void, Error>;
@@ -67,6 +75,13 @@ const asked = <A, R>(query: Effect.Effect<A, unknown, R>): Effect.Effect<A, Erro
     Effect.mapError((error) => new Error(`lost the cluster's database: ${databaseFault(error)}`)),
   );
 
+export const extendDeadline = (
+  sql: SqlClient.SqlClient,
+  id: number,
+  seconds: number,
+): Effect.Effect<unknown, unknown> =>
+  sql`UPDATE ${sql(`${PREFIX}_workers`)} SET deadline = now() + make_interval(secs => ${seconds}) WHERE id = ${id}`;
+
 /** The membership lasts until the scope closes. */
 export const joinRoster = (sql: SqlClient.SqlClient): Effect.Effect<Roster, Error, Scope.Scope> =>
   Effect.gen(function* () {
@@ -77,10 +92,12 @@ export const joinRoster = (sql: SqlClient.SqlClient): Effect.Effect<Roster, Erro
 
     const session = yield* sql.reserve;
     yield* session.executeRaw(
-      `${SESSION}; SELECT pg_advisory_lock(${LOCKS}, ${id}), pg_advisory_lock(${LOCKS}, 0)`,
+      `${SESSION}; ${LOCK_WAIT}; SELECT pg_advisory_lock(${LOCKS}, ${id}), pg_advisory_lock(${LOCKS}, 0)`,
       [],
     );
     yield* sql`CREATE TABLE IF NOT EXISTS ${table} (id int PRIMARY KEY, offer text NOT NULL, holder int, lease text)`;
+    // The table may be that of a version without heartbeats, whose workers have no deadline.
+    yield* sql`ALTER TABLE ${table} ADD COLUMN IF NOT EXISTS deadline timestamptz`;
     const storage = yield* SqlMessageStorage.layerWith({ prefix: PREFIX }).pipe(
       Layer.provide([Layer.succeed(SqlClient.SqlClient, sql), ShardingConfig.layerDefaults]),
       Layer.build,
@@ -90,7 +107,8 @@ export const joinRoster = (sql: SqlClient.SqlClient): Effect.Effect<Roster, Erro
     const workers = Effect.gen(function* () {
       if ((yield* sql`SELECT WHERE ${id} IN ${alive}`).length === 0) return yield* Effect.fail("the session has ended");
       return yield* Schema.decodeUnknown(Schema.Array(Worker))(
-        yield* sql`SELECT id, offer, CASE WHEN holder IN ${alive} THEN lease END AS lease
+        yield* sql`SELECT id, offer, CASE WHEN holder IN ${alive} THEN lease END AS lease,
+          coalesce(deadline < now(), false) AS silent
           FROM ${table} WHERE id IN ${alive} ORDER BY id`,
       );
     });
@@ -99,9 +117,12 @@ export const joinRoster = (sql: SqlClient.SqlClient): Effect.Effect<Roster, Erro
       id,
       messages: Context.get(storage, MessageStorage),
       workers: asked(workers),
-      offer: (offer) =>
+      offer: (offer, seconds) =>
         Effect.acquireRelease(
-          Effect.asVoid(asked(sql`INSERT INTO ${table} (id, offer) VALUES (${id}, ${JSON.stringify(offer)})`)),
+          Effect.asVoid(
+            asked(sql`INSERT INTO ${table} (id, offer, deadline)
+            VALUES (${id}, ${JSON.stringify(offer)}, now() + make_interval(secs => ${seconds}))`),
+          ),
           () => Effect.ignore(asked(sql`DELETE FROM ${table} WHERE id = ${id}`)),
         ),
       lease: (worker) =>
@@ -114,11 +135,14 @@ export const joinRoster = (sql: SqlClient.SqlClient): Effect.Effect<Roster, Erro
         }),
       release: (lease) =>
         Effect.asVoid(asked(sql`UPDATE ${table} SET holder = NULL, lease = NULL WHERE lease = ${lease}`)),
+      // A silent worker may be in the middle of a transaction. The rows that it has locked are left for a later sweep.
       sweep: Effect.all([
         sql`DELETE FROM ${table} WHERE id NOT IN ${alive}`,
-        sql`DELETE FROM ${messages} WHERE NOT EXISTS
-          (SELECT FROM ${table} WHERE holder IN ${alive} AND holder <> ${id} AND starts_with(entity_id, lease))`,
-        sql`DELETE FROM ${replies} WHERE request_id NOT IN (SELECT id FROM ${messages})`,
+        sql`DELETE FROM ${messages} WHERE id IN (SELECT id FROM ${messages} WHERE NOT EXISTS
+          (SELECT FROM ${table} WHERE holder IN ${alive} AND holder <> ${id} AND starts_with(entity_id, lease))
+          FOR UPDATE SKIP LOCKED)`,
+        sql`DELETE FROM ${replies} WHERE id IN
+          (SELECT id FROM ${replies} WHERE request_id NOT IN (SELECT id FROM ${messages}) FOR UPDATE SKIP LOCKED)`,
       ]).pipe(asked, Effect.asVoid),
     };
     return roster;

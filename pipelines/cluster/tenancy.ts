@@ -1,5 +1,6 @@
 /** A worker's side of a lease: it does that lease's stages in a folder of their own, and stops when the lease ends. */
 import { existsSync } from "node:fs";
+import { hostname } from "node:os";
 import { basename, join } from "node:path";
 import { Effect } from "effect";
 import { runPath } from "../../analysis/layout.js";
@@ -9,7 +10,7 @@ import type { Host } from "../host.js";
 import { hashCode } from "../plan/fingerprints.js";
 import type { Roster } from "./roster.js";
 
-export interface Tenancy extends Pick<Host["Type"], "serve"> {
+export interface Tenancy extends Pick<Host["Type"], "serve" | "stalled"> {
   /** Removes the stores of jobs that are over. Fails without the database. */
   readonly watch: Effect.Effect<never, Error>;
 }
@@ -48,7 +49,21 @@ export const tenancy = (roster: Roster, home: string, code: string): Tenancy => 
       Effect.zipRight(Effect.fail(ended)),
     );
 
+  /** A suspended process keeps its locks, and with them its turn on the machine. */
+  const stalled = Effect.orElseSucceed(roster.workers, () => []).pipe(
+    Effect.flatMap((workers) => {
+      const other = workers.find(({ id, silent, offer }) => silent && id !== roster.id && offer.machine === hostname());
+      if (other === undefined) return Effect.void;
+      return Effect.fail(
+        new Error(`worker ${other.offer.name} is silent, and may hold this machine; continue or end it`),
+      );
+    }),
+    Effect.delay("1 second"),
+    Effect.forever,
+  );
+
   return {
+    stalled,
     watch: turn
       .withPermitsIfAvailable(1)(tidy)
       .pipe(

@@ -12,8 +12,9 @@ import { hashCode } from "../plan/fingerprints.js";
 import { Progress } from "../progress.js";
 import { stageWorkflows } from "../stages.js";
 import { machineFolder } from "../turns.js";
-import { openDatabase } from "./database.js";
+import { connectTo, databaseUrl } from "./database.js";
 import { isLoopback, workerEngine } from "./engine.js";
+import { startPulse } from "./pulse.js";
 import { joinRoster } from "./roster.js";
 import { claimScratch } from "./scratch.js";
 import { tenancy } from "./tenancy.js";
@@ -25,6 +26,8 @@ export interface WorkerSettings {
   /** 0: any free one. */
   readonly port: number;
   readonly scratch: string | undefined;
+  /** After so many seconds without a heartbeat, runs give its job to another worker. */
+  readonly deadline: number;
 }
 
 const EVERY_INTERFACE = ["0.0.0.0", "::"];
@@ -40,7 +43,9 @@ export const runWorker = (settings: WorkerSettings): Effect.Effect<never, Error,
   Effect.gen(function* () {
     const { name = `${hostname()}-${process.pid}`, scratch = machineFolder() } = settings;
     const { note, start } = yield* Progress;
-    const roster = yield* Effect.flatMap(openDatabase(settings.cluster), joinRoster);
+    const url = yield* databaseUrl(settings.cluster);
+    const roster = yield* Effect.flatMap(connectTo(url), joinRoster);
+    const pulse = yield* startPulse(url, roster.id, settings.deadline);
     const server = yield* listen(settings.host, settings.port);
     const home = yield* claimScratch(resolve(scratch));
     const offer = {
@@ -51,11 +56,11 @@ export const runWorker = (settings: WorkerSettings): Effect.Effect<never, Error,
       host: EVERY_INTERFACE.includes(settings.host) ? hostname() : settings.host,
       port: server.address._tag === "TcpAddress" ? server.address.port : settings.port,
     };
-    const { serve, watch } = tenancy(roster, home, offer.code);
+    const { serve, stalled, watch } = tenancy(roster, home, offer.code);
     const environment = yield* describeEnvironment(join(home, "probe"));
     yield* stageWorkflows.pipe(
       Layer.provide(workerEngine(roster, offer)),
-      Layer.provide([Layer.succeed(SocketServer, server), Layer.succeed(Host, { name, environment, serve })]),
+      Layer.provide([Layer.succeed(SocketServer, server), Layer.succeed(Host, { name, environment, serve, stalled })]),
       Layer.build,
       Effect.provideService(Progress, {
         note,
@@ -63,8 +68,8 @@ export const runWorker = (settings: WorkerSettings): Effect.Effect<never, Error,
       }),
       Logger.withMinimumLogLevel(LogLevel.Error),
     );
-    yield* roster.offer(offer);
+    yield* roster.offer(offer, settings.deadline);
     if (!isLoopback(settings.host)) yield* note("this port has no authentication; keep it on a private network");
     yield* note(`worker ${name} is ready on ${settings.host} port ${offer.port}, with its stores in ${home}`);
-    return yield* watch;
+    return yield* Effect.raceFirst(watch, pulse);
   }).pipe(Effect.scoped);

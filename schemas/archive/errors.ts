@@ -46,7 +46,7 @@ export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
       "newer-format": "was written by a newer recallgate; upgrade to open it",
       corrupt: "is damaged",
       "disk-full": "is on a full disk; free some space and try again",
-      "native-module": "cannot be opened, because a native module does not load; install recallgate again",
+      "native-module": "cannot be opened, because a native module does not load",
       migrating: "takes no such write in this phase of its migration",
       "read-only": "is read-only; to write to it, bring it to another place with recallgate restore DIR",
       io: "failed",

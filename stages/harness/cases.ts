@@ -24,6 +24,7 @@ import { messageOf } from "../../schemas/message.js";
 import { agree } from "../../scoring/gates.js";
 import { tallyCases } from "../../scoring/tally.js";
 import { hashText } from "../../text/files.js";
+import { DiskAlarm } from "./full-disk.js";
 import { defineStage, type Stage, type StageContext, SuiteError } from "./stage.js";
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);
@@ -54,6 +55,9 @@ export const attemptCase = <A, R>(
     Effect.sandbox,
     Effect.either,
     Effect.timed,
+    Effect.tap(([, outcome]) =>
+      Either.isLeft(outcome) ? Effect.flatMap(DiskAlarm, (alarm) => alarm(Cause.squash(outcome.left))) : Effect.void,
+    ),
     Effect.map(([elapsed, outcome]) => {
       const latencyMs = Duration.toMillis(elapsed);
       // No timer can interrupt a backend that blocks the thread.

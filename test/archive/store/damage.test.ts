@@ -1,4 +1,4 @@
-import fs, { appendFileSync, cpSync, readFileSync, rmSync, truncateSync } from "node:fs";
+import fs, { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { repair, verify } from "../../../api/promises.js";
@@ -79,6 +79,19 @@ describe("a torn last write is no damage", () => {
     appendFileSync(inDatabase(store, name), torn);
     expect(await verify(store)).toMatchObject({ sound: true });
     await expectWhole(store);
+  });
+
+  it("in a new store, whose first log is there and whose first manifest is still in force", async () => {
+    const store = tempFolder();
+    mkdirSync(join(store, "rocksdb"));
+    // The tags and values of an edit with no log, 2 as the next file's number, and no sequence.
+    const first = framed(Buffer.from([2, 0, 3, 2, 4, 0]), 0);
+    const files = { CURRENT: "MANIFEST-000001\n", "MANIFEST-000001": first, "000004.log": "", "MANIFEST-000005": "" };
+    for (const [name, bytes] of Object.entries(files)) writeFileSync(inDatabase(store, name), bytes);
+    expect(await verify(store)).toEqual({ sound: true, findings: [], documents: 0 });
+    const archive = await localArchive(store);
+    await archive.put(notes(1));
+    expect(await exported(archive)).toEqual(notes(1));
   });
 
   it("in the journal, where the witness has not heard of it", async () => {

@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { rowsFrom } from "../../support/stored-runs.js";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
@@ -8,6 +7,7 @@ import { draftPlan } from "../../../pipelines/plan/plan.js";
 import { neededBytes, requireFreeDisk } from "../../../pipelines/run-folder.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { rowsFrom } from "../../support/stored-runs.js";
 
 const plan = (pipeline, only = []) => Effect.runPromise(draftPlan({ pipeline, only, out: "", keepText: false }));
 const stagesOf = async (...request) => wantedBenchmarks(await plan(...request)).map(({ name }) => name);

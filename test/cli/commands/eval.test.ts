@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { rowsFrom } from "../../support/stored-runs.js";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { recallgate } from "../../support/cli.js";
 import { tempFile, tempFolder } from "../../support/files.js";
+import { rowsFrom } from "../../support/stored-runs.js";
 import { suiteFile, suiteLines } from "../../support/suites.js";
 
 const evaluate = (dataset: string, out: string, ...more: string[]) =>

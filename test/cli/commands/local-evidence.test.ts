@@ -11,10 +11,13 @@ import { run } from "../../support/repositories.js";
 
 it("leaves nothing but the aggregates", async () => {
   const [cwd, TMPDIR] = [tempFolder(), tempFolder()];
-  const { code, stderr } = await recallgate(["local-evidence", "quick", "--scale", "tiny", "--only", "archive.idempotent"], {
-    cwd,
-    env: { TMPDIR },
-  });
+  const { code, stderr } = await recallgate(
+    ["local-evidence", "quick", "--scale", "tiny", "--only", "archive.idempotent"],
+    {
+      cwd,
+      env: { TMPDIR },
+    },
+  );
   expect(code, stderr).toBe(0);
   expect([readdirSync(cwd), readdirSync(TMPDIR)]).toEqual([["evaluation-results.md"], []]);
   const text = readFileSync(join(cwd, "evaluation-results.md"), "utf8");

@@ -110,7 +110,9 @@ it("caches the bytes that `corpus` writes, and replaces a damaged copy", async (
   const run = { out: tempFolder(), id: "cache" };
   const cached = () =>
     makeFolder(workPath(run)).pipe(
-      Effect.zipRight(generate.run({ scale: "tiny", seed: summary.seed }, { run, key: "generate", progress: () => {} })),
+      Effect.zipRight(
+        generate.run({ scale: "tiny", seed: summary.seed }, { run, key: "generate", progress: () => {} }),
+      ),
       Effect.runPromise,
     );
   const { path, ...first } = await cached();

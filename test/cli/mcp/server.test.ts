@@ -174,3 +174,22 @@ test("twenty servers share one daemon; half are killed, the rest end with stdin,
   await untilEnded([...pids][0]);
   expect(processesNaming(shared)).toEqual([]);
 });
+
+test("names the field of an argument that is nested too deeply, for every tool", async () => {
+  const nested = ["[".repeat(50_000) + "]".repeat(50_000), `${'{"a":'.repeat(50_000)}1${"}".repeat(50_000)}`];
+  const calls = (await server.client.listTools()).tools.flatMap(({ name, inputSchema }) =>
+    [...Object.keys(inputSchema.properties), "unknown"].map((field, at) => ({ name, field, value: nested[at % 2] })),
+  );
+  const lines = calls.map(
+    ({ name, field, value }, id) =>
+      `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}","arguments":{"${field}":${value}}}}\n`,
+  );
+  const { stdout } = await recallgate(["mcp", "--no-import", "--store", store], { input: lines.join("") });
+  const replies = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(replies.sort((a, b) => a.id - b.id).map(({ result }) => [result.isError, result.content[0].text])).toEqual(
+    calls.map(({ field }) => [true, `field "${field}": is nested more than 64 levels deep`]),
+  );
+});

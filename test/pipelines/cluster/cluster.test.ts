@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { stop } from "../../../api/index.js";
 import { copyOfPackage, recallgate, started } from "../../support/cli.js";
 import { jsonLines } from "../../support/datasets.js";
@@ -131,6 +132,36 @@ describe.skipIf(noPostgres)("a cluster on PostgreSQL", () => {
     expect([code, stderr]).toEqual([0, expect.not.stringContaining("on archive")]);
     expect(json().backends).toMatchObject({ archive: { cases: 3 }, sqlite: { cases: 3, metrics: { mrr: 1 } } });
     expect(postgres.query("SELECT count(*) FROM recallgate1_messages")).toBe("0");
+  });
+
+  it("gives the job of a suspended worker to another, and not that of one whose thread is blocked", async () => {
+    postgres.query("CREATE DATABASE silence");
+    const url = fullUrl.replace(/postgres$/, "silence");
+    const hireAfter = async (name: string, action: string) => {
+      const hook = `const write = process.stderr.write.bind(process.stderr);
+        let isFirst = true;
+        process.stderr.write = (text, ...rest) => {
+          if (isFirst && /^ingest.*started/.test(text)) { isFirst = false; ${action}; }
+          return write(text, ...rest);
+        };`;
+      const env = { NODE_OPTIONS: `--import=${pathToFileURL(tempFile("hook.mjs", hook))}`, PORT: "abc" };
+      const flags = ["--name", name, "--scratch", tempFolder(), "--deadline", "3"];
+      const worker = start(["worker", "--cluster", url, ...flags], { env });
+      await worker.said(/is ready/);
+      return worker;
+    };
+    const suspended = await hireAfter("suspended", 'process.kill(process.pid, "SIGSTOP")');
+    onTestFinished(() => void suspended.child.kill("SIGCONT"));
+    const args = ["eval", "--dataset", suiteFile({ size: 3 }), "--backend", "sqlite", "--out", out, "--json"];
+    const run = start([...args, "--cluster", url], { env: { PORT: "abc" } });
+    await run.said(/started on suspended/);
+    await hireAfter("busy", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4500)");
+
+    const { code, stderr, json } = await run.ended;
+    expect(code, stderr).toBe(0);
+    expect(stderr).toMatch(/worker suspended is silent.*lost suspended.*on sqlite: done in .* on busy/s);
+    expect(stderr).not.toContain("lost busy");
+    expect(json().backends.sqlite).toMatchObject({ cases: 3, metrics: { mrr: 1 } });
   });
 
   it("says what is wrong with an address, without its password", async () => {
