@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { Chunk, Effect, Schema, type Scope, Stream } from "effect";
 import type { Archive } from "../api/archive.js";
 import { print } from "../cli/output.js";
-import { type Cell, table } from "../cli/table.js";
+import { type TableCell, table } from "../cli/table.js";
 import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { Document } from "../schemas/document.js";
@@ -69,7 +69,7 @@ const sample = (command: (typeof COMMANDS)[number], { folder, store, versions }:
 
 const main = Effect.gen(function* () {
   const stores = yield* Effect.forEach(WINDOWS, load);
-  const rows: Array<ReadonlyArray<Cell>> = [];
+  const rows: Array<ReadonlyArray<TableCell>> = [];
   let holds = true;
   for (const command of COMMANDS) {
     // The call starts a daemon again that has gone idle.

@@ -12,11 +12,48 @@ import { PROTOCOL, ReplyEnvelope } from "../../schemas/archive/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { packageVersion } from "../../schemas/package.js";
-import { addressOf, checkFolder } from "./address.js";
-import { encodeFrame, FrameReader, sendFrame } from "./frames.js";
-import { PATIENCE_MS, Watchdog } from "./watchdog.js";
+import { addressOf, checkFolder, encodeFrame, FrameReader, sendFrame } from "./socket.js";
 
-export interface RawReply {
+/** How long a daemon may give no sign of life. Its thread can be busy for some seconds with a large write. */
+export const PATIENCE_MS = 20_000;
+
+const BEATS = 20;
+
+/**
+ * A deadline for silence. It counts the beats of a timer, not the clock, so that however long this process was itself
+ * blocked or suspended, that passes for one beat.
+ */
+export class Watchdog {
+  private timer: NodeJS.Timeout | undefined;
+  private beats = 0;
+
+  /** `onBeat` is told how long the silence has lasted. */
+  constructor(
+    private readonly patienceMs: number,
+    private readonly onBeat: (silentMs: number) => void,
+  ) {}
+
+  /** Costs nothing while it runs already, and keeps no process alive. */
+  start(): void {
+    this.timer ??= setInterval(
+      () => this.onBeat((++this.beats * this.patienceMs) / BEATS),
+      this.patienceMs / BEATS,
+    ).unref();
+  }
+
+  /** There was a sign of life. */
+  reset(): void {
+    this.beats = 0;
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    this.reset();
+  }
+}
+
+interface RawReply {
   readonly result: unknown;
   readonly bytes: Buffer;
 }

@@ -2,14 +2,29 @@
  * The one process that owns a store. RocksDB's lock decides which that is, so no pid is ever recorded or trusted, and
  * a socket that the winner finds is stale by definition.
  */
+
 import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { resolve } from "node:path";
-import { Clock, Context, Deferred, Duration, Effect, Fiber, FiberSet, Layer, Schedule, type Scope } from "effect";
-import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import {
+  Cause,
+  Clock,
+  Context,
+  Deferred,
+  Duration,
+  Effect,
+  Either,
+  Fiber,
+  FiberSet,
+  Layer,
+  Schedule,
+  Schema,
+  type Scope,
+} from "effect";
+import { ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { type Hello, isMethodName, PROTOCOL } from "../../schemas/archive/protocol.js";
+import { CallEnvelope, type Hello, isMethodName, PROTOCOL } from "../../schemas/archive/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
 import { handle } from "../handlers.js";
@@ -18,10 +33,65 @@ import * as Parts from "../parts.js";
 import { Compactor } from "../retention/compactor.js";
 import { enforceRetention } from "../retention/policy.js";
 import { Writer } from "../store/writer.js";
-import { addressOf, IS_PIPE, makeFolder } from "./address.js";
-import { type Host, serveConnection } from "./serve-connection.js";
+import { addressOf, encodeFrame, FrameReader, IS_PIPE, makeFolder, sendFrame } from "./socket.js";
 
-export interface DaemonOptions {
+// Serves the calls of one connection. Whatever is wrong with its frames ends this connection, and nothing else.
+
+interface Host {
+  readonly serve: (
+    call: CallEnvelope,
+    bytes: Buffer,
+  ) => Effect.Effect<{ readonly result: unknown; readonly bytes?: Buffer }, ArchiveError>;
+  /** Runs a call apart from its connection: a write or a compaction ends even if its client does not stay. */
+  readonly start: (work: Effect.Effect<void>) => void;
+  /** Permits are bytes of large frames in memory, over all connections. */
+  readonly memory: Effect.Semaphore;
+}
+
+const CALLS_AT_ONCE = 64;
+/** Smaller frames never wait for memory, so searches go on during a large import. */
+const LARGE_FRAME = 64 * 1024;
+/** A sender that stops in mid-frame must not keep its share of the memory. */
+const LONGEST_FRAME_WAIT = "30 seconds";
+
+const decodeCall = Schema.decodeUnknown(CallEnvelope);
+const encodeError = Schema.encodeSync(ArchiveError);
+
+const respond = (socket: Socket, host: Host, call: CallEnvelope, bytes: Buffer): Effect.Effect<void> =>
+  host.serve(call, bytes).pipe(
+    Effect.map((reply) => encodeFrame({ id: call.id, result: reply.result }, reply.bytes, LIMITS.replyBytes)),
+    Effect.catchAllCause((cause) => {
+      const error = Either.getOrElse(Either.flip(Cause.failureOrCause(cause)), (defect) => {
+        return new DaemonError({ reason: "internal", detail: String(Cause.squash(defect)) });
+      });
+      return Effect.succeed(encodeFrame({ id: call.id, result: null, error: encodeError(error) }));
+    }),
+    Effect.flatMap((frame) => Effect.promise(() => sendFrame(socket, frame))),
+  );
+
+const serveConnection = (socket: Socket, host: Host): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    const reader = new FrameReader(socket);
+    const slots = yield* Effect.makeSemaphore(CALLS_AT_ONCE);
+    const next = Effect.gen(function* () {
+      yield* slots.take(1);
+      const sizes = yield* Effect.tryPromise(() => reader.sizes());
+      const size = sizes.json + sizes.bytes;
+      const share = size < LARGE_FRAME ? 0 : size;
+      const release = Effect.zipRight(host.memory.release(share), slots.release(1));
+      const body = Effect.tryPromise(() => reader.body(sizes));
+      const [call, bytes] = yield* (
+        share > 0 ? Effect.zipRight(host.memory.take(share), Effect.timeout(body, LONGEST_FRAME_WAIT)) : body
+      ).pipe(
+        Effect.flatMap(({ message, bytes }) => Effect.map(decodeCall(message), (decoded) => [decoded, bytes] as const)),
+        Effect.tapError(() => release),
+      );
+      host.start(Effect.ensuring(respond(socket, host, call, bytes), release));
+    });
+    yield* Effect.forever(next);
+  }).pipe(Effect.ignore, Effect.ensuring(Effect.sync(() => socket.destroy())));
+
+interface DaemonOptions {
   readonly store: string;
   /** It ends after this long without a call. 0: never. */
   readonly idleMs: number;

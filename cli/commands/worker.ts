@@ -47,13 +47,14 @@ export const workerCommand: CliCommand = defineCommand({
       text("DIR"),
       "A folder on a local disk for the stores (default: in the user's cache folder)",
     ),
-    deadline: Options.integer("deadline").pipe(
-      Options.withPseudoName("SECONDS"),
-      Options.withDescription("Lose the job after this long without a heartbeat, as when suspended (default: 30)"),
-      Options.withSchema(
+    deadline: Flag.withDefault(
+      "deadline",
+      decoded(
+        integer("SECONDS"),
         Schema.Number.pipe(Schema.between(1, 86_400, { message: () => "--deadline takes 1 to 86400" })),
       ),
-      Options.withDefault(30),
+      "Lose the job after this long without a heartbeat, as when suspended (default: 30)",
+      30,
     ),
   },
   handler: (settings) =>

@@ -9,7 +9,7 @@ import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { defaultStore } from "../../api/settings.js";
-import { quickCall } from "../../archive/daemon/quick-call.js";
+import { quickCall } from "../../archive/daemon/socket.js";
 import { HINT_FLAGS, settingsOfFlags } from "../../schemas/archive/hint-settings.js";
 import { messageOf } from "../../schemas/message.js";
 import { safeFor } from "../../text/printable.js";

@@ -15,6 +15,7 @@ import { Cause, Effect, FiberSet, type Scope } from "effect";
 import { messageOf } from "../../schemas/message.js";
 import { packageVersion } from "../../schemas/package.js";
 import { safeFor } from "../../text/printable.js";
+import type { ReportedError } from "../command.js";
 import type { Tool, ToolContext, ToolResult } from "./tool.js";
 
 const INSTRUCTIONS =
@@ -26,7 +27,7 @@ const answer = ({ asText = JSON.stringify }: Tool, result: ToolResult): CallTool
   structuredContent: result,
 });
 
-const failure = (cause: Cause.Cause<Error>): CallToolResult => {
+const failure = (cause: Cause.Cause<ReportedError>): CallToolResult => {
   const error = Cause.squash(cause);
   return { content: [{ type: "text", text: messageOf(error) }], isError: true };
 };

@@ -4,6 +4,7 @@ import type { Archive } from "../../api/archive.js";
 import type { Compiler } from "../../api/compiler.js";
 import type { Watcher } from "../../api/import/import.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
+import type { ReportedError } from "../command.js";
 
 export interface ToolContext {
   readonly archive: Archive;
@@ -32,14 +33,17 @@ interface About {
 export interface Tool extends About {
   readonly inputSchema: object;
   /** An error's message goes to the agent. */
-  readonly call: (input: Readonly<Record<string, unknown>>, context: ToolContext) => Effect.Effect<ToolResult, Error>;
+  readonly call: (
+    input: Readonly<Record<string, unknown>>,
+    context: ToolContext,
+  ) => Effect.Effect<ToolResult, ReportedError>;
 }
 
 export interface ToolDefinition<A, I> extends About {
   /** A struct. Give each field a description. */
   readonly input: Schema.Schema<A, I>;
   /** Stored text in the result goes through `delimit`. */
-  readonly run: (input: A, context: ToolContext) => Effect.Effect<ToolResult, Error>;
+  readonly run: (input: A, context: ToolContext) => Effect.Effect<ToolResult, ReportedError>;
 }
 
 /** More than any tool takes, and far less than overflows the stack of whatever walks a value or quotes it. */

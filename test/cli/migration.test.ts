@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { describe, expect, it } from "vitest";
-import { addressOf } from "../../archive/daemon/address.js";
+import { addressOf } from "../../archive/daemon/socket.js";
 import { changeLegacyArchive } from "../../corpus-gen/legacy/file.js";
 import { legacyHistory, oddRow, oddRows } from "../../corpus-gen/legacy/rows.js";
 import { daemonArchive, exported, idsOf, tempStore } from "../support/archive.js";

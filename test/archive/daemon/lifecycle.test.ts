@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { Effect } from "effect";
 import { describe, expect, it, vi } from "vitest";
 import { stop } from "../../../api/promises.js";
-import { addressOf } from "../../../archive/daemon/address.js";
+import { addressOf } from "../../../archive/daemon/socket.js";
 import { settingKey } from "../../../archive/store/keys.js";
 import * as Rocks from "../../../archive/store/rocks.js";
 import { daemonArchive, doc, idsOf, localArchive, tempStore } from "../../support/archive.js";

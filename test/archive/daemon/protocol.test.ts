@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { createConnection, createServer } from "node:net";
 import { describe, expect, it } from "vitest";
-import { addressOf, makeFolder } from "../../../archive/daemon/address.js";
-import { encodeFrame, FrameReader, sendFrame } from "../../../archive/daemon/frames.js";
+import { addressOf, encodeFrame, FrameReader, makeFolder, sendFrame } from "../../../archive/daemon/socket.js";
 import { LIMITS } from "../../../schemas/archive/limits.js";
 import { PROTOCOL } from "../../../schemas/archive/protocol.js";
 import { daemonArchive, doc, idsOf, tempStore } from "../../support/archive.js";

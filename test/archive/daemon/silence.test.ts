@@ -4,11 +4,9 @@ import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Effect, Exit, Scope } from "effect";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { addressOf, makeFolder } from "../../../archive/daemon/address.js";
-import { daemonClient, stopDaemon } from "../../../archive/daemon/client.js";
+import { daemonClient, launchDaemon, stopDaemon } from "../../../archive/daemon/client.js";
 import { GREETING, openConnection } from "../../../archive/daemon/connection.js";
-import { encodeFrame, FrameReader, sendFrame } from "../../../archive/daemon/frames.js";
-import { launchDaemon } from "../../../archive/daemon/launch.js";
+import { addressOf, encodeFrame, FrameReader, makeFolder, sendFrame } from "../../../archive/daemon/socket.js";
 import { daemonArchive, tempStore } from "../../support/archive.js";
 import { tempFile } from "../../support/files.js";
 

@@ -1,16 +1,56 @@
 /**
- * The wire: two 32-bit big-endian lengths, then that much JSON, then that many raw bytes. The lengths come first so
- * that an oversized frame is refused before any of it is held.
+ * The daemon's socket: where it is, and the frames that cross it. It loads no library, so the prompt hook can use it.
  */
-import type { Socket } from "node:net";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { chmodSync, lstatSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { createConnection, type Socket } from "node:net";
+import { dirname, join } from "node:path";
 import { LIMITS } from "../../schemas/archive/limits.js";
 
-export interface FrameSizes {
+// Where a store's daemon listens: a Unix socket in a folder that only its user can enter, or a named pipe.
+
+/** `sun_path` holds 104 bytes on macOS and 108 on Linux, and a longer path is cut short without a word. */
+const LONGEST_SOCKET_PATH = 100;
+
+export const IS_PIPE = process.platform === "win32";
+
+/** Throws if the store's folder does not exist. */
+export const addressOf = (store: string): string => {
+  const folder = realpathSync.native(store);
+  const inside = join(folder, "run", "daemon.sock");
+  if (!IS_PIPE && Buffer.byteLength(inside) <= LONGEST_SOCKET_PATH) return inside;
+  // A store that is deleted and made again must not be served by the old one's daemon.
+  const { ino, birthtimeMs } = statSync(folder);
+  const name = createHash("sha256").update(`${folder}\0${ino}\0${birthtimeMs}`).digest("hex").slice(0, 32);
+  // Not os.tmpdir(), which differs between the clients of one user.
+  return IS_PIPE ? `\\\\.\\pipe\\recallgate-${name}` : `/tmp/recallgate-${process.getuid?.()}/${name}.sock`;
+};
+
+/** Throws unless the socket's folder is this user's own: whoever owns it could stand in for the daemon. */
+export const checkFolder = (address: string): void => {
+  if (IS_PIPE) return;
+  const folder = lstatSync(dirname(address));
+  if (!folder.isDirectory() || folder.uid !== process.getuid?.())
+    throw new Error(`${dirname(address)} is not a folder of this user`);
+};
+
+export const makeFolder = (address: string): void => {
+  if (IS_PIPE) return;
+  mkdirSync(dirname(address), { recursive: true, mode: 0o700 });
+  checkFolder(address);
+  chmodSync(dirname(address), 0o700);
+};
+
+// The wire: two 32-bit big-endian lengths, then that much JSON, then that many raw bytes. The lengths come first so
+// that an oversized frame is refused before any of it is held.
+
+interface FrameSizes {
   readonly json: number;
   readonly bytes: number;
 }
 
-export interface Frame {
+interface Frame {
   readonly message: unknown;
   readonly bytes: Buffer;
 }
@@ -97,3 +137,19 @@ export class FrameReader {
     this.rest = next.value;
   }
 }
+
+/** Gives the reply's envelope, undecoded. Rejects if nothing listens, and has no time limit of its own. */
+export const quickCall = async (store: string, method: string, request: unknown): Promise<unknown> => {
+  const address = addressOf(store);
+  checkFolder(address);
+  const socket = createConnection(address);
+  try {
+    await once(socket, "connect");
+    socket.on("error", () => socket.destroy());
+    await sendFrame(socket, encodeFrame({ id: 1, method, request }));
+    const reader = new FrameReader(socket);
+    return (await reader.body(await reader.sizes())).message;
+  } finally {
+    socket.destroy();
+  }
+};
