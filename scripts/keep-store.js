@@ -1,10 +1,10 @@
 // Writes the tiny store of the current format that is kept under fixtures/stores. Run it once for each new format.
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { connect, stop } from "../dist/index.js";
+import { connect } from "../dist/index.js";
 
 const [store] = process.argv.slice(2);
-if (store === undefined || existsSync(store)) throw new Error("name a new folder, such as fixtures/stores/format-2");
+if (store === undefined || existsSync(store)) throw new Error("name a new folder, such as fixtures/stores/format-3");
 
 const doc = (id, createdAt, text, rest) => ({
   id,
@@ -48,7 +48,10 @@ for (const { locator } of receipts) {
   const { status, text } = await archive.recall({ locator });
   locators.push({ locator, status, text });
 }
-await stop(store);
+// Killed, so that the store keeps its log and its journal.
+await archive.settle();
+process.kill((await archive.status()).pid, "SIGKILL");
+await archive.close();
 
 // RocksDB's diagnostic log names the machine's paths, and the store needs none of these.
 const needless = readdirSync(join(store, "rocksdb")).filter((name) => /^(LOG|LOCK)/.test(name));
