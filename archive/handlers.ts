@@ -20,7 +20,7 @@ import { search } from "./search/search.js";
 import { status } from "./status.js";
 import { diskWarning } from "./store/folder.js";
 import { Projects } from "./store/projects.js";
-import { Rocks } from "./store/rocks.js";
+import { Rocks, readOnlyError } from "./store/rocks.js";
 import { Uploads } from "./store/uploads.js";
 
 type Handlers = {
@@ -42,6 +42,13 @@ const withWarning = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E,
     (result, warning) => ({ ...result, ...warning }),
   );
 
+/** For work that changes files without a commit, which is where other writes are refused. */
+const ifWritable = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | StoreError, R | Rocks> =>
+  Effect.flatMap(
+    Rocks,
+    ({ isReadOnly, store }): Effect.Effect<A, E | StoreError, R> => (isReadOnly ? readOnlyError(store) : work),
+  );
+
 const HANDLERS: Handlers = {
   put: (documents, bytes) => answer(put(documents, bytes)),
   isForgotten: (request) => answer(isForgotten(request)),
@@ -55,7 +62,7 @@ const HANDLERS: Handlers = {
   recall,
   exportPage,
   forget: (request) => answer(Effect.zipLeft(forget(request), forgetExcerpts(request))),
-  compact: () => answer(Effect.flatMap(Compactor, ({ compact }) => compact)),
+  compact: () => answer(ifWritable(Effect.flatMap(Compactor, ({ compact }) => compact))),
   retention: (rules) => answer(Effect.zipRight(rules ? setRetentionRules(rules) : Effect.void, retentionRules)),
   aliases: (change) =>
     Effect.gen(function* () {
@@ -68,7 +75,7 @@ const HANDLERS: Handlers = {
   migration: (event) => answer(advance(event)),
   readBack: (after) => answer(readBack(after)),
   settle: () => done(Effect.flatMap(Indexer, ({ settle }) => settle)),
-  reindex: () => done(Effect.flatMap(Indexer, ({ rebuild }) => rebuild)),
+  reindex: () => done(ifWritable(Effect.flatMap(Indexer, ({ rebuild }) => rebuild))),
   indexDigest: () => answer(Effect.flatMap(Indexer, ({ digest }) => digest)),
 };
 

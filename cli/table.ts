@@ -7,7 +7,7 @@ import { printable } from "../text/printable.js";
 export { printable };
 
 /** Numbers are aligned to the right. Null is an empty cell. */
-type TableCell = string | number | null;
+export type TableCell = string | number | null;
 
 const NUMERIC = /^([-+<]?[\d,]+(\.\d+)?(e[+-]?\d+)?|-|)$/;
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;

@@ -90,7 +90,7 @@ export const describe = ({ type, documentId, detail }: Difference): string =>
 const sum = (counts: ReadonlyArray<number | undefined>): number =>
   counts.reduce<number>((total, count) => total + (count ?? 0), 0);
 
-export class Tally {
+export class DifferenceTally {
   checked = 0;
   firstFailure: Difference | undefined;
   private readonly hash = createHash("sha256");
@@ -177,7 +177,12 @@ const FIELDS = [
 ] as const;
 
 /** `project` is where a new write with the row's project would go. */
-const compareDocument = (tally: Tally, { fields, text }: Converted, project: ProjectId, stored: ReadBack): void => {
+const compareDocument = (
+  tally: DifferenceTally,
+  { fields, text }: Converted,
+  project: ProjectId,
+  stored: ReadBack,
+): void => {
   const { provenance, annotations, status } = stored;
   const differs = (type: DifferenceType, detail: string): void =>
     tally.differs({ type, documentId: fields.id, detail });
@@ -230,7 +235,7 @@ interface CompareOptions {
 
 const PAGE_ROWS = 1000;
 
-const countMissing = (source: LegacySource, tally: Tally, through: number): void => {
+const countMissing = (source: LegacySource, tally: DifferenceTally, through: number): void => {
   for (
     let page = source.after(null, PAGE_ROWS);
     page.length > 0;
@@ -251,7 +256,7 @@ const countMissing = (source: LegacySource, tally: Tally, through: number): void
 export const compare = (
   destination: Destination,
   source: LegacySource,
-  tally: Tally,
+  tally: DifferenceTally,
   { through, recalls, onProgress }: CompareOptions,
 ): Effect.Effect<void, MigrationFailure> => {
   const { sourcePath } = source.identity;

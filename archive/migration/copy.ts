@@ -7,7 +7,7 @@ import { Effect, Either, Option, Stream } from "effect";
 import { admissionProblem } from "../../schemas/archive/admission.js";
 import { MigrationError, type MigrationState } from "../../schemas/archive/migration.js";
 import { messageOf } from "../../schemas/message.js";
-import { compare, describe, Tally } from "./compare.js";
+import { compare, DifferenceTally, describe } from "./compare.js";
 import { type Converted, convert, idOf } from "./convert.js";
 import { type Destination, type MigrationFailure, type OnRowsDone, raise, stateOf } from "./destination.js";
 import { type LegacySource, type Listed, openSource, reading } from "./source.js";
@@ -78,7 +78,7 @@ const checkExtends = (
   state: MigrationState,
 ): Effect.Effect<void, MigrationFailure> =>
   Effect.gen(function* () {
-    const tally = new Tally([]);
+    const tally = new DifferenceTally([]);
     const options = { through: state.checkpoint ?? Number.NEGATIVE_INFINITY, recalls: 0, onProgress: (): void => {} };
     yield* compare(destination, yield* openSource(path), tally, options);
     if (tally.firstFailure === undefined) return;

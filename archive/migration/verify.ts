@@ -6,7 +6,14 @@ import { Clock, Effect, Struct } from "effect";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { MigrationState, Phase } from "../../schemas/archive/migration.js";
 import { InputError } from "../../schemas/input-error.js";
-import { type Allowlist, compare, describe, type MigrationVerification, Tally, whyIgnored } from "./compare.js";
+import {
+  type Allowlist,
+  compare,
+  DifferenceTally,
+  describe,
+  type MigrationVerification,
+  whyIgnored,
+} from "./compare.js";
 import { type Destination, type MigrationFailure, type OnRowsDone, raise, stateOf } from "./destination.js";
 import { standingOf } from "./snapshot.js";
 import { openSource } from "./source.js";
@@ -39,7 +46,7 @@ export const verify = (
     const source = yield* openSource(path ?? state.sourcePath);
     const { identity } = source;
     const now = yield* Clock.currentTimeMillis;
-    const tally = new Tally(allowlist.filter((entry) => whyIgnored(entry, now) === undefined));
+    const tally = new DifferenceTally(allowlist.filter((entry) => whyIgnored(entry, now) === undefined));
     const changed = (detail: string): void =>
       tally.differs({ type: "source-changed", detail: `${identity.sourcePath} ${detail}` });
 

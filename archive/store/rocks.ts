@@ -69,6 +69,9 @@ export const storeError = (store: string, error: unknown): StoreError => {
   return new StoreError({ store, detail, reason: REASONS.find(([sign]) => sign.test(detail))?.[1] ?? "io" });
 };
 
+export const readOnlyError = (store: string): StoreError =>
+  new StoreError({ store, reason: "read-only", detail: "nothing was written" });
+
 /** RocksDB's messages often say neither that a file is damaged nor which, so these failures call for an inspection. */
 const mayBeDamage = ({ reason }: StoreError): boolean => reason === "corrupt" || reason === "io";
 

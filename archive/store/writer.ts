@@ -3,14 +3,14 @@
  * none hears back before that sync has ended.
  */
 import { Context, Deferred, Effect, Exit, Layer } from "effect";
-import { StoreError } from "../../schemas/archive/errors.js";
+import type { StoreError } from "../../schemas/archive/errors.js";
 import { type CommitOutcome, CommitPlan, type Prepared } from "./commit-plan.js";
 import { Identity } from "./identity.js";
 import { decoding } from "./json-value.js";
 import type { Change } from "./keys.js";
 import { knownHeads } from "./known-heads.js";
 import { Liveness } from "./liveness.js";
-import { Rocks } from "./rocks.js";
+import { Rocks, readOnlyError } from "./rocks.js";
 
 /** Writes and syncs one atomic batch. */
 export type Commit = (changes: ReadonlyArray<Change>) => Effect.Effect<void, StoreError>;
@@ -113,8 +113,7 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
       (changes) =>
         Effect.suspend(() => {
           if (changes.length === 0) return write(changes);
-          if (rocks.isReadOnly)
-            return new StoreError({ store: rocks.store, reason: "read-only", detail: "nothing was written" });
+          if (rocks.isReadOnly) return readOnlyError(rocks.store);
           const isNewWrite = origin === "deliberate" && !preparatory;
           return policy.refusal(origin) ?? (isNewWrite ? policy.commitDeliberate(changes, write) : write(changes));
         });

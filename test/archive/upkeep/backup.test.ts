@@ -64,6 +64,8 @@ describe("a backup", () => {
       expect(await archive.recall({ locator: made.receipts[0].locator })).toMatchObject({ status: "resolved" });
       await expect(archive.put([doc("new", "text")])).rejects.toMatchObject({ reason: "read-only" });
       await expect(archive.forget({ documents: ["d1"] })).rejects.toMatchObject({ reason: "read-only" });
+      for (const change of [archive.compact, archive.reindex])
+        await expect(change()).rejects.toMatchObject({ reason: "read-only" });
       await archive.close();
       expect([readdirSync(store), contentsOf(store)]).toEqual([["rocksdb"], before]);
       chmodSync(join(store, "rocksdb"), 0o700);
