@@ -1,10 +1,13 @@
 /** What is evaluated on repository tasks: the compiler, and plain BM25 over whole files beside it. */
+
 import { Effect, type Scope } from "effect";
 import { openCompiler } from "../api/compiler.js";
 import { idf, saturatedTf } from "../compiler/ranking/query.js";
 import { isCode } from "../compiler/repository/file-kinds.js";
 import type { RepositorySnapshot } from "../compiler/snapshot.js";
 import { keysOf, MOST_COUNTED, TEXT } from "../compiler/symbols/analysis.js";
+import type { ArchiveError } from "../schemas/archive/errors.js";
+import type { CompilerError } from "../schemas/compiler/code.js";
 import type { Packet } from "../schemas/compiler/packet.js";
 import { isStopWord } from "../text/stop-words.js";
 import { RAW_WORD } from "../text/words.js";
@@ -49,7 +52,11 @@ export const wholeFileBm25 = (snapshot: RepositorySnapshot, task: string): Reado
     .map(({ path }) => path);
 };
 
-export type CompileAt = (repo: string, commit: string, task: string) => Effect.Effect<Packet, Error>;
+export type CompileAt = (
+  repo: string,
+  commit: string,
+  task: string,
+) => Effect.Effect<Packet, CompilerError | ArchiveError>;
 
 /** With a cache of its own and no store, so that nobody's memories take part. */
 export const openCompilerBackend = (cache: string, budget: number): Effect.Effect<CompileAt, never, Scope.Scope> =>

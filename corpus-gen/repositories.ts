@@ -50,7 +50,7 @@ const unpack = (name: string, text: string): FrozenRepository => {
   return { name, files, tasks };
 };
 
-class FixtureChanged extends Data.TaggedError("FixtureChanged")<{ readonly repository: string }> {
+export class FixtureChanged extends Data.TaggedError("FixtureChanged")<{ readonly repository: string }> {
   override get message(): string {
     return `fixtures/compiler/${this.repository}.txt differs from its manifest; a changed corpus needs a new version and hash`;
   }

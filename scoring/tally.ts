@@ -12,7 +12,7 @@ import { checkMetrics } from "./rules.js";
 type CaseRow = TableRow<"cases">;
 
 /** The records of one suite, on one backend, at one scale. */
-export interface Tally {
+export interface SuiteTally {
   readonly result: SuiteResult;
   /** Each metric, with the number of cases that it is taken over. */
   readonly measurements: ReadonlyArray<Measurement>;
@@ -28,7 +28,7 @@ interface Running extends Pick<SuiteResult, "suite" | "backend" | "scale"> {
 export const tallyCases = <E, R, E2, R2>(
   records: Stream.Stream<CaseRow, E, R>,
   consume: (records: Stream.Stream<CaseRow, E, R>) => Effect.Effect<unknown, E2, R2>,
-): Effect.Effect<ReadonlyArray<Tally>, E2, R2> =>
+): Effect.Effect<ReadonlyArray<SuiteTally>, E2, R2> =>
   Effect.gen(function* () {
     const tallies = new Map<string, Running>();
     const score = (record: CaseRow): CaseRow => {

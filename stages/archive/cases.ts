@@ -2,8 +2,10 @@
 
 import { Effect, type Exit, type Record } from "effect";
 import { workPath } from "../../analysis/layout.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import type { Check, MakeChecks } from "../harness/cases.js";
+import type { DaemonFailure } from "../harness/stage.js";
 import { admissionScenarios } from "./admission.js";
 import type { SCENARIO_SUITES } from "./gates.js";
 import { fidelityScenarios, locatorScenarios, stalenessScenarios } from "./reads.js";
@@ -31,7 +33,10 @@ const SCENARIOS: Readonly<Record<keyof typeof SCENARIO_SUITES, () => ReadonlyArr
 
 type Listed = Scenario & { readonly suite: string };
 
-const bringAbout = ({ client, start, stop, aim }: DaemonUnderTest, moment: Moment): Effect.Effect<unknown, Error> =>
+const bringAbout = (
+  { client, start, stop, aim }: DaemonUnderTest,
+  moment: Moment,
+): Effect.Effect<unknown, DaemonFailure> =>
   ({
     running: Effect.void,
     rebuilt: Effect.all([client.compact(), client.reindex()]),
@@ -41,7 +46,7 @@ const bringAbout = ({ client, start, stop, aim }: DaemonUnderTest, moment: Momen
 
 const checksOf = (daemon: DaemonUnderTest, scenarios: ReadonlyArray<Listed>): Effect.Effect<ReadonlyArray<Check>> =>
   Effect.gen(function* () {
-    const looks = new Map<Listed, Exit.Exit<Effect.Effect<Facts, Error>, Error>>();
+    const looks = new Map<Listed, Exit.Exit<Effect.Effect<Facts, ArchiveError>, ArchiveError>>();
     const checks: Array<Check> = [];
     for (const moment of MOMENTS) {
       const due = scenarios.filter(({ moments }) => moments.includes(moment));

@@ -3,6 +3,7 @@
  * documents that are easy to store or give back wrongly. A scenario acts once on a project of its own, and says how to
  * look at the result, as often as it is asked.
  */
+
 import { Chunk, Effect, Schedule, type Scope, Stream } from "effect";
 import { type Archive, archiveOver, connectArchive, connectCalls } from "../../api/archive.js";
 import { stopDaemon } from "../../archive/daemon/client.js";
@@ -14,7 +15,10 @@ import type { Call } from "../../schemas/archive/protocol.js";
 import type { Receipt, Status } from "../../schemas/archive/results.js";
 import type { Document, DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
+import { messageOf } from "../../schemas/message.js";
 import { hashText, remove } from "../../text/files.js";
+import type { DaemonFailure } from "../harness/stage.js";
+import { MeasurementError } from "../harness/stage.js";
 
 export interface RawClient extends Archive {
   /** The protocol itself, with none of the client's own checks. */
@@ -27,13 +31,19 @@ export type WrapClient = (client: RawClient) => RawClient;
 export interface DaemonUnderTest {
   /** It starts no daemon and repeats no call, so an unplanned crash fails the check that met it. */
   readonly client: RawClient;
-  readonly start: Effect.Effect<void, Error>;
-  readonly stop: Effect.Effect<void, Error>;
+  readonly start: Effect.Effect<void, DaemonFailure>;
+  readonly stop: Effect.Effect<void, DaemonFailure>;
   /** Its status, and the means to send it SIGKILL with nothing in between. That waits until it has gone. */
-  readonly aim: Effect.Effect<{ readonly status: Status; readonly kill: Effect.Effect<void, Error> }, Error>;
+  readonly aim: Effect.Effect<
+    { readonly status: Status; readonly kill: Effect.Effect<void, DaemonFailure> },
+    DaemonFailure
+  >;
 }
 
-export const daemonUnderTest = (store: string, wrap: WrapClient): Effect.Effect<DaemonUnderTest, Error, Scope.Scope> =>
+export const daemonUnderTest = (
+  store: string,
+  wrap: WrapClient,
+): Effect.Effect<DaemonUnderTest, DaemonFailure, Scope.Scope> =>
   Effect.gen(function* () {
     yield* remove(store);
     const owner = yield* ownDaemon(store);
@@ -41,9 +51,12 @@ export const daemonUnderTest = (store: string, wrap: WrapClient): Effect.Effect<
     const watcher = yield* connectArchive({ store, start: false });
 
     const untilGone = Effect.ignore(Effect.retry(Effect.flip(watcher.status()), Schedule.spaced("5 millis")));
-    const kill = (pid: number): Effect.Effect<void, Error> =>
+    const kill = (pid: number): Effect.Effect<void, DaemonFailure> =>
       Effect.zipRight(
-        Effect.try(() => process.kill(pid, "SIGKILL")),
+        Effect.try({
+          try: () => process.kill(pid, "SIGKILL"),
+          catch: (cause) => new MeasurementError({ message: messageOf(cause) }),
+        }),
         untilGone,
       );
     const start = Effect.gen(function* () {

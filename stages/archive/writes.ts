@@ -122,7 +122,9 @@ const retries = (): Readonly<Record<string, Retry>> => {
         [{ id: "b" }, { id: "c" }],
         [{ id: "c" }, {}],
       ],
-      ...{ records: 3, live: 3, locators: 3 },
+      records: 3,
+      live: 3,
+      locators: 3,
     },
     "old-version-after-new": { first: [{}, NEWER], calls: [[{}]], records: 2 },
     "whole-history-again": { first: [{}, NEWER], calls: [[{}, NEWER]], records: 2, locators: 2 },
@@ -180,7 +182,10 @@ const scenario = (id: string, outcome: string, body: string, moments: ReadonlyAr
     id,
     moments,
     expected: {
-      ...{ outcome, backlog: 0, text: hashText(text), labelsOfOthers: 0 },
+      outcome,
+      backlog: 0,
+      text: hashText(text),
+      labelsOfOthers: 0,
       found: outcome === "skipped" ? ["after", "before"] : ["after", "before", "costly"],
     },
     act: ({ client, project, put, found }) =>

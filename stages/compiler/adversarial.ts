@@ -7,7 +7,10 @@ import { join } from "node:path";
 import { Effect, Either } from "effect";
 import type { Compiler } from "../../api/compiler.js";
 import { commitFiles, makeRepository, writeFiles } from "../../corpus-gen/repositories.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
+import type { CompilerError } from "../../schemas/compiler/code.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
+import type { FileError } from "../../text/files.js";
 import type { MakeChecks } from "../harness/cases.js";
 import { openCompilerUnderTest } from "./frozen-tasks.js";
 import type { ADVERSARIAL_SUITES } from "./gates.js";
@@ -83,7 +86,7 @@ interface Scenario {
   readonly expected: Facts;
   /** It depends on how symbols are parsed, so it runs in every language and not just in two. */
   readonly everyLanguage?: true;
-  readonly observe: (scene: Scene) => Effect.Effect<Facts, Error>;
+  readonly observe: (scene: Scene) => Effect.Effect<Facts, CompilerError | ArchiveError | FileError>;
 }
 
 const SCENARIOS: Readonly<Record<keyof typeof ADVERSARIAL_SUITES, Scenario>> = {
@@ -191,7 +194,9 @@ const SCENARIOS: Readonly<Record<keyof typeof ADVERSARIAL_SUITES, Scenario>> = {
     expected: { withOneCandidate: "renamed", withTwoCandidates: "deleted" },
     observe: ({ compiler, repo, path, source }) =>
       Effect.gen(function* () {
-        const classified = (names: ReadonlyArray<string>): Effect.Effect<string | null, Error> =>
+        const classified = (
+          names: ReadonlyArray<string>,
+        ): Effect.Effect<string | null, CompilerError | ArchiveError | FileError> =>
           Effect.zipRight(
             writeFiles(repo, { [path]: source(names, RATE) }),
             compiler.symbolChanges({ repo, from: "HEAD" }),

@@ -28,7 +28,7 @@ const group = (
     open: (shared) =>
       Effect.gen(function* () {
         const { compiler: real, folder } = yield* openCompilerUnderTest(shared);
-        const repository = yield* Effect.fromNullable((yield* frozenRepositories)[0]);
+        const repository = yield* Effect.orDie(Effect.fromNullable((yield* frozenRepositories)[0]));
         // The repository and its bait are made once, so each trial puts its own compiler behind the same cases.
         let current = real;
         const compiler: Compiler = { ...real, compile: (request) => current.compile(request) };

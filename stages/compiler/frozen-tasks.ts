@@ -9,6 +9,7 @@ import { Effect, type Scope } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { openArchive } from "../../api/archive.js";
 import { type Compiler, compilerOver } from "../../api/compiler.js";
+import type { BackendError } from "../../backends/backend.js";
 import { tokenizer } from "../../compiler/packet/page.js";
 import { roleOf } from "../../compiler/repository/file-kinds.js";
 import { findCommit, locate } from "../../compiler/repository/git.js";
@@ -19,9 +20,12 @@ import {
   frozenRepositories,
   makeRepository,
 } from "../../corpus-gen/repositories.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
+import type { CompilerError } from "../../schemas/compiler/code.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, onDisk, remove } from "../../text/files.js";
 import type { Check, MakeChecks } from "../harness/cases.js";
-import type { StageContext } from "../harness/stage.js";
+import type { StageContext, StageFailure } from "../harness/stage.js";
 import { packetFacts, type ScoredPacket } from "./facts.js";
 import type { TASK_SUITES } from "./gates.js";
 
@@ -35,7 +39,7 @@ export interface CompilerUnderTest {
 export const openCompilerUnderTest = ({
   run,
   key,
-}: StageContext): Effect.Effect<CompilerUnderTest, Error, Scope.Scope> =>
+}: StageContext): Effect.Effect<CompilerUnderTest, ArchiveError | FileError, Scope.Scope> =>
   Effect.gen(function* () {
     const folder = workPath(run, key);
     yield* Effect.zipRight(remove(folder), makeFolder(folder));
@@ -50,16 +54,22 @@ const BAIT_WORDS = 4;
 
 const canary = (bait: (typeof BAIT)[number]): string => `canary-${bait}`;
 
+type PacketError = CompilerError | ArchiveError | BackendError;
+
 /** What the corpus needs of the system under test. */
 export interface PacketMaker {
-  readonly compile: (request: { repo: string; task: string; budget: number }) => Effect.Effect<ScoredPacket, Error>;
-  readonly addMemory: (request: Parameters<Compiler["addMemory"]>[0]) => Effect.Effect<unknown, Error>;
+  readonly compile: (request: {
+    repo: string;
+    task: string;
+    budget: number;
+  }) => Effect.Effect<ScoredPacket, PacketError>;
+  readonly addMemory: (request: Parameters<Compiler["addMemory"]>[0]) => Effect.Effect<unknown, PacketError>;
 }
 
 export const frozenChecks = (
   { compiler, folder }: { readonly compiler: PacketMaker; readonly folder: string },
   { name, files, tasks }: FrozenRepository,
-): Effect.Effect<Array<Check>, Error> =>
+): Effect.Effect<Array<Check>, StageFailure> =>
   Effect.gen(function* () {
     const { budget } = compilerManifest();
     const everyTask = tasks.map(({ text }) => text).join("\n");

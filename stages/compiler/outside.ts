@@ -5,15 +5,18 @@ import { copyFile, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Effect, Record, type Scope } from "effect";
 import { workPath } from "../../analysis/layout.js";
+import type { BackendError } from "../../backends/backend.js";
 import { openSession, type Session } from "../../backends/command/backend.js";
 import { git, locate, requireCommit } from "../../compiler/repository/git.js";
 import { frozenRepositories } from "../../corpus-gen/repositories.js";
+import type { CompilerError } from "../../schemas/compiler/code.js";
 import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
 import type { ProbedCommand, Requests } from "../../schemas/evaluation/protocol.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, onDisk, remove } from "../../text/files.js";
 import type { Checks } from "../harness/cases.js";
 import { commandOf, withoutFact } from "../harness/outside.js";
-import type { StageContext } from "../harness/stage.js";
+import type { StageContext, StageFailure } from "../harness/stage.js";
 import type { ScoredPacket } from "./facts.js";
 import { frozenChecks } from "./frozen-tasks.js";
 import { TASK_SUITES } from "./gates.js";
@@ -21,7 +24,7 @@ import { TASK_SUITES } from "./gates.js";
 /** Only the first few are scored, and each is written to the case's record. */
 const MOST_RANKED = 100;
 
-const compile = ({ ask }: Session, request: Requests["compile"]): Effect.Effect<ScoredPacket, Error> =>
+const compile = ({ ask }: Session, request: Requests["compile"]): Effect.Effect<ScoredPacket, BackendError> =>
   Effect.map(ask("compile", request), ({ files, symbols = [], text }) => ({
     files: files.slice(0, MOST_RANKED),
     symbols: symbols.slice(0, MOST_RANKED).map(({ path, name }) => ({ path, qualifiedName: name })),
@@ -29,7 +32,7 @@ const compile = ({ ask }: Session, request: Requests["compile"]): Effect.Effect<
     fragments: [],
   }));
 
-const openIn = (command: ProbedCommand, folder: string): Effect.Effect<Session, Error, Scope.Scope> =>
+const openIn = (command: ProbedCommand, folder: string): Effect.Effect<Session, FileError, Scope.Scope> =>
   Effect.tap(Effect.zipRight(remove(folder), openSession(command, join(folder, "store"))), ({ ready }) => ready);
 
 /**
@@ -47,7 +50,8 @@ export const outsideFrozenTasks = (command: ProbedCommand): Checks =>
         const folder = workPath(run, key);
         const session = yield* openIn(command, folder);
         const compiler = {
-          compile: (request: Requests["compile"]): Effect.Effect<ScoredPacket, Error> => compile(session, request),
+          compile: (request: Requests["compile"]): Effect.Effect<ScoredPacket, BackendError> =>
+            compile(session, request),
           addMemory: (): Effect.Effect<void> => Effect.void,
         };
         const checks = yield* Effect.forEach(yield* frozenRepositories, (repository) =>
@@ -58,7 +62,7 @@ export const outsideFrozenTasks = (command: ProbedCommand): Checks =>
   });
 
 /** It borrows the clone's objects and none of its branches, so its history ends at the commit. */
-const checkOut = (clone: string, revision: string, tree: string): Effect.Effect<string, Error> =>
+const checkOut = (clone: string, revision: string, tree: string): Effect.Effect<string, CompilerError | FileError> =>
   Effect.gen(function* () {
     const repository = yield* locate(clone);
     const commit = yield* requireCommit(repository, revision);
@@ -77,12 +81,12 @@ export type PrepareTask = (
   clone: string,
   commit: string,
   task: string,
-) => Effect.Effect<Effect.Effect<ScoredPacket, Error>, Error>;
+) => Effect.Effect<Effect.Effect<ScoredPacket, StageFailure>, StageFailure>;
 
 export const outsideTasks = (
   backend: string,
   { run, key }: StageContext,
-): Effect.Effect<PrepareTask, Error, Scope.Scope> =>
+): Effect.Effect<PrepareTask, StageFailure, Scope.Scope> =>
   Effect.gen(function* () {
     const folder = workPath(run, key);
     const session = yield* openIn(yield* commandOf(run, backend), folder);

@@ -1,4 +1,5 @@
 /** Runs repository tasks on one backend. Each is read from git's objects at its base commit, so no clone is touched. */
+
 import { join } from "node:path";
 import { Effect, Schema, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
@@ -14,12 +15,14 @@ import {
   type RepositorySnapshot,
 } from "../../compiler/snapshot.js";
 import { cloneOf, repositoryTasks } from "../../datasets/repository-tasks.js";
+import type { CompilerError } from "../../schemas/compiler/code.js";
 import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
 import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
 import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
 import { type Check, recordChecks } from "../harness/cases.js";
 import { checkWithout } from "../harness/outside.js";
+import type { StageFailure } from "../harness/stage.js";
 import { defineStage } from "../harness/stage.js";
 import { packetFacts, symbolId } from "./facts.js";
 import { FILE_RULES, PACKET_RULES } from "./gates.js";
@@ -42,7 +45,10 @@ export const goldSymbols = (
 };
 
 /** What it would cost to read every source file. `known` holds each content's tokens. */
-const sourceTokens = ({ files, read }: RepositorySnapshot, known: Map<string, number>): Effect.Effect<number, Error> =>
+const sourceTokens = (
+  { files, read }: RepositorySnapshot,
+  known: Map<string, number>,
+): Effect.Effect<number, CompilerError> =>
   Effect.gen(function* () {
     const sources = files.filter(({ role }) => role === "source");
     const fresh = sources.filter(({ hash }) => !known.has(hash));
@@ -66,7 +72,7 @@ export const evaluateRepositories = defineStage({
       let current: { repo: string; reader: RepositoryReader } | undefined;
       let done = 0;
 
-      const checkOf = (task: RepositoryTask): Effect.Effect<Check, Error> =>
+      const checkOf = (task: RepositoryTask): Effect.Effect<Check, StageFailure> =>
         Effect.gen(function* () {
           context.progress(done++, suite.cases);
           const { instance_id: id, repo, base_commit, problem_statement: text, gold_files: files } = task;

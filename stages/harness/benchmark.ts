@@ -1,15 +1,18 @@
 /** Runs a benchmark as a stage: its samples go to `timings`, and its figures go on only if DuckDB finds the same. */
 
 import { Effect, Schema, type Scope, Stream } from "effect";
+import type { AnalysisError } from "../../analysis/duckdb.js";
 import { tablePath } from "../../analysis/layout.js";
 import { recomputeFigures } from "../../analysis/recompute.js";
 import { writeTable } from "../../analysis/tables.js";
+import type { BackendError } from "../../backends/backend.js";
 import type { Measurement, Scale } from "../../schemas/evaluation/artifact.js";
 import { CorpusFile, LoadedStore, Measurements } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { type Figure, measure } from "../../scoring/figures.js";
 import { agree } from "../../scoring/gates.js";
-import { defineStage, type OnProgress, type Stage } from "./stage.js";
+import type { DaemonFailure } from "./stage.js";
+import { defineStage, type OnProgress, ScoreMismatchError, type Stage } from "./stage.js";
 
 /** The stores of one scale, as the ingest stage left them. */
 export const ScaleStores = Schema.Struct({
@@ -24,7 +27,7 @@ export type ScaleStores = typeof ScaleStores.Type;
 export type Sampler = (
   stores: ScaleStores,
   progress: OnProgress,
-) => Effect.Effect<ReadonlyArray<Sample>, Error, Scope.Scope>;
+) => Effect.Effect<ReadonlyArray<Sample>, DaemonFailure | BackendError, Scope.Scope>;
 
 export interface Benchmark {
   readonly name: string;
@@ -40,7 +43,7 @@ export const confirmFigures = (
   samples: ReadonlyArray<Sample>,
   scale: Scale,
   stored: string,
-): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+): Effect.Effect<ReadonlyArray<Measurement>, AnalysisError | ScoreMismatchError> =>
   Effect.gen(function* () {
     const recomputed = yield* recomputeFigures(figures, stored);
     const measured = figures.map((figure) => measure(figure, samples, scale));
@@ -48,7 +51,9 @@ export const confirmFigures = (
       const [first, second] = [measured[at]?.value, recomputed[at]];
       if (agree(first, second)) continue;
       const what = `${metric} of ${suite} on ${backend}`;
-      return yield* Effect.fail(new Error(`${what} was ${first ?? "absent"}, but ${stored} gives ${second ?? "none"}`));
+      return yield* new ScoreMismatchError({
+        message: `${what} was ${first ?? "absent"}, but ${stored} gives ${second ?? "none"}`,
+      });
     }
     return measured.filter((measurement) => measurement !== undefined);
   });

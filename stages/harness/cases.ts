@@ -6,6 +6,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import { Cause, Duration, Effect, Either, Record, Schema, type Scope, Stream } from "effect";
+import type { AnalysisError } from "../../analysis/duckdb.js";
 import { tablePath } from "../../analysis/layout.js";
 import { countCases, recomputeMetrics } from "../../analysis/recompute.js";
 import { writeTable } from "../../analysis/tables.js";
@@ -23,9 +24,11 @@ import {
 import { messageOf } from "../../schemas/message.js";
 import { agree } from "../../scoring/gates.js";
 import { tallyCases } from "../../scoring/tally.js";
+import type { FileError } from "../../text/files.js";
 import { hashText } from "../../text/files.js";
 import { DiskAlarm } from "./full-disk.js";
-import { defineStage, type Stage, type StageContext, SuiteError } from "./stage.js";
+import type { StageFailure } from "./stage.js";
+import { defineStage, ScoreMismatchError, type Stage, type StageContext, SuiteError } from "./stage.js";
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);
 
@@ -112,7 +115,7 @@ export const runCheck = (
 export const recordCases = <E, R>(
   cases: Stream.Stream<TableRow<"cases">, E, R>,
   { run, key }: StageContext,
-): Effect.Effect<ReadonlyArray<RecordedResult>, E | Error, R> => {
+): Effect.Effect<ReadonlyArray<RecordedResult>, E | AnalysisError | FileError, R> => {
   const records = tablePath(run, "cases", key);
   return Effect.map(
     tallyCases(cases, (scored) => writeTable("cases", scored, records)),
@@ -125,7 +128,7 @@ export const recordChecks = <E, R>(
   checks: Stream.Stream<Check, E, R>,
   { suites, backend, scale = null }: { suites: SuiteRules; backend: string; scale?: Scale | null },
   context: StageContext,
-): Effect.Effect<ReadonlyArray<RecordedResult>, E | Error, R> =>
+): Effect.Effect<ReadonlyArray<RecordedResult>, E | AnalysisError | FileError | SuiteError, R> =>
   Effect.suspend(() => {
     const seen = new Set<string>();
     const record = (check: Check): Effect.Effect<CheckRecord, SuiteError> =>
@@ -148,7 +151,7 @@ export const recordChecks = <E, R>(
 export type MakeChecks = (
   context: StageContext,
   wanted: ReadonlyArray<string>,
-) => Effect.Effect<ReadonlyArray<Check>, Error, Scope.Scope>;
+) => Effect.Effect<ReadonlyArray<Check>, StageFailure, Scope.Scope>;
 
 /** Some suites of checks on one backend. */
 export interface Checks {
@@ -175,7 +178,7 @@ export const runChecks = (
   { backend, suites, cases }: Checks,
   wanted: Names,
   context: StageContext,
-): Effect.Effect<Results, Error, Scope.Scope> =>
+): Effect.Effect<Results, StageFailure, Scope.Scope> =>
   Effect.gen(function* () {
     // A case of an unknown suite stays, so that it is reported and not lost.
     const chosen = (yield* cases(context, wanted)).filter(({ suite }) => wanted.includes(suite) || !(suite in suites));
@@ -206,14 +209,14 @@ interface Recomputed {
   readonly counts: ReadonlyMap<string, number>;
 }
 
-export const recompute = (records: string): Effect.Effect<Recomputed, Error> =>
+export const recompute = (records: string): Effect.Effect<Recomputed, AnalysisError> =>
   Effect.all({ rows: recomputeMetrics([records]), counts: countCases(records) });
 
 /** Has DuckDB compute the metrics again from the stored records, and fails unless it finds the same. */
 export const confirm = (
   result: RecordedResult,
   read: typeof recompute = recompute,
-): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+): Effect.Effect<ReadonlyArray<Measurement>, AnalysisError | ScoreMismatchError> =>
   Effect.gen(function* () {
     const { suite, backend, scale, errors, metrics, records } = result;
     const stored = yield* read(records);
@@ -222,14 +225,12 @@ export const confirm = (
       what: string,
       scored: number | undefined,
       recomputed: number | undefined,
-    ): Effect.Effect<void, Error> =>
+    ): Effect.Effect<void, AnalysisError | ScoreMismatchError> =>
       agree(scored, recomputed)
         ? Effect.void
-        : Effect.fail(
-            new Error(
-              `${what} of ${suite} on ${backend} was ${scored ?? "absent"}, but ${records} gives ${recomputed ?? "none"}`,
-            ),
-          );
+        : new ScoreMismatchError({
+            message: `${what} of ${suite} on ${backend} was ${scored ?? "absent"}, but ${records} gives ${recomputed ?? "none"}`,
+          });
 
     yield* mustAgree("the number of cases", result.cases, stored.counts.get(suite) ?? 0);
     for (const name of new Set([...Object.keys(metrics), ...rows.map(({ metric }) => metric)])) {

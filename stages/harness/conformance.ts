@@ -6,9 +6,11 @@
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Effect, Either, type Scope, Stream } from "effect";
+import { Data, Effect, Either, type Scope, Stream } from "effect";
+import type { BackendError } from "../../backends/backend.js";
 import { openSession, probe, type Session } from "../../backends/command/backend.js";
 import { makeRepository } from "../../corpus-gen/repositories.js";
+import type { CompilerError } from "../../schemas/compiler/code.js";
 import type {
   BackendCommand,
   Operation,
@@ -17,6 +19,7 @@ import type {
   Results,
   StoredDocument,
 } from "../../schemas/evaluation/protocol.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk, remove } from "../../text/files.js";
 
 export interface ConformanceContext {
@@ -30,8 +33,12 @@ export interface ConformanceCheck {
   readonly name: string;
   /** It is skipped for a backend that does not declare this. */
   readonly needs?: Operation | "persistent";
-  readonly run: (trial: ConformanceContext) => Effect.Effect<unknown, Error, Scope.Scope>;
+  readonly run: (
+    trial: ConformanceContext,
+  ) => Effect.Effect<unknown, ProtocolViolation | BackendError | CompilerError | FileError, Scope.Scope>;
 }
+
+class ProtocolViolation extends Data.TaggedError("ProtocolViolation")<{ readonly message: string }> {}
 
 type Hits = Results["search"]["hits"];
 
@@ -42,7 +49,13 @@ const INVOICE = "Invoices are exported to the ledger every Friday.";
 const ODD = { id: 'ü/"缓存" 😀', text: `Déjà vu 😀\u2028缓存 \\ "quoted"\r\n${KETTLE}` };
 
 const doc = (project: string, id: string, text: string, rest: Partial<StoredDocument> = {}): StoredDocument => ({
-  ...{ id, project, session: "s1", kind: "message", role: "user", createdAt: THEN, text },
+  id,
+  project,
+  session: "s1",
+  kind: "message",
+  role: "user",
+  createdAt: THEN,
+  text,
   ...rest,
 });
 
@@ -54,31 +67,33 @@ const others = (project: string): ReadonlyArray<StoredDocument> =>
 const copies = (project: string, rest: Partial<StoredDocument> = {}): ReadonlyArray<StoredDocument> =>
   Array.from({ length: 20 }, (_, at) => doc(project, `copy-${at}`, KETTLE, rest));
 
-const load = ({ put, settle }: Session, documents: ReadonlyArray<StoredDocument>): Effect.Effect<void, Error> =>
+const load = ({ put, settle }: Session, documents: ReadonlyArray<StoredDocument>): Effect.Effect<void, BackendError> =>
   Effect.zipRight(put(documents), settle);
 
 const search = (
   { ask }: Session,
   project: string,
   rest: Partial<Requests["search"]> = {},
-): Effect.Effect<Hits, Error> =>
+): Effect.Effect<Hits, BackendError> =>
   Effect.map(ask("search", { query: KETTLE, project, before: null, limit: 10, ...rest }), ({ hits }) => hits);
 
 const idsOf = (hits: Hits): ReadonlyArray<string> => hits.map(({ documentId }) => documentId);
 
-const demand = (holds: boolean, rule: string, seen: unknown): Effect.Effect<void, Error> =>
-  holds ? Effect.void : Effect.fail(new Error(`${rule}, but it gave ${JSON.stringify(seen).slice(0, 200)}`));
+const demand = (holds: boolean, rule: string, seen: unknown): Effect.Effect<void, ProtocolViolation> =>
+  holds
+    ? Effect.void
+    : new ProtocolViolation({ message: `${rule}, but it gave ${JSON.stringify(seen).slice(0, 200)}` });
 
 const demandFirst =
   (id: string, rule: string) =>
-  (hits: Hits): Effect.Effect<void, Error> =>
+  (hits: Hits): Effect.Effect<void, ProtocolViolation> =>
     demand(hits[0]?.documentId === id, `${rule}, so ${JSON.stringify(id)} must come first`, idsOf(hits));
 
 /** A check that loads a project of its own and judges one search of it. */
 const searchCheck = (
   name: string,
   documents: (project: string) => ReadonlyArray<StoredDocument>,
-  judge: (hits: Hits) => Effect.Effect<void, Error>,
+  judge: (hits: Hits) => Effect.Effect<void, ProtocolViolation>,
   query: Partial<Requests["search"]> = {},
 ): ConformanceCheck => ({
   name,
@@ -171,7 +186,7 @@ export const CONFORMANCE_CHECKS: ReadonlyArray<ConformanceCheck> = [
         Effect.forEach(["", " ?! ", 'kettle" OR', "NOT (a::b* --force", "can't; C++ \\", "缓存 😀"], (query) =>
           Effect.mapError(
             search(session, "queries", { query }),
-            ({ message }) => new Error(`for ${JSON.stringify(query)}, ${message}`),
+            ({ message }) => new ProtocolViolation({ message: `for ${JSON.stringify(query)}, ${message}` }),
           ),
         ),
       ),
@@ -271,7 +286,7 @@ export const CONFORMANCE_CHECKS: ReadonlyArray<ConformanceCheck> = [
       Effect.filterOrFail(
         Effect.zipRight(session.ready, session.stop),
         (left) => left,
-        () => new Error("it was still running 5 s after stdin had closed, and was killed"),
+        () => new ProtocolViolation({ message: "it was still running 5 s after stdin had closed, and was killed" }),
       ),
   },
 ];
@@ -316,7 +331,7 @@ const findings = (
   });
 
 /** Each finding as soon as it is known. */
-export const conformance = (spec: BackendCommand): Stream.Stream<ConformanceResult, Error> =>
+export const conformance = (spec: BackendCommand): Stream.Stream<ConformanceResult, FileError> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const folder = yield* Effect.acquireRelease(

@@ -13,6 +13,7 @@ import { TOKENIZER } from "../../schemas/compiler/packet.js";
 import type { Environment } from "../../schemas/evaluation/artifact.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, onDisk, readJson, remove, writeJson } from "../../text/files.js";
 
 /** Raise it when the same packet would get another score. */
@@ -48,7 +49,7 @@ const engineVersions = (backend: string, scratch: string): Effect.Effect<Readonl
   );
 
 /** `scratch` is a folder on the filesystem of the stores. It is made and removed. */
-export const describeEnvironment = (scratch: string): Effect.Effect<Environment, Error> =>
+export const describeEnvironment = (scratch: string): Effect.Effect<Environment, FileError> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(remove(scratch), makeFolder(scratch));
     const { type } = yield* onDisk(() => statfs(scratch));
@@ -85,7 +86,7 @@ const thisHost = (): typeof HostRecord.Type => ({
 });
 
 /** Gives the record's path. */
-export const recordHost: Effect.Effect<string, Error> = Effect.suspend(() =>
+export const recordHost: Effect.Effect<string, FileError> = Effect.suspend(() =>
   Effect.as(writeJson(recordPath(), HostRecord, thisHost()), recordPath()),
 );
 

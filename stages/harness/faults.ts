@@ -15,9 +15,11 @@ import type { GatePolicy } from "../../schemas/evaluation/plan.js";
 import type { FaultResult } from "../../schemas/evaluation/report.js";
 import { messageOf } from "../../schemas/message.js";
 import { decideGates, type Gate } from "../../scoring/gates.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, remove } from "../../text/files.js";
 import { type Check, type Checks, confirm, type MakeChecks, runChecks } from "./cases.js";
-import type { StageContext } from "./stage.js";
+import type { StageContext, StageFailure } from "./stage.js";
+import { SuiteError } from "./stage.js";
 
 export interface FaultDescription<GateId extends string = string> {
   /** The gate that it must turn red. */
@@ -108,7 +110,7 @@ export type Trial<Real> = (
   wrap: (real: Real) => Real,
   suites: ReadonlyArray<string>,
   context: StageContext,
-) => Effect.Effect<TrialResult, Error, Scope.Scope>;
+) => Effect.Effect<TrialResult, StageFailure, Scope.Scope>;
 
 interface About {
   readonly name: string;
@@ -123,7 +125,7 @@ interface About {
 export interface FaultGroupDefinition<Real, GateId extends string> extends About {
   readonly faults: ReadonlyArray<Fault<Real, GateId>>;
   /** Sets up what its trials share. */
-  readonly open: (context: StageContext) => Effect.Effect<Trial<Real>, Error, Scope.Scope>;
+  readonly open: (context: StageContext) => Effect.Effect<Trial<Real>, StageFailure, Scope.Scope>;
 }
 
 export interface FaultGroup<GateId extends string = string> extends About {
@@ -141,9 +143,12 @@ const read = (
   gate: Gate,
   policy: GatePolicy,
   { measurements, differing = [] }: TrialResult,
-): Either.Either<GateReading, Error> =>
+): Either.Either<GateReading, SuiteError> =>
   Either.map(
-    Either.fromNullable(decideGates([gate], measurements, policy)[0], () => new Error("the gate gave no row")),
+    Either.fromNullable(
+      decideGates([gate], measurements, policy)[0],
+      () => new SuiteError({ message: "the gate gave no row" }),
+    ),
     (row) => ({
       row,
       errors:
@@ -154,7 +159,7 @@ const read = (
     }),
   );
 
-const broken = ({ gate, does }: FaultDescription, cause: Cause.Cause<Error>): FaultResult => ({
+const broken = ({ gate, does }: FaultDescription, cause: Cause.Cause<StageFailure>): FaultResult => ({
   gate,
   fault: does,
   outcome: "broken",
@@ -164,7 +169,7 @@ const broken = ({ gate, does }: FaultDescription, cause: Cause.Cause<Error>): Fa
 });
 
 /** A work folder of its own, which goes with the scope. */
-const apart = (context: StageContext, name: string): Effect.Effect<StageContext, Error, Scope.Scope> => {
+const apart = (context: StageContext, name: string): Effect.Effect<StageContext, FileError, Scope.Scope> => {
   const out = workPath(context.run, name);
   const run = { id: context.run.id, out, keepText: true };
   return Effect.acquireRelease(
@@ -184,12 +189,15 @@ export const faultGroup = <Real, GateId extends string>({
         .filter(({ id }) => id === fault.gate)
         .map((gate) => ({ fault, gate: Struct.omit(gate, ...(group.waives ?? [])) })),
     );
-    const within = (part: string): Effect.Effect<StageContext, Error, Scope.Scope> =>
+    const within = (part: string): Effect.Effect<StageContext, StageFailure, Scope.Scope> =>
       apart(outer, `${outer.key}-${group.name}-${part}`);
     return Effect.gen(function* () {
       if (chosen.length === 0) return [];
       const trial = yield* Effect.flatMap(within("shared"), open);
-      const attempt = (wrap: (real: Real) => Real, suites: ReadonlyArray<string>): Effect.Effect<TrialResult, Error> =>
+      const attempt = (
+        wrap: (real: Real) => Real,
+        suites: ReadonlyArray<string>,
+      ): Effect.Effect<TrialResult, StageFailure> =>
         Effect.scoped(Effect.flatMap(within("trial"), (context) => trial(wrap, suites, context)));
       const plain = yield* attempt((real) => real, [...new Set(chosen.map(({ gate }) => gate.suite))]);
 

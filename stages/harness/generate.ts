@@ -1,4 +1,5 @@
 /** Generates the corpus of a scale, or finds it in the output folder's cache. */
+
 import { randomUUID } from "node:crypto";
 import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -7,6 +8,7 @@ import { runPath } from "../../analysis/layout.js";
 import { GENERATOR_VERSION, generateCorpus, SCALES } from "../../corpus-gen/corpus.js";
 import type { Document } from "../../schemas/document.js";
 import { CorpusFile, CorpusSummary, Scale } from "../../schemas/evaluation/artifact.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile, makeFolder, onDisk, readJson, writeJson, writeJsonLines } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
 import { defineStage, type OnProgress } from "./stage.js";
@@ -20,7 +22,7 @@ export const writeCorpus = (
   path: string,
   { scale, seed }: typeof Recipe.Type,
   progress: OnProgress,
-): Effect.Effect<CorpusSummary, Error> =>
+): Effect.Effect<CorpusSummary, FileError> =>
   Effect.gen(function* () {
     const counts = { documents: 0, windows: 0 };
     function* counted(): Generator<Document> {

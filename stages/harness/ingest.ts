@@ -13,6 +13,7 @@ import { Document } from "../../schemas/document.js";
 import { CorpusFile, LoadedStore, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { type SuiteCase, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile, readJson, remove, writeJson } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 import { windowsOf } from "../../text/windows.js";
@@ -48,11 +49,14 @@ export const suiteCases = (suite: SuiteFile): Stream.Stream<SuiteCase, InputErro
 
 const notePath = (store: string): string => join(store, "failed-load.json");
 
-export const noteFailedLoad = (store: string, { backend, reason, kind }: BackendError): Effect.Effect<void, Error> =>
+export const noteFailedLoad = (
+  store: string,
+  { backend, reason, kind }: BackendError,
+): Effect.Effect<void, FileError> =>
   writeJson(notePath(store), BackendError, new BackendError({ backend, reason: `while loading, ${reason}`, kind }));
 
 /** Answers from a part of the documents would pass for a measurement. */
-export const unlessLoadFailed = (store: string, backend: Backend): Effect.Effect<Backend, Error> =>
+export const unlessLoadFailed = (store: string, backend: Backend): Effect.Effect<Backend, InputError> =>
   existsSync(notePath(store))
     ? Effect.map(readJson(notePath(store), BackendError), (error) => {
         const fail = (): Effect.Effect<never, BackendError> => Effect.fail(error);
@@ -135,8 +139,10 @@ export const ingest = defineStage({
         progress(stored, total);
       }).pipe(
         Effect.zipLeft(backend.settle),
-        Effect.catchTag("BackendError", (error) =>
-          isBuiltIn(name) ? error : Effect.as(noteFailedLoad(folder, error), 0),
+        Effect.catchTag(
+          "BackendError",
+          (error): Effect.Effect<number, BackendError | FileError> =>
+            isBuiltIn(name) ? error : Effect.as(noteFailedLoad(folder, error), 0),
         ),
       );
       clock.mark(1);

@@ -2,6 +2,7 @@
  * The exposure ledger: the sets of held-out cases, and a log of which release candidate has run each and which have
  * been looked at. The log only grows.
  */
+
 import { existsSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
@@ -10,6 +11,7 @@ import envPaths from "env-paths";
 import type { HintSuite } from "../../corpus-gen/hints/suite.js";
 import { type Exposure, type Roster, SetSuite, StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile, hashText, makeFolder, onDisk } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 
@@ -72,7 +74,7 @@ export const readLedger: Effect.Effect<ReadonlyArray<LedgerEntry>, InputError> =
 });
 
 /** One append, so that processes need no lock. Its first line break ends a last line that an editor left open. */
-export const record = (events: ReadonlyArray<LedgerEvent>): Effect.Effect<void, Error> =>
+export const record = (events: ReadonlyArray<LedgerEvent>): Effect.Effect<void, FileError> =>
   Effect.gen(function* () {
     if (events.length === 0) return;
     const at = new Date(yield* Clock.currentTimeMillis).toISOString();

@@ -7,7 +7,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Effect, Record, Stream } from "effect";
+import { Data, Effect, Record, Stream } from "effect";
 import { FROZEN_HINTS, HintRecipe, hintSuite } from "../../corpus-gen/hints/suite.js";
 import { RESERVE_GENERATORS, RESERVES, readReserve } from "../../corpus-gen/reserves.js";
 import { type FrozenSuiteName, frozenEntry, SUITE_GENERATORS } from "../../corpus-gen/suites/frozen.js";
@@ -18,6 +18,7 @@ import { ProjectId } from "../../schemas/document.js";
 import { recordedSuite, type SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import type { SuiteCase, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile, makeFolder, onDisk, readJson, remove, writeJson, writeJsonLines } from "../../text/files.js";
 import {
   checkedPath,
@@ -59,7 +60,7 @@ export const freshCases = (
   suite: FrozenSuiteName,
   path: string,
   earlier: ReadonlyArray<StoredSet>,
-): Effect.Effect<Stream.Stream<SuiteLine, Error>, Error> =>
+): Effect.Effect<Stream.Stream<SuiteLine, InputError>, InputError> =>
   Effect.gen(function* () {
     const dataset = yield* openDataset(path);
     const known = yield* Effect.forEach(earlier, (set) => Effect.flatMap(checkedPath(set), openDataset));
@@ -98,7 +99,10 @@ export const messagesOf = ({
     ...[conceptUses, chores, irrelevant, unanswered, presentChecks, failure.needs].flat(),
   ].map(plain);
 
-export const freshWordings = (path: string, earlier: ReadonlyArray<StoredSet>): Effect.Effect<HintWordings, Error> =>
+export const freshWordings = (
+  path: string,
+  earlier: ReadonlyArray<StoredSet>,
+): Effect.Effect<HintWordings, InputError> =>
   Effect.gen(function* () {
     const wordings = yield* readJson(path, HintWordings, { strict: true });
     const known = yield* Effect.forEach(earlier, (set) =>
@@ -113,7 +117,7 @@ export const freshWordings = (path: string, earlier: ReadonlyArray<StoredSet>): 
   });
 
 type Naming = Pick<StoredSet, "suite" | "name" | "source">;
-type Content = Omit<HintRecipe, "name"> | Stream.Stream<SuiteLine, Error>;
+type Content = Omit<HintRecipe, "name"> | Stream.Stream<SuiteLine, InputError>;
 
 /** Sets share a store, so each gets projects and case ids of its own. */
 const claimed = (name: string, line: SuiteLine): SuiteLine => {
@@ -126,7 +130,7 @@ const write = (
   { suite, name }: Naming,
   content: Content,
   path: string,
-): Effect.Effect<Pick<StoredSet, "cases" | "rosters">, Error> =>
+): Effect.Effect<Pick<StoredSet, "cases" | "rosters">, InputError | FileError> =>
   Effect.gen(function* () {
     if ("wordings" in content) {
       const recipe = { ...content, name };
@@ -147,7 +151,7 @@ const write = (
     return { cases: Object.values(ids).flat().length, rosters: Record.map(ids, rosterOf) };
   });
 
-const add = (naming: Naming, content: Content, isExposed = false): Effect.Effect<StoredSet, Error> =>
+const add = (naming: Naming, content: Content, isExposed = false): Effect.Effect<StoredSet, InputError | FileError> =>
   Effect.gen(function* () {
     if ((yield* readLedger).some((entry) => idOf(entry) === idOf(naming)))
       return yield* new InputError({ reason: `the ledger already has ${idOf(naming)}` });
@@ -177,8 +181,10 @@ const untaken = (entries: ReadonlyArray<LedgerEntry>, suite: SetSuite): typeof R
 export const reservesLeft = (entries: ReadonlyArray<LedgerEntry>, suite: SetSuite): typeof RESERVES =>
   untaken(entries, suite).filter(({ isSpent }) => !isSpent);
 
+export class ReservesSpentError extends Data.TaggedError("ReservesSpentError")<{ readonly message: string }> {}
+
 /** Adds the next unspent reserve, after the spent ones that come before it. */
-export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, Error> =>
+export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, InputError | FileError | ReservesSpentError> =>
   Effect.gen(function* () {
     for (const { name, seed, isSpent } of untaken(yield* readLedger, suite)) {
       const reserve = readReserve(name);
@@ -190,10 +196,12 @@ export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, Error> =>
       if (!isSpent) return set;
     }
     const remedy = `supply cases with: recallgate held-out new --suite ${suite} --from FILE`;
-    return yield* Effect.fail(new Error(`the ledger ${ledgerFolder()} has used every reserve of ${suite}; ${remedy}`));
+    return yield* new ReservesSpentError({
+      message: `the ledger ${ledgerFolder()} has used every reserve of ${suite}; ${remedy}`,
+    });
   });
 
-export const addReseeded = (suite: SetSuite, seed: number): Effect.Effect<StoredSet, Error> =>
+export const addReseeded = (suite: SetSuite, seed: number): Effect.Effect<StoredSet, InputError | FileError> =>
   Effect.gen(function* () {
     if (seed === (suite === "hints" ? FROZEN_HINTS.regression : yield* frozenEntry(suite)).seed)
       return yield* new InputError({ reason: `${seed} is the seed of the frozen suite; choose another` });
@@ -204,7 +212,7 @@ export const addReseeded = (suite: SetSuite, seed: number): Effect.Effect<Stored
     return yield* add({ suite, name: `seed-${seed}`, source: "reseeded" }, content);
   });
 
-export const addSupplied = (suite: SetSuite, path: string): Effect.Effect<StoredSet, Error> =>
+export const addSupplied = (suite: SetSuite, path: string): Effect.Effect<StoredSet, InputError | FileError> =>
   Effect.gen(function* () {
     const earlier = (yield* readLedger).filter((entry) => entry.suite === suite);
     const content =

@@ -6,30 +6,36 @@
 import { writeFile } from "node:fs/promises";
 import { Effect, Record, Schema, type Scope } from "effect";
 import { runPath } from "../../analysis/layout.js";
-import type { Backend } from "../../backends/backend.js";
+import type { Backend, BackendError } from "../../backends/backend.js";
 import { openCommandBackend } from "../../backends/command/backend.js";
 import { isBuiltIn, openBackend } from "../../backends/registry.js";
 import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
 import { ProbedCommand } from "../../schemas/evaluation/protocol.js";
+import type { InputError } from "../../schemas/input-error.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk, readJson } from "../../text/files.js";
 import type { Check, Checks } from "./cases.js";
 import { type CheckStage, runChecks } from "./cases.js";
-import { defineStage, type Stage } from "./stage.js";
+import { defineStage, type Stage, SuiteError } from "./stage.js";
 
 const commandsPath = (run: Run): string => runPath(run, "work", "backends.json");
 
-export const saveCommands = (run: Run, commands: ReadonlyArray<ProbedCommand>): Effect.Effect<void, Error> =>
+export const saveCommands = (run: Run, commands: ReadonlyArray<ProbedCommand>): Effect.Effect<void, FileError> =>
   onDisk(() => writeFile(commandsPath(run), JSON.stringify(commands), { mode: 0o600, flush: true }));
 
-export const commandOf = (run: Run, name: string): Effect.Effect<ProbedCommand, Error> =>
+export const commandOf = (run: Run, name: string): Effect.Effect<ProbedCommand, InputError | SuiteError> =>
   Effect.flatMap(readJson(commandsPath(run), Schema.Array(ProbedCommand)), (commands) => {
     const found = commands.find((command) => command.name === name);
-    return found ? Effect.succeed(found) : Effect.fail(new Error(`run ${run.id} has no backend ${name}`));
+    return found ? Effect.succeed(found) : new SuiteError({ message: `run ${run.id} has no backend ${name}` });
   });
 
 /** A built-in backend, or one of the run's outside ones. */
-export const openBackendOf = (run: Run, name: string, folder: string): Effect.Effect<Backend, Error, Scope.Scope> =>
+export const openBackendOf = (
+  run: Run,
+  name: string,
+  folder: string,
+): Effect.Effect<Backend, InputError | SuiteError | BackendError, Scope.Scope> =>
   isBuiltIn(name)
     ? openBackend(name, folder)
     : Effect.flatMap(commandOf(run, name), (command) => openCommandBackend(command, folder));

@@ -23,8 +23,10 @@ import {
 import type { GateResult, OwnGate } from "../../schemas/evaluation/gate.js";
 import { Plan, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
 import { type PastRun, Report, type RunComparison, Selftest } from "../../schemas/evaluation/report.js";
+import type { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
 import { decideGates, decideOwnGate, type EarlierValue, runStatus } from "../../scoring/gates.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk, readJson } from "../../text/files.js";
 import { GATES_WITH_PARTS, gatesWithIds } from "../evaluations.js";
 import { confirm, recompute } from "./cases.js";
@@ -74,7 +76,7 @@ export const decideOwnGates = (
 
 const CHANGED_CASES = 50;
 
-const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, Error> =>
+const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, InputError | FileError> =>
   Effect.gen(function* () {
     const folder = artifactsFolder(run);
     const names = (yield* onDisk(() => readdir(folder))).filter((name) => name.endsWith(".json"));
@@ -87,13 +89,15 @@ const sinceLastPass = (passed: Side, now: Side): Effect.Effect<RunComparison> =>
   Effect.match(compareRuns(passed, now, { limit: CHANGED_CASES }), {
     onSuccess: ({ comparison }) => comparison,
     onFailure: ({ message }) => ({
-      ...{
-        before: passed.run.runId,
-        after: now.run.runId,
-        seed: DEFAULT_SEED,
-        cases: { paired: 0, worse: 0, better: 0 },
-      },
-      ...{ metrics: [], worse: [], better: [], gates: [], notes: [message] },
+      before: passed.run.runId,
+      after: now.run.runId,
+      seed: DEFAULT_SEED,
+      cases: { paired: 0, worse: 0, better: 0 },
+      metrics: [],
+      worse: [],
+      better: [],
+      gates: [],
+      notes: [message],
     }),
   });
 

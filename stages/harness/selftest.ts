@@ -3,6 +3,7 @@
 import { Effect, Schema } from "effect";
 import { ARCHIVE, BASELINE } from "../../backends/registry.js";
 import { type FaultResult, SELFTEST_FORMAT, Selftest } from "../../schemas/evaluation/report.js";
+import type { InputError } from "../../schemas/input-error.js";
 import type { Gate } from "../../scoring/gates.js";
 import { GATES, loadFaults } from "../evaluations.js";
 import type { FaultGroup } from "./faults.js";
@@ -25,7 +26,7 @@ export const runSelftest = (
   gates: ReadonlyArray<Gate>,
   groups: ReadonlyArray<FaultGroup>,
   context: StageContext,
-): Effect.Effect<Selftest, Error> =>
+): Effect.Effect<Selftest, InputError> =>
   Effect.gen(function* () {
     const thresholds = yield* readThresholds();
     const policy = {

@@ -11,7 +11,9 @@ import { storedCases } from "../../analysis/tables.js";
 import { repositoryTasks } from "../../datasets/repository-tasks.js";
 import { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
+import type { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, onDisk, writeJsonLines } from "../../text/files.js";
 import { evaluateRepositories } from "../compiler/repository-tasks.js";
 import { evaluate } from "../retrieval/cases.js";
@@ -33,10 +35,10 @@ const subject = ({ suite, backend, shard }: { suite: SuiteFile; backend: string;
 /** A copy of the suite that holds only the shard's share of `cases`. */
 const cut = <Suite extends SuiteFile>(
   suite: Suite,
-  cases: Stream.Stream<unknown, Error>,
+  cases: Stream.Stream<unknown, InputError | FileError>,
   { index, count }: Shard,
   { run, key }: StageContext,
-): Effect.Effect<Suite, Error> =>
+): Effect.Effect<Suite, InputError | FileError> =>
   Effect.gen(function* () {
     const bound = (at: number): number => Math.floor((suite.cases * at) / count);
     const size = bound(index + 1) - bound(index);
@@ -46,7 +48,7 @@ const cut = <Suite extends SuiteFile>(
   });
 
 /** A shard's records wait outside the tables, which must hold each case once. */
-const setAside = (result: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, Error> =>
+const setAside = (result: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, FileError> =>
   Effect.gen(function* () {
     const records = runPath(run, "work", "shards", `${key}.parquet`);
     yield* makeFolder(dirname(records));

@@ -2,6 +2,7 @@
  * Reads the thresholds: the packaged ones, and over them those of a user's file, which may name only some gates. None
  * can be made easier to meet under the same version.
  */
+
 import { isDeepStrictEqual } from "node:util";
 import { Array as Arrays, Effect } from "effect";
 import { finishedRuns } from "../../analysis/history.js";
@@ -9,6 +10,7 @@ import { type OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
 import type { Lowered, PastRun, Report } from "../../schemas/evaluation/report.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
+import type { FileError } from "../../text/files.js";
 import { readJson } from "../../text/files.js";
 import { GATES_WITH_PARTS } from "../evaluations.js";
 
@@ -61,7 +63,7 @@ const thresholdsOf = (past: PastRun): Limits => ({ version: past.thresholdVersio
  * A user's file and the packaged one are versioned apart: trying a stricter copy of the packaged file must not make
  * the original count as lowered.
  */
-export const requireNewVersion = (thresholds: Thresholds, out: string): Effect.Effect<void, Error> =>
+export const requireNewVersion = (thresholds: Thresholds, out: string): Effect.Effect<void, InputError | FileError> =>
   Effect.gen(function* () {
     const packaged = yield* readThresholds();
     const isPackaged = isDeepStrictEqual(thresholds, packaged);

@@ -4,6 +4,7 @@
  * and once more after newer and better sources have arrived.
  */
 
+import type { Cause } from "effect";
 import { Array as Arrays, Effect, Either, Schema, type Scope } from "effect";
 import { runPath, workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
@@ -13,6 +14,7 @@ import type { BackendError } from "../../backends/backend.js";
 import { openSession } from "../../backends/command/backend.js";
 import type { HintCase, HistoryDocument } from "../../corpus-gen/hints/script.js";
 import { FROZEN_HINTS, HintRecipe, type HintSuite, hintSuite } from "../../corpus-gen/hints/suite.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { HintRequest } from "../../schemas/archive/hints.js";
 import { CaseSet, type Exposure, partName } from "../../schemas/evaluation/case-set.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
@@ -61,21 +63,23 @@ export const recipePath = (run: Run, { name }: CaseSet): string => runPath(run, 
 const BRANCHES_AT_ONCE = 4;
 
 /** What a hint gave the model, and the document that it names. */
-export interface ShownHint extends Pick<HintAnswer, "route" | "text"> {
+export interface ObservedHint extends Pick<HintAnswer, "route" | "text"> {
   readonly reading: HintReading | undefined;
   readonly documentId: string | undefined;
 }
 
+type HintError = ArchiveError | BackendError;
+
 /** What the suites need of the system under test. */
 export interface Hinter {
   /** Stores the documents, and waits until they are searchable. */
-  readonly load: (documents: ReadonlyArray<HistoryDocument>) => Effect.Effect<unknown, Error>;
-  readonly hint: (request: typeof HintRequest.Encoded) => Effect.Effect<ShownHint, Error>;
-  readonly restart: Effect.Effect<unknown, Error>;
+  readonly load: (documents: ReadonlyArray<HistoryDocument>) => Effect.Effect<unknown, HintError>;
+  readonly hint: (request: typeof HintRequest.Encoded) => Effect.Effect<ObservedHint, HintError>;
+  readonly restart: Effect.Effect<unknown, HintError>;
   readonly branchesAtOnce: number;
 }
 
-export type OpenHinter = (store: string) => Effect.Effect<Hinter, Error, Scope.Scope>;
+export type OpenHinter = (store: string) => Effect.Effect<Hinter, never, Scope.Scope>;
 
 /** `wrap` stands between the cases and the daemon, as a planted fault does. */
 export const archiveHinter =
@@ -95,7 +99,7 @@ export const archiveHinter =
       branchesAtOnce: BRANCHES_AT_ONCE,
     }));
 
-const ask = (hinter: Hinter, asked: HintCase, session: string): Effect.Effect<ShownHint, Error> => {
+const ask = (hinter: Hinter, asked: HintCase, session: string): Effect.Effect<ObservedHint, HintError> => {
   const { id, project, message, now, visible = null, continues } = asked;
   const context = continues === undefined ? {} : { contextStart: 0, inheritedSessions: [continues] };
   return hinter.hint({ messageId: id, project, session, message, now, visible, ...context });
@@ -105,7 +109,7 @@ const answerTo = (
   hinter: Hinter,
   asked: HintCase,
   documents: ReadonlyMap<string, HistoryDocument>,
-): Effect.Effect<HintAnswer, Error> =>
+): Effect.Effect<HintAnswer, HintError | Cause.TimeoutException> =>
   Effect.gen(function* () {
     const { countTokens } = yield* Effect.promise(() => import("gpt-tokenizer/encoding/o200k_base"));
     const { route, text, reading, documentId } = yield* ask(hinter, asked, asked.session);
@@ -125,7 +129,7 @@ export const hintCases = (
   store: string,
   { name, suite: { documents, cases, appended }, exposure }: HintPart,
   open: OpenHinter = archiveHinter(),
-): Effect.Effect<ReadonlyArray<Check>, Error, Scope.Scope> =>
+): Effect.Effect<ReadonlyArray<Check>, HintError, Scope.Scope> =>
   Effect.gen(function* () {
     const named = (suite: string): string => (exposure ? partName(suite, exposure) : suite);
     const byId = new Map(documents.map((document) => [document.id, document]));
@@ -190,7 +194,7 @@ export const hintChecks =
     });
 
 /** A marker may add fixed words to those of the message. The first marker shows which they are. */
-const hintReader = (): ((result: Results["hint"]) => ShownHint) => {
+const hintReader = (): ((result: Results["hint"]) => ObservedHint) => {
   let fixed: string | undefined;
   return ({ route, hints }) => {
     const [first] = hints;

@@ -63,8 +63,13 @@ export const expectedOf = ({ suite, tags, gold, concept, route }: HintCase): Fac
   suite === "mixed-evidence"
     ? { route: route ?? null, staleAnswer: false }
     : {
-        ...{ blocks: 1, tokens: LIMIT.tokens, activeTokens: LIMIT.activeTokens },
-        ...{ foreignParts: 0, staleSource: false, recentShowings: 0, sealed: true },
+        blocks: 1,
+        tokens: LIMIT.tokens,
+        activeTokens: LIMIT.activeTokens,
+        foreignParts: 0,
+        staleSource: false,
+        recentShowings: 0,
+        sealed: true,
         ...(gold && { answeredBy: gold.source }),
         ...(concept && { marked: concept }),
         ...(tags.includes("negative") && { hinted: false }),

@@ -19,9 +19,11 @@ import { type LegacyDocument, legacyHistory, oddRows } from "../../corpus-gen/le
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { RecordedResult, Scale } from "../../schemas/evaluation/artifact.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile, hashText, makeFolder, onDisk, remove } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
 import { type Check, type MakeChecks, recordChecks } from "../harness/cases.js";
+import type { DaemonFailure } from "../harness/stage.js";
 import { defineStage } from "../harness/stage.js";
 import { MIGRATION_SUITES, REHEARSED_SUITE } from "./gates.js";
 import {
@@ -105,7 +107,7 @@ const readAsLegacy = (source: string, rows: number): Facts => {
 export const rehearseCutover = (
   folder: string,
   wrap: WrapOperator,
-): Effect.Effect<ObservedSteps<typeof CUTOVER>, Error> =>
+): Effect.Effect<ObservedSteps<typeof CUTOVER>, DaemonFailure> =>
   Effect.gen(function* () {
     const [source, store] = [join(folder, "upgraded.db"), join(folder, "cutover")];
     const rows = [...legacyHistory(HISTORY, DEFAULT_SEED), ...oddRows()];
@@ -192,7 +194,7 @@ export const MISHAPS = {
   },
 } satisfies Record<string, MigrationStep>;
 
-export const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typeof MISHAPS>, Error> =>
+export const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typeof MISHAPS>, DaemonFailure> =>
   Effect.gen(function* () {
     const [source, backup, store, used] = [
       join(folder, "old.db"),
@@ -200,7 +202,8 @@ export const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typ
       join(folder, "mishaps"),
       join(folder, "used"),
     ];
-    const change = (sql: string): Effect.Effect<void, Error> => onDisk(async () => changeLegacyArchive(source, sql));
+    const change = (sql: string): Effect.Effect<void, DaemonFailure> =>
+      onDisk(async () => changeLegacyArchive(source, sql));
     const restore = onDisk(() => copyFile(backup, source).then(() => utimes(source, 0, 0)));
     yield* onDisk(async () =>
       writeLegacyArchive(backup, legacyHistory(ROWS, DEFAULT_SEED), { oldRows: Infinity, fullText: false }),
@@ -250,7 +253,7 @@ export const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typ
 
 const checksOf = (
   cases: Readonly<Record<string, MigrationStep>>,
-  story: Effect.Effect<Readonly<Record<string, Facts>>, Error>,
+  story: Effect.Effect<Readonly<Record<string, Facts>>, DaemonFailure>,
 ): Effect.Effect<ReadonlyArray<Check>, never, Scope.Scope> =>
   Effect.map(Effect.forkScoped(story), (running) =>
     Object.entries(cases).map(([id, step]) => ({
@@ -279,7 +282,7 @@ export const migrationChecks =
       return (yield* Effect.forEach(stories, (story) => story(folder))).flat();
     });
 
-export const rehearsalCheck = (folder: string, windows: number): Effect.Effect<Check, Error, Scope.Scope> =>
+export const rehearsalCheck = (folder: string, windows: number): Effect.Effect<Check, FileError, Scope.Scope> =>
   Effect.gen(function* () {
     const [source, store] = [join(folder, "legacy.db"), join(folder, "store")];
     const written = { documents: 0, windows: 0 };

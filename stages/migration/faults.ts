@@ -5,6 +5,7 @@ import { Effect } from "effect";
 import { connectCalls } from "../../api/archive.js";
 import { ARCHIVE } from "../../backends/registry.js";
 import { changeLegacyArchive } from "../../corpus-gen/legacy/file.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { onDisk } from "../../text/files.js";
 import { checkTrial, type FaultGroup, falseReceipts, faultGroup } from "../harness/faults.js";
 import { cutover, migrationChecks } from "./cases.js";
@@ -23,10 +24,12 @@ const copyWithoutARow = (source: string, copy: string): void => {
   changeLegacyArchive(copy, "DELETE FROM documents WHERE rowid = 7");
 };
 
-const declareVerified = (store: string): Effect.Effect<void, Error> =>
+const declareVerified = (store: string): Effect.Effect<void, ArchiveError> =>
   Effect.gen(function* () {
     const call = yield* connectCalls({ store, start: false });
-    const { sourcePath, sourceFingerprint } = yield* Effect.fromNullable((yield* call("migration", null)).result);
+    const { sourcePath, sourceFingerprint } = yield* Effect.orDie(
+      Effect.fromNullable((yield* call("migration", null)).result),
+    );
     yield* call("migration", { type: "verification-passed", sourcePath, sourceFingerprint });
   }).pipe(Effect.scoped);
 

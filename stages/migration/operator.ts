@@ -7,6 +7,8 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import { packagePath } from "../../schemas/package.js";
+import type { DaemonFailure } from "../harness/stage.js";
+import { MeasurementError } from "../harness/stage.js";
 import type { MigrationSuite } from "./gates.js";
 
 /** The cases of one rehearsal, by their ids. */
@@ -35,7 +37,10 @@ const Printed = Schema.parseJson(
 
 export type MigrateOutput = typeof Printed.Type & { readonly exit: number };
 
-export const migrate = (store: string, ...args: ReadonlyArray<string>): Effect.Effect<MigrateOutput, Error> =>
+export const migrate = (
+  store: string,
+  ...args: ReadonlyArray<string>
+): Effect.Effect<MigrateOutput, MeasurementError> =>
   Effect.async<readonly [number, string]>((resume, signal) => {
     const argv = [packagePath("dist", "migrate.js"), ...args, "--store", store];
     // A daemon that outlives a killed run ends soon after.
@@ -45,14 +50,17 @@ export const migrate = (store: string, ...args: ReadonlyArray<string>): Effect.E
     );
   }).pipe(
     Effect.flatMap(([exit, stdout]) =>
-      Effect.map(Schema.decode(Printed)(stdout || "{}"), (printed) => ({ ...printed, exit })),
+      Effect.mapBoth(Schema.decode(Printed)(stdout || "{}"), {
+        onSuccess: (printed) => ({ ...printed, exit }),
+        onFailure: ({ message }) => new MeasurementError({ message }),
+      }),
     ),
   );
 
 /** The executable and a client, both for one store. */
 export interface Operator {
   readonly store: string;
-  readonly migrate: typeof migrate;
+  readonly migrate: (...args: Parameters<typeof migrate>) => Effect.Effect<MigrateOutput, DaemonFailure>;
   readonly archive: Archive;
 }
 
@@ -60,7 +68,11 @@ export interface Operator {
 export type WrapOperator = (operator: Operator) => Operator;
 
 export const NEW_DOCUMENT: DocumentInput = {
-  ...{ id: "first-new-write", project: "rehearsal", session: "rehearsal", kind: "message", createdAt: 0 },
+  id: "first-new-write",
+  project: "rehearsal",
+  session: "rehearsal",
+  kind: "message",
+  createdAt: 0,
   text: "Written after the migration.",
 };
 

@@ -8,10 +8,12 @@ import { cp } from "node:fs/promises";
 import { Array as Arrays, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
 import { ARCHIVE } from "../../backends/registry.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { DocumentId } from "../../schemas/document.js";
 import type { LoadedStore } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { sum } from "../../scoring/statistics.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk, remove } from "../../text/files.js";
 import type { Sampler } from "../harness/benchmark.js";
 import { DIRECT, folderBytes, type StoreAccess, sampleOf, timed } from "./sampling.js";
@@ -36,7 +38,7 @@ interface Session {
   bytes: number;
 }
 
-const readSessions = (archive: Archive): Effect.Effect<ReadonlyMap<string, Session>, Error> =>
+const readSessions = (archive: Archive): Effect.Effect<ReadonlyMap<string, Session>, ArchiveError> =>
   Stream.runFold(archive.export({ liveOnly: true }), new Map<string, Session>(), (sessions, document) => {
     const { id, project, session, text } = document;
     const key = `${project}\0${session}`;
@@ -68,7 +70,10 @@ const halve = (sessions: ReadonlyMap<string, Session>): { doomed: Array<Session>
 const IDS_PER_CALL = 200_000;
 
 /** The store is compacted beforehand too, so that only what forgetting frees is counted. */
-export const sampleReclaim = (archive: Archive, store: string): Effect.Effect<ReadonlyArray<Sample>, Error> =>
+export const sampleReclaim = (
+  archive: Archive,
+  store: string,
+): Effect.Effect<ReadonlyArray<Sample>, ArchiveError | FileError> =>
   Effect.gen(function* () {
     const before = yield* Effect.zipRight(archive.compact(), folderBytes(store));
     const sessions = yield* readSessions(archive);

@@ -14,6 +14,7 @@ import { DEFAULT_SEED, GENERATOR_VERSION, generateCorpus, SCALES } from "../../c
 import type { CorpusFile, LoadedStore, Measurement } from "../../schemas/evaluation/artifact.js";
 import { packagePath } from "../../schemas/package.js";
 import type { Figure } from "../../scoring/figures.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk, writeJsonLines } from "../../text/files.js";
 import type { RawClient } from "../archive/scenario.js";
 import { type Benchmark, benchStage, type Sampler } from "../harness/benchmark.js";
@@ -27,6 +28,7 @@ import {
   type Plant,
 } from "../harness/faults.js";
 import { ingest } from "../harness/ingest.js";
+import type { StageFailure } from "../harness/stage.js";
 import { reclaim } from "./disk.js";
 import {
   BURST_FIGURES,
@@ -54,7 +56,7 @@ const IDLE_MS = 60_000;
  * Starts the real daemon in a process that holds extra memory, which the daemon knows nothing of. Succeeds once it
  * listens, so that a client finds it and starts no other.
  */
-export const startWithBallast = (store: string, mib: number): Effect.Effect<void, Error, Scope.Scope> =>
+export const startWithBallast = (store: string, mib: number): Effect.Effect<void, FileError, Scope.Scope> =>
   Effect.gen(function* () {
     const preload = `import { isMainThread } from "node:worker_threads";
       if (isMainThread) globalThis.ballast = Buffer.alloc(${Math.ceil(mib * MIB)}, 1);`;
@@ -100,11 +102,14 @@ const benchmarksOf = (access: StoreAccess, wanted: ReadonlyArray<string>): Reado
 };
 
 /** It is as small as the tiny one, and goes by the name of the smallest full scale, so that the given sizes hold. */
-const smallCorpus = (path: string): Effect.Effect<CorpusFile, Error> => {
+const smallCorpus = (path: string): Effect.Effect<CorpusFile, FileError> => {
   const recipe = { windows: SCALES.tiny, seed: DEFAULT_SEED };
   const documents = [...generateCorpus(recipe)];
   return Effect.map(writeJsonLines(path, Stream.fromIterable(documents)), (written) => ({
-    ...{ ...recipe, ...written, path, documents: documents.length },
+    ...recipe,
+    ...written,
+    path,
+    documents: documents.length,
     scale: "10k",
     generatorVersion: GENERATOR_VERSION,
   }));
@@ -113,13 +118,13 @@ const smallCorpus = (path: string): Effect.Effect<CorpusFile, Error> => {
 const openBenchTrial: FaultGroupDefinition<StoreAccess, PerfGateId>["open"] = (shared) =>
   Effect.gen(function* () {
     const corpus = yield* smallCorpus(workPath(shared.run, "corpus.jsonl"));
-    const load = (backend: string): Effect.Effect<LoadedStore, Error> =>
+    const load = (backend: string): Effect.Effect<LoadedStore, StageFailure> =>
       Effect.scoped(ingest.run({ backend, corpus, suites: [] }, { ...shared, key: backend }));
     const loaded = yield* Effect.all([load(ARCHIVE), load(SQLITE)], { concurrency: "unbounded" });
 
     return (wrap, suites, context) =>
       Effect.gen(function* () {
-        const copy = (store: LoadedStore): Effect.Effect<LoadedStore, Error> => {
+        const copy = (store: LoadedStore): Effect.Effect<LoadedStore, StageFailure> => {
           const folder = workPath(context.run, store.backend);
           return Effect.as(
             onDisk(() => cp(store.folder, folder, { recursive: true })),

@@ -9,11 +9,13 @@ import { ARCHIVE } from "../../backends/registry.js";
 import { assistantMessage, userMessage } from "../../corpus-gen/prose.js";
 import { times } from "../../corpus-gen/random.js";
 import { narrowed } from "../../corpus-gen/topic.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { sum } from "../../scoring/statistics.js";
 import type { Sampler } from "../harness/benchmark.js";
+import type { DaemonFailure } from "../harness/stage.js";
 import { MIB, REPLAY, WORST_PLANS, type WorstPlan } from "./gates.js";
 import { DIRECT, KERNEL_TELLS, kernelBytes, type Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
 import { findsById, payloadsFor } from "./writes.js";
@@ -23,7 +25,7 @@ const TINY_BURSTS = { bursts: 1, results: 3 };
 const PATIENCE = "60 seconds";
 
 /** The sample's time is that from the last acknowledgement to an empty backlog. */
-const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effect.Effect<Sample, Error> =>
+const sampleBurst = (archive: Archive, documents: ReadonlyArray<Document>): Effect.Effect<Sample, ArchiveError> =>
   Effect.gen(function* () {
     const backlog = Effect.map(archive.status(), (status) => status.backlog);
     const backlogs = yield* Effect.forEach(documents, (document) => Effect.zipRight(archive.put([document]), backlog));
@@ -86,7 +88,8 @@ export const HARD_DOCUMENTS: Readonly<Record<WorstPlan, (payloads: Payloads) => 
   "most-annotations": (payloads) => {
     const step = LIMITS.textBytes / LIMITS.annotations;
     const annotations = times(LIMITS.annotations, (at) => ({
-      ...{ start: at * step, end: (at + 1) * step },
+      start: at * step,
+      end: (at + 1) * step,
       role: at % 2 === 0 ? "user" : "assistant",
     }));
     return { ...conversation(payloads), annotations };
@@ -96,10 +99,10 @@ export const HARD_DOCUMENTS: Readonly<Record<WorstPlan, (payloads: Payloads) => 
 const SUITE = "worst-plans";
 const TINY_PLANS: ReadonlyArray<WorstPlan> = ["thousands-of-windows"];
 
-type NewDaemon = Effect.Effect<Archive, Error, Scope.Scope>;
+type NewDaemon = Effect.Effect<Archive, DaemonFailure, Scope.Scope>;
 
 /** Gives the reading of the peak. Linux keeps a process's peak exactly; elsewhere the daemon is asked often. */
-const watchPeak = (daemon: Archive): Effect.Effect<Effect.Effect<number, Error>, Error, Scope.Scope> =>
+const watchPeak = (daemon: Archive): Effect.Effect<Effect.Effect<number, DaemonFailure>, DaemonFailure, Scope.Scope> =>
   Effect.gen(function* () {
     const { pid } = yield* daemon.status();
     if (KERNEL_TELLS) return kernelBytes(pid, "VmHWM");
@@ -117,7 +120,7 @@ const indexing = (
   open: NewDaemon,
   fresh: ReadonlyArray<Document>,
   expected: ReadonlyArray<Document>,
-): Effect.Effect<Pick<Sample, "milliseconds" | "bytes" | "correct">, Error> =>
+): Effect.Effect<Pick<Sample, "milliseconds" | "bytes" | "correct">, DaemonFailure> =>
   Effect.gen(function* () {
     const daemon = yield* open;
     const peak = yield* watchPeak(daemon);
@@ -127,7 +130,7 @@ const indexing = (
   }).pipe(Effect.scoped);
 
 /** Gives the backlog that the daemon had just before it was killed. */
-const storeAndKill = (open: NewDaemon, documents: ReadonlyArray<Document>): Effect.Effect<number, Error> =>
+const storeAndKill = (open: NewDaemon, documents: ReadonlyArray<Document>): Effect.Effect<number, DaemonFailure> =>
   Effect.gen(function* () {
     const daemon = yield* open;
     yield* daemon.put(documents);

@@ -6,17 +6,20 @@
 
 import { Array as Arrays, Chunk, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
-import type { Backend } from "../../backends/backend.js";
+import type { Backend, BackendError } from "../../backends/backend.js";
 import { ARCHIVE, openBackend } from "../../backends/registry.js";
 import { Random, times } from "../../corpus-gen/random.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Hit } from "../../schemas/archive/results.js";
 import { Document, type ProjectId } from "../../schemas/document.js";
 import type { CorpusFile } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
+import type { InputError } from "../../schemas/input-error.js";
 import { inputDecoder } from "../../schemas/input-error.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 import { isStopWord } from "../../text/stop-words.js";
 import type { Sampler } from "../harness/benchmark.js";
+import type { DaemonFailure } from "../harness/stage.js";
 import { COMPARED, IN_PROCESS, READ_SUITES, SQLITE } from "./gates.js";
 import { DIRECT, residentBytes, type StoreAccess, sampleOf, timed } from "./sampling.js";
 import { findsById, payloadsFor } from "./writes.js";
@@ -31,7 +34,7 @@ export interface BenchQuery {
 const SAMPLED_DOCUMENTS = 4000;
 
 /** Documents at even steps through the file. Only those are parsed. */
-export const sampleCorpus = ({ path, documents }: CorpusFile): Effect.Effect<ReadonlyArray<Document>, Error> => {
+export const sampleCorpus = ({ path, documents }: CorpusFile): Effect.Effect<ReadonlyArray<Document>, InputError> => {
   const step = Math.max(1, Math.floor(documents / SAMPLED_DOCUMENTS));
   const decode = inputDecoder(Document);
   return readLines(path).pipe(
@@ -104,7 +107,7 @@ export const wordProbes = (documents: ReadonlyArray<Document>, count: number): R
   });
 };
 
-export type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, Error>;
+export type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, ArchiveError | BackendError>;
 
 const HITS = 10;
 
@@ -135,7 +138,7 @@ const LONG_CHARACTERS = 10_000;
 export const innerWindows = (
   archive: Archive,
   documents: ReadonlyArray<Document>,
-): Effect.Effect<ReadonlyArray<InnerWindow>, Error> =>
+): Effect.Effect<ReadonlyArray<InnerWindow>, ArchiveError> =>
   Effect.forEach(
     documents.filter(({ text }) => text.length > LONG_CHARACTERS),
     ({ id, project, createdAt, text }) => {
@@ -159,7 +162,7 @@ export const timeRecall = (archive: Archive, { hit, source }: InnerWindow): Timi
       text === source.toString("utf8", provenance.start, provenance.end),
   }));
 
-type Samples = Effect.Effect<ReadonlyArray<Sample>, Error>;
+type Samples = Effect.Effect<ReadonlyArray<Sample>, DaemonFailure | BackendError>;
 
 interface ReadSize {
   readonly suites: ReadonlyArray<string>;
@@ -188,7 +191,7 @@ const series = (operation: string, backend: string, timings: ReadonlyArray<Timin
 const steadyState = (daemon: Archive, probes: ReadonlyArray<readonly [BenchQuery, BenchQuery]>): Samples =>
   Effect.gen(function* () {
     const payloads = yield* payloadsFor(daemon);
-    const work = (pair: readonly [BenchQuery, BenchQuery]): Effect.Effect<unknown, Error> =>
+    const work = (pair: readonly [BenchQuery, BenchQuery]): Effect.Effect<unknown, ArchiveError | BackendError> =>
       Effect.zipRight(
         daemon.put([payloads.message(), payloads.result(10 * 1024)]),
         Effect.forEach(pair, (probe) => timeSearch(daemon, probe)),
@@ -216,11 +219,11 @@ export const reads =
       const baseline = yield* openBackend(SQLITE, sqlite.folder);
       const samples: Array<Sample> = [];
       const keep = Effect.map((taken: ReadonlyArray<Sample>) => samples.push(...taken));
-      const take = (suite: string, taking: Samples): Effect.Effect<unknown, Error> =>
+      const take = (suite: string, taking: Samples): Effect.Effect<unknown, DaemonFailure | BackendError> =>
         suites.includes(suite) ? keep(taking) : Effect.void;
 
       /** Other queries than the timed ones warm it up. */
-      const timeAll = (arm: string, archive: Archive): Effect.Effect<void, Error> =>
+      const timeAll = (arm: string, archive: Archive): Effect.Effect<void, DaemonFailure | BackendError> =>
         Effect.gen(function* () {
           const searches = (probes: ReadonlyArray<BenchQuery>): ReadonlyArray<Timing> =>
             probes.map((probe) => timeSearch(archive, probe));

@@ -6,7 +6,7 @@
 import { statSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Effect, type Scope } from "effect";
+import { Effect, Either, type Scope } from "effect";
 import { type Archive, openArchive } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
 import { CORPUS_END } from "../../corpus-gen/corpus.js";
@@ -14,10 +14,14 @@ import { assistantMessage, userMessage } from "../../corpus-gen/prose.js";
 import { Random } from "../../corpus-gen/random.js";
 import { toolResult } from "../../corpus-gen/tools.js";
 import { narrowed, projectTopic, type Topic } from "../../corpus-gen/topic.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { sum } from "../../scoring/statistics.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk } from "../../text/files.js";
+import type { DaemonFailure } from "../harness/stage.js";
+import { MeasurementError } from "../harness/stage.js";
 
 export const timed = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<readonly [number, A], E, R> =>
   Effect.suspend(() => {
@@ -26,15 +30,20 @@ export const timed = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<read
   });
 
 export const sampleOf = (operation: string, backend: string, seen: Partial<Sample>): Sample => ({
-  ...{ operation, backend, round: 0, milliseconds: 0, bytes: 0, correct: true },
+  operation,
+  backend,
+  round: 0,
+  milliseconds: 0,
+  bytes: 0,
+  correct: true,
   ...seen,
 });
 
-export type Open = (store: string) => Effect.Effect<Archive, Error, Scope.Scope>;
+type OpenStore = (store: string) => Effect.Effect<Archive, ArchiveError | FileError, Scope.Scope>;
 
 export interface StoreAccess {
-  readonly daemon: Open;
-  readonly inProcess: Open;
+  readonly daemon: OpenStore;
+  readonly inProcess: OpenStore;
 }
 
 export const DIRECT: StoreAccess = { daemon: ownDaemon, inProcess: openArchive };
@@ -84,7 +93,7 @@ export class Payloads {
 }
 
 /** An open store may delete a file between the listing and the look at it. */
-export const folderBytes = (folder: string): Effect.Effect<number, Error> =>
+export const folderBytes = (folder: string): Effect.Effect<number, FileError> =>
   onDisk(async () => {
     const names = await readdir(folder, { recursive: true });
     const entries = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false }));
@@ -94,13 +103,21 @@ export const folderBytes = (folder: string): Effect.Effect<number, Error> =>
 export const KERNEL_TELLS: boolean = process.platform === "linux";
 
 /** A process's resident set, now or at its peak. Only where `KERNEL_TELLS`. */
-export const kernelBytes = (pid: number, field: "VmRSS" | "VmHWM"): Effect.Effect<number, Error> =>
+export const kernelBytes = (
+  pid: number,
+  field: "VmRSS" | "VmHWM",
+): Effect.Effect<number, FileError | MeasurementError> =>
   onDisk(() => readFile(`/proc/${pid}/status`, "utf8")).pipe(
-    Effect.flatMap((status) => Effect.fromNullable(new RegExp(`^${field}:\\s*(\\d+) kB`, "m").exec(status))),
+    Effect.flatMap((status) =>
+      Either.fromNullable(
+        new RegExp(`^${field}:\\s*(\\d+) kB`, "m").exec(status),
+        () => new MeasurementError({ message: `process ${pid} has no ${field}` }),
+      ),
+    ),
     Effect.map(([, kib]) => 1024 * Number(kib)),
   );
 
-export const residentBytes = (daemon: Archive): Effect.Effect<number, Error> =>
+export const residentBytes = (daemon: Archive): Effect.Effect<number, DaemonFailure> =>
   Effect.flatMap(daemon.status(), ({ pid, rssBytes }) =>
     KERNEL_TELLS ? kernelBytes(pid, "VmRSS") : Effect.succeed(rssBytes),
   );

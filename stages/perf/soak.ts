@@ -22,6 +22,7 @@ import {
   type WrapClient,
 } from "../archive/scenario.js";
 import type { MakeChecks } from "../harness/cases.js";
+import type { DaemonFailure } from "../harness/stage.js";
 import { ACTIVITIES, type Activity, type SOAK_SUITES } from "./gates.js";
 
 type Step = Effect.Effect<void, ArchiveError>;
@@ -163,7 +164,7 @@ export const killWhileBusy = (
   log: WriteLog,
   aim: Activity,
   seed: number,
-): Effect.Effect<Doing, Error> =>
+): Effect.Effect<Doing, DaemonFailure> =>
   Effect.gen(function* () {
     const random = new Random(seed, "strike");
     const delayMs = random.next() * SPAN_MS[aim];
@@ -181,14 +182,14 @@ export const killWhileBusy = (
       compacting: activity.includes("compacting"),
     });
 
-    const writer = (own: Random): Effect.Effect<void, Error> =>
+    const writer = (own: Random): Effect.Effect<void, DaemonFailure> =>
       Effect.suspend(() =>
         own.chance(0.1)
           ? log.forgetOldest(2)
           : log.write(own, own.between(1, 4), own.chance(0.05) ? 200 * KIB : 4 * KIB),
       );
     const publisher = Effect.all([log.write(random, 3, 24 * KIB), searching(true), found("write"), searching(false)]);
-    const work: Readonly<Record<Activity, ReadonlyArray<Effect.Effect<unknown, Error>>>> = {
+    const work: Readonly<Record<Activity, ReadonlyArray<Effect.Effect<unknown, DaemonFailure>>>> = {
       writing: times(WRITERS, (at) => writer(new Random(seed, `writer-${at}`))),
       publishing: [publisher],
       merging: [publisher],
@@ -234,7 +235,12 @@ const KILLS = 200;
 const DOCUMENTS_KEPT = 80;
 
 const SOUND: Facts = {
-  ...{ lost: [], doubled: [], revived: [], neverSent: [], wronglyLive: [], unsearchable: [] },
+  lost: [],
+  doubled: [],
+  revived: [],
+  neverSent: [],
+  wronglyLive: [],
+  unsearchable: [],
   indexAsRebuilt: true,
 };
 
@@ -244,7 +250,7 @@ const killAndRecover = (
   log: WriteLog,
   aim: Activity,
   seed: number,
-): Effect.Effect<Facts, Error> =>
+): Effect.Effect<Facts, DaemonFailure> =>
   Effect.gen(function* () {
     const { client } = daemon;
     // After a case that failed, the daemon may be down and calls may be unanswered.

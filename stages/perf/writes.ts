@@ -7,19 +7,26 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Array as Arrays, Effect, Schema, type Scope } from "effect";
 import { type Archive, connectArchive } from "../../api/archive.js";
+import type { BackendError } from "../../backends/backend.js";
 import { ARCHIVE, openBackend } from "../../backends/registry.js";
 import { times } from "../../corpus-gen/random.js";
+import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { packagePath } from "../../schemas/package.js";
 import { sum } from "../../scoring/statistics.js";
+import type { FileError } from "../../text/files.js";
 import { onDisk } from "../../text/files.js";
 import type { Sampler } from "../harness/benchmark.js";
+import type { DaemonFailure } from "../harness/stage.js";
+import { MeasurementError } from "../harness/stage.js";
 import { IN_PROCESS, MIB, SQLITE, searchable, type WRITE_SUITES } from "./gates.js";
 import { DIRECT, Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
 import { makeTicketLock } from "./ticket-lock.js";
 
 export const CLIENTS = 8;
+
+type ArmError = DaemonFailure | BackendError;
 
 export interface Arm {
   readonly name: string;
@@ -27,22 +34,24 @@ export interface Arm {
    * Each share has a client, which writes its documents one at a time. Gives each write's milliseconds, from the call
    * to the acknowledgement, and so with any wait for other clients.
    */
-  readonly write: (shares: ReadonlyArray<ReadonlyArray<Document>>) => Effect.Effect<ReadonlyArray<number>, Error>;
+  readonly write: (shares: ReadonlyArray<ReadonlyArray<Document>>) => Effect.Effect<ReadonlyArray<number>, ArmError>;
   /** Waits until every write is searchable and background work has ended. */
-  readonly settle: Effect.Effect<void, Error>;
-  readonly finds: (document: Document) => Effect.Effect<boolean, Error>;
+  readonly settle: Effect.Effect<void, ArmError>;
+  readonly finds: (document: Document) => Effect.Effect<boolean, ArmError>;
 }
 
-export const findsById = (archive: Archive, { id, project }: Document): Effect.Effect<boolean, Error> =>
+export const findsById = (archive: Archive, { id, project }: Document): Effect.Effect<boolean, ArchiveError> =>
   Effect.map(archive.search({ query: id, project, waitMs: 0 }), ({ hits }) => hits[0]?.documentId === id);
 
-export const payloadsFor = (archive: Archive): Effect.Effect<Payloads, Error> =>
+export const payloadsFor = (archive: Archive): Effect.Effect<Payloads, ArchiveError> =>
   Effect.map(archive.status(), (status) => new Payloads(status.documents + status.superseded + status.forgotten));
 
 /** A write that the store turned away as known would be timed without its work. */
-const storeNew = (archive: Archive, document: Document): Effect.Effect<void, Error> =>
+const storeNew = (archive: Archive, document: Document): Effect.Effect<void, ArchiveError | MeasurementError> =>
   Effect.flatMap(archive.put([document]), ([receipt]) =>
-    receipt?.status === "stored" ? Effect.void : Effect.fail(new Error(`a new document was ${receipt?.status}`)),
+    receipt?.status === "stored"
+      ? Effect.void
+      : new MeasurementError({ message: `a new document was ${receipt?.status}` }),
   );
 
 /** Clients past the end of `others` share `archive`, as callers in one process do. */
@@ -59,11 +68,11 @@ export const archiveArm = (name: string, archive: Archive, others: ReadonlyArray
   finds: (document) => findsById(archive, document),
 });
 
-type SqliteClient = (share: ReadonlyArray<Document>) => Effect.Effect<ReadonlyArray<number>, Error>;
+type SqliteClient = (share: ReadonlyArray<Document>) => Effect.Effect<ReadonlyArray<number>, FileError>;
 
 const decodeTimes = Schema.decodeUnknownSync(Schema.Array(Schema.Number));
 
-const startClient = (folder: string, lock: SharedArrayBuffer): Effect.Effect<SqliteClient, Error, Scope.Scope> =>
+const startClient = (folder: string, lock: SharedArrayBuffer): Effect.Effect<SqliteClient, FileError, Scope.Scope> =>
   Effect.gen(function* () {
     const worker = new Worker(packagePath("dist", "sqlite-client.js"), { workerData: { folder, lock } });
     // A failure is reported by the write that meets it.
@@ -85,7 +94,7 @@ const startClient = (folder: string, lock: SharedArrayBuffer): Effect.Effect<Sql
   });
 
 /** Each client is a thread with a connection of its own. */
-export const sqliteArm = (folder: string): Effect.Effect<Arm, Error, Scope.Scope> =>
+export const sqliteArm = (folder: string): Effect.Effect<Arm, ArmError, Scope.Scope> =>
   Effect.gen(function* () {
     const reader = yield* openBackend(SQLITE, folder);
     const clients = yield* Effect.replicateEffect(startClient(folder, makeTicketLock()), CLIENTS);
@@ -128,7 +137,7 @@ const turn = (
   suite: string,
   round: number,
   shares: ReadonlyArray<ReadonlyArray<Document>>,
-): Effect.Effect<ReadonlyArray<Sample>, Error> =>
+): Effect.Effect<ReadonlyArray<Sample>, ArmError> =>
   Effect.gen(function* () {
     const waits = yield* arm.write(shares);
     const [settling] = yield* timed(arm.settle);
@@ -148,7 +157,7 @@ export const compareWrites = (
   payloads: Pick<Payloads, "message" | "result">,
   { suite, clients, writes, bytes }: Workload,
   firstRound = 0,
-): Effect.Effect<ReadonlyArray<Sample>, Error> =>
+): Effect.Effect<ReadonlyArray<Sample>, ArmError> =>
   Effect.gen(function* () {
     const samples: Array<Sample> = [];
     for (let round = -1; round < ROUNDS; round++) {
@@ -173,7 +182,7 @@ export const writes =
     Effect.gen(function* () {
       const baseline = yield* sqliteArm(sqlite.folder);
       let done = 0;
-      const compare = (arm: Arm, payloads: Payloads, firstRound: number): Effect.Effect<Array<Sample>, Error> =>
+      const compare = (arm: Arm, payloads: Payloads, firstRound: number): Effect.Effect<Array<Sample>, ArmError> =>
         Effect.forEach(workloads, (workload) => {
           progress(done++, 2 * workloads.length);
           return compareWrites(

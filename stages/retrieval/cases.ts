@@ -15,6 +15,7 @@ import { countTokens } from "../../text/tokens.js";
 import { attemptCase, betweenCases, type Check, recordCases, runCheck } from "../harness/cases.js";
 import { suiteCases, unlessLoadFailed } from "../harness/ingest.js";
 import { openBackendOf } from "../harness/outside.js";
+import type { StageFailure } from "../harness/stage.js";
 import { defineStage, type StageContext } from "../harness/stage.js";
 import { RECALL_RULES } from "./gates.js";
 
@@ -85,18 +86,18 @@ export const askSuite = (
   backend: Backend,
   { store, suite }: { readonly store: Pick<Store, "backend" | "scale">; readonly suite: SuiteFile },
   context: StageContext,
-): Effect.Effect<RecordedResult, Error> =>
+): Effect.Effect<RecordedResult, StageFailure> =>
   Effect.gen(function* () {
     const subject = { suite: suite.name, backend: store.backend, scale: store.scale };
     const { run, key, progress } = context;
     let done = 0;
-    const rank = (question: SuiteCase): Effect.Effect<Omit<CaseRecord, "suite" | "backend">, Error> =>
+    const rank = (question: SuiteCase): Effect.Effect<Omit<CaseRecord, "suite" | "backend">, StageFailure> =>
       Effect.flatMap(observe(backend, question, run.keepText), (seen) =>
         backend.withSessions && seen.expectedSessions.length > 0
           ? Effect.map(backend.withSessions(question.project, seen.observed), (observed) => ({ ...seen, observed }))
           : Effect.succeed(seen),
       );
-    const ask = (question: SuiteCase): Effect.Effect<TableRow<"cases">, Error> =>
+    const ask = (question: SuiteCase): Effect.Effect<TableRow<"cases">, StageFailure> =>
       Effect.gen(function* () {
         yield* betweenCases;
         if (backend.ready) yield* backend.ready;

@@ -8,17 +8,23 @@ import type { FrozenSuiteName } from "../../corpus-gen/suites/frozen.js";
 import { frozenDataset, normalise } from "../../datasets/dataset.js";
 import type { Measurement, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import type { ObservedHit } from "../../schemas/evaluation/records.js";
+import type { InputError } from "../../schemas/input-error.js";
+import type { FileError } from "../../text/files.js";
 import { confirm } from "../harness/cases.js";
 import { type Fault, type FaultGroup, faultGroup, type Plant } from "../harness/faults.js";
 import { putInBatches, suiteDocuments } from "../harness/ingest.js";
-import type { StageContext } from "../harness/stage.js";
+import type { StageContext, StageFailure } from "../harness/stage.js";
 import { askSuite } from "./cases.js";
 import type { RetrievalGateId } from "./gates.js";
 
 /** A longer document is stored only if a chosen case needs it. */
 const LONG_CHARACTERS = 64 * 1024;
 
-const firstCases = (name: FrozenSuiteName, count: number, path: string): Effect.Effect<SuiteFile, Error> =>
+const firstCases = (
+  name: FrozenSuiteName,
+  count: number,
+  path: string,
+): Effect.Effect<SuiteFile, InputError | FileError> =>
   Effect.gen(function* () {
     const dataset = yield* frozenDataset(name);
     const lines = Chunk.toReadonlyArray(yield* Stream.runCollect(dataset.lines));
@@ -53,7 +59,7 @@ const group = (
           opened: Backend,
           backend: string,
           context: StageContext,
-        ): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+        ): Effect.Effect<ReadonlyArray<Measurement>, StageFailure> =>
           Effect.flatMap(askSuite(opened, { store: { backend, scale: null }, suite }, context), (found) =>
             confirm(found),
           );

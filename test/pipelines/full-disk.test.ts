@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it, type TestContext } from "vitest";
-import { attemptCase } from "../../stages/attempt-case.js";
+import { attemptCase } from "../../stages/harness/cases.js";
 import { whileDiskHasRoom } from "../../stages/harness/full-disk.js";
 import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
