@@ -63,6 +63,7 @@ const noteHelp = async (executable, words = []) => {
   const help = await invoke(executable, [...words, "--help"]);
   const rows = Array.from(help.matchAll(/^ {2}(\S+(?: \S+)*?)(?: {2,}(.*))?$/gm), ([, ...columns]) => columns);
   const heading = [executable, ...words].join(" ");
+  if (help === "") throw new Error(`${heading} --help printed nothing`);
   const subcommands = rows.map(([label]) => label).filter((label) => /^[a-z][a-z-]*$/.test(label));
   note(heading, subcommands);
   for (const [label, description = ""] of rows.filter(([label]) => /^(-|[a-z]+\|)/.test(label))) {
@@ -156,6 +157,8 @@ const useMcp = async () => {
     }
   }
   const call = async (name, given) => {
+    // A tool that has gone shows as missing entries, which say more than a failed call would.
+    if (!contract["MCP tools"].includes(name)) return {};
     const { structuredContent, content } = await client.callTool({ name, arguments: given });
     if (structuredContent === undefined) throw new Error(`the MCP tool ${name} failed: ${JSON.stringify(content)}`);
     note(`result of MCP ${name}`, fieldsOf(structuredContent));
