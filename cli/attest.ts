@@ -1,10 +1,12 @@
 /** What the commands that judge release evidence share: the summary of a final report, and its exit code. */
+
 import { Effect } from "effect";
-import type { Request } from "../pipelines/plan/plan.js";
+import type { CandidateError } from "../release/candidate.js";
 import { gateTable } from "../report/text.js";
 import type { ReleaseReport } from "../schemas/evaluation/evidence.js";
+import { NegativeResult } from "./command.js";
 import { print, printJson } from "./output.js";
-import { enforce, runWithProgress, summaryOf } from "./pipeline.js";
+import { enforce, type GatedRunFlags, runWithProgress, summaryOf } from "./pipeline.js";
 import { printable, table } from "./table.js";
 
 const SHOWN_FINDINGS = 20;
@@ -25,25 +27,32 @@ export const releaseSummary = (release: ReleaseReport, output: string): string =
   return [...(rows.length > 0 ? [table(header, rows), ""] : []), ...lines.map(printable)].join("\n");
 };
 
-export const enforceRelease = ({ status, findings, gates, gaps }: ReleaseReport): Effect.Effect<void, Error> => {
+export const enforceRelease = ({
+  status,
+  findings,
+  gates,
+  gaps,
+}: ReleaseReport): Effect.Effect<void, NegativeResult> => {
   const listed = (names: ReadonlyArray<string>): string => [...new Set(names)].join(", ");
   if (findings.length > 0)
-    return Effect.fail(new Error(`the evidence is invalid: ${listed(findings.map(({ validator }) => validator))}`));
+    return new NegativeResult({
+      message: `the evidence is invalid: ${listed(findings.map(({ validator }) => validator))}`,
+    });
   if (status === "fail")
-    return Effect.fail(
-      new Error(`failed: ${listed(gates.filter((gate) => gate.status === "fail").map(({ id }) => id))}`),
-    );
+    return new NegativeResult({
+      message: `failed: ${listed(gates.filter((gate) => gate.status === "fail").map(({ id }) => id))}`,
+    });
   if (status === "pass") return Effect.void;
-  return Effect.fail(
-    new Error(`the evidence is partial, and attests no release: ${gaps[0] ?? "required gates are not measured"}`),
-  );
+  return new NegativeResult({
+    message: `the evidence is partial, and attests no release: ${gaps[0] ?? "required gates are not measured"}`,
+  });
 };
 
 /** `run release --evidence-dir`. */
 export const runAndAttest = (
-  { json, allowPartial, ...request }: Request & { readonly json: boolean; readonly allowPartial: boolean },
+  { json, allowPartial, ...request }: GatedRunFlags,
   folder: string,
-): Effect.Effect<void, Error> =>
+): Effect.Effect<void, CandidateError | NegativeResult> =>
   Effect.gen(function* () {
     const { runCandidate } = yield* Effect.promise(() => import("../release/candidate.js"));
     const { release, output, ...outcome } = yield* runCandidate(request, { folder, allowPartial }, runWithProgress);

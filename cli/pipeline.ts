@@ -1,11 +1,11 @@
 /** What the commands that run a pipeline share: their flags, the run itself and the summary at its end. */
 
-import { Array as Arrays, Effect } from "effect";
+import { Array as Arrays, Effect, Logger, LogLevel } from "effect";
 import { COMMAND_PREFIX } from "../backends/command/command-line.js";
 import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/plan/plan.js";
-import { Progress } from "../pipelines/progress.js";
-import type { Outcome } from "../pipelines/run.js";
+import type { RunError, RunOutcome } from "../pipelines/run.js";
+import { Progress } from "../pipelines/runtime/runtime.js";
 import {
   checkTable,
   comparisonLine,
@@ -25,9 +25,10 @@ import type { GateResult } from "../schemas/evaluation/gate.js";
 import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/protocol.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates.js";
+import { NegativeResult } from "./command.js";
 import { print, printJson } from "./output.js";
 import { type CliParameter, choice, decimal, decoded, Flag, text } from "./parameters.js";
-import { terminalProgress } from "./progress.js";
+import { plainProgress, terminalProgress } from "./progress.js";
 import { printable, table } from "./table.js";
 
 export const backendOption: CliParameter<Array<string>> = Flag.repeated(
@@ -88,10 +89,31 @@ export const allowPartialOption: CliParameter<boolean> = Flag.switch(
   "Exit 0 although required gates are not measured",
 );
 
-export const runWithProgress = (request: Request): Effect.Effect<Outcome, Error> =>
+export const verboseOption: CliParameter<boolean> = Flag.switch("verbose", "Log what each stage does, on stderr");
+
+/** Without `verbose` only errors are logged, since the engine warns even when a run is merely stopped. */
+export const onTerminal =
+  (verbose: boolean) =>
+  <A, E>(work: Effect.Effect<A, E, Progress>): Effect.Effect<A, E> =>
+    work.pipe(
+      Effect.provideService(Progress, verbose ? plainProgress : terminalProgress),
+      Logger.withMinimumLogLevel(verbose ? LogLevel.Info : LogLevel.Error),
+    );
+
+interface RunFlags extends Request {
+  readonly verbose: boolean;
+}
+
+/** Those of a command that decides gates. */
+export interface GatedRunFlags extends RunFlags {
+  readonly json: boolean;
+  readonly allowPartial: boolean;
+}
+
+export const runWithProgress = ({ verbose, ...request }: RunFlags): Effect.Effect<RunOutcome, RunError> =>
   Effect.promise(() => import("../pipelines/run.js")).pipe(
     Effect.flatMap(({ runPipeline }) => runPipeline(request)),
-    Effect.provideService(Progress, terminalProgress),
+    onTerminal(verbose),
   );
 
 const drawn = ({ header, rows }: TextTable): string => (rows.length > 0 ? table(header, rows) : "");
@@ -104,7 +126,7 @@ const byFamily = (gates: ReadonlyArray<GateResult>): string =>
 const WORDS = { pass: "passes", fail: "fails", "not-measured": "is not-measured" };
 
 /** Gates that no stage touched are only counted, so that the table stays short. */
-export const summaryOf = ({ report, page }: Outcome): string => {
+export const summaryOf = ({ report, page }: RunOutcome): string => {
   const [touched, untouched] = Arrays.partition(report.gates, ({ cases }) => cases === 0);
   const notes = [
     ...touched.flatMap(({ id, status, reason }) => (reason === null ? [] : [`${id} ${WORDS[status]}: ${reason}`])),
@@ -126,17 +148,20 @@ export const summaryOf = ({ report, page }: Outcome): string => {
     .join("\n\n");
 };
 
-export const enforce = ({ status, gates, selftest }: Report, allowPartial: boolean): Effect.Effect<void, Error> => {
+export const enforce = (
+  { status, gates, selftest }: Report,
+  allowPartial: boolean,
+): Effect.Effect<void, NegativeResult> => {
   if (status === "fail") {
     const failed = new Set(gates.filter((gate) => gate.required && gate.status === "fail").map(({ id }) => id));
     const unproven = selftest ? unprovenGates(selftest).map((id) => `selftest of ${id}`) : [];
-    return Effect.fail(new Error(`failed: ${[...failed, ...unproven].join(", ")}`));
+    return new NegativeResult({ message: `failed: ${[...failed, ...unproven].join(", ")}` });
   }
   if (status === "pass" || allowPartial) return Effect.void;
   const cause = gates.some(({ required }) => required)
     ? "required gates are not measured"
     : "no chosen gate is required";
-  return Effect.fail(new Error(`the run is partial: ${cause}; --allow-partial accepts that`));
+  return new NegativeResult({ message: `the run is partial: ${cause}; --allow-partial accepts that` });
 };
 
 /** Runs a pipeline that decides gates, prints its report, and fails unless the gates allow it to pass. */
@@ -144,7 +169,7 @@ export const runAndEnforce = ({
   json,
   allowPartial,
   ...request
-}: Request & { readonly json: boolean; readonly allowPartial: boolean }): Effect.Effect<void, Error> =>
+}: GatedRunFlags): Effect.Effect<void, RunError | NegativeResult> =>
   Effect.gen(function* () {
     const outcome = yield* runWithProgress(request);
     yield* json ? printJson(outcome.report) : print(summaryOf(outcome));

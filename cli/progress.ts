@@ -1,7 +1,7 @@
 /** Progress on stderr: a bar on a terminal, and otherwise a line when a task ends and now and then while it lasts. */
 import { SingleBar } from "cli-progress";
 import { Effect, Exit, type Scope } from "effect";
-import type { Progress } from "../pipelines/progress.js";
+import type { Progress } from "../pipelines/runtime/runtime.js";
 import type { OnProgress } from "../stages/harness/stage.js";
 import { note } from "./output.js";
 import { printable } from "./table.js";
@@ -40,9 +40,8 @@ const plainLines = (label: string): Display => {
   };
 };
 
-const start = (label: string): Effect.Effect<OnProgress, never, Scope.Scope> => {
+const start = (label: string, display: (label: string) => Display): Effect.Effect<OnProgress, never, Scope.Scope> => {
   const shown = printable(label);
-  const display = process.stderr.isTTY && process.env.TERM !== "dumb" ? bar : plainLines;
   return Effect.acquireRelease(
     Effect.sync(() => ({ ...display(shown), startedAt: performance.now() })),
     ({ stop, startedAt }, exit) => {
@@ -53,4 +52,13 @@ const start = (label: string): Effect.Effect<OnProgress, never, Scope.Scope> => 
   ).pipe(Effect.map(({ update }) => update));
 };
 
-export const terminalProgress: Progress["Type"] = { start, note: (text) => note(printable(text)) };
+/** For a command that also logs, since log lines would break into a bar. */
+export const plainProgress: Progress["Type"] = {
+  start: (label) => start(label, plainLines),
+  note: (text) => note(printable(text)),
+};
+
+export const terminalProgress: Progress["Type"] = {
+  ...plainProgress,
+  start: (label) => start(label, process.stderr.isTTY && process.env.TERM !== "dumb" ? bar : plainLines),
+};

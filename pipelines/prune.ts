@@ -1,17 +1,20 @@
 /** Deletes old outputs. A run in progress is never touched, and neither is one that the next run would compare with. */
+
 import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Array as Arrays, Clock, Duration, Effect } from "effect";
+import type { AnalysisError } from "../analysis/duckdb.js";
 import { finishedRuns, lastPassingRun, runIds } from "../analysis/history.js";
 import { reportPath, runPath, tableFolder } from "../analysis/layout.js";
 import { writeViews } from "../analysis/tables.js";
 import type { RunId } from "../schemas/evaluation/plan.js";
 import type { PastRun } from "../schemas/evaluation/report.js";
-import { InputError } from "../schemas/input-error.js";
 import { sum } from "../scoring/statistics.js";
+import type { FileError } from "../text/files.js";
 import { onDisk, remove } from "../text/files.js";
 import { claimRun } from "./run-folder.js";
+import type { LockError } from "./runtime/locks.js";
 
 /** A run goes only if both `keep` and `olderThanDays` allow it, where they are given. */
 export interface Pruning {
@@ -53,7 +56,10 @@ const baselines = (runs: ReadonlyArray<PastRun>, groups: ReadonlyArray<ReadonlyA
 };
 
 /** Gives the bytes freed, or undefined if the run is in progress. The report goes first, so half a run is never read. */
-const clear = (id: RunId, { out, casesOnly, dryRun }: Pruning): Effect.Effect<number | undefined, Error> =>
+const clear = (
+  id: RunId,
+  { out, casesOnly, dryRun }: Pruning,
+): Effect.Effect<number | undefined, FileError | LockError> =>
   Effect.gen(function* () {
     const run = { id, out, keepText: false };
     const bytes = yield* Effect.gen(function* () {
@@ -67,14 +73,9 @@ const clear = (id: RunId, { out, casesOnly, dryRun }: Pruning): Effect.Effect<nu
     // Windows cannot delete the lock while it is held.
     if (!dryRun && !casesOnly) yield* remove(runPath(run));
     return bytes;
-  }).pipe(
-    Effect.catchIf(
-      (error) => error instanceof InputError,
-      () => Effect.succeed(undefined),
-    ),
-  );
+  }).pipe(Effect.catchTag("InputError", () => Effect.succeed(undefined)));
 
-export const prune = (pruning: Pruning): Effect.Effect<Pruned, Error> =>
+export const prune = (pruning: Pruning): Effect.Effect<Pruned, FileError | LockError | AnalysisError> =>
   Effect.gen(function* () {
     const { out, keep = 0, olderThanDays = 0 } = pruning;
     const cutoff = (yield* Clock.currentTimeMillis) - Duration.toMillis(Duration.days(olderThanDays));

@@ -2,6 +2,7 @@
  * A run's folder: its id, the lock that keeps it to one process at a time, the disk space that it needs, and what is
  * removed when the run is complete.
  */
+
 import { randomBytes } from "node:crypto";
 import { chmod, mkdir, readdir, realpath, statfs } from "node:fs/promises";
 import { basename } from "node:path";
@@ -12,8 +13,10 @@ import type { Scale } from "../schemas/evaluation/artifact.js";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
 import { sum } from "../scoring/statistics.js";
+import type { FileError } from "../text/files.js";
 import { makeFolder, onDisk, remove } from "../text/files.js";
-import { tryLock } from "./file-lock.js";
+import type { LockError } from "./runtime/locks.js";
+import { tryLock } from "./runtime/locks.js";
 
 const PRIVATE = 0o700;
 const DRAFT = /^\.writing-|\.draft$/;
@@ -36,7 +39,7 @@ export const makeOutFolder = (path: string): Effect.Effect<string, InputError> =
     catch: (cause) => new InputError({ path, reason: `cannot be the output folder (${String(cause)})` }),
   });
 
-export const claimRun = (run: Run): Effect.Effect<void, Error, Scope.Scope> =>
+export const claimRun = (run: Run): Effect.Effect<void, InputError | FileError | LockError, Scope.Scope> =>
   Effect.gen(function* () {
     yield* makeFolder(runPath(run));
     if (yield* tryLock(runPath(run, "lock"), "claimed")) return;
@@ -46,7 +49,7 @@ export const claimRun = (run: Run): Effect.Effect<void, Error, Scope.Scope> =>
   });
 
 /** Removes the work folder of a complete run, and the drafts that killed stages left beside their files. */
-export const tidyRun = (run: Run): Effect.Effect<void, Error> =>
+export const tidyRun = (run: Run): Effect.Effect<void, FileError> =>
   Effect.gen(function* () {
     yield* remove(workPath(run));
     const names = yield* onDisk(() => readdir(runPath(run), { recursive: true }));
@@ -72,7 +75,7 @@ export const neededBytes = (scales: ReadonlyArray<Scale>): number =>
 export class DiskSpaceError extends Data.TaggedError("DiskSpaceError")<{ readonly message: string }> {}
 
 /** Refuses a run that would fill the disk, before it has spent any time. */
-export const requireFreeDisk = (folder: string, needed: number): Effect.Effect<void, Error> =>
+export const requireFreeDisk = (folder: string, needed: number): Effect.Effect<void, FileError | DiskSpaceError> =>
   Effect.flatMap(
     onDisk(() => statfs(folder)),
     ({ bavail, bsize }) => {

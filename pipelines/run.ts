@@ -1,19 +1,21 @@
 /** Starts a run, resumes it, or returns the report of one that is complete. */
+
 import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
-import { Effect } from "effect";
+import { Data, Effect } from "effect";
 import { pagePath, reportPath, runPath, workPath } from "../analysis/layout.js";
 import { Plan, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
+import type { DiskFullError } from "../stages/harness/full-disk.js";
 import { namingFullDisk } from "../stages/harness/full-disk.js";
+import type { FileError } from "../text/files.js";
 import { onDisk, readJson, remove, writeJson } from "../text/files.js";
-import type { connectCluster } from "./cluster/coordinator.js";
-import { runEmbedded } from "./engine.js";
 import { changesBetween } from "./plan/fingerprints.js";
 import { wantedBenchmarks } from "./plan/needs.js";
+import type { PlanError } from "./plan/plan.js";
 import { completePlan, type DraftPlan, draftPlan, type Request } from "./plan/plan.js";
-import { Progress } from "./progress.js";
+import type { DiskSpaceError } from "./run-folder.js";
 import {
   chooseRunId,
   claimRun,
@@ -23,16 +25,39 @@ import {
   requireFreeDisk,
   tidyRun,
 } from "./run-folder.js";
+import type { connectCluster } from "./runtime/cluster/coordinator.js";
+import type { CheckpointError } from "./runtime/embedded.js";
+import { runEmbedded } from "./runtime/embedded.js";
+import type { LockError } from "./runtime/locks.js";
+import type { ClusterError, StageError } from "./runtime/runtime.js";
+import { Progress } from "./runtime/runtime.js";
 
-export interface Outcome {
+export interface RunOutcome {
+  readonly plan: Plan;
   readonly report: Report;
   /** The path of `report.html`. */
   readonly page: string;
 }
 
+/** The work failed after the run had begun, so the run can be resumed. */
+export class UnfinishedRunError extends Data.TaggedError("UnfinishedRunError")<{
+  readonly runId: string;
+  readonly cause: { readonly message: string };
+}> {
+  override get message(): string {
+    return `${this.cause.message}\nTo try again from there, add --run-id ${this.runId}`;
+  }
+}
+
+export type RunError = PlanError | DiskSpaceError | DiskFullError | LockError | ClusterError | UnfinishedRunError;
+
 const planPath = (run: Run): string => runPath(run, "plan.json");
 
-const begin = (draft: DraftPlan, run: Run, clustered: boolean): Effect.Effect<Plan, Error, Progress> => {
+const begin = (
+  draft: DraftPlan,
+  run: Run,
+  clustered: boolean,
+): Effect.Effect<Plan, PlanError | DiskSpaceError, Progress> => {
   const leaveNothing = Effect.all([
     remove(workPath(run)),
     remove(runPath(run, "lock")),
@@ -46,7 +71,7 @@ const begin = (draft: DraftPlan, run: Run, clustered: boolean): Effect.Effect<Pl
   );
 };
 
-const resume = (draft: DraftPlan, run: Run): Effect.Effect<Plan, Error> =>
+const resume = (draft: DraftPlan, run: Run): Effect.Effect<Plan, InputError> =>
   Effect.tap(readJson(planPath(run), Plan), (plan) => {
     const moved = plan.run.out !== run.out || plan.run.id !== run.id;
     const changes = [...changesBetween(plan.fingerprints, draft.fingerprints), ...(moved ? ["folder"] : [])];
@@ -64,34 +89,50 @@ const requireSameEngine = (run: Run, clustered: boolean): Effect.Effect<void, In
       })
     : Effect.void;
 
+type Execute = (
+  plan: Plan,
+) => Effect.Effect<Report, StageError | CheckpointError | ClusterError | InputError | FileError, Progress>;
+
+/** The cluster's libraries are loaded only where they are needed. */
 const onCluster: typeof connectCluster = (url) =>
   Effect.flatMap(
-    Effect.promise(() => import("./cluster/coordinator.js")),
+    Effect.promise(() => import("./runtime/cluster/coordinator.js")),
     (cluster) => cluster.connectCluster(url),
   );
 
-export const runPipeline = (request: Request): Effect.Effect<Outcome, Error, Progress> =>
+export const runPipeline = (request: Request): Effect.Effect<RunOutcome, RunError, Progress> =>
   Effect.gen(function* () {
     const id = yield* chooseRunId(request.runId);
-    const execute = request.cluster === undefined ? runEmbedded : yield* onCluster(request.cluster);
+    const execute: Execute = request.cluster === undefined ? runEmbedded : yield* onCluster(request.cluster);
     const clustered = request.cluster !== undefined;
     const draft = yield* draftPlan(request);
     const run = { id, out: yield* makeOutFolder(request.out), keepText: request.keepText };
     yield* claimRun(run);
     const known = existsSync(planPath(run));
     const plan = yield* known ? resume(draft, run) : begin(draft, run, clustered);
+    const { pipeline, scales, backends, gates } = plan;
+    yield* Effect.annotateLogs(Effect.log("run planned"), {
+      run: id,
+      pipeline,
+      scales,
+      backends,
+      gates: gates.length,
+      folder: runPath(run),
+    });
     const { note } = yield* Progress;
-    if (existsSync(reportPath(run))) {
-      yield* note(`run ${id} is already complete`);
-    } else {
+    const finish = Effect.gen(function* () {
       yield* requireSameEngine(run, clustered);
       yield* note(`${known ? "resuming" : "starting"} run ${id}`);
-      yield* execute(plan).pipe(
+      return yield* execute(plan).pipe(
         namingFullDisk([run.out]),
-        Effect.mapError(({ message }) => new Error(`${message}\nTo try again from there, add --run-id ${id}`)),
+        Effect.mapError((cause) => new UnfinishedRunError({ runId: id, cause })),
         Effect.onInterrupt(() => note(`stopped; to go on from here, add --run-id ${id}`)),
+        Effect.withSpan("Pipeline.execute", { attributes: { run: id, pipeline: plan.pipeline } }),
       );
-    }
+    });
+    const report = yield* existsSync(reportPath(run))
+      ? Effect.zipRight(note(`run ${id} is already complete`), readJson(reportPath(run), Report))
+      : finish;
     yield* tidyRun(run);
-    return { report: yield* readJson(reportPath(run), Report), page: pagePath(run) };
+    return { plan, report, page: pagePath(run) };
   }).pipe(namingFullDisk([request.out]), Effect.scoped);

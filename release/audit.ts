@@ -10,6 +10,7 @@ import type { Measurement } from "../schemas/evaluation/artifact.js";
 import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-set.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Run } from "../schemas/evaluation/plan.js";
+import type { InputError } from "../schemas/input-error.js";
 import { agree, decideGates, decideOwnGate } from "../scoring/gates.js";
 import { sum } from "../scoring/statistics.js";
 import { gatesWithIds } from "../stages/evaluations.js";
@@ -25,12 +26,15 @@ interface Fixture extends Roster {
   readonly name: string;
 }
 
-const frozenFixture = (name: FrozenSuiteName, { tiny }: Run): Effect.Effect<Fixture, Error> =>
+const frozenFixture = (name: FrozenSuiteName, { tiny }: Run): Effect.Effect<Fixture, InputError> =>
   Effect.flatMap(tiny ? tinyDataset(name) : frozenDataset(name), ({ lines }) =>
     Stream.runCollect(Stream.filter(lines, (line) => line.type === "case")),
   ).pipe(Effect.map((cases) => ({ suite: name, name, ...rosterOf(Array.from(cases, ({ id }) => id)) })));
 
-const fixturesOf = ({ plan }: StoredRun, recorded: ReadonlySet<string>): Effect.Effect<ReadonlyArray<Fixture>, Error> =>
+const fixturesOf = (
+  { plan }: StoredRun,
+  recorded: ReadonlySet<string>,
+): Effect.Effect<ReadonlyArray<Fixture>, InputError> =>
   Effect.map(
     Effect.forEach(
       FROZEN_SUITES.filter((name) => recorded.has(name)),
@@ -68,7 +72,7 @@ const checkAgainstFixtures = (result: Rescored, fixtures: ReadonlyArray<Fixture>
   if (foreign > 0) flag("changed-fixture", file, `${nameOf(result)} has ${foreign} more cases than its fixtures`);
 };
 
-const checkFixtures = (run: StoredRun, results: ReadonlyArray<Rescored>, flag: Flag): Effect.Effect<void, Error> =>
+const checkFixtures = (run: StoredRun, results: ReadonlyArray<Rescored>, flag: Flag): Effect.Effect<void, InputError> =>
   Effect.gen(function* () {
     for (const name of run.plan.gates.length > 0 ? FROZEN_SUITES : []) {
       const { fingerprint } = yield* frozenEntry(name);
@@ -109,7 +113,7 @@ const ownGates = ({ plan, report }: StoredRun, measurements: ReadonlyArray<Measu
     return decideOwnGate(gate, measurements, plan.policy, reference);
   });
 
-export const audit = (run: StoredRun, flag: Flag): Effect.Effect<Audit, Error> =>
+export const audit = (run: StoredRun, flag: Flag): Effect.Effect<Audit, InputError> =>
   Effect.gen(function* () {
     const results = yield* rescore(run, flag);
     yield* checkFixtures(run, results, flag);

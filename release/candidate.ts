@@ -3,6 +3,7 @@
  * provided that its working tree is exactly one commit. Whatever would void the evidence is refused before any stage
  * runs.
  */
+
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -11,7 +12,8 @@ import { entriesOf, git, gitBytes } from "../compiler/repository/git.js";
 import { setSuitesOf } from "../pipelines/plan/case-sets.js";
 import { choose } from "../pipelines/plan/choices.js";
 import type { Request } from "../pipelines/plan/plan.js";
-import type { Outcome } from "../pipelines/run.js";
+import type { RunError, RunOutcome } from "../pipelines/run.js";
+import type { GitError } from "../schemas/compiler/code.js";
 import { type Candidate, ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
@@ -39,7 +41,7 @@ const checkoutRoot: Effect.Effect<string, InputError> = Effect.suspend(() =>
 );
 
 /** A file that git was told to assume unchanged, or to skip, may differ without a word from `git status`. */
-const hiddenFrom = (root: string): Effect.Effect<ReadonlyArray<string>, Error> =>
+const hiddenFrom = (root: string): Effect.Effect<ReadonlyArray<string>, GitError> =>
   Effect.gen(function* () {
     const flagged = entriesOf(yield* git(root, ["ls-files", "-v", "-z"])).filter((entry) => /^[a-zS]/.test(entry));
     const paths = flagged
@@ -55,7 +57,7 @@ const hiddenFrom = (root: string): Effect.Effect<ReadonlyArray<string>, Error> =
   });
 
 /** Runs that lie in the checkout, under `out`, are no change to it. */
-const changesIn = (root: string, out: string): Effect.Effect<ReadonlyArray<string>, Error> =>
+const changesIn = (root: string, out: string): Effect.Effect<ReadonlyArray<string>, GitError> =>
   Effect.gen(function* () {
     const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
     const entries = entriesOf(yield* git(root, ["status", ...flags]));
@@ -75,7 +77,7 @@ const requireFreshBundle = (root: string, tracked: ReadonlyArray<string>): Effec
   return newer === undefined ? Effect.void : refusal(`dist/ is older than ${newer}; run npm run build`);
 };
 
-const frozenCandidate = (root: string, out: string): Effect.Effect<Candidate, Error> =>
+const frozenCandidate = (root: string, out: string): Effect.Effect<Candidate, InputError | GitError> =>
   Effect.gen(function* () {
     const revision = yield* Effect.mapBoth(git(root, ["rev-parse", "--verify", "HEAD"]), {
       onSuccess: (line) => line.trim(),
@@ -102,13 +104,13 @@ const frozenCandidate = (root: string, out: string): Effect.Effect<Candidate, Er
     return { revision, clean: true, lockfiles: Object.fromEntries(lockfiles) };
   });
 
-interface Attested extends Outcome {
+interface Attested extends RunOutcome {
   readonly release: ReleaseReport;
   /** The path of the final report. */
   readonly output: string;
 }
 
-const requireHeldOut = (request: Request, revision: string): Effect.Effect<void, Error> =>
+const requireHeldOut = (request: Request, revision: string): Effect.Effect<void, InputError | EvidenceError> =>
   Effect.gen(function* () {
     const entries = yield* readLedger;
     const suites = setSuitesOf((yield* choose(request)).gates);
@@ -118,11 +120,13 @@ const requireHeldOut = (request: Request, revision: string): Effect.Effect<void,
     return yield* new EvidenceError({ message: `${cause}; make them with: recallgate held-out new` });
   });
 
+export type CandidateError = RunError | GitError | EvidenceError;
+
 export const runCandidate = <Asked extends Request>(
   request: Asked,
   { folder, allowPartial }: { readonly folder: string; readonly allowPartial: boolean },
-  run: (request: Asked) => Effect.Effect<Outcome, Error>,
-): Effect.Effect<Attested, Error> =>
+  run: (request: Asked) => Effect.Effect<RunOutcome, RunError>,
+): Effect.Effect<Attested, CandidateError> =>
   Effect.gen(function* () {
     if (request.pipeline !== "release") return yield* new InputError({ reason: "--evidence-dir is for run release" });
     if (request.keepText)
@@ -147,7 +151,7 @@ export const runCandidate = <Asked extends Request>(
     if (after.revision !== candidate.revision) return yield* spoilt(`it is now at ${after.revision}`);
     yield* prepareFolder(folder, root, request.out);
     const isConfigured = !request.only?.length && isWithin(request.config ?? root, root);
-    yield* collect(folder, { out: realPlace(request.out), id: runId }, candidate, isConfigured);
+    yield* collect(folder, outcome, candidate, isConfigured);
     const { report: release } = yield* validate(folder);
     const output = join(folder, FINAL_REPORT);
     yield* writeJson(output, ReleaseReport, release);

@@ -8,7 +8,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { chmod, cp, mkdir, readdir, rename, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { Data, Effect, JSONSchema, Record, Schema } from "effect";
-import { reportPath, runPath, workPath } from "../analysis/layout.js";
+import { runPath, workPath } from "../analysis/layout.js";
 import { COLUMNS } from "../analysis/tables.js";
 import { STORE_FORMAT } from "../archive/store/identity.js";
 import { GENERATOR_VERSION } from "../corpus-gen/corpus.js";
@@ -22,12 +22,13 @@ import {
   RecordedResult,
 } from "../schemas/evaluation/artifact.js";
 import { type Candidate, EVIDENCE_FORMAT, Evidence } from "../schemas/evaluation/evidence.js";
-import { Plan, RUN_FORMAT, type Run } from "../schemas/evaluation/plan.js";
+import { type Plan, RUN_FORMAT } from "../schemas/evaluation/plan.js";
 import { TableRows } from "../schemas/evaluation/records.js";
-import { Report } from "../schemas/evaluation/report.js";
+import type { Report } from "../schemas/evaluation/report.js";
 import { SUITE_FORMAT } from "../schemas/evaluation/suite.js";
 import { InputError } from "../schemas/input-error.js";
-import { hashFile, onDisk, readJson, remove, writeJson } from "../text/files.js";
+import type { FileError } from "../text/files.js";
+import { hashFile, onDisk, remove, writeJson } from "../text/files.js";
 
 export const FORMATS: Readonly<Record<string, number>> = {
   run: RUN_FORMAT,
@@ -110,18 +111,18 @@ export const filesIn = (folder: string): Effect.Effect<ReadonlyArray<string>> =>
     Effect.orElseSucceed(() => []),
   );
 
-export const describeFile = (path: string): Effect.Effect<Evidence["files"][string], Error> =>
+export const describeFile = (path: string): Effect.Effect<Evidence["files"][string], InputError | FileError> =>
   Effect.all({ bytes: onDisk(async () => (await stat(path)).size), sha256: hashFile(path) });
 
 /** Copies a complete run into a prepared folder. With `isConfigured`, no flag chose its gates. */
 export const collect = (
   folder: string,
-  run: Pick<Run, "out" | "id">,
+  { plan, report }: { readonly plan: Plan; readonly report: Report },
   repository: Candidate,
   isConfigured: boolean,
-): Effect.Effect<void, Error> =>
+): Effect.Effect<void, InputError | FileError> =>
   Effect.gen(function* () {
-    const [plan, report] = [yield* readJson(runPath(run, "plan.json"), Plan), yield* readJson(reportPath(run), Report)];
+    const { run } = plan;
     const draft = join(folder, DRAFT);
     const copy = join(draft, run.id);
     const skipped = [workPath(run), runPath(run, "lock")];

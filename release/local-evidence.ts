@@ -3,9 +3,10 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect } from "effect";
+import type { AnalysisError } from "../analysis/duckdb.js";
 import { scratchFolder } from "../analysis/duckdb.js";
 import { runPath } from "../analysis/layout.js";
-import type { Outcome } from "../pipelines/run.js";
+import type { RunError, RunOutcome } from "../pipelines/run.js";
 import { runStatus } from "../scoring/gates.js";
 import { audit } from "./audit.js";
 import { EvidenceError } from "./evidence.js";
@@ -16,8 +17,8 @@ import { findingList, readRun } from "./stored-run.js";
 const hangUp = (): void => void process.emit("SIGTERM");
 
 export const localEvidence = (
-  runIn: (out: string) => Effect.Effect<Outcome, Error>,
-): Effect.Effect<PublicResults, Error> =>
+  runIn: (out: string) => Effect.Effect<RunOutcome, RunError>,
+): Effect.Effect<PublicResults, RunError | AnalysisError | EvidenceError> =>
   Effect.gen(function* () {
     yield* Effect.acquireRelease(
       Effect.sync(() => process.on("SIGHUP", hangUp)),

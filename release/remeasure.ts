@@ -6,12 +6,14 @@
 
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
+import type { AnalysisError } from "../analysis/duckdb.js";
 import { attempt, connect, exactGlob } from "../analysis/duckdb.js";
 import { ARCHIVE } from "../backends/registry.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
 import { CorpusFile, LoadedStore, type Measurement, Measurements, type Scale } from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import type { Sample } from "../schemas/evaluation/records.js";
+import type { InputError } from "../schemas/input-error.js";
 import { measure } from "../scoring/figures.js";
 import { agree } from "../scoring/gates.js";
 import { sum } from "../scoring/statistics.js";
@@ -28,7 +30,7 @@ type Amount = Readonly<Record<(typeof UNITS)[number], number>>;
 const HALF = { least: 0.45, most: 0.55 };
 
 /** What was planted already superseded or expired. Only the structural suite has such documents. */
-const plantedDead = ({ run, startedAt: now }: Plan): Effect.Effect<Amount, Error> =>
+const plantedDead = ({ run, startedAt: now }: Plan): Effect.Effect<Amount, InputError> =>
   Effect.gen(function* () {
     const { lines } = yield* (run.tiny ? tinyDataset : frozenDataset)("structural-history");
     const documents = [...(yield* Stream.runCollect(lines))].filter((line) => line.type === "document");
@@ -42,7 +44,7 @@ const checkRetention = (
   { corpus, archive, sqlite }: ScaleStores,
   samples: ReadonlyArray<Sample>,
   flag: (message: string) => void,
-): Effect.Effect<void, Error> =>
+): Effect.Effect<void, InputError> =>
   Effect.map(plantedDead(plan), (dead) => {
     const fixture = {
       documents: corpus.documents + sum(plan.frozenSuites.map(({ documents }) => documents)),
@@ -83,7 +85,7 @@ const decodeSamples = Schema.decodeUnknownSync(
   ),
 );
 
-const storedSamples = (path: string): Effect.Effect<ReadonlyArray<Sample>, Error> =>
+const storedSamples = (path: string): Effect.Effect<ReadonlyArray<Sample>, AnalysisError> =>
   Effect.flatMap(connect({ threads: "1" }), (db) =>
     attempt(`read ${path}`, async () => {
       const sql = "SELECT to_json(sample)::VARCHAR FROM read_parquet($path, hive_partitioning = false) AS sample";
@@ -93,7 +95,7 @@ const storedSamples = (path: string): Effect.Effect<ReadonlyArray<Sample>, Error
   ).pipe(Effect.scoped);
 
 /** The stores of a scale, as the artifacts describe them. */
-const bedOf = (run: StoredRun, scale: Scale, flag: Flag): ScaleStores | undefined => {
+const storesOf = (run: StoredRun, scale: Scale, flag: Flag): ScaleStores | undefined => {
   const store = (backend: string, at: Scale, stage = "ingest"): LoadedStore | undefined =>
     resultOf(run, { stage, backend, scale: at }, LoadedStore, flag);
   const corpus = resultOf(run, { stage: "generate", scale }, CorpusFile, flag);
@@ -125,12 +127,12 @@ const checkClaims = (
   }
 };
 
-export const remeasure = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+export const remeasure = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArray<Measurement>, InputError> =>
   Effect.gen(function* () {
     const all: Array<Measurement> = [];
     for (const { stage, key, scale, result, file } of run.artifacts) {
       const benchmark = BENCHMARKS.find(({ name }) => name === stage);
-      const stores = benchmark && scale && bedOf(run, scale, flag);
+      const stores = benchmark && scale && storesOf(run, scale, flag);
       if (!benchmark || !stores) continue;
       const timings = `timings/${key}.parquet`;
       const samples = yield* Effect.either(storedSamples(join(run.folder, timings)));

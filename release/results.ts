@@ -3,12 +3,14 @@
  * boolean, a word of a closed list or a version number, and only what has passed the schema is rendered. So no path,
  * id, hash or text of a run can reach the file.
  */
-import { Effect, Schema } from "effect";
+
+import { Effect, type ParseResult, Schema } from "effect";
 import { Scale } from "../schemas/evaluation/artifact.js";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
 import { GATES_WITH_PARTS } from "../stages/evaluations.js";
+import type { FileError } from "../text/files.js";
 import { writeWhole } from "../text/files.js";
 import type { StoredRun } from "./stored-run.js";
 
@@ -159,7 +161,10 @@ const page = (results: PublicResults): string => {
   return `${blocks.join("\n\n")}\n`;
 };
 
-export const writeResults = (path: string, results: PublicResults): Effect.Effect<void, Error> =>
+export const writeResults = (
+  path: string,
+  results: PublicResults,
+): Effect.Effect<void, FileError | ParseResult.ParseError> =>
   Schema.validate(PublicResults, { onExcessProperty: "error" })(results).pipe(
     Effect.flatMap((admitted) => writeWhole(path, page(admitted))),
   );

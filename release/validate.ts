@@ -20,6 +20,7 @@ import { decideGates, runStatus } from "../scoring/gates.js";
 import { GATES, gatesWithIds } from "../stages/evaluations.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
 import { REHEARSED_SUITE } from "../stages/migration/gates.js";
+import type { FileError } from "../text/files.js";
 import { readJson } from "../text/files.js";
 import { audit } from "./audit.js";
 import { describeFile, FORMATS, filesIn, MANIFEST, schemaFingerprint } from "./evidence.js";
@@ -28,7 +29,7 @@ import { type Flag, findingList, PLAN, REPORT, readRun, type StoredRun } from ".
 /** What file browsers leave behind. */
 const LITTER = /(^|\/)(\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)$/;
 
-const checkFiles = (folder: string, { files }: Evidence, flag: Flag): Effect.Effect<void, Error> =>
+const checkFiles = (folder: string, { files }: Evidence, flag: Flag): Effect.Effect<void, InputError | FileError> =>
   Effect.gen(function* () {
     const present = (yield* filesIn(folder)).filter((file) => !LITTER.test(file));
     for (const file of Object.keys(files).filter((name) => !present.includes(name)))
@@ -155,7 +156,7 @@ const loweredOf = ({ policy: { thresholds } }: Plan, packaged: Thresholds, flag:
   return lowered;
 };
 
-export const validate = (folder: string): Effect.Effect<Validated, Error> =>
+export const validate = (folder: string): Effect.Effect<Validated, InputError | FileError> =>
   Effect.gen(function* () {
     if (!existsSync(join(folder, MANIFEST))) {
       const reason = `holds no ${MANIFEST}; make evidence with: recallgate run release --evidence-dir DIR`;

@@ -55,7 +55,11 @@ await Promise.all([
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
   build({ ...shared, entryPoints: { "sqlite-client": "stages/perf/sqlite-client.ts" }, external: nativeModules }),
-  build({ ...shared, entryPoints: { "pulse-thread": "pipelines/cluster/pulse-thread.ts" }, external: nativeModules }),
+  build({
+    ...shared,
+    entryPoints: { "heartbeat-thread": "pipelines/runtime/cluster/heartbeat-thread.ts" },
+    external: nativeModules,
+  }),
   // The library shares its dependencies with the program that imports it.
   build({
     ...shared,

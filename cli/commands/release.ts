@@ -18,6 +18,7 @@ import {
   scalesOption,
   thresholdsOption,
   timeoutOption,
+  verboseOption,
 } from "../pipeline.js";
 
 export const releaseCommand: CliCommand = defineCommand({
@@ -71,6 +72,7 @@ export const localEvidenceCommand: CliCommand = defineCommand({
     only: onlyOption,
     thresholds: thresholdsOption,
     allowPartial: allowPartialOption,
+    verbose: verboseOption,
     json: jsonOption,
   },
   handler: ({ output, allowPartial, json, ...request }) =>

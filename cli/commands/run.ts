@@ -21,6 +21,7 @@ import {
   summaryOf,
   thresholdsOption,
   timeoutOption,
+  verboseOption,
 } from "../pipeline.js";
 import { printable } from "../table.js";
 
@@ -51,6 +52,7 @@ export const runCommand: CliCommand = defineCommand({
     keepText: keepTextOption,
     cluster: clusterOption,
     out: outOption,
+    verbose: verboseOption,
     json: jsonOption,
   },
   handler: ({ evidenceDir, ...request }) => {
@@ -80,6 +82,7 @@ export const evalCommand: CliCommand = defineCommand({
     keepText: keepTextOption,
     cluster: clusterOption,
     out: outOption,
+    verbose: verboseOption,
     json: jsonOption,
   },
   handler: ({ json, dataset, ...request }) =>
@@ -119,6 +122,7 @@ export const benchCommand: CliCommand = defineCommand({
     runId: runIdOption,
     cluster: clusterOption,
     out: outOption,
+    verbose: verboseOption,
     json: jsonOption,
   },
   handler: ({ recording, ...request }) =>

@@ -1,10 +1,9 @@
 /** `recallgate worker`: a runner that does the stages of `run --cluster`. */
 
 import { Effect, Redacted, Schema } from "effect";
-import { Progress } from "../../pipelines/progress.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { decoded, Flag, integer, mapParameter, text } from "../parameters.js";
-import { terminalProgress } from "../progress.js";
+import { onTerminal, verboseOption } from "../pipeline.js";
 
 const Name = Schema.String.pipe(
   Schema.pattern(/^\w[\w.-]{0,99}$/, { message: () => "--name takes up to 100 letters, digits, '.', '_' and '-'" }),
@@ -56,10 +55,11 @@ export const workerCommand: CliCommand = defineCommand({
       "Lose the job after this long without a heartbeat, as when suspended (default: 30)",
       30,
     ),
+    verbose: verboseOption,
   },
-  handler: (settings) =>
-    Effect.promise(() => import("../../pipelines/cluster/worker.js")).pipe(
+  handler: ({ verbose, ...settings }) =>
+    Effect.promise(() => import("../../pipelines/runtime/cluster/worker.js")).pipe(
       Effect.flatMap(({ runWorker }) => runWorker(settings)),
-      Effect.provideService(Progress, terminalProgress),
+      onTerminal(verbose),
     ),
 });

@@ -14,6 +14,7 @@ import type { Plan, Run } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand, Operation, OutsideBackend } from "../../schemas/evaluation/protocol.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { saveCommands } from "../../stages/harness/outside.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile } from "../../text/files.js";
 import type { Configuration } from "./config.js";
 
@@ -88,7 +89,7 @@ export class ProbeError extends Data.TaggedError("ProbeError")<{ readonly messag
 export const probeCommands = (
   commands: ReadonlyArray<BackendCommand>,
   run: Run,
-): Effect.Effect<ReadonlyArray<OutsideBackend>, Error> =>
+): Effect.Effect<ReadonlyArray<OutsideBackend>, InputError | FileError | ProbeError> =>
   Effect.gen(function* () {
     const probed = yield* Effect.forEach(commands, (command, at) =>
       Effect.mapError(probe(command, workPath(run, "probes", String(at))), ({ message, reason }) => {

@@ -2,6 +2,7 @@
  * Which of the ledger's case sets a nightly or release run takes, and the gates that read them. Only a release
  * candidate gets held-out sets, and it is entered in the ledger before it sees them.
  */
+
 import { copyFile } from "node:fs/promises";
 import { Data, Effect, Stream, Struct } from "effect";
 import { workPath } from "../../analysis/layout.js";
@@ -16,9 +17,11 @@ import {
   setSuiteOf,
 } from "../../schemas/evaluation/case-set.js";
 import type { Plan, Run } from "../../schemas/evaluation/plan.js";
+import type { InputError } from "../../schemas/input-error.js";
 import { gatesWithIds } from "../../stages/evaluations.js";
 import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../../stages/harness/ledger.js";
 import { recipePath } from "../../stages/hints/cases.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, onDisk } from "../../text/files.js";
 import { hashValue } from "./fingerprints.js";
 
@@ -48,7 +51,7 @@ export const partGates = (
 const chooseSets = (
   suites: ReadonlyArray<SetSuite>,
   revision: string | undefined,
-): Effect.Effect<Sets["sets"], Error> =>
+): Effect.Effect<Sets["sets"], InputError> =>
   Effect.map(readLedger, (entries) =>
     entries.flatMap((entry) => {
       const exposure = exposureOf(entry, revision);
@@ -81,7 +84,7 @@ const pooled = (suite: string, exposure: Exposure, sets: Sets["sets"]): Dataset 
 export const withSets = <Draft extends Planned>(
   draft: Draft,
   revision: string | undefined,
-): Effect.Effect<Draft & Sets, Error> =>
+): Effect.Effect<Draft & Sets, InputError> =>
   Effect.gen(function* () {
     if (draft.pipeline !== "nightly" && draft.pipeline !== "release") return { ...draft, sets: [] };
     const sets = yield* chooseSets(setSuitesOf(draft.gates), revision);
@@ -125,7 +128,7 @@ export class SetExposedError extends Data.TaggedError("SetExposedError")<{ reado
 export const claimSets = (
   { sets, fingerprints }: Pick<Plan, "fingerprints"> & Sets,
   run: Run,
-): Effect.Effect<Run & { readonly revision?: string }, Error> =>
+): Effect.Effect<Run & { readonly revision?: string }, InputError | FileError | SetExposedError> =>
   Effect.gen(function* () {
     yield* makeFolder(workPath(run, "suites"));
     for (const set of sets.filter(({ suite }) => suite === "hints"))

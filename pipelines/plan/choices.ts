@@ -127,7 +127,7 @@ const requireGateMetrics = (
   );
 
 /** The version follows the values, so that a report tells changed thresholds from the packaged ones. */
-const thresholdsOf = ({ thresholds: own = {} }: Configuration, file?: string): Effect.Effect<Thresholds, Error> =>
+const thresholdsOf = ({ thresholds: own = {} }: Configuration, file?: string): Effect.Effect<Thresholds, InputError> =>
   Effect.map(readThresholds(file), (base) => {
     if (file !== undefined || Object.keys(own).length === 0) return base;
     const gates = { ...base.gates, ...own };
@@ -141,7 +141,7 @@ const requiredBy = ({ required, gates = [], backends = {} }: Configuration): Rea
   return builtIn === undefined ? [] : [...builtIn, OWN_FAMILY];
 };
 
-export const choose = (flags: Flags): Effect.Effect<Choices, Error> =>
+export const choose = (flags: Flags): Effect.Effect<Choices, InputError> =>
   Effect.gen(function* () {
     const { pipeline, scales = [], datasets = [], only: narrowed = [] } = flags;
     const found = yield* findConfig(flags.config);

@@ -1,8 +1,11 @@
 /** Hashes of the code and the inputs of a run, which must be the same for it to resume. */
+
 import { readdir } from "node:fs/promises";
 import { Effect } from "effect";
 import type { Fingerprints } from "../../schemas/evaluation/plan.js";
+import type { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
+import type { FileError } from "../../text/files.js";
 import { hashFile, hashText, onDisk } from "../../text/files.js";
 
 /** The bundle, and the SQL and the wordings that it reads. */
@@ -12,10 +15,10 @@ const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql|json)$/;
 
 export const hashValue = (value: unknown): string => hashText(JSON.stringify(value));
 
-export const hashFiles = (paths: ReadonlyArray<string>): Effect.Effect<string, Error> =>
+export const hashFiles = (paths: ReadonlyArray<string>): Effect.Effect<string, InputError> =>
   Effect.map(Effect.forEach(paths, hashFile), hashValue);
 
-export const hashCode: Effect.Effect<string, Error> = Effect.gen(function* () {
+export const hashCode: Effect.Effect<string, InputError | FileError> = Effect.gen(function* () {
   const paths = [packagePath("package.json")];
   for (const folder of CODE_FOLDERS) {
     const names = yield* onDisk(() => readdir(packagePath(folder), { recursive: true }));

@@ -2,14 +2,16 @@
 
 import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
-import type { Plan } from "../../schemas/evaluation/plan.js";
+import type { Plan, RepositorySuite } from "../../schemas/evaluation/plan.js";
 import { backendsOf, familyOf } from "../../scoring/gates.js";
 import { BENCHMARKS, CHECKS, gatesWithIds } from "../../stages/evaluations.js";
 import type { Benchmark } from "../../stages/harness/benchmark.js";
-import type { Checks } from "../../stages/harness/cases.js";
+import type { CheckStage, Checks } from "../../stages/harness/cases.js";
 import type { OutsideRequest } from "../../stages/harness/outside.js";
 import { REHEARSED_SUITE } from "../../stages/migration/gates.js";
+import { SQLITE } from "../../stages/perf/gates.js";
 import { able } from "./backends.js";
+import { PROFILES } from "./choices.js";
 
 type Gating = Pick<Plan, "gates" | "policy">;
 
@@ -60,3 +62,37 @@ export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
 /** Only a release rehearses the migration at each scale. */
 export const rehearsedScales = (plan: Plan): Plan["scales"] =>
   plan.pipeline === "release" && readSuites(plan, ARCHIVE, [REHEARSED_SUITE]).length > 0 ? plan.scales : [];
+
+/** All that the graph does for a plan, each list in the order in which it is done. */
+export interface NeededWork {
+  readonly scales: Plan["scales"];
+  /** At each scale: the backends to load, and the suites to evaluate on each. */
+  readonly stores: ReadonlyArray<{ readonly backend: string; readonly evaluated: ReadonlyArray<SuiteFile> }>;
+  readonly benchmarks: ReadonlyArray<Benchmark>;
+  readonly checks: ReadonlyArray<{ readonly checks: CheckStage; readonly suites: ReadonlyArray<string> }>;
+  readonly outsideChecks: ReadonlyArray<OutsideRequest>;
+  readonly rehearsals: Plan["scales"];
+  readonly datasets: ReadonlyArray<{ readonly suite: SuiteFile; readonly backend: string }>;
+  readonly tasks: ReadonlyArray<{ readonly suite: RepositorySuite; readonly backend: string }>;
+  readonly selftest: boolean;
+}
+
+export const neededWork = (plan: Plan): NeededWork => {
+  const [suites, benchmarks] = [gatedSuites(plan), wantedBenchmarks(plan)];
+  const evaluated = suites.length > 0 ? gatedBackends(plan) : [];
+  const loaded = new Set([...evaluated, ...(benchmarks.length > 0 ? [ARCHIVE, SQLITE] : [])]);
+  return {
+    scales: loaded.size > 0 ? plan.scales : [],
+    stores: Array.from(loaded, (backend) => ({ backend, evaluated: evaluated.includes(backend) ? suites : [] })),
+    benchmarks,
+    checks: CHECKS.map((checks) => ({ checks, suites: wantedSuites(plan, checks) })).filter(
+      ({ suites }) => suites.length > 0,
+    ),
+    outsideChecks: wantedOutsideChecks(plan),
+    rehearsals: rehearsedScales(plan),
+    datasets: plan.datasets.flatMap((suite) => plan.backends.map((backend) => ({ suite, backend }))),
+    tasks: plan.repositorySuites.flatMap((suite) => taskBackends(plan).map((backend) => ({ suite, backend }))),
+    // Its faults are planted in the built-in systems, so it is left out where no built-in gate tests one of them.
+    selftest: PROFILES[plan.pipeline].selftest && plan.gates.length > 0 && !plan.policy.outside?.alone,
+  };
+};

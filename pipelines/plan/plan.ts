@@ -3,6 +3,7 @@
  * to tell whether a run may resume. `completePlan` reads them through and copies them into a new run. So every input is
  * checked before anything expensive runs.
  */
+
 import { resolve } from "node:path";
 import { Clock, Effect, Either, type Redacted, Stream } from "effect";
 import { fileNameOf, workPath } from "../../analysis/layout.js";
@@ -18,9 +19,12 @@ import { InputError } from "../../schemas/input-error.js";
 import { GATES_WITH_PARTS } from "../../stages/evaluations.js";
 import { isBenchmarkHost } from "../../stages/harness/environment.js";
 import { requireNewVersion } from "../../stages/harness/thresholds.js";
+import type { FileError } from "../../text/files.js";
 import { makeFolder, writeJsonLines } from "../../text/files.js";
-import { Progress } from "../progress.js";
+import { Progress } from "../runtime/runtime.js";
+import type { ProbeError } from "./backends.js";
 import { hashCommands, probeCommands, requireOperations, searching } from "./backends.js";
+import type { SetExposedError } from "./case-sets.js";
 import { claimSets, withSets } from "./case-sets.js";
 import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
@@ -62,7 +66,7 @@ const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated,
 };
 
 /** Checks every task and its clone, and copies the tasks into the run. */
-const copyTasks = ({ name, path, repos }: TaskFile, run: Run): Effect.Effect<RepositorySuite, Error> =>
+const copyTasks = ({ name, path, repos }: TaskFile, run: Run): Effect.Effect<RepositorySuite, InputError | FileError> =>
   Effect.gen(function* () {
     const copy = workPath(run, "suites", `${fileNameOf([name])}.jsonl`);
     const tasks = yield* Stream.runCollect(withTheirClones(path, repos));
@@ -103,16 +107,16 @@ const withOwnNames = <A extends { readonly name: string }>(
   });
 };
 
-const openSource = ({ path, name }: DatasetSource): Effect.Effect<Dataset, Error> =>
+const openSource = ({ path, name }: DatasetSource): Effect.Effect<Dataset, InputError> =>
   Effect.map(openDataset(path), (dataset) => ({ ...dataset, name: name ?? dataset.name }));
 
-const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, Error> =>
+const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, InputError> =>
   Effect.map(
     Effect.forEach(datasets, ({ files }) => hashFiles(files)),
     (hashes) => hashValue([hashes, datasets.map(({ name }) => name)]),
   );
 
-export const draftPlan = (request: Request): Effect.Effect<DraftPlan, Error> =>
+export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError | FileError> =>
   Effect.gen(function* () {
     const { pipeline, keepText } = request;
     const { decidesGates, optionalFamilies, ...profile } = PROFILES[pipeline];
@@ -150,15 +154,17 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, Error> =>
     return yield* withSets({ ...draft, ownGates, commands }, request.revision);
   });
 
+export type PlanError = InputError | FileError | ProbeError | SetExposedError;
+
 /** Runs before the first stage, so that a malformed data set leaves no run behind and the run id stays free. */
 export const completePlan = (
   { taskFiles, commands, ...draft }: DraftPlan,
   run: Run,
-): Effect.Effect<Plan, Error, Progress> =>
+): Effect.Effect<Plan, PlanError, Progress> =>
   Effect.gen(function* () {
     const startedAt = yield* Clock.currentTimeMillis;
     const progress = yield* Progress;
-    const copy = (dataset: Dataset): Effect.Effect<SuiteFile, Error> => {
+    const copy = (dataset: Dataset): Effect.Effect<SuiteFile, InputError | FileError> => {
       const path = workPath(run, "suites", `${fileNameOf([dataset.name])}.jsonl`);
       return Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
     };

@@ -45,7 +45,7 @@ const nameOf = (path: string): string => {
 export const starterConfig = (
   folder: string,
   { backend: given, dataset, repos }: StarterOptions,
-): Effect.Effect<Config, Error> =>
+): Effect.Effect<Config, InputError> =>
   Effect.gen(function* () {
     const holdsTasks = dataset !== undefined && (yield* holdsRepositoryTasks(dataset));
     const typed = given ?? (holdsTasks ? COMPILER : (BUILT_IN_BACKENDS[0] ?? ""));

@@ -57,7 +57,7 @@ it("keeps a narrowed run as private, valid and partial evidence of the current r
     repository: { revision, lockfiles: { "package-lock.json": createHash("sha256").update(LOCK).digest("hex") } },
     versions: { recallgate: expect.any(String), rocksdb: expect.any(String) },
     backends: { archive: report.versions.recallgate },
-    formats: { protocol: 1, store: 1 },
+    formats: { protocol: 1, store: 2 },
     sets: [{ suite: "exact-anchors", name: "supplied-1", exposure: "held-out", cases: 30 }],
   });
   const measured = report.gates.filter(({ cases }) => cases > 0).map(({ id, status, cases }) => [id, status, cases]);

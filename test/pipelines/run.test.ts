@@ -1,6 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Effect, Logger, LogLevel, Tracer } from "effect";
 import { expect, it, vi } from "vitest";
+import { runPipeline } from "../../pipelines/run.js";
+import { Progress } from "../../pipelines/runtime/runtime.js";
 import { copyOfPackage, recallgate, started } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
 import { processesNaming } from "../support/processes.js";
@@ -77,6 +80,7 @@ it("tries only a failed stage again, and refuses the same id with other flags, d
 
   rmSync(obstacle);
   const retried = await attempt();
+  expect(failed.stderr + retried.stderr).not.toContain("level=");
   expect([retried.code, finished(retried.stderr)]).toEqual([0, ["aggregate", "report"]]);
 
   const refusal = ({ code, stderr }) => [code, /its (.*) changed/.exec(stderr)?.[1]];
@@ -96,4 +100,45 @@ it.skipIf(onWindows)("runs beside another run, but not beside itself", async () 
   paused.child.kill("SIGCONT");
   expect([same.code, same.stderr]).toEqual([2, expect.stringContaining("in progress in another process")]);
   expect([other.code, (await paused.ended).code]).toEqual([0, 0]);
+});
+
+it("logs the plan and each stage on stderr with --verbose, and keeps stdout one JSON value", async () => {
+  const { stderr, json } = await recallgate([...evalArgs(suiteFile(), tempFolder()), ...SQLITE, "--verbose"]);
+  expect(json().backends.sqlite.cases).toBe(3);
+  expect(stderr).toMatch(/level=INFO .*message="run planned" .*pipeline=eval/);
+  const logged = (message: string) =>
+    Array.from(stderr.matchAll(new RegExp(`message="${message}" .*stage="?([a-z]+)`, "g")), ([, stage]) => stage);
+  const stages = ["ingest", "evaluate", "aggregate", "report"];
+  expect([logged("stage started"), logged("stage finished")]).toEqual([stages, stages]);
+});
+
+it("gives each stage a span, and resumes by the engine's store alone, whatever artifacts there are", async () => {
+  const request = { pipeline: "eval", datasets: [suiteFile()], backends: ["sqlite"], out: tempFolder(), runId: "r" };
+  const inRun = (...parts: string[]) => join(request.out, "runs/r", ...parts);
+  const stageSpans = async () => {
+    const names: string[] = [];
+    const usual = Effect.runSync(Effect.tracer);
+    const span = (name, ...rest) => {
+      names.push(name);
+      return usual.span(name, ...rest);
+    };
+    await runPipeline({ ...request, keepText: false }).pipe(
+      Effect.provideService(Progress, { start: () => Effect.succeed(() => {}), note: () => Effect.void }),
+      Effect.withTracer(Tracer.make({ span, context: usual.context })),
+      Logger.withMinimumLogLevel(LogLevel.None),
+      Effect.runPromiseExit,
+    );
+    return names.filter((name) => name.startsWith("Stage."));
+  };
+  const upToFailure = ["Stage.ingest", "Stage.evaluate", "Stage.aggregate"];
+  mkdirSync(inRun(), { recursive: true });
+  writeFileSync(inRun("metrics"), "");
+  expect(await stageSpans()).toEqual(upToFailure);
+
+  for (const name of readdirSync(inRun("work"))) if (name.startsWith("workflows.db")) rmSync(inRun("work", name));
+  expect(await stageSpans()).toEqual(upToFailure);
+
+  for (const name of ["metrics", "artifacts"]) rmSync(inRun(name), { recursive: true });
+  expect(await stageSpans()).toEqual(["Stage.aggregate", "Stage.report"]);
+  expect(existsSync(inRun("report.json"))).toBe(true);
 });

@@ -1,7 +1,7 @@
 import { Effect, Exit, Fiber, Scope } from "effect";
 import { expect, it, vi } from "vitest";
-import { Progress } from "../../pipelines/progress.js";
-import { takeTurn } from "../../pipelines/turns.js";
+import { takeTurn } from "../../../pipelines/runtime/locks.js";
+import { Progress } from "../../../pipelines/runtime/runtime.js";
 
 it("gives a timed stage the machine alone, ahead of the stages that come after it", async () => {
   const events: string[] = [];

@@ -1,7 +1,8 @@
 /** A run's side of the roster: it leases a worker for each job that waits, and notices when one is lost. */
+
 import { Clock, Deferred, Effect, type Scope } from "effect";
-import { Progress } from "../progress.js";
-import type { Roster, Worker } from "./roster.js";
+import { ClusterError, Progress } from "../runtime.js";
+import type { ClusterRoster, Worker } from "./roster.js";
 
 /** Enough for a supervisor to start a worker again. */
 const PATIENCE_SECONDS = 60;
@@ -13,7 +14,7 @@ export interface Lease {
   readonly lost: Effect.Effect<void>;
 }
 
-interface Wish {
+interface LeaseRequest {
   readonly timed: boolean;
   readonly weight: number;
 }
@@ -22,12 +23,12 @@ export interface Leases {
   /** Waits for a first worker, and gives how many there are. */
   readonly count: Effect.Effect<number>;
   /** The worker does nothing else until the scope closes. */
-  readonly take: (wish: Wish) => Effect.Effect<Lease, never, Scope.Scope>;
+  readonly take: (request: LeaseRequest) => Effect.Effect<Lease, never, Scope.Scope>;
   /** Must run beside the others. Fails without the database, or after a while without workers. */
-  readonly dispatch: Effect.Effect<never, Error, Progress>;
+  readonly dispatch: Effect.Effect<never, ClusterError, Progress>;
 }
 
-interface Ticket extends Wish {
+interface Ticket extends LeaseRequest {
   readonly granted: Deferred.Deferred<Lease>;
   readonly lost: Deferred.Deferred<void>;
   lease?: string;
@@ -35,12 +36,15 @@ interface Ticket extends Wish {
 }
 
 /** Absolute times count only on a benchmark host, so timed jobs keep to those if there are any. */
-export const suitedTo = ({ timed }: Pick<Wish, "timed">, workers: ReadonlyArray<Worker>): ReadonlyArray<Worker> => {
+export const suitedTo = (
+  { timed }: Pick<LeaseRequest, "timed">,
+  workers: ReadonlyArray<Worker>,
+): ReadonlyArray<Worker> => {
   const hosts = timed ? workers.filter(({ offer }) => offer.benchmarkHost) : [];
   return hosts.length > 0 ? hosts : workers;
 };
 
-export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> =>
+export const makeLeases = (roster: ClusterRoster, code: string): Effect.Effect<Leases> =>
   Effect.gen(function* () {
     const tickets = new Set<Ticket>();
     const refused = new Set<number>();
@@ -70,7 +74,7 @@ export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> 
       return refused.size > 0 ? "install this version on the workers" : "start recallgate worker --cluster URL";
     };
 
-    const requireWorkers = (usable: number): Effect.Effect<void, Error> =>
+    const requireWorkers = (usable: number): Effect.Effect<void, ClusterError> =>
       Effect.gen(function* () {
         const now = yield* Clock.currentTimeMillis;
         if (usable > 0) {
@@ -78,9 +82,9 @@ export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> 
           yield* Deferred.succeed(count, usable);
         }
         if (now - lastSeenAt < PATIENCE_SECONDS * 1000) return;
-        return yield* Effect.fail(
-          new Error(`the cluster has had no usable worker for ${PATIENCE_SECONDS} s; ${remedy()}`),
-        );
+        return yield* new ClusterError({
+          message: `the cluster has had no usable worker for ${PATIENCE_SECONDS} s; ${remedy()}`,
+        });
       });
 
     const sayWaiting = yield* Effect.once(Effect.flatMap(Progress, ({ note }) => note("waiting for a worker")));
@@ -111,9 +115,13 @@ export const makeLeases = (roster: Roster, code: string): Effect.Effect<Leases> 
         yield* sayWaiting;
     });
 
-    const take = (wish: Wish): Effect.Effect<Lease, never, Scope.Scope> =>
+    const take = (request: LeaseRequest): Effect.Effect<Lease, never, Scope.Scope> =>
       Effect.gen(function* () {
-        const ticket: Ticket = { ...wish, granted: yield* Deferred.make<Lease>(), lost: yield* Deferred.make<void>() };
+        const ticket: Ticket = {
+          ...request,
+          granted: yield* Deferred.make<Lease>(),
+          lost: yield* Deferred.make<void>(),
+        };
         yield* Effect.addFinalizer(() => {
           ticket.done = true;
           return changed.open;

@@ -1,37 +1,56 @@
 import { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { suitedTo } from "../../../pipelines/cluster/leases.js";
-import { scaleJobs } from "../../../pipelines/jobs/scales.js";
-import { CurrentSite, Placement } from "../../../pipelines/placement.js";
-import { draftPlan } from "../../../pipelines/plan/plan.js";
+import { graph } from "../../pipelines/graph.js";
+import { draftPlan } from "../../pipelines/plan/plan.js";
+import { clusterRuntime } from "../../pipelines/runtime/cluster/coordinator.js";
+import { suitedTo } from "../../pipelines/runtime/cluster/leases.js";
+import { CurrentJob } from "../../pipelines/runtime/workflows.js";
 
 /** Enough for the result of a generate or an ingest stage. */
 const FILLER = {
-  ...{ path: "", folder: "", fingerprint: "", sliceMs: [] },
-  ...{ documents: 0, windows: 0, bytes: 0, textBytes: 0, seed: 0, generatorVersion: 0 },
+  path: "",
+  folder: "",
+  fingerprint: "",
+  sliceMs: [],
+  documents: 0,
+  windows: 0,
+  bytes: 0,
+  textBytes: 0,
+  seed: 0,
+  generatorVersion: 0,
 };
 
-/** The stages that each job asks for, with none of them done. */
+/** The stages that each job before the report asks for on a cluster, with none of them done. */
 const stagesByJob = async (only: string[]) => {
-  const request = { pipeline: "nightly", scales: ["10k", "100k"], only, out: "", keepText: false };
+  const request = { pipeline: "bench", scales: ["10k", "100k"], only, out: "", keepText: false };
   const draft = await Effect.runPromise(draftPlan(request));
   const frozenSuites = draft.frozenSuites.map(({ name }) => ({ ...FILLER, name, cases: 0, leftOut: {} }));
-  const plan = { ...draft, frozenSuites, outside: [], run: { id: "r", out: "/", keepText: false } };
+  const plan = {
+    ...draft,
+    frozenSuites,
+    outside: [],
+    repositorySuites: [],
+    run: { id: "r", out: "/", keepText: false },
+  };
   const asked = {};
   const engine = {
     poll: () => Effect.succeed(undefined),
     execute: ({ name }, { payload }) => {
-      const [, input, { lease, timed }] = payload.input;
+      const {
+        input,
+        job: { lease, timed },
+      } = payload;
       const { backend = input.store?.backend, scale = (input.corpus ?? input.store).scale } = input;
       asked[lease] = [...(asked[lease] ?? []), [name, backend, scale, timed && "alone"].filter(Boolean).join(" ")];
       return Effect.succeed(name.startsWith("bench") ? [] : { ...FILLER, backend, scale });
     },
   };
-  const place = ({ name, timed = false }, work) => Effect.provideService(work, CurrentSite, { lease: name, timed });
-  await scaleJobs(plan).pipe(
+  const job = ({ name, timed = false }, work) =>
+    name === "report" ? Effect.void : Effect.provideService(work, CurrentJob, { lease: name, timed });
+  await clusterRuntime(plan.run, 2, job).pipe(
+    Effect.flatMap((runtime) => graph(plan, runtime)),
     Effect.provideService(WorkflowEngine, engine),
-    Effect.provideService(Placement, { workers: 2, place }),
     Effect.runPromise,
   );
   return asked;

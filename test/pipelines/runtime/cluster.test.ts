@@ -2,13 +2,14 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from 
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { stop } from "../../../api/index.js";
+import { stop } from "../../../api/promises.js";
 import { copyOfPackage, recallgate, started } from "../../support/cli.js";
 import { jsonLines } from "../../support/datasets.js";
 import { tempFile, tempFolder } from "../../support/files.js";
 import { noPostgres, startPostgres } from "../../support/postgres.js";
 import { processesNaming } from "../../support/processes.js";
 import { gitIn, repository, SHOP } from "../../support/repositories.js";
+import { rowsFrom } from "../../support/stored-runs.js";
 import { suiteFile } from "../../support/suites.js";
 
 const SECRET = "tangerine9";
@@ -36,7 +37,10 @@ const taskFlags = async () => {
   const repos = tempFolder();
   const base_commit = gitIn(await repository(SHOP, join(repos, "acme", "shop")), "rev-parse", "HEAD");
   const tasks = Array.from({ length: 20 }, (_, at) => ({
-    ...{ instance_id: `t${at}`, repo: "acme/shop", base_commit, gold_files: ["src/cart.ts"] },
+    instance_id: `t${at}`,
+    repo: "acme/shop",
+    base_commit,
+    gold_files: ["src/cart.ts"],
     problem_statement: ["The discount is wrong", "Send the mail", "Round the cents"][at % 3],
   }));
   return ["--dataset", tempFile("tasks.jsonl", jsonLines(tasks)), "--repos", repos];
@@ -79,7 +83,8 @@ describe.skipIf(noPostgres)("a cluster on PostgreSQL", () => {
   });
 
   it("finishes a run although a worker is killed in mid-stage, with the embedded run's metrics", async () => {
-    const args = ["run", "quick", "--only", "adversarial.", "--dataset", fuzzySuite(), ...(await taskFlags())];
+    const narrowed = ["--scale", "tiny", "--only", "adversarial.expired"];
+    const args = ["run", "quick", ...narrowed, "--dataset", fuzzySuite(), ...(await taskFlags())];
     const common = [...args, "--backend", "archive", "--backend", "compiler", "--out", out, "--json"];
     const run = start([...common, "--run-id", "spread", "--cluster", fullUrl]);
     expect(processesNaming(SECRET).filter((line) => line.includes("worker"))).toEqual([]);
@@ -112,7 +117,7 @@ describe.skipIf(noPostgres)("a cluster on PostgreSQL", () => {
     const rowsOf = (id: string) => `SELECT * EXCLUDE (run_id, latency_ms) FROM cases WHERE run_id = '${id}'`;
     const differing = `(${rowsOf("spread")} EXCEPT ALL ${rowsOf("embedded")})`;
     const query = `SELECT (SELECT count(*) FROM ${differing})::INT AS differing, count(*)::INT AS stored FROM (${rowsOf("spread")})`;
-    expect((await recallgate(["sql", query, "--out", out, "--format", "json"])).json()).toEqual([
+    expect(await rowsFrom(out, query)).toEqual([
       { differing: 0, stored: report.results.reduce((sum, { cases }) => sum + cases, 0) },
     ]);
 

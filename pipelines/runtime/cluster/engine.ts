@@ -15,18 +15,18 @@ import { layerClientProtocol } from "@effect/platform-node/NodeClusterSocket";
 import * as RpcSerialization from "@effect/rpc/RpcSerialization";
 import type { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
 import { Effect, Layer, Option } from "effect";
-import { ONE_SHARD } from "../sharding.js";
-import { groupOf, type Offer, type Roster } from "./roster.js";
+import { ONE_SHARD } from "../workflows.js";
+import { type ClusterRoster, groupOf, type WorkerOffer } from "./roster.js";
 
 /** Message ids have ten bits for the machine. */
 const MACHINE_IDS = 1024;
 
 export const isLoopback = (host: string): boolean => /^(127\.|::1$|localhost$)/.test(host);
 
-const addressOf = ({ host, port }: Offer): RunnerAddress.RunnerAddress => RunnerAddress.make(host, port);
+const addressOf = ({ host, port }: WorkerOffer): RunnerAddress.RunnerAddress => RunnerAddress.make(host, port);
 
 const shared = (
-  roster: Roster,
+  roster: ClusterRoster,
   runners: Partial<RunnerStorage.RunnerStorage["Type"]>,
   config: Partial<ShardingConfig.ShardingConfig["Type"]>,
 ): Layer.Layer<
@@ -47,7 +47,10 @@ const shared = (
   );
 
 /** A worker owns its group for life and talks to no other, so none joining or leaving can interrupt its stage. */
-export const workerEngine = (roster: Roster, offer: Offer): Layer.Layer<WorkflowEngine, never, SocketServer> => {
+export const workerEngine = (
+  roster: ClusterRoster,
+  offer: WorkerOffer,
+): Layer.Layer<WorkflowEngine, never, SocketServer> => {
   const [address, groups] = [addressOf(offer), [groupOf(roster.id)]];
   return ClusterWorkflowEngine.layer.pipe(
     Layer.provide(SocketRunner.layer),
@@ -66,7 +69,7 @@ export const workerEngine = (roster: Roster, offer: Offer): Layer.Layer<Workflow
 };
 
 /** A worker whose port cannot be reached finds its stages in the database all the same, a moment later. */
-export const clientEngine = (roster: Roster): Layer.Layer<WorkflowEngine> => {
+export const clientEngine = (roster: ClusterRoster): Layer.Layer<WorkflowEngine> => {
   const getRunners = Effect.map(Effect.orDie(roster.workers), (workers) =>
     workers
       .filter(({ offer }) => !isLoopback(offer.host) || offer.machine === hostname())
