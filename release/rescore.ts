@@ -3,8 +3,7 @@
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { storedCases } from "../analysis/tables.js";
-import type { Measurement } from "../schemas/evaluation/artifact.js";
-import { RecordedResult, type SuiteResult } from "../schemas/evaluation/artifact.js";
+import { type Measurement, RecordedResult, type SuiteResult } from "../schemas/evaluation/artifact.js";
 import type { TableRow } from "../schemas/evaluation/records.js";
 import { agree } from "../scoring/gates.js";
 import type { Metrics } from "../scoring/metrics.js";

@@ -26,7 +26,7 @@ const testsOf = ({ status, gates, results, selftest }: Report): ReadonlyArray<Te
   ...gates.map(gateTest),
   ...(selftest?.faults ?? []).map(({ gate, fault, outcome, reason }): Test => {
     const test = { group: "selftest", name: `${gate}: ${fault ?? "no fault"}`, message: reason ?? outcome };
-    return { ...test, outcome: outcome === "caught" ? "passed" : "failure" };
+    return { ...test, outcome: outcome === "caught" ? "passed" : outcome === "skipped" ? outcome : "failure" };
   }),
   ...(status === null ? results : []).map((result): Test => {
     const message = `${result.cases} cases, ${result.errors} with an error`;

@@ -25,6 +25,8 @@ interface Conditions {
   readonly flawless?: boolean;
   /** An absolute time, which is required only on the benchmark host and for a release. */
   readonly hostBound?: boolean;
+  /** What a machine must have for its stage to give any case. */
+  readonly needs?: string;
 }
 
 export interface Gate<Id extends string = string> extends Conditions {
@@ -101,7 +103,7 @@ const unmeasured = (gate: Gate, policy: GatePolicy, backend: string): GateResult
   comparison: gate.comparison,
   threshold: gate.overBaseline ? null : (policy.thresholds.gates[gate.id] ?? null),
   cases: 0,
-  reason: "no stage of this run measures it on this backend",
+  reason: `no stage of this run measures it on this backend${gate.needs ? `; it needs ${gate.needs}` : ""}`,
 });
 
 /** A baseline that broke scores zero, which anything would beat. */

@@ -6,8 +6,7 @@
 import { Either } from "effect";
 import { Exposure, partName, setSuiteOf } from "../schemas/evaluation/case-set.js";
 import { InputError, suggestion } from "../schemas/input-error.js";
-import type { Gate } from "../scoring/gates.js";
-import { familyOf } from "../scoring/gates.js";
+import { familyOf, type Gate } from "../scoring/gates.js";
 import { archive } from "./archive/evaluation.js";
 import { compiler } from "./compiler/evaluation.js";
 import type { Benchmark } from "./harness/benchmark.js";

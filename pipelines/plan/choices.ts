@@ -25,6 +25,8 @@ interface Profile extends Pick<GatePolicy, "optionalFamilies" | "requireHostBoun
   readonly decidesGates: boolean;
   /** Whether it also proves that each of its gates can fail. */
   readonly selftest: boolean;
+  /** Whether damage and power loss are tried a few times, or thousands of times. */
+  readonly checkSize: "sample" | "full";
   /** The prefixes of its gates, unless `--only` gives others. None: every gate. */
   readonly prefixes: ReadonlyArray<string>;
 }
@@ -33,6 +35,7 @@ const FULL: Profile = {
   scales: ["10k", "100k", "1m"],
   decidesGates: true,
   selftest: false,
+  checkSize: "full",
   prefixes: [],
   optionalFamilies: [],
   requireHostBound: false,
@@ -40,7 +43,7 @@ const FULL: Profile = {
 
 export const PROFILES: Readonly<Record<PipelineName, Profile>> = {
   // Timings stay out of it, so that its exit code is deterministic.
-  quick: { ...FULL, scales: ["10k"], optionalFamilies: ["perf"] },
+  quick: { ...FULL, scales: ["10k"], optionalFamilies: ["perf"], checkSize: "sample" },
   nightly: { ...FULL, selftest: true },
   release: { ...FULL, selftest: true, requireHostBound: true },
   // Speed counts only with the answers intact, so the suites that are planted in the corpus are gated too.

@@ -8,10 +8,10 @@ import { packagePath } from "../../schemas/package.js";
 import type { FileError } from "../../text/files.js";
 import { hashFile, hashText, onDisk } from "../../text/files.js";
 
-/** The bundle, and the SQL and the wordings that it reads. */
+/** The bundle, and the SQL, C and wordings that it reads. */
 const CODE_FOLDERS = ["dist", "backends", "analysis", "stages", "fixtures/wordings", "fixtures/reserves"];
 /** Scripts of the checkout are bundled into dist/sources, and are no part of a run. */
-const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql|json)$/;
+const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql|json|c)$/;
 
 export const hashValue = (value: unknown): string => hashText(JSON.stringify(value));
 

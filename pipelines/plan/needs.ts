@@ -2,11 +2,12 @@
 
 import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
+import { isTiny } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite } from "../../schemas/evaluation/plan.js";
 import { backendsOf, familyOf } from "../../scoring/gates.js";
 import { BENCHMARKS, CHECKS, gatesWithIds } from "../../stages/evaluations.js";
 import type { Benchmark } from "../../stages/harness/benchmark.js";
-import type { CheckStage, Checks } from "../../stages/harness/cases.js";
+import type { CheckStage } from "../../stages/harness/cases.js";
 import type { OutsideRequest } from "../../stages/harness/outside.js";
 import { REHEARSED_SUITE } from "../../stages/migration/gates.js";
 import { SQLITE } from "../../stages/perf/gates.js";
@@ -36,8 +37,11 @@ const readSuites = (
   return suites.filter((name) => read.some(({ suite }) => suite === name));
 };
 
-export const wantedSuites = (plan: Plan, { suites, backend }: Checks): ReadonlyArray<string> =>
-  readSuites(plan, backend, Object.keys(suites));
+/** A tiny run takes only the sample of a stage that has two sizes. */
+export const wantedSuites = (plan: Plan, { suites, backend, size }: CheckStage): ReadonlyArray<string> =>
+  size === undefined || size === (isTiny(plan.scales) ? "sample" : PROFILES[plan.pipeline].checkSize)
+    ? readSuites(plan, backend, Object.keys(suites))
+    : [];
 
 /** For each outside backend that can serve them, the suites of checks that the plan's gates read. */
 export const wantedOutsideChecks = (plan: Plan): ReadonlyArray<OutsideRequest> =>

@@ -65,7 +65,7 @@ export type RunComparison = typeof RunComparison.Type;
 export const SELFTEST_FORMAT = 1;
 
 /** docs/selftest.md defines each. */
-const FaultOutcome = Schema.Literal("caught", "missed", "wrong-reason", "bad-control", "broken", "no-fault");
+const FaultOutcome = Schema.Literal("caught", "missed", "wrong-reason", "bad-control", "broken", "no-fault", "skipped");
 
 export const FaultResult = Schema.Struct({
   gate: Schema.String,
@@ -82,7 +82,7 @@ export type FaultResult = typeof FaultResult.Type;
 
 export const Selftest = Schema.Struct({
   format: Schema.Literal(SELFTEST_FORMAT),
-  /** `pass`: every chosen gate has a fault, and every fault was caught. */
+  /** `pass`: every chosen gate has a fault, and every fault that this machine can try was caught. */
   status: Schema.Literal("pass", "fail"),
   thresholdVersion: Thresholds.fields.version,
   faults: Schema.Array(FaultResult),

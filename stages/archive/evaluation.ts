@@ -1,8 +1,11 @@
-/** The archive's evaluation: scenarios on a real daemon, which is rebuilt, killed and stopped under them. */
+/**
+ * The archive's evaluation: scenarios on a real daemon, which is rebuilt, killed and stopped under them; damaged
+ * files; and simulated power losses.
+ */
 
 import { ARCHIVE } from "../../backends/registry.js";
 import { type Evaluation, lazily } from "../harness/evaluation.js";
-import { ARCHIVE_GATES, type ArchiveGateId, SCENARIO_SUITES } from "./gates.js";
+import { ARCHIVE_GATES, type ArchiveGateId, DAMAGE_SUITES, POWER_LOSS_SUITES, SCENARIO_SUITES } from "./gates.js";
 
 export const archive: Evaluation<ArchiveGateId> = {
   gates: ARCHIVE_GATES,
@@ -12,6 +15,34 @@ export const archive: Evaluation<ArchiveGateId> = {
       backend: ARCHIVE,
       suites: SCENARIO_SUITES,
       cases: lazily(async () => (await import("./cases.js")).scenarioChecks()),
+    },
+    {
+      name: "damage-sample",
+      size: "sample",
+      backend: ARCHIVE,
+      suites: DAMAGE_SUITES,
+      cases: lazily(async () => (await import("./damage.js")).damageSample),
+    },
+    {
+      name: "damage",
+      size: "full",
+      backend: ARCHIVE,
+      suites: DAMAGE_SUITES,
+      cases: lazily(async () => (await import("./damage.js")).damageInFull),
+    },
+    {
+      name: "power-loss-sample",
+      size: "sample",
+      backend: ARCHIVE,
+      suites: POWER_LOSS_SUITES,
+      cases: lazily(async () => (await import("./power-loss.js")).powerLossSample),
+    },
+    {
+      name: "power-loss",
+      size: "full",
+      backend: ARCHIVE,
+      suites: POWER_LOSS_SUITES,
+      cases: lazily(async () => (await import("./power-loss.js")).powerLossInFull),
     },
   ],
   faults: async () => (await import("./faults.js")).ARCHIVE_FAULTS,

@@ -2,8 +2,9 @@
  * The archive's promises about what it stores. Each gate reads the share of its suite's cases in which every fact was
  * as expected.
  */
+
 import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
-import { PASS_RATE } from "../../scoring/rules.js";
+import { PASS_RATE, sumOf } from "../../scoring/rules.js";
 
 export const SCENARIO_SUITES = {
   "archive-restart-durability": [PASS_RATE],
@@ -15,7 +16,26 @@ export const SCENARIO_SUITES = {
   "archive-locator-version": [PASS_RATE],
 };
 
-const { atLeast } = gatesOn<MetricsOf<typeof SCENARIO_SUITES>>();
+export const DAMAGE_SUITES = {
+  "archive-damage-detected": [
+    PASS_RATE,
+    sumOf("silent-losses", { measure: "extra", fact: "lost" }),
+    sumOf("unsaved-documents", { measure: "extra", fact: "unsaved" }),
+    sumOf("named-damages", { measure: "value", fact: "named", ifFailed: 0 }),
+  ],
+};
+
+export const POWER_LOSS_SUITES = {
+  "archive-power-loss": [
+    PASS_RATE,
+    sumOf("lost-writes", { measure: "extra", fact: "lost" }),
+    sumOf("false-alarms", { measure: "unequal", fact: "refusal" }),
+    sumOf("acknowledged-writes", { measure: "value", fact: "acknowledged", ifFailed: 0 }),
+    sumOf("gaps-between-logs", { measure: "value", fact: "gapBetweenLogs", ifFailed: 0 }),
+  ],
+};
+
+const { atLeast } = gatesOn<MetricsOf<typeof SCENARIO_SUITES & typeof DAMAGE_SUITES & typeof POWER_LOSS_SUITES>>();
 
 export const ARCHIVE_GATES = [
   atLeast("archive.restart-durability", "Every acknowledged write is there after a restart", [
@@ -45,6 +65,16 @@ export const ARCHIVE_GATES = [
     "archive-locator-version",
     "pass-rate",
   ]),
+  atLeast("archive.damage-detected", "A damaged store is intact, or is named as damaged, left as it was and repaired", [
+    "archive-damage-detected",
+    "pass-rate",
+  ]),
+  atLeast(
+    "archive.power-loss",
+    "A simulated power loss takes no acknowledged write, and is not called damage",
+    ["archive-power-loss", "pass-rate"],
+    { needs: "Linux and a C compiler named cc" },
+  ),
 ];
 
 export type ArchiveGateId = (typeof ARCHIVE_GATES)[number]["id"];

@@ -17,8 +17,7 @@ import type { Document, DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import { messageOf } from "../../schemas/message.js";
 import { hashText, remove } from "../../text/files.js";
-import type { DaemonFailure } from "../harness/stage.js";
-import { MeasurementError } from "../harness/stage.js";
+import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 
 export interface RawClient extends Archive {
   /** The protocol itself, with none of the client's own checks. */

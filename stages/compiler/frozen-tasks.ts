@@ -22,8 +22,7 @@ import {
 } from "../../corpus-gen/repositories.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { CompilerError } from "../../schemas/compiler/code.js";
-import type { FileError } from "../../text/files.js";
-import { makeFolder, onDisk, remove } from "../../text/files.js";
+import { type FileError, makeFolder, onDisk, remove } from "../../text/files.js";
 import type { Check, MakeChecks } from "../harness/cases.js";
 import type { StageContext, StageFailure } from "../harness/stage.js";
 import { packetFacts, type ScoredPacket } from "./facts.js";

@@ -6,13 +6,17 @@ import { tablePath } from "../../analysis/layout.js";
 import { recomputeFigures } from "../../analysis/recompute.js";
 import { writeTable } from "../../analysis/tables.js";
 import type { BackendError } from "../../backends/backend.js";
-import type { Measurement, Scale } from "../../schemas/evaluation/artifact.js";
-import { CorpusFile, LoadedStore, Measurements } from "../../schemas/evaluation/artifact.js";
+import {
+  CorpusFile,
+  LoadedStore,
+  type Measurement,
+  Measurements,
+  type Scale,
+} from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { type Figure, measure } from "../../scoring/figures.js";
 import { agree } from "../../scoring/gates.js";
-import type { DaemonFailure } from "./stage.js";
-import { defineStage, type OnProgress, ScoreMismatchError, type Stage } from "./stage.js";
+import { type DaemonFailure, defineStage, type OnProgress, ScoreMismatchError, type Stage } from "./stage.js";
 
 /** The stores of one scale, as the ingest stage left them. */
 export const ScaleStores = Schema.Struct({

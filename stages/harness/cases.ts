@@ -24,11 +24,16 @@ import {
 import { messageOf } from "../../schemas/message.js";
 import { agree } from "../../scoring/gates.js";
 import { tallyCases } from "../../scoring/tally.js";
-import type { FileError } from "../../text/files.js";
-import { hashText } from "../../text/files.js";
+import { type FileError, hashText } from "../../text/files.js";
 import { DiskAlarm } from "./full-disk.js";
-import type { StageFailure } from "./stage.js";
-import { defineStage, ScoreMismatchError, type Stage, type StageContext, SuiteError } from "./stage.js";
+import {
+  defineStage,
+  ScoreMismatchError,
+  type Stage,
+  type StageContext,
+  type StageFailure,
+  SuiteError,
+} from "./stage.js";
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);
 
@@ -164,6 +169,8 @@ export interface Checks {
 /** Checks that run as a stage of their own. */
 export interface CheckStage extends Checks {
   readonly name: string;
+  /** Of two stages that give the same suites, a pipeline runs the one of its profile's size. */
+  readonly size?: "sample" | "full";
   /** The same suites on an outside backend that has this operation. */
   readonly outside?: {
     readonly operation: "hint" | "compile";

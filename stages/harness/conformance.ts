@@ -19,8 +19,7 @@ import type {
   Results,
   StoredDocument,
 } from "../../schemas/evaluation/protocol.js";
-import type { FileError } from "../../text/files.js";
-import { onDisk, remove } from "../../text/files.js";
+import { type FileError, onDisk, remove } from "../../text/files.js";
 
 export interface ConformanceContext {
   readonly session: Session;

@@ -13,8 +13,7 @@ import { TOKENIZER } from "../../schemas/compiler/packet.js";
 import type { Environment } from "../../schemas/evaluation/artifact.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
-import type { FileError } from "../../text/files.js";
-import { makeFolder, onDisk, readJson, remove, writeJson } from "../../text/files.js";
+import { type FileError, makeFolder, onDisk, readJson, remove, writeJson } from "../../text/files.js";
 
 /** Raise it when the same packet would get another score. */
 const EVALUATOR_VERSION = 1;

@@ -15,11 +15,9 @@ import type { GatePolicy } from "../../schemas/evaluation/plan.js";
 import type { FaultResult } from "../../schemas/evaluation/report.js";
 import { messageOf } from "../../schemas/message.js";
 import { decideGates, type Gate } from "../../scoring/gates.js";
-import type { FileError } from "../../text/files.js";
-import { makeFolder, remove } from "../../text/files.js";
+import { type FileError, makeFolder, remove } from "../../text/files.js";
 import { type Check, type Checks, confirm, type MakeChecks, runChecks } from "./cases.js";
-import type { StageContext, StageFailure } from "./stage.js";
-import { SuiteError } from "./stage.js";
+import { type StageContext, type StageFailure, SuiteError } from "./stage.js";
 
 export interface FaultDescription<GateId extends string = string> {
   /** The gate that it must turn red. */
@@ -120,6 +118,8 @@ interface About {
   readonly measured?: true;
   /** The conditions of a gate's row that ask for more cases or a larger store than the rig has. */
   readonly waives?: ReadonlyArray<"scale" | "minCases">;
+  /** False on a machine that lacks what its gates need. */
+  readonly canRun?: Effect.Effect<boolean>;
 }
 
 export interface FaultGroupDefinition<Real, GateId extends string> extends About {
@@ -168,6 +168,15 @@ const broken = ({ gate, does }: FaultDescription, cause: Cause.Cause<StageFailur
   reason: messageOf(Cause.squash(cause)),
 });
 
+const skipped = ({ does }: FaultDescription, { id, needs }: Gate): FaultResult => ({
+  gate: id,
+  fault: does,
+  outcome: "skipped",
+  reason: `the gate needs ${needs}`,
+  control: null,
+  planted: null,
+});
+
 /** A work folder of its own, which goes with the scope. */
 const apart = (context: StageContext, name: string): Effect.Effect<StageContext, FileError, Scope.Scope> => {
   const out = workPath(context.run, name);
@@ -193,6 +202,7 @@ export const faultGroup = <Real, GateId extends string>({
       apart(outer, `${outer.key}-${group.name}-${part}`);
     return Effect.gen(function* () {
       if (chosen.length === 0) return [];
+      if (group.canRun && !(yield* group.canRun)) return chosen.map(({ fault, gate }) => skipped(fault, gate));
       const trial = yield* Effect.flatMap(within("shared"), open);
       const attempt = (
         wrap: (real: Real) => Real,

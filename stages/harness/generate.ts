@@ -8,8 +8,7 @@ import { runPath } from "../../analysis/layout.js";
 import { GENERATOR_VERSION, generateCorpus, SCALES } from "../../corpus-gen/corpus.js";
 import type { Document } from "../../schemas/document.js";
 import { CorpusFile, CorpusSummary, Scale } from "../../schemas/evaluation/artifact.js";
-import type { FileError } from "../../text/files.js";
-import { hashFile, makeFolder, onDisk, readJson, writeJson, writeJsonLines } from "../../text/files.js";
+import { type FileError, hashFile, makeFolder, onDisk, readJson, writeJson, writeJsonLines } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
 import { defineStage, type OnProgress } from "./stage.js";
 

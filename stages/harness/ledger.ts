@@ -11,8 +11,7 @@ import envPaths from "env-paths";
 import type { HintSuite } from "../../corpus-gen/hints/suite.js";
 import { type Exposure, type Roster, SetSuite, StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
-import type { FileError } from "../../text/files.js";
-import { hashFile, hashText, makeFolder, onDisk } from "../../text/files.js";
+import { type FileError, hashFile, hashText, makeFolder, onDisk } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 
 const LEDGER_FORMAT = 1;

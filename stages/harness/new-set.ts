@@ -18,8 +18,16 @@ import { ProjectId } from "../../schemas/document.js";
 import { recordedSuite, type SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import type { SuiteCase, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
-import type { FileError } from "../../text/files.js";
-import { hashFile, makeFolder, onDisk, readJson, remove, writeJson, writeJsonLines } from "../../text/files.js";
+import {
+  type FileError,
+  hashFile,
+  makeFolder,
+  onDisk,
+  readJson,
+  remove,
+  writeJson,
+  writeJsonLines,
+} from "../../text/files.js";
 import {
   checkedPath,
   hintRosters,

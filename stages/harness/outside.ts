@@ -13,10 +13,8 @@ import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import type { Run } from "../../schemas/evaluation/plan.js";
 import { ProbedCommand } from "../../schemas/evaluation/protocol.js";
 import type { InputError } from "../../schemas/input-error.js";
-import type { FileError } from "../../text/files.js";
-import { onDisk, readJson } from "../../text/files.js";
-import type { Check, Checks } from "./cases.js";
-import { type CheckStage, runChecks } from "./cases.js";
+import { type FileError, onDisk, readJson } from "../../text/files.js";
+import { type Check, type CheckStage, type Checks, runChecks } from "./cases.js";
 import { defineStage, type Stage, SuiteError } from "./stage.js";
 
 const commandsPath = (run: Run): string => runPath(run, "work", "backends.json");

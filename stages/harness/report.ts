@@ -26,8 +26,7 @@ import { type PastRun, Report, type RunComparison, Selftest } from "../../schema
 import type { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
 import { decideGates, decideOwnGate, type EarlierValue, runStatus } from "../../scoring/gates.js";
-import type { FileError } from "../../text/files.js";
-import { onDisk, readJson } from "../../text/files.js";
+import { type FileError, onDisk, readJson } from "../../text/files.js";
 import { GATES_WITH_PARTS, gatesWithIds } from "../evaluations.js";
 import { confirm, recompute } from "./cases.js";
 import { defineStage } from "./stage.js";

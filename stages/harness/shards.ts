@@ -13,8 +13,7 @@ import { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js"
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";
-import type { FileError } from "../../text/files.js";
-import { makeFolder, onDisk, writeJsonLines } from "../../text/files.js";
+import { type FileError, makeFolder, onDisk, writeJsonLines } from "../../text/files.js";
 import { evaluateRepositories } from "../compiler/repository-tasks.js";
 import { evaluate } from "../retrieval/cases.js";
 import { recordCases } from "./cases.js";

@@ -10,8 +10,7 @@ import { type OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
 import type { Lowered, PastRun, Report } from "../../schemas/evaluation/report.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
-import type { FileError } from "../../text/files.js";
-import { readJson } from "../../text/files.js";
+import { type FileError, readJson } from "../../text/files.js";
 import { GATES_WITH_PARTS } from "../evaluations.js";
 
 const read = (path: string): Effect.Effect<Thresholds, InputError> =>

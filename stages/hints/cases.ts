@@ -4,8 +4,7 @@
  * and once more after newer and better sources have arrived.
  */
 
-import type { Cause } from "effect";
-import { Array as Arrays, Effect, Either, Schema, type Scope } from "effect";
+import { Array as Arrays, type Cause, Effect, Either, Schema, type Scope } from "effect";
 import { runPath, workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
 import { stopDaemon } from "../../archive/daemon/client.js";

@@ -19,12 +19,10 @@ import { type LegacyDocument, legacyHistory, oddRows } from "../../corpus-gen/le
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { RecordedResult, Scale } from "../../schemas/evaluation/artifact.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
-import type { FileError } from "../../text/files.js";
-import { hashFile, hashText, makeFolder, onDisk, remove } from "../../text/files.js";
+import { type FileError, hashFile, hashText, makeFolder, onDisk, remove } from "../../text/files.js";
 import { windowsOf } from "../../text/windows.js";
 import { type Check, type MakeChecks, recordChecks } from "../harness/cases.js";
-import type { DaemonFailure } from "../harness/stage.js";
-import { defineStage } from "../harness/stage.js";
+import { type DaemonFailure, defineStage } from "../harness/stage.js";
 import { MIGRATION_SUITES, REHEARSED_SUITE } from "./gates.js";
 import {
   type MigrationStep,

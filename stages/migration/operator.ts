@@ -7,8 +7,7 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { DocumentInput } from "../../schemas/document.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import { packagePath } from "../../schemas/package.js";
-import type { DaemonFailure } from "../harness/stage.js";
-import { MeasurementError } from "../harness/stage.js";
+import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 import type { MigrationSuite } from "./gates.js";
 
 /** The cases of one rehearsal, by their ids. */

@@ -14,8 +14,7 @@ import { DEFAULT_SEED, GENERATOR_VERSION, generateCorpus, SCALES } from "../../c
 import type { CorpusFile, LoadedStore, Measurement } from "../../schemas/evaluation/artifact.js";
 import { packagePath } from "../../schemas/package.js";
 import type { Figure } from "../../scoring/figures.js";
-import type { FileError } from "../../text/files.js";
-import { onDisk, writeJsonLines } from "../../text/files.js";
+import { type FileError, onDisk, writeJsonLines } from "../../text/files.js";
 import type { RawClient } from "../archive/scenario.js";
 import { type Benchmark, benchStage, type Sampler } from "../harness/benchmark.js";
 import {

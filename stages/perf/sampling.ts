@@ -18,10 +18,8 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { sum } from "../../scoring/statistics.js";
-import type { FileError } from "../../text/files.js";
-import { onDisk } from "../../text/files.js";
-import type { DaemonFailure } from "../harness/stage.js";
-import { MeasurementError } from "../harness/stage.js";
+import { type FileError, onDisk } from "../../text/files.js";
+import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 
 export const timed = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<readonly [number, A], E, R> =>
   Effect.suspend(() => {

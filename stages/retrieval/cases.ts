@@ -15,8 +15,7 @@ import { countTokens } from "../../text/tokens.js";
 import { attemptCase, betweenCases, type Check, recordCases, runCheck } from "../harness/cases.js";
 import { suiteCases, unlessLoadFailed } from "../harness/ingest.js";
 import { openBackendOf } from "../harness/outside.js";
-import type { StageFailure } from "../harness/stage.js";
-import { defineStage, type StageContext } from "../harness/stage.js";
+import { defineStage, type StageContext, type StageFailure } from "../harness/stage.js";
 import { RECALL_RULES } from "./gates.js";
 
 /** A fixed size, so that no backend can be right by calling a whole output its window. */

@@ -1,19 +1,24 @@
 import { readFileSync } from "node:fs";
 import { Effect } from "effect";
+import { build } from "esbuild";
 import { expect, it } from "vitest";
-import { GATES } from "../../stages/evaluations.js";
+import { PROFILES } from "../../pipelines/plan/choices.js";
+import { wantedBenchmarks, wantedSuites } from "../../pipelines/plan/needs.js";
+import { draftPlan } from "../../pipelines/plan/plan.js";
+import { BENCHMARKS, CHECKS, GATES, loadFaults } from "../../stages/evaluations.js";
 import { readThresholds } from "../../stages/harness/thresholds.js";
 import { markdownTable } from "../support/markdown.js";
 
 const PAGE = "docs/gates.md";
 const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/stages/evaluations --update -->";
 
-const rule = ({ comparison, overBaseline, scale, minCases, hostBound }, threshold: number) =>
+const rule = ({ comparison, overBaseline, scale, minCases, hostBound, needs }, threshold: number) =>
   [
     `${comparison === ">=" ? "≥" : "≤"} ${overBaseline ? `baseline + ${threshold}` : threshold}`,
     scale && `at ${scale}`,
     minCases && `over ${minCases} samples or more`,
     hostBound && "absolute time",
+    needs && `needs ${needs}`,
   ]
     .filter(Boolean)
     .join(", ");
@@ -29,4 +34,36 @@ it("keeps docs/gates.md in step with the gate rows and the thresholds", async ()
     ),
   ];
   await expect(`${page.join("\n")}\n`).toMatchFileSnapshot(`../../${PAGE}`);
+});
+
+it("gives each gate an id and each stage a name of its own", () => {
+  const names = [...GATES.map(({ id }) => id), ...[...CHECKS, ...BENCHMARKS].map(({ name }) => name)];
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
+});
+
+it("runs every planted fault, benchmark and stage of checks in nightly, and the samples in quick", async () => {
+  const planOf = (pipeline) => Effect.runPromise(draftPlan({ pipeline, out: "", keepText: false }));
+  const [nightly, quick] = [await planOf("nightly"), await planOf("quick")];
+  const faults = (await loadFaults()).flatMap((group) => group.faults);
+  const leftOut = [
+    ...faults.filter(({ gate }) => !nightly.gates.includes(gate)).map(({ gate, does }) => `${gate}: ${does}`),
+    ...BENCHMARKS.filter((benchmark) => !wantedBenchmarks(nightly).includes(benchmark)).map(({ name }) => name),
+    ...CHECKS.filter((stage) => wantedSuites(stage.size === "sample" ? quick : nightly, stage).length === 0).map(
+      ({ name }) => name,
+    ),
+  ];
+  expect(leftOut).toEqual([]);
+  expect(PROFILES.nightly.selftest).toBe(true);
+  expect(readFileSync(".github/workflows/nightly.yml", "utf8")).toMatch(/recallgate run nightly(?!.*--only)/);
+});
+
+it("lists the gates without loading a case, a fault or the product", async () => {
+  const options = { bundle: true, write: false, metafile: true, packages: "external", platform: "node", format: "esm" };
+  const { inputs } = (await build({ entryPoints: ["stages/evaluations.ts"], ...options })).metafile;
+  const loaded = new Set(["stages/evaluations.ts"]);
+  for (const file of loaded)
+    for (const { path, kind, external } of inputs[file].imports)
+      if (kind === "import-statement" && !external) loaded.add(path);
+  const light = /^(schemas|scoring)\/|^backends\/(registry|backend)\.ts$|\/(evaluations?|gates)\.ts$/;
+  expect([...loaded].filter((file) => !light.test(file))).toEqual([]);
 });

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { workPath } from "../../../analysis/layout.js";
+import { canRecord } from "../../../stages/archive/power-loss.js";
 import { GATES } from "../../../stages/evaluations.js";
 import { generate } from "../../../stages/harness/generate.js";
 import { makeFolder } from "../../../text/files.js";
+import { notPassing } from "../../support/checks.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFile, tempFolder } from "../../support/files.js";
 import { suiteFile } from "../../support/suites.js";
@@ -35,12 +37,11 @@ it("takes the frozen suites and a data set to a report of every gate", { timeout
     "retrieval.lexical-mrr": lexical("mrr"),
   };
   expect(metrics("chunk-targeting", "archive")["correct-window"]).toBeGreaterThanOrEqual(0.99);
-  const archiveGates = report.gates.filter(({ id }) => /^(archive\.|retrieval\.(structural|chunk))/.test(id));
-  expect(archiveGates.map(({ status }) => status)).toEqual(Array(9).fill("pass"));
-  const hintGates = report.gates.filter(({ id }) => /^(hints\.|retrieval\.mixed)/.test(id));
-  expect(hintGates.map(({ status }) => status)).toEqual(Array(14).fill("pass"));
-  const compilerGates = report.gates.filter(({ id }) => /^(compiler|adversarial)\./.test(id));
-  expect(compilerGates.map(({ status }) => status)).toEqual(Array(16).fill("pass"));
+  const decided = report.gates.filter(({ id }) => !id.startsWith("perf."));
+  const unmeasurable = (await Effect.runPromise(canRecord))
+    ? []
+    : [expect.stringContaining("power-loss is not-measured")];
+  expect(notPassing(decided)).toEqual(unmeasurable);
   expect(report.environment.versions).toMatchObject({
     "compiler-fixtures": "1",
     tokenizer: "o200k_base",

@@ -74,3 +74,12 @@ it.each([
 ])("refuses %j with %j", async (changes, flags, message) => {
   expect((await draft({ ...team, ...changes }, flags)).message).toContain(message);
 });
+
+it.each([
+  ["quick", ["damage-sample", "power-loss-sample"]],
+  ["nightly", ["damage", "power-loss"]],
+  ["release", ["damage", "power-loss"]],
+])("tries damage and power loss at one size in %s", async (pipeline, names) => {
+  const plan = { ...(await draft({}, { only: ["archive.damage", "archive.power"] })), pipeline };
+  expect(CHECKS.filter((checks) => wantedSuites(plan, checks).length > 0).map(({ name }) => name)).toEqual(names);
+});
