@@ -8,12 +8,11 @@ import { relationsOf } from "../../text/relations.js";
 import { RAW_WORD, termsOf } from "../../text/words.js";
 import { occurrencesIn, type WindowText } from "../search/search.js";
 import { isEverydayTerm, isFraming } from "./everyday-words.js";
-import { type Compound, discountFor, hasCompound } from "./names.js";
-import { isEcho, isToolOutput, type TimedHintRequest } from "./policy.js";
+import { discountFor, hasCompound } from "./names.js";
+import { isEcho, isToolOutput } from "./policy.js";
 import { excerptOf, sentencesOf } from "./render.js";
-import type { RetrievedWindow } from "./retrieval.js";
+import type { Inquiry, RetrievedWindow } from "./retrieval.js";
 import { type MessageSubject, unknownNameCount, weightsOf, withoutFraming } from "./subject.js";
-import type { Wording } from "./wording.js";
 
 export interface HintEvidence {
   readonly source: WindowText;
@@ -65,13 +64,10 @@ const asks = (sentence: string, role: string | undefined): boolean =>
   /[?？]$/.test(sentence) || (role === "user" && relationsOf(role, sentence).includes("question"));
 
 type Credits = ReadonlyMap<string, number>;
+type CreditedTexts = ReadonlyArray<readonly [text: string, credit: number]>;
 
 /** Each term's best share among the texts, or what it has already. */
-const credited = (
-  texts: ReadonlyArray<readonly [string, number]>,
-  weights: Credits,
-  already: Credits = new Map(),
-): Credits => {
+const credited = (texts: CreditedTexts, weights: Credits, already: Credits = new Map()): Credits => {
   const credits = new Map(already);
   for (const [text, share] of texts)
     for (const { term } of occurrencesIn(text, weights)) credits.set(term, Math.max(share, credits.get(term) ?? 0));
@@ -79,16 +75,13 @@ const credited = (
 };
 
 /** The last sentences of the turn before, each with the credit that its terms lend to the source. */
-const lentBy = (before: WindowText | undefined, fields: DocumentFields): ReadonlyArray<readonly [string, number]> => {
+const lentBy = (before: WindowText | undefined, fields: DocumentFields): CreditedTexts => {
   if (before === undefined || isToolOutput(fields)) return [];
   const isReply =
     before.record.fields.role === "user" && fields.role === "assistant" && before.text.length < SHORT_PROMPT;
   return sentencesOf(before.text)
     .slice(-LENDING_SENTENCES)
-    .map((sentence) => [
-      sentence,
-      isReply || asks(sentence, undefined) ? CREDIT.inQuestionAnswered : CREDIT.inTurnBefore,
-    ]);
+    .map((one) => [one, isReply || asks(one, undefined) ? CREDIT.inQuestionAnswered : CREDIT.inTurnBefore]);
 };
 
 const coverageOf = (subject: MessageSubject, credits: ReadonlyMap<string, number>, doubt: number): number => {
@@ -124,13 +117,8 @@ const onlyRaises = (excerpt: string, newWords: ReadonlyArray<string>): boolean =
   !(excerpt.match(VALUE) ?? []).some((value) => newWords.includes(value));
 
 /** The likeliest source first. */
-export const evidenceIn = (
-  sources: ReadonlyArray<RetrievedWindow>,
-  asked: TimedHintRequest,
-  wording: Wording,
-  subject: MessageSubject,
-  compounds: ReadonlyArray<Compound>,
-): ReadonlyArray<HintEvidence> => {
+export const evidenceIn = (inquiry: Inquiry, sources: ReadonlyArray<RetrievedWindow>): ReadonlyArray<HintEvidence> => {
+  const { asked, wording, subject, compounds } = inquiry;
   const weights = weightsOf(subject);
   const weighed = sources.flatMap(({ source, before, rank }) => {
     if (isEcho(asked, source)) return [];
@@ -151,18 +139,8 @@ export const evidenceIn = (
       coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
     const credits = credited(lentBy(before, fields), weights, own);
     const [coverage, covers] = [covered(credits), new Set(credits.keys())];
-    return [
-      {
-        source,
-        before,
-        excerpt,
-        newWords,
-        covers,
-        coverage,
-        own: covered(own),
-        merit: coverage + RANK_SHARE * rank - (isWorkReport(excerpt, fields, weights) ? WORK_REPORT : 0),
-      },
-    ];
+    const merit = coverage + RANK_SHARE * rank - (isWorkReport(excerpt, fields, weights) ? WORK_REPORT : 0);
+    return [{ source, before, excerpt, newWords, covers, coverage, own: covered(own), merit }];
   });
   const isTakenUp = ({ source, excerpt, newWords, own }: (typeof weighed)[number]): boolean =>
     source.record.fields.role === "user" &&
@@ -176,13 +154,7 @@ export const evidenceIn = (
   const ordered = weighed.filter((one) => !isTakenUp(one)).sort((one, other) => other.merit - one.merit);
   const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
   const trust = PER_UNKNOWN_NAME ** unknownNameCount(subject) * (1 + MARGIN_SHARE * margin);
-  return ordered.map(({ source, excerpt, covers, own, coverage }) => ({
-    source,
-    excerpt,
-    covers,
-    own,
-    confidence: Math.min(1, trust * coverage),
-  }));
+  return ordered.map((one) => ({ ...one, confidence: Math.min(1, trust * one.coverage) }));
 };
 
 const REVISES =
@@ -203,13 +175,8 @@ export const statementOf = ({ excerpt }: HintEvidence, subject: MessageSubject):
   return sentencesOf(excerpt).reduce((best, sentence) => (weightOf(sentence) > weightOf(best) ? sentence : best), "");
 };
 
-/** It is about all that the earlier one is about, and either says that it changes it or says it again with another value. */
-const overrides = (
-  later: HintEvidence,
-  earlier: HintEvidence,
-  subject: MessageSubject,
-  compounds: ReadonlyArray<Compound>,
-): boolean => {
+/** The later source covers the same matter, and either says that it changes it or restates it with another value. */
+const overrides = ({ subject, compounds }: Inquiry, later: HintEvidence, earlier: HintEvidence): boolean => {
   if (timeOf(later) <= timeOf(earlier) || isToolOutput(later.source.record.fields)) return false;
   if (later.own < COMPARABLE * earlier.own) return false;
   const said = statementOf(earlier, subject);
@@ -232,9 +199,5 @@ const overrides = (
 };
 
 /** The best source, or whatever revises it. Few writers mark what they supersede, so the texts must tell. */
-export const latestRevision = (
-  best: HintEvidence,
-  all: ReadonlyArray<HintEvidence>,
-  subject: MessageSubject,
-  compounds: ReadonlyArray<Compound>,
-): HintEvidence => all.reduce((held, other) => (overrides(other, held, subject, compounds) ? other : held), best);
+export const latestRevision = (inquiry: Inquiry, best: HintEvidence, all: ReadonlyArray<HintEvidence>): HintEvidence =>
+  all.reduce((held, other) => (overrides(inquiry, other, held) ? other : held), best);

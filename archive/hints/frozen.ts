@@ -1,20 +1,19 @@
 /**
- * Frozen decisions, the only part of hints that touches the store. A message is decided once, and whoever asks again, from
- * any fork, gets that decision. It is made outside the writer's lock and committed only if its branch has not moved,
- * which keeps budgets exact without making writes wait.
+ * Frozen decisions, the only part of hints that touches the store. A message is decided once, and whoever asks again,
+ * from any fork, gets that decision. It is made outside the writer's lock and committed only if its branch has not
+ * moved, which keeps budgets exact without making writes wait.
  *
  * No word of the user's message is stored: it is known by a keyed digest, and a marker by the offsets of its phrases. A
  * disclosure's text lies under a key of its own, which `forget` deletes.
  */
-import { Chunk, Effect, Schema, Stream, Struct } from "effect";
+import { Chunk, Clock, Effect, Schema, Stream, Struct } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import { Hint, HintDecision } from "../../schemas/archive/hints.js";
+import { Hint, HintDecision, type HintRequest } from "../../schemas/archive/hints.js";
 import type { ForgetRequest } from "../../schemas/archive/requests.js";
 import { DocumentFields } from "../../schemas/document.js";
-import type { Parts } from "../parts.js";
 import { MARK_COMPACTION_DUE } from "../retention/compactor.js";
 import { selector } from "../retention/ownership.js";
-
+import type { Searching } from "../search/search.js";
 import { Identity } from "../store/identity.js";
 import { decoding, jsonBytes, jsonReader } from "../store/json-value.js";
 import { type Change, digestOf, PREFIX, prefixed, under } from "../store/keys.js";
@@ -34,11 +33,13 @@ export interface DecidedHint extends HintDecision {
   readonly shows?: ReadonlyArray<string>;
 }
 
-/** `digest` gives a name for some words that can be stored in their place. */
-export type HintDecider = (
-  branch: HintBranch,
-  digest: (words: string) => string,
-) => Effect.Effect<DecidedHint, StoreError, Parts>;
+/** What a decision is made from. */
+export interface Preflight {
+  readonly asked: TimedHintRequest;
+  readonly branch: HintBranch;
+  /** A name for some words that can be stored in their place. */
+  readonly digest: (words: string) => string;
+}
 
 const Frozen = Schema.Struct({
   format: Schema.Literal(1),
@@ -64,28 +65,22 @@ const settle = ({ route, hint, reason, confidence, shows = [] }: DecidedHint, at
   shown: hint ? { at, tokens: hint.tokens, shows } : undefined,
 });
 
-const changesToFreeze = (
-  name: Buffer,
-  { source, phrases }: DecidedHint,
-  { decision, shown }: Settled,
-): Array<Change> => {
-  const { hint, ...rest } = decision;
-  const spans = phrases?.map(({ start, end }) => ({ start, end }));
-  const changes: Array<Change> = [
-    [prefixed(PREFIX.decision, name), jsonBytes({ format: 1, ...rest, shown, phrases: spans })],
-  ];
-  if (source === undefined) return changes;
+const changesToFreeze = (name: Buffer, decided: DecidedHint, shown: ShownHint | undefined): Array<Change> => {
+  const { route, reason, confidence, hint, source } = decided;
+  const phrases = decided.phrases?.map(({ start, end }) => ({ start, end }));
+  const value = jsonBytes({ format: 1, route, reason, confidence, shown, phrases });
+  const decision: Change = [prefixed(PREFIX.decision, name), value];
+  if (source === undefined) return [decision];
   const fields = Struct.pick(source.fields, "id", "project", "session", "kind", "createdAt", "expiresAt");
-  return [...changes, [prefixed(PREFIX.excerpt, name), jsonBytes({ hint, source: fields })]];
+  return [decision, [prefixed(PREFIX.excerpt, name), jsonBytes({ hint, source: fields })]];
 };
 
 const frozenDecision = (name: Buffer, message: string): Effect.Effect<Settled | undefined, StoreError, Rocks> =>
   Effect.gen(function* () {
     const rocks = yield* Rocks;
-    const [value, excerpt] = yield* rocks.records.get([
-      prefixed(PREFIX.decision, name),
-      prefixed(PREFIX.excerpt, name),
-    ]);
+    const [value, excerpt] = yield* rocks.records.get(
+      [PREFIX.decision, PREFIX.excerpt].map((one) => prefixed(one, name)),
+    );
     if (!value) return undefined;
     return yield* decoding(rocks, "a frozen hint", (): Settled => {
       const { route, reason, confidence, shown, phrases } = readFrozen(value);
@@ -122,14 +117,16 @@ const keysOf = (secret: Buffer, project: string, { session, parent, messageId, m
   };
 };
 
-/** Undefined if another write got in between the reading and the commit, and the message must be decided again. */
-const attempt = (
-  asked: TimedHintRequest,
-  keys: Keys,
-  decide: (branch: HintBranch) => ReturnType<HintDecider>,
-): Effect.Effect<HintDecision | undefined, StoreError, Parts> =>
+export const decideOnce = (
+  request: HintRequest,
+  decide: (preflight: Preflight) => Searching<DecidedHint>,
+): Searching<HintDecision> =>
   Effect.gen(function* () {
     const [rocks, writer, states] = yield* Effect.all([Rocks, Writer, Liveness]);
+    const [{ secret }, projects] = yield* Effect.all([Identity, Projects]);
+    const asked = { ...request, now: request.now ?? (yield* Clock.currentTimeMillis) };
+    const keys = keysOf(secret, projects.resolve(asked.project), asked);
+    const digest = (words: string): string => digestOf(secret, words).toString("base64", 0, 9);
     const watched = rocks.records.get([keys.own, prefixed(PREFIX.decision, keys.decision), ...keys.before]);
     const values = yield* watched;
     const [own, , ...befores] = values;
@@ -138,46 +135,32 @@ const attempt = (
 
     const before = befores.find((value) => value !== null);
     const branch = yield* decoding(rocks, "a branch of hints", () => (before ? readBranch(before) : []));
-    const decided: DecidedHint = frozen?.decision ?? (yield* decide(branch));
+    const decided: DecidedHint = frozen?.decision ?? (yield* decide({ asked, branch, digest }));
     const settled = frozen ?? settle(decided, asked.now);
     const after = jsonBytes(extended(branch, asked, settled.shown));
     const changes = [
-      ...(frozen ? [] : changesToFreeze(keys.decision, decided, settled)),
+      ...(frozen ? [] : changesToFreeze(keys.decision, decided, settled.shown)),
       ...[keys.own, ...keys.others].map((key): Change => [key, after]),
     ];
     const { source } = decided;
-    return yield* writer
-      .exclusively(
-        (commit) =>
-          Effect.gen(function* () {
-            const isUnchanged = (yield* watched).every((value, at) => String(value) === String(values[at]));
-            if (!isUnchanged || (source && states.isRetired(source.sequence))) return undefined;
-            yield* commit(changes);
-            return settled.decision;
-          }),
-        { automatic: true },
-      )
-      .pipe(
-        // A hint that cannot be frozen is not given.
-        Effect.catchIf(
-          ({ reason }) => reason === "migrating",
-          () => Effect.succeed<HintDecision>({ ...settled.decision, hint: null, reason: "migrating" }),
-        ),
-      );
-  });
-
-export const decideOnce = (
-  asked: TimedHintRequest,
-  decide: HintDecider,
-): Effect.Effect<HintDecision, StoreError, Parts> =>
-  Effect.gen(function* () {
-    const [{ secret }, projects] = yield* Effect.all([Identity, Projects]);
-    const keys = keysOf(secret, projects.resolve(asked.project), asked);
-    const digest = (words: string): string => digestOf(secret, words).toString("base64", 0, 9);
-    for (;;) {
-      const decision = yield* attempt(asked, keys, (branch) => decide(branch, digest));
-      if (decision) return decision;
-    }
+    const freezing = writer.exclusively(
+      (commit) =>
+        Effect.gen(function* () {
+          const isUnchanged = (yield* watched).every((value, at) => String(value) === String(values[at]));
+          if (!isUnchanged || (source && states.isRetired(source.sequence))) return undefined;
+          return yield* Effect.as(commit(changes), settled.decision);
+        }),
+      { automatic: true },
+    );
+    // A hint that cannot be frozen is not given.
+    const withheld: HintDecision = { ...settled.decision, hint: null, reason: "migrating" };
+    const decision = yield* Effect.catchIf(
+      freezing,
+      ({ reason }) => reason === "migrating",
+      () => Effect.succeed(withheld),
+    );
+    // If another write got in between the reading and the commit, the message is decided again.
+    return decision ?? (yield* decideOnce(asked, decide));
   });
 
 /** To be run after the documents are forgotten, since no excerpt of those can be frozen any more. */

@@ -1,39 +1,18 @@
 /**
- * The hint preflight, which decides one message: a disclosure of an excerpt, a marker of recurring names, or nothing. The
- * wording says whether history is wanted, the subject what to look for, and the evidence whether it was found.
+ * The hint preflight, which decides one message: a disclosure of an excerpt, a marker of recurring names, or nothing.
+ * The wording says whether history is wanted, the subject what to look for, and the evidence whether it was found.
  */
-import { Clock, Effect } from "effect";
+import { Effect } from "effect";
 import type { HintDecision, HintReason, HintRequest, Route } from "../../schemas/archive/hints.js";
 import { type Searcher, type Searching, withSearcher } from "../search/search.js";
 import { evidenceIn, type HintEvidence, latestRevision, statementOf } from "./evidence.js";
-import { type DecidedHint, decideOnce } from "./frozen.js";
-import { type Compound, compoundsIn, type RecurringName, recurringIn } from "./names.js";
-import {
-  type HintBranch,
-  isTooOld,
-  isVisible,
-  settingOf,
-  type TimedHintRequest,
-  tokensLeft,
-  wasShown,
-} from "./policy.js";
+import { type DecidedHint, decideOnce, type Preflight } from "./frozen.js";
+import { compoundsIn, type RecurringName, recurringIn } from "./names.js";
+import { isTooOld, isVisible, settingOf, tokensLeft, wasShown } from "./policy.js";
 import { disclosureOf, markerOf } from "./render.js";
-import { type RetrievedWindow, sourcesFor, sourcesLike } from "./retrieval.js";
-import { type MessageSubject, subjectOf, unknownNameCount, weightsOf } from "./subject.js";
-import { edgesOf, type Wording, wordingOf } from "./wording.js";
-
-interface Asking {
-  readonly asked: TimedHintRequest;
-  readonly branch: HintBranch;
-  readonly digest: (words: string) => string;
-}
-
-interface Inquiry extends Asking {
-  readonly searcher: Searcher;
-  readonly wording: Wording;
-  readonly subject: MessageSubject;
-  readonly compounds: ReadonlyArray<Compound>;
-}
+import { type Inquiry, sourcesFor, sourcesLike } from "./retrieval.js";
+import { subjectOf, unknownNameCount, weightsOf } from "./subject.js";
+import { type Wording, wordingOf } from "./wording.js";
 
 const MOST_MARKED = 3;
 /** The weight of one rare word, or of two everyday ones. */
@@ -52,14 +31,16 @@ const silence = (route: Route, reason: HintReason, confidence = 0): DecidedHint 
 });
 
 const disclose = (
-  { asked, branch, wording, subject, compounds, searcher }: Inquiry,
+  searcher: Searcher,
+  inquiry: Inquiry & Preflight,
   best: HintEvidence,
   evidence: ReadonlyArray<HintEvidence>,
   restatements: ReadonlyArray<HintEvidence>,
 ): DecidedHint => {
+  const { asked, branch, wording, subject } = inquiry;
   const { confidence } = best;
   const route = routeOf(wording, true);
-  const first = latestRevision(best, [...evidence, ...restatements], subject, compounds);
+  const first = latestRevision(inquiry, best, [...evidence, ...restatements]);
   const nameOf = ({ source }: HintEvidence): string => `#${source.record.sequence}`;
   // If the model already has the best answer, the runner-up is not shown instead: it would be a near miss or a copy.
   const alike = first === best ? evidence.filter((one) => one.confidence >= confidence) : [first];
@@ -72,7 +53,7 @@ const disclose = (
   return { route, hint, reason: "evidence", confidence, source: chosen.source.record, shows: [nameOf(chosen)] };
 };
 
-const mark = ({ asked, branch, digest }: Asking, recurring: ReadonlyArray<RecurringName>): DecidedHint => {
+const mark = ({ asked, branch, digest }: Preflight, recurring: ReadonlyArray<RecurringName>): DecidedHint => {
   const nameOf = ({ keys }: RecurringName): string => digest(keys.join(" "));
   const obstacles: ReadonlyArray<readonly [HintReason, (phrase: RecurringName) => boolean]> = [
     ["visible", ({ holders }) => holders.some(({ record }) => isVisible(asked, record.fields))],
@@ -110,9 +91,9 @@ const missesPoint = (
   return asks === "opinion" || said.reduce((sum, [, { weight }]) => sum + weight, 0) >= LEAST_POINT;
 };
 
-const decide = (asking: Asking): Searching<DecidedHint> =>
+const decide = (preflight: Preflight): Searching<DecidedHint> =>
   Effect.gen(function* () {
-    const { asked } = asking;
+    const { asked } = preflight;
     const wording = wordingOf(asked.message);
     const { past, present, asks, chore } = wording;
     if (past === undefined && (asks === undefined ? present && chore : present || chore))
@@ -123,28 +104,23 @@ const decide = (asking: Asking): Searching<DecidedHint> =>
         const turns = searcher.narrowed(["message"], asked.now);
         const subject = yield* subjectOf(searcher, asked.message, wording.focus);
         const named = recurringIn(turns, asked, subject, present || chore);
-        if (past === undefined && asks === undefined) return mark(asking, yield* named);
+        if (past === undefined && asks === undefined) return mark(preflight, yield* named);
         const compounds = yield* compoundsIn(searcher, wording.focus, subject);
-        const inquiry = { ...asking, searcher, wording, subject, compounds };
-        const weigh = (sources: ReadonlyArray<RetrievedWindow>): ReadonlyArray<HintEvidence> =>
-          evidenceIn(sources, asked, wording, subject, compounds);
-        const evidence = weigh(yield* sourcesFor(searcher, turns, edgesOf(asked.message), subject, compounds));
+        const inquiry = { ...preflight, wording, subject, compounds };
+        const evidence = evidenceIn(inquiry, yield* sourcesFor(searcher, turns, inquiry));
         // A question about the past that history does not answer gets no pointer to history either.
         const mayRecur =
           asks === undefined || (past === undefined && (asks === "opinion" || unknownNameCount(subject) === 0));
         const recurring = mayRecur ? yield* named : [];
         const [best] = missesPoint(evidence[0], recurring, inquiry) ? [] : evidence;
-        const decided =
-          best === undefined || best.confidence < settingOf(asked, "threshold")
-            ? silence(routeOf(wording, false), "weak-evidence", best?.confidence)
-            : disclose(inquiry, best, evidence, weigh(yield* sourcesLike(searcher, statementOf(best, subject))));
-        return decided.reason === "weak-evidence" && recurring.length > 0 ? mark(inquiry, recurring) : decided;
+        if (best === undefined || best.confidence < settingOf(asked, "threshold")) {
+          const weak = silence(routeOf(wording, false), "weak-evidence", best?.confidence);
+          return recurring.length > 0 ? mark(preflight, recurring) : weak;
+        }
+        const restatements = evidenceIn(inquiry, yield* sourcesLike(searcher, statementOf(best, subject)));
+        return disclose(searcher, inquiry, best, evidence, restatements);
       }),
     );
   });
 
-export const hint = (request: HintRequest): Searching<HintDecision> =>
-  Effect.flatMap(Clock.currentTimeMillis, (now) => {
-    const asked = { ...request, now: request.now ?? now };
-    return decideOnce(asked, (branch, digest) => decide({ asked, branch, digest }));
-  });
+export const hint = (request: HintRequest): Searching<HintDecision> => decideOnce(request, decide);

@@ -1,6 +1,6 @@
 /**
- * The names that a project uses for its things, as they turn up in a message. A compound ("parcel tracker") changes what
- * a source proves, and a recurring name may earn the message a marker.
+ * The names that a project uses for its things, as they turn up in a message. A compound ("parcel tracker") changes
+ * what a source proves, and a recurring name may earn the message a marker.
  */
 import { Effect } from "effect";
 import { isStopWord } from "../../text/stop-words.js";
@@ -48,7 +48,7 @@ export type Compound = readonly [first: string, second: string];
 
 const LEAST_USES = 4;
 const MOST_PAIRS = 24;
-/** The share of its coverage that an excerpt keeps if it names a sibling of the compound, none of it, or nothing else. */
+/** The share of coverage that an excerpt keeps if it names a sibling of the compound, none of it, or nothing else. */
 const SHARE = { sibling: 0.4, unnamed: 0.8, nameOnly: 0.8 };
 
 /** After an article, or as the label of a line. */

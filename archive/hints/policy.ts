@@ -1,6 +1,6 @@
 /**
- * What may be shown for a message, however well it answers: no source that the model can see already or that is too old,
- * none that this branch of the conversation was shown lately, and no more tokens than the budgets leave.
+ * What may be shown for a message, however well it answers: no source that the model can see already or that is too
+ * old, none that this branch of the conversation was shown lately, and no more tokens than the budgets leave.
  */
 import { Schema } from "effect";
 import { HINT_DEFAULTS, type HintSetting } from "../../schemas/archive/hint-settings.js";

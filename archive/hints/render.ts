@@ -1,9 +1,9 @@
 /**
- * The text of a hint, within its budget of tokens: the excerpt of a disclosure, or the phrases of a marker. All of it lies
- * in one delimited block, so that an import of the transcript drops all of it.
+ * The text of a hint, within its budget of tokens: the excerpt of a disclosure, or the phrases of a marker. All of it
+ * lies in one delimited block, so that an import of the transcript drops all of it.
  *
- * Tokens are counted high here. The estimate in text/tokens.ts is right on average, but half of a budget may be a hash or
- * a rare script. So only listed words are cheap, and any other text is priced as if no vocabulary knew it.
+ * Tokens are counted high here. The estimate in text/tokens.ts is right on average, but half of a budget may be a hash
+ * or a rare script. So only listed words are cheap, and any other text is priced as if no vocabulary knew it.
  */
 import type { Hint, Route } from "../../schemas/archive/hints.js";
 import { delimit } from "../../text/delimit.js";

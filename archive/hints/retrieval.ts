@@ -4,7 +4,17 @@ import { MEMORY_KIND } from "../../schemas/document.js";
 import { type Address, parseQuery, type Searcher, type Searching, type WindowText } from "../search/search.js";
 import { isEverydayTerm } from "./everyday-words.js";
 import type { Compound } from "./names.js";
+import type { TimedHintRequest } from "./policy.js";
 import { type MessageSubject, withoutFraming } from "./subject.js";
+import { edgesOf, type Wording } from "./wording.js";
+
+/** What is known of a message before any source is looked at. */
+export interface Inquiry {
+  readonly asked: TimedHintRequest;
+  readonly wording: Wording;
+  readonly subject: MessageSubject;
+  readonly compounds: ReadonlyArray<Compound>;
+}
 
 export interface RetrievedWindow {
   readonly source: WindowText;
@@ -20,10 +30,7 @@ const REPLY_RANK = 0.9;
 const RESTATEMENTS = 6;
 
 /** The sets of terms of which one line of a long window may hold all: the known, the uncommon, and the compounds. */
-const conjunctionsOf = (
-  subject: MessageSubject,
-  compounds: ReadonlyArray<Compound>,
-): ReadonlyArray<ReadonlyArray<string>> => {
+const conjunctionsOf = ({ subject, compounds }: Inquiry): ReadonlyArray<ReadonlyArray<string>> => {
   const known = [...subject].filter(([, { inFocus, isKnown }]) => inFocus && isKnown);
   const uncommon = known.filter(([term]) => !isEverydayTerm(term));
   const named = compounds.length > 1 ? known.filter(([term]) => compounds.flat().includes(term)) : [];
@@ -46,14 +53,9 @@ export const sourcesLike = (searcher: Searcher, statement: string): Searching<Re
   );
 
 /** `turns` is the same view, with only the conversation's messages in scope. */
-export const sourcesFor = (
-  searcher: Searcher,
-  turns: Searcher,
-  message: string,
-  subject: MessageSubject,
-  compounds: ReadonlyArray<Compound>,
-): Searching<ReadonlyArray<RetrievedWindow>> =>
+export const sourcesFor = (searcher: Searcher, turns: Searcher, inquiry: Inquiry): Searching<Array<RetrievedWindow>> =>
   Effect.gen(function* () {
+    const message = edgesOf(inquiry.asked.message);
     const { terms, words } = parseQuery(withoutFraming(message));
     const hits = yield* searcher.rank({ ...parseQuery(message), terms, words }, HITS);
     const best = Math.max(...hits.map(({ candidate }) => candidate.score));
@@ -61,7 +63,7 @@ export const sourcesFor = (
     const raise = (address: Address, least: number): unknown =>
       ranks.set(address, Math.max(ranks.get(address) ?? 0, least));
 
-    for (const terms of conjunctionsOf(subject, compounds))
+    for (const terms of conjunctionsOf(inquiry))
       for (const address of yield* searcher.withAll(terms, WITH_ALL_TERMS.windows)) raise(address, WITH_ALL_TERMS.rank);
     const befores = new Map([...ranks.keys()].map((address) => [address, turns.turnBefore(address)]));
     // A reply need not share a word with the message, if the question that it answers does.

@@ -20,7 +20,7 @@ export type MessageSubject = ReadonlyMap<string, SubjectTerm>;
 
 /** Added to the archive's count of windows, so that a word in every one of three documents is not taken for common. */
 const PRIOR_WINDOWS = 200;
-/** The power of IDF. Above 1, so that the name of a much-discussed thing cannot outweigh the one word asked about it. */
+/** The power of IDF. Above 1, so that the name of a much-discussed thing cannot outweigh the word asked about it. */
 const CONTRAST = 1.5;
 const EVERYDAY = 0.5;
 /** An ordinary word that history lacks is often the asker's synonym for one that it has. */

@@ -122,8 +122,9 @@ export class Indexer extends Context.Tag("Indexer")<
 >() {}
 
 /**
- * Unless a search is waiting, writes gather until they pause, so that a trickle does not make a segment each. Every pass
- * of the indexer delays a few writes, so a stream of them gathers for some pauses more, or until it is a large batch.
+ * Unless a search is waiting, writes gather until they pause, so that a trickle does not make a segment each. Every
+ * pass of the indexer delays a few writes, so a stream of them gathers for some pauses more, or until it is a large
+ * batch.
  */
 const GATHER = { pause: Duration.millis(100), mostPauses: 4, mostWrites: 2000 };
 
@@ -227,13 +228,8 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
 
       const mergeWhileDue = merging.withPermits(1)(
         Effect.gen(function* () {
-          for (
-            let due = chooseMerge(catalog.view().segments);
-            due.length > 0;
-            due = chooseMerge(catalog.view().segments)
-          ) {
-            yield* merge(due);
-          }
+          const due = (): ReadonlyArray<Segment> => chooseMerge(catalog.view().segments);
+          for (let inputs = due(); inputs.length > 0; inputs = due()) yield* merge(inputs);
         }),
       );
       const mergeForever = Effect.forever(Effect.all([published.await, published.close, mending(mergeWhileDue)]));
@@ -254,14 +250,9 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         );
       });
 
+      const holdsRetired = ({ columns }: Segment): boolean => columns.sequence.some((one) => states.isRetired(one));
       const rewriteRetired = Effect.suspend(() =>
-        Effect.forEach(
-          catalog
-            .view()
-            .segments.filter(({ columns }) => columns.sequence.some((sequence) => states.isRetired(sequence))),
-          (segment) => merge([segment]),
-          { discard: true },
-        ),
+        Effect.forEach(catalog.view().segments.filter(holdsRetired), (segment) => merge([segment]), { discard: true }),
       );
 
       const digest = Effect.suspend(() =>

@@ -177,7 +177,7 @@ export class Inverter {
     for (const term of terms) {
       for (const end = at + (counts[term] ?? 0); at < end; at++) {
         const value = sorted[at] ?? 0;
-        postings.add(value >>> 16, value & 0xffff, this.columns.length[value >>> 16] ?? 0);
+        postings.add(value >>> 16, value & 0xffff, this.columns.arrays.length[value >>> 16] ?? 0);
       }
       dictionary.add(vocabulary.ids[term] ?? 0, postings);
       counts[term] = 0;

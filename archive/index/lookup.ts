@@ -1,9 +1,9 @@
 /**
  * Finds terms in every segment of a view: one batch of reads for their counts, and one more for the long lists.
  *
- * The blocks that searches read last are cached. The lists of common words are long and keep being asked for, and RocksDB
- * would read, check and copy them each time. They lie in one ring, so that no buffer grows old and waits for a full
- * garbage collection. Segments never change, so nothing can be stale.
+ * The blocks that searches read last are cached. The lists of common words are long and keep being asked for, and
+ * RocksDB would read, check and copy them each time. They lie in one ring, so that no buffer grows old and waits for a
+ * full garbage collection. Segments never change, so nothing can be stale.
  */
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
@@ -83,12 +83,7 @@ const readTable = (
 ): Effect.Effect<ReadonlyArray<ReadonlyArray<Buffer | undefined>>, StoreError, Rocks> =>
   Effect.gen(function* () {
     const rocks = yield* Rocks;
-    const wanted: Array<{
-      readonly segment: Segment;
-      readonly block: number;
-      readonly row: Array<Buffer | undefined>;
-      readonly at: number;
-    }> = [];
+    const wanted: Array<{ segment: Segment; block: number; row: Array<Buffer | undefined>; at: number }> = [];
     const rows = table.map((blocks) => {
       const row: Array<Buffer | undefined> = [];
       for (const [at, segment] of view.segments.entries()) {

@@ -148,7 +148,7 @@ export const mergeSegments = async (
     for (const { terms, numbers } of sources) {
       if (terms.id !== term) continue;
       cursor.reset(terms.postings);
-      copyPostings(cursor, numbers, columns.length, postings);
+      copyPostings(cursor, numbers, columns.arrays.length, postings);
       const reading = terms.next();
       if (reading) await reading;
     }

@@ -123,14 +123,8 @@ export class SegmentBuilder {
       blankWideSpaces(text.subarray(start, end));
       const before = inverter.postings;
       const group = inverter.columns.group(labels);
-      inverter.addWindow(text, start, end, extra, {
-        time,
-        sequence,
-        start: offset + start,
-        size: end - start,
-        group,
-        flags,
-      });
+      const row = { time, sequence, start: offset + start, size: end - start, group, flags };
+      inverter.addWindow(text, start, end, extra, row);
       budget -= inverter.postings - before;
     }
   }

@@ -1,7 +1,7 @@
 /**
- * A segment, an immutable part of the index: numbered blocks in the store, and a header that stays in memory. The header
- * holds what the segment knows of each of its windows, as packed columns. Windows are in the order of admission, and the
- * labels that many of them share are kept once, as a group.
+ * A segment, an immutable part of the index: numbered blocks in the store, and a header that stays in memory. The
+ * header holds what the segment knows of each of its windows, as packed columns. Windows are in the order of admission,
+ * and the labels that many of them share are kept once, as a group.
  */
 import type { Relation } from "../../schemas/document.js";
 import type { DictionaryIndex, DictionaryWriter } from "./dictionary.js";
@@ -48,31 +48,23 @@ export const ASKS = 1;
 /** The document has an author. */
 export const AUTHORED = 64;
 
-export interface WindowRow {
-  readonly time: number;
-  readonly sequence: number;
-  readonly start: number;
-  readonly group: number;
-  readonly size: number;
-  readonly length: number;
-  readonly flags: number;
-}
+/** The value of each column for one window. */
+export type WindowRow = Readonly<Record<Exclude<keyof WindowColumns, "labels">, number>>;
 
 export class ColumnsWriter {
   count = 0;
-  readonly length: Uint16Array;
-  private readonly rest: Omit<WindowColumns, "labels" | "length">;
+  readonly arrays: Omit<WindowColumns, "labels">;
   private readonly groups = new Map<string, number>();
   private labels: Array<TermId> = [];
 
   constructor(capacity: number) {
-    this.length = new Uint16Array(capacity);
-    this.rest = {
+    this.arrays = {
       time: new Float64Array(capacity),
       sequence: new Uint32Array(capacity),
       start: new Uint32Array(capacity),
       group: new Uint32Array(capacity),
       size: new Uint16Array(capacity),
+      length: new Uint16Array(capacity),
       flags: new Uint8Array(capacity),
     };
   }
@@ -86,28 +78,28 @@ export class ColumnsWriter {
   }
 
   add(row: WindowRow): number {
-    const { rest, count } = this;
-    rest.time[count] = row.time;
-    rest.sequence[count] = row.sequence;
-    rest.start[count] = row.start;
-    rest.group[count] = row.group;
-    rest.size[count] = row.size;
-    rest.flags[count] = row.flags;
-    this.length[count] = row.length;
+    const { arrays, count } = this;
+    arrays.time[count] = row.time;
+    arrays.sequence[count] = row.sequence;
+    arrays.start[count] = row.start;
+    arrays.group[count] = row.group;
+    arrays.size[count] = row.size;
+    arrays.flags[count] = row.flags;
+    arrays.length[count] = row.length;
     return this.count++;
   }
 
   /** A copy of what was added. The writer starts again. */
   take(): WindowColumns {
-    const { rest, count } = this;
+    const { arrays, count } = this;
     const columns = {
-      time: rest.time.slice(0, count),
-      sequence: rest.sequence.slice(0, count),
-      start: rest.start.slice(0, count),
-      group: rest.group.slice(0, count),
-      size: rest.size.slice(0, count),
-      length: this.length.slice(0, count),
-      flags: rest.flags.slice(0, count),
+      time: arrays.time.slice(0, count),
+      sequence: arrays.sequence.slice(0, count),
+      start: arrays.start.slice(0, count),
+      group: arrays.group.slice(0, count),
+      size: arrays.size.slice(0, count),
+      length: arrays.length.slice(0, count),
+      flags: arrays.flags.slice(0, count),
       labels: Float64Array.from(this.labels),
     };
     this.count = 0;
@@ -158,19 +150,8 @@ export const blockCount = (segment: Segment): number => (segment.dictionary.bloc
 export const encodeHeader = ({ bytes, columns, dictionary }: Segment): Uint8Array => {
   const { time, labels, sequence, start, group, size, length, flags } = columns;
   const counts = Float64Array.of(bytes, time.length, labels.length, dictionary.blocks.length);
-  const arrays = [
-    counts,
-    time,
-    labels,
-    dictionary.firstIds,
-    dictionary.blocks,
-    sequence,
-    start,
-    group,
-    size,
-    length,
-    flags,
-  ];
+  const { firstIds, blocks } = dictionary;
+  const arrays = [counts, time, labels, firstIds, blocks, sequence, start, group, size, length, flags];
   return Buffer.concat(arrays.map((array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength)));
 };
 

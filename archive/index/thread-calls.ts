@@ -40,7 +40,7 @@ const largeBuffersIn = (value: unknown): Array<ArrayBuffer> => {
   return value.byteLength > LARGEST_COPIED && value.buffer instanceof ArrayBuffer ? [value.buffer] : [];
 };
 
-/** What the `handedOver` calls and replies hold is moved, not copied twice, so the sender must have no more use for it. */
+/** The buffers of the `handedOver` calls and replies are moved, not copied, so the sender must be done with them. */
 export const connect = <Local extends Calls<Local>, Remote extends Calls<Remote>>(
   port: Port<Local>,
   local: Local,

@@ -11,7 +11,7 @@ import type { Address } from "../index/catalog.js";
 import { END, type Postings, PostingsCursor } from "../index/postings.js";
 import type { Clause } from "./query.js";
 import { placeOf, type ScopedView, type SegmentFilter } from "./scope.js";
-import { answersSoFar, type CandidateWindow, type RankingSource } from "./steps.js";
+import type { CandidateWindow, RankingContext, RankingSource } from "./steps.js";
 import { Collector, type ScoredWindow } from "./top-k.js";
 import { B, K1, saturation, saturationBound } from "./weights.js";
 
@@ -147,14 +147,8 @@ const collect = (scorers: ReadonlyArray<Scorer>, filter: SegmentFilter, base: nu
   }, 0);
 
   for (let from = 0; from < END; ) {
-    for (
-      let weakest = essential.at(-1);
-      weakest && weakest.boundWithWeaker < top.threshold;
-      weakest = essential.at(-1)
-    ) {
-      optional.unshift(weakest);
-      essential.pop();
-    }
+    while ((essential.at(-1)?.boundWithWeaker ?? Number.POSITIVE_INFINITY) < top.threshold)
+      optional.unshift(...essential.splice(-1));
 
     let bound = optional[0]?.boundWithWeaker ?? 0;
     let boundUntil = END;
@@ -200,22 +194,18 @@ const POOL = 200;
 /** It gives no scores: the fusion scores every window of the pool by the same clauses, whichever source proposed it. */
 export const bm25Source: RankingSource = {
   name: "text",
-  propose: (context) =>
-    Effect.sync(() => {
-      const { plan, limit } = context;
-      const answers = answersSoFar(context);
-      if (answers >= limit) return { addresses: [] };
-      const top = topWindows(context, plan.clauses, answers > 0 ? limit : Math.max(POOL, limit));
-      return { addresses: top.map(({ address }) => address) };
-    }),
+  propose: (context) => {
+    const { plan, limit, answers } = context;
+    const wanted = answers() > 0 ? limit : Math.max(POOL, limit);
+    const top = answers() >= limit ? [] : topWindows(context, plan.clauses, wanted);
+    return Effect.succeed({ addresses: top.map(({ address }) => address) });
+  },
 };
 
 /** Scores each window by every clause, and leaves out any that is not in scope. */
-export const candidatesAt = (
-  { view, filters }: ScopedView,
-  clauses: ReadonlyArray<Clause>,
-  addresses: Iterable<Address>,
-): Map<Address, CandidateWindow> => {
+export const candidatesAt = (context: RankingContext, addresses: Iterable<Address>): Map<Address, CandidateWindow> => {
+  const { view, filters } = context;
+  const { clauses } = context.plan;
   const candidates = new Map<Address, CandidateWindow>();
   let cursors: ReadonlyArray<PostingsCursor | undefined> = [];
   const zeros = clauses.map(() => 0);
@@ -241,17 +231,7 @@ export const candidatesAt = (
       parts[field] += termScores[index] || weight;
     }
     const score = parts.text + parts.author + parts.date;
-    candidates.set(address, {
-      address,
-      columns,
-      window,
-      sequence,
-      frequencies,
-      termScores,
-      parts,
-      score,
-      match: undefined,
-    });
+    candidates.set(address, { address, columns, window, sequence, frequencies, termScores, parts, score });
   }
   return candidates;
 };

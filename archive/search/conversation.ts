@@ -10,17 +10,8 @@ import type { StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
 import { bm25Source } from "./bm25.js";
 import { firstWindowOf, placeOf, type ScopedView } from "./scope.js";
-import {
-  answersSoFar,
-  type CandidatePool,
-  type CandidateWindow,
-  HEAD,
-  type RankingContext,
-  type RankingFeature,
-  type RankingSource,
-  type Searching,
-} from "./steps.js";
-import { saturation, WEIGHTS } from "./weights.js";
+import type { CandidateWindow, RankingFeature, RankingSource, Searching } from "./steps.js";
+import { HEAD, saturation, WEIGHTS } from "./weights.js";
 
 /** How many windows of other sessions may lie between two turns that still count as neighbours. */
 const REACH = 64;
@@ -54,66 +45,50 @@ export const turnsBeside = ({ view, filters }: ScopedView, address: Address, ste
 /** The turns around the best windows by BM25. */
 export const neighbourSource: RankingSource = {
   name: "neighbours",
-  propose: (context) =>
-    Effect.sync(() => {
-      const best = answersSoFar(context) > 0 ? [] : (context.proposals.get(bm25Source)?.addresses ?? []);
-      const addresses = best
-        .slice(0, HEAD)
-        .flatMap((address) => [...turnsBeside(context, address, -1), ...turnsBeside(context, address, 1)]);
-      return { addresses };
-    }),
+  propose: (context) => {
+    const best = context.answers() > 0 ? [] : (context.proposals.get(bm25Source)?.addresses ?? []);
+    const around = (at: Address): Array<Address> => [...turnsBeside(context, at, -1), ...turnsBeside(context, at, 1)];
+    return Effect.succeed({ addresses: best.slice(0, HEAD).flatMap(around) });
+  },
 };
 
 const asks = (candidate: CandidateWindow | undefined): boolean =>
   ((candidate?.columns.flags[candidate.window] ?? 0) & ASKS) !== 0;
 
-/** For each term, the most that a neighbour lends. Repeating a neighbour's words gains little; completing them, much. */
-const lentScore = (scoped: ScopedView, pool: CandidatePool, candidate: CandidateWindow): number => {
-  const [previous, secondPrevious] = turnsBeside(scoped, candidate.address, -1).map((address) => pool.get(address));
-  const [next, secondNext] = turnsBeside(scoped, candidate.address, 1).map((address) => pool.get(address));
-  const fromPrevious = asks(previous) ? WEIGHTS.lentToAnswer : WEIGHTS.lentToNext;
-  return candidate.termScores.reduce((sum, own, term) => {
-    const lent = Math.max(
-      fromPrevious * (previous?.termScores[term] ?? 0),
-      WEIGHTS.lentToPrevious * (next?.termScores[term] ?? 0),
-      WEIGHTS.lentTwoAway * Math.max(secondPrevious?.termScores[term] ?? 0, secondNext?.termScores[term] ?? 0),
-    );
-    return sum + Math.max(0, lent - WEIGHTS.ownOffset * own);
-  }, 0);
-};
-
+/** For each term, the most that a neighbour lends. Repeating its words gains little, and completing them much. */
 export const neighbourFeature: RankingFeature = {
   name: "neighbours",
-  scorer: (context, pool) => (candidate) => lentScore(context, pool, candidate),
+  scorer: (scoped, pool) => (candidate) => {
+    const [previous, secondPrevious] = turnsBeside(scoped, candidate.address, -1).map((address) => pool.get(address));
+    const [next, secondNext] = turnsBeside(scoped, candidate.address, 1).map((address) => pool.get(address));
+    const fromPrevious = asks(previous) ? WEIGHTS.lentToAnswer : WEIGHTS.lentToNext;
+    return candidate.termScores.reduce((sum, own, term) => {
+      const lent = Math.max(
+        fromPrevious * (previous?.termScores[term] ?? 0),
+        WEIGHTS.lentToPrevious * (next?.termScores[term] ?? 0),
+        WEIGHTS.lentTwoAway * Math.max(secondPrevious?.termScores[term] ?? 0, secondNext?.termScores[term] ?? 0),
+      );
+      return sum + Math.max(0, lent - WEIGHTS.ownOffset * own);
+    }, 0);
+  },
 };
 
 /** BM25 of each session as one text. Its frequencies are counted in the pool, which holds its best matches. */
-const sessionScores = ({ view, plan: { clauses } }: RankingContext, pool: CandidatePool): Map<number, number> => {
-  const frequencies = new Map<number, ReadonlyArray<number>>();
-  for (const candidate of pool.values()) {
-    const session = sessionOf(candidate.columns, candidate.window);
-    const sum = frequencies.get(session);
-    frequencies.set(
-      session,
-      sum?.map((count, term) => count + (candidate.frequencies[term] ?? 0)) ?? candidate.frequencies,
-    );
-  }
-  return new Map(
-    [...frequencies].map(([session, counts]) => {
-      const relativeLength = view.sessionLength(session) / view.averageSessionLength;
-      return [
-        session,
-        clauses.reduce((sum, { weight }, term) => sum + weight * saturation(counts[term] ?? 0, relativeLength), 0),
-      ];
-    }),
-  );
-};
-
 export const sessionFeature: RankingFeature = {
   name: "session",
-  scorer: (context, pool) => {
-    const sessions = sessionScores(context, pool);
-    return ({ columns, window }) => WEIGHTS.session * (sessions.get(sessionOf(columns, window)) ?? 0);
+  scorer: ({ view, plan }, pool) => {
+    const counts = new Map<number, ReadonlyArray<number>>();
+    for (const { columns, window, frequencies } of pool.values()) {
+      const session = sessionOf(columns, window);
+      counts.set(session, counts.get(session)?.map((count, term) => count + (frequencies[term] ?? 0)) ?? frequencies);
+    }
+    const scores = new Map<number, number>();
+    for (const [session, own] of counts) {
+      const length = view.sessionLength(session) / view.averageSessionLength;
+      const bm25 = plan.clauses.reduce((sum, { weight }, term) => sum + weight * saturation(own[term] ?? 0, length), 0);
+      scores.set(session, WEIGHTS.session * bm25);
+    }
+    return ({ columns, window }) => scores.get(sessionOf(columns, window)) ?? 0;
   },
 };
 
@@ -139,25 +114,20 @@ const liveReplies = (turns: ScopedView, address: Address): ReadonlyArray<Address
   return replies.filter((_, at) => at === 0 || at === replies.length - 1);
 };
 
-/** What superseded the reply to a prompt. The index drops that reply, so it is known only as the next record. */
-const supersedingReply = (turns: ScopedView, prompt: StoredRecord): Searching<ReadonlyArray<Address>> =>
+/**
+ * The replies to a prompt as they stand now. `turns` must have only the conversation's messages in scope. The index
+ * drops a reply that was superseded, so that is known only as the record after the prompt, and its successor takes its
+ * place.
+ */
+export const repliesTo = (turns: ScopedView, at: Address, prompt: StoredRecord): Searching<ReadonlyArray<Address>> =>
   Effect.gen(function* () {
     const states = yield* Liveness;
     // Two documents may supersede each other.
     const chain = new Set([prompt.sequence + 1]);
     for (const sequence of chain) chain.add(states.successor(sequence) ?? sequence);
-    if (chain.size === 1) return [];
-    const [reply] = yield* (yield* Records).get([prompt.sequence + 1]);
+    const [next] = chain.size > 1 ? yield* (yield* Records).get([prompt.sequence + 1]) : [];
     const { project, session } = prompt.fields;
     const isReply =
-      reply?.fields.role === "assistant" && reply.fields.project === project && reply.fields.session === session;
-    return isReply ? [...chain].slice(-1).flatMap((last) => firstWindowOf(turns, last)) : [];
+      next?.fields.role === "assistant" && next.fields.project === project && next.fields.session === session;
+    return [...liveReplies(turns, at), ...(isReply ? firstWindowOf(turns, [...chain].at(-1) ?? 0) : [])];
   });
-
-/** The replies to a prompt as they stand now. `turns` must have only the conversation's messages in scope. */
-export const repliesTo = (
-  turns: ScopedView,
-  address: Address,
-  prompt: StoredRecord,
-): Searching<ReadonlyArray<Address>> =>
-  Effect.map(supersedingReply(turns, prompt), (newer) => [...liveReplies(turns, address), ...newer]);

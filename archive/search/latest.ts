@@ -3,7 +3,6 @@
  * its parent held when the fork's first document was written, and nothing that the parent said afterwards.
  */
 import { Effect } from "effect";
-import type { StoreError } from "../../schemas/archive/errors.js";
 import type { LatestRequest } from "../../schemas/archive/requests.js";
 import type { Hit, SearchResult } from "../../schemas/archive/results.js";
 import { RELATIONS, type Relation } from "../../schemas/document.js";
@@ -11,13 +10,12 @@ import { messagesOf, relationsOfMessage } from "../../text/relations.js";
 import { cutBefore, MAX_WINDOW_BYTES } from "../../text/windows.js";
 import { labelOf, PARENT, RELATION_BITS, SESSION } from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
-import type { Parts } from "../parts.js";
-import { Identity } from "../store/identity.js";
+import type { SigningKeys } from "../store/identity.js";
 import type { Sequence } from "../store/keys.js";
 import { Records } from "../store/records.js";
 import { snippetOf } from "./passages.js";
 import type { ScopedView } from "./scope.js";
-import { inScope, toHit } from "./search.js";
+import { inScope, type Searching, toHit } from "./search.js";
 
 interface Turn {
   readonly sequence: Sequence;
@@ -36,12 +34,8 @@ const turnsOf = ({ filters }: ScopedView, session: TermId): ReadonlyArray<Turn> 
       if (labelOf(columns, window, SESSION) !== session || !filter.allows(window)) continue;
       const sequence = columns.sequence[window] ?? 0;
       const flags = (columns.flags[window] ?? 0) | (turns.get(sequence)?.flags ?? 0);
-      turns.set(sequence, {
-        sequence,
-        flags,
-        time: columns.time[window] ?? 0,
-        parent: labelOf(columns, window, PARENT),
-      });
+      const parent = labelOf(columns, window, PARENT);
+      turns.set(sequence, { sequence, flags, parent, time: columns.time[window] ?? 0 });
     }
   }
   return [...turns.values()].sort((one, other) => other.time - one.time || other.sequence - one.sequence);
@@ -65,9 +59,9 @@ function* history(scoped: ScopedView, first: TermId): Generator<Turn> {
 }
 
 /** A hit for each message of a document that has the relation, the last first. */
-const hitsIn = (sequence: Sequence, relation: Relation): Effect.Effect<ReadonlyArray<Hit>, StoreError, Parts> =>
+const hitsIn = (keys: SigningKeys, sequence: Sequence, relation: Relation): Searching<ReadonlyArray<Hit>> =>
   Effect.gen(function* () {
-    const [records, { signingKeys }] = yield* Effect.all([Records, Identity]);
+    const records = yield* Records;
     const [record] = yield* records.get([sequence]);
     const fields = record && (yield* records.fields(record));
     if (record === undefined || fields === undefined) return [];
@@ -78,35 +72,26 @@ const hitsIn = (sequence: Sequence, relation: Relation): Effect.Effect<ReadonlyA
       const { start, end, role } = message;
       // The flags have already answered for a document that is one message.
       const isOnly = messages.length === 1;
-      const [text] = yield* records.texts([
-        { record, start, end: isOnly ? Math.min(end, start + MAX_WINDOW_BYTES) : end },
-      ]);
+      const readTo = isOnly ? Math.min(end, start + MAX_WINDOW_BYTES) : end;
+      const [text] = yield* records.texts([{ record, start, end: readTo }]);
       if (text === undefined || !(isOnly || relationsOfMessage(message, text, start).includes(relation))) continue;
       const said = message.text === undefined ? text : Buffer.from(message.text);
       const opening = said.toString("utf8", 0, cutBefore(said, MAX_WINDOW_BYTES / 2));
-      hits.push({
-        ...toHit(signingKeys, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 })),
-        ...(role && { role }),
-      });
+      const hit = toHit(keys, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 }));
+      hits.push(role ? { ...hit, role } : hit);
     }
     return hits;
   });
 
-export const latest = ({
-  relation: name,
-  session,
-  limit = 1,
-  before,
-  ...scope
-}: LatestRequest): Effect.Effect<SearchResult, StoreError, Parts> =>
+export const latest = ({ relation, session, limit = 1, before, ...scope }: LatestRequest): Searching<SearchResult> =>
   // `before` is applied afterwards, because later documents may be the ones that name the session's parent.
-  inScope(scope, (scoped) =>
+  inScope(scope, (scoped, keys) =>
     Effect.gen(function* () {
-      const relation = RELATIONS.find((one) => name === `latest-${one}`) ?? "answer";
+      const wanted = RELATIONS.find((one) => relation === `latest-${one}`) ?? "answer";
       const hits: Array<Hit> = [];
       for (const { sequence, time, flags } of history(scoped, termId("label", session))) {
-        if (flags & RELATION_BITS[relation] && (before === undefined || time < before))
-          hits.push(...(yield* hitsIn(sequence, relation)));
+        if (flags & RELATION_BITS[wanted] && (before === undefined || time < before))
+          hits.push(...(yield* hitsIn(keys, sequence, wanted)));
         if (hits.length >= limit) break;
       }
       return { hits: hits.slice(0, limit) };

@@ -1,7 +1,7 @@
 /**
  * Exact search, for the stretches of a query that are looked for as they are written. The index finds the windows that
- * have all of a literal's keys, and the canonical text decides which of them hold it. Two sources propose those windows,
- * and a reranker scores how well each holds a literal.
+ * have all of a literal's keys, and the canonical text decides which of them hold it. Two sources propose those
+ * windows, and a reranker scores how well each holds a literal.
  */
 import { Effect } from "effect";
 import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED } from "../../text/words.js";
@@ -9,25 +9,12 @@ import type { Address } from "../index/catalog.js";
 import type { Stretch } from "./occurrences.js";
 import { type Literal, type LiteralPlan, singleSpaced } from "./query.js";
 import { placeOf } from "./scope.js";
-import {
-  answersSoFar,
-  type CandidateWindow,
-  HEAD,
-  type RankingContext,
-  type RankingSource,
-  type Reranked,
-  type Reranker,
-  type Searching,
-} from "./steps.js";
+import type { Candidates, RankingContext, RankingSource, Reranker, Searching } from "./steps.js";
 import { type ScoredWindow, windowsWithAll } from "./top-k.js";
-import { WEIGHTS } from "./weights.js";
+import { HEAD, WEIGHTS } from "./weights.js";
 
 type Written = Pick<Literal, "text" | "form">;
-
-interface WeighedLiteral {
-  readonly literal: Written;
-  readonly idf: number;
-}
+type WeighedLiteral = { readonly literal: Written; readonly idf: number };
 
 interface LiteralMatch extends Stretch {
   /** 4: as written. 3: in another case. 2 and 1: the same, but as a part of a longer path or name. */
@@ -88,7 +75,7 @@ const enoughFor = ({ limit }: RankingContext): number => Math.max(HEAD, limit);
 
 const knownWithKeys = new WeakMap<LiteralPlan, ReadonlyArray<ScoredWindow>>();
 
-/** The windows that have all of a literal's keys. The source and the reranker both ask, and the index is walked once. */
+/** The windows that have all of a literal's keys. They are kept, since the source and the reranker both ask. */
 const windowsWithKeys = (context: RankingContext, plan: LiteralPlan): ReadonlyArray<ScoredWindow> => {
   if (plan.terms === undefined) return [];
   const most = Math.max(enoughFor(context), readsFor(plan.literal));
@@ -106,15 +93,10 @@ const windowsHolding = (context: RankingContext, literals: ReadonlyArray<Literal
       if (proposed.length === 0) continue;
       const match = matcherFor(plan.literal);
       const settled = new Set<number>();
-      for (
-        let from = 0, size = FIRST_BATCH;
-        from < proposed.length && settled.size < enoughFor(context);
-        from += size, size = Math.min(2 * size, LARGEST_BATCH)
-      ) {
-        const places = proposed
-          .slice(from, from + size)
-          .map(({ address }) => placeOf(view, address))
-          .filter(({ sequence }) => !settled.has(sequence));
+      const unread = [...proposed];
+      for (let size = FIRST_BATCH; unread.length > 0 && settled.size < enoughFor(context); size *= 2) {
+        const batch = unread.splice(0, Math.min(size, LARGEST_BATCH));
+        const places = batch.map(({ address }) => placeOf(view, address)).filter((one) => !settled.has(one.sequence));
         yield* texts.read(places);
         for (const { address, sequence } of places) {
           const grade = match(texts.get(address)?.text ?? "")?.grade;
@@ -148,11 +130,10 @@ export const literalSource: RankingSource = {
 /** The windows that hold the middle of a phrase, from which a part of the query may have been pasted. */
 export const pasteSource: RankingSource = {
   name: "paste",
-  propose: (context) =>
-    Effect.map(
-      windowsHolding(context, answersSoFar(context) > 0 ? [] : context.plan.literals.filter(isMiddle)),
-      (addresses) => ({ addresses, areShortlisted: true }),
-    ),
+  propose: (context) => {
+    const middles = context.answers() > 0 ? [] : context.plan.literals.filter(isMiddle);
+    return Effect.map(windowsHolding(context, middles), (addresses) => ({ addresses, areShortlisted: true }));
+  },
 };
 
 /** A shorter run of words is shared by chance, or is the name of what the query asks about. */
@@ -194,8 +175,8 @@ const sharedRun = (query: string, texts: ReadonlyArray<string>): string | undefi
   return texts.some((text) => !text.includes(run) && shuffles(text, words)) ? run : undefined;
 };
 
-/** A message that was pasted into a phrase without quotes, as an anchor. Only the texts tell where it starts and ends. */
-const pastedIn = (context: RankingContext, head: ReadonlyArray<CandidateWindow>): ReadonlyArray<WeighedLiteral> => {
+/** A message pasted into a phrase without quotes, as an anchor. Only the texts tell where it starts and ends. */
+const pastedIn = (context: RankingContext, head: Candidates): ReadonlyArray<WeighedLiteral> => {
   const likely = [...head.map(({ address }) => address), ...(context.proposals.get(pasteSource)?.addresses ?? [])];
   const texts = likely.map((address) => context.texts.get(address)?.text ?? "");
   return context.plan.literals.flatMap(({ literal, idf }) => {
@@ -207,16 +188,16 @@ const pastedIn = (context: RankingContext, head: ReadonlyArray<CandidateWindow>)
 /** An anchor that no more documents hold than this is what the query is about, whatever words stand around it. */
 const FEW_DOCUMENTS = 12;
 
-const exactScores = (context: RankingContext, shortlist: ReadonlyArray<CandidateWindow>): ReadonlyArray<Reranked> => {
+const exactScores = (context: RankingContext, shortlist: Candidates): ReadonlyArray<number> => {
   const head = shortlist.slice(0, HEAD);
   const literals = [
     ...scoredLiterals(context).filter((plan) => windowsWithKeys(context, plan).length > 0),
-    ...(answersSoFar(context) > 0 ? [] : pastedIn(context, head)),
+    ...(context.answers() > 0 ? [] : pastedIn(context, head)),
   ];
   // One grade of a decisive literal outweighs all other signals together.
   const bestScore = Math.max(0, ...head.map(({ score }) => score));
   const decisiveStep = literals.reduce((sum, { idf }) => sum + WEIGHTS.literal * idf, bestScore + 1);
-  const results: Array<Reranked> = [];
+  const gains = shortlist.map(() => 0);
   for (const { literal, idf } of literals) {
     const match = matcherFor(literal);
     const matches = shortlist.map(({ address }) => match(context.texts.get(address)?.text ?? ""));
@@ -224,10 +205,12 @@ const exactScores = (context: RankingContext, shortlist: ReadonlyArray<Candidate
     const { form } = literal;
     const isDecisive = form === "anchor" || form === "folded" ? holders <= FEW_DOCUMENTS : form !== "token";
     const step = isDecisive ? decisiveStep : (WEIGHTS.literal * idf) / BEST_GRADE;
-    for (const [at, found] of matches.entries())
-      results[at] = { gain: (results[at]?.gain ?? 0) + (found?.grade ?? 0) * step, match: results[at]?.match ?? found };
+    for (const [at, candidate] of shortlist.entries()) {
+      gains[at] = (gains[at] ?? 0) + (matches[at]?.grade ?? 0) * step;
+      candidate.match ??= matches[at];
+    }
   }
-  return results;
+  return gains;
 };
 
 /** It must come after every reranker that a decisive literal should outweigh. */

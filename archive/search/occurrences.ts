@@ -1,7 +1,7 @@
 /**
- * Where a query's terms stand in a text. Stemming would dominate the cost of reading a window, and searches keep meeting
- * the same words, so each word leaves a sketch in a table of fixed size: its hash and a short fingerprint ("print") of
- * each of its terms. Only a word that shares a print with the query is taken apart again.
+ * Where a query's terms stand in a text. Stemming would dominate the cost of reading a window, and searches keep
+ * meeting the same words, so each word leaves a sketch in a table of fixed size: its hash and a short fingerprint
+ * ("print") of each of its terms. Only a word that shares a print with the query is taken apart again.
  */
 
 import { isStopWord } from "../../text/stop-words.js";
@@ -54,12 +54,8 @@ const sketchOf = (text: string, from: number, to: number, hash: number, check: n
 /** 0 for a stop word, else 1. */
 const countsAsWord = (row: number): number => (prints[2 * row + PRINTS] ?? 0) >>> 15;
 
-interface Match {
-  readonly term: string;
-  readonly weight: number;
-  /** Where in the word it stands. */
-  readonly inside: number;
-}
+/** `at` counts from the start of the word. */
+type Match = Omit<Occurrence, "position">;
 
 class TermFinder {
   private readonly wanted = new Uint8Array(PRINT_MASK + 1);
@@ -82,7 +78,7 @@ class TermFinder {
         const weight = this.weights.get(term);
         if (weight === undefined) return [];
         // Text without spaces is one long raw word.
-        return [{ term, weight, inside: word.length > 32 ? Math.max(0, word.toLowerCase().indexOf(term)) : 0 }];
+        return [{ term, weight, at: word.length > 32 ? Math.max(0, word.toLowerCase().indexOf(term)) : 0 }];
       });
     this.known.set(word, found);
     return found;
@@ -90,17 +86,11 @@ class TermFinder {
 }
 
 const finders = new WeakMap<ReadonlyMap<string, number>, TermFinder>();
-
-const finderOf = (weights: ReadonlyMap<string, number>): TermFinder => {
-  const finder = finders.get(weights) ?? new TermFinder(weights);
-  finders.set(weights, finder);
-  return finder;
-};
-
 const ASCII_WORD = Uint8Array.from({ length: 0x80 }, (_, code) => Number(isWordByte(code)));
 
 export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>): Array<Occurrence> => {
-  const finder = finderOf(weights);
+  const finder = finders.get(weights) ?? new TermFinder(weights);
+  finders.set(weights, finder);
   const occurrences: Array<Occurrence> = [];
   let position = 0;
   for (let at = 0; at < text.length; at++) {
@@ -116,7 +106,7 @@ export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>
     if (at === start) continue;
     const row = sketchOf(text, start, at, hash, check);
     if (finder.mayMatch(row))
-      for (const { term, weight, inside } of finder.matches(text.slice(start, at)))
+      for (const { term, weight, at: inside } of finder.matches(text.slice(start, at)))
         occurrences.push({ term, weight, at: start + inside, position });
     position += countsAsWord(row);
   }

@@ -1,21 +1,14 @@
 /**
- * Passages, the stretches of text in which a query's terms stand close together. A reranker scores a window by them. The
- * last step of a ranking uses them to choose which window of a long document to give for a hit, and its snippet.
+ * Passages, the stretches of text in which a query's terms stand close together. A reranker scores a window by them.
+ * The last step of a ranking uses them to choose which window of a long document to give for a hit, and its snippet.
  */
 import { Effect } from "effect";
 import type { Address, IndexView } from "../index/catalog.js";
 import { candidatesAt } from "./bm25.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import { placeOf, rangeOf, type WindowPlace, type WindowText } from "./scope.js";
-import {
-  answersSoFar,
-  type CandidateWindow,
-  HEAD,
-  type PassageChooser,
-  type RankingContext,
-  type Reranker,
-} from "./steps.js";
-import { WEIGHTS } from "./weights.js";
+import type { Candidates, CandidateWindow, RankingContext, RankingSteps, Reranker } from "./steps.js";
+import { HEAD, WEIGHTS } from "./weights.js";
 
 const NEAR_WORDS = 3;
 const SNIPPET_LENGTH = 240;
@@ -46,17 +39,14 @@ const proximityAt = ({ occurrencesAt, query }: RankingContext, address: Address)
   WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
 
 /** Closeness takes two words, and is not worth its cost once the query is answered. */
-const proximityCounts = (context: RankingContext): boolean =>
-  context.query.words.length > 1 && answersSoFar(context) === 0;
+const proximityCounts = ({ query, answers }: RankingContext): boolean => query.words.length > 1 && answers() === 0;
 
 export const proximityReranker: Reranker = {
   name: "proximity",
-  rerank: (context, shortlist) =>
-    Effect.sync(() =>
-      shortlist
-        .slice(0, proximityCounts(context) ? HEAD : 0)
-        .map(({ address }) => ({ gain: proximityAt(context, address) })),
-    ),
+  rerank: (context, shortlist) => {
+    const head = proximityCounts(context) ? shortlist.slice(0, HEAD) : [];
+    return Effect.succeed(head.map(({ address }) => proximityAt(context, address)));
+  },
 };
 
 /** The stretch, short enough for a snippet, whose distinct terms weigh most. */
@@ -114,17 +104,13 @@ const rivalsOf = (context: RankingContext, found: CandidateWindow): Array<Candid
     )
       addresses.push(found.address + moved);
   }
-  return [...candidatesAt(context, context.plan.clauses, addresses).values()]
+  return [...candidatesAt(context, addresses).values()]
     .filter(({ parts }) => parts.text > RIVALS.leastShare * found.parts.text)
     .sort((one, other) => other.parts.text - one.parts.text)
     .slice(0, RIVALS.most);
 };
 
-const withBestPassage = (
-  context: RankingContext,
-  found: CandidateWindow,
-  rivals: ReadonlyArray<CandidateWindow>,
-): WindowPlace => {
+const withBestPassage = (context: RankingContext, found: CandidateWindow, rivals: Candidates): WindowPlace => {
   if (rivals.length === 0) return found;
   const passageScore = (address: Address): number =>
     densestStretch(context.occurrencesAt(address)).weight + proximityAt(context, address);
@@ -152,7 +138,7 @@ const windowAround = (
   return others.find((other) => other !== undefined && room(other) > room(place)) ?? place;
 };
 
-export const choosePassages: PassageChooser = (context, best) =>
+export const choosePassages: RankingSteps["passages"] = (context, best) =>
   Effect.gen(function* () {
     const { view, texts, occurrencesAt } = context;
     const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);

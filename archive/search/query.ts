@@ -1,7 +1,7 @@
 /**
- * Reads a query into terms, dates and literals, and then plans it: weighs the terms by what the index knows of them, and
- * loads the postings of those worth scoring. There is no syntax to get wrong: every character is text, and quotes only
- * add weight.
+ * Reads a query into terms, dates and literals, and then plans it: weighs the terms by what the index knows of them,
+ * and loads the postings of those worth scoring. There is no syntax to get wrong: every character is text, and quotes
+ * only add weight.
  */
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
@@ -11,7 +11,7 @@ import { findTerms, loadPostings, type TermEntries, type TermPostings } from "..
 import { anchorId, dayId, isJoint, isSpace, monthId, pairId, type TermId, termId, yearId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
 import type { ScopedView } from "./scope.js";
-import { windowsWithAll } from "./top-k.js";
+import { occursInScope } from "./top-k.js";
 import { idf, WEIGHTS } from "./weights.js";
 
 export interface SearchQuery {
@@ -31,8 +31,8 @@ export interface Literal {
   readonly text: string;
   /**
    * `verbatim`: a quotation, or a whole query without spaces. `phrase`: a whole query of several words. `anchor`: a
-   * path, an identifier, a hash or a pasted message within a longer query. `token`: a short name with digits or signs in
-   * it, such as `v2` or `C++`. `folded`: a long word in lower case, which may be an identifier without its capitals.
+   * path, an identifier, a hash or a pasted message within a longer query. `token`: a short name with digits or signs
+   * in it, such as `v2` or `C++`. `folded`: a long word in lower case, which may be an identifier without its capitals.
    * `middle`: the words in the middle of a phrase. They score nothing, but find where a part of it was pasted from.
    */
   readonly form: "verbatim" | "phrase" | "anchor" | "token" | "folded" | "middle";
@@ -68,11 +68,8 @@ const dateTerms = (query: string): Array<TermId> => {
   const written = [...query.matchAll(WRITTEN)].flatMap(({ groups = {} }) => {
     const { preposition, dayBefore, dayAfter, year, month = "" } = groups;
     if ([preposition, dayBefore, dayAfter, year].every((part) => part === undefined)) return [];
-    return idsOf(
-      year,
-      MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())),
-      dayBefore ?? dayAfter,
-    );
+    const number = MONTHS.findIndex((name) => name.startsWith(month.toLowerCase()));
+    return idsOf(year, number, dayBefore ?? dayAfter);
   });
   const iso = [...query.matchAll(ISO)].flatMap(([, year, month, day]) => idsOf(year, Number(month) - 1, day));
   const years = [...query.matchAll(LONE_YEAR)].map(([, year]) => yearId(Number(year)));
@@ -202,10 +199,8 @@ const NOWHERE: TermEntries = { count: 0, lists: [] };
 export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect<QueryPlan, StoreError, Rocks> =>
   Effect.gen(function* () {
     const { view } = scoped;
-    const names = [...new Set(view.hasAuthors ? query.words : [])].map((word) => ({
-      word,
-      id: termId("author", word),
-    }));
+    const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
+    const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
     const words = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
     const others = [...names.map(({ id }) => id), ...query.dates];
     const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
@@ -224,13 +219,10 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
             .toSorted((one, other) => count(one) - count(other))
             .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
     );
-    const wanted = [
-      ...new Set([...scored.map(({ id }) => id), ...others, ...literalKeys.flatMap((keys) => keys ?? [])]),
-    ];
-    const loaded = yield* loadPostings(
-      view,
-      wanted.map((id) => entries.get(id) ?? NOWHERE),
-    );
+    const keys = literalKeys.flatMap((some) => some ?? []);
+    const wanted = [...new Set([...scored.map(({ id }) => id), ...others, ...keys])];
+    const wantedEntries = wanted.map((id) => entries.get(id) ?? NOWHERE);
+    const loaded = yield* loadPostings(view, wantedEntries);
     const postings = new Map(loaded.map((found, at) => [wanted[at], found]));
     const postingsOf = (id: TermId): TermPostings => postings.get(id) ?? NOWHERE;
     const clause = (field: Clause["field"], id: TermId, factor: number): Clause => ({
@@ -239,7 +231,7 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
       weight: factor * idfOf(id),
     });
 
-    const authors = names.filter(({ id }) => count(id) > 0 && windowsWithAll(scoped, [postingsOf(id)], 1).length > 0);
+    const authors = names.filter(({ id }) => occursInScope(scoped, postingsOf(id)));
     const text = scored.map(({ term, share, id }): [string, Clause] => {
       const isName = authors.some(({ word }) => word === term);
       return [term, clause("text", id, share * (isName ? WEIGHTS.nameInText : 1))];

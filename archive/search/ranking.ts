@@ -8,40 +8,39 @@ import { type Occurrence, occurrencesIn } from "./occurrences.js";
 import { choosePassages, proximityReranker } from "./passages.js";
 import { planQuery, type SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
-import {
-  type CandidatePool,
-  type CandidateWindow,
-  HEAD,
-  type Proposal,
-  type RankedPassage,
-  type RankingContext,
-  type RankingSource,
-  type RankingSteps,
-  type Searching,
+import type {
+  CandidateWindow,
+  Proposal,
+  RankedPassage,
+  RankingContext,
+  RankingSource,
+  RankingSteps,
+  Searching,
 } from "./steps.js";
+import { HEAD } from "./weights.js";
 
-const addPart = (candidate: CandidateWindow | undefined, name: string, value: number): void => {
-  if (candidate === undefined) return;
+const addPart = (candidate: CandidateWindow, name: string, value: number): void => {
   candidate.parts[name] = (candidate.parts[name] ?? 0) + value;
   candidate.score += value;
 };
 
-const proposedWhere = (
-  { proposals }: RankingContext,
-  holds: (proposal: Proposal) => boolean | undefined,
-): Set<Address> => new Set([...proposals.values()].filter(holds).flatMap(({ addresses }) => addresses));
+/** What all sources proposed, or those whose proposal has a flag. */
+const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlisted"): Set<Address> =>
+  new Set(
+    [...proposals.values()].flatMap((proposal) => (flag === undefined || proposal[flag] ? proposal.addresses : [])),
+  );
 
 /** Every proposed window scores by the query's clauses, plus whatever its sources give it. */
-const fuseBySum = (context: RankingContext): CandidatePool => {
-  const pool = candidatesAt(
-    context,
-    context.plan.clauses,
-    proposedWhere(context, () => true),
-  );
-  for (const [{ name }, { addresses, scores }] of context.proposals)
-    if (scores) for (const [at, address] of addresses.entries()) addPart(pool.get(address), name, scores[at] ?? 0);
+const fuseBySum: RankingSteps["fusion"] = (context) => {
+  const pool = candidatesAt(context, proposed(context));
+  for (const [{ name }, { addresses, scores = [] }] of context.proposals) {
+    for (const [at, score] of scores.entries()) {
+      const candidate = pool.get(addresses[at] ?? -1);
+      if (candidate) addPart(candidate, name, score);
+    }
+  }
   // Features lift a window, but do not make a hit of one that matches nothing itself.
-  const hits = proposedWhere(context, ({ areHits }) => areHits);
+  const hits = proposed(context, "areHits");
   for (const { address, score } of pool.values()) if (score === 0 && !hits.has(address)) pool.delete(address);
   return pool;
 };
@@ -56,7 +55,7 @@ export const STEPS: RankingSteps = {
 };
 
 /** The best first and, of equals, the newest. Within a document, the earlier window. */
-const bestFirst = (pool: CandidatePool): Array<CandidateWindow> =>
+const bestFirst = (pool: ReadonlyMap<Address, CandidateWindow>): Array<CandidateWindow> =>
   [...pool.values()].sort(
     (one, other) =>
       Math.fround(other.score) - Math.fround(one.score) ||
@@ -65,11 +64,6 @@ const bestFirst = (pool: CandidatePool): Array<CandidateWindow> =>
       one.address - other.address,
   );
 
-const firstOfEachDocument = (candidates: ReadonlyArray<CandidateWindow>): Array<CandidateWindow> => {
-  const seen = new Set<number>();
-  return candidates.filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
-};
-
 export const rank = (
   scoped: ScopedView,
   query: SearchQuery,
@@ -77,7 +71,7 @@ export const rank = (
   steps: RankingSteps = STEPS,
 ): Searching<ReadonlyArray<RankedPassage>> =>
   Effect.gen(function* () {
-    const { view, visibility, filters, texts } = scoped;
+    const { texts } = scoped;
     const plan = yield* planQuery(scoped, query);
     const occurrences = new Map<Address, ReadonlyArray<Occurrence>>();
     const occurrencesAt = (address: Address): ReadonlyArray<Occurrence> => {
@@ -86,7 +80,8 @@ export const rank = (
       return found;
     };
     const proposals = new Map<RankingSource, Proposal>();
-    const context: RankingContext = { view, visibility, filters, texts, query, plan, limit, proposals, occurrencesAt };
+    const answers = (): number => Math.max(0, ...[...proposals.values()].map((proposal) => proposal.answers ?? 0));
+    const context: RankingContext = { ...scoped, query, plan, limit, proposals, answers, occurrencesAt };
 
     for (const source of steps.sources) proposals.set(source, yield* source.propose(context));
 
@@ -97,16 +92,15 @@ export const rank = (
       for (const candidate of pool.values()) addPart(candidate, name, score(candidate));
     }
 
-    const shortlisted = proposedWhere(context, ({ areShortlisted }) => areShortlisted);
+    const shortlisted = proposed(context, "areShortlisted");
     const shortlist = bestFirst(pool).filter(({ address }, at) => at < HEAD || shortlisted.has(address));
     yield* texts.read(shortlist);
     for (const { name, rerank } of steps.rerankers) {
-      const results = yield* rerank(context, shortlist);
-      for (const [at, candidate] of shortlist.entries()) {
-        addPart(candidate, name, results[at]?.gain ?? 0);
-        candidate.match = results[at]?.match ?? candidate.match;
-      }
+      const gains = yield* rerank(context, shortlist);
+      for (const [at, candidate] of shortlist.entries()) addPart(candidate, name, gains[at] ?? 0);
     }
 
-    return yield* steps.passages(context, firstOfEachDocument(bestFirst(pool)).slice(0, limit));
+    const seen = new Set<number>();
+    const bestOfEachDocument = bestFirst(pool).filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
+    return yield* steps.passages(context, bestOfEachDocument.slice(0, limit));
   });

@@ -60,7 +60,9 @@ const fromLocator = (keyFor: SigningKeys, locator: string): Location | undefined
   return { sequence: bytes.readUInt32BE(0), start: bytes.readUInt32BE(4), end: bytes.readUInt32BE(8) };
 };
 
-const MISSING: Reply<"recall"> = { result: { status: "missing", provenance: null } };
+type Recall = Reply<"recall">;
+
+const MISSING: Recall = { result: { status: "missing", provenance: null } };
 
 /** A range with what the windows before and after it add, from text that starts at `offset` and reaches beyond both. */
 const withNeighbours = (text: Buffer, offset: number, { start, end }: ByteRange): ByteRange => {
@@ -69,11 +71,7 @@ const withNeighbours = (text: Buffer, offset: number, { start, end }: ByteRange)
   return { start: Math.min(start, offset + cutAfter(text, from)), end: Math.max(end, offset + cutBefore(text, to)) };
 };
 
-export const recall = ({
-  locator,
-  whole,
-  skip = 0,
-}: RequestOf<"recall">): Effect.Effect<Reply<"recall">, StoreError, Parts> =>
+export const recall = ({ locator, whole, skip = 0 }: RequestOf<"recall">): Effect.Effect<Recall, StoreError, Parts> =>
   Effect.gen(function* () {
     const [{ signingKeys }, records, states] = yield* Effect.all([Identity, Records, Liveness]);
     const location = fromLocator(signingKeys, locator.trim());
@@ -96,12 +94,11 @@ export const recall = ({
     });
     if (!states.isLive(sequence, yield* Clock.currentTimeMillis)) {
       if (states.isForgotten(sequence)) return MISSING;
-      return {
-        result: { status: states.isRetired(sequence) ? "superseded" : "expired", provenance: provenance(location) },
-      };
+      const status = states.isRetired(sequence) ? "superseded" : "expired";
+      return { result: { status, provenance: provenance(location) } };
     }
 
-    const resolved = (range: ByteRange, bytes: Buffer | undefined): Reply<"recall"> =>
+    const resolved = (range: ByteRange, bytes: Buffer | undefined): Recall =>
       bytes ? { result: { status: "resolved", provenance: provenance(range) }, bytes } : MISSING;
 
     if (whole || location.end - location.start > MAX_WINDOW_BYTES) {

@@ -17,10 +17,11 @@ import { type Excerpt, Records } from "../store/records.js";
 
 export interface ScopedView {
   readonly view: IndexView;
-  readonly visibility: Visibility;
   /** By the segment's position in the view. */
   readonly filters: ReadonlyArray<SegmentFilter>;
   readonly texts: WindowTexts;
+  /** The same view and texts, with only documents of these kinds that are live at `now`. */
+  readonly narrowed: (kinds: ReadonlyArray<string>, now: number) => ScopedView;
 }
 
 interface Visibility {
@@ -118,27 +119,23 @@ const rangesOf = (columns: WindowColumns, projects: ReadonlyArray<number> | unde
   return { starts, ends };
 };
 
-const labelIds = (names: ReadonlyArray<string> | undefined): ReadonlyArray<number> | undefined =>
-  names?.map((name) => termId("label", name));
-
-const filtersFor = (view: IndexView, states: VersionStates, visible: Visibility): ReadonlyArray<SegmentFilter> => {
-  const projects = labelIds(visible.projects);
-  const kinds = labelIds(visible.kinds);
+export const scopeView = (view: IndexView, states: VersionStates, visible: Visibility): ScopedView => {
+  const [projects, kinds] = [visible.projects, visible.kinds].map((all) => all?.map((name) => termId("label", name)));
   const before = visible.before ?? Number.POSITIVE_INFINITY;
-  return view.segments.map(({ columns }) => {
+  const filters = view.segments.map(({ columns }) => {
     const isInScope = (window: number): boolean =>
       (projects?.includes(labelOf(columns, window, PROJECT)) ?? true) &&
       (kinds?.includes(labelOf(columns, window, KIND)) ?? true);
     return new SegmentFilter(columns, rangesOf(columns, projects), isInScope, before, states, visible.now);
   });
+  const texts = new WindowTexts();
+  return {
+    view,
+    filters,
+    texts,
+    narrowed: (kinds, now) => ({ ...scopeView(view, states, { ...visible, kinds, now }), texts }),
+  };
 };
-
-export const scopeView = (
-  view: IndexView,
-  states: VersionStates,
-  visibility: Visibility,
-  texts: WindowTexts = new WindowTexts(),
-): ScopedView => ({ view, visibility, filters: filtersFor(view, states, visibility), texts });
 
 /** Where the index keeps what it knows of a window. */
 export interface WindowPlace {
@@ -166,9 +163,8 @@ export const rangeOf = ({ columns, window }: WindowPlace): ByteRange => {
 export const firstWindowOf = ({ view, filters }: ScopedView, sequence: Sequence): ReadonlyArray<Address> =>
   filters.flatMap((filter, at) => {
     const window = lastAtMost(filter.columns.sequence, sequence - 1) + 1;
-    return filter.columns.sequence[window] === sequence && filter.allows(window)
-      ? [(view.bases[at] ?? 0) + window]
-      : [];
+    const isThere = filter.columns.sequence[window] === sequence && filter.allows(window);
+    return isThere ? [(view.bases[at] ?? 0) + window] : [];
   });
 
 export interface WindowText extends Excerpt {

@@ -10,7 +10,7 @@ import { Indexer } from "../index/indexer.js";
 import { findTerms, holdingBlocks, loadPostings, type TermPostings } from "../index/lookup.js";
 import { pairId, type TermId, termId } from "../index/term-ids.js";
 import { Identity, type SigningKeys } from "../store/identity.js";
-import { Liveness, type VersionStates } from "../store/liveness.js";
+import { Liveness } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import type { Excerpt } from "../store/records.js";
@@ -27,23 +27,22 @@ export { idf } from "./weights.js";
 export { type Address, parseQuery, type Searching, type WindowText };
 
 const DEFAULT_LIMIT = 10;
-
 const DEFAULT_WAIT_MS = 5000;
 
 /** Runs a search once the index has taken in all earlier writes, or the wait is over. */
 export const inScope = <A extends object>(
   scope: Scope,
-  search: (scoped: ScopedView) => Searching<A>,
+  search: (scoped: ScopedView, keys: SigningKeys) => Searching<A>,
 ): Searching<A & { readonly behind: number }> =>
   Effect.gen(function* () {
-    const [catalog, indexer, states] = yield* Effect.all([Catalog, Indexer, Liveness]);
+    const [catalog, indexer, states, { signingKeys }] = yield* Effect.all([Catalog, Indexer, Liveness, Identity]);
     const acknowledged = states.last;
     const projects = scope.project === undefined ? undefined : (yield* Projects).namesOf(scope.project);
 
     const attempt: Searching<A & { readonly behind: number }> = Effect.flatMap(Clock.currentTimeMillis, (now) => {
       const view = catalog.view();
       const scoped = scopeView(view, states, { projects, kinds: scope.kinds, before: scope.before, now });
-      return holdingBlocks(search(scoped)).pipe(
+      return holdingBlocks(search(scoped, signingKeys)).pipe(
         Effect.map((found) => ({ ...found, behind: Math.max(0, acknowledged - view.through) })),
         // A merge may delete the view's blocks under the search. Starting again is rare, and cheaper than locks.
         Effect.catchIf(
@@ -58,13 +57,8 @@ export const inScope = <A extends object>(
     return yield* indexer.mending(Effect.zipRight(caughtUp, attempt));
   });
 
-export const toHit = (
-  signingKeys: SigningKeys,
-  { record, start, end }: Excerpt,
-  score: number,
-  snippet: string,
-): Hit => ({
-  locator: toLocator(signingKeys, { sequence: record.sequence, start, end }),
+export const toHit = (keys: SigningKeys, { record, start, end }: Excerpt, score: number, snippet: string): Hit => ({
+  locator: toLocator(keys, { sequence: record.sequence, start, end }),
   documentId: record.fields.id,
   score,
   snippet,
@@ -74,100 +68,91 @@ export const toHit = (
 });
 
 export const search = (request: SearchRequest, steps?: RankingSteps): Searching<SearchResult> =>
-  inScope(request, (scoped) =>
-    Effect.gen(function* () {
-      const { signingKeys } = yield* Identity;
-      const best = yield* rank(scoped, parseQuery(request.query), request.limit ?? DEFAULT_LIMIT, steps);
-      return {
-        hits: best.map((found) => ({
-          ...toHit(signingKeys, found, found.candidate.score, found.snippet),
-          ...(request.explain && { explain: found.candidate.parts }),
-        })),
-      };
-    }),
+  inScope(request, (scoped, keys) =>
+    Effect.map(rank(scoped, parseQuery(request.query), request.limit ?? DEFAULT_LIMIT, steps), (best) => ({
+      hits: best.map((found) => ({
+        ...toHit(keys, found, found.candidate.score, found.snippet),
+        ...(request.explain && { explain: found.candidate.parts }),
+      })),
+    })),
   );
-
-interface TermStatistics {
-  /** How many windows of the whole store hold the term: in their text or as their author's name, whichever is more. */
-  readonly count: number;
-  readonly isInScope: boolean;
-}
-
-/** Terms are those of `parseQuery`. An address means something only to this searcher and those narrowed from it. */
-export interface Searcher {
-  /** How many windows the whole store has. */
-  readonly windows: number;
-  /** The same view, with only documents of these kinds that are live at `now`. */
-  readonly narrowed: (kinds: ReadonlyArray<string>, now: number) => Searcher;
-  readonly rank: (query: SearchQuery, limit: number) => Searching<ReadonlyArray<RankedPassage>>;
-  readonly statistics: (terms: ReadonlyArray<string>) => Searching<ReadonlyArray<TermStatistics>>;
-  /** The windows that hold every term, the densest first. */
-  readonly withAll: (terms: ReadonlyArray<string>, limit: number) => Searching<ReadonlyArray<Address>>;
-  /** For each pair, how many windows have its two terms next to each other, counted up to `limit`. */
-  readonly pairCounts: (
-    pairs: ReadonlyArray<readonly [string, string]>,
-    limit: number,
-  ) => Searching<ReadonlyArray<number>>;
-  readonly turnBefore: (address: Address) => Address | undefined;
-  readonly repliesTo: (address: Address, prompt: StoredRecord) => Searching<ReadonlyArray<Address>>;
-  /** The text of each window, or undefined if its document has just been forgotten. */
-  readonly read: (addresses: ReadonlyArray<Address>) => Searching<ReadonlyMap<Address, WindowText | undefined>>;
-  readonly locatorOf: (excerpt: Excerpt) => Locator;
-}
 
 const textId = (term: string): TermId => termId("text", term);
 
-const searcherOver = (whole: ScopedView, states: VersionStates, signingKeys: SigningKeys): Searcher => {
-  const { view, visibility, texts } = whole;
-  const loaded = new Map<TermId, TermPostings>();
-  const postingsOf = (id: TermId): TermPostings => loaded.get(id) ?? { count: 0, lists: [] };
-  const load = (ids: ReadonlyArray<TermId>): Searching<void> =>
-    Effect.gen(function* () {
-      const missing = ids.filter((id) => !loaded.has(id));
-      if (missing.length === 0) return;
-      const found = yield* loadPostings(view, yield* findTerms(view, missing));
-      for (const [at, postings] of found.entries()) loaded.set(missing[at] ?? 0, postings);
-    });
+/** Terms are those of `parseQuery`. An address means something only to this searcher and those narrowed from it. */
+export class Searcher {
+  constructor(
+    private readonly scoped: ScopedView,
+    private readonly keys: SigningKeys,
+    private readonly loaded: Map<TermId, TermPostings>,
+  ) {}
 
-  const over = (scoped: ScopedView): Searcher => ({
-    windows: view.windows,
-    narrowed: (kinds, now) => over(scopeView(view, states, { ...visibility, kinds, now }, texts)),
-    rank: (query, limit) => rank(scoped, query, limit),
-    statistics: (terms) => {
-      const ids = terms.map((term) => [textId(term), termId("author", term)]);
-      return Effect.map(load(ids.flat()), () =>
-        ids.map((own) => ({
-          count: Math.max(...own.map((id) => postingsOf(id).count)),
-          isInScope: own.some((id) => occursInScope(scoped, postingsOf(id))),
-        })),
-      );
-    },
-    withAll: (terms, limit) => {
-      const ids = terms.map(textId);
-      return Effect.map(load(ids), () =>
-        windowsWithAll(scoped, ids.map(postingsOf), limit).map(({ address }) => address),
-      );
-    },
-    pairCounts: (pairs, limit) => {
-      const ids = pairs.map(([one, other]) => [pairId(textId(one), textId(other)), textId(one), textId(other)]);
-      return Effect.map(load(ids.flat()), () =>
-        ids.map((own) => windowsWithAll(scoped, own.map(postingsOf), limit).length),
-      );
-    },
-    turnBefore: (address) => turnsBeside(scoped, address, -1)[0],
-    repliesTo: (address, prompt) => repliesTo(scoped, address, prompt),
-    read: (addresses) =>
-      Effect.map(
-        texts.read(addresses.map((address) => placeOf(view, address))),
-        () => new Map(addresses.map((address) => [address, texts.get(address)])),
-      ),
-    locatorOf: ({ record, start, end }) => toLocator(signingKeys, { sequence: record.sequence, start, end }),
-  });
-  return over(whole);
-};
+  /** How many windows the whole store has. */
+  get windows(): number {
+    return this.scoped.view.windows;
+  }
+
+  /** Sees only documents of these kinds that are live at `now`. */
+  narrowed(kinds: ReadonlyArray<string>, now: number): Searcher {
+    return new Searcher(this.scoped.narrowed(kinds, now), this.keys, this.loaded);
+  }
+
+  rank(query: SearchQuery, limit: number): Searching<ReadonlyArray<RankedPassage>> {
+    return rank(this.scoped, query, limit);
+  }
+
+  /** How many windows of the store have each term, in their text or as their author, and whether any is in scope. */
+  statistics(terms: ReadonlyArray<string>): Searching<Array<{ readonly count: number; readonly isInScope: boolean }>> {
+    const rows = terms.map((term) => [textId(term), termId("author", term)]);
+    return this.withPostings(rows, (lists) => ({
+      count: Math.max(...lists.map(({ count }) => count)),
+      isInScope: lists.some((list) => occursInScope(this.scoped, list)),
+    }));
+  }
+
+  /** The windows that hold every term, the densest first. */
+  withAll(terms: ReadonlyArray<string>, limit: number): Searching<ReadonlyArray<Address>> {
+    const found = this.withPostings([terms.map(textId)], (lists) => windowsWithAll(this.scoped, lists, limit));
+    return Effect.map(found, (rows) => rows.flat().map(({ address }) => address));
+  }
+
+  /** For each pair, how many windows have its two terms next to each other, counted up to `limit`. */
+  pairCounts(pairs: ReadonlyArray<readonly [string, string]>, limit: number): Searching<ReadonlyArray<number>> {
+    const rows = pairs.map(([one, other]) => [pairId(textId(one), textId(other)), textId(one), textId(other)]);
+    return this.withPostings(rows, (lists) => windowsWithAll(this.scoped, lists, limit).length);
+  }
+
+  turnBefore(address: Address): Address | undefined {
+    return turnsBeside(this.scoped, address, -1)[0];
+  }
+
+  repliesTo(address: Address, prompt: StoredRecord): Searching<ReadonlyArray<Address>> {
+    return repliesTo(this.scoped, address, prompt);
+  }
+
+  /** The text of each window, or undefined if its document has just been forgotten. */
+  read(addresses: ReadonlyArray<Address>): Searching<ReadonlyMap<Address, WindowText | undefined>> {
+    const { view, texts } = this.scoped;
+    const places = addresses.map((address) => placeOf(view, address));
+    return Effect.map(texts.read(places), () => new Map(addresses.map((address) => [address, texts.get(address)])));
+  }
+
+  locatorOf({ record, start, end }: Excerpt): Locator {
+    return toLocator(this.keys, { sequence: record.sequence, start, end });
+  }
+
+  /** Loads in one batch the postings that are new to this searcher, and gives `use` those of each row. */
+  private withPostings<A>(rows: Array<Array<TermId>>, use: (lists: Array<TermPostings>) => A): Searching<Array<A>> {
+    return Effect.gen(this, function* () {
+      const { view } = this.scoped;
+      const missing = rows.flat().filter((id) => !this.loaded.has(id));
+      const found = missing.length > 0 ? yield* loadPostings(view, yield* findTerms(view, missing)) : [];
+      for (const [at, postings] of found.entries()) this.loaded.set(missing[at] ?? 0, postings);
+      return rows.map((ids) => use(ids.flatMap((id) => this.loaded.get(id) ?? [])));
+    });
+  }
+}
 
 /** The searcher holds only while `use` runs, which starts again if a merge changes the index under it. */
 export const withSearcher = <A extends object>(scope: Scope, use: (searcher: Searcher) => Searching<A>): Searching<A> =>
-  Effect.flatMap(Effect.all([Liveness, Identity]), ([states, { signingKeys }]) =>
-    inScope(scope, (scoped) => use(searcherOver(scoped, states, signingKeys))),
-  );
+  inScope(scope, (scoped, keys) => use(new Searcher(scoped, keys, new Map())));

@@ -3,7 +3,7 @@
  *
  *     sources → fusion → features → rerankers → passages
  *
- * A score is a sum of named parts, which `--explain` shows. A source, a feature or a reranker adds the part of its name.
+ * A score is a sum of named parts, which `--explain` shows. Each source, feature or reranker adds the part of its name.
  */
 import type { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
@@ -13,9 +13,6 @@ import type { Parts } from "../parts.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import type { QueryPlan, SearchQuery } from "./query.js";
 import type { ScopedView, WindowPlace, WindowText } from "./scope.js";
-
-/** How many of the best windows have their neighbours proposed, and later their text read. */
-export const HEAD = 20;
 
 export type Searching<A> = Effect.Effect<A, StoreError, Parts>;
 
@@ -27,6 +24,8 @@ export interface RankingContext extends ScopedView {
   readonly limit: number;
   /** What the sources that have run so far proposed. */
   readonly proposals: ReadonlyMap<RankingSource, Proposal>;
+  /** The most `answers` of those proposals. */
+  readonly answers: () => number;
   /** Where the query's terms stand in a window whose text has been read. */
   readonly occurrencesAt: (address: Address) => ReadonlyArray<Occurrence>;
 }
@@ -39,12 +38,9 @@ export interface Proposal {
   readonly areHits?: boolean;
   /** The rerankers see the windows, however low they rank. */
   readonly areShortlisted?: boolean;
-  /** How many documents answer the query outright. If any do, later steps only fill the list and skip their costly work. */
+  /** How many documents answer the query outright. If any do, later steps skip costly work and only fill the list. */
   readonly answers?: number;
 }
-
-export const answersSoFar = ({ proposals }: RankingContext): number =>
-  Math.max(0, ...[...proposals.values()].map(({ answers = 0 }) => answers));
 
 /** Proposes windows. Sources run in the order of their list, so one may build on what earlier ones proposed. */
 export interface RankingSource {
@@ -59,14 +55,12 @@ export interface CandidateWindow extends WindowPlace {
   readonly parts: { -readonly [Part in keyof Explanation]: number };
   /** The sum of the parts so far. */
   score: number;
-  /** The stretch of its text that a reranker found to match, which the snippet will show. */
-  match: Stretch | undefined;
+  /** A reranker may note here the stretch of the text that matched, which the snippet will then show. */
+  match?: Stretch | undefined;
 }
 
 export type CandidatePool = ReadonlyMap<Address, CandidateWindow>;
-
-/** Joins the proposals into one pool, whose scores can be compared. */
-type Fusion = (context: RankingContext) => CandidatePool;
+export type Candidates = ReadonlyArray<CandidateWindow>;
 
 /** Scores every window of the pool from what the index keeps in memory, without its text. */
 export interface RankingFeature {
@@ -74,21 +68,13 @@ export interface RankingFeature {
   readonly scorer: (context: RankingContext, pool: CandidatePool) => (candidate: CandidateWindow) => number;
 }
 
-export interface Reranked {
-  readonly gain: number;
-  readonly match?: Stretch | undefined;
-}
-
 /**
  * Scores the shortlist, whose text has been read: the best `HEAD` windows after the features, in order, and then those
- * that a source shortlisted. The results are by position in it, and may end early.
+ * that a source shortlisted. It gives what each gains, by position, and may stop early.
  */
 export interface Reranker {
   readonly name: string;
-  readonly rerank: (
-    context: RankingContext,
-    shortlist: ReadonlyArray<CandidateWindow>,
-  ) => Searching<ReadonlyArray<Reranked>>;
+  readonly rerank: (context: RankingContext, shortlist: Candidates) => Searching<ReadonlyArray<number>>;
 }
 
 /** What is shown of a hit. Its text may be that of another window of the candidate's document. */
@@ -97,16 +83,12 @@ export interface RankedPassage extends WindowText {
   readonly snippet: string;
 }
 
-/** Chooses what to show of the best window of each document, and leaves their order and scores as they are. */
-export type PassageChooser = (
-  context: RankingContext,
-  best: ReadonlyArray<CandidateWindow>,
-) => Searching<ReadonlyArray<RankedPassage>>;
-
 export interface RankingSteps {
   readonly sources: ReadonlyArray<RankingSource>;
-  readonly fusion: Fusion;
+  /** Joins the proposals into one pool, whose scores can be compared. */
+  readonly fusion: (context: RankingContext) => CandidatePool;
   readonly features: ReadonlyArray<RankingFeature>;
   readonly rerankers: ReadonlyArray<Reranker>;
-  readonly passages: PassageChooser;
+  /** Chooses what to show of the best window of each document, and leaves their order and scores as they are. */
+  readonly passages: (context: RankingContext, best: Candidates) => Searching<ReadonlyArray<RankedPassage>>;
 }

@@ -41,3 +41,6 @@ export const WEIGHTS = {
   /** Times the IDF of a literal that is not decisive, when the text holds it as written. */
   literal: 1,
 } as const;
+
+/** How many of the best windows have their neighbours proposed, and later their text read. */
+export const HEAD = 20;

@@ -97,10 +97,13 @@ describe("the indexer", () => {
     const store = tempFolder();
     const noise = "\u0001\u0002\u0003x".repeat(5000);
     let seed = 1;
-    const dense = Array.from({ length: 2_700_000 }, () => {
+    // Random words of two letters: nearly each one, and each pair of them, is a posting.
+    const letters = Buffer.alloc(8_100_000, " ");
+    for (let at = 0; at < letters.length; at++) {
       seed = (seed * 48271) % 2147483647;
-      return String.fromCharCode(0x4e00 + (seed % 400));
-    }).join("");
+      if (at % 3 < 2) letters[at] = 0x61 + (seed % 26);
+    }
+    const dense = letters.toString();
     const first = await localArchive(store);
     await first.put([doc("noise", noise), doc("dense", `opening ${dense} closing`), doc("after", "ordinary")]);
     await first.settle();

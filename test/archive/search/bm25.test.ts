@@ -30,7 +30,10 @@ const WORDS = [
 );
 /** Skewed, so that some lists span many blocks and others have one posting. */
 const wordAt = (draw) => WORDS[Math.floor(WORDS.length ** (draw / 1000)) - 1];
-const draws = (count, seed) => fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: count });
+const DRAWS = fc.sample(fc.noBias(fc.nat(999)), { seed: 1, numRuns: 50_000 });
+
+const known = new Map();
+const analysed = (word) => known.get(word) ?? known.set(word, wordTerms(word)).get(word);
 
 /** Every window's terms, counted by the slow and obvious way. */
 const naiveWindows = (documents) =>
@@ -39,14 +42,14 @@ const naiveWindows = (documents) =>
     return windowsOf(bytes).map(({ start, end }) => {
       const words = bytes.toString("utf8", start, end).match(RAW_WORD) ?? [];
       const counts = new Map();
-      for (const term of termsOf(words.join(" "))) counts.set(term, (counts.get(term) ?? 0) + 1);
+      for (const term of words.flatMap((word) => analysed(word).terms)) counts.set(term, (counts.get(term) ?? 0) + 1);
       return {
         sequence,
         project,
         createdAt,
         start,
         counts,
-        length: words.reduce((sum, word) => sum + wordTerms(word).length, 0),
+        length: words.reduce((sum, word) => sum + analysed(word).length, 0),
       };
     });
   });
@@ -114,13 +117,12 @@ describe("the segment index", () => {
       Effect.gen(function* () {
         const context = yield* Effect.context();
         const archive = archiveOver((name, request, bytes) => Effect.provide(handle(name, request, bytes), context));
-        const stream = draws(50_000, seed);
-        let next = 0;
-        const draw = () => stream[next++ % stream.length];
-        let documents = [];
+        let next = seed;
+        const draw = () => DRAWS[next++ % DRAWS.length];
+        let windows = [];
+        let sequence = 0;
 
         const agree = Effect.gen(function* () {
-          const windows = naiveWindows(documents);
           for (const { words, k, ...scope } of queries) {
             const terms = [...new Set(termsOf(words.join(" ")))];
             expect(yield* indexTop(terms, scope, k)).toEqual(naiveTop(windows, terms, scope, k));
@@ -134,7 +136,7 @@ describe("the segment index", () => {
           });
           yield* archive.put(batch);
           yield* archive.settle();
-          documents = [...documents, ...batch.map((one, at) => ({ ...one, sequence: documents.length + at + 1 }))];
+          windows.push(...naiveWindows(batch.map((one) => ({ ...one, sequence: ++sequence }))));
           if (round === 5) yield* agree;
         }
         expect((yield* archive.status()).segments).toBeLessThan(batches.length - 6);
@@ -142,7 +144,7 @@ describe("the segment index", () => {
 
         yield* archive.forget({ project: "p1", before: 700 });
         yield* archive.compact();
-        documents = documents.filter(({ project, createdAt }) => project !== "p1" || createdAt >= 700);
+        windows = windows.filter(({ project, createdAt }) => project !== "p1" || createdAt >= 700);
         yield* agree;
 
         const digest = yield* archive.indexDigest();

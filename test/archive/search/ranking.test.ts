@@ -1,10 +1,11 @@
-import { Effect, Exit, Layer, Scope } from "effect";
+import { Effect, Exit, Layer, Schema, Scope } from "effect";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { archiveOver } from "../../../api/archive.js";
 import { handle } from "../../../archive/handlers.js";
 import * as Parts from "../../../archive/parts.js";
 import { STEPS } from "../../../archive/search/ranking.js";
 import { search } from "../../../archive/search/search.js";
+import { SearchResult } from "../../../schemas/archive/results.js";
 import { doc, idsOf } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";
 
@@ -25,7 +26,13 @@ beforeAll(async () => {
   const archive = archiveOver((name, request, bytes) => Effect.provide(handle(name, request, bytes), parts));
   await Effect.runPromise(archive.put(DOCUMENTS));
   const request = { query: "car", project: "p", explain: true, waitMs: 60_000 };
-  searchWith = (more) => Effect.runPromise(Effect.provide(search(request, { ...STEPS, ...more }), parts));
+  // Decoded as a client does, which must keep the further parts of a score.
+  searchWith = (more) =>
+    search(request, { ...STEPS, ...more }).pipe(
+      Effect.flatMap(Schema.decodeUnknown(SearchResult)),
+      Effect.provide(parts),
+      Effect.runPromise,
+    );
 });
 afterAll(() => Effect.runPromise(Scope.close(scope, Exit.void)));
 
@@ -65,8 +72,7 @@ describe("a further step of ranking", () => {
   it("may be a reranker, which reads the text", async () => {
     const length = {
       name: "length",
-      rerank: ({ texts }, shortlist) =>
-        Effect.succeed(shortlist.map(({ address }) => ({ gain: texts.get(address).text.length }))),
+      rerank: ({ texts }, shortlist) => Effect.succeed(shortlist.map(({ address }) => texts.get(address).text.length)),
     };
     expect((await searchWith({ rerankers: [length, ...STEPS.rerankers] })).hits).toMatchObject([
       { documentId: "both", explain: { length: DOCUMENTS[2].text.length } },
