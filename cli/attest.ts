@@ -1,5 +1,4 @@
 /** What the commands that judge release evidence share: the summary of a final report, and its exit code. */
-
 import { Effect } from "effect";
 import type { CandidateError } from "../release/candidate.js";
 import { gateTable } from "../report/text.js";

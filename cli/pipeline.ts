@@ -1,5 +1,4 @@
 /** What the commands that run a pipeline share: their flags, the run itself and the summary at its end. */
-
 import { Array as Arrays, Effect, Logger, LogLevel } from "effect";
 import { COMMAND_PREFIX } from "../backends/command/command-line.js";
 import { BUILT_IN_NAMES } from "../backends/registry.js";

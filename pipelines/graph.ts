@@ -5,12 +5,17 @@
  *   each data set    ingest → evaluate                          ├→ selftest → aggregate → report
  *   checks, repository tasks, migration rehearsals ─────────────┘
  */
-
 import { Effect, Schema } from "effect";
 import { ARCHIVE } from "../backends/registry.js";
 import { DEFAULT_SEED, SCALES } from "../corpus-gen/corpus.js";
-import type { Measurement, Scale } from "../schemas/evaluation/artifact.js";
-import { CorpusFile, type LoadedStore, Measurements, RecordedResult } from "../schemas/evaluation/artifact.js";
+import {
+  CorpusFile,
+  type LoadedStore,
+  type Measurement,
+  Measurements,
+  RecordedResult,
+  type Scale,
+} from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { Report, Selftest } from "../schemas/evaluation/report.js";
 import { evaluateRepositories } from "../stages/compiler/repository-tasks.js";

@@ -1,5 +1,4 @@
 /** Deletes old outputs. A run in progress is never touched, and neither is one that the next run would compare with. */
-
 import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
@@ -11,13 +10,12 @@ import { writeViews } from "../analysis/tables.js";
 import type { RunId } from "../schemas/evaluation/plan.js";
 import type { PastRun } from "../schemas/evaluation/report.js";
 import { sum } from "../scoring/statistics.js";
-import type { FileError } from "../text/files.js";
-import { onDisk, remove } from "../text/files.js";
+import { type FileError, onDisk, remove } from "../text/files.js";
 import { claimRun } from "./run-folder.js";
 import type { LockError } from "./runtime/locks.js";
 
 /** A run goes only if both `keep` and `olderThanDays` allow it, where they are given. */
-export interface Pruning {
+interface Pruning {
   readonly out: string;
   /** The newest of each pipeline, so that a day of quick runs does not push out the nights. */
   readonly keep?: number | undefined;
@@ -28,7 +26,7 @@ export interface Pruning {
   readonly dryRun: boolean;
 }
 
-export interface Pruned {
+interface Pruned {
   readonly removed: ReadonlyArray<{ readonly runId: RunId; readonly bytes: number }>;
   /** Old enough to go, but kept. */
   readonly spared: ReadonlyArray<{ readonly runId: RunId; readonly reason: "last-passing" | "unfinished" | "running" }>;

@@ -2,7 +2,6 @@
  * A run's folder: its id, the lock that keeps it to one process at a time, the disk space that it needs, and what is
  * removed when the run is complete.
  */
-
 import { randomBytes } from "node:crypto";
 import { chmod, mkdir, readdir, realpath, statfs } from "node:fs/promises";
 import { basename } from "node:path";
@@ -13,10 +12,8 @@ import type { Scale } from "../schemas/evaluation/artifact.js";
 import { type Run, RunId } from "../schemas/evaluation/plan.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
 import { sum } from "../scoring/statistics.js";
-import type { FileError } from "../text/files.js";
-import { makeFolder, onDisk, remove } from "../text/files.js";
-import type { LockError } from "./runtime/locks.js";
-import { tryLock } from "./runtime/locks.js";
+import { type FileError, makeFolder, onDisk, remove } from "../text/files.js";
+import { type LockError, tryLock } from "./runtime/locks.js";
 
 const PRIVATE = 0o700;
 const DRAFT = /^\.writing-|\.draft$/;

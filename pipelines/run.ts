@@ -1,5 +1,7 @@
-/** Starts a run, resumes it, or returns the report of one that is complete. */
-
+/**
+ * Starts a run, resumes it, or returns the report of one that is complete. A run resumes only with the code and inputs
+ * that it began with, and on the same runtime. What it then still has to do is that runtime's decision.
+ */
 import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { Data, Effect } from "effect";
@@ -7,30 +9,25 @@ import { pagePath, reportPath, runPath, workPath } from "../analysis/layout.js";
 import { Plan, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
-import type { DiskFullError } from "../stages/harness/full-disk.js";
-import { namingFullDisk } from "../stages/harness/full-disk.js";
-import type { FileError } from "../text/files.js";
-import { onDisk, readJson, remove, writeJson } from "../text/files.js";
+import { type DiskFullError, namingFullDisk } from "../stages/harness/full-disk.js";
+import { type FileError, onDisk, readJson, remove, writeJson } from "../text/files.js";
 import { changesBetween } from "./plan/fingerprints.js";
 import { wantedBenchmarks } from "./plan/needs.js";
-import type { PlanError } from "./plan/plan.js";
-import { completePlan, type DraftPlan, draftPlan, type Request } from "./plan/plan.js";
-import type { DiskSpaceError } from "./run-folder.js";
+import { completePlan, type DraftPlan, draftPlan, type PlanError, type Request } from "./plan/plan.js";
 import {
   chooseRunId,
   claimRun,
   corpusBytes,
+  type DiskSpaceError,
   makeOutFolder,
   neededBytes,
   requireFreeDisk,
   tidyRun,
 } from "./run-folder.js";
 import type { connectCluster } from "./runtime/cluster/coordinator.js";
-import type { CheckpointError } from "./runtime/embedded.js";
-import { runEmbedded } from "./runtime/embedded.js";
+import { type CheckpointError, runEmbedded } from "./runtime/embedded.js";
 import type { LockError } from "./runtime/locks.js";
-import type { ClusterError, StageError } from "./runtime/runtime.js";
-import { Progress } from "./runtime/runtime.js";
+import { type ClusterError, Progress, type StageError } from "./runtime/runtime.js";
 
 export interface RunOutcome {
   readonly plan: Plan;
@@ -40,7 +37,7 @@ export interface RunOutcome {
 }
 
 /** The work failed after the run had begun, so the run can be resumed. */
-export class UnfinishedRunError extends Data.TaggedError("UnfinishedRunError")<{
+class UnfinishedRunError extends Data.TaggedError("UnfinishedRunError")<{
   readonly runId: string;
   readonly cause: { readonly message: string };
 }> {
@@ -110,15 +107,8 @@ export const runPipeline = (request: Request): Effect.Effect<RunOutcome, RunErro
     yield* claimRun(run);
     const known = existsSync(planPath(run));
     const plan = yield* known ? resume(draft, run) : begin(draft, run, clustered);
-    const { pipeline, scales, backends, gates } = plan;
-    yield* Effect.annotateLogs(Effect.log("run planned"), {
-      run: id,
-      pipeline,
-      scales,
-      backends,
-      gates: gates.length,
-      folder: runPath(run),
-    });
+    const { pipeline, scales, backends } = plan;
+    yield* Effect.annotateLogs(Effect.log("run planned"), { pipeline, scales, backends, folder: runPath(run) });
     const { note } = yield* Progress;
     const finish = Effect.gen(function* () {
       yield* requireSameEngine(run, clustered);
@@ -127,7 +117,7 @@ export const runPipeline = (request: Request): Effect.Effect<RunOutcome, RunErro
         namingFullDisk([run.out]),
         Effect.mapError((cause) => new UnfinishedRunError({ runId: id, cause })),
         Effect.onInterrupt(() => note(`stopped; to go on from here, add --run-id ${id}`)),
-        Effect.withSpan("Pipeline.execute", { attributes: { run: id, pipeline: plan.pipeline } }),
+        Effect.withSpan("Pipeline.execute", { attributes: { run: id, pipeline } }),
       );
     });
     const report = yield* existsSync(reportPath(run))

@@ -2,7 +2,6 @@
  * Decides a stored run's gates again from its case records and raw timings, and believes no score or status in it. The
  * records must also match their fixtures: the same cases, all of them, in the same order.
  */
-
 import { Effect, Either, Stream } from "effect";
 import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
@@ -31,30 +30,17 @@ const frozenFixture = (name: FrozenSuiteName, { tiny }: Run): Effect.Effect<Fixt
     Stream.runCollect(Stream.filter(lines, (line) => line.type === "case")),
   ).pipe(Effect.map((cases) => ({ suite: name, name, ...rosterOf(Array.from(cases, ({ id }) => id)) })));
 
-const fixturesOf = (
-  { plan }: StoredRun,
-  recorded: ReadonlySet<string>,
-): Effect.Effect<ReadonlyArray<Fixture>, InputError> =>
-  Effect.map(
-    Effect.forEach(
-      FROZEN_SUITES.filter((name) => recorded.has(name)),
-      (name) => frozenFixture(name, plan.run),
-    ),
-    (frozen) => [
-      ...frozen,
-      ...(HINT_SUITES.some((name) => recorded.has(name)) ? frozenHintsOf(plan.pipeline, plan.run) : []).flatMap(
-        (part) =>
-          Object.entries(hintRosters(part.suite)).map(([suite, roster]) => ({
-            suite,
-            name: part.name,
-            ...roster,
-          })),
-      ),
-      ...plan.sets.flatMap(({ name, exposure, rosters }) =>
-        Object.entries(rosters).map(([suite, roster]) => ({ suite: partName(suite, exposure), name, ...roster })),
-      ),
-    ],
+const fixturesOf = ({ plan }: StoredRun, recorded: ReadonlySet<string>): Effect.Effect<Array<Fixture>, InputError> => {
+  const frozen = FROZEN_SUITES.filter((name) => recorded.has(name)).map((name) => frozenFixture(name, plan.run));
+  const hintParts = HINT_SUITES.some((name) => recorded.has(name)) ? frozenHintsOf(plan.pipeline, plan.run) : [];
+  const hints = hintParts.flatMap(({ name, suite: cases }) =>
+    Object.entries(hintRosters(cases)).map(([suite, roster]) => ({ suite, name, ...roster })),
   );
+  const sets = plan.sets.flatMap(({ name, exposure, rosters }) =>
+    Object.entries(rosters).map(([suite, roster]) => ({ suite: partName(suite, exposure), name, ...roster })),
+  );
+  return Effect.map(Effect.all(frozen), (suites) => [...suites, ...hints, ...sets]);
+};
 
 const checkAgainstFixtures = (result: Rescored, fixtures: ReadonlyArray<Fixture>, flag: Flag): void => {
   const { ids, file } = result;

@@ -3,7 +3,6 @@
  * provided that its working tree is exactly one commit. Whatever would void the evidence is refused before any stage
  * runs.
  */
-
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";

@@ -3,7 +3,6 @@
  * gives the revision, a checksum of every file, and the versions and shapes of the records. Evidence of other shapes
  * cannot be judged by this version.
  */
-
 import { existsSync, realpathSync } from "node:fs";
 import { chmod, cp, mkdir, readdir, rename, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
@@ -27,8 +26,7 @@ import { TableRows } from "../schemas/evaluation/records.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { SUITE_FORMAT } from "../schemas/evaluation/suite.js";
 import { InputError } from "../schemas/input-error.js";
-import type { FileError } from "../text/files.js";
-import { hashFile, onDisk, remove, writeJson } from "../text/files.js";
+import { type FileError, hashFile, onDisk, remove, writeJson } from "../text/files.js";
 
 export const FORMATS: Readonly<Record<string, number>> = {
   run: RUN_FORMAT,

@@ -1,10 +1,8 @@
 /** Runs a pipeline in a private folder that is deleted afterwards, and keeps only aggregates of it. */
-
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Effect } from "effect";
-import type { AnalysisError } from "../analysis/duckdb.js";
-import { scratchFolder } from "../analysis/duckdb.js";
+import { type AnalysisError, scratchFolder } from "../analysis/duckdb.js";
 import { runPath } from "../analysis/layout.js";
 import type { RunError, RunOutcome } from "../pipelines/run.js";
 import { runStatus } from "../scoring/gates.js";

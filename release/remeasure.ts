@@ -3,11 +3,9 @@
  * The counts of the reclaim benchmark must also match the fixture that was loaded, or the disk that it freed would say
  * nothing.
  */
-
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
-import type { AnalysisError } from "../analysis/duckdb.js";
-import { attempt, connect, exactGlob } from "../analysis/duckdb.js";
+import { type AnalysisError, attempt, connect, exactGlob } from "../analysis/duckdb.js";
 import { ARCHIVE } from "../backends/registry.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
 import { CorpusFile, LoadedStore, type Measurement, Measurements, type Scale } from "../schemas/evaluation/artifact.js";

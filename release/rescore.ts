@@ -1,5 +1,4 @@
 /** Scores every stored case record again, and holds the artifacts and the report to what that gives. */
-
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { storedCases } from "../analysis/tables.js";

@@ -3,15 +3,13 @@
  * boolean, a word of a closed list or a version number, and only what has passed the schema is rendered. So no path,
  * id, hash or text of a run can reach the file.
  */
-
-import { Effect, type ParseResult, Schema } from "effect";
+import { Effect, type ParseResult, Schema, Struct } from "effect";
 import { Scale } from "../schemas/evaluation/artifact.js";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
 import { GATES_WITH_PARTS } from "../stages/evaluations.js";
-import type { FileError } from "../text/files.js";
-import { writeWhole } from "../text/files.js";
+import { type FileError, writeWhole } from "../text/files.js";
 import type { StoredRun } from "./stored-run.js";
 
 const Count = Schema.NonNegativeInt;
@@ -86,14 +84,8 @@ export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings
       const count = findings.filter(({ validator }) => validator === name).length;
       return count > 0 ? [[name, count] as const] : [];
     }),
-    gates: gates.map(({ id, status, required, backend, scale, value, comparison, threshold, cases }) => ({
-      status,
-      required,
-      scale,
-      value,
-      comparison,
-      threshold,
-      cases,
+    gates: gates.map(({ id, backend, ...row }) => ({
+      ...Struct.pick(row, "status", "required", "scale", "value", "comparison", "threshold", "cases"),
       // Users name their own gates and backends, and a backend's name may be its command line.
       id: Schema.is(GateId)(id) ? id : "own",
       backend: Schema.is(Backend)(backend) ? backend : "outside",

@@ -19,7 +19,7 @@ export const findingList = (): { readonly findings: ReadonlyArray<Finding>; read
   return { findings, flag: (validator, file, message) => findings.push({ validator, file, message }) };
 };
 
-export interface StoredArtifact extends Omit<Artifact, "environment"> {
+interface StoredArtifact extends Omit<Artifact, "environment"> {
   readonly file: string;
   readonly environment: Environment | undefined;
 }

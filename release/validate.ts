@@ -3,7 +3,6 @@
  * and exposure classes), has the run audited, and decides the gates as a release requires them. It needs neither the
  * checkout, nor the output folder, nor the ledger.
  */
-
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -20,8 +19,7 @@ import { decideGates, runStatus } from "../scoring/gates.js";
 import { GATES, gatesWithIds } from "../stages/evaluations.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
 import { REHEARSED_SUITE } from "../stages/migration/gates.js";
-import type { FileError } from "../text/files.js";
-import { readJson } from "../text/files.js";
+import { type FileError, readJson } from "../text/files.js";
 import { audit } from "./audit.js";
 import { describeFile, FORMATS, filesIn, MANIFEST, schemaFingerprint } from "./evidence.js";
 import { type Flag, findingList, PLAN, REPORT, readRun, type StoredRun } from "./stored-run.js";
@@ -53,35 +51,23 @@ const checkSchemas = (evidence: Evidence, flag: Flag): void => {
 };
 
 const checkRevisions = ({ plan, report, artifacts }: StoredRun, evidence: Evidence, flag: Flag): void => {
-  const wanted = {
-    revision: evidence.repository.revision,
-    run: evidence.runId,
-    recallgate: evidence.versions.recallgate,
-  };
-  const origins = [
-    { file: PLAN, revision: plan.run.revision, run: plan.run.id, recallgate: wanted.recallgate },
-    {
-      file: REPORT,
-      revision: report.fingerprints.revision,
-      run: report.runId,
-      recallgate: report.environment.versions.recallgate,
-    },
-    ...artifacts.map(({ file, revision, runId, environment }) => ({
-      file,
-      revision,
-      run: runId,
-      recallgate: environment?.versions.recallgate ?? wanted.recallgate,
-    })),
-  ];
-  for (const origin of origins) {
+  const { recallgate } = evidence.versions;
+  const wanted = { revision: evidence.repository.revision, run: evidence.runId, recallgate };
+  const check = (
+    file: string,
+    revision: string | undefined,
+    run: string | undefined,
+    version: string | undefined,
+  ): void => {
+    const origin = { revision, run, recallgate: version };
     const odd = (["revision", "run", "recallgate"] as const).find((name) => origin[name] !== wanted[name]);
     if (odd)
-      flag(
-        "mixed-revisions",
-        origin.file,
-        `is of ${odd} ${origin[odd] ?? "unknown"}, and the evidence of ${wanted[odd]}`,
-      );
-  }
+      flag("mixed-revisions", file, `is of ${odd} ${origin[odd] ?? "unknown"}, and the evidence of ${wanted[odd]}`);
+  };
+  check(PLAN, plan.run.revision, plan.run.id, recallgate);
+  check(REPORT, report.fingerprints.revision, report.runId, report.environment.versions.recallgate);
+  for (const { file, revision, runId, environment } of artifacts)
+    check(file, revision, runId, environment?.versions.recallgate ?? recallgate);
 };
 
 const checkExposure = ({ plan, report }: StoredRun, evidence: Evidence, flag: Flag): void => {

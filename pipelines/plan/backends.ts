@@ -2,7 +2,6 @@
  * The backends of a run: built-in ones, those that the configuration names, and `cmd:` lines. Each outside backend is
  * started once during planning to learn its operations, and then gets only work that it can do.
  */
-
 import { scryptSync } from "node:crypto";
 import { resolve } from "node:path";
 import { Data, Effect, Either } from "effect";
@@ -14,8 +13,7 @@ import type { Plan, Run } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand, Operation, OutsideBackend } from "../../schemas/evaluation/protocol.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { saveCommands } from "../../stages/harness/outside.js";
-import type { FileError } from "../../text/files.js";
-import { hashFile } from "../../text/files.js";
+import { type FileError, hashFile } from "../../text/files.js";
 import type { Configuration } from "./config.js";
 
 /** By what was typed, the name that a run's files use. Commands whose names would be equal are numbered. */

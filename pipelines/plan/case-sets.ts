@@ -2,7 +2,6 @@
  * Which of the ledger's case sets a nightly or release run takes, and the gates that read them. Only a release
  * candidate gets held-out sets, and it is entered in the ledger before it sees them.
  */
-
 import { copyFile } from "node:fs/promises";
 import { Data, Effect, Stream, Struct } from "effect";
 import { workPath } from "../../analysis/layout.js";
@@ -21,8 +20,7 @@ import type { InputError } from "../../schemas/input-error.js";
 import { gatesWithIds } from "../../stages/evaluations.js";
 import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../../stages/harness/ledger.js";
 import { recipePath } from "../../stages/hints/cases.js";
-import type { FileError } from "../../text/files.js";
-import { makeFolder, onDisk } from "../../text/files.js";
+import { type FileError, makeFolder, onDisk } from "../../text/files.js";
 import { hashValue } from "./fingerprints.js";
 
 interface Planned extends Pick<Plan, "pipeline" | "fingerprints" | "backends" | "gates" | "policy"> {

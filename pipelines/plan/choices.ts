@@ -2,7 +2,6 @@
  * What a run is to do. Each choice comes from the first of these that makes it: the flags, the configuration, and the
  * pipeline's profile of defaults.
  */
-
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect, Either, Struct } from "effect";

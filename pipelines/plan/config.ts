@@ -2,7 +2,6 @@
  * Finds and reads `recallgate.config.json`. Beyond what its schema checks, each name in it must stand for something: a
  * backend, a data set, a metric or a gate. A fault names its line and its field.
  */
-
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";

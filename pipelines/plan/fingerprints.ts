@@ -1,12 +1,10 @@
 /** Hashes of the code and the inputs of a run, which must be the same for it to resume. */
-
 import { readdir } from "node:fs/promises";
 import { Effect } from "effect";
 import type { Fingerprints } from "../../schemas/evaluation/plan.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
-import type { FileError } from "../../text/files.js";
-import { hashFile, hashText, onDisk } from "../../text/files.js";
+import { type FileError, hashFile, hashText, onDisk } from "../../text/files.js";
 
 /** The bundle, and the SQL, C and wordings that it reads. */
 const CODE_FOLDERS = ["dist", "backends", "analysis", "stages", "fixtures/wordings", "fixtures/reserves"];

@@ -1,5 +1,4 @@
 /** The work that a plan's gates call for, so that `--only` skips the rest. */
-
 import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { isTiny } from "../../schemas/evaluation/artifact.js";
@@ -15,15 +14,6 @@ import { able } from "./backends.js";
 import { PROFILES } from "./choices.js";
 
 type Gating = Pick<Plan, "gates" | "policy">;
-
-export const gatedSuites = ({ gates, frozenSuites }: Plan): ReadonlyArray<SuiteFile> =>
-  frozenSuites.filter(({ name }) => gatesWithIds(gates).some(({ suite }) => suite === name));
-
-/** The baseline runs unasked when a gate compares with it. */
-export const gatedBackends = ({ gates, backends, policy }: Plan): ReadonlyArray<string> =>
-  backends.length > 0 && gatesWithIds(gates).some(({ overBaseline }) => overBaseline)
-    ? [...new Set([...backends, policy.baseline])]
-    : backends;
 
 /** The suites of a stage that the plan's gates read. A family that is not required is not worth a stage's time. */
 const readSuites = (
@@ -44,7 +34,7 @@ export const wantedSuites = (plan: Plan, { suites, backend, size }: CheckStage):
     : [];
 
 /** For each outside backend that can serve them, the suites of checks that the plan's gates read. */
-export const wantedOutsideChecks = (plan: Plan): ReadonlyArray<OutsideRequest> =>
+const wantedOutsideChecks = (plan: Plan): ReadonlyArray<OutsideRequest> =>
   CHECKS.flatMap(({ outside, suites: all }) => {
     if (outside === undefined) return [];
     const { operation } = outside;
@@ -53,19 +43,10 @@ export const wantedOutsideChecks = (plan: Plan): ReadonlyArray<OutsideRequest> =
       .filter(({ suites }) => suites.length > 0);
   });
 
-export const taskBackends = ({ outside, policy }: Plan): ReadonlyArray<string> => [
-  ...able(outside, "compile"),
-  ...REPOSITORY_BACKENDS.filter((name) => name !== COMPILER || !policy.outside?.alone),
-];
-
 export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
   const gated = BENCHMARKS.filter(({ suites }) => readSuites(plan, ARCHIVE, suites).length > 0);
   return gated.length > 0 ? BENCHMARKS.filter((one) => gated.includes(one) || one.suites.length === 0) : [];
 };
-
-/** Only a release rehearses the migration at each scale. */
-export const rehearsedScales = (plan: Plan): Plan["scales"] =>
-  plan.pipeline === "release" && readSuites(plan, ARCHIVE, [REHEARSED_SUITE]).length > 0 ? plan.scales : [];
 
 /** All that the graph does for a plan, each list in the order in which it is done. */
 export interface NeededWork {
@@ -82,8 +63,16 @@ export interface NeededWork {
 }
 
 export const neededWork = (plan: Plan): NeededWork => {
-  const [suites, benchmarks] = [gatedSuites(plan), wantedBenchmarks(plan)];
-  const evaluated = suites.length > 0 ? gatedBackends(plan) : [];
+  const { backends, policy, outside } = plan;
+  const gates = gatesWithIds(plan.gates);
+  const suites = plan.frozenSuites.filter(({ name }) => gates.some(({ suite }) => suite === name));
+  // The baseline runs unasked when a gate compares with it.
+  const baseline = backends.length > 0 && gates.some(({ overBaseline }) => overBaseline) ? [policy.baseline] : [];
+  const evaluated = suites.length > 0 ? [...backends, ...baseline] : [];
+  const benchmarks = wantedBenchmarks(plan);
+  const builtIn = REPOSITORY_BACKENDS.filter((name) => name !== COMPILER || !policy.outside?.alone);
+  const taskBackends = [...able(outside, "compile"), ...builtIn];
+  const rehearses = plan.pipeline === "release" && readSuites(plan, ARCHIVE, [REHEARSED_SUITE]).length > 0;
   const loaded = new Set([...evaluated, ...(benchmarks.length > 0 ? [ARCHIVE, SQLITE] : [])]);
   return {
     scales: loaded.size > 0 ? plan.scales : [],
@@ -93,10 +82,10 @@ export const neededWork = (plan: Plan): NeededWork => {
       ({ suites }) => suites.length > 0,
     ),
     outsideChecks: wantedOutsideChecks(plan),
-    rehearsals: rehearsedScales(plan),
-    datasets: plan.datasets.flatMap((suite) => plan.backends.map((backend) => ({ suite, backend }))),
-    tasks: plan.repositorySuites.flatMap((suite) => taskBackends(plan).map((backend) => ({ suite, backend }))),
+    rehearsals: rehearses ? plan.scales : [],
+    datasets: plan.datasets.flatMap((suite) => backends.map((backend) => ({ suite, backend }))),
+    tasks: plan.repositorySuites.flatMap((suite) => taskBackends.map((backend) => ({ suite, backend }))),
     // Its faults are planted in the built-in systems, so it is left out where no built-in gate tests one of them.
-    selftest: PROFILES[plan.pipeline].selftest && plan.gates.length > 0 && !plan.policy.outside?.alone,
+    selftest: PROFILES[plan.pipeline].selftest && plan.gates.length > 0 && !policy.outside?.alone,
   };
 };

@@ -3,7 +3,6 @@
  * to tell whether a run may resume. `completePlan` reads them through and copies them into a new run. So every input is
  * checked before anything expensive runs.
  */
-
 import { resolve } from "node:path";
 import { Clock, Effect, Either, type Redacted, Stream } from "effect";
 import { fileNameOf, workPath } from "../../analysis/layout.js";
@@ -19,13 +18,10 @@ import { InputError } from "../../schemas/input-error.js";
 import { GATES_WITH_PARTS } from "../../stages/evaluations.js";
 import { isBenchmarkHost } from "../../stages/harness/environment.js";
 import { requireNewVersion } from "../../stages/harness/thresholds.js";
-import type { FileError } from "../../text/files.js";
-import { makeFolder, writeJsonLines } from "../../text/files.js";
+import { type FileError, makeFolder, writeJsonLines } from "../../text/files.js";
 import { Progress } from "../runtime/runtime.js";
-import type { ProbeError } from "./backends.js";
-import { hashCommands, probeCommands, requireOperations, searching } from "./backends.js";
-import type { SetExposedError } from "./case-sets.js";
-import { claimSets, withSets } from "./case-sets.js";
+import { hashCommands, type ProbeError, probeCommands, requireOperations, searching } from "./backends.js";
+import { claimSets, type SetExposedError, withSets } from "./case-sets.js";
 import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
 
@@ -128,10 +124,8 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     const { backends, ...separated } = yield* separateTasks(choices);
     const datasets = withOwnNames(yield* Effect.forEach(separated.datasets, openSource));
     const taskFiles = withOwnNames(separated.taskFiles, datasets);
-    const frozenSuites = yield* Effect.forEach(
-      gates.length > 0 ? FROZEN_SUITES : [],
-      isTiny(scales) ? tinyDataset : frozenDataset,
-    );
+    const openFrozen = isTiny(scales) ? tinyDataset : frozenDataset;
+    const frozenSuites = yield* Effect.forEach(gates.length > 0 ? FROZEN_SUITES : [], openFrozen);
     const others = backends.filter((name) => name !== BASELINE);
     const subjects = others.length > 0 ? others : backends;
     const names = commands.map(({ name }) => name);
@@ -175,12 +169,7 @@ export const completePlan = (
     const outside = yield* probeCommands(commands, run);
     const claimed = yield* claimSets(draft, run);
     const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
-    const plan: Plan = {
-      ...draft,
-      ...read,
-      format: RUN_FORMAT,
-      run: isTiny(draft.scales) ? { ...claimed, tiny: true } : claimed,
-      startedAt,
-    };
+    const planned = isTiny(draft.scales) ? { ...claimed, tiny: true as const } : claimed;
+    const plan: Plan = { ...draft, ...read, format: RUN_FORMAT, run: planned, startedAt };
     return yield* Effect.as(requireOperations(plan), plan);
   });

@@ -13,7 +13,7 @@ import { GATES } from "../../stages/evaluations.js";
 import { chooseBackends } from "./backends.js";
 import { emptyConfig } from "./config.js";
 
-export interface StarterOptions {
+interface StarterOptions {
   readonly backend?: string | undefined;
   readonly dataset?: string | undefined;
   readonly repos?: string | undefined;

@@ -2,7 +2,6 @@
  * The runtime of a run without a cluster: every stage runs in this process, one at a time. The workflow engine keeps
  * the results in a SQLite file of the run, and that file alone decides what a resumed run still has to do.
  */
-
 import * as ClusterWorkflowEngine from "@effect/cluster/ClusterWorkflowEngine";
 import { IncomingRequest } from "@effect/cluster/Message";
 import { MessageStorage, SaveResult } from "@effect/cluster/MessageStorage";

@@ -3,7 +3,6 @@
  * however a process ends. Turns keep one user's runs and workers from spoiling each other's timings: untimed stages
  * share the machine, while a timed stage waits until they have ended, and keeps new ones out.
  */
-
 import { hostname } from "node:os";
 import { join } from "node:path";
 import Database from "better-sqlite3";

@@ -35,7 +35,7 @@ export interface Job<A, I> {
 }
 
 /** A job that asks all the cases of one suite on one backend. */
-export interface SuiteJob {
+interface SuiteJob {
   readonly name: string;
   readonly suite: SuiteFile | RepositorySuite;
   readonly backend: string;

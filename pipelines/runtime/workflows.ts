@@ -3,7 +3,6 @@
  * of running the stage again. A stage also leaves an artifact, which is its record for reports and release evidence
  * and has no say in resuming. The embedded engine and each worker of a cluster serve the same workflows.
  */
-
 import { join } from "node:path";
 import { ShardGroup } from "@effect/cluster/ClusterSchema";
 import type { ShardingConfig } from "@effect/cluster/ShardingConfig";
@@ -19,8 +18,7 @@ import { evaluateRepositories } from "../../stages/compiler/repository-tasks.js"
 import { BENCHMARKS, CHECKS } from "../../stages/evaluations.js";
 import { benchStage } from "../../stages/harness/benchmark.js";
 import { checkStage } from "../../stages/harness/cases.js";
-import type { DiskFullError } from "../../stages/harness/full-disk.js";
-import { whileDiskHasRoom } from "../../stages/harness/full-disk.js";
+import { type DiskFullError, whileDiskHasRoom } from "../../stages/harness/full-disk.js";
 import { generate } from "../../stages/harness/generate.js";
 import { ingest } from "../../stages/harness/ingest.js";
 import { outsideStage } from "../../stages/harness/outside.js";
@@ -31,8 +29,7 @@ import type { Stage, StageFailure } from "../../stages/harness/stage.js";
 import { rehearse } from "../../stages/migration/cases.js";
 import { evaluate } from "../../stages/retrieval/cases.js";
 import { type FileError, writeJson } from "../../text/files.js";
-import type { LockError } from "./locks.js";
-import { takeTurn } from "./locks.js";
+import { type LockError, takeTurn } from "./locks.js";
 import { type ClusterError, Progress, StageError } from "./runtime.js";
 
 /** The settings of a runner that has one shard, which nothing ever takes from it. */

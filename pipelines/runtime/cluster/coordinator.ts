@@ -4,7 +4,6 @@
  * For the same reason a run resumes by whole jobs: their results are files in the run's work folder, and the database
  * only carries stages to workers.
  */
-
 import { existsSync } from "node:fs";
 import { WorkflowEngine } from "@effect/workflow/WorkflowEngine";
 import { Cause, Duration, Effect, Exit, FiberId, Option, type Redacted, Schema, type Scope } from "effect";

@@ -1,5 +1,4 @@
 /** A run's side of the roster: it leases a worker for each job that waits, and notices when one is lost. */
-
 import { Clock, Deferred, Effect, type Scope } from "effect";
 import { ClusterError, Progress } from "../runtime.js";
 import type { ClusterRoster, Worker } from "./roster.js";
@@ -7,7 +6,7 @@ import type { ClusterRoster, Worker } from "./roster.js";
 /** Enough for a supervisor to start a worker again. */
 const PATIENCE_SECONDS = 60;
 
-export interface Lease {
+interface Lease {
   readonly id: string;
   readonly worker: string;
   /** Ends when the worker is gone or silent. */

@@ -4,7 +4,6 @@
  * so each worker also has a deadline on the server's clock, which its heartbeat moves forward. Past that deadline it is
  * silent. The database's password reaches no message, child process or process list.
  */
-
 import { randomInt, randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { MessageStorage } from "@effect/cluster/MessageStorage";

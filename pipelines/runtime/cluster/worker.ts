@@ -3,7 +3,6 @@
  * lease gets a folder for its stores on the worker's own disk, since they would be slow and unsafe on a network
  * filesystem. When the lease ends, its stage is stopped and that folder is removed.
  */
-
 import { existsSync } from "node:fs";
 import { mkdtemp, readdir } from "node:fs/promises";
 import { hostname } from "node:os";
