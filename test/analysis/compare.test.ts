@@ -16,8 +16,16 @@ const RULES = [
   meanOf("tokens", { measure: "value", fact: "tokens", ifFailed: 0 }),
 ];
 const check = (caseId, leaked, tokens) => ({
-  ...{ suite: "checks", backend: "backend", caseId, tags: [], rules: RULES, latencyMs: 1, error: null, query: null },
-  ...{ expectedFacts: { leaked: false }, observedFacts: { leaked, tokens } },
+  suite: "checks",
+  backend: "backend",
+  caseId,
+  tags: [],
+  rules: RULES,
+  latencyMs: 1,
+  error: null,
+  query: null,
+  expectedFacts: { leaked: false },
+  observedFacts: { leaked, tokens },
 });
 const rankings = (hitsOf, fields = {}) =>
   times(20, (at) => caseRecord(["gold"], hitsOf(at), { caseId: `c${at}`, ...fields }));

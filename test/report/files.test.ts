@@ -35,7 +35,10 @@ beforeAll(async () => {
   const { comparison } = await Effect.runPromise(compareRuns(before, after, { limit: 9 }));
   const faults = [{ gate: ODD, fault: ODD, outcome: "missed", reason: ODD, control: null, planted: null }];
   const report = {
-    ...{ ...after.run, only: [ODD], thresholdVersion: ODD, comparison: { ...comparison, notes: [ODD] } },
+    ...after.run,
+    only: [ODD],
+    thresholdVersion: ODD,
+    comparison: { ...comparison, notes: [ODD] },
     lowered: [{ id: ODD, from: 1, to: 0, fromVersion: ODD, fromRun: null }],
     selftest: { format: 1, status: "fail", thresholdVersion: 1, faults },
   };

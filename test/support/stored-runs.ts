@@ -22,8 +22,16 @@ export const copyOfKept = () => {
 };
 
 export const gateRow = (fields = {}) => ({
-  ...{ id: "retrieval.exact-recall", status: "pass", required: true, scale: null, backend: "backend" },
-  ...{ value: 1, comparison: ">=", threshold: 1, cases: 3, reason: null },
+  id: "retrieval.exact-recall",
+  status: "pass",
+  required: true,
+  scale: null,
+  backend: "backend",
+  value: 1,
+  comparison: ">=",
+  threshold: 1,
+  cases: 3,
+  reason: null,
   ...fields,
 });
 
