@@ -10,12 +10,13 @@ import { join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Effect, Schema, Stream } from "effect";
-import { scratchFolder } from "../analysis/duckdb.js";
+import { type AnalysisError, scratchFolder } from "../analysis/duckdb.js";
 import { type Archive, openArchive } from "../api/archive.js";
 import { ARCHIVE, openBackend } from "../backends/registry.js";
 import { table } from "../cli/table.js";
 import { DEFAULT_SEED, generateCorpus, SCALES } from "../corpus-gen/corpus.js";
 import { PROFILES } from "../pipelines/plan/choices.js";
+import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { Document } from "../schemas/document.js";
 import type { Measurement } from "../schemas/evaluation/artifact.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
@@ -29,7 +30,7 @@ import { readThresholds } from "../stages/harness/thresholds.js";
 import { IN_PROCESS, MIB, SQLITE, WRITE_FIGURES } from "../stages/perf/gates.js";
 import { Payloads, timed } from "../stages/perf/sampling.js";
 import { archiveArm, compareWrites, sqliteArm, WORKLOADS, type Workload } from "../stages/perf/writes.js";
-import { onDisk } from "../text/files.js";
+import { type FileError, onDisk } from "../text/files.js";
 
 /** The gates' rows of each repeat. */
 type Repeats = ReadonlyArray<ReadonlyArray<GateResult>>;
@@ -114,7 +115,9 @@ const samePayloads = (): Pick<Payloads, "message" | "result"> => {
   return { message: () => next(() => source.message()), result: (bytes) => next(() => source.result(bytes)) };
 };
 
-const repeat = (loaded: string, wrap: Wrap): Effect.Effect<ReadonlyArray<Measurement>, Error> =>
+type RepeatError = AnalysisError | FileError | ArchiveError | ArmError;
+
+const repeat = (loaded: string, wrap: Wrap): Effect.Effect<ReadonlyArray<Measurement>, RepeatError> =>
   Effect.gen(function* () {
     const copy = yield* scratchFolder(`${loaded}-`);
     yield* onDisk(() => cp(loaded, copy, { recursive: true }));
@@ -156,7 +159,11 @@ const main = Effect.gen(function* () {
   }
   const decide = (figures: ReadonlyArray<Measurement>): ReadonlyArray<GateResult> =>
     decideGates(RELATIVE, figures, policy);
-  const series = (label: string, count: number, wrap: Wrap): Effect.Effect<Array<ReadonlyArray<Measurement>>, Error> =>
+  const series = (
+    label: string,
+    count: number,
+    wrap: Wrap,
+  ): Effect.Effect<Array<ReadonlyArray<Measurement>>, RepeatError> =>
     Effect.forEach(Array(count).keys(), (at) =>
       Effect.map(timed(repeat(loaded, wrap)), ([milliseconds, figures]) => {
         const rows = decide(figures).map(({ id, value, status }) => `${id} ${value?.toFixed(2)} ${status}`);
