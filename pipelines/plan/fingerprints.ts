@@ -14,7 +14,7 @@ const CODE_FILE = /^(?!sources[/\\]).*\.(js|sql|json|c)$/;
 export const hashValue = (value: unknown): string => hashText(JSON.stringify(value));
 
 export const hashFiles = (paths: ReadonlyArray<string>): Effect.Effect<string, InputError> =>
-  Effect.map(Effect.forEach(paths, hashFile), hashValue);
+  Effect.map(Effect.forEach(paths, hashFile, { concurrency: 16 }), hashValue);
 
 export const hashCode: Effect.Effect<string, InputError | FileError> = Effect.gen(function* () {
   const paths = [packagePath("package.json")];
