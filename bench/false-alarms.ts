@@ -29,7 +29,14 @@ import { putInBatches } from "../stages/harness/ingest.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
 import { IN_PROCESS, MIB, SQLITE, WRITE_FIGURES } from "../stages/perf/gates.js";
 import { Payloads, timed } from "../stages/perf/sampling.js";
-import { archiveArm, compareWrites, sqliteArm, WORKLOADS, type Workload } from "../stages/perf/writes.js";
+import {
+  type ArmError,
+  archiveArm,
+  compareWrites,
+  sqliteArm,
+  WORKLOADS,
+  type Workload,
+} from "../stages/perf/writes.js";
 import { type FileError, onDisk } from "../text/files.js";
 
 /** The gates' rows of each repeat. */

@@ -24,7 +24,7 @@ import { makeTicketLock } from "./ticket-lock.js";
 
 export const CLIENTS = 8;
 
-type ArmError = DaemonFailure | BackendError;
+export type ArmError = DaemonFailure | BackendError;
 
 export interface Arm {
   readonly name: string;
