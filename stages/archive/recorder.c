@@ -1,6 +1,6 @@
 /*
  * Loaded into a daemon with LD_PRELOAD, this appends to the file RECORDER_TRACE every change that the process makes
- * under the folder RECORDER_ROOT, every sync there, and every reply on a socket. trace.ts reads the records.
+ * under the folder RECORDER_ROOT, every sync there, and every reply on a socket. disk.ts reads the records.
  * A change and its record are made under one lock, so the trace has the order that the kernel saw.
  *
  * Once the file RECORDER_KILL exists, the process gets SIGKILL right after its next record. A kill from outside could

@@ -104,7 +104,7 @@ const packetFaults = group("packets", 10, [
   },
 ]);
 
-/** A rig of its own, so that the others work while it sleeps. */
+/** A group of its own, so that the others work while it sleeps. */
 const latencyFaults = group("latency", 1, [
   {
     gate: "compiler.latency",

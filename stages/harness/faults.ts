@@ -116,7 +116,7 @@ interface About {
   readonly slow?: true;
   /** Its gates read a clock, memory or the disk, so it runs alone and its control need not pass. */
   readonly measured?: true;
-  /** The conditions of a gate's row that ask for more cases or a larger store than the rig has. */
+  /** The conditions of a gate's row that ask for more cases or a larger store than the group has. */
   readonly waives?: ReadonlyArray<"scale" | "minCases">;
   /** False on a machine that lacks what its gates need. */
   readonly canRun?: Effect.Effect<boolean>;
@@ -130,7 +130,7 @@ export interface FaultGroupDefinition<Real, GateId extends string> extends About
 
 export interface FaultGroup<GateId extends string = string> extends About {
   readonly faults: ReadonlyArray<FaultDescription<GateId>>;
-  /** A result for each fault of these gates. `context.run` is the rig's to write in. */
+  /** A result for each fault of these gates. `context.run` is the group's to write in. */
   readonly run: (
     gates: ReadonlyArray<Gate>,
     policy: GatePolicy,

@@ -10,7 +10,7 @@ import type { FaultGroup } from "./faults.js";
 import { defineStage, type StageContext } from "./stage.js";
 import { readThresholds } from "./thresholds.js";
 
-/** Rigs mostly wait for daemons and commands, and one only sleeps. */
+/** Groups mostly wait for daemons and commands, and one only sleeps. */
 const GROUPS_AT_ONCE = 3;
 
 const withoutFault = ({ id }: Gate): FaultResult => ({
