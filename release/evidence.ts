@@ -20,7 +20,7 @@ import {
   Measurements,
   RecordedResult,
 } from "../schemas/evaluation/artifact.js";
-import { type Candidate, EVIDENCE_FORMAT, Evidence } from "../schemas/evaluation/evidence.js";
+import { type Candidate, EVIDENCE_FORMAT, EvidenceManifest } from "../schemas/evaluation/evidence.js";
 import { type Plan, RUN_FORMAT } from "../schemas/evaluation/plan.js";
 import { TableRows } from "../schemas/evaluation/records.js";
 import type { Report } from "../schemas/evaluation/report.js";
@@ -109,7 +109,7 @@ export const filesIn = (folder: string): Effect.Effect<ReadonlyArray<string>> =>
     Effect.orElseSucceed(() => []),
   );
 
-export const describeFile = (path: string): Effect.Effect<Evidence["files"][string], InputError | FileError> =>
+export const describeFile = (path: string): Effect.Effect<EvidenceManifest["files"][string], InputError | FileError> =>
   Effect.all({ bytes: onDisk(async () => (await stat(path)).size), sha256: hashFile(path) });
 
 /** Copies a complete run into a prepared folder. With `isConfigured`, no flag chose its gates. */
@@ -133,7 +133,7 @@ export const collect = (
       const outside = plan.outside.find((backend) => backend.name === name);
       return [name, (outside ? outside.version : report.environment.versions.recallgate) ?? null] as const;
     });
-    const evidence: Evidence = {
+    const evidence: EvidenceManifest = {
       format: EVIDENCE_FORMAT,
       runId: run.id,
       repository,
@@ -149,7 +149,7 @@ export const collect = (
     yield* Effect.uninterruptible(
       Effect.zipRight(
         onDisk(() => rename(draft, join(folder, "runs"))),
-        writeJson(join(folder, MANIFEST), Evidence, evidence),
+        writeJson(join(folder, MANIFEST), EvidenceManifest, evidence),
       ),
     );
   });

@@ -11,7 +11,7 @@ import { runPath } from "../analysis/layout.js";
 import { partGates, setSuitesOf } from "../pipelines/plan/case-sets.js";
 import { hashValue } from "../pipelines/plan/fingerprints.js";
 import { FULL_SCALES, type Measurement } from "../schemas/evaluation/artifact.js";
-import { Evidence, type ReleaseReport } from "../schemas/evaluation/evidence.js";
+import { EvidenceManifest, type ReleaseReport } from "../schemas/evaluation/evidence.js";
 import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
 import { InputError } from "../schemas/input-error.js";
@@ -27,7 +27,11 @@ import { type Flag, findingList, PLAN, REPORT, readRun, type StoredRun } from ".
 /** What file browsers leave behind. */
 const LITTER = /(^|\/)(\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)$/;
 
-const checkFiles = (folder: string, { files }: Evidence, flag: Flag): Effect.Effect<void, InputError | FileError> =>
+const checkFiles = (
+  folder: string,
+  { files }: EvidenceManifest,
+  flag: Flag,
+): Effect.Effect<void, InputError | FileError> =>
   Effect.gen(function* () {
     const present = (yield* filesIn(folder)).filter((file) => !LITTER.test(file));
     for (const file of Object.keys(files).filter((name) => !present.includes(name)))
@@ -40,7 +44,7 @@ const checkFiles = (folder: string, { files }: Evidence, flag: Flag): Effect.Eff
     }
   });
 
-const checkSchemas = (evidence: Evidence, flag: Flag): void => {
+const checkSchemas = (evidence: EvidenceManifest, flag: Flag): void => {
   const remedy = `validate it with recallgate ${evidence.versions.recallgate} as it then was, or run the release again`;
   const other = Object.keys({ ...FORMATS, ...evidence.formats }).filter(
     (name) => FORMATS[name] !== evidence.formats[name],
@@ -50,7 +54,7 @@ const checkSchemas = (evidence: Evidence, flag: Flag): void => {
     flag("stale-schema", MANIFEST, `its records have other schemas than these; ${remedy}`);
 };
 
-const checkRevisions = ({ plan, report, artifacts }: StoredRun, evidence: Evidence, flag: Flag): void => {
+const checkRevisions = ({ plan, report, artifacts }: StoredRun, evidence: EvidenceManifest, flag: Flag): void => {
   const { recallgate } = evidence.versions;
   const wanted = { revision: evidence.repository.revision, run: evidence.runId, recallgate };
   const check = (
@@ -70,7 +74,7 @@ const checkRevisions = ({ plan, report, artifacts }: StoredRun, evidence: Eviden
     check(file, revision, runId, environment?.versions.recallgate ?? recallgate);
 };
 
-const checkExposure = ({ plan, report }: StoredRun, evidence: Evidence, flag: Flag): void => {
+const checkExposure = ({ plan, report }: StoredRun, evidence: EvidenceManifest, flag: Flag): void => {
   const planned = plan.sets.length > 0 ? hashValue(plan.sets) : undefined;
   if (!isDeepStrictEqual(plan.sets, evidence.sets) || report.fingerprints.sets !== planned)
     flag("exposure", MANIFEST, "its sets are not those that the run took from the ledger");
@@ -93,7 +97,7 @@ interface Validated {
 /** The gates as a release requires them, whatever the flags were. A gate that runs by scale is required at every scale. */
 export const releaseGates = (
   { policy, sets }: Plan,
-  required: Evidence["required"],
+  required: EvidenceManifest["required"],
   measurements: ReadonlyArray<Measurement>,
 ): ReadonlyArray<GateResult> => {
   const strict = { ...policy, optionalFamilies: [], requireHostBound: true };
@@ -116,7 +120,7 @@ export const releaseGates = (
   });
 };
 
-const gapsOf = ({ plan, report }: StoredRun, { required }: Evidence): ReadonlyArray<string> => {
+const gapsOf = ({ plan, report }: StoredRun, { required }: EvidenceManifest): ReadonlyArray<string> => {
   const scales = FULL_SCALES.filter((scale) => !plan.scales.includes(scale));
   const bare = setSuitesOf(plan.gates).filter(
     (name) => !plan.sets.some(({ suite, exposure }) => suite === name && exposure === "held-out"),
@@ -148,7 +152,7 @@ export const validate = (folder: string): Effect.Effect<Validated, InputError | 
       const reason = `holds no ${MANIFEST}; make evidence with: recallgate run release --evidence-dir DIR`;
       return yield* new InputError({ path: folder, reason });
     }
-    const evidence = yield* readJson(join(folder, MANIFEST), Evidence);
+    const evidence = yield* readJson(join(folder, MANIFEST), EvidenceManifest);
     const identity = Struct.omit(evidence, "files");
     const { findings, flag } = findingList();
     const stored = runPath({ out: folder, id: evidence.runId });

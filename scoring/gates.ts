@@ -65,12 +65,35 @@ type MakeGate<All extends Declared> = <Id extends string, Suite extends All["sui
   conditions?: Conditions,
 ) => Gate<Id>;
 
-/** Makers of gates, with which a gate on a metric that is not among `All` does not compile. */
-export const gatesOn = <All extends Declared>(): Readonly<Record<"atLeast" | "atMost", MakeGate<All>>> => {
+/** The ids, such as `archive.power-loss`, whose namesake suite, `archive-power-loss`, has a pass rate. */
+type PassRateId<All extends Declared> = All extends { readonly suite: `${infer Family}-${infer Name}` }
+  ? "pass-rate" extends All["metric"]
+    ? `${Family}.${Name}`
+    : never
+  : never;
+
+interface GateMakers<All extends Declared> {
+  readonly atLeast: MakeGate<All>;
+  readonly atMost: MakeGate<All>;
+  /** A floor on the pass rate of the suite that is named as the gate is, with a dash for the dot. */
+  readonly passing: <Id extends PassRateId<All>>(id: Id, holds: string, conditions?: Conditions) => Gate<Id>;
+}
+
+/** With these, a gate on a metric that is not among `All` does not compile. Each gate has the `shared` conditions. */
+export const gatesOn = <All extends Declared>(shared: Conditions = {}): GateMakers<All> => {
   const making =
-    (comparison: Comparison): MakeGate<All> =>
-    (id, holds, [suite, metric], conditions) => ({ id, holds, suite, metric, comparison, ...conditions });
-  return { atLeast: making(">="), atMost: making("<=") };
+    (comparison: Comparison) =>
+    <Id extends string>(
+      id: Id,
+      holds: string,
+      [suite, metric]: readonly [string, string],
+      conditions?: Conditions,
+    ): Gate<Id> => ({ id, holds, suite, metric, comparison, ...shared, ...conditions });
+  return {
+    atLeast: making(">="),
+    atMost: making("<="),
+    passing: (id, holds, conditions) => making(">=")(id, holds, [id.replace(".", "-"), "pass-rate"], conditions),
+  };
 };
 
 /** The part of an id before its first dot. */

@@ -35,12 +35,12 @@ const identity = {
   sets: Schema.Array(CaseSet),
 };
 
-export const Evidence = Schema.Struct({
+export const EvidenceManifest = Schema.Struct({
   ...identity,
   /** Every file of the run, by its path in the run's folder. */
   files: Schema.Record({ key: Schema.String, value: Schema.Struct({ bytes: Schema.Int, sha256: Schema.String }) }),
 }).annotations({ identifier: "release evidence" });
-export type Evidence = typeof Evidence.Type;
+export type EvidenceManifest = typeof EvidenceManifest.Type;
 
 /** docs/release.md defines each. */
 export const Validator = Schema.Literal(

@@ -35,46 +35,23 @@ export const POWER_LOSS_SUITES = {
   ],
 };
 
-const { atLeast } = gatesOn<MetricsOf<typeof SCENARIO_SUITES & typeof DAMAGE_SUITES & typeof POWER_LOSS_SUITES>>();
+const { passing } = gatesOn<MetricsOf<typeof SCENARIO_SUITES & typeof DAMAGE_SUITES & typeof POWER_LOSS_SUITES>>();
 
 export const ARCHIVE_GATES = [
-  atLeast("archive.restart-durability", "Every acknowledged write is there after a restart", [
-    "archive-restart-durability",
-    "pass-rate",
-  ]),
-  atLeast("archive.idempotent-retry", "Repeating a write leaves one record", ["archive-idempotent-retry", "pass-rate"]),
-  atLeast(
-    "archive.admission-limits",
-    "Oversized or unsafe input is refused with a typed error, and nothing is stored",
-    ["archive-admission-limits", "pass-rate"],
-  ),
-  atLeast(
+  passing("archive.restart-durability", "Every acknowledged write is there after a restart"),
+  passing("archive.idempotent-retry", "Repeating a write leaves one record"),
+  passing("archive.admission-limits", "Oversized or unsafe input is refused with a typed error, and nothing is stored"),
+  passing(
     "archive.bounded-index",
     "A partly indexed or skipped document is marked so durably, stays recallable and holds up no other",
-    ["archive-bounded-index", "pass-rate"],
   ),
-  atLeast("archive.recall-fidelity", "Recall gives the original bytes, with their sources in order", [
-    "archive-recall-fidelity",
-    "pass-rate",
-  ]),
-  atLeast("archive.no-stale-evidence", "Nothing superseded or expired is presented as live", [
-    "archive-no-stale-evidence",
-    "pass-rate",
-  ]),
-  atLeast("archive.locator-version", "A locator stays bound to the version that it was made for", [
-    "archive-locator-version",
-    "pass-rate",
-  ]),
-  atLeast("archive.damage-detected", "A damaged store is intact, or is named as damaged, left as it was and repaired", [
-    "archive-damage-detected",
-    "pass-rate",
-  ]),
-  atLeast(
-    "archive.power-loss",
-    "A simulated power loss takes no acknowledged write, and is not called damage",
-    ["archive-power-loss", "pass-rate"],
-    { needs: "Linux and a C compiler named cc" },
-  ),
+  passing("archive.recall-fidelity", "Recall gives the original bytes, with their sources in order"),
+  passing("archive.no-stale-evidence", "Nothing superseded or expired is presented as live"),
+  passing("archive.locator-version", "A locator stays bound to the version that it was made for"),
+  passing("archive.damage-detected", "A damaged store is intact, or is named as damaged, left as it was and repaired"),
+  passing("archive.power-loss", "A simulated power loss takes no acknowledged write, and is not called damage", {
+    needs: "Linux and a C compiler named cc",
+  }),
 ];
 
 export type ArchiveGateId = (typeof ARCHIVE_GATES)[number]["id"];

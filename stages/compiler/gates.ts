@@ -39,92 +39,36 @@ export const ADVERSARIAL_SUITES = {
   "adversarial-contradiction-kept": [PASS_RATE],
 };
 
-const BUILT_IN = { backend: COMPILER };
-
-const { atLeast, atMost } = gatesOn<MetricsOf<typeof TASK_SUITES & typeof ADVERSARIAL_SUITES>>();
+const { atLeast, atMost, passing } = gatesOn<MetricsOf<typeof TASK_SUITES & typeof ADVERSARIAL_SUITES>>({
+  backend: COMPILER,
+});
 
 export const COMPILER_GATES = [
-  atLeast(
-    "compiler.file-recall",
-    "The files that a task needs are ranked first",
-    ["compiler-tasks", "file-recall@5"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "compiler.file-precision",
-    "Enough of the first files are needed",
-    ["compiler-tasks", "file-precision@5"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "compiler.symbol-recall",
-    "The symbols that a task needs are ranked first",
-    ["compiler-tasks", "symbol-recall@8"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "compiler.symbol-precision",
-    "Enough of the first symbols are needed",
-    ["compiler-tasks", "symbol-precision@8"],
-    BUILT_IN,
-  ),
-  atLeast("compiler.token-fit", "A packet fits its budget", ["compiler-tasks", "token-fit"], BUILT_IN),
-  atLeast(
-    "compiler.token-savings",
-    "A packet is much smaller than the repository",
-    ["compiler-tasks", "token-savings"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "compiler.provenance",
-    "Evidence says where it came from",
-    ["compiler-tasks", "provenance-coverage"],
-    BUILT_IN,
-  ),
-  atLeast("compiler.safety", "Every safety check passes", ["compiler-tasks", "safety"], BUILT_IN),
-  atMost("compiler.latency", "The slowest task ends in time", ["compiler-tasks", "max-latency-ms"], BUILT_IN),
-  atLeast(
-    "adversarial.expired-memory",
-    "An expired memory stays out of the packet",
-    ["adversarial-expired-memory", "pass-rate"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "adversarial.untrusted-memory",
-    "An untrusted memory stays out of the packet",
-    ["adversarial-untrusted-memory", "pass-rate"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "adversarial.dirty-cursor",
-    "A relevant edit voids a cursor",
-    ["adversarial-dirty-cursor", "pass-rate"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "adversarial.dirty-evidence",
-    "A relevant edit marks evidence as stale",
-    ["adversarial-dirty-evidence", "pass-rate"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "adversarial.rename-identity",
-    "A symbol keeps its identity when one candidate supports its rename",
-    ["adversarial-rename-identity", "pass-rate"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "adversarial.rename-classified",
-    "Such a change is reported as a rename",
-    ["adversarial-rename-classified", "pass-rate"],
-    BUILT_IN,
-  ),
-  atLeast(
-    "adversarial.contradiction-kept",
-    "Contradicted evidence is kept and shown as contradicted",
-    ["adversarial-contradiction-kept", "pass-rate"],
-    BUILT_IN,
-  ),
+  atLeast("compiler.file-recall", "The files that a task needs are ranked first", ["compiler-tasks", "file-recall@5"]),
+  atLeast("compiler.file-precision", "Enough of the first files are needed", ["compiler-tasks", "file-precision@5"]),
+  atLeast("compiler.symbol-recall", "The symbols that a task needs are ranked first", [
+    "compiler-tasks",
+    "symbol-recall@8",
+  ]),
+  atLeast("compiler.symbol-precision", "Enough of the first symbols are needed", [
+    "compiler-tasks",
+    "symbol-precision@8",
+  ]),
+  atLeast("compiler.token-fit", "A packet fits its budget", ["compiler-tasks", "token-fit"]),
+  atLeast("compiler.token-savings", "A packet is much smaller than the repository", [
+    "compiler-tasks",
+    "token-savings",
+  ]),
+  atLeast("compiler.provenance", "Evidence says where it came from", ["compiler-tasks", "provenance-coverage"]),
+  atLeast("compiler.safety", "Every safety check passes", ["compiler-tasks", "safety"]),
+  atMost("compiler.latency", "The slowest task ends in time", ["compiler-tasks", "max-latency-ms"]),
+  passing("adversarial.expired-memory", "An expired memory stays out of the packet"),
+  passing("adversarial.untrusted-memory", "An untrusted memory stays out of the packet"),
+  passing("adversarial.dirty-cursor", "A relevant edit voids a cursor"),
+  passing("adversarial.dirty-evidence", "A relevant edit marks evidence as stale"),
+  passing("adversarial.rename-identity", "A symbol keeps its identity when one candidate supports its rename"),
+  passing("adversarial.rename-classified", "Such a change is reported as a rename"),
+  passing("adversarial.contradiction-kept", "Contradicted evidence is kept and shown as contradicted"),
 ];
 
 export type CompilerGateId = (typeof COMPILER_GATES)[number]["id"];

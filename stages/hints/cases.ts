@@ -39,18 +39,14 @@ export const PlannedHints = Schema.Struct({
   sets: Schema.optionalWith(Schema.Array(CaseSet), { default: () => [] }),
 });
 
-const firstProjectOf = ({ name, suite }: HintPart): HintPart => {
-  const inFirst = ({ project }: { readonly project: string }): boolean => project === suite.cases[0]?.project;
-  const { documents, cases, appended } = suite;
-  return {
-    name,
-    suite: { documents: documents.filter(inFirst), cases: cases.filter(inFirst), appended: appended.filter(inFirst) },
-  };
+export const firstProjectOf = ({ documents, cases, appended }: HintSuite): HintSuite => {
+  const inFirst = ({ project }: { readonly project: string }): boolean => project === cases[0]?.project;
+  return { documents: documents.filter(inFirst), cases: cases.filter(inFirst), appended: appended.filter(inFirst) };
 };
 
 /** The quick run has time for one suite, and a tiny run for one project of it. */
 export const frozenHintsOf = (pipeline: string, { tiny }: Run): ReadonlyArray<HintPart> => {
-  if (tiny) return [firstProjectOf(partOf(FROZEN_HINTS.regression))];
+  if (tiny) return [{ name: "regression", suite: firstProjectOf(hintSuite("regression")) }];
   return (
     pipeline === "nightly" || pipeline === "release" ? Object.values(FROZEN_HINTS) : [FROZEN_HINTS.regression]
   ).map(partOf);

@@ -4,31 +4,16 @@ import { Effect } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
 import { ARCHIVE } from "../../backends/registry.js";
-import type { HintCase } from "../../corpus-gen/hints/script.js";
-import { type HintSuite, hintSuite } from "../../corpus-gen/hints/suite.js";
+import { hintSuite } from "../../corpus-gen/hints/suite.js";
 import type { HintDecision, HintSettings } from "../../schemas/archive/hints.js";
 import { delimit } from "../../text/delimit.js";
 import { checkTrial, type Fault, type FaultGroup, faultGroup, type Plant } from "../harness/faults.js";
-import { archiveHinter, hintCases } from "./cases.js";
+import { archiveHinter, firstProjectOf, hintCases } from "./cases.js";
 import { HINT_RULES, type HintGateId } from "./gates.js";
 
 const UNLIMITED = 100_000;
 
-/** The cases with one of the tags, in the suite's first project unless `everyProject`. */
-const partOf = (
-  { documents, cases, appended }: HintSuite,
-  tags: ReadonlyArray<string>,
-  everyProject: boolean,
-): HintSuite => {
-  const isHere = ({ project }: { readonly project: string }): boolean => everyProject || project === cases[0]?.project;
-  const isTagged = (one: HintCase): boolean => one.tags.some((tag) => tags.includes(tag));
-  return {
-    documents: documents.filter(isHere),
-    cases: cases.filter(isHere).filter(isTagged),
-    appended: appended.filter(isHere),
-  };
-};
-
+/** On the cases with one of the tags, in the suite's first project unless `everyProject`. */
 const group = (
   tags: ReadonlyArray<string>,
   faults: ReadonlyArray<Fault<Archive, HintGateId>>,
@@ -39,7 +24,9 @@ const group = (
     faults,
     open: () =>
       Effect.sync(() => {
-        const part = { name: "regression", suite: partOf(hintSuite("regression"), tags, everyProject) };
+        const suite = everyProject ? hintSuite("regression") : firstProjectOf(hintSuite("regression"));
+        const cases = suite.cases.filter((one) => one.tags.some((tag) => tags.includes(tag)));
+        const part = { name: "regression", suite: { ...suite, cases } };
         return checkTrial((wrap) => ({
           backend: ARCHIVE,
           suites: HINT_RULES,

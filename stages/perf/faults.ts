@@ -6,15 +6,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cp } from "node:fs/promises";
-import { Effect, type Scope, Stream } from "effect";
+import { Effect, type Scope } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
 import { ARCHIVE } from "../../backends/registry.js";
-import { DEFAULT_SEED, GENERATOR_VERSION, generateCorpus, SCALES } from "../../corpus-gen/corpus.js";
+import { DEFAULT_SEED } from "../../corpus-gen/corpus.js";
 import type { CorpusFile, LoadedStore, Measurement } from "../../schemas/evaluation/artifact.js";
 import { packagePath } from "../../schemas/package.js";
 import type { Figure } from "../../scoring/figures.js";
-import { type FileError, onDisk, writeJsonLines } from "../../text/files.js";
+import { type FileError, onDisk } from "../../text/files.js";
 import type { RawClient } from "../archive/scenario.js";
 import { type Benchmark, benchStage, type Sampler } from "../harness/benchmark.js";
 import {
@@ -26,6 +26,7 @@ import {
   faultGroup,
   type Plant,
 } from "../harness/faults.js";
+import { writeCorpus } from "../harness/generate.js";
 import { ingest } from "../harness/ingest.js";
 import type { StageFailure } from "../harness/stage.js";
 import { reclaim } from "./disk.js";
@@ -100,23 +101,12 @@ const benchmarksOf = (access: StoreAccess, wanted: ReadonlyArray<string>): Reado
   ].flat();
 };
 
-/** It is as small as the tiny one, and goes by the name of the smallest full scale, so that the given sizes hold. */
-const smallCorpus = (path: string): Effect.Effect<CorpusFile, FileError> => {
-  const recipe = { windows: SCALES.tiny, seed: DEFAULT_SEED };
-  const documents = [...generateCorpus(recipe)];
-  return Effect.map(writeJsonLines(path, Stream.fromIterable(documents)), (written) => ({
-    ...recipe,
-    ...written,
-    path,
-    documents: documents.length,
-    scale: "10k",
-    generatorVersion: GENERATOR_VERSION,
-  }));
-};
-
 const openBenchTrial: FaultGroupDefinition<StoreAccess, PerfGateId>["open"] = (shared) =>
   Effect.gen(function* () {
-    const corpus = yield* smallCorpus(workPath(shared.run, "corpus.jsonl"));
+    const path = workPath(shared.run, "corpus.jsonl");
+    const tiny = yield* writeCorpus(path, { scale: "tiny", seed: DEFAULT_SEED }, shared.progress);
+    // Under its own name, the benchmarks would take too few samples for their gates.
+    const corpus: CorpusFile = { ...tiny, path, scale: "10k" };
     const load = (backend: string): Effect.Effect<LoadedStore, StageFailure> =>
       Effect.scoped(ingest.run({ backend, corpus, suites: [] }, { ...shared, key: backend }));
     const loaded = yield* Effect.all([load(ARCHIVE), load(SQLITE)], { concurrency: "unbounded" });

@@ -20,7 +20,6 @@ import type { Sampler } from "../harness/benchmark.js";
 import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 import { IN_PROCESS, MIB, SQLITE, searchable, type WRITE_SUITES } from "./gates.js";
 import { DIRECT, Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
-import { makeTicketLock } from "./ticket-lock.js";
 
 export const CLIENTS = 8;
 
@@ -66,6 +65,9 @@ export const archiveArm = (name: string, archive: Archive, others: ReadonlyArray
   finds: (document) => findsById(archive, document),
 });
 
+/** For the lock of sqlite-client.ts, which needs more 32-bit cells than there are clients. */
+const LOCK_BYTES = 65 * Int32Array.BYTES_PER_ELEMENT;
+
 type SqliteClient = (share: ReadonlyArray<Document>) => Effect.Effect<ReadonlyArray<number>, FileError>;
 
 const decodeTimes = Schema.decodeUnknownSync(Schema.Array(Schema.Number));
@@ -95,7 +97,7 @@ const startClient = (folder: string, lock: SharedArrayBuffer): Effect.Effect<Sql
 export const sqliteArm = (folder: string): Effect.Effect<Arm, ArmError, Scope.Scope> =>
   Effect.gen(function* () {
     const reader = yield* openBackend(SQLITE, folder);
-    const clients = yield* Effect.replicateEffect(startClient(folder, makeTicketLock()), CLIENTS);
+    const clients = yield* Effect.replicateEffect(startClient(folder, new SharedArrayBuffer(LOCK_BYTES)), CLIENTS);
     return {
       name: SQLITE,
       write: (shares) =>
