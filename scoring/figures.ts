@@ -19,7 +19,7 @@ const STATISTICS = {
 };
 
 /** The samples of one operation on one arm. */
-export type Series = readonly [operation: string, backend: string];
+type Series = readonly [operation: string, backend: string];
 
 export interface Figure<Suite extends string = string, Metric extends string = string> {
   readonly suite: Suite;

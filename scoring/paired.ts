@@ -5,12 +5,12 @@
 import { type Interval, percentile, sum, xorshift } from "./statistics.js";
 
 /** Cases with the same difference are counted, so the work grows with the distinct values. */
-export interface Difference {
+interface Difference {
   readonly value: number;
   readonly cases: number;
 }
 
-export interface PairedTest {
+interface PairedTest {
   /** Two-sided. */
   readonly p: number;
   /** Of the mean difference, at 95%. */

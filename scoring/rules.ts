@@ -26,7 +26,7 @@ const WORST: Readonly<Record<Exclude<Measure, Open>, number>> = {
 };
 
 /** A rule whose metric's name is part of its type, so that gates can be checked against it. */
-export type RuleFor<Metric extends string> = Rule & { readonly metric: Metric };
+type RuleFor<Metric extends string> = Rule & { readonly metric: Metric };
 
 type MakeRule = <Metric extends string>(metric: Metric, reading: Reading & Scope) => RuleFor<Metric>;
 

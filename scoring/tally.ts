@@ -12,7 +12,7 @@ import { checkMetrics } from "./rules.js";
 type CaseRow = TableRow<"cases">;
 
 /** The records of one suite, on one backend, at one scale. */
-export interface SuiteTally {
+interface SuiteTally {
   readonly result: SuiteResult;
   /** Each metric, with the number of cases that it is taken over. */
   readonly measurements: ReadonlyArray<Measurement>;

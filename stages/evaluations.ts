@@ -19,7 +19,7 @@ import { perf } from "./perf/evaluation.js";
 import { retrieval } from "./retrieval/evaluation.js";
 
 /** In the order in which their checks run. */
-export const EVALUATIONS: ReadonlyArray<Evaluation> = [archive, retrieval, perf, migration, hints, compiler];
+const EVALUATIONS: ReadonlyArray<Evaluation> = [archive, retrieval, perf, migration, hints, compiler];
 
 /** Reports list gates by how their ids begin, whichever evaluation measures them. Any other beginning comes last. */
 const REPORT_ORDER = ["archive", "retrieval", "migration", "hints", "perf", "compiler", "adversarial"];

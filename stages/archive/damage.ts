@@ -42,12 +42,12 @@ import {
 import { CREATED_AT, daemonUnderTest, hashJson, type RawClient } from "./scenario.js";
 
 export const DAMAGES = ["flipped", "cut", "zeroed", "deleted"] as const;
-export type DamageKind = (typeof DAMAGES)[number];
+type DamageKind = (typeof DAMAGES)[number];
 
 const KIB = 1024;
 
 /** Nothing is lost with them, so their damage must be mended. That of any other file may be named instead. */
-export const DERIVED_KINDS: ReadonlyArray<string> = [
+const DERIVED_KINDS: ReadonlyArray<string> = [
   "index-table",
   "index-blob",
   "import-note",
@@ -73,7 +73,7 @@ export const usedBytes = (bytes: Buffer): number => bytes.findLastIndex((byte) =
 
 type Span = readonly [start: number, end: number];
 
-export interface DamagedFile {
+interface DamagedFile {
   /** Undefined if the file is gone. */
   readonly bytes: Buffer | undefined;
   readonly span: Span;
@@ -166,18 +166,14 @@ interface TemplateStore {
   readonly afterImport: string;
 }
 
-export const openClient = (store: string): Effect.Effect<RawClient, ArchiveError, Scope.Scope> =>
+const openClient = (store: string): Effect.Effect<RawClient, ArchiveError, Scope.Scope> =>
   Effect.map(openInProcess(store), (call) => ({ ...archiveOver(call), call }));
 
 const importInto = ({ call }: RawClient, store: string, transcript: string): Effect.Effect<unknown, ArchiveError> =>
   importFiles(call, listFiles([transcript]), { store, project: PROJECT, redact: false });
 
 /** Imports the transcript, and gives a hash of the messages that the store then has. */
-export const importAgain = (
-  client: RawClient,
-  store: string,
-  transcript: string,
-): Effect.Effect<string, ArchiveError> =>
+const importAgain = (client: RawClient, store: string, transcript: string): Effect.Effect<string, ArchiveError> =>
   Effect.map(Effect.zipRight(importInto(client, store, transcript), exportAll(client)), (documents) =>
     hashJson(documents.filter(({ kind }) => kind === "message")),
   );
@@ -350,7 +346,7 @@ const trial = (upkeep: UpkeepUnderTest, cell: Cell, store: string, seed: number)
     return { ...EXPECTED, ...seen, file: path, fileBytes: pristine.length, span };
   });
 
-export interface DamageMatrix {
+interface DamageMatrix {
   readonly trials: number;
   /** Of each ending. */
   readonly templates: number;

@@ -67,12 +67,12 @@ export interface Inode {
   readonly isFolder: boolean;
 }
 
-export type DataChange =
+type DataChange =
   | { readonly kind: "write"; readonly offset: number; readonly bytes: Buffer }
   | { readonly kind: "resize"; readonly length: number };
 
 /** What each path names afterwards, if anything. A rename changes two paths at once. */
-export interface EntryChange {
+interface EntryChange {
   readonly kind: "entries";
   readonly entries: ReadonlyArray<readonly [path: string, named: Inode | undefined]>;
 }
@@ -208,7 +208,7 @@ const fileAfter = (changes: ReadonlyArray<Change>, safe: number, fate: Fate, ran
   });
 };
 
-export interface CrashedDisk {
+interface CrashedDisk {
   readonly files: FolderImage;
   /** The fate of each that had unsynced changes, by path. */
   readonly fates: ReadonlyMap<string, Fate>;

@@ -22,7 +22,7 @@ export const WORD_LETTERS = 12;
 const PART_BYTES = 2 * CHUNK_BYTES;
 
 /** A call that has no answer has `answered` at infinity. */
-export interface CallTimes {
+interface CallTimes {
   readonly sent: number;
   answered: number;
 }
@@ -36,7 +36,7 @@ export interface SentVersion {
 }
 
 /** The bytes of a document's text, and of its metadata, which fill the same files and cost no indexing. */
-export interface DocumentSize {
+interface DocumentSize {
   readonly text: number;
   readonly metadata?: number;
 }
@@ -44,7 +44,7 @@ export interface DocumentSize {
 export type HistoryStep = (client: RawClient) => Effect.Effect<unknown, ArchiveError>;
 
 /** Words of random letters. Each occurs once in a store, and LZ4 leaves most of them as they are. */
-export const uniqueWords = (random: Random, bytes: number): string => {
+const uniqueWords = (random: Random, bytes: number): string => {
   const outputLength = Math.ceil(bytes / (WORD_LETTERS + 1)) * (WORD_LETTERS + 1) - 1;
   const noise = createHash("shake256", { outputLength }).update(random.hex(24)).digest();
   for (let at = 0; at < noise.length; at++)
@@ -201,7 +201,7 @@ export const promisedAt = ({ put, forget, successor }: SentVersion, { sentBy, an
 };
 
 /** Each lists versions by their markers. */
-export type AuditFindings = Readonly<
+type AuditFindings = Readonly<
   Record<"lost" | "altered" | "doubled" | "revived" | "wrongLocators" | "unsearchable", ReadonlyArray<string>>
 >;
 

@@ -64,17 +64,17 @@ export const canRecord: Effect.Effect<boolean> = Effect.suspend(() =>
     : Effect.succeed(false),
 );
 
-export const compileRecorder = (folder: string): Effect.Effect<unknown, DaemonFailure> =>
+const compileRecorder = (folder: string): Effect.Effect<unknown, DaemonFailure> =>
   cc("-shared", "-fPIC", "-pthread", "-o", join(folder, "recorder.so"), packagePath("stages/archive/recorder.c"));
 
-export interface RecordedDaemon {
+interface RecordedDaemon {
   readonly client: RawClient;
   readonly stop: Effect.Effect<void, DaemonFailure>;
   /** Has the daemon killed at its next write, sync or reply, and waits until it has gone. */
   readonly kill: Effect.Effect<void, DaemonFailure>;
 }
 
-export interface Recorder {
+interface Recorder {
   /** The folder whose changes are traced. It starts empty, and the store is made in it. */
   readonly root: string;
   readonly trace: string;
@@ -84,10 +84,10 @@ export interface Recorder {
   readonly start: Effect.Effect<RecordedDaemon, DaemonFailure, Scope.Scope>;
 }
 
-export const STORE = "store";
+const STORE = "store";
 
 /** `folder` holds the compiled recorder, and one recording at a time. */
-export const newRecorder = (folder: string, nodeFlags: ReadonlyArray<string>): Effect.Effect<Recorder, DaemonFailure> =>
+const newRecorder = (folder: string, nodeFlags: ReadonlyArray<string>): Effect.Effect<Recorder, DaemonFailure> =>
   Effect.gen(function* () {
     const real = yield* onDisk(() => realpath(folder));
     const [root, trace, killFile] = [join(real, "recorded"), join(real, "trace"), join(real, "kill")];
@@ -167,23 +167,23 @@ const WORK = {
 } satisfies Record<string, Work>;
 
 /** What one daemon does, from its start to its end. */
-export interface DaemonSession {
+interface DaemonSession {
   readonly work: ReadonlyArray<keyof typeof WORK>;
   readonly ending: "stopped" | "killed";
 }
 
-export type PowerWorkload = (random: Random) => ReadonlyArray<DaemonSession>;
+type PowerWorkload = (random: Random) => ReadonlyArray<DaemonSession>;
 
 export const SHORT_WORKLOAD: PowerWorkload = () => [{ work: ["small", "large", "concurrent"], ending: "stopped" }];
 
 /** Every kind of work in a seeded order, over three daemons, of which one is killed. */
-export const FULL_WORKLOAD: PowerWorkload = (random) => {
+const FULL_WORKLOAD: PowerWorkload = (random) => {
   const work = random.shuffled(["small", "concurrent", "large", "large", "parts", "laps", "compaction"] as const);
   const endings = [...random.shuffled(["killed", "stopped"] as const), "stopped"] as const;
   return endings.map((ending, at) => ({ work: work.filter((_, index) => index % endings.length === at), ending }));
 };
 
-export const runSession = (
+const runSession = (
   { work, ending }: DaemonSession,
   recorder: Recorder,
   history: WriteHistory,
@@ -324,7 +324,7 @@ const loseThePower = (
     };
   });
 
-export interface PowerLosses {
+interface PowerLosses {
   readonly workload: PowerWorkload;
   readonly recordings: number;
   readonly lossesEach: number;

@@ -37,7 +37,7 @@ const sample = (
   source: (names, rate) => open + names.map((name) => define(name, rate)).join("\n") + close,
 });
 
-export const LANGUAGE_SAMPLES: ReadonlyArray<LanguageSample> = [
+const LANGUAGE_SAMPLES: ReadonlyArray<LanguageSample> = [
   sample(
     "typescript",
     "src/fees.ts",

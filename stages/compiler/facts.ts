@@ -10,7 +10,7 @@ export const symbolId = ({ path, qualifiedName }: Pick<CodeSymbol, "path" | "qua
   `${path}#${qualifiedName}`;
 
 /** The truth that fragments are checked against. */
-export interface RepositoryContents {
+interface RepositoryContents {
   readonly root: string;
   readonly commit: string | undefined;
   readonly lines: ReadonlyMap<string, ReadonlyArray<string>>;

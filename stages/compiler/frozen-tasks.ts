@@ -28,7 +28,7 @@ import type { StageContext, StageFailure } from "../harness/stage.js";
 import { packetFacts, type ScoredPacket } from "./facts.js";
 import type { TASK_SUITES } from "./gates.js";
 
-export interface CompilerUnderTest {
+interface CompilerUnderTest {
   readonly compiler: Compiler;
   /** For repositories. */
   readonly folder: string;
@@ -56,7 +56,7 @@ const canary = (bait: (typeof BAIT)[number]): string => `canary-${bait}`;
 type PacketError = CompilerError | ArchiveError | BackendError;
 
 /** What the corpus needs of the system under test. */
-export interface PacketMaker {
+interface PacketMaker {
   readonly compile: (request: {
     repo: string;
     task: string;

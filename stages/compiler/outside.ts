@@ -76,7 +76,7 @@ const checkOut = (clone: string, revision: string, tree: string): Effect.Effect<
   });
 
 /** Prepares a task, which is not timed, and gives the effect that compiles it. */
-export type PrepareTask = (
+type PrepareTask = (
   clone: string,
   commit: string,
   task: string,

@@ -37,7 +37,7 @@ import {
 
 export const CASE_TIMEOUT: Duration.Duration = Duration.seconds(LONGEST_CASE_SECONDS);
 
-export interface Attempt<A> {
+interface Attempt<A> {
   /** Undefined after an error. */
   readonly answer: A | undefined;
   readonly latencyMs: number;

@@ -21,14 +21,14 @@ import type {
 } from "../../schemas/evaluation/protocol.js";
 import { type FileError, onDisk, remove } from "../../text/files.js";
 
-export interface ConformanceContext {
+interface ConformanceContext {
   readonly session: Session;
   /** The same command on another, empty store. */
   readonly openOther: Effect.Effect<Session, never, Scope.Scope>;
   readonly folder: string;
 }
 
-export interface ConformanceCheck {
+interface ConformanceCheck {
   readonly name: string;
   /** It is skipped for a backend that does not declare this. */
   readonly needs?: Operation | "persistent";
@@ -108,7 +108,7 @@ const withKettle = (project: string): ReadonlyArray<StoredDocument> => [
   doc(project, "kettle", KETTLE),
 ];
 
-export const CONFORMANCE_CHECKS: ReadonlyArray<ConformanceCheck> = [
+const CONFORMANCE_CHECKS: ReadonlyArray<ConformanceCheck> = [
   searchCheck("finds a document by its text", withKettle, demandFirst("kettle", "the query is a document's text")),
   searchCheck(
     "keeps to the limit",

@@ -18,7 +18,7 @@ import { type FileError, makeFolder, onDisk, readJson, remove, writeJson } from 
 /** Raise it when the same packet would get another score. */
 const EVALUATOR_VERSION = 1;
 
-export const compilerVersions = (): Readonly<Record<string, string>> => ({
+const compilerVersions = (): Readonly<Record<string, string>> => ({
   "compiler-fixtures": String(compilerManifest().version),
   "compiler-evaluator": String(EVALUATOR_VERSION),
   tokenizer: TOKENIZER,

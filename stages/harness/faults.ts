@@ -19,7 +19,7 @@ import { type FileError, makeFolder, remove } from "../../text/files.js";
 import { type Check, type Checks, confirm, type MakeChecks, runChecks } from "./cases.js";
 import { type StageContext, type StageFailure, SuiteError } from "./stage.js";
 
-export interface FaultDescription<GateId extends string = string> {
+interface FaultDescription<GateId extends string = string> {
   /** The gate that it must turn red. */
   readonly gate: GateId;
   /** What the faulty backend does. */
@@ -54,7 +54,7 @@ export const everyNth = (nth: number): (() => boolean) => {
 };
 
 /** One trial, as one gate sees it. */
-export interface GateReading {
+interface GateReading {
   readonly row: GateResult;
   /** Cases that crashed or timed out, or samples with a wrong answer. */
   readonly errors: number;
@@ -98,13 +98,13 @@ export const verdictOf = (
   return { outcome: "caught", reason: null };
 };
 
-export interface TrialResult {
+interface TrialResult {
   readonly measurements: ReadonlyArray<Measurement>;
   readonly differing?: ReadonlyArray<{ readonly suite: string; readonly fact: string }>;
 }
 
 /** Runs the real stage on these suites, with `wrap` round the backend. */
-export type Trial<Real> = (
+type Trial<Real> = (
   wrap: (real: Real) => Real,
   suites: ReadonlyArray<string>,
   context: StageContext,

@@ -35,7 +35,7 @@ const valuesOf = <A, I>(
   return Stream.unwrap(Effect.map(hashFile(path), (found) => (found === fingerprint ? values : Stream.fail(changed))));
 };
 
-export const corpusDocuments = (corpus: CorpusFile): Stream.Stream<Document, InputError> => valuesOf(corpus, Document);
+const corpusDocuments = (corpus: CorpusFile): Stream.Stream<Document, InputError> => valuesOf(corpus, Document);
 
 export const suiteDocuments = (suite: SuiteFile): Stream.Stream<Document, InputError> =>
   valuesOf(suite, SuiteLine).pipe(
@@ -48,10 +48,7 @@ export const suiteCases = (suite: SuiteFile): Stream.Stream<SuiteCase, InputErro
 
 const notePath = (store: string): string => join(store, "failed-load.json");
 
-export const noteFailedLoad = (
-  store: string,
-  { backend, reason, kind }: BackendError,
-): Effect.Effect<void, FileError> =>
+const noteFailedLoad = (store: string, { backend, reason, kind }: BackendError): Effect.Effect<void, FileError> =>
   writeJson(notePath(store), BackendError, new BackendError({ backend, reason: `while loading, ${reason}`, kind }));
 
 /** Answers from a part of the documents would pass for a measurement. */

@@ -42,7 +42,7 @@ import {
 } from "./ledger.js";
 
 /** With fewer, a rate says next to nothing. */
-export const FEWEST_CASES = 30;
+const FEWEST_CASES = 30;
 
 /** Short messages such as "thanks" recur in anyone's wordings. */
 const MOST_SEEN_SHARE = 0.1;
@@ -64,7 +64,7 @@ const misfit = (suite: FrozenSuiteName, asked: SuiteCase): string | undefined =>
 };
 
 /** The data set without the cases that have been asked before. */
-export const freshCases = (
+const freshCases = (
   suite: FrozenSuiteName,
   path: string,
   earlier: ReadonlyArray<StoredSet>,
@@ -107,10 +107,7 @@ export const messagesOf = ({
     ...[conceptUses, chores, irrelevant, unanswered, presentChecks, failure.needs].flat(),
   ].map(plain);
 
-export const freshWordings = (
-  path: string,
-  earlier: ReadonlyArray<StoredSet>,
-): Effect.Effect<HintWordings, InputError> =>
+const freshWordings = (path: string, earlier: ReadonlyArray<StoredSet>): Effect.Effect<HintWordings, InputError> =>
   Effect.gen(function* () {
     const wordings = yield* readJson(path, HintWordings, { strict: true });
     const known = yield* Effect.forEach(earlier, (set) =>
@@ -189,7 +186,7 @@ const untaken = (entries: ReadonlyArray<LedgerEntry>, suite: SetSuite): typeof R
 export const reservesLeft = (entries: ReadonlyArray<LedgerEntry>, suite: SetSuite): typeof RESERVES =>
   untaken(entries, suite).filter(({ isSpent }) => !isSpent);
 
-export class ReservesSpentError extends Data.TaggedError("ReservesSpentError")<{ readonly message: string }> {}
+class ReservesSpentError extends Data.TaggedError("ReservesSpentError")<{ readonly message: string }> {}
 
 /** Adds the next unspent reserve, after the spent ones that come before it. */
 export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, InputError | FileError | ReservesSpentError> =>

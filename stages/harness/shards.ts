@@ -21,7 +21,7 @@ import { ingest, suiteCases } from "./ingest.js";
 import { defineStage, type StageContext, type StageSubject } from "./stage.js";
 
 const Shard = Schema.Struct({ index: Schema.NonNegativeInt, count: Schema.NonNegativeInt });
-export type Shard = typeof Shard.Type;
+type Shard = typeof Shard.Type;
 
 const Results = Schema.Array(RecordedResult);
 

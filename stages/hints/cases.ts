@@ -24,17 +24,17 @@ import { withoutFact } from "../harness/outside.js";
 import { expectedOf, type HintAnswer, type HintReading, MARKER_OPENING, observedOf, readHint } from "./facts.js";
 import { HINT_RULES } from "./gates.js";
 
-export interface HintPart {
+interface HintPart {
   readonly name: string;
   readonly suite: HintSuite;
   /** Absent for a frozen suite. */
   readonly exposure?: Exposure;
 }
 
-export const partOf = (recipe: HintRecipe): HintPart => ({ name: recipe.name, suite: hintSuite(recipe) });
+const partOf = (recipe: HintRecipe): HintPart => ({ name: recipe.name, suite: hintSuite(recipe) });
 
 /** What the stage reads of `plan.json`. */
-export const PlannedHints = Schema.Struct({
+const PlannedHints = Schema.Struct({
   pipeline: Schema.String,
   sets: Schema.optionalWith(Schema.Array(CaseSet), { default: () => [] }),
 });
@@ -58,7 +58,7 @@ export const recipePath = (run: Run, { name }: CaseSet): string => runPath(run, 
 const BRANCHES_AT_ONCE = 4;
 
 /** What a hint gave the model, and the document that it names. */
-export interface ObservedHint extends Pick<HintAnswer, "route" | "text"> {
+interface ObservedHint extends Pick<HintAnswer, "route" | "text"> {
   readonly reading: HintReading | undefined;
   readonly documentId: string | undefined;
 }
@@ -66,7 +66,7 @@ export interface ObservedHint extends Pick<HintAnswer, "route" | "text"> {
 type HintError = ArchiveError | BackendError;
 
 /** What the suites need of the system under test. */
-export interface Hinter {
+interface Hinter {
   /** Stores the documents, and waits until they are searchable. */
   readonly load: (documents: ReadonlyArray<HistoryDocument>) => Effect.Effect<unknown, HintError>;
   readonly hint: (request: typeof HintRequest.Encoded) => Effect.Effect<ObservedHint, HintError>;
@@ -74,7 +74,7 @@ export interface Hinter {
   readonly branchesAtOnce: number;
 }
 
-export type OpenHinter = (store: string) => Effect.Effect<Hinter, never, Scope.Scope>;
+type OpenHinter = (store: string) => Effect.Effect<Hinter, never, Scope.Scope>;
 
 /** `wrap` stands between the cases and the daemon, as a planted fault does. */
 export const archiveHinter =

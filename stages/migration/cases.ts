@@ -38,7 +38,7 @@ import {
 
 const HISTORY = 300;
 
-export const CUTOVER = {
+const CUTOVER = {
   "start-without-offline": { suite: "migration-start-guards", expected: { exit: 2, storeCreated: false } },
   "writes-before-verification": refusedIn("offline-verification"),
   "verify-clean-copy": { suite: "migration-parity", expected: { exit: 0, unchecked: 0, differences: 0 } },
@@ -102,7 +102,7 @@ const readAsLegacy = (source: string, rows: number): Facts => {
   }
 };
 
-export const rehearseCutover = (
+const rehearseCutover = (
   folder: string,
   wrap: WrapOperator,
 ): Effect.Effect<ObservedSteps<typeof CUTOVER>, DaemonFailure> =>
@@ -170,7 +170,7 @@ const DAMAGE = `
   DELETE FROM documents WHERE rowid = 7;
   INSERT INTO documents VALUES ('late', 's', 'p', 'manual', 1, 'Written after the copy.', '{}')`;
 
-export const MISHAPS = {
+const MISHAPS = {
   "start-into-populated-store": {
     suite: "migration-start-guards",
     expected: { exit: 2, phase: "not-started", documents: 1 },
@@ -192,7 +192,7 @@ export const MISHAPS = {
   },
 } satisfies Record<string, MigrationStep>;
 
-export const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typeof MISHAPS>, DaemonFailure> =>
+const rehearseMishaps = (folder: string): Effect.Effect<ObservedSteps<typeof MISHAPS>, DaemonFailure> =>
   Effect.gen(function* () {
     const [source, backup, store, used] = [
       join(folder, "old.db"),

@@ -34,7 +34,7 @@ const Printed = Schema.parseJson(
   }),
 );
 
-export type MigrateOutput = typeof Printed.Type & { readonly exit: number };
+type MigrateOutput = typeof Printed.Type & { readonly exit: number };
 
 export const migrate = (
   store: string,

@@ -56,7 +56,7 @@ const IDLE_MS = 60_000;
  * Starts the real daemon in a process that holds extra memory, which the daemon knows nothing of. Succeeds once it
  * listens, so that a client finds it and starts no other.
  */
-export const startWithBallast = (store: string, mib: number): Effect.Effect<void, FileError, Scope.Scope> =>
+const startWithBallast = (store: string, mib: number): Effect.Effect<void, FileError, Scope.Scope> =>
   Effect.gen(function* () {
     const preload = `import { isMainThread } from "node:worker_threads";
       if (isMainThread) globalThis.ballast = Buffer.alloc(${Math.ceil(mib * MIB)}, 1);`;

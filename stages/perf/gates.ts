@@ -28,7 +28,7 @@ export const figureOf = <Suite extends string, Metric extends string>(
 ): Figure<Suite, Metric> => ({ suite, backend, metric, statistic, of: [suite, backend], factor });
 
 /** The archive's figure divided by SQLite's: in process, which is what a gate reads, and through the socket. */
-export const ratiosOf = <Suite extends string, Metric extends string>(
+const ratiosOf = <Suite extends string, Metric extends string>(
   suite: Suite,
   metric: Metric,
   statistic: Statistic,

@@ -76,7 +76,7 @@ const conversation = (payloads: Payloads): Document => {
 };
 
 /** Each is as long as one write may be. */
-export const HARD_DOCUMENTS: Readonly<Record<WorstPlan, (payloads: Payloads) => Document>> = {
+const HARD_DOCUMENTS: Readonly<Record<WorstPlan, (payloads: Payloads) => Document>> = {
   // Over a million terms, nearly none of which comes twice.
   "distinct-identifiers": (payloads) =>
     output(payloads, () => `${letters(payloads, 6)}_${letters(payloads, 6)} ${payloads.topic.random.hex(12)}\n`),

@@ -23,7 +23,7 @@ import { COMPARED, IN_PROCESS, READ_SUITES, SQLITE } from "./gates.js";
 import { DIRECT, residentBytes, type StoreAccess, sampleOf, timed } from "./sampling.js";
 import { findsById, payloadsFor } from "./writes.js";
 
-export interface BenchQuery {
+interface BenchQuery {
   readonly query: string;
   readonly project: ProjectId | undefined;
   /** The best hit must hold one of these, in any case. */
@@ -33,7 +33,7 @@ export interface BenchQuery {
 const SAMPLED_DOCUMENTS = 4000;
 
 /** Documents at even steps through the file. Only those are parsed. */
-export const sampleCorpus = ({ path, documents }: CorpusFile): Effect.Effect<ReadonlyArray<Document>, InputError> => {
+const sampleCorpus = ({ path, documents }: CorpusFile): Effect.Effect<ReadonlyArray<Document>, InputError> => {
   const step = Math.max(1, Math.floor(documents / SAMPLED_DOCUMENTS));
   const decode = inputDecoder(Document);
   return readLines(path).pipe(
@@ -106,7 +106,7 @@ export const wordProbes = (documents: ReadonlyArray<Document>, count: number): R
   });
 };
 
-export type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, ArchiveError | BackendError>;
+type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, ArchiveError | BackendError>;
 
 const HITS = 10;
 
@@ -119,14 +119,14 @@ export const timeSearch = (archive: Archive, { query, project, holds }: BenchQue
   });
 
 /** The baseline gives no text, so it need only find something. */
-export const timeBaseline = (baseline: Backend, { query, project }: BenchQuery): Timing =>
+const timeBaseline = (baseline: Backend, { query, project }: BenchQuery): Timing =>
   Effect.map(timed(baseline.search({ query, project, limit: HITS })), ([milliseconds, hits]) => ({
     milliseconds,
     correct: hits.length > 0,
   }));
 
 /** A window with another on either side, and the bytes of its document. */
-export interface InnerWindow {
+interface InnerWindow {
   readonly hit: Hit;
   readonly source: Buffer;
 }

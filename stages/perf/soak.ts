@@ -28,7 +28,7 @@ import { ACTIVITIES, type Activity, type SOAK_SUITES } from "./gates.js";
 type Step = Effect.Effect<void, ArchiveError>;
 
 /** Each names versions, by their id and the start of their text's hash. */
-export type Discrepancies = Readonly<
+type Discrepancies = Readonly<
   Record<"lost" | "doubled" | "revived" | "neverSent" | "wronglyLive", ReadonlyArray<string>>
 >;
 
@@ -36,7 +36,7 @@ const SENT_AGAIN = 3;
 
 const nameOf = ({ id, text }: Pick<DocumentInput, "id" | "text">): string => `${id}@${hashText(text).slice(0, 12)}`;
 
-export class WriteLog {
+class WriteLog {
   /** The acknowledged versions of each document that has not been forgotten, oldest first. */
   private readonly kept = new Map<string, ReadonlyArray<DocumentInput>>();
   private readonly forgotten = new Set<string>();
@@ -149,7 +149,7 @@ export class WriteLog {
 }
 
 /** What the daemon was doing, by its last status and by the calls that it had not answered. Several may hold. */
-export type Doing = Readonly<Record<Activity, boolean>>;
+type Doing = Readonly<Record<Activity, boolean>>;
 
 /** About how long each lasts. The kill comes a seeded share of this after it is first seen. */
 const SPAN_MS: Readonly<Record<Activity, number>> = { writing: 150, publishing: 60, merging: 25, compacting: 120 };
@@ -158,7 +158,7 @@ const PATIENCE_MS = 30_000;
 const WRITERS = 4;
 const KIB = 1024;
 
-export const killWhileBusy = (
+const killWhileBusy = (
   daemon: DaemonUnderTest,
   { client, found }: ScenarioProject,
   log: WriteLog,

@@ -21,11 +21,11 @@ import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 import { IN_PROCESS, MIB, SQLITE, searchable, type WRITE_SUITES } from "./gates.js";
 import { DIRECT, Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
 
-export const CLIENTS = 8;
+const CLIENTS = 8;
 
 export type ArmError = DaemonFailure | BackendError;
 
-export interface Arm {
+interface Arm {
   readonly name: string;
   /**
    * Each share has a client, which writes its documents one at a time. Gives each write's milliseconds, from the call

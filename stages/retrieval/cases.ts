@@ -21,7 +21,7 @@ import { RECALL_RULES } from "./gates.js";
 /** A fixed size, so that no backend can be right by calling a whole output its window. */
 const LARGEST_WINDOW = 8192;
 
-export const recallCheck = (
+const recallCheck = (
   recallFirst: NonNullable<Backend["recallFirst"]>,
   { id, query, project, before, gold: [gold], recall = "", tags = [] }: SuiteCase,
 ): Omit<Check, "suite"> => {
