@@ -18,7 +18,7 @@ export class NegativeResult extends Data.TaggedError("NegativeResult")<{ readonl
 
 /** Any tagged error. An `InputError` exits 2, and the others print their message and exit 1. */
 export interface ReportedError {
-  readonly _tag?: string;
+  readonly _tag: string;
   readonly message: string;
 }
 
