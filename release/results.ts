@@ -14,6 +14,8 @@ import type { StoredRun } from "./stored-run.js";
 
 const Count = Schema.NonNegativeInt;
 const Version = Schema.String.pipe(Schema.pattern(/^\d{1,4}(\.\d{1,4}){1,2}$/));
+/** Any other is a word of the user's own, which does not belong in these results. */
+const ThresholdVersion = Schema.Union(Schema.Int, Version);
 const Engine = Schema.Literal("recallgate", "node", "rocksdb", "sqlite");
 const Backend = Schema.Literal("archive", "sqlite", "compiler", "outside");
 
@@ -38,7 +40,7 @@ export const PublicResults = Schema.Struct({
   attested: Schema.Boolean,
   narrowed: Schema.Boolean,
   /** Null for a version that is no number. */
-  thresholdVersion: Schema.NullOr(Schema.Int),
+  thresholdVersion: Schema.NullOr(ThresholdVersion),
   seconds: Count,
   cases: Count,
   errors: Count,
@@ -66,7 +68,7 @@ export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings
     status,
     attested: plan.run.revision !== undefined,
     narrowed: plan.only.length > 0,
-    thresholdVersion: typeof report.thresholdVersion === "number" ? report.thresholdVersion : null,
+    thresholdVersion: Schema.is(ThresholdVersion)(report.thresholdVersion) ? report.thresholdVersion : null,
     seconds: Math.round(report.stages.reduce((sum, { milliseconds }) => sum + milliseconds, 0) / 1000),
     cases: total("cases"),
     errors: total("errors"),

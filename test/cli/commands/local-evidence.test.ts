@@ -22,6 +22,7 @@ it("leaves nothing but the aggregates", async () => {
   expect([readdirSync(cwd), readdirSync(TMPDIR)]).toEqual([["evaluation-results.md"], []]);
   const text = readFileSync(join(cwd, "evaluation-results.md"), "utf8");
   expect(text).toContain("| `archive.idempotent-retry` | pass | archive |");
+  expect(text).toMatch(/Threshold version \| [\d.]+ \|/);
   expect(text).not.toMatch(/[/\\]/);
 });
 
