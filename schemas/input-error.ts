@@ -2,9 +2,8 @@
  * The error for anything that the user can mend by changing a file or an argument, and how it is worded so that it
  * leads to the remedy. Commands exit 2 on it.
  */
-import { levensteinDistance } from "@effect/cli/AutoCorrect";
-import { defaultConfig } from "@effect/cli/CliConfig";
 import { Either, ParseResult, Schema } from "effect";
+import { distance as editDistance } from "fastest-levenshtein";
 
 export class InputError extends Schema.TaggedError<InputError>()("InputError", {
   path: Schema.optional(Schema.String),
@@ -59,7 +58,7 @@ const folded = (name: string): string =>
 
 /** A name that begins or ends another is nearer than its length makes it seem: `timeout` for `timeoutSeconds`. */
 const distance = (given: string, known: string): number => {
-  const edits = levensteinDistance(given, known, defaultConfig);
+  const edits = editDistance(given, known);
   const isPart = (part: string, whole: string): boolean =>
     part.length > 2 && (whole.startsWith(part) || whole.endsWith(part));
   return isPart(given, known) || isPart(known, given) ? Math.min(edits, 1.5) : edits;
