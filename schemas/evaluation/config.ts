@@ -5,7 +5,8 @@ import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "./protocol.js";
 
 export const CONFIG_FILE = "recallgate.config.json";
 export const CONFIG_SCHEMA_FILE = "recallgate.config.schema.json";
-export const CONFIG_FORMAT = 1;
+/** Version 2 only added keys, so a file of either version may have any of them. */
+export const CONFIG_FORMAT = 2;
 
 const DAY_SECONDS = 86_400;
 
@@ -27,7 +28,7 @@ const seconds = (most: number): Schema.Schema<number> =>
 export const CaseSeconds = seconds(LONGEST_CASE_SECONDS);
 
 /** It becomes part of gate ids, whose parts dots divide. */
-const Name = Schema.String.pipe(
+export const Name = Schema.String.pipe(
   Schema.pattern(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, { description: "a name of up to 64 letters, digits, _ and -" }),
 );
 
@@ -58,15 +59,18 @@ const Gate = Schema.Struct({
     description: "A key of backends, or a built-in one.",
   }),
   metric: Schema.propertySignature(Schema.String).annotations({ description: "Such as recall@10, ndcg@10 or mrr." }),
+  tag: field(Text, "Only the cases with this tag count."),
   min: field(Bound, "The least value that passes."),
   max: field(Bound, "The greatest value that passes."),
-  maxDrop: field(Bound.pipe(Schema.nonNegative()), "How far the value may lie below that of the last passing run."),
+  maxDrop: field(Bound.pipe(Schema.nonNegative()), "How far the value may lie below that of the reference run."),
+  maxRise: field(Bound.pipe(Schema.nonNegative()), "How far a cost may lie above that of the reference run."),
+  significant: field(Schema.Boolean, "With true, maxDrop and maxRise fail only where a paired test gives p < 0.05."),
   required: field(Schema.Boolean, "With false it is reported, but does not decide the run. Default: true."),
 });
 
 export const Config = Schema.Struct({
   $schema: field(Schema.String, "For editors."),
-  format: field(Schema.Literal(CONFIG_FORMAT), "The version of this format."),
+  format: field(Schema.Literal(1, CONFIG_FORMAT), "The version of this format."),
   backends: field(Schema.Record({ key: Name, value: Backend }), "The backends under test, by name."),
   datasets: field(Schema.Record({ key: Name, value: Dataset }), "The data sets that every run evaluates, by name."),
   scales: field(
@@ -76,6 +80,10 @@ export const Config = Schema.Struct({
   required: field(Schema.Array(Text), "The built-in gates to decide, as ids or their beginnings. [] is none."),
   thresholds: field(Schema.Record({ key: Schema.String, value: Bound }), "Thresholds of built-in gates, by id."),
   gates: field(Schema.Array(Gate), "Gates of your own."),
+  reference: field(
+    Text,
+    "The run that maxDrop and maxRise compare with: an id, or a run's folder relative to this file. Default: the last run that passed.",
+  ),
 }).annotations({ title: CONFIG_FILE });
 export type Config = typeof Config.Type;
 export type ConfiguredGate = typeof Gate.Type;

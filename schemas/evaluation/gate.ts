@@ -27,11 +27,27 @@ export const OwnGate = Schema.Struct({
   dataset: Schema.String,
   backend: Schema.String,
   metric: Schema.String,
-  kind: Schema.Literal("min", "max", "maxDrop"),
+  /** Only the cases with this tag count. */
+  tag: Schema.optional(Schema.String),
+  kind: Schema.Literal("min", "max", "maxDrop", "maxRise"),
   bound: Schema.Finite,
+  /** A drop or a rise counts only where a paired test shows it to be more than chance. */
+  significant: Schema.optional(Schema.Boolean),
   required: Schema.Boolean,
 });
 export type OwnGate = typeof OwnGate.Type;
+
+/** What a drop or a rise was measured from. */
+export const GateReference = Schema.Struct({
+  runId: Schema.String,
+  /** Whether the user named it. */
+  pinned: Schema.Boolean,
+  /** Its value over the same cases as the row's. */
+  value: Schema.Number,
+  /** Of the paired test, for a gate that asks for significance. */
+  p: Schema.optional(Schema.Number),
+});
+export type GateReference = typeof GateReference.Type;
 
 export const GateResult = Schema.Struct({
   id: Schema.String,
@@ -46,5 +62,8 @@ export const GateResult = Schema.Struct({
   cases: Schema.NonNegativeInt,
   /** Why the gate is not measured, why it fails whatever its value, or what a `maxDrop` was compared with. */
   reason: Schema.NullOr(Schema.String),
+  /** Only a row of an own gate has these. */
+  reads: Schema.optional(Schema.Struct({ suite: Schema.String, ...OwnGate.pick("metric", "tag").fields })),
+  reference: Schema.optional(GateReference),
 });
 export type GateResult = typeof GateResult.Type;

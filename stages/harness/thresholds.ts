@@ -20,7 +20,7 @@ const read = (path: string): Effect.Effect<Thresholds, InputError> =>
     return new InputError({ path, field: `gates.${unknown}`, reason: "is no gate; docs/gates.md lists the ids" });
   });
 
-const OWN_CEILING = /^own\..*\.(max|maxDrop)$/s;
+const OWN_CEILING = /^own\..*\.(max|maxDrop|maxRise)$/s;
 
 type Limits = Pick<Thresholds, "version" | "gates">;
 
