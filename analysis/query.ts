@@ -12,11 +12,11 @@ import { TABLES, viewsSql } from "./tables.js";
 
 export type ResultRow = ReadonlyArray<ResultCell>;
 
-export interface QueryResult {
+export interface QueryResult<E = InputError> {
   /** Distinct, even where the query repeats a name. */
   readonly columns: ReadonlyArray<string>;
   /** Can be run once. */
-  readonly rows: Stream.Stream<ResultRow, InputError>;
+  readonly rows: Stream.Stream<ResultRow, E>;
 }
 
 const LONGEST_MESSAGE = 1000;

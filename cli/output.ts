@@ -1,7 +1,7 @@
 /** Results go to stdout and everything else to stderr. A write ends only once it has left the process. */
 import { Effect, Stream } from "effect";
 import { FileError } from "../text/files.js";
-import { safeFor } from "../text/printable.js";
+import { printable, safeFor } from "../text/printable.js";
 
 // A failed write also reaches its callback, which is where it is handled.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
@@ -28,3 +28,7 @@ export const printStream = <E, R>(pieces: Stream.Stream<string, E, R>): Effect.E
 
 /** A line for the person at the terminal, on stderr. */
 export const note = (text: string): Effect.Effect<void> => Effect.ignore(write(process.stderr, `${text}\n`));
+
+/** Each on one line, whatever it holds. */
+export const noteAll = (texts: ReadonlyArray<string>): Effect.Effect<void> =>
+  Effect.forEach(texts, (text) => note(printable(text)), { discard: true });

@@ -2,9 +2,11 @@
 import { Chunk, Stream } from "effect";
 import type { QueryResult, ResultRow } from "../analysis/query.js";
 import type { InputError } from "../schemas/input-error.js";
+import type { FileError } from "../text/files.js";
 import { printable, table } from "./table.js";
 
-type Text = Stream.Stream<string, InputError>;
+type Result = QueryResult<InputError | FileError>;
+type Text = Stream.Stream<string, InputError | FileError>;
 
 /** Columns can be aligned only over rows that are in memory, so a longer result is several tables. */
 const TABLE_ROWS = 5000;
@@ -19,7 +21,7 @@ const csvCell = (text: string | null): string => {
   return /^$|[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 };
 
-const asCsv = ({ columns, rows }: QueryResult, onTerminal: boolean): Text => {
+const asCsv = ({ columns, rows }: Result, onTerminal: boolean): Text => {
   const line = (cells: ReadonlyArray<string | null>): string => {
     const text = cells.map(csvCell).join(",");
     return `${onTerminal ? printable(text) : text}\n`;
@@ -30,7 +32,7 @@ const asCsv = ({ columns, rows }: QueryResult, onTerminal: boolean): Text => {
   );
 };
 
-const asJson = ({ columns, rows }: QueryResult): Text => {
+const asJson = ({ columns, rows }: Result): Text => {
   const keys = columns.map((name) => JSON.stringify(name));
   // In a JSON column a bare carriage return is white space, which a terminal would be shown as an escape.
   const object = (row: ResultRow): string =>
@@ -43,10 +45,10 @@ const asJson = ({ columns, rows }: QueryResult): Text => {
 };
 
 /** The plan that EXPLAIN gives is a drawing in one cell. */
-const asPlan = ({ rows }: QueryResult): Text =>
+const asPlan = ({ rows }: Result): Text =>
   Stream.map(rows, ([, plan]) => (plan?.text ?? "").split("\n").map(printable).join("\n"));
 
-const asGrid = ({ columns, rows }: QueryResult): Text =>
+const asGrid = ({ columns, rows }: Result): Text =>
   Stream.map(rows, (row) => row.map(({ text }) => text)).pipe(
     Stream.grouped(TABLE_ROWS),
     Stream.orElseIfEmpty(Chunk.empty<Array<string | null>>),
@@ -54,7 +56,7 @@ const asGrid = ({ columns, rows }: QueryResult): Text =>
     Stream.map(([page, at]) => `${at === 0 ? "" : "\n"}${table(columns, Chunk.toReadonlyArray(page))}\n`),
   );
 
-const asTable = (result: QueryResult): Text =>
+const asTable = (result: Result): Text =>
   result.columns.join() === "explain_key,explain_value" ? asPlan(result) : asGrid(result);
 
 export const RESULT_FORMATS = { table: asTable, csv: asCsv, json: asJson };

@@ -23,6 +23,8 @@ import { type Flag, PLAN, REPORT, type StoredRun } from "./stored-run.js";
 interface Fixture extends Roster {
   readonly suite: string;
   readonly name: string;
+  /** A share is the only fixture of its suite. Its cases keep their data set's ids, and may run in any order. */
+  readonly isShare?: boolean;
 }
 
 const frozenFixture = (name: FrozenSuiteName, { tiny }: Run): Effect.Effect<Fixture, InputError> =>
@@ -36,8 +38,13 @@ const fixturesOf = ({ plan }: StoredRun, recorded: ReadonlySet<string>): Effect.
   const hints = hintParts.flatMap(({ name, suite: cases }) =>
     Object.entries(hintRosters(cases)).map(([suite, roster]) => ({ suite, name, ...roster })),
   );
-  const sets = plan.sets.flatMap(({ name, exposure, rosters }) =>
-    Object.entries(rosters).map(([suite, roster]) => ({ suite: partName(suite, exposure), name, ...roster })),
+  const sets = plan.sets.flatMap(({ name, source, exposure, rosters }) =>
+    Object.entries(rosters).map(([suite, roster]) => ({
+      suite: partName(suite, exposure),
+      name,
+      isShare: source === "share",
+      ...roster,
+    })),
   );
   return Effect.map(Effect.all(frozen), (suites) => [...suites, ...hints, ...sets]);
 };
@@ -47,8 +54,8 @@ const checkAgainstFixtures = (result: Rescored, fixtures: ReadonlyArray<Fixture>
   if (new Set(ids).size < ids.length) flag("dropped-case", file, `${nameOf(result)} has two records of one case`);
   if (fixtures.length === 0 && /:held-out$/.test(result.suite))
     flag("exposure", file, `${nameOf(result)} belongs to no held-out set`);
-  for (const { name, cases, order } of fixtures) {
-    const own = rosterOf(ids.filter((id) => id.startsWith(`${name}-`)));
+  for (const { name, isShare, cases, order } of fixtures) {
+    const own = rosterOf(isShare ? ids.toSorted() : ids.filter((id) => id.startsWith(`${name}-`)));
     if (own.cases !== cases)
       flag("dropped-case", file, `${nameOf(result)} has ${own.cases} of the ${cases} cases of ${name}`);
     else if (own.order !== order)

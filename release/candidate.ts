@@ -16,7 +16,7 @@ import type { GitError } from "../schemas/compiler/code.js";
 import { type Candidate, ReleaseReport } from "../schemas/evaluation/evidence.js";
 import { InputError } from "../schemas/input-error.js";
 import { packagePath } from "../schemas/package.js";
-import { heldOutFor, ledgerFolder, readLedger } from "../stages/harness/ledger.js";
+import { heldOutFor, ledgerFolder, readLedger, setsOf } from "../stages/harness/ledger.js";
 import { writeJson } from "../text/files.js";
 import { collect, EvidenceError, FINAL_REPORT, isWithin, prepareFolder, realPlace } from "./evidence.js";
 import { validate } from "./validate.js";
@@ -113,10 +113,12 @@ const requireHeldOut = (request: Request, revision: string): Effect.Effect<void,
   Effect.gen(function* () {
     const entries = yield* readLedger;
     const suites = setSuitesOf((yield* choose(request)).gates);
-    const bare = suites.filter((suite) => heldOutFor(entries, suite, revision) === undefined);
+    const bare = suites.filter((suite) => heldOutFor(setsOf(entries, suite), revision) === undefined);
     if (bare.length === 0) return;
     const cause = `a release needs an unexposed held-out set, and the ledger ${ledgerFolder()} has none of ${bare.join(", ")}`;
-    return yield* new EvidenceError({ message: `${cause}; make them with: recallgate held-out new` });
+    return yield* new EvidenceError({
+      message: `${cause}; make them with: recallgate held-out new --suite NAME --from FILE`,
+    });
   });
 
 export type CandidateError = RunError | GitError | EvidenceError;

@@ -1,10 +1,11 @@
 /** The commands that work on stored runs: `sql`, `compare`, `trec` and `prune`. */
 
-import { Array as Arrays, Effect, Either, Record } from "effect";
+import { Array as Arrays, Effect, Either, Record, Stream } from "effect";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
 import { namedRun, nameOf } from "../../analysis/history.js";
 import { type QueryValues, requireFolder, runQuery, savedQueries, valuesFor } from "../../analysis/query.js";
 import { exportTrec } from "../../analysis/trec-export.js";
+import { watchRows } from "../../pipelines/inspection.js";
 import { prune } from "../../pipelines/prune.js";
 import type { TextTable } from "../../report/text.js";
 import {
@@ -20,7 +21,7 @@ import { sum } from "../../scoring/statistics.js";
 import type { FileError } from "../../text/files.js";
 import { type CliCommand, defineCommand, type ReportedError } from "../command.js";
 import { jsonOption, outOption, parseDays } from "../options.js";
-import { note, print, printJson, printStream } from "../output.js";
+import { note, noteAll, print, printJson, printStream } from "../output.js";
 import { Argument, type CliParameter, choice, Flag, integer, text } from "../parameters.js";
 import { RESULT_FORMATS } from "../result-formats.js";
 import { counted, mebibytes, printable, table } from "../table.js";
@@ -86,8 +87,10 @@ export const sqlCommand: CliCommand = defineCommand({
       if (list === (query !== undefined)) return yield* new InputError({ reason: "give either a query or --list" });
       if (query === undefined) return yield* listSaved(format === "json");
       const [sql, values] = yield* resolved(query, yield* parseValues(params));
-      const result = yield* runQuery(out, sql, values);
-      yield* printStream(RESULT_FORMATS[format](result, process.stdout.isTTY));
+      const { columns, rows: all } = yield* runQuery(out, sql, values);
+      const watch = yield* watchRows(out, { sql, values: Object.values(values) });
+      const rows = Stream.mapChunksEffect(all, (some) => Effect.as(Effect.flatMap(watch(some), noteAll), some));
+      yield* printStream(RESULT_FORMATS[format]({ columns, rows }, process.stdout.isTTY));
     }),
 });
 

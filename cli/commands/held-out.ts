@@ -3,12 +3,13 @@
 import { Effect, Struct } from "effect";
 import { SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
-import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath } from "../../stages/harness/ledger.js";
+import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath, setsOf } from "../../stages/harness/ledger.js";
 import { type CliCommand, commandGroup, defineCommand, NegativeResult, type ReportedError } from "../command.js";
 import { jsonOption } from "../options.js";
-import { print, printJson } from "../output.js";
-import { Argument, choice, Flag, integer, text } from "../parameters.js";
-import { printable, table } from "../table.js";
+import { note, print, printJson } from "../output.js";
+import { Argument, choice, decimal, Flag, integer, text } from "../parameters.js";
+import { configOption } from "../pipeline.js";
+import { counted, printable, table } from "../table.js";
 
 const makers = Effect.promise(() => import("../../stages/harness/new-set.js"));
 
@@ -43,14 +44,37 @@ const show = (json: boolean, added?: ReadonlyArray<StoredSet>): Effect.Effect<vo
     );
   });
 
+const USUAL_SHARE = 0.2;
+
+const holdOutShare = (
+  dataset: string,
+  share: number,
+  config: string | undefined,
+): Effect.Effect<StoredSet, ReportedError> =>
+  Effect.gen(function* () {
+    if (!(share > 0 && share < 1)) return yield* misuse("--share must be above 0 and below 1, such as 0.2 for a fifth");
+    const { addShare, FEWEST_CASES } = yield* makers;
+    const { questionsOfDataset } = yield* Effect.promise(() => import("../../pipelines/plan/plan.js"));
+    const { name, hashes } = yield* questionsOfDataset(dataset, config);
+    const set = yield* addShare(name, hashes, share);
+    yield* note(
+      `From now on only a release runs ${counted(set.cases, "case")} of the ${hashes.length} in ${printable(name)}.`,
+    );
+    if (set.cases < FEWEST_CASES) yield* note(`With fewer than ${FEWEST_CASES} cases, a rate says little.`);
+    return set;
+  });
+
 const create = defineCommand({
-  summary: "Make a fresh set for each suite that has none",
+  summary: "Hold out a share of a data set, or make a set for a built-in suite",
   examples: [
-    "recallgate held-out new",
+    "recallgate held-out new --dataset questions.csv --share 0.2",
     "recallgate held-out new --suite exact-anchors --from mined.jsonl",
     "recallgate held-out new --suite lexical-history --seed 7",
   ],
   config: {
+    dataset: Flag.optional("dataset", text("PATH"), "Hold out cases of this data set, in any form that eval takes"),
+    share: Flag.optional("share", decimal("SHARE"), `How much of it, above 0 and below 1 (default: ${USUAL_SHARE})`),
+    config: configOption,
     named: Flag.repeated("suite", choice(SetSuite.literals), "Default: every suite. hints includes mixed-evidence"),
     from: Flag.optional("from", text("FILE"), "Mined or supplied cases, or hint wordings, in place of the reserve"),
     seed: Flag.optional(
@@ -60,8 +84,14 @@ const create = defineCommand({
     ),
     json: jsonOption,
   },
-  handler: ({ named, from, seed, json }) =>
+  handler: ({ dataset, share, config, named, from, seed, json }) =>
     Effect.gen(function* () {
+      if (dataset !== undefined) {
+        if (named.length > 0 || from !== undefined || seed !== undefined)
+          return yield* misuse("--dataset goes with --share; --suite, --from and --seed are for the built-in suites");
+        return yield* show(json, [yield* holdOutShare(dataset, share ?? USUAL_SHARE, config)]);
+      }
+      if (share !== undefined) return yield* misuse("--share needs --dataset");
       const suites = named.length > 0 ? [...new Set(named)] : SetSuite.literals;
       if (from !== undefined && seed !== undefined) return yield* misuse("give --from or --seed, not both");
       if (from !== undefined && suites.length > 1)
@@ -70,9 +100,7 @@ const create = defineCommand({
         return yield* misuse("--seed must be from 0 to 2147483647");
       const [entries, { addReseeded, addReserve, addSupplied }] = [yield* readLedger, yield* makers];
       const isWaiting = (suite: SetSuite): boolean =>
-        entries.some(
-          (entry) => entry.suite === suite && exposureOf(entry) === "held-out" && entry.revisions.length === 0,
-        );
+        setsOf(entries, suite).some((entry) => exposureOf(entry) === "held-out" && entry.revisions.length === 0);
       const work = suites.flatMap((suite) => {
         if (from !== undefined) return [addSupplied(suite, from)];
         if (seed !== undefined) return [addReseeded(suite, seed)];

@@ -18,13 +18,26 @@ import {
 import type { Plan, Run } from "../../schemas/evaluation/plan.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { gatesWithIds } from "../../stages/evaluations.js";
-import { checkedPath, exposureOf, heldOutFor, idOf, readLedger, record, setPath } from "../../stages/harness/ledger.js";
+import {
+  checkedPath,
+  exposureOf,
+  heldOutFor,
+  idOf,
+  isShare,
+  type LedgerEntry,
+  readLedger,
+  record,
+  setPath,
+  setsOf,
+} from "../../stages/harness/ledger.js";
 import { recipePath } from "../../stages/hints/cases.js";
 import { type FileError, makeFolder, onDisk } from "../../text/files.js";
 import { hashValue } from "./fingerprints.js";
 
 interface Planned extends Pick<Plan, "pipeline" | "fingerprints" | "backends" | "gates" | "policy"> {
   readonly datasets: ReadonlyArray<Dataset>;
+  /** The shares of its data sets. */
+  readonly sets?: ReadonlyArray<CaseSet>;
 }
 
 type Sets = { readonly sets: ReadonlyArray<CaseSet> };
@@ -42,9 +55,21 @@ export const partGates = (
   gatesWithIds(gates).flatMap(({ id, suite: read }) => {
     const suite = setSuiteOf(read);
     const has = (exposure: Exposure): boolean =>
-      (isCandidate && exposure === "held-out") || sets.some((set) => set.suite === suite && set.exposure === exposure);
+      (isCandidate && exposure === "held-out") ||
+      sets.some((set) => set.suite === suite && !isShare(set) && set.exposure === exposure);
     return suite === undefined ? [] : Exposure.literals.filter(has).map((exposure) => partName(id, exposure));
   });
+
+/** The set as a run takes it, or nothing if it stays held out. Of its `rivals`, a release candidate gets one. */
+export const asTaken = (
+  entry: LedgerEntry,
+  rivals: ReadonlyArray<LedgerEntry>,
+  revision: string | undefined,
+): Sets["sets"] => {
+  const exposure = exposureOf(entry, revision);
+  const mayRun = exposure !== "held-out" || (revision !== undefined && entry === heldOutFor(rivals, revision));
+  return mayRun ? [{ ...Struct.omit(entry, "revisions", "inspected"), exposure }] : [];
+};
 
 const chooseSets = (
   suites: ReadonlyArray<SetSuite>,
@@ -52,12 +77,8 @@ const chooseSets = (
 ): Effect.Effect<Sets["sets"], InputError> =>
   Effect.map(readLedger, (entries) =>
     entries.flatMap((entry) => {
-      const exposure = exposureOf(entry, revision);
-      const mayRun =
-        exposure !== "held-out" || (revision !== undefined && entry === heldOutFor(entries, entry.suite, revision));
-      return mayRun && suites.includes(entry.suite)
-        ? [{ ...Struct.omit(entry, "revisions", "inspected"), exposure }]
-        : [];
+      const own = suites.some((suite) => suite === entry.suite) ? setsOf(entries, entry.suite) : [];
+      return own.includes(entry) ? asTaken(entry, own, revision) : [];
     }),
   );
 
@@ -102,9 +123,10 @@ export const withSets = <Draft extends Planned>(
       ),
     );
     const needsBaseline = gatesWithIds(parts).some(({ overBaseline }) => overBaseline);
+    const all = [...sets, ...(draft.sets ?? [])];
     return {
       ...draft,
-      sets,
+      sets: all,
       gates: [...draft.gates, ...parts],
       datasets: [...datasets, ...draft.datasets],
       backends: needsBaseline ? [...new Set([...draft.backends, baseline])] : draft.backends,
@@ -115,7 +137,7 @@ export const withSets = <Draft extends Planned>(
       fingerprints: {
         ...draft.fingerprints,
         ...(revision && { revision }),
-        ...(sets.length > 0 && { sets: hashValue(sets) }),
+        ...(all.length > 0 && { sets: hashValue(all) }),
       },
     };
   });

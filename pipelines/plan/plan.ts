@@ -12,6 +12,7 @@ import { frozenDataset, normalise, openDataset, tinyDataset } from "../../datase
 import { type Dataset, nameOfFile } from "../../datasets/reader.js";
 import { withTheirClones } from "../../datasets/repository-tasks.js";
 import { isTiny, type SuiteFile } from "../../schemas/evaluation/artifact.js";
+import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import { type Plan, type RepositorySuite, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
@@ -24,12 +25,7 @@ import { hashCommands, type ProbeError, probeCommands, requireOperations, search
 import { claimSets, type SetExposedError, withSets } from "./case-sets.js";
 import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
-
-interface TaskFile {
-  readonly name: string;
-  readonly path: string;
-  readonly repos: string;
-}
+import { allHeldOut, HELD_OUT, questionsOf, type TaskFile, withShares } from "./shares.js";
 
 interface Separated {
   readonly taskFiles: ReadonlyArray<TaskFile>;
@@ -62,12 +58,19 @@ const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated,
 };
 
 /** Checks every task and its clone, and copies the tasks into the run. */
-const copyTasks = ({ name, path, repos }: TaskFile, run: Run): Effect.Effect<RepositorySuite, InputError | FileError> =>
+const copyTasks = (
+  { name, path, repos, runs = () => true }: TaskFile,
+  run: Run,
+): Effect.Effect<RepositorySuite, InputError | FileError> =>
   Effect.gen(function* () {
     const copy = workPath(run, "suites", `${fileNameOf([name])}.jsonl`);
-    const tasks = yield* Stream.runCollect(withTheirClones(path, repos));
-    const { fingerprint } = yield* writeJsonLines(copy, Stream.fromChunk(tasks));
-    return { name, path: copy, repos, fingerprint, documents: 0, cases: tasks.length, leftOut: {} };
+    const all = [...(yield* Stream.runCollect(withTheirClones(path, repos)))];
+    const tasks = all.filter(runs);
+    if (tasks.length === 0) return yield* allHeldOut(name);
+    const { fingerprint } = yield* writeJsonLines(copy, Stream.fromIterable(tasks));
+    const leftOut =
+      tasks.length < all.length && mayShowCases({ suite: name }) ? { [HELD_OUT]: all.length - tasks.length } : {};
+    return { name, path: copy, repos, fingerprint, documents: 0, cases: tasks.length, leftOut };
   });
 
 export interface Request extends Flags {
@@ -112,6 +115,19 @@ const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, I
     (hashes) => hashValue([hashes, datasets.map(({ name }) => name)]),
   );
 
+/** The name under which runs know a data set, and the hash of each case's question. */
+export const questionsOfDataset = (
+  dataset: string,
+  config: string | undefined,
+): Effect.Effect<{ readonly name: string; readonly hashes: ReadonlyArray<string> }, InputError> =>
+  Effect.gen(function* () {
+    const [source] = (yield* choose({ pipeline: "eval", datasets: [dataset], config })).sources;
+    if (source === undefined) return yield* new InputError({ path: dataset, reason: "is no data set" });
+    const { path, name = nameOfFile(path) } = source;
+    const opened = source.holdsTasks ? { name, path } : yield* openSource(source);
+    return { name: opened.name, hashes: (yield* questionsOf(opened)).map(({ hash }) => hash) };
+  });
+
 export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError | FileError> =>
   Effect.gen(function* () {
     const { pipeline, keepText } = request;
@@ -145,7 +161,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
       }),
     };
     const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
-    return yield* withSets({ ...draft, ownGates, commands }, request.revision);
+    return yield* withSets(yield* withShares({ ...draft, ownGates, commands }, request.revision), request.revision);
   });
 
 export type PlanError = InputError | FileError | ProbeError | SetExposedError;

@@ -8,15 +8,17 @@ import { appendFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Array as Arrays, Clock, Effect, Either, Record, Schema, Stream } from "effect";
 import envPaths from "env-paths";
+import { fileNameOf } from "../../analysis/layout.js";
 import type { HintSuite } from "../../corpus-gen/hints/suite.js";
-import { type Exposure, type Roster, SetSuite, StoredSet } from "../../schemas/evaluation/case-set.js";
+import { type Exposure, type Roster, StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
 import { type FileError, hashFile, hashText, makeFolder, onDisk } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 
-const LEDGER_FORMAT = 1;
+/** Format 2 adds shares. Any other line is still written as format 1, which earlier versions read. */
+const formatOf = ({ name }: SetName): 1 | 2 => (isShare({ name }) ? 2 : 1);
 
-const ofSet = { suite: SetSuite, name: StoredSet.fields.name };
+const ofSet = StoredSet.pick("suite", "name").fields;
 const Event = Schema.Union(
   Schema.Struct({ event: Schema.Literal("added"), ...StoredSet.fields }),
   Schema.Struct({ event: Schema.Literal("ran"), ...ofSet, revision: Schema.String }),
@@ -24,7 +26,7 @@ const Event = Schema.Union(
 );
 export type LedgerEvent = typeof Event.Type;
 
-const decodeFormat = inputDecoder(Schema.Struct({ format: Schema.Literal(LEDGER_FORMAT) }));
+const decodeFormat = inputDecoder(Schema.Struct({ format: Schema.Literal(1, 2) }));
 const decodeEvent = inputDecoder(Event);
 
 export interface LedgerEntry extends StoredSet {
@@ -42,8 +44,16 @@ const logPath = (): string => join(ledgerFolder(), "ledger.jsonl");
 
 export const idOf = ({ suite, name }: SetName): string => `${suite}/${name}`;
 
+export const shareName = (number: number): string => `share-${number}`;
+
+export const isShare = ({ name }: Pick<SetName, "name">): boolean => name.startsWith("share-");
+
 export const setPath = ({ suite, name }: SetName): string =>
-  join(ledgerFolder(), "sets", `${suite}.${name}.${suite === "hints" ? "json" : "jsonl"}`);
+  join(
+    ledgerFolder(),
+    "sets",
+    `${fileNameOf([suite])}.${name}.${suite === "hints" || isShare({ name }) ? "json" : "jsonl"}`,
+  );
 
 /** Fails if the file is not what was added, since its exposure would then be unknown. */
 export const checkedPath = (set: StoredSet): Effect.Effect<string, InputError> =>
@@ -77,7 +87,7 @@ export const record = (events: ReadonlyArray<LedgerEvent>): Effect.Effect<void, 
   Effect.gen(function* () {
     if (events.length === 0) return;
     const at = new Date(yield* Clock.currentTimeMillis).toISOString();
-    const lines = events.map((event) => JSON.stringify({ format: LEDGER_FORMAT, at, ...event }));
+    const lines = events.map((event) => JSON.stringify({ format: formatOf(event), at, ...event }));
     yield* makeFolder(ledgerFolder());
     yield* onDisk(() => appendFile(logPath(), `\n${lines.join("\n")}\n`, { mode: 0o600, flush: true }));
   });
@@ -89,13 +99,13 @@ export const exposureOf = ({ source, inspected, revisions }: LedgerEntry, revisi
   return inspected || runners.size > 1 ? "regression" : "held-out";
 };
 
-/** A candidate keeps the set that it has run, so that it cannot try one after another. */
-export const heldOutFor = (
-  entries: ReadonlyArray<LedgerEntry>,
-  suite: SetSuite,
-  revision: string,
-): LedgerEntry | undefined => {
-  const unexposed = entries.filter((entry) => entry.suite === suite && exposureOf(entry, revision) === "held-out");
+/** The sets of a built-in suite. A data set of the same name has only shares. */
+export const setsOf = (entries: ReadonlyArray<LedgerEntry>, suite: string): ReadonlyArray<LedgerEntry> =>
+  entries.filter((entry) => entry.suite === suite && !isShare(entry));
+
+/** The one of these sets that a candidate runs. It keeps the set that it has run, so that it cannot try one after another. */
+export const heldOutFor = (entries: ReadonlyArray<LedgerEntry>, revision: string): LedgerEntry | undefined => {
+  const unexposed = entries.filter((entry) => exposureOf(entry, revision) === "held-out");
   return unexposed.find(({ revisions }) => revisions.length > 0) ?? unexposed[0];
 };
 

@@ -32,26 +32,23 @@ import {
   checkedPath,
   hintRosters,
   idOf,
+  isShare,
   type LedgerEntry,
   type LedgerEvent,
-  ledgerFolder,
   readLedger,
   record,
   rosterOf,
   setPath,
+  setsOf,
+  shareName,
 } from "./ledger.js";
+import { keyOf, plain, questionsIn, ShareFile } from "./questions.js";
 
 /** With fewer, a rate says next to nothing. */
-const FEWEST_CASES = 30;
+export const FEWEST_CASES = 30;
 
 /** Short messages such as "thanks" recur in anyone's wordings. */
 const MOST_SEEN_SHARE = 0.1;
-
-const plain = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
-
-/** A structural case has no query of its own, so it is known by what it asks of which session. */
-const keyOf = ({ query, latest, gold }: SuiteCase): string =>
-  latest ? JSON.stringify([latest.relation, latest.session, gold[0].documentId]) : plain(query);
 
 const casesOf = ({ lines }: Dataset): Stream.Stream<SuiteCase, InputError> =>
   Stream.filter(lines, (line) => line.type === "case");
@@ -122,7 +119,7 @@ const freshWordings = (path: string, earlier: ReadonlyArray<StoredSet>): Effect.
   });
 
 type Naming = Pick<StoredSet, "suite" | "name" | "source">;
-type Content = Omit<HintRecipe, "name"> | Stream.Stream<SuiteLine, InputError>;
+type Content = Omit<HintRecipe, "name"> | ShareFile | Stream.Stream<SuiteLine, InputError>;
 
 /** Sets share a store, so each gets projects and case ids of its own. */
 const claimed = (name: string, line: SuiteLine): SuiteLine => {
@@ -137,6 +134,10 @@ const write = (
   path: string,
 ): Effect.Effect<Pick<StoredSet, "cases" | "rosters">, InputError | FileError> =>
   Effect.gen(function* () {
+    if ("questions" in content) {
+      yield* writeJson(path, ShareFile, content);
+      return { cases: content.cases, rosters: {} };
+    }
     if ("wordings" in content) {
       const recipe = { ...content, name };
       const made = hintSuite(recipe);
@@ -202,7 +203,7 @@ export const addReserve = (suite: SetSuite): Effect.Effect<StoredSet, InputError
     }
     const remedy = `supply cases with: recallgate held-out new --suite ${suite} --from FILE`;
     return yield* new ReservesSpentError({
-      message: `the ledger ${ledgerFolder()} has used every reserve of ${suite}; ${remedy}`,
+      message: `every packaged reserve of ${suite} is spent, and in the ledger as regression cases; ${remedy}`,
     });
   });
 
@@ -219,11 +220,34 @@ export const addReseeded = (suite: SetSuite, seed: number): Effect.Effect<Stored
 
 export const addSupplied = (suite: SetSuite, path: string): Effect.Effect<StoredSet, InputError | FileError> =>
   Effect.gen(function* () {
-    const earlier = (yield* readLedger).filter((entry) => entry.suite === suite);
+    const earlier = setsOf(yield* readLedger, suite);
     const content =
       suite === "hints"
         ? { seed: 1, wordings: yield* freshWordings(path, earlier) }
         : yield* freshCases(suite, path, earlier);
     const name = `supplied-${1 + earlier.filter(({ source }) => source === "supplied").length}`;
     return yield* add({ suite, name, source: "supplied" }, content);
+  });
+
+/**
+ * Holds out `share` of a data set's cases: those with the lowest hashes among the questions that no earlier share has.
+ * `hashes` has one for each case, so cases that ask the same go together.
+ */
+export const addShare = (
+  dataset: string,
+  hashes: ReadonlyArray<string>,
+  share: number,
+): Effect.Effect<StoredSet, InputError | FileError> =>
+  Effect.gen(function* () {
+    const earlier = (yield* readLedger).filter(isShare);
+    const taken = yield* Effect.forEach(earlier, questionsIn);
+    const fresh = hashes.filter((hash) => !taken.some((questions) => questions.has(hash))).sort();
+    const questions = new Set(fresh.slice(0, Math.round(share * hashes.length)));
+    const cases = fresh.filter((hash) => questions.has(hash)).length;
+    const offer = `${dataset} has ${fresh.length} cases that no share has had, and a share of ${share}`;
+    if (fresh.length === 0 || cases === fresh.length)
+      return yield* new InputError({ reason: `${offer} would leave none of them; choose a smaller --share` });
+    if (cases === 0) return yield* new InputError({ reason: `${offer} holds none; choose a larger --share` });
+    const name = shareName(1 + earlier.filter(({ suite }) => suite === dataset).length);
+    return yield* add({ suite: dataset, name, source: "share" }, { cases, questions: [...questions] });
   });

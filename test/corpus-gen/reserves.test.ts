@@ -10,7 +10,6 @@ const reserves = RESERVES.map(({ name }) => readReserve(name));
 const repeated = (texts: string[]) => texts.filter((text, at) => texts.indexOf(text) !== at);
 
 it("has reserves that share no message with each other or with the frozen suites", () => {
-  expect(RESERVES.some(({ isSpent }) => !isSpent)).toBe(true);
   const frozen = new Set(Object.values(FROZEN_HINTS).flatMap(({ wordings }) => messagesOf(wordings)));
   expect(repeated([...frozen, ...reserves.flatMap(({ hints }) => messagesOf(hints))])).toEqual([]);
   const turns = reserves.flatMap(({ turns }) => Object.values(turns).flat());

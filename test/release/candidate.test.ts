@@ -94,7 +94,9 @@ it.each([
 it("fails before any stage without an unexposed set", async () => {
   const error = await attempt({ allowPartial: false });
   expect(error).not.toBeInstanceOf(InputError);
-  expect(error.message).toMatch(/has none of exact-anchors, .*, hints; make them with: recallgate held-out new/);
+  expect(error.message).toMatch(
+    /has none of exact-anchors, .*, hints; make them with: recallgate held-out new --suite/,
+  );
 });
 
 it("writes no evidence if the checkout changes during the run", async () => {

@@ -5,7 +5,15 @@ import { beforeEach, expect, it, vi } from "vitest";
 import { FROZEN_HINTS } from "../../../corpus-gen/hints/suite.js";
 import { RESERVES } from "../../../corpus-gen/reserves.js";
 import { claimSets, withSets } from "../../../pipelines/plan/case-sets.js";
-import { ledgerFolder, readLedger, record, setPath } from "../../../stages/harness/ledger.js";
+import {
+  checkedPath,
+  exposureOf,
+  idOf,
+  ledgerFolder,
+  readLedger,
+  record,
+  setPath,
+} from "../../../stages/harness/ledger.js";
 import { addReseeded, addReserve, addSupplied } from "../../../stages/harness/new-set.js";
 import { readThresholds } from "../../../stages/harness/thresholds.js";
 import { recallgate } from "../../support/cli.js";
@@ -89,13 +97,13 @@ it("refuses a set whose file has changed", async () => {
 });
 
 it("offers no set again after the log has been emptied", async () => {
-  await run(addReserve("hints"));
+  await supply(30);
   writeFileSync(join(ledgerFolder(), "ledger.jsonl"), "");
-  await expect(run(addReserve("hints"))).rejects.toThrow("its exposure is unknown");
+  await expect(supply(30)).rejects.toThrow("its exposure is unknown");
 });
 
 it("keeps a structural set's paraphrases apart from what its gate reads", async () => {
-  await run(addReserve("structural-history"));
+  await run(Effect.ignore(addReserve("structural-history")));
   const policy = { thresholds: await run(readThresholds()) };
   const gates = ["retrieval.structural-accuracy"];
   const { datasets } = await run(withSets({ pipeline: "release", gates, datasets: [], policy }, "a"));
@@ -103,23 +111,28 @@ it("keeps a structural set's paraphrases apart from what its gate reads", async 
     Effect.map(Stream.runCount(Stream.filter(lines, ({ type }) => type === "case")), (cases) => [name, cases]),
   );
   expect(Object.fromEntries(await run(Effect.all(counts)))).toMatchObject({
-    "structural-history:held-out": 350,
-    "structural-paraphrase:held-out": 40,
+    "structural-history:regression": 350 * RESERVES.length,
+    "structural-paraphrase:regression": 40 * RESERVES.length,
   });
 });
 
-it("hands out each reserve once, a spent one only as regression cases, and none where a fresh set waits", async () => {
+it("hands out a spent reserve only as regression cases, and asks for none where a fresh set waits", async () => {
   const heldOut = (...args: string[]) => recallgate(["held-out", ...args, "--json"]);
-  const next = () => heldOut("new", "--suite", "hints");
-  const [first, ...later] = RESERVES.filter(({ isSpent }) => !isSpent).map(({ name }) => `hints/${name}`);
+  const next = () => heldOut("new", "--suite", LEXICAL);
+  expect(await next()).toMatchObject({ code: 1, stderr: expect.stringContaining(`--suite ${LEXICAL} --from FILE`) });
+  await supply(30);
   const { added, reserves, sets } = (await next()).json();
-  expect([added, reserves.hints]).toEqual([[first], later.length]);
-  expect(sets.map(({ exposure }) => exposure)).toEqual([
-    ...RESERVES.filter(({ isSpent }) => isSpent).map(() => "regression"),
-    "held-out",
-  ]);
-  expect((await next()).json().added).toEqual([]);
-  for (const _ of later) await run(addReserve("hints"));
-  expect((await heldOut("inspect", first, ...later)).json().inspected).toHaveLength(later.length + 1);
-  expect(await next()).toMatchObject({ code: 1, stderr: expect.stringContaining("--suite hints --from FILE") });
+  expect([added, reserves[LEXICAL]]).toEqual([[], 0]);
+  expect(sets.map(({ exposure }) => exposure)).toEqual([...RESERVES.map(() => "regression"), "held-out"]);
+  expect((await heldOut("inspect", `${LEXICAL}/supplied-1`)).json().inspected).toHaveLength(1);
+});
+
+it.each([
+  ["format-1", ["lexical-history/supplied-1 regression", "lexical-history/supplied-2 held-out"]],
+  ["format-2", ["tiny/share-1 regression", "tiny/share-2 held-out"]],
+])("opens a ledger of %s, with its sets' files", async (format, expected) => {
+  vi.stubEnv("RECALLGATE_LEDGER", join("fixtures", "ledgers", format));
+  const entries = await run(readLedger);
+  expect(entries.map((entry) => `${idOf(entry)} ${exposureOf(entry)}`)).toEqual(expected);
+  await run(Effect.forEach(entries, checkedPath));
 });
