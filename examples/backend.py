@@ -17,7 +17,8 @@ def capabilities(folder, **_):
     db.executescript("""
         CREATE TABLE IF NOT EXISTS documents (n INTEGER PRIMARY KEY, project, id, created, UNIQUE (project, id));
         CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(author, text, tokenize='porter unicode61')""")
-    return {"protocol": 1, "operations": ["put", "search"], "persistent": True}
+    version = f"1.0 on SQLite {sqlite3.sqlite_version}"
+    return {"protocol": 1, "operations": ["put", "search"], "persistent": True, "version": version}
 
 
 def put(documents, **_):

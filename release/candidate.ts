@@ -121,6 +121,14 @@ const requireHeldOut = (request: Request, revision: string): Effect.Effect<void,
     });
   });
 
+/** Not only `--only` narrows a run: `--backend` and `--dataset` drop the own gates on what they leave out. */
+const decidesWhatIsConfigured = (request: Request): Effect.Effect<boolean, InputError> =>
+  Effect.zipWith(
+    choose(request),
+    choose({ ...request, backends: [], datasets: [] }),
+    (chosen, configured) => !request.only?.length && chosen.ownGates.length === configured.ownGates.length,
+  );
+
 export type CandidateError = RunError | GitError | EvidenceError;
 
 export const runCandidate = <Asked extends Request>(
@@ -151,7 +159,7 @@ export const runCandidate = <Asked extends Request>(
     const after = yield* Effect.mapError(frozenCandidate(root, request.out), ({ message }) => spoilt(message));
     if (after.revision !== candidate.revision) return yield* spoilt(`it is now at ${after.revision}`);
     yield* prepareFolder(folder, root, request.out);
-    const isConfigured = !request.only?.length && isWithin(request.config ?? root, root);
+    const isConfigured = isWithin(request.config ?? root, root) && (yield* decidesWhatIsConfigured(request));
     yield* collect(folder, outcome, candidate, isConfigured);
     const { report: release } = yield* validate(folder);
     const output = join(folder, FINAL_REPORT);

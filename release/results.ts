@@ -1,15 +1,18 @@
 /**
  * `evaluation-results.md`, the summary of a run that is fit to commit. Every field of its schema is a number, a
  * boolean, a word of a closed list or a version number, and only what has passed the schema is rendered. So no path,
- * id, hash or text of a run can reach the file.
+ * id, hash or text of a run can reach the file. A team's own backends and data sets are named by own-results.ts.
  */
 import { Effect, type ParseResult, Schema, Struct } from "effect";
 import { Scale } from "../schemas/evaluation/artifact.js";
+import { Name } from "../schemas/evaluation/config.js";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
 import { GATES_WITH_PARTS } from "../stages/evaluations.js";
 import { type FileError, writeWhole } from "../text/files.js";
+import { count, figure, limit, statusCell, table } from "./markdown.js";
+import { backendName, OwnResults, ownResultsOf, ownSections } from "./own-results.js";
 import type { StoredRun } from "./stored-run.js";
 
 const Count = Schema.NonNegativeInt;
@@ -17,7 +20,6 @@ const Version = Schema.String.pipe(Schema.pattern(/^\d{1,4}(\.\d{1,4}){1,2}$/));
 /** Any other is a word of the user's own, which does not belong in these results. */
 const ThresholdVersion = Schema.Union(Schema.Int, Version);
 const Engine = Schema.Literal("recallgate", "node", "rocksdb", "sqlite");
-const Backend = Schema.Literal("archive", "sqlite", "compiler", "outside");
 
 const GateId = Schema.Literal("own", ...GATES_WITH_PARTS.map(({ id }) => id));
 
@@ -25,7 +27,7 @@ const ResultRow = Schema.Struct({
   id: GateId,
   status: GateStatus,
   required: Schema.Boolean,
-  backend: Backend,
+  backend: Name,
   scale: Schema.NullOr(Scale),
   value: Schema.NullOr(Schema.Finite),
   comparison: Comparison,
@@ -51,6 +53,7 @@ export const PublicResults = Schema.Struct({
   selftest: Schema.NullOr(Schema.Struct({ faults: Count, caught: Count })),
   findings: Schema.Array(Schema.Tuple(Validator, Count)),
   gates: Schema.Array(ResultRow),
+  own: Schema.NullOr(OwnResults),
 });
 export type PublicResults = typeof PublicResults.Type;
 
@@ -60,7 +63,8 @@ interface ReleaseVerdict {
   readonly findings: ReadonlyArray<Finding>;
 }
 
-export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings }: ReleaseVerdict): PublicResults => {
+export const resultsOf = (run: StoredRun, { status, gates, findings }: ReleaseVerdict): PublicResults => {
+  const { plan, report } = run;
   const { environment, results, selftest } = report;
   const total = (field: "cases" | "errors"): number => results.reduce((sum, result) => sum + result[field], 0);
   return {
@@ -88,43 +92,57 @@ export const resultsOf = ({ plan, report }: StoredRun, { status, gates, findings
     }),
     gates: gates.map(({ id, backend, ...row }) => ({
       ...Struct.pick(row, "status", "required", "scale", "value", "comparison", "threshold", "cases"),
-      // Users name their own gates and backends, and a backend's name may be its command line.
       id: Schema.is(GateId)(id) ? id : "own",
-      backend: Schema.is(Backend)(backend) ? backend : "outside",
+      backend: backendName(backend),
     })),
+    own: ownResultsOf(run, gates),
   };
 };
 
-type Cell = string | number;
-
-const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<Cell>>): string =>
-  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-
-const count = (value: number): string => value.toLocaleString("en-US");
-const figure = (value: number | null): string => (value === null ? "-" : String(Number(value.toFixed(4))));
-
 const overview = (results: PublicResults): string => {
-  const { pipeline, narrowed, attested, status, selftest, findings } = results;
+  const { pipeline, narrowed, attested, status, selftest, findings, gates, own } = results;
+  const hasBuiltIn = gates.some(({ id }) => id !== "own");
+  const rows: ReadonlyArray<readonly [string, string | number | null | undefined]> = [
+    ["Commit", own?.commit && `\`${own.commit}\``],
+    ["Day", own?.day],
+    ["Pipeline", `${pipeline}${narrowed && hasBuiltIn ? ", narrowed to some gates" : ""}`],
+    ["Evidence", attested ? "release evidence of a clean revision" : "local, without held-out cases"],
+    ["Exit status, without `--allow-partial`", status === "pass" ? 0 : 1],
+    ["Threshold version", hasBuiltIn ? (results.thresholdVersion ?? "custom") : null],
+    ["Case records", count(results.cases)],
+    ["Cases that ended in an error", count(results.errors)],
+    ["Planted faults caught", selftest ? `${selftest.caught} of ${selftest.faults}` : own ? null : "not run"],
+    ["Findings of the validators", findings.map(([name, number]) => `${name}: ${number}`).join(", ") || "none"],
+    ["Seconds in stages", count(results.seconds)],
+    ["Machine", `${results.cores} cores, ${(results.memoryBytes / 2 ** 30).toFixed(1)} GiB`],
+    ["Versions of the evaluator", results.versions.map((pair) => pair.join(" ")).join(", ")],
+  ];
   return table(
     ["Run", "Value"],
-    [
-      ["Pipeline", `${pipeline}${narrowed ? ", narrowed to some gates" : ""}`],
-      ["Evidence", attested ? "release evidence of a clean revision" : "local, without held-out cases"],
-      ["Exit status, without `--allow-partial`", status === "pass" ? 0 : 1],
-      ["Threshold version", results.thresholdVersion ?? "custom"],
-      ["Case records", count(results.cases)],
-      ["Cases that ended in an error", count(results.errors)],
-      ["Planted faults caught", selftest ? `${selftest.caught} of ${selftest.faults}` : "not run"],
-      ["Findings of the validators", findings.map(([name, number]) => `${name}: ${number}`).join(", ") || "none"],
-      ["Seconds in stages", count(results.seconds)],
-      ["Machine", `${results.cores} cores, ${(results.memoryBytes / 2 ** 30).toFixed(1)} GiB`],
-      ["Versions", results.versions.map((pair) => pair.join(" ")).join(", ")],
-    ],
+    rows.flatMap(([name, value]) => (value === null || value === undefined ? [] : [[name, value]])),
   );
 };
 
+const gateTable = (gates: PublicResults["gates"]): string =>
+  table(
+    ["Gate", "Status", "Backend", "Scale", "Value", "Threshold", "Cases", "Metric"],
+    gates.map((gate) => {
+      const definition = GATES_WITH_PARTS.find(({ id }) => id === gate.id);
+      return [
+        `\`${gate.id}\``,
+        statusCell(gate),
+        gate.backend,
+        gate.scale ?? "-",
+        figure(gate.value),
+        limit(gate),
+        count(gate.cases),
+        definition ? `${definition.metric} on ${definition.suite}` : "-",
+      ];
+    }),
+  );
+
 const page = (results: PublicResults): string => {
-  const { status, gates, corpora } = results;
+  const { status, gates, corpora, own } = results;
   const rows = (wanted: string): number => gates.filter((gate) => gate.required && gate.status === wanted).length;
   const sizes = corpora.map(({ scale, documents, windows, bytes }) => [
     scale,
@@ -132,25 +150,17 @@ const page = (results: PublicResults): string => {
     count(windows),
     count(bytes),
   ]);
+  const builtIn = gates.filter(({ id }) => id !== "own");
+  // An own gate whose names could not be admitted must still be listed.
+  const listed = builtIn.length + (own?.gates.length ?? 0) === gates.length ? builtIn : gates;
   const blocks = [
     "# Evaluation results",
     `Status: **${status}**. Required gate rows: ${rows("pass")} passed, ${rows("fail")} failed, ${rows("not-measured")} not measured.`,
     "Written by recallgate, which decided each gate again from the run's case records and raw timings. It holds aggregates only.",
+    ...(own ? [...ownSections(own), "## The run"] : []),
     overview(results),
     ...(sizes.length > 0 ? ["## Corpora", table(["Scale", "Documents", "Windows", "Bytes"], sizes)] : []),
-    "## Gates",
-    table(
-      ["Gate", "Status", "Backend", "Scale", "Value", "Threshold", "Cases"],
-      gates.map((gate) => [
-        `\`${gate.id}\``,
-        `${gate.status === "fail" ? "**fail**" : gate.status}${gate.required ? "" : " (not required)"}`,
-        gate.backend,
-        gate.scale ?? "-",
-        figure(gate.value),
-        gate.threshold === null ? "-" : `${gate.comparison === ">=" ? "≥" : "≤"} ${figure(gate.threshold)}`,
-        count(gate.cases),
-      ]),
-    ),
+    ...(listed.length > 0 ? ["## Gates", gateTable(listed)] : []),
   ];
   return `${blocks.join("\n\n")}\n`;
 };

@@ -10,6 +10,7 @@ import { Effect, Struct } from "effect";
 import { runPath } from "../analysis/layout.js";
 import { partGates, setSuitesOf } from "../pipelines/plan/case-sets.js";
 import { hashValue } from "../pipelines/plan/fingerprints.js";
+import { neededWork } from "../pipelines/plan/needs.js";
 import { FULL_SCALES, type Measurement } from "../schemas/evaluation/artifact.js";
 import { EvidenceManifest, type ReleaseReport } from "../schemas/evaluation/evidence.js";
 import type { GateResult, Thresholds } from "../schemas/evaluation/gate.js";
@@ -121,7 +122,9 @@ export const releaseGates = (
 };
 
 const gapsOf = ({ plan, report }: StoredRun, { required }: EvidenceManifest): ReadonlyArray<string> => {
-  const scales = FULL_SCALES.filter((scale) => !plan.scales.includes(scale));
+  const needed = neededWork(plan);
+  const usesScales = needed.scales.length + needed.rehearsals.length > 0;
+  const scales = FULL_SCALES.filter((scale) => usesScales && !plan.scales.includes(scale));
   const bare = setSuitesOf(plan.gates).filter(
     (name) => !plan.sets.some(({ suite, exposure }) => suite === name && exposure === "held-out"),
   );
@@ -131,7 +134,7 @@ const gapsOf = ({ plan, report }: StoredRun, { required }: EvidenceManifest): Re
     !isDeepStrictEqual(plan.only, required) && `the run was narrowed to ${plan.only.join(", ")}`,
     scales.length > 0 && `the run left out the scales ${scales.join(", ")}`,
     bare.length > 0 && `there was no unexposed held-out set of ${bare.join(", ")}`,
-    !report.selftest && "the run has no selftest",
+    needed.selftest && !report.selftest && "the run has no selftest",
   ].filter((gap) => gap !== false);
 };
 

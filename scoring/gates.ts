@@ -222,6 +222,7 @@ export const decideOwnGate = (
   return decideGates([gate], measurements, own).map((row) => ({
     ...row,
     required,
+    reads: { suite, metric },
     threshold: Number.isFinite(limit) ? limit : null,
     reason: row.reason ?? (kind === "maxDrop" ? note : null),
   }));
