@@ -9,6 +9,9 @@ export const ARCHIVE = "archive";
 /** What the relative gates compare with. */
 export const BASELINE = "sqlite";
 
+/** FTS5 at its best, which every claim of a lead is made against. */
+export const TUNED = "sqlite-tuned";
+
 export const COMPILER = "compiler";
 
 /** These take repository tasks and nothing else. The second always runs, as the measure of the others. */
@@ -17,18 +20,23 @@ export const REPOSITORY_BACKENDS: ReadonlyArray<string> = [COMPILER, "bm25"];
 const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
   [ARCHIVE, async () => (await import("./archive.js")).openArchiveBackend],
   [BASELINE, async () => (await import("./sqlite.js")).openSqliteBackend],
+  [TUNED, async () => (await import("./sqlite-tuned.js")).openTunedBackend],
 ]);
 
-export const BUILT_IN_BACKENDS: ReadonlyArray<string> = [...LOADERS.keys()];
+/** The built-in backends that store and search documents. */
+export const SEARCHING_BACKENDS: ReadonlyArray<string> = [...LOADERS.keys()];
 
-export const BUILT_IN_NAMES: ReadonlyArray<string> = [...BUILT_IN_BACKENDS, ...REPOSITORY_BACKENDS];
+/** Those of them that a run takes unless it is told otherwise. */
+export const BUILT_IN_BACKENDS: ReadonlyArray<string> = [ARCHIVE, BASELINE];
+
+export const BUILT_IN_NAMES: ReadonlyArray<string> = [...SEARCHING_BACKENDS, ...REPOSITORY_BACKENDS];
 
 export const isBuiltIn = (name: string): boolean => BUILT_IN_NAMES.includes(name);
 
 const loaderOf = (name: string): Either.Either<() => Promise<OpenBackend>, InputError> =>
   Either.fromNullable(
     LOADERS.get(name),
-    () => new InputError({ reason: `unknown backend "${name}"; choose from ${BUILT_IN_BACKENDS.join(", ")}` }),
+    () => new InputError({ reason: `unknown backend "${name}"; choose from ${SEARCHING_BACKENDS.join(", ")}` }),
   );
 
 export const openBackend = (

@@ -3,15 +3,12 @@
  * a write touches only its own rows, and every commit is synced, as the archive's are.
  */
 
-import { mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import Database from "better-sqlite3";
-import { Effect, Schema } from "effect";
+import type Database from "better-sqlite3";
+import { Schema } from "effect";
 import type { Document } from "../schemas/document.js";
 import { ObservedHit } from "../schemas/evaluation/records.js";
-import { messageOf } from "../schemas/message.js";
-import { packagePath } from "../schemas/package.js";
-import { type Backend, BackendError, type BackendQuery, type OpenBackend } from "./backend.js";
+import type { BackendQuery, OpenBackend } from "./backend.js";
+import { sqlFile, sqliteBackend } from "./sqlite-file.js";
 
 const QUERY_WORD = /[\p{L}\p{N}_-]{2,}/gu;
 const MAX_QUERY_WORDS = 20;
@@ -22,14 +19,6 @@ const matchExpression = (query: string): string =>
     .slice(0, MAX_QUERY_WORDS)
     .map((word) => `"${word}"`)
     .join(" OR ");
-
-const sqlFile = (name: string): string => readFileSync(packagePath("backends", name), "utf8");
-
-const attempt = <A>(work: () => A): Effect.Effect<A, BackendError> =>
-  Effect.try({
-    try: work,
-    catch: (cause) => new BackendError({ backend: "sqlite", reason: messageOf(cause) }),
-  });
 
 const writer = (database: Database.Database): ((documents: ReadonlyArray<Document>) => void) => {
   const find = database.prepare("SELECT sequence FROM documents WHERE project = ? AND id = ?").pluck();
@@ -55,31 +44,15 @@ const writer = (database: Database.Database): ((documents: ReadonlyArray<Documen
 const decodeHits = Schema.decodeUnknownSync(Schema.Array(ObservedHit));
 
 const searcher = (database: Database.Database): ((query: BackendQuery) => ReadonlyArray<ObservedHit>) => {
-  const select = database.prepare(sqlFile("sqlite-search.sql"));
+  const select = database.prepare(sqlFile("sqlite-search"));
   return ({ query, project = null, before = null, limit }) => {
     const match = matchExpression(query);
     return match === "" ? [] : decodeHits(select.all({ match, project, before, limit }));
   };
 };
 
-const backendOver = (database: Database.Database): Backend => {
-  database.exec(sqlFile("sqlite.sql"));
+export const openSqliteBackend: OpenBackend = sqliteBackend("sqlite", (database, attempt) => {
   const write = writer(database);
   const search = searcher(database);
-  return {
-    put: (documents) => attempt(() => write(documents)),
-    // A commit has already indexed its documents; only the log is left to fold into the database file.
-    settle: attempt(() => void database.pragma("wal_checkpoint(TRUNCATE)")),
-    search: (query) => attempt(() => search(query)),
-    versions: { sqlite: String(database.prepare("SELECT sqlite_version()").pluck().get()) },
-  };
-};
-
-export const openSqliteBackend: OpenBackend = (folder) =>
-  Effect.acquireRelease(
-    attempt(() => {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      return new Database(join(folder, "archive.db"));
-    }),
-    (database) => Effect.sync(() => database.close()),
-  ).pipe(Effect.flatMap((database) => attempt(() => backendOver(database))));
+  return { put: (documents) => attempt(() => write(documents)), search: (query) => attempt(() => search(query)) };
+});

@@ -3,9 +3,10 @@ import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
 import { openArchiveBackend } from "../../backends/archive.js";
 import { openSqliteBackend } from "../../backends/sqlite.js";
+import { openTunedBackend } from "../../backends/sqlite-tuned.js";
 import { tempFile, tempFolder } from "../support/files.js";
 
-const backends = { archive: openArchiveBackend, sqlite: openSqliteBackend };
+const backends = { archive: openArchiveBackend, sqlite: openSqliteBackend, "sqlite-tuned": openTunedBackend };
 
 const doc = (id, text, rest = {}) => ({
   id,
