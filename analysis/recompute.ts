@@ -80,11 +80,16 @@ const inSql = (records: Iterable<CaseRecord>, options: MetricOptions): Effect.Ef
     // The mean over a suite of one case is that case's value.
     const alone = Iterable.map(records, (record) => {
       scores.set(record.caseId, {});
-      return { ...record, suite: record.caseId };
+      return {
+        ...record,
+        suite: record.caseId,
+        extraMetrics: [...(record.extraMetrics ?? []), ...(options.extra ?? [])],
+      };
     });
     yield* writeTable("cases", Stream.fromIterable(alone), path);
     const rows = [...(yield* recomputeMetrics([path], options))];
-    rows.sort((a, b) => METRIC_NAMES.indexOf(a.metric) - METRIC_NAMES.indexOf(b.metric));
+    const order = [...METRIC_NAMES, ...(options.extra ?? [])];
+    rows.sort((a, b) => order.indexOf(a.metric) - order.indexOf(b.metric));
     for (const { suite, metric, value } of rows) scores.set(suite, { ...scores.get(suite), [metric]: value });
     return scores;
   }).pipe(Effect.scoped);

@@ -25,6 +25,9 @@ type Column<Row> = readonly [name: string, sqlType: string, value: (row: Row) =>
 
 const RANGE = "start_byte BIGINT, end_byte BIGINT";
 
+const JUDGED =
+  "sources VARCHAR[], sessions VARCHAR[], tokens BIGINT, holds_answer BOOLEAN, shows_answer BOOLEAN, unknown_id VARCHAR, text VARCHAR";
+
 const instant = (millis: number | null | undefined): string | null =>
   typeof millis === "number" ? new Date(millis).toISOString() : null;
 
@@ -71,14 +74,16 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["expected_sessions", "VARCHAR[]", ofRanking((row) => row.expectedSessions)],
     [
       "observed",
-      `STRUCT(document_id VARCHAR, session VARCHAR, score DOUBLE, ${RANGE})[]`,
+      `STRUCT(document_id VARCHAR, session VARCHAR, score DOUBLE, ${RANGE}, ${JUDGED})[]`,
       ofRanking((row) =>
-        row.observed.map(({ documentId, session, score, start, end }) => ({
+        row.observed.map(({ documentId, start, end, holdsAnswer, showsAnswer, unknownId, ...hit }) => ({
+          ...hit,
           document_id: documentId,
-          session,
-          score,
           start_byte: start,
           end_byte: end,
+          holds_answer: holdsAnswer,
+          shows_answer: showsAnswer,
+          unknown_id: unknownId,
         })),
       ),
     ],
@@ -92,6 +97,19 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["latency_ms", "DOUBLE", (row) => row.latencyMs],
     ["error", "VARCHAR", (row) => row.error],
     ["query", "VARCHAR", (row) => row.query],
+    ["digest", "VARCHAR", (row) => row.digest],
+    ["haystack", "VARCHAR", (row) => row.haystack],
+    ["error_message", "VARCHAR", (row) => row.errorMessage],
+    ["retries", "BIGINT", (row) => row.retries],
+    ["answers", "BIGINT", ofRanking((row) => row.answers)],
+    ["forbidden", "VARCHAR[]", ofRanking((row) => row.forbidden)],
+    ["expects_nothing", "BOOLEAN", ofRanking((row) => row.expectsNothing)],
+    ["extra_metrics", "VARCHAR[]", ofRanking((row) => row.extraMetrics)],
+    [
+      "figures",
+      "STRUCT(metric VARCHAR, value DOUBLE)[]",
+      ofRanking(({ figures }) => figures && Object.entries(figures).map(([metric, value]) => ({ metric, value }))),
+    ],
   ],
   metrics: [
     ["suite", "VARCHAR", (row) => row.suite],
@@ -206,7 +224,10 @@ export const storedCases = (path: string): Stream.Stream<TableRow<"cases">, Anal
   Effect.gen(function* () {
     const action = `read ${path}`;
     const db = yield* connect({ threads: "1" });
-    const result = yield* attempt(action, () => db.stream(packagedSql("stored-cases"), { path: exactGlob(path) }));
+    const result = yield* attempt(action, async () => {
+      await db.run(tableView("cases", [exactGlob(path)]));
+      return db.stream(packagedSql("stored-cases"));
+    });
     const batches = Stream.fromAsyncIterable(result.yieldRows(), analysisError(action));
     return Stream.mapConcat(batches, (rows) => decodeRows(rows).flat());
   }).pipe(Stream.unwrapScoped);

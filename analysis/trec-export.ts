@@ -23,7 +23,7 @@ interface Exported extends ResultKey {
 type Ranking = Pick<CaseRecord, "caseId" | "backend" | "expected" | "observed" | "error">;
 
 interface Passage {
-  readonly documentId: string;
+  readonly documentId?: string | undefined;
   readonly start?: number | undefined;
   readonly end?: number | undefined;
 }
@@ -49,7 +49,7 @@ const word = (text: string): string => text.replace(/[\s\p{Cc}%]|^#/gu, encodeUR
 export const trecLines = ({ caseId, backend, expected, ...answer }: Ranking): Lines => {
   const observed = answer.error === null ? answer.observed : [];
   const taken = new Set<string>();
-  const newName = ({ documentId, start, end }: Passage): string => {
+  const newName = ({ documentId = "rewritten", start, end }: Passage): string => {
     const plain = word(documentId);
     const stem = taken.has(plain) && start !== undefined ? `${plain}@${start}-${end}` : plain;
     let name = stem;
@@ -103,6 +103,7 @@ export const exportTrec = (
       Stream.flatMap(storedCases),
       Stream.filter((record) => "observed" in record),
       Stream.filter(mayShowCases),
+      Stream.filter(({ expected }) => expected.length > 0),
       Stream.runForEachChunk((records) => onDisk(() => append([...records]))),
     );
     return yield* Effect.forEach(ranked, ({ suite, backend, scale }) =>

@@ -10,7 +10,7 @@ export type {
   StoredDocument,
 } from "../schemas/evaluation/protocol.js";
 
-const PROTOCOL: typeof PROTOCOL_VERSION = 1;
+const PROTOCOL: typeof PROTOCOL_VERSION = 2;
 
 type Methods = { readonly [Op in Operation]?: (request: Requests[Op]) => Answers[Op] | Promise<Answers[Op]> };
 
@@ -44,7 +44,9 @@ export const serveBackend = async (
     const opened = await open({ folder: request.folder });
     backend = opened;
     const { persistent, version } = opened;
-    return { protocol: PROTOCOL, operations: METHODS.filter((op) => opened[op] !== undefined), persistent, version };
+    // A recallgate that lists no versions knows only the one with which it greets.
+    const protocol = request.protocols?.includes(PROTOCOL) ? PROTOCOL : request.protocol;
+    return { protocol, operations: METHODS.filter((op) => opened[op] !== undefined), persistent, version };
   };
   for await (const line of createInterface({ input: process.stdin })) {
     const request: Line[keyof Line] = JSON.parse(line);

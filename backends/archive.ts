@@ -4,8 +4,7 @@ import { type Archive, connectArchive } from "../api/archive.js";
 import { stopDaemon } from "../archive/daemon/client.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { Hit, SearchResult } from "../schemas/archive/results.js";
-import type { ObservedHit } from "../schemas/evaluation/records.js";
-import { BackendError, type OpenBackend } from "./backend.js";
+import { BackendError, type BackendHit, type OpenBackend } from "./backend.js";
 
 /** A daemon whose run was killed ends by itself after this long. */
 const IDLE_MS = 60_000;
@@ -14,17 +13,18 @@ const asBackendError = Effect.mapError(
   (error: ArchiveError) => new BackendError({ backend: "archive", reason: error.message }),
 );
 
-const observed = ({ documentId, session, score, start, end }: Hit): ObservedHit => ({
+const observed = ({ documentId, session, score, start, end, snippet }: Hit): BackendHit => ({
   documentId,
   session,
   score,
   start,
   end,
+  snippet,
 });
 
 const hitsOf = (
   result: Effect.Effect<SearchResult, ArchiveError>,
-): Effect.Effect<ReadonlyArray<ObservedHit>, BackendError> =>
+): Effect.Effect<ReadonlyArray<BackendHit>, BackendError> =>
   asBackendError(Effect.map(result, ({ hits }) => hits.map(observed)));
 
 /** A client whose daemon is stopped when the scope closes. */

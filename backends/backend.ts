@@ -1,6 +1,7 @@
 /** What the pipelines evaluate. A backend returns observations, never verdicts. */
 import { type Effect, Schema, type Scope } from "effect";
 import type { Document, ProjectId, Relation, SessionId } from "../schemas/document.js";
+import type { Figures } from "../schemas/evaluation/protocol.js";
 import type { ObservedHit } from "../schemas/evaluation/records.js";
 
 export class BackendError extends Schema.TaggedError<BackendError>()("BackendError", {
@@ -21,7 +22,19 @@ export interface BackendQuery {
   /** Only documents created before this time, in Unix milliseconds. */
   readonly before?: number | undefined;
   readonly limit: number;
+  /** When the question is asked, in Unix milliseconds. */
+  readonly now?: number | undefined;
+  /** Hears what the backend says about its own answer, such as its cost. */
+  readonly onFigures?: (figures: Figures) => void;
 }
+
+export interface BackendHit
+  extends Pick<ObservedHit, "documentId" | "session" | "score" | "start" | "end" | "sources" | "text"> {
+  /** What a list of hits shows of it. Absent: all of it. */
+  readonly snippet?: string | undefined;
+}
+
+type Hits = Effect.Effect<ReadonlyArray<BackendHit>, BackendError>;
 
 export interface LatestQuery extends Omit<BackendQuery, "query"> {
   readonly relation: Relation;
@@ -29,7 +42,7 @@ export interface LatestQuery extends Omit<BackendQuery, "query"> {
 }
 
 export interface RecalledHit {
-  readonly hit: ObservedHit;
+  readonly hit: BackendHit;
   /** What an agent that follows the hit is given. */
   readonly text: string;
 }
@@ -43,16 +56,13 @@ export interface Backend {
   /** Called before each case, for work that is not the case's own, such as a restart. */
   readonly ready?: Effect.Effect<void>;
   /** The best hits first, at most one per document. */
-  readonly search: (query: BackendQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
+  readonly search: (query: BackendQuery) => Hits;
   /** The messages of one kind in a session and in what it was forked from, the latest first. */
-  readonly latest?: (query: LatestQuery) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
+  readonly latest?: (query: LatestQuery) => Hits;
   /** Searches, and recalls the best hit, if there is one. */
   readonly recallFirst?: (query: Omit<BackendQuery, "limit">) => Effect.Effect<RecalledHit | undefined, BackendError>;
-  /** For a backend whose hits name no session. It is called only where sessions are scored, and is not timed. */
-  readonly withSessions?: (
-    project: ProjectId,
-    hits: ReadonlyArray<ObservedHit>,
-  ) => Effect.Effect<ReadonlyArray<ObservedHit>, BackendError>;
+  /** For a backend whose hits name no session. It is called only for the hits of a generated corpus, and is not timed. */
+  readonly withSessions?: (project: ProjectId, hits: ReadonlyArray<BackendHit>) => Hits;
   /** Versions of the engines behind it, by name, such as `rocksdb` or `sqlite`. */
   readonly versions: Readonly<Record<string, string>>;
 }

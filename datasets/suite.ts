@@ -1,17 +1,20 @@
 /** A suite file: recallgate's own JSON Lines, checked for what a schema cannot see in one line. */
 
-import { Effect, Either, Option, Schema, Stream } from "effect";
+import { Array as Arrays, Console, Effect, Either, Option, Schema, Stream, Struct } from "effect";
+import { isObject } from "../schemas/document.js";
 import {
-  type Gold,
+  NEWEST_SUITE_FORMAT,
   SUITE_FORMAT,
   SuiteCase,
   SuiteDocument,
+  SuiteGold,
   SuiteHeader,
   type SuiteLine,
 } from "../schemas/evaluation/suite.js";
-import { InputError, inputDecoder, type Place } from "../schemas/input-error.js";
+import { InputError, inputDecoder, type Place, suggestion } from "../schemas/input-error.js";
+import { comparable, quoteRanges } from "../text/answers.js";
 import { type Line, parseJsonLine, readLines } from "../text/lines.js";
-import { type Dataset, expand } from "./reader.js";
+import { type Dataset, type DatasetLine, expand } from "./reader.js";
 
 interface Problem {
   readonly field: string;
@@ -24,7 +27,9 @@ interface Project {
   readonly sessions: Set<string>;
 }
 
-const itemProblem = ({ documentId, start, end }: Gold, length: number | undefined): Problem | undefined => {
+type Labels = Omit<SuiteCase, "query">;
+
+const itemProblem = ({ documentId, start, end }: SuiteGold, length: number | undefined): Problem | undefined => {
   if (length === undefined) return { field: "documentId", reason: `its project has no document "${documentId}"` };
   if (start === undefined && end === undefined) return undefined;
   if (start === undefined || end === undefined) {
@@ -46,23 +51,30 @@ export class GoldCheck {
     this.#projects.set(name, project);
   }
 
-  problem({ project: name, gold, goldSessions = [], latest, recall }: Omit<SuiteCase, "query">): Problem | undefined {
+  problem({ project: name, gold, goldSessions = [], mustNot = [], latest, recall }: Labels): Problem | undefined {
     const project = this.#projects.get(name);
     if (project === undefined) return { field: "project", reason: `no document is in the project "${name}"` };
     if (latest && recall !== undefined) return { field: "recall", reason: 'cannot be combined with "latest"' };
     if (latest && !project.sessions.has(latest.session)) {
       return { field: "latest.session", reason: `its project has no session "${latest.session}"` };
     }
+    if (recall !== undefined && gold.length === 0) return { field: "gold", reason: 'is empty, but "recall" needs it' };
     const listed = new Set<string>();
     for (const [at, item] of gold.entries()) {
       const problem = itemProblem(item, project.lengths.get(item.documentId));
       if (problem) return { ...problem, field: `gold[${at}].${problem.field}` };
-      const key = `${item.start} ${item.end} ${item.documentId}`;
+      const key = JSON.stringify([item.start, item.end, item.documentId, comparable(item.quote ?? "")]);
       if (listed.has(key)) return { field: `gold[${at}]`, reason: "repeats an earlier item, and would count twice" };
       listed.add(key);
     }
-    if (gold.every(({ relevance = 1 }) => relevance < 1)) {
+    if (gold.length > 0 && gold.every(({ relevance = 1 }) => relevance < 1)) {
       return { field: "gold", reason: "has no item with a relevance of 1 or more, so no answer could be right" };
+    }
+    const right = new Set(gold.flatMap(({ documentId, relevance = 1 }) => (relevance < 1 ? [] : documentId)));
+    for (const [at, id] of mustNot.entries()) {
+      if (!project.lengths.has(id)) return { field: `mustNot[${at}]`, reason: `its project has no document "${id}"` };
+      if (right.has(id))
+        return { field: `mustNot[${at}]`, reason: `"${id}" is also gold, so no answer could be right` };
     }
     const at = goldSessions.findIndex((session) => !project.sessions.has(session));
     if (at < 0) return undefined;
@@ -84,28 +96,130 @@ const DECODERS = {
   case: inputDecoder(SuiteCase),
 };
 
-const decodeLine = (path: string, line: Line): Either.Either<SuiteLine, InputError> => {
-  const place = { path, line: line.number };
-  return Either.flatMap(parseJsonLine(path, line), (value) =>
-    Either.flatMap(
-      decodeType(value, place),
-      ({ type }): Either.Either<SuiteLine, InputError> => DECODERS[type](value, place),
-    ),
-  );
+type Fields = Readonly<Record<string, unknown>>;
+
+const FIELDS = { suite: SuiteHeader.fields, document: SuiteDocument.fields, case: SuiteCase.fields };
+
+/** A case that says otherwise what is right needs no gold, and a range needs no quote. */
+const completed = (value: unknown): unknown => {
+  if (!isObject(value) || value.type !== "case") return value;
+  const isLabelled = [value.answers, value.goldSessions].some((list) => Array.isArray(list) && list.length > 0);
+  const { gold = isLabelled ? [] : undefined } = value;
+  if (!Array.isArray(gold)) return value;
+  const isRanged = (item: unknown): item is Fields => isObject(item) && typeof item.start === "number";
+  return { ...value, gold: gold.map((item) => (isRanged(item) ? Struct.omit(item, "quote") : item)) };
 };
+
+const decodeValue = (value: unknown, place: Place): Either.Either<SuiteLine, InputError> =>
+  Either.flatMap(
+    decodeType(value, place),
+    ({ type }): Either.Either<SuiteLine, InputError> => DECODERS[type](completed(value), place),
+  );
+
+/** Format 1 ignored these, so a suite of its time may use them for anything. */
+const SINCE_FORMAT_2 = ["metrics", "answers", "mustNot", "ignore", "now"];
+
+const MOST_WARNINGS = 20;
+
+/** Decodes the lines of one file, and tells of each field that it drops, once. */
+class LineDecoder {
+  readonly #path: string;
+  readonly #dropped = new Map<string, { readonly first: InputError; lines: number }>();
+  #format: unknown;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  #drop(key: string, fault: () => InputError): void {
+    const earlier = this.#dropped.get(key);
+    if (earlier) earlier.lines += 1;
+    else if (this.#dropped.size < MOST_WARNINGS) this.#dropped.set(key, { first: fault(), lines: 1 });
+  }
+
+  #noteUnknown(value: unknown, known: Fields, place: Place, prefix = ""): void {
+    // A leading underscore marks a note of the author's own.
+    for (const name of isObject(value) ? Object.keys(value) : []) {
+      if (Object.hasOwn(known, name) || name.startsWith("_")) continue;
+      const reason = (): string => `is no field of a suite, and is ignored; ${suggestion(name, Object.keys(known))}`;
+      const field = prefix + name.slice(0, 100);
+      this.#drop(field, () => new InputError({ ...place, field, reason: reason() }));
+    }
+  }
+
+  #lenient(value: unknown, place: Place): Either.Either<SuiteLine, InputError> {
+    return Either.orElse(decodeValue(value, place), (error) => {
+      const field = SINCE_FORMAT_2.find((name) => error.field?.split(/[.[]/)[0] === name);
+      if (this.#format !== SUITE_FORMAT || field === undefined || !isObject(value)) return Either.left(error);
+      if (value.type === "case" && !(Array.isArray(value.gold) && value.gold.length > 0)) return Either.left(error);
+      this.#drop(field, () => new InputError({ ...place, field, reason: `is ignored: ${error.reason}` }));
+      return this.#lenient(Struct.omit(value, field), place);
+    });
+  }
+
+  decode(line: Line): Either.Either<SuiteLine, InputError> {
+    const place = { path: this.#path, line: line.number };
+    return Either.flatMap(parseJsonLine(this.#path, line), (value) => {
+      if (!isObject(value)) return decodeValue(value, place);
+      if (value.type === "suite") this.#format = value.format;
+      return Either.map(this.#lenient(value, place), (item) => {
+        this.#noteUnknown(value, FIELDS[item.type], place);
+        for (const gold of item.type === "case" && Array.isArray(value.gold) ? value.gold : [])
+          this.#noteUnknown(gold, SuiteGold.fields, place, "gold.");
+        return item;
+      });
+    });
+  }
+
+  warnings(): ReadonlyArray<string> {
+    return Array.from(this.#dropped.values(), ({ first, lines }) =>
+      lines > 1 ? `${first.message} (${lines} times in the file)` : first.message,
+    );
+  }
+}
+
+interface Placed {
+  readonly place: Place;
+  readonly labels: Labels;
+}
+
+/** Reads the documents again, since a case may stand after them and their text is not kept. */
+const checkQuotes = (path: string, cases: Iterable<Placed>): Effect.Effect<void, InputError> =>
+  Effect.gen(function* () {
+    const quotes = [...cases].flatMap(({ place, labels: { project, gold } }) =>
+      gold.flatMap(({ documentId, quote }, at) =>
+        quote === undefined ? [] : [{ place, field: `gold[${at}].quote`, project, documentId, quote, isFound: false }],
+      ),
+    );
+    if (quotes.length === 0) return;
+    const byDocument = Arrays.groupBy(quotes, ({ project, documentId }) => JSON.stringify([project, documentId]));
+    const decoder = new LineDecoder(path);
+    yield* Stream.runForEach(readLines(path), (line) =>
+      Either.map(decoder.decode(line), (item) => {
+        if (item.type !== "document") return;
+        for (const wanted of byDocument[JSON.stringify([item.project, item.id])] ?? [])
+          wanted.isFound = quoteRanges(item.text, wanted.quote).length > 0;
+      }),
+    );
+    const missing = quotes.find(({ isFound }) => !isFound);
+    if (missing === undefined) return;
+    const reason = `is not in "${missing.documentId}"; only case and white space may differ`;
+    return yield* new InputError({ ...missing.place, field: missing.field, reason });
+  });
 
 const readHeader = (path: string): Effect.Effect<SuiteHeader, InputError> =>
   Effect.gen(function* () {
     const first = Option.getOrUndefined(yield* Stream.runHead(readLines(path)));
-    const header = first && (yield* decodeLine(path, first));
+    const header = first && (yield* new LineDecoder(path).decode(first));
     if (header?.type === "suite") return header;
-    const reason = `a suite opens with its header: {"type": "suite", "format": ${SUITE_FORMAT}, "name": "…"}`;
+    const reason = `a suite opens with its header: {"type": "suite", "format": ${NEWEST_SUITE_FORMAT}, "name": "…"}`;
     return yield* new InputError({ path, line: first?.number, field: "type", reason });
   });
 
-const readSuite = (path: string): Stream.Stream<SuiteLine, InputError> => {
+const readSuite = (path: string): Stream.Stream<DatasetLine, InputError> => {
+  const decoder = new LineDecoder(path);
   const check = new GoldCheck();
-  const cases = new Map<string, { readonly place: Place; readonly labels: Omit<SuiteCase, "query"> }>();
+  const cases = new Map<string, Placed>();
   let headers = 0;
 
   const admit = (item: SuiteLine, place: Place): Either.Either<Array<SuiteLine>, InputError> => {
@@ -133,12 +247,17 @@ const readSuite = (path: string): Stream.Stream<SuiteLine, InputError> => {
       const problem = check.problem(labels);
       if (problem) return Effect.fail(new InputError({ ...place, ...problem }));
     }
-    return Effect.void;
+    return checkQuotes(path, cases.values());
   });
 
   return expand(readLines(path), (line) =>
-    Either.flatMap(decodeLine(path, line), (item) => admit(item, { path, line: line.number })),
-  ).pipe(Stream.concat(Stream.execute(checkGold)));
+    Either.flatMap(decoder.decode(line), (item) => admit(item, { path, line: line.number })),
+  ).pipe(
+    Stream.concat(Stream.execute(checkGold)),
+    Stream.concat(
+      Stream.execute(Effect.suspend(() => Effect.forEach(decoder.warnings(), (message) => Console.error(message)))),
+    ),
+  );
 };
 
 export const suiteDataset = (path: string): Effect.Effect<Dataset, InputError> =>

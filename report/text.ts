@@ -18,7 +18,16 @@ export interface TextTable {
   readonly rows: ReadonlyArray<ReadonlyArray<string>>;
 }
 
-const HEADLINE_METRICS: ReadonlyArray<string> = ["recall@3", "recall@10", "ndcg@10", "mrr", "session-hit@1"];
+const HEADLINE_METRICS: ReadonlyArray<string> = [
+  "recall@3",
+  "recall@10",
+  "ndcg@10",
+  "mrr",
+  "session-hit@1",
+  "answer-hit@3",
+  "forbidden@10",
+  "abstention",
+];
 
 const figure = (value: number | null | undefined): string => (typeof value === "number" ? value.toFixed(4) : "-");
 

@@ -1,13 +1,12 @@
 /**
  * From case records to results. This is the one loop that scores cases: stages run it while they write their records,
- * and it runs again over stored records when shards are joined and when release evidence is validated. It keeps only
- * running totals, so its memory does not grow with the cases.
+ * and it runs again over stored records when shards are joined and when release evidence is validated. It keeps
+ * running totals, and of each case only its latency.
  */
 import { Effect, Stream } from "effect";
-import type { Measurement, SuiteResult } from "../schemas/evaluation/artifact.js";
+import type { Failure, Measurement, SuiteResult } from "../schemas/evaluation/artifact.js";
 import type { TableRow } from "../schemas/evaluation/records.js";
-import { caseMetrics, MetricTotals } from "./metrics.js";
-import { checkMetrics } from "./rules.js";
+import { MetricTotals } from "./metrics.js";
 
 type CaseRow = TableRow<"cases">;
 
@@ -18,8 +17,45 @@ interface SuiteTally {
   readonly measurements: ReadonlyArray<Measurement>;
 }
 
+/** So many ways to fail are told apart, and so many of them are reported. */
+const KINDS = { counted: 1000, reported: 10 };
+const EXAMPLES = 3;
+
+/** What went wrong in the cases, apart from their scores. */
+class Trouble {
+  readonly #failures = new Map<string, Failure>();
+  readonly #unknownIds = new Set<string>();
+  #unknownCases = 0;
+  #retries = 0;
+
+  add(record: CaseRow): void {
+    const { caseId, errorMessage: message = null, retries = 0 } = record;
+    this.#retries += retries;
+    const [unknown] = "observed" in record ? record.observed.flatMap((hit) => hit.unknownId ?? []) : [];
+    if (unknown !== undefined) this.#unknownCases += 1;
+    if (unknown !== undefined && this.#unknownIds.size < EXAMPLES) this.#unknownIds.add(unknown);
+    if (record.error === null) return;
+    // A run that keeps text has the message after the kind. Long numbers in it are mostly times and request ids.
+    const [error = ""] = record.error.split(": ", 1);
+    const key =
+      this.#failures.size < KINDS.counted ? `${error} ${message?.replace(/(?=\w{4})\w*\d[\w-]*/g, "0")}` : error;
+    const earlier = this.#failures.get(key) ?? { error, message, caseId, cases: 0 };
+    this.#failures.set(key, { ...earlier, cases: earlier.cases + 1 });
+  }
+
+  summary(): Pick<SuiteResult, "failures" | "unknownIds" | "retries"> {
+    const failures = [...this.#failures.values()].sort((a, b) => b.cases - a.cases).slice(0, KINDS.reported);
+    return {
+      ...(failures.length > 0 && { failures }),
+      ...(this.#unknownCases > 0 && { unknownIds: { cases: this.#unknownCases, examples: [...this.#unknownIds] } }),
+      ...(this.#retries > 0 && { retries: this.#retries }),
+    };
+  }
+}
+
 interface Running extends Pick<SuiteResult, "suite" | "backend" | "scale"> {
   readonly totals: MetricTotals;
+  readonly trouble: Trouble;
   cases: number;
   errors: number;
 }
@@ -34,17 +70,25 @@ export const tallyCases = <E, R, E2, R2>(
     const score = (record: CaseRow): CaseRow => {
       const { suite, backend, scale = null } = record;
       const key = JSON.stringify([suite, backend, scale]);
-      const tally = tallies.get(key) ?? { suite, backend, scale, totals: new MetricTotals(), cases: 0, errors: 0 };
+      const tally = tallies.get(key) ?? {
+        suite,
+        backend,
+        scale,
+        totals: new MetricTotals(),
+        trouble: new Trouble(),
+        cases: 0,
+        errors: 0,
+      };
       tallies.set(key, tally);
       tally.cases += 1;
       tally.errors += record.error === null ? 0 : 1;
-      if ("rules" in record) tally.totals.add(checkMetrics(record), record.rules);
-      else tally.totals.add(caseMetrics(record));
+      tally.totals.addRecord(record);
+      tally.trouble.add(record);
       return record;
     };
     yield* consume(Stream.map(records, score));
-    return Array.from(tallies.values(), ({ totals, ...counted }) => ({
-      result: { ...counted, metrics: totals.values() },
+    return Array.from(tallies.values(), ({ totals, trouble, ...counted }) => ({
+      result: { ...counted, metrics: totals.values(), ...trouble.summary() },
       measurements: totals.rows().map((row) => ({ ...counted, ...row })),
     }));
   });

@@ -1,5 +1,5 @@
 -- The rows of `cases` as the records that they were written from, in their order. A merge patch drops absent fields.
-SELECT json_object(
+SELECT json_merge_patch(json_object(
   'suite', suite, 'backend', backend, 'scale', scale, 'caseId', case_id, 'tags', tags,
   'latencyMs', latency_ms, 'error', error, 'query', query,
   'expected', [
@@ -10,7 +10,9 @@ SELECT json_object(
   'expectedSessions', expected_sessions,
   'observed', [
     json_merge_patch('{}', json_object(
-      'documentId', hit.document_id, 'session', hit.session, 'score', hit.score, 'start', hit.start_byte, 'end', hit.end_byte
+      'documentId', hit.document_id, 'session', hit.session, 'score', hit.score, 'start', hit.start_byte, 'end', hit.end_byte,
+      'sources', hit.sources, 'sessions', hit.sessions, 'tokens', hit.tokens, 'holdsAnswer', hit.holds_answer,
+      'showsAnswer', hit.shows_answer, 'unknownId', hit.unknown_id, 'text', hit.text
     )) FOR hit IN observed
   ],
   'expectedFacts', expected_facts,
@@ -21,5 +23,9 @@ SELECT json_object(
       'tag', rule.tag, 'ifFailed', rule.if_failed
     )) FOR rule IN rules
   ]
-)::VARCHAR
-FROM read_parquet($path, hive_partitioning = false);
+), json_object(
+  'digest', digest, 'haystack', haystack, 'errorMessage', error_message, 'retries', retries, 'answers', answers,
+  'forbidden', forbidden, 'expectsNothing', expects_nothing, 'extraMetrics', extra_metrics,
+  'figures', map_from_entries(figures)
+))::VARCHAR
+FROM cases;

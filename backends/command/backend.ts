@@ -12,19 +12,19 @@ import { DocumentId, SessionId } from "../../schemas/document.js";
 import {
   type BackendCommand,
   DEFAULT_SECONDS,
+  HitsOfVersion1,
   LONGEST_CASE_SECONDS,
-  PROTOCOL_VERSION,
+  PROTOCOL_VERSIONS,
   type ProbedCommand,
   RESULTS,
   type Requests,
   type Results,
 } from "../../schemas/evaluation/protocol.js";
-import type { ObservedHit } from "../../schemas/evaluation/records.js";
-import { inputDecoder } from "../../schemas/input-error.js";
+import { type InputError, inputDecoder } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
-import { type Backend, BackendError } from "../backend.js";
-import { Channel } from "./channel.js";
+import { type Backend, BackendError, type BackendHit, type BackendQuery } from "../backend.js";
+import { Channel, type TimeLimit } from "./channel.js";
 
 interface Named {
   readonly name: string;
@@ -73,23 +73,38 @@ export interface Session {
 
 const SCHEMAS: { readonly [O in Op]: Schema.Schema<Results[O], (typeof RESULTS)[O]["Encoded"]> } = RESULTS;
 
-const secondsFor = (op: Op, { timeoutSeconds = DEFAULT_SECONDS, ...spec }: BackendCommand): number => {
-  if (op === "capabilities") return spec.startSeconds ?? DEFAULT_SECONDS;
-  if (op === "put" || op === "settle") return spec.loadSeconds ?? LOAD_FACTOR * timeoutSeconds;
+const limitFor = (op: Op, { timeoutSeconds = DEFAULT_SECONDS, ...spec }: BackendCommand): TimeLimit => {
+  if (op === "capabilities") return { seconds: spec.startSeconds ?? DEFAULT_SECONDS, setting: "startSeconds" };
+  if (op === "put" || op === "settle")
+    return { seconds: spec.loadSeconds ?? LOAD_FACTOR * timeoutSeconds, setting: "loadSeconds" };
   // Ahead of the case's own limit, so that the fault is counted here.
-  return Math.min(timeoutSeconds, LONGEST_CASE_SECONDS - 0.5);
+  return { seconds: Math.min(timeoutSeconds, LONGEST_CASE_SECONDS - 0.5), setting: "timeoutSeconds" };
+};
+
+/** A result of version 1 may have the fields of version 2. Where they mean something else there, they are dropped. */
+const decodeResult = <O extends Op>(
+  op: O,
+  result: unknown,
+  protocol?: number,
+): Either.Either<Results[O], InputError> => {
+  const decode = inputDecoder(SCHEMAS[op]);
+  return Either.orElse(decode(result), (error) =>
+    protocol === 1 && (op === "search" || op === "latest")
+      ? Either.mapLeft(Either.flatMap(inputDecoder(HitsOfVersion1)(result), decode), () => error)
+      : Either.left(error),
+  );
 };
 
 const exchange = <O extends Op>(
   channel: Channel,
-  spec: BackendCommand,
+  spec: BackendCommand & { readonly protocol?: number },
   op: O,
   request: object,
 ): Effect.Effect<Results[O], BackendError> =>
-  Effect.flatMap(channel.ask(op, request, secondsFor(op, spec)), (reply) =>
+  Effect.flatMap(channel.ask(op, request, limitFor(op, spec)), (reply) =>
     "error" in reply
       ? Either.left(channel.error(`answered ${op} with an error: ${reply.error}`))
-      : Either.mapLeft(inputDecoder(SCHEMAS[op])(reply.result), ({ message }) =>
+      : Either.mapLeft(decodeResult(op, reply.result, spec.protocol), ({ message }) =>
           channel.error(`gave a wrong result for ${op}: ${message}`),
         ),
   );
@@ -101,7 +116,7 @@ const greet = (
 ): Effect.Effect<Results["capabilities"], BackendError> =>
   Effect.zipRight(
     onDisk(spec, () => mkdir(folder, { recursive: true, mode: 0o700 })),
-    exchange(channel, spec, "capabilities", { protocol: PROTOCOL_VERSION, folder }),
+    exchange(channel, spec, "capabilities", { protocol: PROTOCOL_VERSIONS[0], protocols: PROTOCOL_VERSIONS, folder }),
   );
 
 const release = (channel: Channel | undefined, exit: Exit.Exit<unknown, unknown>): Effect.Effect<unknown> =>
@@ -202,7 +217,7 @@ export const openSession = (
     };
   });
 
-/** Case records keep only the kind of an error, so the first few are told in full while they happen. */
+/** Case records keep an error's message only masked, so the first few are told in full while they happen. */
 function showFault({ message }: BackendError, count: number): Effect.Effect<void> {
   if (count > SHOWN_FAULTS) return Effect.void;
   return Console.error(count < SHOWN_FAULTS ? message : `${message}\n(its further faults here are only counted)`);
@@ -239,33 +254,48 @@ const sessionLedger = (spec: BackendCommand, store: string): Effect.Effect<Sessi
       hits.length === 0
         ? Effect.succeed(hits)
         : Effect.map(sessions, (known) =>
-            hits.map((hit) => ({ ...hit, session: known.get(keyOf(project, hit.documentId)) })),
+            hits.map((hit) => ({ ...hit, session: known.get(keyOf(project, hit.documentId ?? "")) })),
           ),
   }));
 };
 
 /** A hit without a score gets one that keeps its place. */
-const observed = ({ hits }: Results["search"], limit: number): ReadonlyArray<ObservedHit> =>
-  hits.slice(0, limit).map((hit, at) => ({ score: 1 / (at + 1), ...hit, documentId: DocumentId.make(hit.documentId) }));
+const observed = (
+  { hits, figures }: Results["search"],
+  { limit, onFigures }: Pick<BackendQuery, "limit" | "onFigures">,
+): ReadonlyArray<BackendHit> => {
+  if (figures) onFigures?.(figures);
+  return hits.slice(0, limit).map(({ documentId, sources, ...hit }, at) => ({
+    score: 1 / (at + 1),
+    ...hit,
+    ...(documentId !== undefined && { documentId: DocumentId.make(documentId) }),
+    ...(sources && { sources: Array.from(new Set(sources), (id) => DocumentId.make(id)) }),
+  }));
+};
 
 export const openCommandBackend = (spec: ProbedCommand, folder: string): Effect.Effect<Backend, never, Scope.Scope> =>
   Effect.gen(function* () {
     const { ask, put, settle, ready } = yield* openSession(spec, folder);
     const { record, withSessions } = yield* sessionLedger(spec, folder);
     const unscoped = new BackendError({ backend: spec.name, reason: "is asked about one project at a time" });
-    const search: Backend["search"] = ({ query, project, before = null, limit }) =>
+    const search: Backend["search"] = ({ query, project, before = null, limit, now, ...rest }) =>
       project === undefined
         ? unscoped
-        : Effect.map(ask("search", { query, project, before, limit }), (result) => observed(result, limit));
-    const latest: Backend["latest"] = ({ relation, session, project, before = null, limit }) =>
+        : Effect.map(ask("search", { query, project, before, limit, ...(now !== undefined && { now }) }), (result) =>
+            observed(result, { limit, ...rest }),
+          );
+    const latest: Backend["latest"] = ({ relation, session, project, before = null, limit, ...rest }) =>
       project === undefined
         ? unscoped
-        : Effect.map(ask("latest", { relation, session, project, before, limit }), (result) => observed(result, limit));
+        : Effect.map(ask("latest", { relation, session, project, before, limit }), (result) =>
+            observed(result, { limit, ...rest }),
+          );
     const recallFirst: Backend["recallFirst"] = (query) =>
       Effect.gen(function* () {
         const [hit] = yield* search({ ...query, limit: 1 });
         if (hit === undefined || query.project === undefined) return undefined;
-        const { documentId, start = null, end = null } = hit;
+        const { documentId, start = null, end = null, text = "" } = hit;
+        if (documentId === undefined) return { hit, text };
         return { hit, text: (yield* ask("recall", { project: query.project, documentId, start, end })).text };
       });
     return {

@@ -135,6 +135,12 @@ const CLOSE_GRACE = "5 seconds";
 const asciiLine = (value: unknown): string =>
   `${JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
 
+export interface TimeLimit {
+  readonly seconds: number;
+  /** The key of the configuration that sets it. */
+  readonly setting: keyof BackendCommand;
+}
+
 export class Channel {
   readonly #spec: BackendCommand;
   readonly #tree: ProcessTree;
@@ -210,8 +216,8 @@ export class Channel {
     this.#waiting = undefined;
   }
 
-  ask(op: string, request: object, seconds: number): Effect.Effect<Reply, BackendError> {
-    const late = `did not answer ${op} within ${seconds} s (a reply ends with a line break, and must be flushed)`;
+  ask(op: string, request: object, { seconds, setting }: TimeLimit): Effect.Effect<Reply, BackendError> {
+    const late = `did not answer ${op} within ${seconds} s (if it needs longer, raise its ${setting} in the configuration; a reply ends with a line break, and must be flushed)`;
     const reply = Effect.async<Reply, BackendError>((resume) => {
       if (this.#ended) return resume(Effect.fail(this.#ended));
       const id = ++this.#lastId;

@@ -97,6 +97,8 @@ export const SuiteSummary = Schema.Struct({
   cases: Schema.NonNegativeInt,
   /** How many of a data set's questions could not become cases, by reason. */
   leftOut: Schema.Record({ key: Schema.String, value: Schema.NonNegativeInt }),
+  /** What looks like a mistake in the data set, but does not keep it from running. */
+  warnings: Schema.optional(Schema.Array(Schema.String)),
 });
 export type SuiteSummary = typeof SuiteSummary.Type;
 
@@ -121,6 +123,17 @@ export const LoadedStore = Schema.Struct({
 });
 export type LoadedStore = typeof LoadedStore.Type;
 
+/** The cases that erred in one way. */
+export const Failure = Schema.Struct({
+  /** Its kind, such as `timeout`. */
+  error: Schema.String,
+  /** That of the first case. */
+  message: Schema.NullOr(Schema.String),
+  caseId: Schema.String,
+  cases: Schema.NonNegativeInt,
+});
+export type Failure = typeof Failure.Type;
+
 export const SuiteResult = Schema.Struct({
   suite: Schema.String,
   backend: Schema.String,
@@ -128,6 +141,11 @@ export const SuiteResult = Schema.Struct({
   cases: Schema.NonNegativeInt,
   errors: Schema.NonNegativeInt,
   metrics: Schema.Record({ key: Schema.String, value: Schema.Number }),
+  /** The most frequent, first. Like the next two, it is absent where there are none. */
+  failures: Schema.optional(Schema.Array(Failure)),
+  /** The cases with a hit that names a document which was never put, and a few such ids. */
+  unknownIds: Schema.optional(Schema.Struct({ cases: Schema.NonNegativeInt, examples: Schema.Array(Schema.String) })),
+  retries: Schema.optional(Schema.NonNegativeInt),
 });
 export type SuiteResult = typeof SuiteResult.Type;
 

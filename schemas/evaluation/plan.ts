@@ -5,7 +5,10 @@ import { CaseSet } from "./case-set.js";
 import { OwnGate, Thresholds } from "./gate.js";
 import { OutsideBackend } from "./protocol.js";
 
-export const RUN_FORMAT = 1;
+export const RUN_FORMAT = 2;
+
+/** Format 2 only adds fields, so one schema reads both. */
+export const RunFormat = Schema.Literal(1, RUN_FORMAT);
 
 /** One folder name on every platform. */
 export const RunId = Schema.String.pipe(
@@ -28,6 +31,8 @@ export const Run = Schema.Struct({
   keepText: Schema.Boolean,
   /** The commit under test, where the run is of a release candidate. */
   revision: Schema.optionalWith(Schema.String, { exact: true }),
+  /** Metrics beyond the usual ones, which its gates read or its user asked for. */
+  metrics: Schema.optionalWith(Schema.Array(Schema.String), { exact: true }),
   /** Set where the only scale is the tiny one. Stages with many cases then run a few. */
   tiny: Schema.optionalWith(Schema.Literal(true), { exact: true }),
 });
@@ -57,7 +62,7 @@ export type RepositorySuite = typeof RepositorySuite.Type;
 
 /** Stored as `plan.json`. */
 export const Plan = Schema.Struct({
-  format: Schema.Literal(RUN_FORMAT),
+  format: RunFormat,
   run: Run,
   pipeline: PipelineName,
   startedAt: Schema.Number,

@@ -5,9 +5,14 @@
 import { Schema } from "effect";
 import { Route } from "../archive/hints.js";
 import { type Document, optional, type Relation } from "../document.js";
+import { FIGURE_NAME } from "./metric-names.js";
 
-/** New operations and fields keep the version. It rises only if an old backend would be misunderstood. */
-export const PROTOCOL_VERSION = 1;
+/**
+ * Version 2 adds hits with `text` and `sources`, and `figures`. A backend of version 1 may insist on being greeted with
+ * that number, so the greeting keeps it and lists the versions beside it.
+ */
+export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSIONS = [1, PROTOCOL_VERSION] as const;
 
 const OPERATIONS = ["put", "search", "settle", "latest", "recall", "hint", "compile"] as const;
 export type Operation = (typeof OPERATIONS)[number];
@@ -27,10 +32,14 @@ interface Scope {
 
 export interface Requests {
   /** `folder` is the backend's own, and names one store. */
-  readonly capabilities: { readonly protocol: number; readonly folder: string };
+  readonly capabilities: {
+    readonly protocol: number;
+    readonly protocols?: ReadonlyArray<number>;
+    readonly folder: string;
+  };
   readonly put: { readonly documents: ReadonlyArray<StoredDocument> };
   readonly settle: Readonly<Record<string, never>>;
-  readonly search: Scope & { readonly query: string };
+  readonly search: Scope & { readonly query: string; readonly now?: number };
   readonly latest: Scope & { readonly relation: Relation; readonly session: string };
   readonly recall: {
     readonly project: string;
@@ -58,8 +67,8 @@ const Name = Schema.NonEmptyString.pipe(Schema.maxLength(4096));
 const Prose = Schema.String.pipe(Schema.maxLength(2 ** 20));
 
 const Capabilities = Schema.Struct({
-  protocol: Schema.Literal(PROTOCOL_VERSION).annotations({
-    message: () => `this recallgate speaks protocol ${PROTOCOL_VERSION}`,
+  protocol: Schema.Literal(...PROTOCOL_VERSIONS).annotations({
+    message: () => ({ message: `this recallgate speaks protocol ${PROTOCOL_VERSIONS.join(" and ")}`, override: true }),
   }),
   /** Names that this version does not know are ignored. */
   operations: Schema.Array(Name),
@@ -69,21 +78,62 @@ const Capabilities = Schema.Struct({
   version: optional(Name),
 });
 
-const Hit = Schema.Struct({
-  documentId: Name,
+const HitPlace = {
   score: optional(Schema.Finite),
   /** UTF-8 bytes of the document, with `end` exclusive. Both absent: all of it. */
   start: optional(Schema.NonNegativeInt),
   end: optional(Schema.NonNegativeInt),
+};
+
+const hasRangeOrNone = ({ start, end }: { readonly start?: number; readonly end?: number }): true | string =>
+  (start === undefined ? end === undefined : end !== undefined && start <= end) ||
+  "expected both start and end, in that order, or neither";
+
+export const UNKNOWN_ID_RULE =
+  "hits name ids that were never put into the case's project; documentId and sources must be the id of a document as put gave it";
+
+const MOST_SOURCES = 1000;
+const MOST_FIGURES = 32;
+
+const Hit = Schema.Struct({
+  documentId: optional(Name),
+  ...HitPlace,
+  /** What the hit says, where the backend rewrites what it stores. */
+  text: optional(Prose),
+  /** The documents that it was made from. */
+  sources: optional(Schema.Array(Name).pipe(Schema.maxItems(MOST_SOURCES))),
+  /** What a list of hits shows of it. */
+  snippet: optional(Prose),
 }).pipe(
+  Schema.filter(hasRangeOrNone),
   Schema.filter(
-    ({ start, end }) =>
-      (start === undefined ? end === undefined : end !== undefined && start <= end) ||
-      "expected both start and end, in that order, or neither",
+    ({ documentId, text, sources = [] }) =>
+      documentId !== undefined ||
+      text !== undefined ||
+      sources.length > 0 || { path: ["documentId"], message: 'is missing; a hit needs it, or "text", or "sources"' },
+  ),
+  Schema.filter(
+    ({ documentId, start }) =>
+      start === undefined || documentId !== undefined || { path: ["start"], message: "needs a documentId" },
   ),
 );
 
-const Hits = Schema.Struct({ hits: Schema.Array(Hit) });
+/** Numbers by name, such as a cost or a grade. Null stands for one that a case does not have. */
+export const Figures = Schema.Record({ key: Schema.String, value: Schema.NullOr(Schema.Finite) }).pipe(
+  Schema.filter((figures) => {
+    const names = Object.keys(figures);
+    if (names.length > MOST_FIGURES) return `expected at most ${MOST_FIGURES} figures`;
+    return names.every((name) => FIGURE_NAME.test(name)) || "expected names of up to 64 letters, digits, _ and -";
+  }),
+);
+export type Figures = typeof Figures.Type;
+
+const Hits = Schema.Struct({ hits: Schema.Array(Hit), figures: optional(Figures) });
+
+/** Version 1 ignored the fields that version 2 reads, so a backend of its time may use them for anything. */
+export const HitsOfVersion1 = Schema.Struct({
+  hits: Schema.Array(Schema.Struct({ documentId: Name, ...HitPlace }).pipe(Schema.filter(hasRangeOrNone))),
+});
 
 const Hint = Schema.Struct({
   /** All that the model is given. */

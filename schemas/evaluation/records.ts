@@ -9,14 +9,46 @@ import { Scale } from "./artifact.js";
 import { Gold } from "./suite.js";
 
 export const ObservedHit = Schema.Struct({
-  documentId: DocumentId,
+  /** Absent where a backend returns text of its own making. */
+  documentId: Schema.optional(DocumentId),
   session: Schema.optional(SessionId),
   score: Schema.Number,
   /** The UTF-8 bytes of the document that the hit stands for. Both absent: the whole document. */
   start: Schema.optional(Schema.NonNegativeInt),
   end: Schema.optional(Schema.NonNegativeInt),
+  /** The documents that it was made from, and their sessions. */
+  sources: Schema.optional(Schema.Array(DocumentId)),
+  sessions: Schema.optional(Schema.Array(SessionId)),
+  /** What reading it costs. */
+  tokens: Schema.optional(Schema.NonNegativeInt),
+  /** In a case with answers: whether the hit holds one, and whether its snippet does. */
+  holdsAnswer: Schema.optional(Schema.Boolean),
+  showsAnswer: Schema.optional(Schema.Boolean),
+  /** The first of its ids that was never put into the case's project. */
+  unknownId: Schema.optional(Schema.String),
+  /** Text of the backend's own making, if the run keeps text. */
+  text: Schema.optional(Schema.String),
 });
 export type ObservedHit = typeof ObservedHit.Type;
+
+/** Every document that a hit names. */
+export const idsOf = ({
+  documentId,
+  sources = [],
+}: Pick<ObservedHit, "documentId" | "sources">): ReadonlyArray<DocumentId> =>
+  documentId === undefined ? sources : [documentId, ...sources];
+
+/** What format 2 adds to the records of both kinds. */
+const Added = {
+  /** Of the case's content, with the documents that its labels name. Only the cases of suites and data sets have one. */
+  digest: Schema.optional(Schema.String),
+  /** Of all the documents that the case can search, leaving out a generated corpus. */
+  haystack: Schema.optional(Schema.String),
+  /** Without users' words, unless the run keeps text. */
+  errorMessage: Schema.optional(Schema.String),
+  /** How often the case was asked again after an error. */
+  retries: Schema.optional(Schema.NonNegativeInt),
+};
 
 /** What a backend was seen to do on one ranking case. */
 export const CaseRecord = Schema.Struct({
@@ -27,7 +59,7 @@ export const CaseRecord = Schema.Struct({
   caseId: Schema.String,
   tags: Schema.Array(Schema.String),
   expected: Schema.Array(Gold),
-  /** Empty where `session-hit@1` does not apply. */
+  /** Empty where the metrics of sessions do not apply. */
   expectedSessions: Schema.Array(SessionId),
   /** In the order in which the backend delivered them. Empty after an error. */
   observed: Schema.Array(ObservedHit),
@@ -35,6 +67,15 @@ export const CaseRecord = Schema.Struct({
   error: Schema.NullOr(Schema.String),
   /** Null unless the run keeps text. */
   query: Schema.NullOr(Schema.String),
+  ...Added,
+  /** How many answers the case accepts. */
+  answers: Schema.optional(Schema.NonNegativeInt),
+  forbidden: Schema.optional(Schema.Array(DocumentId)),
+  expectsNothing: Schema.optional(Schema.Boolean),
+  /** Those beyond the usual ones. Stored with each case, so that a run's records alone give its metrics. */
+  extraMetrics: Schema.optional(Schema.Array(Schema.String)),
+  /** What the backend reported and a scorer gave, by metric. */
+  figures: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Finite })),
 });
 export type CaseRecord = typeof CaseRecord.Type;
 
@@ -97,6 +138,7 @@ export const CheckRecord = Schema.Struct({
   error: Schema.NullOr(Schema.String),
   /** Null unless the run keeps text. */
   query: Schema.NullOr(Schema.String),
+  ...Added,
 });
 export type CheckRecord = typeof CheckRecord.Type;
 

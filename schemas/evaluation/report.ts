@@ -5,7 +5,7 @@
 import { Schema } from "effect";
 import { CorpusSummary, Environment, Measurements, Scale, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
 import { GateResult, RunStatus, Thresholds } from "./gate.js";
-import { Fingerprints, PipelineName, Plan, RUN_FORMAT, RunId } from "./plan.js";
+import { Fingerprints, PipelineName, Plan, RunFormat, RunId } from "./plan.js";
 
 const Place = { suite: Schema.String, backend: Schema.String, scale: Schema.NullOr(Scale) };
 
@@ -101,7 +101,7 @@ export const Lowered = Schema.Struct({
 export type Lowered = typeof Lowered.Type;
 
 export const Report = Schema.Struct({
-  format: Schema.Literal(RUN_FORMAT),
+  format: RunFormat,
   runId: RunId,
   pipeline: PipelineName,
   /** Null for `eval`, which decides no gate. */

@@ -6,16 +6,28 @@
 import { Schema } from "effect";
 import { Document, DocumentId, optional, ProjectId, Relation, SessionId } from "../document.js";
 import { Timestamp } from "../time.js";
+import { MetricName } from "./metric-names.js";
 
+/** Format 2 only adds fields. What needs none of them is still written as 1, which keeps its fingerprint. */
 export const SUITE_FORMAT = 1;
+export const NEWEST_SUITE_FORMAT = 2;
+
+const Passage = Schema.String.pipe(Schema.pattern(/\S/, { message: () => "is empty, so any text would hold it" }));
 
 export const SuiteHeader = Schema.Struct({
   type: Schema.Literal("suite"),
-  format: Schema.Literal(SUITE_FORMAT),
+  format: Schema.Literal(SUITE_FORMAT, NEWEST_SUITE_FORMAT).annotations({
+    message: () => ({
+      message: `this recallgate reads the formats ${SUITE_FORMAT} and ${NEWEST_SUITE_FORMAT}`,
+      override: true,
+    }),
+  }),
   name: Schema.NonEmptyString,
   description: optional(Schema.String),
   /** Who or what decided the gold, such as "by construction" or the credit of a public data set. */
   labels: optional(Schema.String),
+  /** Metrics that every run of the suite reports beside the usual ones, such as `recall@20`. */
+  metrics: optional(Schema.Array(MetricName)),
 });
 export type SuiteHeader = typeof SuiteHeader.Type;
 
@@ -33,6 +45,10 @@ export const Gold = Schema.Struct({
 });
 export type Gold = typeof Gold.Type;
 
+/** In a suite, a passage of the document may stand in place of its range. */
+export const SuiteGold = Schema.Struct({ ...Gold.fields, quote: optional(Passage) });
+export type SuiteGold = typeof SuiteGold.Type;
+
 export const SuiteCase = Schema.Struct({
   type: Schema.Literal("case"),
   id: Schema.NonEmptyString,
@@ -45,13 +61,30 @@ export const SuiteCase = Schema.Struct({
   latest: optional(Schema.Struct({ relation: Relation, session: SessionId })),
   /** A passage that recalling the first hit must give. That hit must also hold the first gold item. */
   recall: optional(Schema.NonEmptyString),
-  gold: Schema.NonEmptyArray(Gold),
-  /** The sessions that hold the answer, where `session-hit@1` applies. */
+  /** Empty where `goldSessions` or `answers` say what is right, or where nothing is. */
+  gold: Schema.Array(SuiteGold),
+  /** The sessions that hold the answer. */
   goldSessions: optional(Schema.Array(SessionId)),
+  /** A hit that holds any of these has the answer. */
+  answers: optional(Schema.Array(Passage)),
+  /** Documents that must not be returned, such as stale ones. */
+  mustNot: optional(Schema.Array(DocumentId)),
+  /** Hits on these documents are dropped before scoring, as BEIR drops the query's own. */
+  ignore: optional(Schema.Array(DocumentId)),
+  /** When the question is asked, for a backend that reads "last week" or favours what is recent. */
+  now: optional(Timestamp),
   /** Labels to group by in analysis, such as the kind of anchor. Never text from a document or a query. */
   tags: optional(Schema.Array(Schema.String)),
 });
 export type SuiteCase = typeof SuiteCase.Type;
+
+/** Whether the only right answer is no hit at all. */
+export const expectsNothing = ({
+  gold,
+  goldSessions = [],
+  answers = [],
+}: Pick<SuiteCase, "gold" | "goldSessions" | "answers">): boolean =>
+  gold.length + goldSessions.length + answers.length === 0;
 
 export const SuiteLine = Schema.Union(SuiteHeader, SuiteDocument, SuiteCase);
 export type SuiteLine = typeof SuiteLine.Type;

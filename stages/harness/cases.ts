@@ -42,21 +42,34 @@ interface Attempt<A> {
   readonly answer: A | undefined;
   readonly latencyMs: number;
   readonly error: string | null;
+  readonly errorMessage?: string | undefined;
 }
 
-/** An error's message may quote the query or a document, so without `keepText` only its kind is kept. */
-const describe = (cause: Cause.Cause<unknown>, keepText: boolean): string => {
+/** Takes users' text out of an error's message. Nothing: the message cannot be kept. */
+export type Mask = (message: string) => string | undefined;
+
+const LONGEST_MESSAGE = 1000;
+
+/** An error's message may quote the query or a document, so without `keepText` it is kept only masked. */
+const describe = (
+  cause: Cause.Cause<unknown>,
+  keepText: boolean,
+  mask: Mask,
+): Pick<Attempt<never>, "error" | "errorMessage"> => {
   const error = Cause.squash(cause);
-  if (Cause.isTimeoutException(error)) return "timeout";
-  const told = error instanceof BackendError ? error.kind : undefined;
-  const kind = told ?? (Cause.isFailure(cause) ? "backend error" : "crash");
-  return keepText ? `${kind}: ${messageOf(error)}` : kind;
+  if (Cause.isTimeoutException(error)) return { error: "timeout" };
+  const told = error instanceof BackendError ? error : undefined;
+  const kind = told?.kind ?? (Cause.isFailure(cause) ? "backend error" : "crash");
+  const message = (told?.reason ?? messageOf(error)).slice(0, LONGEST_MESSAGE);
+  return keepText
+    ? { error: `${kind}: ${messageOf(error)}`, errorMessage: message }
+    : { error: kind, errorMessage: mask(message) };
 };
 
 export const attemptCase = <A, R>(
   work: Effect.Effect<A, unknown, R>,
   keepText: boolean,
-  timeout: Duration.DurationInput = CASE_TIMEOUT,
+  { timeout = CASE_TIMEOUT, mask = () => undefined }: Pick<Check, "timeout" | "mask"> = {},
 ): Effect.Effect<Attempt<A>, never, R> =>
   work.pipe(
     Effect.timeout(timeout),
@@ -72,7 +85,7 @@ export const attemptCase = <A, R>(
       if (Duration.greaterThan(elapsed, timeout)) return { answer: undefined, latencyMs, error: "timeout" };
       return Either.isRight(outcome)
         ? { answer: outcome.right, latencyMs, error: null }
-        : { answer: undefined, latencyMs, error: describe(outcome.left, keepText) };
+        : { answer: undefined, latencyMs, ...describe(outcome.left, keepText, mask) };
     }),
   );
 
@@ -90,6 +103,10 @@ export interface Check {
   /** What the evaluator saw, never a backend's own verdict. Its scope closes with the case. */
   readonly observe: Effect.Effect<Facts, unknown, Scope.Scope>;
   readonly timeout?: Duration.DurationInput;
+  /** Without one, an error's message is kept only with `--keep-text`. */
+  readonly mask?: Mask;
+  /** Of a case from a data set: its content, by which it is paired with a case of another run. */
+  readonly digest?: string;
 }
 
 /** The rules of each suite, by its name. */
@@ -108,12 +125,21 @@ export const runCheck = (
   keepText: boolean,
 ): Effect.Effect<Omit<CheckRecord, "backend">> =>
   Effect.gen(function* () {
-    const { suite, id, tags = [], text = null, expected, observe, timeout } = check;
+    const { suite, id, tags = [], text = null, expected, observe, digest } = check;
     const checked = Effect.map(Effect.scoped(observe), Schema.validateSync(Facts));
-    const { answer = {}, ...outcome } = yield* attemptCase(checked, keepText, timeout);
+    const { answer = {}, ...outcome } = yield* attemptCase(checked, keepText, check);
     const kept = (facts: Facts): Facts => (keepText ? facts : Record.map(facts, withoutText));
     const facts = { expectedFacts: kept(expected), observedFacts: kept(answer) };
-    return { suite, caseId: id, tags, ...facts, rules, ...outcome, query: keepText ? text : null };
+    return {
+      suite,
+      caseId: id,
+      tags,
+      ...facts,
+      rules,
+      ...outcome,
+      query: keepText ? text : null,
+      ...(digest && { digest }),
+    };
   });
 
 /** Writes the records to the stage's table as they come. Gives a result for each suite that had a case. */

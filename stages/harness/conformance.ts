@@ -22,6 +22,7 @@ import type {
 import { type FileError, onDisk, remove } from "../../text/files.js";
 
 interface ConformanceContext {
+  readonly command: ProbedCommand;
   readonly session: Session;
   /** The same command on another, empty store. */
   readonly openOther: Effect.Effect<Session, never, Scope.Scope>;
@@ -76,7 +77,13 @@ const search = (
 ): Effect.Effect<Hits, BackendError> =>
   Effect.map(ask("search", { query: KETTLE, project, before: null, limit: 10, ...rest }), ({ hits }) => hits);
 
-const idsOf = (hits: Hits): ReadonlyArray<string> => hits.map(({ documentId }) => documentId);
+/** A backend that rewrites what it stores names its sources, and may have several hits from one. */
+const idsOf = (hits: Hits): ReadonlyArray<string> => {
+  const named = hits.flatMap(({ documentId }) => documentId ?? []);
+  return named.length === hits.length
+    ? named
+    : [...new Set(hits.flatMap(({ documentId, sources = [] }) => documentId ?? sources))];
+};
 
 const demand = (holds: boolean, rule: string, seen: unknown): Effect.Effect<void, ProtocolViolation> =>
   holds
@@ -86,7 +93,7 @@ const demand = (holds: boolean, rule: string, seen: unknown): Effect.Effect<void
 const demandFirst =
   (id: string, rule: string) =>
   (hits: Hits): Effect.Effect<void, ProtocolViolation> =>
-    demand(hits[0]?.documentId === id, `${rule}, so ${JSON.stringify(id)} must come first`, idsOf(hits));
+    demand(idsOf(hits.slice(0, 1)).includes(id), `${rule}, so ${JSON.stringify(id)} must come first`, idsOf(hits));
 
 /** A check that loads a project of its own and judges one search of it. */
 const searchCheck = (
@@ -103,17 +110,50 @@ const searchCheck = (
   },
 });
 
+/** How long a backend that finds nothing at first is given to show that it only indexes late. */
+const LATE = { every: "250 millis", times: 20 } as const;
+
+/** The first check. Where it fails only for being asked too soon, it says so, since every other would fail alike. */
+const findsInTime: ConformanceCheck = {
+  name: "finds a document by its text",
+  needs: "search",
+  run: ({ session, command }) =>
+    Effect.gen(function* () {
+      const found = Effect.flatMap(search(session, "finding"), demandFirst("kettle", "the query is a document's text"));
+      yield* load(session, withKettle("finding"));
+      const first = yield* Effect.either(found);
+      if (Either.isRight(first) || first.left._tag !== "ProtocolViolation") return yield* first;
+      yield* Effect.orElseFail(
+        Effect.retry(Effect.delay(found, LATE.every), {
+          times: LATE.times,
+          while: ({ _tag }) => _tag === "ProtocolViolation",
+        }),
+        () => first.left,
+      );
+      const remedy = command.operations.includes("settle")
+        ? 'answer "settle" only when all that was put is searchable'
+        : 'list "settle" among its operations, and answer it when all that was put is searchable';
+      return yield* new ProtocolViolation({
+        message: `it indexes late: it found the document only after a wait; ${remedy}`,
+      });
+    }),
+};
+
 const withKettle = (project: string): ReadonlyArray<StoredDocument> => [
   ...others(project),
   doc(project, "kettle", KETTLE),
 ];
 
 const CONFORMANCE_CHECKS: ReadonlyArray<ConformanceCheck> = [
-  searchCheck("finds a document by its text", withKettle, demandFirst("kettle", "the query is a document's text")),
+  findsInTime,
   searchCheck(
     "keeps to the limit",
     copies,
-    (hits) => demand(hits.length === 3, "the limit was 3, and 20 documents match", idsOf(hits)),
+    (hits) => {
+      // One that rewrites may have merged the copies into one hit.
+      const least = hits.some(({ documentId }) => documentId === undefined) ? 1 : 3;
+      return demand(hits.length >= least && hits.length <= 3, "the limit was 3, and 20 documents match", idsOf(hits));
+    },
     { limit: 3 },
   ),
   searchCheck(
@@ -313,7 +353,7 @@ const findings = (
           hangs ||= kind === "timeout";
         }),
       );
-    const trial = { session: yield* open("store"), openOther: open("other"), folder };
+    const trial = { command, session: yield* open("store"), openOther: open("other"), folder };
     const attempt = ({ name: check, needs, run }: ConformanceCheck): Effect.Effect<ConformanceResult> => {
       // Each further check would wait for its time limit too.
       if (hangs) return Effect.succeed({ check, status: "skipped", detail: "mend the timeout first" });

@@ -5,13 +5,13 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Chunk, Effect, Either, Schema, Stream } from "effect";
+import { Chunk, Effect, Either, Option, Schema, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { type Backend, BackendError } from "../../backends/backend.js";
 import { isBuiltIn } from "../../backends/registry.js";
 import { Document } from "../../schemas/document.js";
 import { CorpusFile, LoadedStore, SuiteFile } from "../../schemas/evaluation/artifact.js";
-import { type SuiteCase, SuiteLine } from "../../schemas/evaluation/suite.js";
+import { type SuiteCase, type SuiteHeader, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
 import { type FileError, hashFile, readJson, remove, writeJson } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
@@ -22,13 +22,16 @@ import { defineStage } from "./stage.js";
 const valuesOf = <A, I>(
   { path, fingerprint }: CorpusFile | SuiteFile,
   schema: Schema.Schema<A, I>,
+  mayBeWanted: (line: string) => boolean = () => true,
 ): Stream.Stream<A, InputError> => {
   const decode = inputDecoder(schema);
   const values = Stream.mapChunksEffect(readLines(path), (lines) =>
     Either.all(
-      [...lines].map((line) =>
-        Either.flatMap(parseJsonLine(path, line), (value) => decode(value, { path, line: line.number })),
-      ),
+      [...lines]
+        .filter(({ text }) => Either.isLeft(text) || mayBeWanted(text.right))
+        .map((line) =>
+          Either.flatMap(parseJsonLine(path, line), (value) => decode(value, { path, line: line.number })),
+        ),
     ).pipe(Either.map(Chunk.unsafeFromArray)),
   );
   const changed = new InputError({ path, reason: "has changed since this run wrote it; start a run with a new id" });
@@ -37,14 +40,25 @@ const valuesOf = <A, I>(
 
 const corpusDocuments = (corpus: CorpusFile): Stream.Stream<Document, InputError> => valuesOf(corpus, Document);
 
+/** Most lines open with their type, which spares decoding those of another. */
+const isNoLineOf =
+  (type: SuiteLine["type"]) =>
+  (line: string): boolean =>
+    !line.startsWith(`{"type":"${type}"`);
+
+export const suiteHeader = (suite: SuiteFile): Effect.Effect<SuiteHeader | undefined, InputError> =>
+  Effect.map(Stream.runHead(valuesOf(suite, SuiteLine)), (first) =>
+    Option.getOrUndefined(Option.filter(first, (line) => line.type === "suite")),
+  );
+
 export const suiteDocuments = (suite: SuiteFile): Stream.Stream<Document, InputError> =>
-  valuesOf(suite, SuiteLine).pipe(
+  valuesOf(suite, SuiteLine, isNoLineOf("case")).pipe(
     Stream.filter((line) => line.type === "document"),
     Stream.map(({ type: _, ...document }) => document),
   );
 
 export const suiteCases = (suite: SuiteFile): Stream.Stream<SuiteCase, InputError> =>
-  Stream.filter(valuesOf(suite, SuiteLine), (line) => line.type === "case");
+  Stream.filter(valuesOf(suite, SuiteLine, isNoLineOf("document")), (line) => line.type === "case");
 
 const notePath = (store: string): string => join(store, "failed-load.json");
 

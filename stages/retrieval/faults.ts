@@ -2,12 +2,11 @@
 
 import { Chunk, Effect, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
-import type { Backend } from "../../backends/backend.js";
+import type { Backend, BackendHit } from "../../backends/backend.js";
 import { ARCHIVE, BASELINE, openBackend } from "../../backends/registry.js";
 import type { FrozenSuiteName } from "../../corpus-gen/suites/frozen.js";
 import { frozenDataset, normalise } from "../../datasets/dataset.js";
 import type { Measurement, SuiteFile } from "../../schemas/evaluation/artifact.js";
-import type { ObservedHit } from "../../schemas/evaluation/records.js";
 import type { InputError } from "../../schemas/input-error.js";
 import type { FileError } from "../../text/files.js";
 import { confirm } from "../harness/cases.js";
@@ -70,7 +69,7 @@ const group = (
       }),
   });
 
-type Hits = ReadonlyArray<ObservedHit>;
+type Hits = ReadonlyArray<BackendHit>;
 
 const reordering =
   (order: (hits: Hits) => Hits): Plant<Backend> =>

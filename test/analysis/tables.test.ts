@@ -45,7 +45,7 @@ it("gives back what was written to each table", async () => {
   expect(await query(out, "FROM timings")).toEqual([
     ["007", "ingest", null, "b", null, 0.25, null, null, null, null, null],
   ]);
-  expect(await query(out, "SELECT observed, query FROM cases")).toEqual([
+  expect(await query(out, "SELECT observed, query FROM cases")).toMatchObject([
     [[{ document_id: "a", session: null, score: 1, start_byte: 1, end_byte: 2 }], `${text}\ufffd`],
   ]);
 });

@@ -26,7 +26,7 @@ it("reads a suite under any file name, in any order, also as saved on Windows", 
 
 it.each([
   ["no header", [document, question], 1, "type"],
-  ["a newer format", [{ ...header, format: 2 }], 1, "format"],
+  ["a newer format", [{ ...header, format: 3 }], 1, "format"],
   ["a second header", [header, document, header], 3, "type"],
   ["an unknown type", [header, { ...document, type: "doc" }], 2, "type"],
   ["a bad time", [header, { ...document, createdAt: "01/02/2024" }], 2, "createdAt"],
@@ -46,6 +46,19 @@ it.each([
   ["repeated gold", withGold({ documentId: "d" }, { documentId: "d" }), 3, "gold[1]"],
   ["no relevant gold", withGold({ documentId: "d", relevance: 0 }), 3, "gold"],
   ["an unknown session", [header, document, { ...question, goldSessions: ["t"] }], 3, "goldSessions[0]"],
+  ["no label at all", [header, document, { ...question, gold: undefined, answers: [] }], 3, "gold"],
+  ["a quote that is not there", withGold({ documentId: "d", quote: "e" }), 3, "gold[0].quote"],
+  [
+    "a quote of an earlier version",
+    [...withGold({ documentId: "d", quote: "É" }), { ...document, text: "x" }],
+    3,
+    "gold[0].quote",
+  ],
+  ["a blank answer", [{ ...header, format: 2 }, document, { ...question, answers: [" "] }], 3, "answers[0]"],
+  ["an unknown stale document", [header, document, { ...question, mustNot: ["e"] }], 3, "mustNot[0]"],
+  ["gold that must not be returned", [header, document, { ...question, mustNot: ["d"] }], 3, "mustNot[0]"],
+  ["a recall without gold", [header, document, { ...question, gold: [], recall: "é" }], 3, "gold"],
+  ["an unknown metric", [{ ...header, format: 2, metrics: ["recall@101"] }], 1, "metrics[0]"],
 ])("names the line and the field of %s", async (_, lines, line, field) => {
   const path = tempFile("suite.jsonl", jsonLines(lines));
   const error = await datasetFault(path);

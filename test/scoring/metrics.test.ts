@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { caseMetrics, METRIC_NAMES, MetricTotals } from "../../scoring/metrics.js";
+import { BASIC_METRICS } from "../../schemas/evaluation/metric-names.js";
+import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
 import { caseRecord } from "../support/case-records.js";
 
 const score = (...parts) => caseMetrics(caseRecord(...parts));
@@ -68,14 +69,38 @@ describe("caseMetrics", () => {
   });
 
   it("gives zero for every metric after an error, and never NaN without gold", () => {
-    const zeros = METRIC_NAMES.map((name) => [name, 0]);
+    const zeros = BASIC_METRICS.map((name) => [name, 0]);
     const hit = { documentId: "a", session: "s" };
     expect(Object.entries(score(["a"], [hit], { expectedSessions: ["s"], error: "late" }))).toEqual(zeros);
     expect(Object.entries(score([], [], { expectedSessions: ["s"] }))).toEqual(zeros);
   });
 });
 
+describe("the metrics of sessions", () => {
+  const hits = ["x", "x", "x", "a", "y", "b"].map((session, at) => ({ documentId: `d${at}`, session }));
+  const record = caseRecord([], hits, { digest: "d", expectedSessions: ["a", "b"] });
+
+  it("count distinct sessions, not hits", () => {
+    const extra = ["session-hit@2", "session-recall-all@4", "session-ndcg-any@4"];
+    expect(caseMetrics(record, { extra })).toMatchObject({
+      "session-hit@1": 0,
+      "session-hit@2": 1,
+      "session-recall-all@3": 0,
+      "session-recall-all@4": 1,
+      // Ranks 2 and 4 gain 1 and 1/2, where ranks 1 and 2 would gain 1 each.
+      "session-ndcg-any@4": 0.75,
+    });
+  });
+});
+
 describe("MetricTotals", () => {
+  it("takes latencies by nearest rank, of the cases that did not err", () => {
+    const totals = new MetricTotals().addRecord(caseRecord([], [], { digest: "d", latencyMs: 900, error: "timeout" }));
+    for (let latencyMs = 20; latencyMs > 0; latencyMs--)
+      totals.addRecord(caseRecord([], [], { digest: "d", latencyMs }));
+    expect(totals.values()).toMatchObject({ "latency-p50-ms": 10, "latency-p95-ms": 19, "error-rate": 1 / 21 });
+  });
+
   it("keeps a crashed case in the mean", () => {
     const means = new MetricTotals().add(score(["a"], ["a"])).add(score(["a"], [], { error: "crashed" }));
     expect(means.values()["recall@3"]).toBe(0.5);

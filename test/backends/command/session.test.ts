@@ -43,7 +43,9 @@ describe.skipIf(process.platform === "win32")("a backend that misbehaves", () =>
 
   it("is told which field of its result is wrong", async () => {
     const [error] = await Effect.runPromise(outcomes(unruly(), ["shape"]));
-    expect(error.reason).toBe('gave a wrong result for search: field "hits[0].documentId": is missing');
+    expect(error.reason).toBe(
+      'gave a wrong result for search: field "hits[0].documentId": is missing; a hit needs it, or "text", or "sources"',
+    );
   });
 
   it("is given up after five faults and five minutes without an answer, and no sooner", async () => {
@@ -60,7 +62,7 @@ describe.skipIf(process.platform === "win32")("a backend that misbehaves", () =>
     ["no-such-program", "exited with code 127"],
     ["yes", "printed what is no reply"],
     ["sleep 600", "did not answer capabilities within 1 s"],
-    [`read x; echo '{"id":1,"result":{"protocol":2,"operations":[]}}'`, "this recallgate speaks protocol 1"],
+    [`read x; echo '{"id":1,"result":{"protocol":3,"operations":[]}}'`, "this recallgate speaks protocol 1"],
     [`read x; echo '{"id":1,"result":{"protocol":1,"operations":["search"]}}'`, 'must list "put" and "search"'],
   ])("is refused at the start as %s", async (command, reason) => {
     const spec = specOf(command, { startSeconds: command.startsWith("sleep") ? 1 : 30 });

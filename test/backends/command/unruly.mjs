@@ -39,6 +39,7 @@ const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 const ranked = ({ query, project, before = null }) =>
   documents
     .filter((d) => has("projects") || d.project === project)
+    .filter((d) => d.searchableAt <= Date.now())
     .filter((d) => before === null || d.createdAt < before + Number(has("before")))
     .map((d) => ({ documentId: d.id, score: words(query).filter((word) => d.words.has(word)).length, text: d.text }))
     .filter(({ score }) => score > 0)
@@ -51,6 +52,7 @@ const operations = {
       const at = documents.findIndex(({ id, project }) => id === document.id && project === document.project);
       documents[at < 0 || has("replace") ? documents.length : at] = {
         ...document,
+        searchableAt: Date.now() + (has("late") ? 400 : 0),
         words: new Set(words(document.text)),
       };
     }
@@ -60,6 +62,12 @@ const operations = {
     await FAULTS[request.query]?.();
     if (request.query === "shape") return { hits: [{ id: "a" }] };
     const hits = ranked(request).slice(0, has("limit") ? undefined : request.limit);
+    if (has("rewriting"))
+      return {
+        hits: hits.map(({ documentId, text }) => ({ sources: [documentId], text: text.slice(0, 50) })),
+        figures: { cost: 2 },
+      };
+    if (has("annotated")) return { hits: hits.map(({ documentId }) => ({ documentId, text: {} })), figures: "none" };
     return { hits: hits.map(({ documentId, score }) => ({ documentId, score: has("distance") ? -score : score })) };
   },
   recall: ({ project, documentId }) => ({

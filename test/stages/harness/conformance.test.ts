@@ -18,6 +18,22 @@ it.each([
   expect(readFileSync(file, "utf8").split("\n").length).toBeLessThan(60);
 });
 
+it.each(["rewriting", "annotated"])("passes a backend of version 1 with %s hits", async (kind) => {
+  const { passed, failed } = await check(unruly(kind));
+  expect(passed).toContain("keeps projects apart");
+  expect(failed).toEqual([]);
+});
+
+it("suggests settle to a backend that indexes late", async () => {
+  const [, first] = await Effect.runPromise(Stream.runCollect(Stream.take(conformance(specOf(unruly("late"))), 2)));
+  expect(first).toMatchObject({ status: "fail", detail: expect.stringMatching(/indexes late.*list "settle"/) });
+});
+
+it("names startSeconds to a backend that starts slowly", async () => {
+  const [first] = await Effect.runPromise(Stream.runCollect(conformance(specOf(unruly(), { startSeconds: 0.001 }))));
+  expect(first.detail).toMatch(/within 0.001 s .*raise its startSeconds/);
+});
+
 it.each([
   ["limit", "keeps to the limit"],
   ["projects", "keeps projects apart"],
