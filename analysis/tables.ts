@@ -101,6 +101,7 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["haystack", "VARCHAR", (row) => row.haystack],
     ["error_message", "VARCHAR", (row) => row.errorMessage],
     ["retries", "BIGINT", (row) => row.retries],
+    ["kept_from", "VARCHAR", (row) => row.keptFrom],
     ["answers", "BIGINT", ofRanking((row) => row.answers)],
     ["forbidden", "VARCHAR[]", ofRanking((row) => row.forbidden)],
     ["expects_nothing", "BOOLEAN", ofRanking((row) => row.expectsNothing)],
@@ -219,14 +220,17 @@ export const writeTable = <Table extends TableName, E, R>(
 
 const decodeRows = Schema.decodeUnknownSync(Schema.Array(Schema.Tuple(Schema.parseJson(TableRows.cases))));
 
-/** Streams a Parquet file of cases back as records. */
-export const storedCases = (path: string): Stream.Stream<TableRow<"cases">, AnalysisError> =>
+/** Streams a Parquet file of cases back as records, all or those of one suite on one backend. */
+export const storedCases = (
+  path: string,
+  only?: Pick<TableRow<"cases">, "suite" | "backend">,
+): Stream.Stream<TableRow<"cases">, AnalysisError> =>
   Effect.gen(function* () {
     const action = `read ${path}`;
     const db = yield* connect({ threads: "1" });
     const result = yield* attempt(action, async () => {
       await db.run(tableView("cases", [exactGlob(path)]));
-      return db.stream(packagedSql("stored-cases"));
+      return db.stream(packagedSql("stored-cases"), { suite: only?.suite ?? null, backend: only?.backend ?? null });
     });
     const batches = Stream.fromAsyncIterable(result.yieldRows(), analysisError(action));
     return Stream.mapConcat(batches, (rows) => decodeRows(rows).flat());

@@ -55,6 +55,10 @@ export interface Backend {
   readonly settle: Effect.Effect<void, BackendError>;
   /** Called before each case, for work that is not the case's own, such as a restart. */
   readonly ready?: Effect.Effect<void>;
+  /** How many cases it is asked at once; 1 if absent. */
+  readonly concurrency?: number | undefined;
+  /** How often a case that erred is asked again; never if absent. */
+  readonly retries?: number | undefined;
   /** The best hits first, at most one per document. */
   readonly search: (query: BackendQuery) => Hits;
   /** The messages of one kind in a session and in what it was forked from, the latest first. */

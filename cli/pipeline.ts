@@ -62,7 +62,7 @@ export const runIdOption: CliParameter<string | undefined> = Flag.optional(
 
 export const keepTextOption: CliParameter<boolean> = Flag.switch(
   "keep-text",
-  "Keep queries and error messages in the case records",
+  "Keep queries, hits' own text and whole error messages in the case records",
 );
 
 export const scalesOption: CliParameter<Array<Scale>> = Flag.repeated(

@@ -18,7 +18,7 @@ def capabilities(folder, **_):
         CREATE TABLE IF NOT EXISTS documents (n INTEGER PRIMARY KEY, project, id, created, UNIQUE (project, id));
         CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(author, text, tokenize='porter unicode61')""")
     version = f"1.0 on SQLite {sqlite3.sqlite_version}"
-    return {"protocol": 1, "operations": ["put", "search"], "persistent": True, "version": version}
+    return {"protocol": 2, "operations": ["put", "search"], "persistent": True, "version": version}
 
 
 def put(documents, **_):

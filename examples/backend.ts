@@ -22,6 +22,8 @@ const entryOf = (document: StoredDocument): Entry => {
 const projects = new Map<string, Map<string, Entry>>();
 
 await serveBackend(() => ({
+  version: "1.0",
+
   put: ({ documents }) => {
     for (const document of documents) {
       const entries = projects.get(document.project) ?? new Map<string, Entry>();

@@ -27,10 +27,12 @@ class Trouble {
   readonly #unknownIds = new Set<string>();
   #unknownCases = 0;
   #retries = 0;
+  #kept = 0;
 
   add(record: CaseRow): void {
     const { caseId, errorMessage: message = null, retries = 0 } = record;
     this.#retries += retries;
+    this.#kept += record.keptFrom === undefined ? 0 : 1;
     const [unknown] = "observed" in record ? record.observed.flatMap((hit) => hit.unknownId ?? []) : [];
     if (unknown !== undefined) this.#unknownCases += 1;
     if (unknown !== undefined && this.#unknownIds.size < EXAMPLES) this.#unknownIds.add(unknown);
@@ -43,12 +45,13 @@ class Trouble {
     this.#failures.set(key, { ...earlier, cases: earlier.cases + 1 });
   }
 
-  summary(): Pick<SuiteResult, "failures" | "unknownIds" | "retries"> {
+  summary(): Pick<SuiteResult, "failures" | "unknownIds" | "retries" | "kept"> {
     const failures = [...this.#failures.values()].sort((a, b) => b.cases - a.cases).slice(0, KINDS.reported);
     return {
       ...(failures.length > 0 && { failures }),
       ...(this.#unknownCases > 0 && { unknownIds: { cases: this.#unknownCases, examples: [...this.#unknownIds] } }),
       ...(this.#retries > 0 && { retries: this.#retries }),
+      ...(this.#kept > 0 && { kept: this.#kept }),
     };
   }
 }

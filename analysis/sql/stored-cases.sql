@@ -24,8 +24,9 @@ SELECT json_merge_patch(json_object(
     )) FOR rule IN rules
   ]
 ), json_object(
-  'digest', digest, 'haystack', haystack, 'errorMessage', error_message, 'retries', retries, 'answers', answers,
-  'forbidden', forbidden, 'expectsNothing', expects_nothing, 'extraMetrics', extra_metrics,
+  'digest', digest, 'haystack', haystack, 'errorMessage', error_message, 'retries', retries, 'keptFrom', kept_from,
+  'answers', answers, 'forbidden', forbidden, 'expectsNothing', expects_nothing, 'extraMetrics', extra_metrics,
   'figures', map_from_entries(figures)
 ))::VARCHAR
-FROM cases;
+FROM cases
+WHERE $suite::VARCHAR IS NULL OR (suite = $suite AND backend = $backend);

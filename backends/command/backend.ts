@@ -7,7 +7,7 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { Clock, Console, Effect, Either, Exit, Schema, type Scope, Stream } from "effect";
+import { Clock, Console, Effect, Either, Exit, Queue, Schedule, Schema, type Scope, Stream } from "effect";
 import { DocumentId, SessionId } from "../../schemas/document.js";
 import {
   type BackendCommand,
@@ -55,6 +55,7 @@ const batchesIn = <A, I>(
 
 /** A backend that fails every case must not keep a night busy: it is given up after this many faults and this long. */
 const GIVE_UP = { faults: 5, minutes: 5 };
+const GIVEN_UP = `answered nothing for ${GIVE_UP.minutes} minutes, so the rest of this suite is not asked`;
 const SHOWN_FAULTS = 3;
 const LOAD_FACTOR = 10;
 
@@ -137,17 +138,21 @@ export const probe = (spec: BackendCommand, folder: string): Effect.Effect<Probe
     release,
   );
 
-/** `onFault` hears of each failed request. */
+/** `onFault` hears of each failed request. `lane` tells apart the sessions that serve one store at the same time. */
 export const openSession = (
   spec: ProbedCommand,
   store: string,
   onFault: (error: BackendError, count: number) => Effect.Effect<void> = showFault,
+  lane = 0,
 ): Effect.Effect<Session, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const [folder, journal] = [join(store, "data"), join(store, "puts.jsonl")];
+    // The folder of a backend that keeps nothing is emptied at each start, so no two processes can share one.
+    const folder = join(store, spec.persistent || lane === 0 ? "data" : `data-${lane}`);
+    const journal = join(store, "puts.jsonl");
     const settles = spec.operations.includes("settle");
     const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1);
     let channel: Channel | undefined;
+    let greeted: Channel | undefined;
     let failedStart: BackendError | undefined;
     let faults = 0;
     let streak = { faults: 0, since: 0 };
@@ -172,6 +177,7 @@ export const openSession = (
         Effect.zipRight(!spec.persistent && existsSync(journal) ? restore(started) : Effect.void),
         Effect.onError(() => Effect.sync(() => started.end("did not start"))),
       );
+      greeted = started;
       return started;
     });
 
@@ -183,8 +189,7 @@ export const openSession = (
         else streak = { faults: streak.faults + 1, since: streak.faults > 0 ? streak.since : now };
         if (streak.faults < GIVE_UP.faults || now - streak.since < GIVE_UP.minutes * 60_000)
           return onFault(error, ++faults);
-        const reason = `answered nothing for ${GIVE_UP.minutes} minutes, so the rest of this suite is not asked`;
-        givenUp = new BackendError({ backend: spec.name, reason });
+        givenUp = new BackendError({ backend: spec.name, reason: GIVEN_UP });
         return onFault(givenUp, 1);
       });
 
@@ -202,6 +207,7 @@ export const openSession = (
       put: (documents) =>
         ask("put", { documents }).pipe(
           Effect.retry({ times: 1, while: ({ kind }) => kind === "crash" }),
+          Effect.retry({ times: spec.retries ?? 0, schedule: Schedule.exponential("250 millis") }),
           Effect.zipRight(spec.persistent ? Effect.void : appendBatch(spec, journal, documents)),
         ),
       settle: settles ? Effect.asVoid(ask("settle", {})) : Effect.void,
@@ -212,6 +218,9 @@ export const openSession = (
             failedStart = error;
           },
         }),
+      ).pipe(
+        Effect.unless(() => greeted?.isOpen === true),
+        Effect.asVoid,
       ),
       stop: oneAtATime(Effect.suspend(() => channel?.close() ?? Effect.succeed(true))),
     };
@@ -222,6 +231,35 @@ function showFault({ message }: BackendError, count: number): Effect.Effect<void
   if (count > SHOWN_FAULTS) return Effect.void;
   return Console.error(count < SHOWN_FAULTS ? message : `${message}\n(its further faults here are only counted)`);
 }
+
+/** As many sessions as the backend's concurrency. Documents go to the first, and a question to any that is free. */
+const openSessions = (spec: ProbedCommand, store: string): Effect.Effect<Omit<Session, "stop">, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    let faults = 0;
+    const onFault = (error: BackendError, count: number): Effect.Effect<void> =>
+      showFault(error, error.reason === GIVEN_UP ? count : ++faults);
+    const first = yield* openSession(spec, store, onFault);
+    const lanes = Array.from({ length: (spec.concurrency ?? 1) - 1 }, (_, at) => at + 1);
+    const others = yield* Effect.forEach(lanes, (lane) => openSession(spec, store, onFault, lane));
+    const free = yield* Queue.unbounded<Session>();
+    yield* Queue.offerAll(free, [first, ...others]);
+    return {
+      ask: (op, request) =>
+        Effect.acquireUseRelease(
+          Effect.interruptible(Queue.take(free)),
+          ({ ask }) => ask(op, request),
+          (session) => Queue.offer(free, session),
+        ),
+      // The others would miss the new documents, which they get when they start again.
+      put: (documents) =>
+        Effect.zipRight(
+          Effect.forEach(others, ({ stop }) => stop),
+          first.put(documents),
+        ),
+      settle: first.settle,
+      ready: Effect.forEach([first, ...others], ({ ready }) => ready, { concurrency: "unbounded", discard: true }),
+    };
+  });
 
 const Entry = Schema.Tuple(Schema.String, SessionId);
 
@@ -275,7 +313,7 @@ const observed = (
 
 export const openCommandBackend = (spec: ProbedCommand, folder: string): Effect.Effect<Backend, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const { ask, put, settle, ready } = yield* openSession(spec, folder);
+    const { ask, put, settle, ready } = yield* openSessions(spec, folder);
     const { record, withSessions } = yield* sessionLedger(spec, folder);
     const unscoped = new BackendError({ backend: spec.name, reason: "is asked about one project at a time" });
     const search: Backend["search"] = ({ query, project, before = null, limit, now, ...rest }) =>
@@ -303,6 +341,8 @@ export const openCommandBackend = (spec: ProbedCommand, folder: string): Effect.
       withSessions,
       settle,
       ready,
+      concurrency: spec.concurrency,
+      retries: spec.retries,
       search,
       ...(spec.operations.includes("latest") && { latest }),
       ...(spec.operations.includes("recall") && { recallFirst }),

@@ -135,10 +135,20 @@ const CLOSE_GRACE = "5 seconds";
 const asciiLine = (value: unknown): string =>
   `${JSON.stringify(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
 
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
+const SHORTEST_SECRET = 8;
+
+/** An error's message is stored, and may cite an address with a password, or a key from the environment. */
+const withoutSecrets = (text: string): string =>
+  Object.entries(process.env)
+    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? [value] : []))
+    .reduce((shown, secret) => shown.replaceAll(secret, "…"), text)
+    .replace(/:\/\/[^\s/@]{1,500}@/g, "://…@");
+
 export interface TimeLimit {
   readonly seconds: number;
   /** The key of the configuration that sets it. */
-  readonly setting: keyof BackendCommand;
+  readonly setting?: keyof BackendCommand;
 }
 
 export class Channel {
@@ -198,7 +208,7 @@ export class Channel {
   /** One short line that is safe to show, whatever the backend put into `reason`. */
   error(reason: string, kind?: BackendError["kind"]): BackendError {
     const line = (text: string): string =>
-      withoutArguments(text, this.#spec.command)
+      withoutSecrets(withoutArguments(text, this.#spec.command))
         .replace(/[\p{C}\s]+/gu, " ")
         .trim();
     const tail = kind === undefined ? "" : line(this.#stderr.toString()).slice(-LONGEST_QUOTE);
@@ -217,7 +227,8 @@ export class Channel {
   }
 
   ask(op: string, request: object, { seconds, setting }: TimeLimit): Effect.Effect<Reply, BackendError> {
-    const late = `did not answer ${op} within ${seconds} s (if it needs longer, raise its ${setting} in the configuration; a reply ends with a line break, and must be flushed)`;
+    const remedy = setting ? `if it needs longer, raise its ${setting} in the configuration; ` : "";
+    const late = `did not answer ${op} within ${seconds} s (${remedy}a reply ends with a line break, and must be flushed)`;
     const reply = Effect.async<Reply, BackendError>((resume) => {
       if (this.#ended) return resume(Effect.fail(this.#ended));
       const id = ++this.#lastId;

@@ -2,6 +2,7 @@
 import { Effect } from "effect";
 import { backendNames } from "../../pipelines/plan/backends.js";
 import { recordHost } from "../../stages/harness/environment.js";
+import { askingOptions, requireSoundAnswers } from "../asking.js";
 import { runAndAttest } from "../attest.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { clusterOption, jsonOption, outOption, pipelineName } from "../options.js";
@@ -39,6 +40,7 @@ export const runCommand: CliCommand = defineCommand({
     backends: backendOption,
     repos: reposOption,
     timeout: timeoutOption,
+    ...askingOptions,
     config: configOption,
     only: onlyOption,
     thresholds: thresholdsOption,
@@ -76,6 +78,7 @@ export const evalCommand: CliCommand = defineCommand({
     ),
     backends: backendOption,
     timeout: timeoutOption,
+    ...askingOptions,
     repos: reposOption,
     config: configOption,
     runId: runIdOption,
@@ -88,17 +91,14 @@ export const evalCommand: CliCommand = defineCommand({
   handler: ({ json, dataset, ...request }) =>
     Effect.gen(function* () {
       const outcome = yield* runWithProgress({ ...request, pipeline: "eval", datasets: [dataset] });
-      if (!json) return yield* print(summaryOf(outcome));
       const { runId, results, suites } = outcome.report;
       // A script finds a backend under what it typed. The run's files keep no command line.
       const typed = new Map(Array.from(backendNames(request.backends), ([given, name]) => [name, given]));
       const backends = Object.fromEntries(
-        results.map(({ backend, cases, errors, metrics }) => [
-          typed.get(backend) ?? backend,
-          { cases, errors, metrics },
-        ]),
+        results.map(({ suite: _suite, scale: _scale, backend, ...result }) => [typed.get(backend) ?? backend, result]),
       );
-      yield* printJson({ runId, backends, dataset: suites[0] });
+      yield* json ? printJson({ runId, backends, dataset: suites[0] }) : print(summaryOf(outcome));
+      yield* requireSoundAnswers(outcome.report);
     }),
 });
 

@@ -5,6 +5,7 @@ import { ENGINES, scoreCases } from "../../analysis/recompute.js";
 import { readQrels, readRun, trecCases } from "../../datasets/trec.js";
 import { InputError } from "../../schemas/input-error.js";
 import { type Metrics, MetricTotals } from "../../scoring/metrics.js";
+import { metricsOption } from "../asking.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption } from "../options.js";
 import { note, print, printJson } from "../output.js";
@@ -32,6 +33,7 @@ export const scoreCommand: CliCommand = defineCommand({
       "The lowest grade that is relevant; nDCG ignores it (default: 1)",
       1,
     ),
+    extra: metricsOption,
     engine: Flag.withDefault(
       "engine",
       choice(ENGINES),
@@ -40,7 +42,7 @@ export const scoreCommand: CliCommand = defineCommand({
     ),
     json: jsonOption,
   },
-  handler: ({ qrels, run: runPath, perQuery, complete, minRelevance, engine, json }) =>
+  handler: ({ qrels, run: runPath, perQuery, complete, minRelevance, extra, engine, json }) =>
     Effect.gen(function* () {
       if (minRelevance < 0) {
         return yield* new InputError({ reason: "--min-relevance must be 0 or more: a negative grade means unjudged" });
@@ -59,8 +61,11 @@ export const scoreCommand: CliCommand = defineCommand({
         yield* note(`Judged queries that the run lacks, left out: ${unanswered} (--complete counts them as zero)`);
       }
 
-      const scores = yield* scoreCases(trecCases(judgements, run, complete), engine, { minRelevance });
+      const scores = yield* scoreCases(trecCases(judgements, run, complete), engine, { minRelevance, extra });
       const metrics = [...scores.values()].reduce((means, each) => means.add(each), new MetricTotals()).values();
+      const lacking = extra.find((name) => !(name in metrics));
+      if (lacking !== undefined)
+        return yield* new InputError({ reason: `${lacking} needs more than TREC files hold; evaluate a suite for it` });
       if (json) {
         return yield* printJson({
           metrics,

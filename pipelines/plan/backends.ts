@@ -52,19 +52,31 @@ const commandFor = (
   return Either.left(new InputError({ reason: `unknown backend "${shown}"; ${remedy}` }));
 };
 
+/** The last three replace the settings of every outside backend. */
+export interface BackendFlags extends Pick<BackendCommand, "concurrency" | "retries"> {
+  readonly backends?: ReadonlyArray<string>;
+  readonly timeout?: number | undefined;
+}
+
 export const chooseBackends = (
   config: Configuration,
-  {
-    backends: given = [],
-    timeout,
-  }: { readonly backends?: ReadonlyArray<string>; readonly timeout?: number | undefined },
+  { backends: given = [], timeout, concurrency, retries }: BackendFlags,
 ): Either.Either<{ backends: ReadonlyArray<string>; commands: ReadonlyArray<BackendCommand> }, InputError> => {
   const configured = [...Object.keys(config.backends ?? {}), ...(config.gates ?? []).map(({ backend }) => backend)];
   const names = backendNames(given.length > 0 ? given : configured);
   return Either.map(Either.all(Array.from(names, ([typed, name]) => commandFor(config, typed, name))), (commands) => ({
     backends: [...names.values()],
     commands: commands.flatMap((command) =>
-      command === undefined ? [] : [{ ...command, timeoutSeconds: timeout ?? command.timeoutSeconds }],
+      command === undefined
+        ? []
+        : [
+            {
+              ...command,
+              timeoutSeconds: timeout ?? command.timeoutSeconds,
+              concurrency: concurrency ?? command.concurrency,
+              retries: retries ?? command.retries,
+            },
+          ],
     ),
   }));
 };

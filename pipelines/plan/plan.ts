@@ -11,17 +11,27 @@ import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
 import { frozenDataset, normalise, openDataset, tinyDataset } from "../../datasets/dataset.js";
 import { type Dataset, nameOfFile } from "../../datasets/reader.js";
 import { withTheirClones } from "../../datasets/repository-tasks.js";
-import { isTiny, type SuiteFile } from "../../schemas/evaluation/artifact.js";
+import { isTiny, type Sampling, type SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import { type Plan, type RepositorySuite, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { GATES_WITH_PARTS } from "../../stages/evaluations.js";
 import { isBenchmarkHost } from "../../stages/harness/environment.js";
+import { drawn, lotOf, sampleNotes, sampleSuite } from "../../stages/harness/sample.js";
 import { requireNewVersion } from "../../stages/harness/thresholds.js";
+import { saveAsking } from "../../stages/retrieval/asking.js";
 import { type FileError, makeFolder, writeJsonLines } from "../../text/files.js";
 import { Progress } from "../runtime/runtime.js";
-import { hashCommands, type ProbeError, probeCommands, requireOperations, searching } from "./backends.js";
+import { type AskingFlags, type AskingPlan, requireRerunnable, withAsking } from "./asking.js";
+import {
+  type BackendFlags,
+  hashCommands,
+  type ProbeError,
+  probeCommands,
+  requireOperations,
+  searching,
+} from "./backends.js";
 import { claimSets, type SetExposedError, withSets } from "./case-sets.js";
 import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
@@ -61,19 +71,23 @@ const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated,
 const copyTasks = (
   { name, path, repos, runs = () => true }: TaskFile,
   run: Run,
+  sample: Sampling | undefined,
 ): Effect.Effect<RepositorySuite, InputError | FileError> =>
   Effect.gen(function* () {
     const copy = workPath(run, "suites", `${fileNameOf([name])}.jsonl`);
     const all = [...(yield* Stream.runCollect(withTheirClones(path, repos)))];
     const tasks = all.filter(runs);
     if (tasks.length === 0) return yield* allHeldOut(name);
-    const { fingerprint } = yield* writeJsonLines(copy, Stream.fromIterable(tasks));
+    const lots = sample && tasks.map((task) => ({ task, lot: lotOf(task.instance_id, sample) }));
+    const asked = sample && lots && tasks.length > sample.size ? drawn(lots, sample).map(({ task }) => task) : tasks;
+    const { fingerprint } = yield* writeJsonLines(copy, Stream.fromIterable(asked));
     const leftOut =
       tasks.length < all.length && mayShowCases({ suite: name }) ? { [HELD_OUT]: all.length - tasks.length } : {};
-    return { name, path: copy, repos, fingerprint, documents: 0, cases: tasks.length, leftOut };
+    const whole = { name, path: copy, repos, fingerprint, documents: 0, cases: tasks.length, leftOut };
+    return sample && asked !== tasks ? { ...whole, ...sampleNotes(whole, sample), cases: asked.length } : whole;
   });
 
-export interface Request extends Flags {
+export interface Request extends Flags, BackendFlags, AskingFlags {
   readonly out: string;
   readonly runId?: string | undefined;
   readonly keepText: boolean;
@@ -87,6 +101,7 @@ export interface Request extends Flags {
 export interface DraftPlan
   extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites" | "outside"> {
   readonly commands: ReadonlyArray<BackendCommand>;
+  readonly asking: AskingPlan;
   readonly taskFiles: ReadonlyArray<TaskFile>;
   readonly frozenSuites: ReadonlyArray<Dataset>;
   readonly datasets: ReadonlyArray<Dataset>;
@@ -161,14 +176,15 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
       }),
     };
     const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
-    return yield* withSets(yield* withShares({ ...draft, ownGates, commands }, request.revision), request.revision);
+    const shared = yield* withShares({ ...draft, ownGates, commands }, request.revision);
+    return yield* withSets(yield* withAsking(shared, request), request.revision);
   });
 
 export type PlanError = InputError | FileError | ProbeError | SetExposedError;
 
 /** Runs before the first stage, so that a malformed data set leaves no run behind and the run id stays free. */
 export const completePlan = (
-  { taskFiles, commands, ...draft }: DraftPlan,
+  { taskFiles, commands, asking, ...draft }: DraftPlan,
   run: Run,
 ): Effect.Effect<Plan, PlanError, Progress> =>
   Effect.gen(function* () {
@@ -179,13 +195,21 @@ export const completePlan = (
       return Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
     };
     yield* makeFolder(workPath(run, "suites"));
-    const datasets = yield* Effect.forEach(draft.datasets, copy);
+    const { sample, metrics } = asking;
+    // The ledger's sets of cases are asked whole, since built-in gates read them.
+    const datasets = yield* Effect.forEach(draft.datasets, (dataset) =>
+      Effect.flatMap(copy(dataset), (suite) =>
+        sample && !/:(regression|reseeded)$/.test(suite.name) ? sampleSuite(suite, sample) : Effect.succeed(suite),
+      ),
+    );
     const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
-    const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run));
+    const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run, sample));
     const outside = yield* probeCommands(commands, run);
-    const claimed = yield* claimSets(draft, run);
+    yield* saveAsking(run, asking);
+    const claimed = { ...(yield* claimSets(draft, run)), ...(metrics.length > 0 && { metrics }) };
     const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
     const planned = isTiny(draft.scales) ? { ...claimed, tiny: true as const } : claimed;
     const plan: Plan = { ...draft, ...read, format: RUN_FORMAT, run: planned, startedAt };
+    yield* requireRerunnable(plan, asking);
     return yield* Effect.as(requireOperations(plan), plan);
   });

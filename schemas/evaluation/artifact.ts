@@ -88,6 +88,9 @@ export type CorpusSummary = typeof CorpusSummary.Type;
 export const CorpusFile = Schema.Struct({ path: Schema.String, ...CorpusSummary.fields });
 export type CorpusFile = typeof CorpusFile.Type;
 
+export const Sampling = Schema.Struct({ size: Schema.NonNegativeInt, seed: Schema.Int });
+export type Sampling = typeof Sampling.Type;
+
 export const SuiteSummary = Schema.Struct({
   /** Unique in its run. */
   name: Schema.String,
@@ -97,6 +100,8 @@ export const SuiteSummary = Schema.Struct({
   cases: Schema.NonNegativeInt,
   /** How many of a data set's questions could not become cases, by reason. */
   leftOut: Schema.Record({ key: Schema.String, value: Schema.NonNegativeInt }),
+  /** Set where the run asks only a sample of the data set's cases. */
+  sample: Schema.optional(Sampling),
   /** What looks like a mistake in the data set, but does not keep it from running. */
   warnings: Schema.optional(Schema.Array(Schema.String)),
 });
@@ -141,11 +146,13 @@ export const SuiteResult = Schema.Struct({
   cases: Schema.NonNegativeInt,
   errors: Schema.NonNegativeInt,
   metrics: Schema.Record({ key: Schema.String, value: Schema.Number }),
-  /** The most frequent, first. Like the next two, it is absent where there are none. */
+  /** The most frequent, first. Like the fields after it, it is absent where there are none. */
   failures: Schema.optional(Schema.Array(Failure)),
   /** The cases with a hit that names a document which was never put, and a few such ids. */
   unknownIds: Schema.optional(Schema.Struct({ cases: Schema.NonNegativeInt, examples: Schema.Array(Schema.String) })),
   retries: Schema.optional(Schema.NonNegativeInt),
+  /** In a rerun, the cases that were not asked again. */
+  kept: Schema.optional(Schema.NonNegativeInt),
 });
 export type SuiteResult = typeof SuiteResult.Type;
 

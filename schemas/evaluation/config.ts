@@ -27,6 +27,19 @@ const seconds = (most: number): Schema.Schema<number> =>
 
 export const CaseSeconds = seconds(LONGEST_CASE_SECONDS);
 
+const count = (least: number, most: number): Schema.Schema<number> =>
+  Schema.Number.pipe(
+    Schema.filter(
+      (value) =>
+        (Number.isInteger(value) && value >= least && value <= most) ||
+        `expected a whole number from ${least} to ${most}`,
+      { jsonSchema: { type: "integer", minimum: least, maximum: most } },
+    ),
+  );
+
+export const Concurrency = count(1, 64);
+export const Retries = count(0, 10);
+
 /** It becomes part of gate ids, whose parts dots divide. */
 export const Name = Schema.String.pipe(
   Schema.pattern(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, { description: "a name of up to 64 letters, digits, _ and -" }),
@@ -40,6 +53,8 @@ const Backend = Schema.Struct({
     `The time to start and tell its capabilities. Default: ${DEFAULT_SECONDS}.`,
   ),
   loadSeconds: field(seconds(DAY_SECONDS), "The time for one put or settle. Default: ten times timeoutSeconds."),
+  concurrency: field(Concurrency, "How many cases are asked at once, each of a process of its own. Default: 1."),
+  retries: field(Retries, "How often a case or a put that failed is tried again. Default: 0."),
 });
 
 const Dataset = Schema.Struct({
@@ -47,6 +62,7 @@ const Dataset = Schema.Struct({
     description: "A suite, a LoCoMo or LongMemEval file, a BEIR folder or repository tasks, relative to this file.",
   }),
   repos: field(Text, "For repository tasks: the folder with their clones at <owner>/<name>."),
+  scorer: field(Text, "A shell command line that scores each case, run in this file's folder."),
 });
 
 const Bound = Schema.Number.pipe(

@@ -170,6 +170,24 @@ export const RESULTS = {
 export type Results = { readonly [Op in keyof typeof RESULTS]: (typeof RESULTS)[Op]["Type"] };
 export type Answers = { readonly [Op in keyof typeof RESULTS]: (typeof RESULTS)[Op]["Encoded"] };
 
+/** What a scorer is shown of one case. It answers with `Figures`. */
+export interface ScoreRequest {
+  readonly case: {
+    readonly id: string;
+    readonly query: string;
+    readonly tags: ReadonlyArray<string>;
+    readonly answers: ReadonlyArray<string>;
+    readonly mustNot: ReadonlyArray<string>;
+    readonly gold: ReadonlyArray<{ readonly documentId: string; readonly relevance: number; readonly text: string }>;
+  };
+  readonly hits: ReadonlyArray<{
+    readonly documentId: string | null;
+    readonly sources: ReadonlyArray<string>;
+    readonly score: number;
+    readonly text: string;
+  }>;
+}
+
 export const DEFAULT_SECONDS = 30;
 
 /** No case may take longer, on any backend. */
@@ -184,6 +202,8 @@ export const BackendCommand = Schema.Struct({
   timeoutSeconds: Schema.optional(Schema.Number),
   startSeconds: Schema.optional(Schema.Number),
   loadSeconds: Schema.optional(Schema.Number),
+  concurrency: Schema.optional(Schema.Number),
+  retries: Schema.optional(Schema.Number),
 });
 export type BackendCommand = typeof BackendCommand.Type;
 

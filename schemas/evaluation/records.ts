@@ -48,6 +48,8 @@ const Added = {
   errorMessage: Schema.optional(Schema.String),
   /** How often the case was asked again after an error. */
   retries: Schema.optional(Schema.NonNegativeInt),
+  /** In a rerun, the earlier run that asked the case. */
+  keptFrom: Schema.optional(Schema.String),
 };
 
 /** What a backend was seen to do on one ranking case. */

@@ -11,13 +11,13 @@ import { storedCases } from "../../analysis/tables.js";
 import { repositoryTasks } from "../../datasets/repository-tasks.js";
 import { RecordedResult, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
-import type { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";
 import { type FileError, makeFolder, onDisk, writeJsonLines } from "../../text/files.js";
 import { evaluateRepositories } from "../compiler/repository-tasks.js";
 import { evaluate } from "../retrieval/cases.js";
 import { recordCases } from "./cases.js";
-import { ingest, suiteCases } from "./ingest.js";
+import { ingest } from "./ingest.js";
+import { partOfSuite } from "./sample.js";
 import { defineStage, type StageContext, type StageSubject } from "./stage.js";
 
 const Shard = Schema.Struct({ index: Schema.NonNegativeInt, count: Schema.NonNegativeInt });
@@ -31,20 +31,11 @@ const subject = ({ suite, backend, shard }: { suite: SuiteFile; backend: string;
   part: `${shard.index + 1}-of-${shard.count}`,
 });
 
-/** A copy of the suite that holds only the shard's share of `cases`. */
-const cut = <Suite extends SuiteFile>(
-  suite: Suite,
-  cases: Stream.Stream<unknown, InputError | FileError>,
-  { index, count }: Shard,
-  { run, key }: StageContext,
-): Effect.Effect<Suite, InputError | FileError> =>
-  Effect.gen(function* () {
-    const bound = (at: number): number => Math.floor((suite.cases * at) / count);
-    const size = bound(index + 1) - bound(index);
-    const path = workPath(run, `${key}.jsonl`);
-    const { fingerprint } = yield* writeJsonLines(path, Stream.take(Stream.drop(cases, bound(index)), size));
-    return { ...suite, path, fingerprint, cases: size };
-  });
+/** The places of a shard's first case, and of the next shard's. */
+const boundsOf = ({ cases }: SuiteFile, { index, count }: Shard): readonly [from: number, to: number] => [
+  Math.floor((cases * index) / count),
+  Math.floor((cases * (index + 1)) / count),
+];
 
 /** A shard's records wait outside the tables, which must hold each case once. */
 const setAside = (result: RecordedResult, { run, key }: StageContext): Effect.Effect<RecordedResult, FileError> =>
@@ -63,7 +54,9 @@ export const evaluateShard = defineStage({
   run: ({ suite, backend, shard }, context) =>
     Effect.gen(function* () {
       const store = yield* Effect.scoped(ingest.run({ backend, corpus: null, suites: [suite] }, context));
-      const share = yield* cut(suite, suiteCases(suite), shard, context);
+      const [from, to] = boundsOf(suite, shard);
+      const path = workPath(context.run, `${context.key}.jsonl`);
+      const share = yield* partOfSuite(suite, path, (at) => at >= from && at < to);
       return [yield* setAside(yield* evaluate.run({ store, suite: share }, context), context)];
     }),
 });
@@ -78,7 +71,10 @@ export const evaluateTaskShard = defineStage({
       // The order of one pass, which also keeps a repository's tasks together.
       const tasks = [...(yield* Stream.runCollect(repositoryTasks(suite.path)))];
       tasks.sort((a, b) => a.repo.localeCompare(b.repo));
-      const share = yield* cut(suite, Stream.fromIterable(tasks), shard, context);
+      const own = tasks.slice(...boundsOf(suite, shard));
+      const path = workPath(context.run, `${context.key}.jsonl`);
+      const { fingerprint } = yield* writeJsonLines(path, Stream.fromIterable(own));
+      const share = { ...suite, path, fingerprint, cases: own.length };
       const results = yield* evaluateRepositories.run({ suite: share, backend }, context);
       return yield* Effect.forEach(results, (result) => setAside(result, context));
     }),
@@ -94,10 +90,10 @@ export const joinShards = defineStage({
       const [first] = shards;
       if (first === undefined) return [];
       const stored = Stream.flatMap(Stream.fromIterable(shards), ({ records }) => storedCases(records));
-      const [{ metrics } = first] = yield* recordCases(stored, context);
+      const [joined = first] = yield* recordCases(stored, context);
       // The counts are those that the shards claim, so that the aggregate stage notices a lost record.
       const total = (count: "cases" | "errors"): number => sum(shards.map((shard) => shard[count]));
       const records = tablePath(context.run, "cases", context.key);
-      return [{ ...first, records, cases: total("cases"), errors: total("errors"), metrics }];
+      return [{ ...joined, records, cases: total("cases"), errors: total("errors") }];
     }),
 });

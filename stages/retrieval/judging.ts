@@ -13,7 +13,7 @@ import { countTokens } from "../../text/tokens.js";
 import { digestOf, type SuiteDocuments } from "./documents.js";
 
 /** What a hit gives its reader: its own text, or else the bytes that it names, or else all of its sources. */
-export const bytesOf = (hit: BackendHit, project: string, documents: SuiteDocuments): Buffer => {
+export const bytesOf = (hit: Omit<BackendHit, "score">, project: string, documents: SuiteDocuments): Buffer => {
   const { text, documentId, start, end } = hit;
   if (text !== undefined) return Buffer.from(text);
   if (documentId !== undefined) return documents.bytes(project, documentId).subarray(start, end);

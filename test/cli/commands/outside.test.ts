@@ -46,7 +46,7 @@ describe.skipIf(process.platform === "win32")("an outside backend", () => {
   it("scores zero on the cases that it loses, and its arguments reach no file", async () => {
     const out = tempFolder();
     const [faulty, unloadable] = [unruly("hunter2"), unruly("put")].map((command) => `cmd:${command}`);
-    const { json, stderr } = await recallgate([
+    const { code, json, stderr } = await recallgate([
       ...["eval", "--dataset", asking("crash", "zebra0x", "noise", "zebra0x"), "--out", out, "--json", "--keep-text"],
       ...["--backend", faulty, "--backend", unloadable],
     ]);
@@ -56,7 +56,10 @@ describe.skipIf(process.platform === "win32")("an outside backend", () => {
     });
     const files = readdirSync(out, { recursive: true }).map((name) => join(out, name));
     const contents = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "latin1"));
-    expect(stderr).toContain("exited with code 3");
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/4 of 4 cases erred, 4 with crash: .*exited with code 3/),
+    ]);
     expect([stderr, ...files, ...contents].join()).not.toContain("hunter2");
   });
 

@@ -12,6 +12,7 @@ const check = async (command: string) => {
 
 it.each([
   ["examples/backend.ts", "node --import tsx", "recalls the bytes of a hit"],
+  ["examples/rewriting.ts", "node --import tsx", "keeps to the limit"],
   ["examples/backend.py", process.platform === "win32" ? "python" : "python3", "keeps its documents over a restart"],
 ])("passes %s, which has under 60 lines", async (file, runner, optional) => {
   expect(await check(`${runner} ${file}`)).toEqual({ passed: expect.arrayContaining([optional]), failed: [] });
