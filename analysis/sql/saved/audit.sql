@@ -1,8 +1,7 @@
 -- Do the stored metrics of every run still follow from its case records?
 WITH recomputed AS (
-  SELECT run_id, suite, backend, scale, metric, count(*) AS cases,
-    CASE total WHEN 'sum' THEN fsum(value) WHEN 'max' THEN max(value) ELSE favg(value) END AS value
-  FROM case_metrics
+  SELECT run_id, suite, backend, scale, metric, count(*) AS cases, total_of(total, value) AS value
+  FROM (FROM case_metrics UNION ALL BY NAME FROM score_service('cases'))
   GROUP BY run_id, suite, backend, scale, metric, total
 )
 SELECT again.run_id, count(*) AS metrics,
