@@ -33,8 +33,11 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
 
-      - name: Lint, types and tests, with PostgreSQL
+      - name: Lint, types and tests, with PostgreSQL and the Python package
         if: runner.os == 'Linux'
         run: .ci/run
       - name: Tests
