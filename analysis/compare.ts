@@ -1,26 +1,15 @@
 /** Pairs the cases of two runs, and tests the differences of each metric. */
-import { Array as Arrays, Effect, Either, Order, Schema } from "effect";
+import { Array as Arrays, Effect, Order, Schema, Struct } from "effect";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import { Total } from "../schemas/evaluation/records.js";
-import {
-  CaseChange,
-  type GateChange,
-  MetricChange,
-  type PastRun,
-  RunComparison,
-} from "../schemas/evaluation/report.js";
-import { METRIC_NAMES } from "../scoring/metrics.js";
+import { atCutoff, METRIC_NAMES } from "../schemas/evaluation/metric-names.js";
+import { CaseChange, type GateChange, MetricChange, RunComparison } from "../schemas/evaluation/report.js";
 import { pairedTest, SIGNIFICANCE } from "../scoring/paired.js";
+import { MOST_TAGS, TAG_METRICS } from "./by-tag.js";
 import { type AnalysisError, attempt, connect, packagedSql, rowsOf } from "./duckdb.js";
-import { type Measured, nameOf, type ResultKey, resultOf, sameKey, suiteChange } from "./history.js";
-import { hasTable, runView } from "./tables.js";
+import { sameKey } from "./history.js";
+import { labelOf, narrowed, pairCases, type Side } from "./pairing.js";
 
-export interface Side {
-  readonly out: string;
-  readonly run: Measured & Pick<PastRun, "runId" | "gates">;
-  /** Only this backend's cases, which are paired with those of the other side's. */
-  readonly backend?: string | undefined;
-}
+export type { Side };
 
 interface RunCompareOptions {
   readonly seed?: number;
@@ -32,23 +21,23 @@ interface RunCompareOptions {
 
 interface Compared {
   readonly comparison: RunComparison;
-  /** Those of its notes that say that a suite of both runs is not the same in them. */
+  /** Those of its notes that say that nothing of a suite of both runs can be compared. */
   readonly conflicts: ReadonlyArray<string>;
 }
 
 export const DEFAULT_SEED = 1;
 
-const Unpaired = MetricChange.pick("suite", "backend", "scale", "cases");
-
 const Paired = Schema.Struct({
   ...MetricChange.omit("difference", "interval", "p", "verdict").fields,
-  total: Total,
+  tag: Schema.NullOr(Schema.String),
+  total: Schema.String,
   direction: Schema.Int,
   differences: Schema.Array(Schema.Struct({ value: Schema.Number, cases: Schema.Int })),
 });
 
-const tested = ({ total, direction, differences, ...row }: typeof Paired.Type, seed: number): MetricChange => {
-  const test = total === "max" ? undefined : pairedTest(differences, seed);
+/** The test is of a mean difference, which says nothing of a maximum or a percentile. */
+const tested = ({ total, direction, differences, tag: _, ...row }: typeof Paired.Type, seed: number): MetricChange => {
+  const test = total === "mean" || total === "sum" ? pairedTest(differences, seed) : undefined;
   const factor = total === "sum" ? row.cases : 1;
   const moved = differences.some(({ value }) => value !== 0);
   const difference = moved ? row.after - row.before : 0;
@@ -73,16 +62,17 @@ const gateChanges = (before: ReadonlyArray<GateResult>, after: ReadonlyArray<Gat
       : [];
   });
 
-/** With a backend of its own, a side's results take the name `shown`, under which both sides meet. */
-const narrowed = ({ run, backend }: Side, shown: string | undefined, suites: ReadonlyArray<string>): Side["run"] => ({
-  ...run,
-  results: run.results
-    .filter((result) => result.cases > 0 && (backend ?? result.backend) === result.backend)
-    .filter(({ suite }) => suites.length === 0 || suites.includes(suite))
-    .map((result) => ({ ...result, backend: shown ?? result.backend })),
-});
+const errorsOf = (side: Side, suites: ReadonlyArray<string>): RunComparison["errors"] =>
+  narrowed(side, undefined, suites)
+    .results.filter(({ errors, unknownIds }) => errors > 0 || unknownIds !== undefined)
+    .map((result) => ({ runId: side.run.runId, ...Struct.omit(result, "metrics") }));
 
-const labelOf = ({ run, backend }: Side): string => (backend === undefined ? run.runId : `${run.runId}:${backend}`);
+/** Any stored run can be scored at any cutoff, so one that only the other run reported is compared too. */
+const otherCutoffs = (sides: ReadonlyArray<Side>, metric: string | undefined): ReadonlyArray<string> => {
+  const reported = sides.flatMap(({ run }) => run.results.flatMap(({ metrics }) => Object.keys(metrics)));
+  const names = Arrays.dedupe([...reported, ...(metric === undefined ? [] : [metric])]);
+  return names.filter((name) => atCutoff(name) !== undefined && !METRIC_NAMES.includes(name));
+};
 
 export const compareRuns = (
   before: Side,
@@ -91,38 +81,10 @@ export const compareRuns = (
 ): Effect.Effect<Compared, AnalysisError> =>
   Effect.flatMap(connect(), (db) =>
     attempt(`compare ${labelOf(before)} with ${labelOf(after)}`, async () => {
-      const [was, now] = [narrowed(before, after.backend, suites), narrowed(after, after.backend, suites)];
-      const pruned: Array<string> = [];
-      await db.run(packagedSql("case-metrics"));
-      for (const [name, side] of Object.entries({ before, after })) {
-        const place = { out: side.out, id: side.run.runId };
-        if (side.run.results.length > 0 && !(await hasTable(place.out, place.id, "cases")))
-          pruned.push(`run ${place.id} has no case records any more`);
-        await db.run(await runView(place, "cases", `${name}_stored`));
-        await db.run(`SET VARIABLE ${name}_backend = $1::VARCHAR`, [side.backend ?? null]);
-        await db.run(`CREATE VIEW ${name}_cases AS
-          SELECT * REPLACE (coalesce(getvariable('after_backend'), backend) AS backend)
-          FROM ${name}_stored WHERE backend = coalesce(getvariable('${name}_backend'), backend)`);
-      }
-
-      const unpaired = await rowsOf(db, Unpaired, packagedSql("compare/unpaired"));
-      const conflictOf = (key: ResultKey): string | undefined =>
-        suiteChange(was, now, key) ??
-        (unpaired.some((other) => sameKey(other, key)) ? `the suite ${key.suite} has other cases` : undefined);
-      const shared = pruned.length > 0 ? [] : now.results.filter((key) => resultOf(was, key) !== undefined);
-      const [conflicts, keys] = Arrays.partitionMap(shared, (key) => {
-        const conflict = conflictOf(key);
-        return conflict === undefined ? Either.right(key) : Either.left(conflict);
-      });
-      const alone = (side: Side, own: Measured, other: Measured): ReadonlyArray<string> => {
-        const lone = own.results.filter((key) => resultOf(other, key) === undefined);
-        const names = lone.map((key) => nameOf({ ...key, backend: side.backend ?? key.backend }));
-        return names.length > 0 ? [`only ${labelOf(side)} has ${names.join(", ")}`] : [];
-      };
-
-      await db.run("CREATE TABLE wanted (suite VARCHAR, backend VARCHAR, scale VARCHAR)");
-      for (const key of keys) await db.run("INSERT INTO wanted VALUES (?, ?, ?)", [key.suite, key.backend, key.scale]);
-      await db.run(packagedSql("compare/pairs"), { metric: metric ?? null });
+      const { results, notes, conflicts } = await pairCases(db, before, after, suites);
+      const extra = JSON.stringify(otherCutoffs([before, after], metric));
+      await db.run(packagedSql("compare/differences"));
+      await db.run(packagedSql("compare/pairs"), { metric: metric ?? null, extra });
       const [cases = { paired: 0, worse: 0, better: 0 }] = await rowsOf(
         db,
         RunComparison.fields.cases,
@@ -130,23 +92,32 @@ export const compareRuns = (
       );
       const changed = (sign: number): Promise<ReadonlyArray<CaseChange>> =>
         rowsOf(db, CaseChange, packagedSql("compare/cases"), { sign, most: Math.min(limit, cases.paired) });
-      const metrics = Arrays.sortBy<ReadonlyArray<MetricChange>>(
-        Order.mapInput(Order.number, (row: MetricChange) => keys.findIndex((key) => sameKey(key, row))),
-        Order.mapInput(Order.number, (row: MetricChange) => METRIC_NAMES.indexOf(row.metric)),
-        Order.mapInput(Order.string, (row: MetricChange) => row.metric),
-      )((await rowsOf(db, Paired, packagedSql("compare/metrics"))).map((row) => tested(row, seed)));
+      const byTag = {
+        tag_metrics: JSON.stringify(metric === undefined ? TAG_METRICS : [metric]),
+        most_tags: MOST_TAGS,
+      };
+      type Row = typeof Paired.Type;
+      const rows = Arrays.sortBy<ReadonlyArray<Row>>(
+        Order.mapInput(Order.number, (row: Row) => results.findIndex((key) => sameKey(key, row))),
+        Order.mapInput(Order.number, (row: Row) => METRIC_NAMES.indexOf(row.metric)),
+        Order.mapInput(Order.string, (row: Row) => `${row.metric} ${row.tag}`),
+      )(await rowsOf(db, Paired, packagedSql("compare/metrics"), byTag));
 
-      const comparison = {
+      const comparison: RunComparison = {
         before: labelOf(before),
         after: labelOf(after),
         seed,
         cases,
-        metrics,
+        metrics: rows.flatMap((row) => (row.tag === null ? [tested(row, seed)] : [])),
         worse: await changed(-1),
         better: await changed(1),
-        gates: after.backend === undefined ? gateChanges(was.gates, now.gates) : [],
-        notes: Arrays.dedupe([...pruned, ...conflicts, ...alone(before, was, now), ...alone(after, now, was)]),
+        gates: after.backend === undefined ? gateChanges(before.run.gates, after.run.gates) : [],
+        notes,
+        pairing: results,
+        tags: rows.flatMap((row) => (row.tag === null ? [] : [{ ...tested(row, seed), tag: row.tag }])),
+        errors: [...errorsOf(before, suites), ...errorsOf(after, suites)],
+        provenance: { before: before.run.provenance, after: after.run.provenance },
       };
-      return { comparison, conflicts: Arrays.dedupe(conflicts) };
+      return { comparison, conflicts };
     }),
   ).pipe(Effect.scoped);

@@ -52,15 +52,15 @@ export const nameOf = ({ suite, backend, scale }: ResultKey): string =>
 export const resultOf = ({ results }: Measured, key: ResultKey): SuiteResult | undefined =>
   results.find((result) => sameKey(result, key));
 
+export const corpusChange = (before: Measured, now: Measured, { scale }: ResultKey): string | undefined => {
+  const [was, is] = [before, now].map(({ corpora }) => corpora.find((corpus) => corpus.scale === scale)?.fingerprint);
+  return was === is ? undefined : `the ${scale} corpus has changed`;
+};
+
 /** Why two runs did not put the same questions to the same documents, or undefined if they did. */
-export const suiteChange = (before: Measured, now: Measured, { suite, scale }: ResultKey): string | undefined => {
-  const differs = (fingerprint: (run: Measured) => string | undefined): boolean =>
-    fingerprint(before) !== fingerprint(now);
-  if (differs(({ suites }) => suites.find(({ name }) => name === suite)?.fingerprint))
-    return `the suite ${suite} has changed`;
-  if (differs(({ corpora }) => corpora.find((corpus) => corpus.scale === scale)?.fingerprint))
-    return `the ${scale} corpus has changed`;
-  return undefined;
+export const suiteChange = (before: Measured, now: Measured, key: ResultKey): string | undefined => {
+  const [was, is] = [before, now].map(({ suites }) => suites.find(({ name }) => name === key.suite)?.fingerprint);
+  return was === is ? corpusChange(before, now, key) : `the suite ${key.suite} has changed`;
 };
 
 /** The earlier run's result for the same suite, backend and scale, or why it has none to compare with. */

@@ -51,6 +51,10 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["finished_at", "TIMESTAMP", (row) => instant(row.finishedAt)],
     ["version", "VARCHAR", (row) => row.version],
     ["environment", "JSON", (row) => row.environment],
+    ["revision", "VARCHAR", (row) => row.provenance?.revision],
+    ["dirty", "BOOLEAN", (row) => row.provenance?.dirty],
+    ["labels", "JSON", (row) => row.provenance?.labels],
+    ["backend_versions", "JSON", (row) => row.provenance?.backends],
   ],
   cases: [
     ["suite", "VARCHAR", (row) => row.suite],
@@ -133,6 +137,11 @@ export const COLUMNS: { readonly [Table in TableName]: ReadonlyArray<Column<Tabl
     ["cases", "BIGINT", (row) => row.cases],
     ["comparison", "VARCHAR", (row) => row.comparison],
     ["reason", "VARCHAR", (row) => row.reason],
+    ["suite", "VARCHAR", (row) => row.reads?.suite],
+    ["metric", "VARCHAR", (row) => row.reads?.metric],
+    ["tag", "VARCHAR", (row) => row.reads?.tag],
+    ["reference_run", "VARCHAR", (row) => row.reference?.runId],
+    ["reference_value", "DOUBLE", (row) => row.reference?.value],
   ],
   timings: [
     ["stage", "VARCHAR", (row) => row.stage],

@@ -5,6 +5,7 @@ import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/plan/plan.js";
 import type { RunError, RunOutcome } from "../pipelines/run.js";
 import { Progress } from "../pipelines/runtime/runtime.js";
+import { causeLine, provenanceLine, runErrorLines, tagTable } from "../report/findings.js";
 import {
   checkTable,
   comparisonLine,
@@ -22,7 +23,7 @@ import { offeredScales, type Scale } from "../schemas/evaluation/artifact.js";
 import { CaseSeconds, CONFIG_FILE } from "../schemas/evaluation/config.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "../schemas/evaluation/protocol.js";
-import type { Report } from "../schemas/evaluation/report.js";
+import type { Report, TagResult } from "../schemas/evaluation/report.js";
 import { familyOf } from "../scoring/gates.js";
 import { NegativeResult } from "./command.js";
 import { print, printJson } from "./output.js";
@@ -83,6 +84,18 @@ export const thresholdsOption: CliParameter<string | undefined> = Flag.optional(
   "Thresholds that replace the packaged ones",
 );
 
+export const labelOption: CliParameter<Array<string>> = Flag.repeated(
+  "label",
+  text("KEY=VALUE"),
+  "Record this with the run, for sql, compare and the reports",
+);
+
+export const referenceOption: CliParameter<string | undefined> = Flag.optional(
+  "reference",
+  text("RUN"),
+  "Compare with this run, named as for compare (default: the last that passed)",
+);
+
 export const allowPartialOption: CliParameter<boolean> = Flag.switch(
   "allow-partial",
   "Exit 0 although required gates are not measured",
@@ -117,6 +130,12 @@ export const runWithProgress = ({ verbose, ...request }: RunFlags): Effect.Effec
 
 const drawn = ({ header, rows }: TextTable): string => (rows.length > 0 ? table(header, rows) : "");
 
+const TAG_ROWS = 20;
+
+const shortened = ({ header, rows }: TextTable): string =>
+  drawn({ header, rows: rows.slice(0, TAG_ROWS) }) +
+  (rows.length > TAG_ROWS ? `\nThe report has ${rows.length - TAG_ROWS} more rows.` : "");
+
 const byFamily = (gates: ReadonlyArray<GateResult>): string =>
   Object.entries(Arrays.groupBy(gates, ({ id }) => familyOf(id)))
     .map(([family, { length }]) => `${family}.* (${length})`)
@@ -126,22 +145,27 @@ const WORDS = { pass: "passes", fail: "fails", "not-measured": "is not-measured"
 
 /** Gates that no stage touched are only counted, so that the table stays short. */
 export const summaryOf = ({ report, page }: RunOutcome): string => {
-  const [touched, untouched] = Arrays.partition(report.gates, ({ cases }) => cases === 0);
+  const [touched, untouched] = Arrays.partition(report.gates, ({ cases, reads }) => cases === 0 && reads === undefined);
   const notes = [
     ...touched.flatMap(({ id, status, reason }) => (reason === null ? [] : [`${id} ${WORDS[status]}: ${reason}`])),
     ...(untouched.length > 0 ? [`not-measured: ${byFamily(untouched)}`] : []),
   ];
+  const isOfDataset = ({ suite, scale }: TagResult): boolean =>
+    scale === null && report.suites.some(({ name }) => name === suite);
   const lines = (texts: ReadonlyArray<string>): string => texts.map(printable).join("\n");
   return [
     drawn(resultTable(report)),
+    shortened(tagTable({ ...report, tags: report.tags.filter(isOfDataset) })),
     drawn(checkTable(report)),
     lines(leftOutNotes(report)),
     drawn(figureTable(report)),
     drawn(gateTable(touched)),
     lines(notes),
+    lines(report.causes.map((cause) => `${cause.id} has ${causeLine(cause)}`)),
+    lines(runErrorLines(report).map((line) => `Errors: ${line}`)),
     lines(report.selftest ? selftestLines(report.selftest) : []),
     lines([...loweredNotes(report), ...(report.comparison ? [comparisonLine(report.comparison)] : [])]),
-    lines([verdict(report), `Report: ${page}`]),
+    lines([...[provenanceLine(report)].filter(Boolean), verdict(report), `Report: ${page}`]),
   ]
     .filter((block) => block !== "")
     .join("\n\n");

@@ -6,6 +6,7 @@ import { Array as Arrays, Clock, Duration, Effect } from "effect";
 import type { AnalysisError } from "../analysis/duckdb.js";
 import { finishedRuns, lastPassingRun, runIds } from "../analysis/history.js";
 import { reportPath, runPath, tableFolder } from "../analysis/layout.js";
+import { referenceRuns } from "../analysis/reference.js";
 import { writeViews } from "../analysis/tables.js";
 import type { RunId } from "../schemas/evaluation/plan.js";
 import type { PastRun } from "../schemas/evaluation/report.js";
@@ -40,16 +41,23 @@ const bytesIn = async (path: string): Promise<number> => {
   return sum(await Promise.all((await readdir(path)).map((name) => bytesIn(join(path, name)))));
 };
 
-/** Of each pipeline's runs, the newest that passed, and the one with which its next run would be compared. */
+/** Of each pipeline's runs, the newest that passed, and those with which its next run would be compared. */
 const baselines = (runs: ReadonlyArray<PastRun>, groups: ReadonlyArray<ReadonlyArray<PastRun>>): ReadonlySet<RunId> => {
   const ofGroups = groups.flatMap((own) => [lastPassingRun(own, []), lastPassingRun(runs, own[0]?.results ?? [])]);
-  // A gate on a drop looks back to the last pass that had that gate, or else its suite.
-  const ofParts = groups.flatMap(([newest]) => [
-    ...(newest?.results ?? []).map((key) => lastPassingRun(runs, [key])),
-    ...(newest?.gates ?? []).map(({ id }) =>
-      runs.find(({ status, gates }) => status === "pass" && gates.some((gate) => gate.id === id)),
-    ),
-  ]);
+  const ofParts = groups.flatMap(([newest]) =>
+    newest === undefined
+      ? []
+      : [
+          ...newest.results.map((key) => lastPassingRun(runs, [key])),
+          ...newest.gates.flatMap(({ id, backend, reads, reference }) => [
+            runs.find(({ status, gates }) => status === "pass" && gates.some((gate) => gate.id === id)),
+            reference?.pinned ? runs.find(({ runId }) => runId === reference.runId) : undefined,
+            ...(reads && backend !== null
+              ? referenceRuns({ id, dataset: reads.suite, backend, bound: newest.thresholds[id] ?? 0 }, runs, newest)
+              : []),
+          ]),
+        ],
+  );
   return new Set([...ofGroups, ...ofParts].flatMap((past) => past?.runId ?? []));
 };
 

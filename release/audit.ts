@@ -2,7 +2,9 @@
  * Decides a stored run's gates again from its case records and raw timings, and believes no score or status in it. The
  * records must also match their fixtures: the same cases, all of them, in the same order.
  */
-import { Effect, Either, Stream } from "effect";
+import { basename, join } from "node:path";
+import { Effect, Stream } from "effect";
+import { decideOwnGatesAgain } from "../analysis/own-gates.js";
 import { FROZEN_SUITES, type FrozenSuiteName, frozenEntry } from "../corpus-gen/suites/frozen.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
 import type { Measurement } from "../schemas/evaluation/artifact.js";
@@ -10,7 +12,8 @@ import { HINT_SUITES, partName, type Roster } from "../schemas/evaluation/case-s
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Run } from "../schemas/evaluation/plan.js";
 import type { InputError } from "../schemas/input-error.js";
-import { agree, decideGates, decideOwnGate } from "../scoring/gates.js";
+import { agree, decideGates } from "../scoring/gates.js";
+import { unknownIdRows, withErrorGates } from "../scoring/own-gates.js";
 import { sum } from "../scoring/statistics.js";
 import { gatesWithIds } from "../stages/evaluations.js";
 import { hintRosters, rosterOf } from "../stages/harness/ledger.js";
@@ -95,23 +98,26 @@ const byName = (rows: ReadonlyArray<GateResult>): ReadonlyMap<string, GateResult
 const describeRow = (row: GateResult | undefined): string =>
   row ? `${row.status} (${row.value} ${row.comparison} ${row.threshold})` : "absent";
 
-/** A `maxDrop` gate compares with an earlier run, which the evidence lacks. So its threshold is taken from the report. */
-const ownGates = ({ plan, report }: StoredRun, measurements: ReadonlyArray<Measurement>): ReadonlyArray<GateResult> =>
-  plan.ownGates.flatMap((gate) => {
-    const threshold = report.gates.find(({ id }) => id === gate.id)?.threshold ?? null;
-    const reference =
-      threshold === null
-        ? Either.left("the run had none")
-        : Either.right({ runId: "before", value: threshold + gate.bound });
-    return decideOwnGate(gate, measurements, plan.policy, reference);
-  });
+const ownGates = (
+  { folder, plan, report }: StoredRun,
+  results: ReadonlyArray<Rescored>,
+  flag: Flag,
+): Effect.Effect<ReadonlyArray<GateResult>> => {
+  const gates = withErrorGates(plan.ownGates);
+  const place = { out: join(folder, "..", ".."), id: basename(folder) };
+  return decideOwnGatesAgain(gates, place, report.gates, false).pipe(
+    Effect.tapError(({ message }) => Effect.sync(() => flag("malformed-result", "cases", message))),
+    Effect.orElseSucceed(() => []),
+    Effect.map((rows) => [...rows, ...unknownIdRows(gates, results)]),
+  );
+};
 
 export const audit = (run: StoredRun, flag: Flag): Effect.Effect<Audit, InputError> =>
   Effect.gen(function* () {
     const results = yield* rescore(run, flag);
     yield* checkFixtures(run, results, flag);
     const measurements = [...results.flatMap((result) => result.measurements), ...(yield* remeasure(run, flag))];
-    const own = ownGates(run, measurements);
+    const own = yield* ownGates(run, results, flag);
     const gates = [...decideGates(gatesWithIds(run.plan.gates), measurements, run.plan.policy), ...own];
     const [claimed, decided] = [byName(run.report.gates), byName(gates)];
     for (const name of new Set([...claimed.keys(), ...decided.keys()])) {

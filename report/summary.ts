@@ -3,6 +3,15 @@ import type { GateResult } from "../schemas/evaluation/gate.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { clipped, spelled } from "../text/printable.js";
 import {
+  causeLine,
+  provenanceChangeTable,
+  provenanceRows,
+  runErrorLines,
+  tagChangeTable,
+  tagTable,
+  uncompared,
+} from "./findings.js";
+import {
   caseChangeTable,
   causeOf,
   comparisonLine,
@@ -21,7 +30,7 @@ import {
   valueText,
 } from "./text.js";
 
-const LONGEST_TEXT = 200;
+const LONGEST_TEXT = 400;
 const ROWS = { open: 15, folded: 100 };
 const SIGNS = { pass: "✅", fail: "❌", partial: "⚠️" };
 
@@ -70,20 +79,34 @@ const gateRows = (gates: ReadonlyArray<GateResult>): TextTable => ({
 
 export const markdownSummary = (report: Report): string => {
   const { runId, pipeline, status, gates, comparison, selftest } = report;
+  const origin = provenanceRows(report.provenance).map(([name, value]) => `${inert(name)}: ${inert(value)}`);
   const blocks = [
     `## ${status === null ? "" : `${SIGNS[status]} `}recallgate ${pipeline}: ${outcomeOf(report)}`,
     `${causeOf(report)} Run ${inert(runId)}, threshold version ${inert(String(report.thresholdVersion))}.`,
+    ...(origin.length > 0 ? [origin.join("; ")] : []),
+    ...listed("Errors", runErrorLines(report)),
     ...open("Failed gates", gateRows(gates.filter((gate) => gate.status === "fail"))),
+    ...listed(
+      "Why they failed",
+      report.causes.map((cause) => `${cause.id}: ${causeLine(cause)}`),
+    ),
+    ...listed(
+      "Gates that compared nothing",
+      uncompared(gates).map(({ id, reason }) => `${id}: ${reason}`),
+    ),
     ...listed("Lowered thresholds", loweredNotes(report)),
     ...listed("Selftest", selftest ? selftestLines(selftest) : []),
     ...(comparison
       ? [
           ...listed("Since the last passing run", [comparisonLine(comparison), ...comparison.notes]),
           ...open("Metrics that moved", metricChangeTable(notableChanges(comparison))),
+          ...open("Changes by tag", tagChangeTable(comparison)),
           ...open("Cases that got worse", caseChangeTable(comparison.worse), comparison.cases.worse),
+          ...folded("The two runs", provenanceChangeTable(comparison)),
         ]
       : []),
     ...open("Retrieval", resultTable(report)),
+    ...folded("By tag", tagTable(report)),
     ...folded("Performance", figureTable(report)),
     ...folded("Every gate, by its worst row", gateRows(decidingRows(gates))),
   ];

@@ -5,7 +5,7 @@
 import { type Interval, percentile, sum, xorshift } from "./statistics.js";
 
 /** Cases with the same difference are counted, so the work grows with the distinct values. */
-interface Difference {
+export interface Difference {
   readonly value: number;
   readonly cases: number;
 }

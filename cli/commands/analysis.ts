@@ -3,10 +3,12 @@
 import { Array as Arrays, Effect, Either, Record, Stream } from "effect";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
 import { namedRun, nameOf } from "../../analysis/history.js";
+import { caveatsOf } from "../../analysis/pairing.js";
 import { type QueryValues, requireFolder, runQuery, savedQueries, valuesFor } from "../../analysis/query.js";
 import { exportTrec } from "../../analysis/trec-export.js";
 import { watchRows } from "../../pipelines/inspection.js";
 import { prune } from "../../pipelines/prune.js";
+import { comparedErrorLines, provenanceChangeTable, tagChangeTable } from "../../report/findings.js";
 import type { TextTable } from "../../report/text.js";
 import {
   caseChangeTable,
@@ -15,6 +17,7 @@ import {
   metricChangeTable,
   notableChanges,
 } from "../../report/text.js";
+import { isSearchMetric } from "../../schemas/evaluation/metric-names.js";
 import type { RunComparison } from "../../schemas/evaluation/report.js";
 import { InputError } from "../../schemas/input-error.js";
 import { sum } from "../../scoring/statistics.js";
@@ -127,11 +130,20 @@ const described = (comparison: RunComparison, everyMetric: boolean, limit: numbe
   };
   const metrics = everyMetric ? comparison.metrics : notableChanges(comparison);
   return [
+    ...titled("The two runs", provenanceChangeTable(comparison)),
     ...titled(everyMetric ? "Metrics" : "Metrics that moved", metricChangeTable(metrics)),
+    ...titled("By tag", tagChangeTable(comparison)),
     ...titled("Cases that got worse", caseChangeTable(worse), cases.worse),
     ...titled("Cases that got better", caseChangeTable(better), cases.better),
     ...titled("Gates that changed", gateChangeTable(comparison)),
-    [...notes.map((text) => `Not compared: ${text}`), comparisonLine(comparison)].map(printable).join("\n"),
+    [
+      ...comparedErrorLines(comparison),
+      ...notes.map((text) => `Not compared: ${text}`),
+      ...comparison.pairing.flatMap((result) => caveatsOf(result).map((text) => `Note: in ${nameOf(result)}, ${text}`)),
+      comparisonLine(comparison),
+    ]
+      .map(printable)
+      .join("\n"),
   ].join("\n\n");
 };
 
@@ -168,7 +180,7 @@ export const compareCommand: CliCommand = defineCommand({
         const names = run.results.map(({ suite }) => suite);
         yield* Effect.forEach(suites, (suite) => requireKnown("suite", suite, names, run));
         const metrics = run.results.flatMap((result) => Object.keys(result.metrics));
-        yield* requireKnown("metric", metric, metrics, run);
+        if (!isSearchMetric(metric ?? "")) yield* requireKnown("metric", metric, metrics, run);
       }
 
       const { comparison, conflicts } = yield* compareRuns(before, after, { seed, limit, metric, suites });
@@ -178,6 +190,8 @@ export const compareCommand: CliCommand = defineCommand({
         return yield* new InputError({ reason: `${runs} are of different suites: ${conflicts.join("; ")}${remedy}` });
       }
       if (comparison.cases.paired === 0) {
+        if (comparison.pairing.length > 0)
+          return yield* new InputError({ reason: `the cases that ${runs} share have no metric ${metric}` });
         const reason = `${runs} have no cases of the same suite, backend and scale: ${comparison.notes.join("; ")}`;
         return yield* new InputError({ reason: `${reason}\nTo compare two backends, name each as RUN:BACKEND` });
       }

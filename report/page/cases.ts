@@ -72,7 +72,7 @@ export const caseSection = (
         gate.status === "fail" &&
         gate.backend === backend &&
         gate.scale === scale &&
-        (definitions.find(({ id }) => id === gate.id)?.suite ?? suite) === suite,
+        ((gate.reads ?? definitions.find(({ id }) => id === gate.id))?.suite ?? suite) === suite,
     );
   const urgency = ([first]: Arrays.NonEmptyArray<FailingCase>): number =>
     2 * Number(isBehindFailure(first)) + Number(report.gates.some(({ backend }) => backend === first.backend));

@@ -12,6 +12,7 @@ import type { MetricChange, PastRun, Report } from "../../schemas/evaluation/rep
 import type { Gate } from "../../scoring/gates.js";
 import { familyOf, ROUNDING } from "../../scoring/gates.js";
 import { divergingBar, lineChart, sparkline, toneOf } from "../charts.js";
+import { provenanceChangeTable, tagChangeTable } from "../findings.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import {
   amount,
@@ -29,6 +30,7 @@ import {
   signed,
   valueText,
 } from "../text.js";
+import { causeAnchor } from "./causes.js";
 import { fold, leftOut, MOST_ROWS, notice, type PageSection, panel, panels, sign, textTable } from "./parts.js";
 
 const MOST_FAMILIES = 12;
@@ -50,16 +52,18 @@ const marginBar = (gate: GateResult): Content => {
 
 const rowOf = (
   gate: GateResult,
-  { lowered }: Report,
+  report: Report,
   runs: ReadonlyArray<PastRun>,
   definitions: ReadonlyArray<Gate>,
 ): Markup => {
   const badges = [
     !gate.required && markup`<span class="badge">not required</span>`,
-    lowered.some(({ id }) => id === gate.id) && markup`<span class="badge partial">lowered</span>`,
+    report.lowered.some(({ id }) => id === gate.id) && markup`<span class="badge partial">lowered</span>`,
   ];
+  const anchor = causeAnchor(report, gate);
+  const name = anchor ? markup`<a href="#${anchor}">${gate.id}</a>` : gate.id;
   const meaning = gate.reason ?? definitions.find(({ id }) => id === gate.id)?.holds.replaceAll("`", "");
-  return markup`<tr class="${gate.status}"><td class="icon">${sign(gate.status)}</td><td class="name"><b>${gate.id}</b>${badges}<small>${meaning}</small></td><td class="place">${placeOf(gate)}</td><td class="n value">${valueText(gate)}</td><td class="n limit">${limitText(gate)}</td><td class="n margin">${marginText(gate)}</td><td class="drawn">${marginBar(gate)}</td><td class="wide trend">${sparkline(runs.map((run) => sameRow(run, gate)?.value ?? undefined))}</td><td class="n wide">${amount(gate.cases)}</td></tr>\n`;
+  return markup`<tr class="${gate.status}"><td class="icon">${sign(gate.status)}</td><td class="name"><b>${name}</b>${badges}<small>${meaning}</small></td><td class="place">${placeOf(gate)}</td><td class="n value">${valueText(gate)}</td><td class="n limit">${limitText(gate)}</td><td class="n margin">${marginText(gate)}</td><td class="drawn">${marginBar(gate)}</td><td class="wide trend">${sparkline(runs.map((run) => sameRow(run, gate)?.value ?? undefined))}</td><td class="n wide">${amount(gate.cases)}</td></tr>\n`;
 };
 
 const HEAD = markup`<thead><tr><th class="icon"></th><th>Gate</th><th class="place">On</th><th class="n value">Value</th><th class="n limit">Threshold</th><th class="n margin">Margin</th><th class="drawn"></th><th class="wide trend">Trend</th><th class="n wide count">Cases</th></tr></thead>`;
@@ -138,8 +142,10 @@ export const changeSection = ({ comparison }: Report): PageSection | undefined =
   });
   const body = [
     fold("Metrics that moved", "paired randomisation test", metricTable(notableChanges(comparison)), true),
+    fold("Changes by tag", false, textTable(tagChangeTable(comparison)), true),
     caseFolds,
     fold("Gates that changed", comparison.gates.length, textTable(gateChangeTable(comparison))),
+    fold("The two runs", "commits, versions and labels", textTable(provenanceChangeTable(comparison))),
     notes.slice(0, MOST_NOTES).map((note) => markup`<p class="note">Not compared: ${note}</p>`),
   ];
   return { id: "changes", title: "Since the last pass", lead: comparisonLine(comparison), body };
@@ -163,7 +169,10 @@ export const trendSection = (report: Report, runs: ReadonlyArray<PastRun>): Page
       .map((key) => ({
         name: key.backend,
         tone: toneOf(key.backend, backends),
-        values: runs.map((run) => (suiteChange(run, report, key) ? undefined : resultOf(run, key)?.metrics[metric])),
+        values: runs.map((run) => {
+          const result = resultOf(run, key);
+          return suiteChange(run, report, key) || result?.errors ? undefined : result?.metrics[metric];
+        }),
       }));
     return [panel(largest.suite, [metric, largest.scale].filter(Boolean).join(", "), lineChart(steps, lines))];
   };
@@ -196,6 +205,6 @@ export const trendSection = (report: Report, runs: ReadonlyArray<PastRun>): Page
       lead: false,
       body: notice(`Trends begin with the second ${report.pipeline} run in this folder.`),
     };
-  const lead = `The last ${runs.length} ${report.pipeline} runs. A suite's line leaves out the runs of other versions of it.`;
+  const lead = `The last ${runs.length} ${report.pipeline} runs. A suite's line leaves out the runs of other versions of it, and those with errors.`;
   return { ...section, lead, body: all.length > 0 ? panels(all, MOST_PANELS) : notice("No gate's value has moved.") };
 };

@@ -7,7 +7,9 @@
 import type { RunDigest } from "../../analysis/digest.js";
 import type { PastRun, Report } from "../../schemas/evaluation/report.js";
 import type { Gate } from "../../scoring/gates.js";
+import { OWN_FAMILY } from "../../scoring/own-gates.js";
 import { sum } from "../../scoring/statistics.js";
+import { provenanceLine, provenanceRows, runErrorLines, tagTable, uncompared } from "../findings.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import {
   amount,
@@ -28,6 +30,7 @@ import {
   type TextTable,
 } from "../text.js";
 import { caseSection } from "./cases.js";
+import { causeAnchor, causeSection } from "./causes.js";
 import { changeSection, gateSection, trendSection } from "./gates.js";
 import { durationText, fold, leftOut, type PageSection, STYLE, sign, textTable, timeText } from "./parts.js";
 import { latencySection, scaleSection } from "./performance.js";
@@ -81,11 +84,18 @@ const verdictOf = (report: Report, runs: ReadonlyArray<PastRun>): Markup => {
   const { status, gates, selftest, only } = report;
   const failed = gates
     .filter((gate) => gate.required && gate.status === "fail")
-    .map((gate) => markup`<a href="#gates"><b>${gate.id}</b></a> (${placeOf(gate)}): ${explained(gate)}`);
+    .map((gate) => {
+      const anchor = causeAnchor(report, gate);
+      const link = anchor && markup`. <a href="#${anchor}">See its cases</a>`;
+      return markup`<a href="#${anchor ?? "gates"}"><b>${gate.id}</b></a> (${placeOf(gate)}): ${explained(gate)}${link}`;
+    });
+  const origin = provenanceLine(report);
+  const idle = uncompared(gates).map(({ id, reason }) => markup`<b>${id}</b>: ${reason}`);
   const narrowed =
-    only.length > 0 && markup`<p class="aside">Only the gates ${only.map((prefix) => `${prefix}*`).join(", ")}</p>`;
-  return markup`<div class="card verdict ${status}"><div class="outcome">${status && sign(status)}<div><h1>${outcomeOf(report)}</h1><p>${causeOf(report)}</p>${narrowed}</div>${strip(runs)}</div>${tiles(report)}</div>
-${alert("fail", "Failed gates", failed)}${alert("fail", "Selftest", selftest?.status === "fail" ? selftestLines(selftest) : [])}${alert("partial", "Lowered thresholds", loweredNotes(report))}`;
+    only.some((prefix) => prefix !== OWN_FAMILY) &&
+    markup`<p class="aside">Only the gates ${only.map((prefix) => `${prefix}*`).join(", ")}</p>`;
+  return markup`<div class="card verdict ${status}"><div class="outcome">${status && sign(status)}<div><h1>${outcomeOf(report)}</h1><p>${causeOf(report)}</p>${narrowed}${origin && markup`<p class="aside">${origin}</p>`}</div>${strip(runs)}</div>${tiles(report)}</div>
+${alert("fail", "Errors", runErrorLines(report))}${alert("fail", "Failed gates", failed)}${alert("partial", "Gates that compared nothing", idle)}${alert("fail", "Selftest", selftest?.status === "fail" ? selftestLines(selftest) : [])}${alert("partial", "Lowered thresholds", loweredNotes(report))}`;
 };
 
 const stageTable = ({ stages }: Report): TextTable => {
@@ -111,7 +121,7 @@ const conditions = (report: Report): TextTable => {
       ["threshold version", String(report.thresholdVersion)],
       ["machine", `${cpu}, ${cores} cores, ${(memoryBytes / 2 ** 30).toFixed(1)} GiB, ${filesystem}, ${os}`],
       ...Object.entries(versions),
-      ...report.outside.map(({ name, version }) => [`backend ${name}`, version ?? "no version given"]),
+      ...provenanceRows(report.provenance),
       ...report.suites.map(({ name, fingerprint }) => [`suite ${name}`, fingerprint]),
       ...report.corpora.map(({ scale, fingerprint }) => [`corpus ${scale}`, fingerprint]),
       ...leftOutNotes(report).map((note) => ["left out", note]),
@@ -123,6 +133,7 @@ const detailSection = (report: Report): PageSection => {
   const { selftest } = report;
   const body = [
     fold("Retrieval", "means over the cases", textTable(resultTable(report)), true),
+    fold("By tag", "means over each tag's cases", textTable(tagTable(report)), report.corpora.length === 0),
     fold("Checks", false, textTable(checkTable(report)), report.status === null),
     fold("Performance", "the archive's figures", textTable(figureTable(report)), true),
     selftest &&
@@ -145,6 +156,7 @@ export const reportPage = (
   const { runId, pipeline, startedAt, status } = report;
   const runs = [report, ...earlier.filter((past) => past.pipeline === pipeline)].slice(0, MOST_RUNS).reverse();
   const middle = [
+    causeSection(report),
     gateSection(report, runs, definitions),
     changeSection(report),
     trendSection(report, runs),

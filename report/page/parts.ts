@@ -93,7 +93,8 @@ nav a { padding: 11px 0; color: var(--soft); font-weight: 500; text-decoration: 
 nav a:hover { color: var(--ink); }
 section { padding-top: 28px; scroll-margin-top: 36px; }
 section > h2 { font-size: 18px; letter-spacing: -.01em; }
-section > .card, .panels { margin-top: 12px; }
+section > .card, .panels, .cause { margin-top: 12px; }
+.cause { scroll-margin-top: 56px; } .cause:target > .card { border-color: var(--fail); }
 h3 { font-size: 14px; }
 h4, th, dt { color: var(--soft); font-size: 12px; font-weight: 500; }
 .lead, .aside, .foot, .note, .empty, small { color: var(--soft); }

@@ -44,6 +44,12 @@ export const SERVICE_METRICS = ["error-rate", "latency-p50-ms", "latency-p95-ms"
 /** Those that a run reports unasked, in the order in which it lists them. */
 export const METRIC_NAMES: ReadonlyArray<string> = [...RANKING_METRICS, ...SERVICE_METRICS];
 
+/** The few that tables show. */
+export const HEADLINE_METRICS: ReadonlyArray<string> = [
+  ...["recall@3", "recall@10", "ndcg@10", "mrr"],
+  ...["session-hit@1", "answer-hit@3", "forbidden@10", "abstention"],
+];
+
 /** What a backend or a scorer may call a figure. It becomes part of gate ids, whose parts dots divide. */
 export const FIGURE_NAME = /^[A-Za-z0-9][\w-]{0,63}$/;
 

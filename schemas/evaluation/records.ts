@@ -6,6 +6,8 @@
 import { Schema } from "effect";
 import { DocumentId, SessionId } from "../document.js";
 import { Scale } from "./artifact.js";
+import { GateResult } from "./gate.js";
+import { Provenance } from "./provenance.js";
 import { Gold } from "./suite.js";
 
 export const ObservedHit = Schema.Struct({
@@ -159,6 +161,8 @@ const RunRow = Schema.Struct({
   version: Schema.String,
   /** The machine and the engines' versions; a JSON column. */
   environment: Schema.Object,
+  /** The commit, the labels and the backends' versions. */
+  provenance: Schema.optional(Provenance),
 });
 
 export const MetricRow = Schema.Struct({
@@ -186,6 +190,7 @@ const GateRow = Schema.Struct({
   /** `>=` or `<=`. */
   comparison: absent(Schema.String),
   reason: absent(Schema.String),
+  ...GateResult.pick("reads", "reference").fields,
 });
 
 /** One raw sample. Percentiles are left to whoever reads them. */

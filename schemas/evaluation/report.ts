@@ -6,6 +6,7 @@ import { Schema } from "effect";
 import { CorpusSummary, Environment, Measurements, Scale, StageRecord, SuiteResult, SuiteSummary } from "./artifact.js";
 import { GateResult, RunStatus, Thresholds } from "./gate.js";
 import { Fingerprints, PipelineName, Plan, RunFormat, RunId } from "./plan.js";
+import { NO_ORIGIN, Provenance } from "./provenance.js";
 
 const Place = { suite: Schema.String, backend: Schema.String, scale: Schema.NullOr(Scale) };
 
@@ -45,6 +46,37 @@ export const GateChange = Schema.Struct({
 });
 export type GateChange = typeof GateChange.Type;
 
+const Count = Schema.NonNegativeInt;
+
+const listOf = <A, I>(
+  item: Schema.Schema<A, I>,
+): Schema.optionalWith<Schema.Array$<Schema.Schema<A, I>>, { default: () => [] }> =>
+  Schema.optionalWith(Schema.Array(item), { default: (): [] => [] });
+
+export const TagChange = Schema.Struct({ ...MetricChange.fields, tag: Schema.String });
+export type TagChange = typeof TagChange.Type;
+
+/** How the cases of one suite, backend and scale stand to those of an earlier run. */
+export const ResultPairing = Schema.Struct({
+  ...Place,
+  /** The same in both runs. */
+  paired: Count,
+  added: Count,
+  removed: Count,
+  /** With the same id and other content. */
+  changed: Count,
+  /** The rest are among the paired. These erred in either run, and so are in no metric but the error rate. */
+  erred: Count,
+  /** Their own evidence is the same, but the documents around it are not. */
+  otherDocuments: Count,
+  /** They have no digest, and their suite has changed, so only their ids and labels are known to be the same. */
+  byLabels: Count,
+});
+export type ResultPairing = typeof ResultPairing.Type;
+
+export const ResultErrors = SuiteResult.omit("metrics");
+export type ResultErrors = typeof ResultErrors.Type;
+
 export const RunComparison = Schema.Struct({
   before: Schema.String,
   after: Schema.String,
@@ -59,6 +91,12 @@ export const RunComparison = Schema.Struct({
   gates: Schema.Array(GateChange),
   /** What was not compared, and why. */
   notes: Schema.Array(Schema.String),
+  pairing: listOf(ResultPairing),
+  /** The headline metrics again, for each tag. */
+  tags: listOf(TagChange),
+  /** The results of either run that have errors. */
+  errors: listOf(Schema.Struct({ runId: Schema.String, ...ResultErrors.fields })),
+  provenance: Schema.optional(Schema.Struct({ before: Provenance, after: Provenance })),
 });
 export type RunComparison = typeof RunComparison.Type;
 
@@ -100,6 +138,32 @@ export const Lowered = Schema.Struct({
 });
 export type Lowered = typeof Lowered.Type;
 
+export const TagResult = Schema.Struct({
+  ...SuiteResult.pick("suite", "backend", "scale", "cases", "errors", "metrics").fields,
+  tag: Schema.String,
+});
+export type TagResult = typeof TagResult.Type;
+
+export const CaseBehind = Schema.Struct({
+  ...Place,
+  caseId: Schema.String,
+  tags: Schema.Array(Schema.String),
+  /** In the gate's reference run, if it has one. */
+  before: Schema.NullOr(Schema.Number),
+  value: Schema.Number,
+  error: Schema.NullOr(Schema.String),
+});
+export type CaseBehind = typeof CaseBehind.Type;
+
+/** The cases that made one row of a gate fail: how many, and the worst of them. */
+export const GateCause = Schema.Struct({
+  ...GateResult.pick("id", "backend", "scale").fields,
+  metric: Schema.String,
+  total: Count,
+  cases: Schema.Array(CaseBehind),
+});
+export type GateCause = typeof GateCause.Type;
+
 export const Report = Schema.Struct({
   format: RunFormat,
   runId: RunId,
@@ -117,7 +181,9 @@ export const Report = Schema.Struct({
   /** The prefixes that narrowed the gates. Empty for a run of all of them. */
   only: Schema.Array(Schema.String),
   gates: Schema.Array(GateResult),
+  causes: listOf(GateCause),
   results: Schema.Array(SuiteResult),
+  tags: listOf(TagResult),
   /** What the benchmarks measured, whether or not a gate reads it. */
   figures: Schema.optionalWith(Measurements, { default: () => [] }),
   /** With the last passing run. Null where there is none, and for `eval`. */
@@ -129,6 +195,7 @@ export const Report = Schema.Struct({
   corpora: Schema.Array(CorpusSummary),
   stages: Schema.Array(StageRecord),
   fingerprints: Fingerprints,
+  provenance: Schema.optionalWith(Provenance, { default: () => ({ ...NO_ORIGIN, backends: {} }) }),
   environment: Environment,
 });
 export type Report = typeof Report.Type;
@@ -147,5 +214,6 @@ export const PastRun = Report.pick(
   "results",
   "suites",
   "corpora",
+  "provenance",
 );
 export type PastRun = typeof PastRun.Type;

@@ -6,10 +6,13 @@
 
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { Clock, Effect, Either, Schema, Stream } from "effect";
+import { Clock, Effect, Schema, Stream } from "effect";
+import { resultsByTag } from "../../analysis/by-tag.js";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
-import { comparableResult, earlierRuns, lastPassingRun, type Measured } from "../../analysis/history.js";
+import { causesOf } from "../../analysis/gate-cases.js";
+import { earlierRuns, lastPassingRun } from "../../analysis/history.js";
 import { artifactsFolder, tablePath } from "../../analysis/layout.js";
+import { decideOwnGates } from "../../analysis/own-gates.js";
 import { writeTable, writeViews } from "../../analysis/tables.js";
 import { writeReports } from "../../report/files.js";
 import {
@@ -20,12 +23,14 @@ import {
   StageRecord,
   SuiteResult,
 } from "../../schemas/evaluation/artifact.js";
-import type { GateResult, OwnGate } from "../../schemas/evaluation/gate.js";
+import type { GateResult } from "../../schemas/evaluation/gate.js";
 import { Plan, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
+import { NO_ORIGIN, type Provenance } from "../../schemas/evaluation/provenance.js";
 import { type PastRun, Report, type RunComparison, Selftest } from "../../schemas/evaluation/report.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
-import { decideGates, decideOwnGate, type EarlierValue, runStatus } from "../../scoring/gates.js";
+import { decideGates, runStatus } from "../../scoring/gates.js";
+import { unknownIdRows, withErrorGates } from "../../scoring/own-gates.js";
 import { type FileError, onDisk, readJson } from "../../text/files.js";
 import { GATES_WITH_PARTS, gatesWithIds } from "../evaluations.js";
 import { confirm, recompute } from "./cases.js";
@@ -51,28 +56,35 @@ export const aggregate = defineStage({
     }),
 });
 
-const referenceOf = (gate: OwnGate, earlier: ReadonlyArray<PastRun>, measured: Measured): EarlierValue => {
-  const key = { suite: gate.dataset, backend: gate.backend, scale: null };
-  // A run that left this gate out may have passed in spite of a drop, and must not make that drop the new normal.
-  const held = earlier.filter(({ status, gates }) => status === "pass" && gates.some(({ id }) => id === gate.id));
-  const past = lastPassingRun(held.length > 0 ? held : earlier, [key]);
-  if (past === undefined) return Either.left("no earlier run has passed");
-  return Either.flatMap(comparableResult(past, measured, key), ({ metrics: { [gate.metric]: value } }) =>
-    value === undefined
-      ? Either.left(`run ${past.runId} has no ${gate.metric}`)
-      : Either.right({ runId: past.runId, value }),
-  );
+/** A built-in gate counts a case that erred as a miss, which must not pass for a worse ranking. */
+const namingErrors = (row: GateResult, results: ReadonlyArray<SuiteResult>): GateResult => {
+  const suite = GATES_WITH_PARTS.find(({ id }) => id === row.id)?.suite;
+  const { errors = 0, cases = 0 } =
+    results.find((one) => one.suite === suite && one.backend === row.backend && one.scale === row.scale) ?? {};
+  const isUnexplained = row.status === "fail" && row.reason === null && errors > 0;
+  return isUnexplained ? { ...row, reason: `${errors} of ${cases} cases erred, and count against it` } : row;
 };
 
-/** `earlier` is newest first. */
-export const decideOwnGates = (
-  { ownGates, policy }: Pick<Plan, "ownGates" | "policy">,
-  measurements: ReadonlyArray<Measurement>,
-  earlier: ReadonlyArray<PastRun>,
-  measured: Measured,
-): ReadonlyArray<GateResult> =>
-  ownGates.flatMap((gate) => decideOwnGate(gate, measurements, policy, referenceOf(gate, earlier, measured)));
+const provenanceOf = ({ outside }: Plan, results: ReadonlyArray<SuiteResult>): Provenance => ({
+  ...NO_ORIGIN,
+  backends: Object.fromEntries([
+    ...results.map(({ backend }) => [backend, `recallgate ${packageVersion}`]),
+    ...outside.map(({ name, version = null }) => [name, version]),
+  ]),
+});
 
+/** The run that a failed gate was held to comes first, so that the comparison explains the verdict. */
+const comparedRun = (
+  gates: ReadonlyArray<GateResult>,
+  earlier: ReadonlyArray<PastRun>,
+  results: ReadonlyArray<SuiteResult>,
+): PastRun | undefined => {
+  const held = gates.filter(({ reference }) => reference !== undefined);
+  const { reference } = held.find(({ status }) => status === "fail") ?? held[0] ?? {};
+  return earlier.find(({ runId }) => runId === reference?.runId) ?? lastPassingRun(earlier, results);
+};
+
+const CAUSES = { gates: 20, cases: 20 };
 const CHANGED_CASES = 50;
 
 const finishedStages = (run: Run): Effect.Effect<ReadonlyArray<StageRecord>, InputError | FileError> =>
@@ -97,6 +109,9 @@ const sinceLastPass = (passed: Side, now: Side): Effect.Effect<RunComparison> =>
       better: [],
       gates: [],
       notes: [message],
+      pairing: [],
+      tags: [],
+      errors: [],
     }),
   });
 
@@ -117,20 +132,31 @@ export const report = defineStage({
       const { pipeline, startedAt, policy } = plan;
       const suites = [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites];
       const earlier = yield* earlierRuns(run, startedAt);
+      const provenance = provenanceOf(plan, results);
+      const measured = { out: run.out, run: { runId: run.id, gates: [], results, suites, corpora, provenance } };
+      const ownGates = withErrorGates(plan.ownGates);
+      const builtIn = decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy);
       const gates = [
-        ...decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy),
-        ...decideOwnGates(plan, measurements, earlier, { suites, corpora, results }),
+        ...builtIn.map((row) => namingErrors(row, results)),
+        ...(yield* decideOwnGates(ownGates, measured, { earlier })),
+        ...unknownIdRows(ownGates, results),
       ];
       const decided = selftest?.status === "fail" ? "fail" : runStatus(gates);
       const status = pipeline === "eval" ? null : decided;
-      const passed = status === null ? undefined : lastPassingRun(earlier, results);
-      const now = { out: run.out, run: { runId: run.id, gates, results, suites, corpora } };
+      const passed = status === null ? undefined : comparedRun(gates, earlier, results);
+      const now = { ...measured, run: { ...measured.run, gates } };
       const comparison = passed ? yield* sinceLastPass({ out: run.out, run: passed }, now) : null;
+      const failed = gates.filter((gate) => gate.status === "fail").slice(0, CAUSES.gates);
+      const causes = yield* causesOf(now, failed, { definitions: GATES_WITH_PARTS, limit: CAUSES.cases });
+      const tags = yield* resultsByTag(
+        run,
+        ownGates.map(({ metric }) => metric),
+      );
       const previous = earlier.find((past) => past.pipeline === pipeline);
       const limits = yield* describeThresholds(
         policy.thresholds,
         [previous, passed].filter((past) => past !== undefined),
-        plan.ownGates,
+        ownGates,
       );
       const stages = yield* finishedStages(run);
       const finishedAt = yield* Clock.currentTimeMillis;
@@ -145,7 +171,9 @@ export const report = defineStage({
         lowered: limits.lowered.filter(({ id }) => gates.some((gate) => gate.id === id)),
         only: plan.only,
         gates,
+        causes,
         results,
+        tags,
         figures,
         selftest,
         outside: plan.outside,
@@ -154,9 +182,10 @@ export const report = defineStage({
         corpora,
         stages,
         fingerprints: plan.fingerprints,
+        provenance,
         environment,
       };
-      const row = { pipeline, status, startedAt, finishedAt, version: packageVersion, environment };
+      const row = { pipeline, status, startedAt, finishedAt, version: packageVersion, environment, provenance };
       yield* writeTable("gates", Stream.fromIterable(gates), tablePath(run, "gates", key));
       yield* writeTable("timings", Stream.fromIterable(stages), tablePath(run, "timings", key));
       yield* writeTable("runs", Stream.make(row), tablePath(run, "runs", key));

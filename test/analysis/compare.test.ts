@@ -95,12 +95,25 @@ it("says when both names stand for one run", async () => {
   expect([code, stderr]).toEqual([0, expect.stringContaining("Both names stand for run tuesday")]);
 });
 
-it("refuses runs of different suites", async () => {
-  const records = [...rankings(() => []), check("a", false, 1), check("z", false, 1)];
-  await storeRun(out, "changed", 0, records, { suites: suites("two") });
+it("compares the cases that two versions of a suite share, and refuses those that share none", async () => {
+  const relabelled = rankings(() => []).map((one) => ({ ...one, expected: [{ documentId: "else" }] }));
+  const checks = [check("a", false, 1), check("z", false, 1)];
+  await storeRun(out, "grown", 0, [...second.slice(0, 15), ...relabelled.slice(15, 17), ...checks], {
+    suites: suites("two"),
+  });
+  const { pairing, cases } = (await recallgate(["compare", "monday", "grown", "--out", out, "--json"])).json();
+  expect([cases, pairing]).toMatchObject([
+    { paired: 16, worse: 10 },
+    [
+      { suite: "suite", paired: 15, changed: 2, removed: 3, added: 0, byLabels: 15 },
+      { suite: "checks", paired: 1, changed: 0, removed: 1, added: 1 },
+    ],
+  ]);
+
+  await storeRun(out, "changed", 0, relabelled, { suites: suites("two") });
   const { code, stdout, stderr } = await recallgate(["compare", "monday", "changed", "--out", out]);
   expect([code, stdout]).toEqual([2, ""]);
-  expect(stderr).toContain("different suites: the suite suite has changed; the suite checks has other cases");
+  expect(stderr).toContain("different suites: the suite suite has no case in common");
 });
 
 it("pairs nothing on another corpus, or without case records", async () => {

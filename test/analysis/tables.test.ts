@@ -24,9 +24,11 @@ const query = async (out, sql) =>
 it("gives back what was written to each table", async () => {
   const out = tempFolder();
   const environment = { node: "20", cpus: [1] };
-  await store(out, "007", "runs", [{ pipeline: "quick", startedAt: 1500, version: "1", environment }]);
+  const provenance = { revision: "abc", dirty: true, labels: { "it's": '"x"' }, backends: { b: null } };
+  await store(out, "007", "runs", [{ pipeline: "quick", startedAt: 1500, version: "1", environment, provenance }]);
+  const compared = { reads: { suite: "s", metric: "mrr" }, reference: { runId: "006", pinned: false, value: 0.5 } };
   await store(out, "007", "gates", [
-    { id: "g", status: "pass", required: true, value: 1 / 0, threshold: 0.1, cases: 3 },
+    { id: "g", status: "pass", required: true, value: 1 / 0, threshold: 0.1, cases: 3, ...compared },
   ]);
   await store(out, "007", "metrics", [{ suite: "s", backend: "b", metric: "mrr", value: 1 / 3, cases: 3 }]);
   await store(out, "007", "timings", [{ stage: "ingest", backend: "b", milliseconds: 0.25 }]);
@@ -36,10 +38,10 @@ it("gives back what was written to each table", async () => {
   ]);
 
   expect(await query(out, "FROM runs")).toEqual([
-    ["007", "quick", null, "1970-01-01T00:00:01.5", null, "1", environment],
+    ["007", "quick", null, "1970-01-01T00:00:01.5", null, "1", environment, ...Object.values(provenance)],
   ]);
   expect(await query(out, "SELECT * REPLACE (isinf(value) AS value) FROM gates")).toEqual([
-    ["007", "g", "pass", true, null, null, true, 0.1, 3, null, null],
+    ["007", "g", "pass", true, null, null, true, 0.1, 3, null, null, "s", "mrr", null, "006", 0.5],
   ]);
   expect(await query(out, "FROM metrics")).toEqual([["007", "s", "b", null, "mrr", 1 / 3, 3, null, null]]);
   expect(await query(out, "FROM timings")).toEqual([

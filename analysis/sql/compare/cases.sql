@@ -3,7 +3,7 @@
 SELECT suite, backend, scale, case_id AS "caseId",
   list({metric: metric, before: before, after: after} ORDER BY gain * $sign < 0, metric <> 'mrr', abs(gain) DESC, metric) AS metrics
 FROM pairs
-WHERE gain <> 0 AND NOT ends_with(suite, ':held-out')
+WHERE decides AND gain <> 0 AND NOT ends_with(suite, ':held-out')
 GROUP BY suite, backend, scale, case_id
 HAVING sign(min(gain)) = $sign
 ORDER BY round(sum(gain), 9) * $sign DESC, suite, backend, scale, case_id

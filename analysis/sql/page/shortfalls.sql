@@ -9,7 +9,8 @@ WITH worst AS (
   QUALIFY place <= $most
 )
 SELECT w.suite, w.backend, w.scale, w.case_id AS "caseId", among, first_rank AS "firstRank",
-  coalesce(missed, []) AS missed, tags[:8] AS tags, left(query, 500) AS query, left(error, 500) AS error,
+  coalesce(missed, []) AS missed, tags[:8] AS tags, left(query, 500) AS query,
+  left(if(contains(error, ': '), error, error || coalesce(': ' || error_message, '')), 500) AS error,
   coalesce([{
     id: g.document_id, start: g.start_byte, "end": g.end_byte,
     rank: list_position([hit_matches(h, g) FOR h IN observed], true)
