@@ -105,7 +105,7 @@ const ownGates = (
 ): Effect.Effect<ReadonlyArray<GateResult>> => {
   const gates = withErrorGates(plan.ownGates);
   const place = { out: join(folder, "..", ".."), id: basename(folder) };
-  return decideOwnGatesAgain(gates, place, report.gates, false).pipe(
+  return decideOwnGatesAgain(gates, place, report.gates, plan.reference !== undefined).pipe(
     Effect.tapError(({ message }) => Effect.sync(() => flag("malformed-result", "cases", message))),
     Effect.orElseSucceed(() => []),
     Effect.map((rows) => [...rows, ...unknownIdRows(gates, results)]),

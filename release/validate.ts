@@ -132,6 +132,7 @@ const gapsOf = ({ plan, report }: StoredRun, { required }: EvidenceManifest): Re
     plan.run.tiny === true && "the run was at the tiny scale of tests",
     plan.pipeline !== "release" && `the run is a ${plan.pipeline} run`,
     !isDeepStrictEqual(plan.only, required) && `the run was narrowed to ${plan.only.join(", ")}`,
+    report.suites.some(({ sample }) => sample !== undefined) && "the run asked only a sample of the cases",
     scales.length > 0 && `the run left out the scales ${scales.join(", ")}`,
     bare.length > 0 && `there was no unexposed held-out set of ${bare.join(", ")}`,
     needed.selftest && !report.selftest && "the run has no selftest",

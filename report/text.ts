@@ -6,6 +6,7 @@
 import { sameKey } from "../analysis/history.js";
 import { type Measurement, Scale } from "../schemas/evaluation/artifact.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
+import { HEADLINE_METRICS, SERVICE_METRICS } from "../schemas/evaluation/metric-names.js";
 import type { CaseChange, MetricChange, Report, RunComparison, Selftest } from "../schemas/evaluation/report.js";
 import { ROUNDING } from "../scoring/gates.js";
 import { METRIC_NAMES } from "../scoring/metrics.js";
@@ -17,17 +18,6 @@ export interface TextTable {
   readonly header: ReadonlyArray<string>;
   readonly rows: ReadonlyArray<ReadonlyArray<string>>;
 }
-
-const HEADLINE_METRICS: ReadonlyArray<string> = [
-  "recall@3",
-  "recall@10",
-  "ndcg@10",
-  "mrr",
-  "session-hit@1",
-  "answer-hit@3",
-  "forbidden@10",
-  "abstention",
-];
 
 const figure = (value: number | null | undefined): string => (typeof value === "number" ? value.toFixed(4) : "-");
 
@@ -116,10 +106,15 @@ export const decidingRows = (gates: ReadonlyArray<GateResult>): ReadonlyArray<Ga
   return [...first.values()];
 };
 
+const errorSentence = (results: Report["results"]): string => {
+  const errors = sum(results.map((result) => result.errors));
+  return errors > 0 ? `${counting(errors, "case")} erred.` : "";
+};
+
 export const causeOf = ({ status, gates, results, selftest }: Report): string => {
   if (status === null) {
     const suites = new Set(results.map(({ suite }) => suite)).size;
-    return `${counting(sum(results.map(({ cases }) => cases)), "case")} of ${counting(suites, "suite")}; no gate was decided.`;
+    return `${counting(sum(results.map(({ cases }) => cases)), "case")} of ${counting(suites, "suite")}; no gate was decided. ${errorSentence(results)}`.trim();
   }
   const required = decidingRows(gates.filter((gate) => gate.required));
   const count = (wanted: GateResult["status"]): number => required.filter((gate) => gate.status === wanted).length;
@@ -130,6 +125,7 @@ export const causeOf = ({ status, gates, results, selftest }: Report): string =>
     failed > 0 && `${failed} of ${all} failed.`,
     failed === 0 && required.length > 0 && `${count("pass")} of ${all} passed.`,
     unmeasured > 0 && `${unmeasured} ${unmeasured === 1 ? "was" : "were"} not measured.`,
+    errorSentence(results),
     selftest?.status === "fail" && "The selftest failed, so some gates are not proved able to fail.",
   ];
   return parts.filter(Boolean).join(" ");
@@ -208,14 +204,20 @@ export const figureTable = ({ figures }: Report): TextTable => {
 
 const MOST_TELLING = { worse: 0, better: 1, changed: 2, same: 3 };
 
+/** Times always differ, so one is worth a row only where it doubled or halved, by 5 ms or more. */
+const hasMoved = ({ metric, before, after, worse, better, p }: MetricChange): boolean =>
+  metric.startsWith("latency-p")
+    ? Math.abs(after - before) >= Math.max(5, Math.min(before, after))
+    : worse + better > 0 || (p ?? 1) < SIGNIFICANCE;
+
 /**
- * The metrics that moved, the proven falls first. The 23 of a ranking move together, so only its headline ones are
+ * The metrics that moved, the proven falls first. Those of a ranking move together, so only its headline ones are
  * listed, and another where it shows a fall or rise that they do not.
  */
 export const notableChanges = ({ metrics }: RunComparison): ReadonlyArray<MetricChange> => {
-  const moved = metrics.filter(({ worse, better, p }) => worse + better > 0 || (p ?? 1) < SIGNIFICANCE);
+  const moved = metrics.filter(hasMoved);
   const isHeadline = ({ metric }: MetricChange): boolean =>
-    HEADLINE_METRICS.includes(metric) || !METRIC_NAMES.includes(metric);
+    [...HEADLINE_METRICS, ...SERVICE_METRICS, "returned-tokens@10"].includes(metric) || !METRIC_NAMES.includes(metric);
   const chosen = moved.filter(isHeadline);
   for (const row of moved) {
     const beside = chosen.filter((other) => sameKey(other, row));
@@ -282,10 +284,13 @@ export const gateChangeTable = ({ gates }: RunComparison): TextTable => ({
   ]),
 });
 
-export const comparisonLine = ({ before, cases: { paired, worse, better } }: RunComparison): string => {
+export const comparisonLine = ({ before, cases: { paired, worse, better }, pairing }: RunComparison): string => {
   if (paired === 0) return `No case could be compared with run ${before}.`;
-  const outcome = worse + better === 0 ? "none changed" : `${amount(worse)} got worse and ${amount(better)} got better`;
-  return `Of ${amount(paired)} ${paired === 1 ? "case" : "cases"} paired with run ${before}, ${outcome}.`;
+  const erred = sum(pairing.map((result) => result.erred));
+  const changes = worse + better === 0 ? "none changed" : `${amount(worse)} got worse and ${amount(better)} got better`;
+  const outage = `${amount(erred)} erred in one of the two runs`;
+  const outcome = erred === 0 ? changes : erred === paired ? outage : `${outage}; of the others, ${changes}`;
+  return `Of ${counting(paired, "case")} paired with run ${before}, ${outcome}.`;
 };
 
 const shown = (value: number | null | undefined): string =>

@@ -34,7 +34,10 @@ import {
 } from "./backends.js";
 import { claimSets, type SetExposedError, withSets } from "./case-sets.js";
 import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
+import { findConfig } from "./config.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
+import { pinnedRun } from "./pinned.js";
+import { parseLabels, revisionOf } from "./provenance.js";
 import { allHeldOut, HELD_OUT, questionsOf, type TaskFile, withShares } from "./shares.js";
 
 interface Separated {
@@ -91,6 +94,10 @@ export interface Request extends Flags, BackendFlags, AskingFlags {
   readonly out: string;
   readonly runId?: string | undefined;
   readonly keepText: boolean;
+  /** Each as `KEY=VALUE`. */
+  readonly labels?: ReadonlyArray<string>;
+  /** The run that gates on a drop or a rise compare with, named as for `compare`. */
+  readonly reference?: string | undefined;
   /** The commit of a frozen release candidate. */
   readonly revision?: string | undefined;
   /** The address of a cluster's database. It goes into no plan or fingerprint. */
@@ -163,11 +170,17 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     const alone = subjects.length === names.length && !choices.backends.includes(COMPILER);
     const outside = names.length > 0 && { outside: { names, alone } };
     const policy = { thresholds, subjects, ...outside, baseline: BASELINE, optionalFamilies, requireHostBound };
+    const config = yield* findConfig(request.config);
+    const labels = yield* parseLabels(request.labels ?? []);
+    const provenance = { ...(yield* revisionOf(config.folder)), labels };
+    const reference = decidesGates && pipeline !== "bench" ? yield* pinnedRun(request, config) : undefined;
     const fingerprints = {
       code: yield* hashCode,
       flags: hashValue({ pipeline, scales, gates, backends: backends.toSorted(), keepText }),
       thresholds: hashValue(thresholds),
       ...(ownGates.length > 0 && { gates: hashValue(ownGates) }),
+      ...(reference && { reference: hashValue(request.reference ?? config.reference) }),
+      ...(Object.keys(labels).length > 0 && { labels: hashValue(labels) }),
       ...(outside && { backends: yield* hashCommands(commands) }),
       ...Object.fromEntries(frozenSuites.map(({ name, fingerprint }) => [name, fingerprint])),
       datasets: yield* hashDatasets(datasets),
@@ -176,7 +189,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
       }),
     };
     const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
-    const shared = yield* withShares({ ...draft, ownGates, commands }, request.revision);
+    const shared = yield* withShares({ ...draft, ownGates, commands, provenance, reference }, request.revision);
     return yield* withSets(yield* withAsking(shared, request), request.revision);
   });
 

@@ -4,6 +4,7 @@ import { Scale, SuiteFile } from "./artifact.js";
 import { CaseSet } from "./case-set.js";
 import { OwnGate, Thresholds } from "./gate.js";
 import { OutsideBackend } from "./protocol.js";
+import { NO_ORIGIN, RunOrigin } from "./provenance.js";
 
 export const RUN_FORMAT = 2;
 
@@ -79,6 +80,9 @@ export const Plan = Schema.Struct({
   backends: Schema.Array(Schema.String),
   outside: Schema.optionalWith(Schema.Array(OutsideBackend), { default: () => [] }),
   ownGates: Schema.optionalWith(Schema.Array(OwnGate), { default: () => [] }),
+  /** The run that the user chose to compare with. */
+  reference: Schema.optional(Run.pick("id", "out")),
+  provenance: Schema.optionalWith(RunOrigin, { default: () => NO_ORIGIN }),
   /** The ids of the gates to decide, and the prefixes that chose them. */
   gates: Schema.Array(Schema.String),
   only: Schema.Array(Schema.String),

@@ -10,7 +10,7 @@ import { Clock, Effect, Schema, Stream } from "effect";
 import { resultsByTag } from "../../analysis/by-tag.js";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
 import { causesOf } from "../../analysis/gate-cases.js";
-import { earlierRuns, lastPassingRun } from "../../analysis/history.js";
+import { earlierRuns, lastPassingRun, namedRun } from "../../analysis/history.js";
 import { artifactsFolder, tablePath } from "../../analysis/layout.js";
 import { decideOwnGates } from "../../analysis/own-gates.js";
 import { writeTable, writeViews } from "../../analysis/tables.js";
@@ -25,7 +25,7 @@ import {
 } from "../../schemas/evaluation/artifact.js";
 import type { GateResult } from "../../schemas/evaluation/gate.js";
 import { Plan, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
-import { NO_ORIGIN, type Provenance } from "../../schemas/evaluation/provenance.js";
+import type { Provenance } from "../../schemas/evaluation/provenance.js";
 import { type PastRun, Report, type RunComparison, Selftest } from "../../schemas/evaluation/report.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
@@ -65,8 +65,8 @@ const namingErrors = (row: GateResult, results: ReadonlyArray<SuiteResult>): Gat
   return isUnexplained ? { ...row, reason: `${errors} of ${cases} cases erred, and count against it` } : row;
 };
 
-const provenanceOf = ({ outside }: Plan, results: ReadonlyArray<SuiteResult>): Provenance => ({
-  ...NO_ORIGIN,
+const provenanceOf = ({ provenance, outside }: Plan, results: ReadonlyArray<SuiteResult>): Provenance => ({
+  ...provenance,
   backends: Object.fromEntries([
     ...results.map(({ backend }) => [backend, `recallgate ${packageVersion}`]),
     ...outside.map(({ name, version = null }) => [name, version]),
@@ -132,20 +132,21 @@ export const report = defineStage({
       const { pipeline, startedAt, policy } = plan;
       const suites = [...plan.frozenSuites, ...plan.datasets, ...plan.repositorySuites];
       const earlier = yield* earlierRuns(run, startedAt);
+      const pinned = plan.reference && (yield* namedRun(plan.reference.out, plan.reference.id));
       const provenance = provenanceOf(plan, results);
       const measured = { out: run.out, run: { runId: run.id, gates: [], results, suites, corpora, provenance } };
       const ownGates = withErrorGates(plan.ownGates);
       const builtIn = decideGates(gatesWithIds(plan.gates), [...measurements, ...figures], policy);
       const gates = [
         ...builtIn.map((row) => namingErrors(row, results)),
-        ...(yield* decideOwnGates(ownGates, measured, { earlier })),
+        ...(yield* decideOwnGates(ownGates, measured, { earlier, pinned })),
         ...unknownIdRows(ownGates, results),
       ];
       const decided = selftest?.status === "fail" ? "fail" : runStatus(gates);
       const status = pipeline === "eval" ? null : decided;
-      const passed = status === null ? undefined : comparedRun(gates, earlier, results);
+      const passed = status === null ? undefined : (pinned?.run ?? comparedRun(gates, earlier, results));
       const now = { ...measured, run: { ...measured.run, gates } };
-      const comparison = passed ? yield* sinceLastPass({ out: run.out, run: passed }, now) : null;
+      const comparison = passed ? yield* sinceLastPass({ out: pinned?.out ?? run.out, run: passed }, now) : null;
       const failed = gates.filter((gate) => gate.status === "fail").slice(0, CAUSES.gates);
       const causes = yield* causesOf(now, failed, { definitions: GATES_WITH_PARTS, limit: CAUSES.cases });
       const tags = yield* resultsByTag(
