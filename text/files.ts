@@ -1,8 +1,8 @@
 /** The files that runs write and read back, and their SHA-256 fingerprints. */
 import { createHash, randomUUID } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { createReadStream, statSync } from "node:fs";
+import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { Data, Effect, Either, Schema, Stream } from "effect";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
 import { messageOf } from "../schemas/message.js";
@@ -30,6 +30,14 @@ export const makeFolder = (path: string): Effect.Effect<void, FileError> =>
 
 export const remove = (path: string): Effect.Effect<void, FileError> =>
   onDisk(() => rm(path, { recursive: true, force: true }));
+
+/** An open store may delete a file between the listing and the look at it. */
+export const folderBytes = (folder: string): Effect.Effect<number, FileError> =>
+  onDisk(async () => {
+    const names = await readdir(folder, { recursive: true });
+    const entries = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false }));
+    return entries.reduce((bytes, entry) => bytes + (entry?.isFile() ? entry.size : 0), 0);
+  });
 
 export const hashText = (text: string): string => createHash("sha256").update(text).digest("hex");
 

@@ -138,6 +138,9 @@ export const probe = (spec: BackendCommand, folder: string): Effect.Effect<Probe
     release,
   );
 
+/** The part of a store that the process is given. The rest holds what recallgate notes about it. */
+export const ownFolder = (store: string): string => join(store, "data");
+
 /** `onFault` hears of each failed request. `lane` tells apart the sessions that serve one store at the same time. */
 export const openSession = (
   spec: ProbedCommand,
@@ -147,7 +150,7 @@ export const openSession = (
 ): Effect.Effect<Session, never, Scope.Scope> =>
   Effect.gen(function* () {
     // The folder of a backend that keeps nothing is emptied at each start, so no two processes can share one.
-    const folder = join(store, spec.persistent || lane === 0 ? "data" : `data-${lane}`);
+    const folder = ownFolder(store) + (spec.persistent || lane === 0 ? "" : `-${lane}`);
     const journal = join(store, "puts.jsonl");
     const settles = spec.operations.includes("settle");
     const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1);

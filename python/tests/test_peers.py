@@ -105,6 +105,12 @@ def test_gives_one_hit_for_a_long_document_around_the_match(peer: Backend) -> No
     assert b"zeppelin" in LOG.encode()[hit["start"] : hit["end"]]
 
 
+def test_a_long_document_does_not_crowd_out_the_others(peer: Backend) -> None:
+    padded = (" " * WINDOW_BYTES).join(f"kettle {number}" for number in range(20))
+    store(peer, doc("long", padded, "crowded"), doc("short", "a kettle among several other words", "crowded"))
+    assert sorted(ids(search(peer, "kettle", "crowded", limit=2))) == ["long", "short"]
+
+
 def test_takes_any_query_as_text(peer: Backend) -> None:
     for query in ['cache" OR', "text: (cache*", "cache \0 \ud800"]:
         assert "cache" in ids(search(peer, query))

@@ -125,6 +125,8 @@ export const LoadedStore = Schema.Struct({
   textBytes: Schema.NonNegativeInt,
   /** The time that each of some equal shares of the documents took. The last one ends when all are searchable. */
   sliceMs: Schema.Array(Schema.Number),
+  /** What the backend keeps in its folder, once it is closed. Runs in format 1 lack it. */
+  diskBytes: Schema.optional(Schema.NonNegativeInt),
 });
 export type LoadedStore = typeof LoadedStore.Type;
 

@@ -13,9 +13,9 @@ import type { DocumentId } from "../../schemas/document.js";
 import type { LoadedStore } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { sum } from "../../scoring/statistics.js";
-import { type FileError, onDisk, remove } from "../../text/files.js";
+import { type FileError, folderBytes, onDisk, remove } from "../../text/files.js";
 import type { Sampler } from "../harness/benchmark.js";
-import { DIRECT, folderBytes, type StoreAccess, sampleOf, timed } from "./sampling.js";
+import { DIRECT, type StoreAccess, sampleOf, timed } from "./sampling.js";
 
 const slices = (operation: string, { backend, sliceMs }: LoadedStore): ReadonlyArray<Sample> =>
   sliceMs.map((milliseconds, round) => sampleOf(operation, backend, { round, milliseconds }));

@@ -3,9 +3,7 @@
  * readings of memory and disk that come from the system rather than from the store.
  */
 
-import { statSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { Effect, Either, type Scope } from "effect";
 import { type Archive, openArchive } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
@@ -17,7 +15,6 @@ import { narrowed, projectTopic, type Topic } from "../../corpus-gen/topic.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { type Document, DocumentId, ProjectId, SessionId } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
-import { sum } from "../../scoring/statistics.js";
 import { type FileError, onDisk } from "../../text/files.js";
 import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 
@@ -89,14 +86,6 @@ export class Payloads {
     return this.sized("tool-result", "tool", bytes, (room) => toolResult(narrowed(this.topic, 150), room));
   }
 }
-
-/** An open store may delete a file between the listing and the look at it. */
-export const folderBytes = (folder: string): Effect.Effect<number, FileError> =>
-  onDisk(async () => {
-    const names = await readdir(folder, { recursive: true });
-    const entries = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false }));
-    return sum(entries.map((entry) => (entry?.isFile() ? entry.size : 0)));
-  });
 
 export const KERNEL_TELLS: boolean = process.platform === "linux";
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from recallgate import Backend, Document, Hit, Hits, PutRequest, SearchRequest
 from recallgate.peers.passages import Passage, passages_of, well_formed
 
-#: An engine ranks passages and a search returns documents, so it is asked for this many passages a hit.
-PASSAGES_PER_HIT = 2
+#: An engine ranks passages and a search returns documents, so it is asked for this many passages a hit,
+#: and as many times more whenever long documents fill the list.
+PASSAGES_PER_HIT = 3
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,16 @@ class Peer(Backend, ABC):
 
     def search(self, request: SearchRequest) -> Hits:
         query, limit = well_formed(request["query"]).strip(), request["limit"]
-        ranked = (
-            self.rank(_key(request["project"]), query, request["before"], limit * PASSAGES_PER_HIT) if query else []
-        )
         best: dict[str, Hit] = {}
-        for hit in ranked:
-            best.setdefault(hit["documentId"], hit)
+        count = limit * PASSAGES_PER_HIT
+        while query and len(best) < limit:
+            ranked = list(self.rank(_key(request["project"]), query, request["before"], count))
+            best = {}
+            for hit in ranked:
+                best.setdefault(hit["documentId"], hit)
+            if len(ranked) < count:
+                break
+            count *= PASSAGES_PER_HIT
         return {"hits": list(best.values())[:limit], "figures": self.figures()}
 
 
