@@ -38,14 +38,14 @@ const SIGNS = { pass: "✅", fail: "❌", partial: "⚠️" };
 const PLAIN = /^(?:[\p{L}\p{N} .,;%()+=/≥≤…-]|: |<(?=\d)|(?<=\p{L})@(?=\d+$))*$/u;
 
 /** Anything else goes in a code span, where only a backtick and a table's bar could still end it. */
-const inert = (text: string): string => {
+export const inert = (text: string): string => {
   const shown = clipped(text, LONGEST_TEXT).trim();
   return PLAIN.test(shown) && !/www\./i.test(shown) ? shown : `\`${shown.replace(/[`|]/g, spelled)}\``;
 };
 
 const more = (left: number): ReadonlyArray<string> => (left > 0 ? ["", `And ${left} more.`] : []);
 
-const grid = ({ header, rows }: TextTable, most: number, all: number = rows.length): string => {
+export const grid = ({ header, rows }: TextTable, most: number, all: number = rows.length): string => {
   const line = (cells: ReadonlyArray<string>): string => `| ${cells.map(inert).join(" | ")} |`;
   const shown = rows.slice(0, most);
   return [line(header), `|${" --- |".repeat(header.length)}`, ...shown.map(line), ...more(all - shown.length)].join(

@@ -5,15 +5,16 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Chunk, Effect, Either, Option, Schema, Stream } from "effect";
+import { Chunk, Effect, Either, ExecutionStrategy, Exit, Option, Schema, Scope, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { type Backend, BackendError } from "../../backends/backend.js";
+import { ownFolder } from "../../backends/command/backend.js";
 import { isBuiltIn } from "../../backends/registry.js";
 import { Document } from "../../schemas/document.js";
 import { CorpusFile, LoadedStore, SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { type SuiteCase, type SuiteHeader, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../../schemas/input-error.js";
-import { type FileError, hashFile, readJson, remove, writeJson } from "../../text/files.js";
+import { type FileError, folderBytes, hashFile, readJson, remove, writeJson } from "../../text/files.js";
 import { parseJsonLine, readLines } from "../../text/lines.js";
 import { windowsOf } from "../../text/windows.js";
 import { openBackendOf } from "./outside.js";
@@ -135,7 +136,8 @@ export const ingest = defineStage({
     Effect.gen(function* () {
       const folder = workPath(run, "stores", key);
       yield* remove(folder);
-      const backend = yield* openBackendOf(run, name, folder);
+      const opened = yield* Effect.flatMap(Effect.scope, (stage) => Scope.fork(stage, ExecutionStrategy.sequential));
+      const backend = yield* Scope.extend(openBackendOf(run, name, folder), opened);
       const total = suites.reduce((sum, suite) => sum + suite.documents, corpus?.documents ?? 0);
       const planted = Stream.flatMap(Stream.fromIterable(suites), suiteDocuments);
       const all = corpus ? Stream.concat(corpusDocuments(corpus), planted) : planted;
@@ -156,10 +158,13 @@ export const ingest = defineStage({
         ),
       );
       clock.mark(1);
+      yield* Scope.close(opened, Exit.void);
+      const own = isBuiltIn(name) ? folder : ownFolder(folder);
+      const diskBytes = existsSync(own) ? yield* folderBytes(own) : 0;
       const windows = corpus
         ? yield* Stream.runFold(planted, corpus.windows, (sum, { text }) => sum + windowsOf(Buffer.from(text)).length)
         : 0;
       const { textBytes, sliceMs } = clock;
-      return { folder, backend: name, scale: corpus?.scale ?? null, documents, windows, textBytes, sliceMs };
+      return { folder, backend: name, scale: corpus?.scale ?? null, documents, windows, textBytes, sliceMs, diskBytes };
     }),
 });
