@@ -16,6 +16,7 @@ const program: Program = {
     release: async () => (await import("./commands/release.js")).releaseCommand,
     "held-out": async () => (await import("./commands/held-out.js")).heldOutCommand,
     "local-evidence": async () => (await import("./commands/release.js")).localEvidenceCommand,
+    datasets: async () => (await import("./commands/datasets.js")).datasetsCommand,
     corpus: async () => (await import("./commands/corpus.js")).corpusCommand,
     mine: async () => (await import("./commands/mine.js")).mineCommand,
     score: async () => (await import("./commands/score.js")).scoreCommand,

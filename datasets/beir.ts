@@ -2,16 +2,22 @@
  * A BEIR folder (Thakur et al., 2021): one project, in which each document is a session of its own, with the
  * judgements of one split.
  */
-import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { Array as Arrays, Effect, Either, Schema, Stream } from "effect";
+import { Effect, Either, Schema, Stream } from "effect";
 import { DocumentId, optional, ProjectId, SessionId } from "../schemas/document.js";
 import type { SuiteDocument } from "../schemas/evaluation/suite.js";
 import { InputError, inputDecoder } from "../schemas/input-error.js";
-import { fileError, parseJsonLine, readLines } from "../text/lines.js";
+import { parseJsonLine } from "../text/lines.js";
 import { type JudgementParser, type Judgements, readJudgements } from "./judgements.js";
-import { type Dataset, type DatasetLine, expand, headerLine, LooseId, leftOut } from "./reader.js";
+import { type FolderEntry, listFolder, unpackedLines } from "./packed.js";
+import { type Dataset, type DatasetLine, expand, headerLine, LooseId, leftOut, opaqueId, UNDATED } from "./reader.js";
+
+export interface BeirFiles {
+  readonly corpus: string;
+  readonly queries: string;
+  /** The judgements of each split. */
+  readonly splits: ReadonlyArray<FolderEntry>;
+}
 
 interface Split {
   readonly path: string;
@@ -21,22 +27,33 @@ interface Split {
 
 const COLUMNS = ["query-id", "corpus-id", "score"];
 
-const chooseSplit = (folder: string): Effect.Effect<Split, InputError> =>
+const named = (entries: ReadonlyArray<FolderEntry>, wanted: string): FolderEntry | undefined =>
+  entries.find(({ name }) => name === wanted || name === `${wanted}.gz`);
+
+/** Any of the files may be gzipped. */
+export const beirFiles = (folder: string): Effect.Effect<BeirFiles, InputError> =>
   Effect.gen(function* () {
-    const path = join(folder, "qrels");
-    const names = existsSync(path)
-      ? yield* Effect.tryPromise({ try: () => readdir(path), catch: (cause) => fileError(path, cause) })
-      : [];
-    const splits = names.filter((name) => name.endsWith(".tsv") && !name.startsWith(".")).sort();
-    const isOnlySplit = splits.length === 1;
-    const chosen = splits.find((name) => isOnlySplit || name === "test.tsv");
-    if (chosen !== undefined) return { path: join(path, chosen), isOnlySplit };
-    const reason =
-      splits.length === 0
-        ? "holds no .tsv file; a BEIR folder keeps its judgements in qrels/test.tsv"
-        : `holds ${splits.join(", ")} but no test.tsv; copy the split that you want to test.tsv`;
-    return yield* new InputError({ path, reason });
+    const entries = yield* listFolder(folder);
+    const [corpus, queries, qrels] = ["corpus.jsonl", "queries.jsonl", "qrels"].map((name) => named(entries, name));
+    if (corpus === undefined || queries === undefined) {
+      const reason = `has no ${corpus ? "queries" : "corpus"}.jsonl; name a data set file, or a BEIR folder with corpus.jsonl, queries.jsonl and qrels/test.tsv`;
+      return yield* new InputError({ path: folder, reason });
+    }
+    const judgements = qrels ? yield* listFolder(qrels.path) : [];
+    const splits = judgements.filter(({ name }) => /\.tsv(\.gz)?$/.test(name));
+    return { corpus: corpus.path, queries: queries.path, splits };
   });
+
+const chooseSplit = (folder: string, splits: BeirFiles["splits"]): Either.Either<Split, InputError> => {
+  const isOnlySplit = splits.length === 1;
+  const chosen = isOnlySplit ? splits[0] : named(splits, "test.tsv");
+  if (chosen !== undefined) return Either.right({ path: chosen.path, isOnlySplit });
+  const reason =
+    splits.length === 0
+      ? "holds no .tsv file; a BEIR folder keeps its judgements in qrels/test.tsv"
+      : `holds ${splits.map(({ name }) => name).join(", ")} but no test.tsv; copy the split that you want to test.tsv`;
+  return Either.left(new InputError({ path: join(folder, "qrels"), reason }));
+};
 
 /** BEIR writes these files with Python's csv module, which quotes an id that holds a quotation mark. */
 const unquote = (cell: string): string => (/^".*"$/.test(cell) ? cell.slice(1, -1).replaceAll('""', '"') : cell);
@@ -49,9 +66,9 @@ export const beirQrelsParser = (): JudgementParser => {
     if (!cells.some(Boolean)) return Either.right(undefined);
     if (order === undefined) {
       const names = cells.map((cell) => cell.toLowerCase().replace(/[_ ]/, "-"));
-      const named = COLUMNS.map((column) => names.indexOf(column));
-      order = named.includes(-1) ? [0, 1, 2] : named;
-      const isHeader = order === named || (cells.length === COLUMNS.length && !/\d/.test(text));
+      const positions = COLUMNS.map((column) => names.indexOf(column));
+      order = positions.includes(-1) ? [0, 1, 2] : positions;
+      const isHeader = order === positions || (cells.length === COLUMNS.length && !/\d/.test(text));
       if (isHeader) return Either.right(undefined);
       // Without names, a fourth column would make the first three a guess.
       if (cells.slice(COLUMNS.length).some(Boolean)) {
@@ -71,8 +88,6 @@ const readSplit = ({ path }: Split): Effect.Effect<Judgements, InputError> =>
   Effect.suspend(() => readJudgements(path, "score", beirQrelsParser()));
 
 const PROJECT = ProjectId.make("corpus");
-/** One time for all, so that no document gains from being newer. */
-const CREATED_AT = Date.UTC(2020, 0, 1);
 
 const decodeEntry = inputDecoder(
   Schema.Struct({ _id: LooseId, title: optional(Schema.String), text: Schema.NullOr(Schema.String) }).annotations({
@@ -91,7 +106,7 @@ const readEntries = (
   matters: (id: string) => boolean,
   seen: Set<string>,
 ): Stream.Stream<Entry, InputError> =>
-  expand(readLines(path), (line) => {
+  expand(unpackedLines(path), (line) => {
     const place = { path, line: line.number };
     const entry = Either.flatMap(parseJsonLine(path, line), (value) => decodeEntry(value, place));
     return Either.flatMap(entry, ({ _id: id, title, text }) => {
@@ -103,26 +118,51 @@ const readEntries = (
     });
   });
 
-const toDocument = ({ id, text }: Entry): SuiteDocument => ({
+/** Ids that share fewer characters may do so by counting up. */
+const SHORTEST_STEM = 8;
+
+/**
+ * Whether most queries have a relevant document whose id is the query's but for its last character. So it is in
+ * ArguAna, where the query is a document too, and a backend could find the answer from that document's id.
+ */
+const idsGiveAnswers = (judgements: Judgements): boolean => {
+  const telling = [...judgements].filter(([query, grades]) => {
+    const stem = query.slice(0, -1);
+    return stem.length >= SHORTEST_STEM && [...grades].some(([id, grade]) => grade > 0 && id.slice(0, -1) === stem);
+  });
+  return telling.length > judgements.size / 2;
+};
+
+/** The id under which backends see a document. */
+type Shown = (id: string) => DocumentId;
+
+const toDocument = ({ id, text }: Entry, shown: Shown): SuiteDocument => ({
   type: "document",
-  id: DocumentId.make(id),
+  id: shown(id),
   project: PROJECT,
-  session: SessionId.make(id),
+  session: SessionId.make(shown(id)),
   kind: "document",
-  createdAt: CREATED_AT,
+  createdAt: UNDATED,
   text,
 });
 
-/** As in trec_eval, a relevant document that the corpus lacks still counts against recall. */
-const toCase = ({ id, text }: Entry, grades: ReadonlyMap<string, number>, stored: ReadonlySet<string>): DatasetLine => {
-  const gold = [...grades]
-    .filter(([, relevance]) => relevance > 0)
-    .map(([document, relevance]) => ({ documentId: DocumentId.make(document), relevance }));
-  if (!Arrays.isNonEmptyArray(gold)) return leftOut(id, "no document is judged relevant to it");
-  if (!gold.some(({ documentId }) => stored.has(documentId))) {
+/**
+ * As in trec_eval, a relevant document that the corpus lacks still counts against recall. As in BEIR's own scorer, a
+ * hit with the query's id is dropped.
+ */
+const toCase = (
+  { id, text }: Entry,
+  grades: ReadonlyMap<string, number>,
+  stored: ReadonlySet<string>,
+  shown: Shown,
+): DatasetLine => {
+  const relevant = [...grades].filter(([, relevance]) => relevance > 0);
+  if (relevant.length === 0) return leftOut(id, "no document is judged relevant to it");
+  if (!relevant.some(([document]) => stored.has(document))) {
     return leftOut(id, "none of its relevant documents is in the corpus");
   }
-  return { type: "case", id, project: PROJECT, query: text, gold };
+  const gold = relevant.map(([document, relevance]) => ({ documentId: shown(document), relevance }));
+  return { type: "case", id, project: PROJECT, query: text, gold, ...(stored.has(id) && { ignore: [shown(id)] }) };
 };
 
 const readFolder = (corpus: string, queries: string, split: Split): Stream.Stream<DatasetLine, InputError> =>
@@ -131,11 +171,15 @@ const readFolder = (corpus: string, queries: string, split: Split): Stream.Strea
     const stored = new Set<string>();
     const asked = new Set<string>();
     const inSplit = (id: string): boolean => split.isOnlySplit || judgements.has(id);
+    const hidesIds = idsGiveAnswers(judgements);
+    const shown: Shown = (id) => DocumentId.make(hidesIds ? opaqueId(id) : id);
 
-    const documents = readEntries(corpus, (id) => judged.has(id), stored).pipe(Stream.map(toDocument));
+    const documents = readEntries(corpus, (id) => judged.has(id) || judgements.has(id), stored).pipe(
+      Stream.map((entry) => toDocument(entry, shown)),
+    );
     const cases = readEntries(queries, inSplit, asked).pipe(
       Stream.filter(({ id }) => inSplit(id)),
-      Stream.map((query) => toCase(query, judgements.get(query.id) ?? new Map(), stored)),
+      Stream.map((query) => toCase(query, judgements.get(query.id) ?? new Map(), stored, shown)),
     );
     const unasked = Stream.suspend(() => Stream.fromIterable([...judgements.keys()])).pipe(
       Stream.filter((id) => !asked.has(id)),
@@ -146,15 +190,9 @@ const readFolder = (corpus: string, queries: string, split: Split): Stream.Strea
 
 export const beirDataset = (folder: string): Effect.Effect<Dataset, InputError> =>
   Effect.gen(function* () {
-    const corpus = join(folder, "corpus.jsonl");
-    const queries = join(folder, "queries.jsonl");
-    const missing = [corpus, queries].find((path) => !existsSync(path));
-    if (missing !== undefined) {
-      const reason = `has no ${basename(missing)}; name a data set file, or a BEIR folder with corpus.jsonl, queries.jsonl and qrels/test.tsv`;
-      return yield* new InputError({ path: folder, reason });
-    }
-    const split = yield* chooseSplit(folder);
-    const name = basename(resolve(folder)) || "beir";
+    const { corpus, queries, splits } = yield* beirFiles(folder);
+    const split = yield* chooseSplit(folder, splits);
+    const name = basename(resolve(folder)).replace(/(?<=.)\.zip$/i, "") || "beir";
     const lines = Stream.concat(
       headerLine(name, `the judgements in qrels/${basename(split.path)}`),
       readFolder(corpus, queries, split),

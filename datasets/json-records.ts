@@ -3,11 +3,12 @@
  * them so that a fault names its line and field. The splitter only finds where each object ends, and `JSON.parse`
  * reads it. Positions within an object are worked out only after a fault.
  */
-import { createReadStream } from "node:fs";
 import { parse, type ValueNode } from "@humanwhocodes/momoa";
-import { Either, Option, ParseResult, Schema, Stream } from "effect";
+import { Effect, Either, Option, ParseResult, Schema, Stream } from "effect";
+import { JsonObject } from "../schemas/document.js";
 import { fieldName, fromParseError, InputError } from "../schemas/input-error.js";
 import { decodeText, fileError } from "../text/lines.js";
+import { firstBlock, readBlocks } from "./packed.js";
 
 export interface JsonRecord {
   readonly path: string;
@@ -133,9 +134,8 @@ class Splitter {
 
 async function* records(path: string): AsyncGenerator<JsonRecord> {
   const splitter = new Splitter(path);
-  const blocks: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: 256 * 1024 });
   let first = true;
-  for await (const block of blocks) {
+  for await (const block of readBlocks(path)) {
     const marked = first && BYTE_ORDER_MARK.equals(block.subarray(0, BYTE_ORDER_MARK.length));
     first = false;
     yield* splitter.feed(marked ? block.subarray(BYTE_ORDER_MARK.length) : block);
@@ -144,9 +144,7 @@ async function* records(path: string): AsyncGenerator<JsonRecord> {
 }
 
 export const readJsonRecords = (path: string): Stream.Stream<JsonRecord, InputError> =>
-  Stream.suspend(() =>
-    Stream.fromAsyncIterable(records(path), (cause) => (cause instanceof InputError ? cause : fileError(path, cause))),
-  );
+  Stream.suspend(() => Stream.fromAsyncIterable(records(path), (cause) => fileError(path, cause)));
 
 type FieldPath = ReadonlyArray<PropertyKey>;
 
@@ -216,3 +214,17 @@ export const decodeField = <A, I>(
 
 export const decodeRecord = <A, I>(schema: Schema.Schema<A, I>, record: JsonRecord): Either.Either<A, InputError> =>
   Either.flatMap(parseRecord(record), (value) => decodeField(schema, record, [], value));
+
+/** Every record of a file, decoded. */
+export const decodeRecords = <A, I>(path: string, schema: Schema.Schema<A, I>): Stream.Stream<A, InputError> =>
+  Stream.mapEffect(readJsonRecords(path), (record) => decodeRecord(schema, record));
+
+/** The first record of a file, by whose fields its format is told. Undefined unless it is a JSON object. */
+export const peekRecord = (path: string): Effect.Effect<Readonly<Record<string, unknown>> | undefined> =>
+  Effect.flatMap(Effect.flatten(Stream.runHead(readJsonRecords(path))), (record) =>
+    decodeRecord(JsonObject, record),
+  ).pipe(Effect.orElseSucceed(() => undefined));
+
+/** Whether a file opens as JSON objects do, alone or in an array. An empty file counts. */
+export const startsAsJson = (path: string): Effect.Effect<boolean, InputError> =>
+  Effect.map(firstBlock(path), (block) => /^\s*([[{]|$)/.test(block.toString()));

@@ -1,7 +1,7 @@
 /** Relevance judgements, as BEIR's tab-separated files and TREC's qrels both hold them. */
 import { Effect, Either, Stream } from "effect";
 import { InputError, type Place } from "../schemas/input-error.js";
-import { readLines } from "../text/lines.js";
+import { unpackedLines } from "./packed.js";
 import { expand } from "./reader.js";
 
 /** Grades by query, then by document. */
@@ -24,7 +24,7 @@ export const eachLine = (
   visit: (text: string, place: Required<Place>) => Either.Either<unknown, InputError>,
 ): Effect.Effect<void, InputError> =>
   Stream.runDrain(
-    expand(readLines(path), ({ number, text }) =>
+    expand(unpackedLines(path), ({ number, text }) =>
       Either.flatMap(text, (line) => {
         const place = { path, line: number };
         // The lines after the first would pass for its trailing words.

@@ -1,7 +1,14 @@
-/** LongMemEval (Wu et al., ICLR 2025): each question has a history of its own, so each is a project. */
+/**
+ * LongMemEval (Wu et al., ICLR 2025): each question has a history of its own, so each is a project. The published ids
+ * of evidence sessions begin with `answer_`, and those of abstention questions end in `_abs`, so backends see neither.
+ *
+ * Our protocol stores every turn. The official one is that of the authors' retrieval script: it stores the user's turns
+ * only, and leaves out the abstention questions.
+ */
 import { Array as Arrays, Either, Schema, Stream } from "effect";
 import { DocumentId, optional, ProjectId, SessionId } from "../schemas/document.js";
-import type { SuiteDocument } from "../schemas/evaluation/suite.js";
+import type { Protocol } from "../schemas/evaluation/origin.js";
+import { NEWEST_SUITE_FORMAT, type SuiteDocument } from "../schemas/evaluation/suite.js";
 import type { InputError } from "../schemas/input-error.js";
 import { decodeRecord, fieldFault, type JsonRecord, readJsonRecords } from "./json-records.js";
 import {
@@ -13,6 +20,7 @@ import {
   LooseId,
   leftOut,
   nameOfFile,
+  opaqueId,
   spelledDate,
 } from "./reader.js";
 
@@ -38,23 +46,28 @@ const Question = Schema.Struct({
 });
 type Question = typeof Question.Type;
 
-const toLines = (question: Question): Array<DatasetLine> => {
+const toLines = (question: Question, isOfficial: boolean): Array<DatasetLine> => {
   const id = question.question_id;
-  const project = ProjectId.make(id);
+  const isAbstention = id.endsWith("_abs");
+  if (isOfficial && isAbstention) return [leftOut(id, "the official protocol leaves out abstention questions")];
+
+  const project = ProjectId.make(opaqueId(id));
+  const sessionOf = (published: string): SessionId => SessionId.make(opaqueId(id, published));
   const documents: Array<SuiteDocument> = [];
   const evidence: Array<SuiteDocument> = [];
   // A history may list one session id twice. Its turns are then numbered on, so that no id is used again.
-  const turnCounts = new Map<string, number>();
-  const datedSessions = Arrays.zip(question.haystack_session_ids, question.haystack_dates);
+  const turnCounts = new Map<SessionId, number>();
+  const datedSessions = Arrays.zip(question.haystack_session_ids.map(sessionOf), question.haystack_dates);
   for (const [[session, createdAt], turns] of Arrays.zip(datedSessions, question.haystack_sessions)) {
     for (const turn of turns) {
       const number = (turnCounts.get(session) ?? 0) + 1;
       turnCounts.set(session, number);
+      if (isOfficial && turn.role !== "user") continue;
       const document: SuiteDocument = {
         type: "document",
         id: DocumentId.make(`${session}:${number}`),
         project,
-        session: SessionId.make(session),
+        session,
         kind: "message",
         role: turn.role,
         createdAt,
@@ -64,10 +77,11 @@ const toLines = (question: Question): Array<DatasetLine> => {
       if (turn.has_answer) evidence.push(document);
     }
   }
-  if (!Arrays.isNonEmptyArray(evidence)) return [leftOut(id, "no turn of its history is marked has_answer")];
+  if (!Arrays.isNonEmptyArray(evidence))
+    return [leftOut(id, `no ${isOfficial ? "user's turn" : "turn"} of its history is marked has_answer`)];
 
-  const answerSessions = (question.answer_session_ids ?? []).filter((session) => turnCounts.has(session));
-  const goldSessions = new Set([...answerSessions, ...evidence.map((turn) => turn.session)]);
+  const listed = isOfficial ? [] : (question.answer_session_ids ?? []).map(sessionOf);
+  const answerSessions = listed.filter((session) => turnCounts.has(session));
   return [
     ...documents,
     {
@@ -77,13 +91,13 @@ const toLines = (question: Question): Array<DatasetLine> => {
       // No `before`: evidence is sometimes dated after its question.
       query: question.question,
       gold: Arrays.map(evidence, (turn) => ({ documentId: turn.id })),
-      goldSessions: Array.from(goldSessions, (session) => SessionId.make(session)),
-      tags: [...Arrays.fromNullable(question.question_type), ...(id.endsWith("_abs") ? ["abstention"] : [])],
+      goldSessions: [...new Set([...answerSessions, ...evidence.map((turn) => turn.session)])],
+      tags: [...Arrays.fromNullable(question.question_type), ...(isAbstention ? ["abstention"] : [])],
     },
   ];
 };
 
-const readQuestion = (record: JsonRecord, ids: Set<string>): Either.Either<Array<DatasetLine>, InputError> =>
+const readQuestion = (record: JsonRecord, ids: Set<string>): Either.Either<Question, InputError> =>
   Either.flatMap(decodeRecord(Question, record), (question) => {
     const { question_id: id, haystack_sessions: sessions } = question;
     if (ids.has(id)) return Either.left(fieldFault(record, ["question_id"], `an earlier question is also "${id}"`));
@@ -94,19 +108,30 @@ const readQuestion = (record: JsonRecord, ids: Set<string>): Either.Either<Array
         return Either.left(fieldFault(record, [field], reason));
       }
     }
-    return Either.right(toLines(question));
+    return Either.right(question);
   });
 
-const open = (path: string): Dataset => {
+/** What the authors' script reports, beside `hit@k` and `session-hit@k`, which are its `recall_any`. */
+const OFFICIAL_METRICS = [
+  ...[5, 10, 50].flatMap((k) => [`recall-all@${k}`, `ndcg-any@${k}`]),
+  ...[5, 10].map((k) => `session-ndcg-any@${k}`),
+];
+
+const open = (path: string, protocol?: Protocol): Dataset => {
   const name = nameOfFile(path);
+  const isOfficial = protocol === "official";
+  const header = Stream.map(
+    headerLine(name, "LongMemEval's authors (Wu et al., ICLR 2025)"),
+    (line): DatasetLine => (isOfficial ? { ...line, format: NEWEST_SUITE_FORMAT, metrics: OFFICIAL_METRICS } : line),
+  );
   const lines = Stream.suspend(() => {
     const ids = new Set<string>();
-    return Stream.concat(
-      headerLine(name, "LongMemEval's authors (Wu et al., ICLR 2025)"),
-      expand(readJsonRecords(path), (record) => readQuestion(record, ids)),
+    const questions = expand(readJsonRecords(path), (record) =>
+      Either.map(readQuestion(record, ids), (question) => toLines(question, isOfficial)),
     );
+    return Stream.concat(header, questions);
   });
-  return { name, format: "longmemeval", files: [path], lines };
+  return { name, format: "longmemeval", files: [path], lines, ...(protocol && { protocol }) };
 };
 
 export const LONGMEMEVAL: FileFormat = { title: "LongMemEval", fields: ["haystack_sessions", "question_id"], open };

@@ -4,9 +4,11 @@
  */
 import { basename, extname } from "node:path";
 import { Chunk, Either, Option, ParseResult, Schema, Stream } from "effect";
+import type { Protocol } from "../schemas/evaluation/origin.js";
 import { SUITE_FORMAT, type SuiteHeader, type SuiteLine } from "../schemas/evaluation/suite.js";
 import type { InputError } from "../schemas/input-error.js";
 import { Timestamp } from "../schemas/time.js";
+import { hashText } from "../text/files.js";
 
 /** A question that cannot be scored, because it has no usable evidence. */
 export interface LeftOut {
@@ -15,7 +17,13 @@ export interface LeftOut {
   readonly reason: string;
 }
 
-export type DatasetLine = SuiteLine | LeftOut;
+/** Something that the user should know, though the data set can be used. */
+export interface Warning {
+  readonly type: "warning";
+  readonly message: string;
+}
+
+export type DatasetLine = SuiteLine | LeftOut | Warning;
 
 export interface Dataset {
   readonly name: string;
@@ -23,6 +31,8 @@ export interface Dataset {
   readonly format: string;
   /** Every file that is read, for fingerprinting. */
   readonly files: ReadonlyArray<string>;
+  /** Set where the data set is read by another protocol than ours. */
+  readonly protocol?: Protocol;
   /**
    * The header, then documents, cases and left-out questions, which may be interleaved. Each run of the stream reads
    * the files again. A fault may show only at the end, so nothing is valid until the stream has ended.
@@ -36,12 +46,23 @@ export interface FileFormat {
   readonly title: string;
   /** A file is of this format if its first record has any of these fields. Messages name the first. */
   readonly fields: readonly [string, ...ReadonlyArray<string>];
-  readonly open: (path: string) => Dataset;
+  readonly open: (path: string, protocol?: Protocol) => Dataset;
 }
+
+/** The one time of documents that have none, so that no document gains from being newer. */
+export const UNDATED = Date.UTC(2020, 0, 1);
 
 export const leftOut = (id: string, reason: string): LeftOut => ({ type: "left-out", id, reason });
 
-export const nameOfFile = (path: string): string => basename(path, extname(path));
+export const warning = (message: string): Warning => ({ type: "warning", message });
+
+export const nameOfFile = (path: string): string => {
+  const name = basename(path).replace(/(?<=.)\.gz$/i, "");
+  return basename(name, extname(name));
+};
+
+/** Stands for a published id that would tell a backend something about the answer. */
+export const opaqueId = (...parts: ReadonlyArray<string>): string => hashText(parts.join("\0")).slice(0, 16);
 
 export const headerLine = (name: string, labels: string): Stream.Stream<SuiteHeader> =>
   Stream.succeed({ type: "suite", format: SUITE_FORMAT, name, labels });

@@ -1,24 +1,24 @@
 /** Repository tasks: one JSON object each, with the clones that they are about. */
-import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { Effect, Option, Predicate, Stream } from "effect";
+import { Effect, Stream } from "effect";
 import { locate, requireCommit } from "../compiler/repository/git.js";
 import { RepositoryTask } from "../schemas/evaluation/suite.js";
 import { InputError } from "../schemas/input-error.js";
-import { decodeRecord, fieldFault, parseRecord, readJsonRecords } from "./json-records.js";
+import { decodeRecord, fieldFault, peekRecord, readJsonRecords } from "./json-records.js";
+import { kindOf, unwrapped } from "./packed.js";
 
 /** A file that cannot be read is left to the reader of the other formats, which says why. */
-export const holdsRepositoryTasks = (path: string): Effect.Effect<boolean> =>
+export const holdsRepositoryTasks = (given: string): Effect.Effect<boolean> =>
   Effect.gen(function* () {
-    if (!(yield* Effect.tryPromise(() => stat(path))).isFile()) return false;
-    const first = yield* parseRecord(yield* Effect.flatten(Stream.runHead(readJsonRecords(path))));
-    return ["problem_statement", "base_commit"].some((key) => Predicate.hasProperty(first, key));
-  }).pipe(Effect.option, Effect.map(Option.getOrElse(() => false)));
+    const path = yield* unwrapped(given);
+    const first = (yield* kindOf(path)) === "file" ? yield* peekRecord(path) : undefined;
+    return first !== undefined && ("problem_statement" in first || "base_commit" in first);
+  }).pipe(Effect.orElseSucceed(() => false));
 
 export const repositoryTasks = (path: string): Stream.Stream<RepositoryTask, InputError> =>
   Stream.suspend(() => {
     const ids = new Set<string>();
-    return Stream.mapEffect(readJsonRecords(path), (record) =>
+    return Stream.mapEffect(Stream.flatMap(unwrapped(path), readJsonRecords), (record) =>
       Effect.flatMap(decodeRecord(RepositoryTask, record), (task) => {
         if (ids.has(task.instance_id))
           return fieldFault(record, ["instance_id"], `"${task.instance_id}" is used twice`);

@@ -1,6 +1,6 @@
 /** A suite file: recallgate's own JSON Lines, checked for what a schema cannot see in one line. */
 
-import { Array as Arrays, Console, Effect, Either, Option, Schema, Stream, Struct } from "effect";
+import { Array as Arrays, Effect, Either, Option, Schema, Stream, Struct } from "effect";
 import { isObject } from "../schemas/document.js";
 import {
   NEWEST_SUITE_FORMAT,
@@ -13,8 +13,9 @@ import {
 } from "../schemas/evaluation/suite.js";
 import { InputError, inputDecoder, type Place, suggestion } from "../schemas/input-error.js";
 import { comparable, quoteRanges } from "../text/answers.js";
-import { type Line, parseJsonLine, readLines } from "../text/lines.js";
-import { type Dataset, type DatasetLine, expand } from "./reader.js";
+import { type Line, parseJsonLine } from "../text/lines.js";
+import { unpackedLines } from "./packed.js";
+import { type Dataset, type DatasetLine, expand, warning } from "./reader.js";
 
 interface Problem {
   readonly field: string;
@@ -194,7 +195,7 @@ const checkQuotes = (path: string, cases: Iterable<Placed>): Effect.Effect<void,
     if (quotes.length === 0) return;
     const byDocument = Arrays.groupBy(quotes, ({ project, documentId }) => JSON.stringify([project, documentId]));
     const decoder = new LineDecoder(path);
-    yield* Stream.runForEach(readLines(path), (line) =>
+    yield* Stream.runForEach(unpackedLines(path), (line) =>
       Either.map(decoder.decode(line), (item) => {
         if (item.type !== "document") return;
         for (const wanted of byDocument[JSON.stringify([item.project, item.id])] ?? [])
@@ -209,7 +210,7 @@ const checkQuotes = (path: string, cases: Iterable<Placed>): Effect.Effect<void,
 
 const readHeader = (path: string): Effect.Effect<SuiteHeader, InputError> =>
   Effect.gen(function* () {
-    const first = Option.getOrUndefined(yield* Stream.runHead(readLines(path)));
+    const first = Option.getOrUndefined(yield* Stream.runHead(unpackedLines(path)));
     const header = first && (yield* new LineDecoder(path).decode(first));
     if (header?.type === "suite") return header;
     const reason = `a suite opens with its header: {"type": "suite", "format": ${NEWEST_SUITE_FORMAT}, "name": "…"}`;
@@ -250,13 +251,11 @@ const readSuite = (path: string): Stream.Stream<DatasetLine, InputError> => {
     return checkQuotes(path, cases.values());
   });
 
-  return expand(readLines(path), (line) =>
+  return expand(unpackedLines(path), (line) =>
     Either.flatMap(decoder.decode(line), (item) => admit(item, { path, line: line.number })),
   ).pipe(
     Stream.concat(Stream.execute(checkGold)),
-    Stream.concat(
-      Stream.execute(Effect.suspend(() => Effect.forEach(decoder.warnings(), (message) => Console.error(message)))),
-    ),
+    Stream.concat(Stream.suspend(() => Stream.fromIterable(decoder.warnings().map(warning)))),
   );
 };
 

@@ -18,6 +18,8 @@ export interface LineOptions {
   /** Resume after this line of an earlier reading. */
   readonly after?: Pick<Line, "number" | "end">;
   readonly maxLineBytes?: number;
+  /** Gives the bytes of a file that is not read as it lies, such as a compressed one. */
+  readonly blocks?: (path: string) => AsyncIterable<Buffer>;
 }
 
 const MAX_LINE_BYTES = 256 * 1024 * 1024;
@@ -26,11 +28,13 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 const FILE_PROBLEMS: Readonly<Record<string, string>> = {
   ENOENT: "no such file or folder",
+  ENOTDIR: "no such file or folder",
   EISDIR: "is a folder, where a file was expected",
   EACCES: "permission denied",
 };
 
 export const fileError = (path: string, cause: unknown): InputError => {
+  if (cause instanceof InputError) return cause;
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : "";
   return new InputError({ path, reason: FILE_PROBLEMS[code] ?? String(cause) });
 };
@@ -69,7 +73,8 @@ async function* lineBatches(path: string, options: LineOptions): AsyncGenerator<
   };
 
   // A pipe cannot seek, not even to its start.
-  const blocks: AsyncIterable<Buffer> = createReadStream(path, { start: end || undefined, highWaterMark: 256 * 1024 });
+  const blocks: AsyncIterable<Buffer> =
+    options.blocks?.(path) ?? createReadStream(path, { start: end || undefined, highWaterMark: 256 * 1024 });
   for await (const block of blocks) {
     let from = 0;
     for (let at = block.indexOf(NEWLINE); at >= 0; at = block.indexOf(NEWLINE, from)) {

@@ -213,3 +213,10 @@ export const fileSteps = (file: ImportFile, options: StepOptions): Stream.Stream
       return Stream.concat(stretches, last);
     }),
   );
+
+/** All of one file, whatever an earlier import read of it. */
+export const fileDocuments = (file: TranscriptFile, options: ReaderOptions): Stream.Stream<Checked, InputError> =>
+  Stream.suspend(() => {
+    const reader = new FileReader({ ...file, shown: file.path }, options);
+    return Stream.mapConcat(readLines(file.path), (line) => reader.read(line));
+  });

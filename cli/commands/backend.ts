@@ -18,14 +18,20 @@ import { jsonOption } from "../options.js";
 import { print, printJson } from "../output.js";
 import { Flag, text } from "../parameters.js";
 import { configOption, reposOption, timeoutOption } from "../pipeline.js";
+import { readingOptions } from "../reading.js";
 import { printable } from "../table.js";
 
 export const initCommand: CliCommand = defineCommand({
   summary: `Write a ${CONFIG_FILE} to start from`,
-  examples: ['recallgate init --backend "cmd:python3 backend.py" --dataset locomo10.json', "recallgate init"],
+  examples: [
+    'recallgate init --backend "cmd:python3 backend.py" --dataset locomo10.json',
+    "recallgate init --dataset questions.csv --documents docs",
+    "recallgate init",
+  ],
   config: {
     backend: Flag.optional("backend", text("NAME"), 'The backend to gate: a built-in one, or "cmd:COMMAND LINE"'),
     dataset: Flag.optional("dataset", text("PATH"), "The data set to gate it on (default: the built-in suites)"),
+    reading: readingOptions,
     repos: reposOption,
     config: Flag.optional(
       "config",

@@ -26,6 +26,7 @@ import {
   timeoutOption,
   verboseOption,
 } from "../pipeline.js";
+import { readingOptions } from "../reading.js";
 import { printable } from "../table.js";
 
 export const runCommand: CliCommand = defineCommand({
@@ -39,6 +40,7 @@ export const runCommand: CliCommand = defineCommand({
     pipeline: Argument.required(pipelineName, "quick runs at 10k windows, the others at every scale"),
     scales: scalesOption,
     datasets: Flag.repeated("dataset", text("PATH"), "Also evaluate this data set, in any form that eval takes"),
+    reading: readingOptions,
     backends: backendOption,
     repos: reposOption,
     timeout: timeoutOption,
@@ -72,14 +74,15 @@ export const evalCommand: CliCommand = defineCommand({
   summary: "Measure retrieval on one data set",
   examples: [
     "recallgate eval --dataset locomo10.json --backend archive",
-    'recallgate eval --dataset locomo10.json --backend "cmd:python3 backend.py"',
+    'recallgate eval --dataset questions.csv --documents docs --backend "cmd:python3 backend.py"',
   ],
   config: {
     dataset: Flag.required(
       "dataset",
       text("PATH"),
-      "A suite, a LoCoMo or LongMemEval file, a BEIR folder, repository tasks, or a configured name",
+      "A name from datasets list or the configuration, a table of questions, a suite, or a public data set's files",
     ),
+    reading: readingOptions,
     backends: backendOption,
     timeout: timeoutOption,
     ...askingOptions,

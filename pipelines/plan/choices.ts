@@ -6,9 +6,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect, Either, Struct } from "effect";
 import { isBuiltIn } from "../../backends/registry.js";
+import { type CachedDataset, findCached, isDatasetName, listCached } from "../../datasets/catalogue/cache.js";
+import { CATALOGUE, catalogueEntry, commandToGet } from "../../datasets/catalogue/catalogue.js";
 import { holdsRepositoryTasks } from "../../datasets/repository-tasks.js";
 import type { Scale } from "../../schemas/evaluation/artifact.js";
 import type { OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
+import type { DatasetOrigin, Reading } from "../../schemas/evaluation/origin.js";
 import type { GatePolicy, PipelineName } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
@@ -59,8 +62,9 @@ export interface Flags {
   readonly pipeline: PipelineName;
   readonly config?: string | undefined;
   readonly scales?: ReadonlyArray<Scale>;
-  /** Paths, or names of the configuration. */
+  /** Paths, or names of the configuration or of the cache. */
   readonly datasets?: ReadonlyArray<string>;
+  readonly reading?: Reading;
   readonly backends?: ReadonlyArray<string>;
   /** The seconds that an outside backend has for an answer. */
   readonly timeout?: number | undefined;
@@ -70,10 +74,9 @@ export interface Flags {
   readonly thresholds?: string | undefined;
 }
 
-export interface DatasetSource {
-  readonly path: string;
-  /** Absent: the data set names itself. */
-  readonly name?: string;
+export interface DatasetSource extends DatasetOrigin {
+  /** Set for a data set of the cache that is read as usual. */
+  readonly cached?: CachedDataset;
   readonly repos?: string | undefined;
   readonly holdsTasks: boolean;
 }
@@ -90,27 +93,64 @@ export interface Choices {
   readonly thresholds: Thresholds;
 }
 
-const sourceOf = (config: Configuration, given: string, repos?: string): Effect.Effect<DatasetSource, InputError> =>
+export const cachedSource = (cached: CachedDataset): DatasetSource => ({
+  ...Struct.pick(cached, "name", "path", "repos", "holdsTasks"),
+  cached,
+});
+
+/** Why `given`, which is no path, names no data set either. */
+const notAtHand = (given: string, configured: ReadonlyArray<string>): Effect.Effect<string, InputError> =>
+  Effect.map(listCached, (cached) => {
+    const entry = catalogueEntry(given);
+    if (entry)
+      return `no such file or folder, and ${entry.name} is not in the cache; get it with ${commandToGet(entry.name)}`;
+    const names = [...configured, ...[...cached, ...CATALOGUE].map(({ name }) => name)];
+    return `no such file, folder or data set; ${suggestion(given, [...new Set(names)])}`;
+  });
+
+/** A path comes before a name of the cache. Undefined if it is neither. */
+const locateSource = (
+  path: string,
+  given: string,
+  { protocol }: Reading,
+): Effect.Effect<DatasetSource | undefined, InputError> =>
+  Effect.gen(function* () {
+    if (existsSync(path) || !isDatasetName(given)) return { path, holdsTasks: yield* holdsRepositoryTasks(path) };
+    const cached = yield* findCached(given);
+    if (cached === undefined || protocol === undefined) return cached && cachedSource(cached);
+    return { name: `${cached.name}-${protocol}`, path: cached.path, holdsTasks: cached.holdsTasks };
+  });
+
+/** `given` is a name of the configuration, a path, or a name of the cache. The flags replace what these say. */
+export const sourceOf = (
+  config: Configuration,
+  given: string,
+  { repos, reading: flagged = {} }: Pick<Flags, "repos" | "reading">,
+): Effect.Effect<DatasetSource, InputError> =>
   Effect.gen(function* () {
     const entries = Object.entries(config.datasets ?? {});
+    const names = entries.map(([name]) => name);
     const [name, entry] =
       entries.find(([name]) => name === given) ??
       entries.find(([, { path }]) => resolve(config.folder, path) === resolve(given)) ??
       [];
+    const inFolder = (path: string | undefined): string | undefined => path && resolve(config.folder, path);
+    const reading: Reading = {
+      documents: flagged.documents ?? inFolder(entry?.documents),
+      columns: entry?.columns ? { ...entry.columns, ...flagged.columns } : flagged.columns,
+      protocol: flagged.protocol ?? entry?.protocol,
+    };
+    const found = yield* locateSource(inFolder(entry?.path) ?? given, entry?.path ?? given, reading);
     if (name === undefined || entry === undefined) {
-      if (entries.length === 0 || existsSync(given))
-        return { path: given, repos, holdsTasks: yield* holdsRepositoryTasks(given) };
-      const names = entries.map(([name]) => name);
-      return yield* new InputError({
-        path: given,
-        reason: `no such file, folder or data set; ${suggestion(given, names)}`,
-      });
+      if (found === undefined) return yield* new InputError({ path: given, reason: yield* notAtHand(given, names) });
+      return { ...found, ...reading, repos: repos ?? found.repos };
     }
-    const path = resolve(config.folder, entry.path);
-    if (!existsSync(path))
-      return yield* config.errorAt({ field: ["datasets", name, "path"], reason: `there is no file or folder ${path}` });
-    const clones = repos ?? (entry.repos && resolve(config.folder, entry.repos));
-    return { name, path, repos: clones, holdsTasks: yield* holdsRepositoryTasks(path) };
+    if (found === undefined || !existsSync(found.path)) {
+      const wanted = catalogueEntry(entry.path);
+      const reason = `there is no file or folder ${inFolder(entry.path)}${wanted ? `, and ${wanted.name} is not in the cache; get it with ${commandToGet(wanted.name)}` : ""}`;
+      return yield* config.errorAt({ field: ["datasets", name, "path"], reason });
+    }
+    return { ...found, ...reading, name, repos: repos ?? inFolder(entry.repos) ?? found.repos };
   });
 
 /** A gate on a metric that its kind of data set lacks could never be measured. */
@@ -165,7 +205,7 @@ export const choose = (flags: Flags): Effect.Effect<Choices, InputError> =>
     const configured =
       narrowed.length > 0 ? selected.map(({ dataset }) => dataset) : Object.keys(config.datasets ?? {});
     const all = yield* Effect.forEach(datasets.length > 0 ? datasets : new Set(configured), (given) =>
-      sourceOf(config, given, flags.repos),
+      sourceOf(config, given, flags),
     );
     // The named ones come first, so that no other takes a name that a gate reads.
     all.sort((a, b) => Number(a.name === undefined) - Number(b.name === undefined));

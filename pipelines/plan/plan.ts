@@ -8,7 +8,7 @@ import { Clock, Effect, Either, type Redacted, Stream } from "effect";
 import { fileNameOf, workPath } from "../../analysis/layout.js";
 import { BASELINE, BUILT_IN_BACKENDS, COMPILER, isBuiltIn, REPOSITORY_BACKENDS } from "../../backends/registry.js";
 import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
-import { frozenDataset, normalise, openDataset, tinyDataset } from "../../datasets/dataset.js";
+import { frozenDataset, normalise, openOrigin, tinyDataset } from "../../datasets/dataset.js";
 import { type Dataset, nameOfFile } from "../../datasets/reader.js";
 import { withTheirClones } from "../../datasets/repository-tasks.js";
 import { isTiny, type Sampling, type SuiteFile } from "../../schemas/evaluation/artifact.js";
@@ -128,9 +128,6 @@ const withOwnNames = <A extends { readonly name: string }>(
   });
 };
 
-const openSource = ({ path, name }: DatasetSource): Effect.Effect<Dataset, InputError> =>
-  Effect.map(openDataset(path), (dataset) => ({ ...dataset, name: name ?? dataset.name }));
-
 const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, InputError> =>
   Effect.map(
     Effect.forEach(datasets, ({ files }) => hashFiles(files)),
@@ -146,7 +143,7 @@ export const questionsOfDataset = (
     const [source] = (yield* choose({ pipeline: "eval", datasets: [dataset], config })).sources;
     if (source === undefined) return yield* new InputError({ path: dataset, reason: "is no data set" });
     const { path, name = nameOfFile(path) } = source;
-    const opened = source.holdsTasks ? { name, path } : yield* openSource(source);
+    const opened = source.holdsTasks ? { name, path } : yield* openOrigin(source);
     return { name: opened.name, hashes: (yield* questionsOf(opened)).map(({ hash }) => hash) };
   });
 
@@ -160,7 +157,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     const { scales, gates, ownGates, only, commands, thresholds } = choices;
     if (decidesGates) yield* requireNewVersion(thresholds, request.out);
     const { backends, ...separated } = yield* separateTasks(choices);
-    const datasets = withOwnNames(yield* Effect.forEach(separated.datasets, openSource));
+    const datasets = withOwnNames(yield* Effect.forEach(separated.datasets, openOrigin));
     const taskFiles = withOwnNames(separated.taskFiles, datasets);
     const openFrozen = isTiny(scales) ? tinyDataset : frozenDataset;
     const frozenSuites = yield* Effect.forEach(gates.length > 0 ? FROZEN_SUITES : [], openFrozen);
@@ -174,6 +171,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     const labels = yield* parseLabels(request.labels ?? []);
     const provenance = { ...(yield* revisionOf(config.folder)), labels };
     const reference = decidesGates && pipeline !== "bench" ? yield* pinnedRun(request, config) : undefined;
+    const readings = separated.datasets.map(({ columns, protocol }) => [columns, protocol]);
     const fingerprints = {
       code: yield* hashCode,
       flags: hashValue({ pipeline, scales, gates, backends: backends.toSorted(), keepText }),
@@ -184,6 +182,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
       ...(outside && { backends: yield* hashCommands(commands) }),
       ...Object.fromEntries(frozenSuites.map(({ name, fingerprint }) => [name, fingerprint])),
       datasets: yield* hashDatasets(datasets),
+      ...(readings.some((reading) => reading.some(Boolean)) && { readings: hashValue(readings) }),
       ...(taskFiles.length > 0 && {
         tasks: hashValue([taskFiles, yield* hashFiles(taskFiles.map(({ path }) => path))]),
       }),
@@ -205,7 +204,10 @@ export const completePlan = (
     const progress = yield* Progress;
     const copy = (dataset: Dataset): Effect.Effect<SuiteFile, InputError | FileError> => {
       const path = workPath(run, "suites", `${fileNameOf([dataset.name])}.jsonl`);
-      return Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
+      const read = Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
+      return Effect.tap(read, ({ warnings = [] }) =>
+        Effect.forEach(warnings, (text) => progress.note(`warning: ${text}`)),
+      );
     };
     yield* makeFolder(workPath(run, "suites"));
     const { sample, metrics } = asking;

@@ -1,21 +1,24 @@
 /** The configuration that `init` writes. It can be run as it is. */
 import { existsSync } from "node:fs";
-import { basename, extname, join, relative, resolve, sep } from "node:path";
-import { Effect } from "effect";
+import { join, relative, resolve, sep } from "node:path";
+import { Effect, Stream } from "effect";
 import { COMMAND_PREFIX } from "../../backends/command/command-line.js";
 import { BUILT_IN_BACKENDS, COMPILER } from "../../backends/registry.js";
-import { openDataset } from "../../datasets/dataset.js";
-import { holdsRepositoryTasks } from "../../datasets/repository-tasks.js";
+import { openOrigin } from "../../datasets/dataset.js";
+import { nameOfFile } from "../../datasets/reader.js";
 import { CONFIG_FORMAT, CONFIG_SCHEMA_FILE, type Config } from "../../schemas/evaluation/config.js";
+import type { Reading } from "../../schemas/evaluation/origin.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
 import { GATES } from "../../stages/evaluations.js";
 import { chooseBackends } from "./backends.js";
+import { type DatasetSource, sourceOf } from "./choices.js";
 import { emptyConfig } from "./config.js";
 
 interface StarterOptions {
   readonly backend?: string | undefined;
   readonly dataset?: string | undefined;
+  readonly reading?: Reading;
   readonly repos?: string | undefined;
 }
 
@@ -34,20 +37,49 @@ const schemaFrom = (folder: string): string => {
 
 const nameOf = (path: string): string => {
   const name =
-    basename(resolve(path), extname(path))
+    nameOfFile(resolve(path))
       .match(/[A-Za-z0-9]+/g)
       ?.join("-")
       .slice(0, 50) ?? "data";
   return GATES.some(({ suite }) => suite === name) ? `own-${name}` : name;
 };
 
+/** Enough to see which kinds of label a data set has, without reading a large one through. */
+const CASES_SEEN = 1000;
+
+/** The metrics that the data set's labels allow. */
+const searchMetrics = (source: DatasetSource): Effect.Effect<ReadonlyArray<string>, InputError> =>
+  Effect.gen(function* () {
+    const { lines } = yield* openOrigin(source);
+    const cases = yield* Stream.runCollect(
+      Stream.take(
+        Stream.filter(lines, (line) => line.type === "case"),
+        CASES_SEEN,
+      ),
+    );
+    const metrics = [...cases].flatMap(({ gold, answers = [], goldSessions = [], mustNot = [] }) => {
+      const own = [
+        ...(gold.length > 0 ? ["recall@10", "mrr"] : []),
+        ...(answers.length > 0 ? ["answer-hit@1", "answer-hit@3"] : []),
+      ];
+      if (own.length > 0) return own;
+      return goldSessions.length > 0 ? ["session-hit@5"] : mustNot.length > 0 ? [] : ["abstention"];
+    });
+    return [...new Set(metrics)];
+  });
+
 /** `folder` is that of the file. */
 export const starterConfig = (
   folder: string,
-  { backend: given, dataset, repos }: StarterOptions,
+  { backend: given, dataset, repos, reading = {} }: StarterOptions,
 ): Effect.Effect<Config, InputError> =>
   Effect.gen(function* () {
-    const holdsTasks = dataset !== undefined && (yield* holdsRepositoryTasks(dataset));
+    const source = dataset === undefined ? undefined : yield* sourceOf(emptyConfig(), dataset, { repos, reading });
+    if (source === undefined && Object.values(reading).some(Boolean))
+      return yield* new InputError({
+        reason: "--documents, --column and --protocol say how to read a data set; give --dataset too",
+      });
+    const holdsTasks = source?.holdsTasks;
     const typed = given ?? (holdsTasks ? COMPILER : (BUILT_IN_BACKENDS[0] ?? ""));
     const [own] = (yield* chooseBackends(emptyConfig(), { backends: [typed] })).commands;
     const backend = typed.startsWith(COMMAND_PREFIX) ? OWN_NAME : typed;
@@ -56,17 +88,24 @@ export const starterConfig = (
       format: CONFIG_FORMAT,
       backends: { [backend]: own ? { command: own.command } : {} },
     } as const;
-    if (dataset === undefined)
+    if (dataset === undefined || source === undefined)
       return { ...head, datasets: {}, ...(own && { required: SEARCH_GATES }), thresholds: {}, gates: [] };
 
-    if (!holdsTasks) yield* openDataset(dataset);
-    if (holdsTasks && repos === undefined)
+    if (holdsTasks && source.repos === undefined)
       return yield* new InputError({ path: dataset, reason: "holds repository tasks; give --repos DIR too" });
-    const name = nameOf(dataset);
-    const metrics = holdsTasks ? ["file-recall@5", "file-hit@1"] : ["recall@10", "mrr"];
+    const name = source.name ?? nameOf(dataset);
+    const { documents, columns, protocol } = reading;
+    const entry = {
+      path: source.name === undefined ? from(folder, dataset) : dataset,
+      ...(repos && { repos: from(folder, repos) }),
+      ...(documents && { documents: from(folder, documents) }),
+      ...(columns && { columns }),
+      ...(protocol && { protocol }),
+    };
+    const metrics = holdsTasks ? ["file-recall@5", "file-hit@1"] : yield* searchMetrics(source);
     return {
       ...head,
-      datasets: { [name]: { path: from(folder, dataset), ...(repos && { repos: from(folder, repos) }) } },
+      datasets: { [name]: entry },
       required: [],
       gates: metrics.map((metric) => ({ dataset: name, backend, metric, maxDrop: MAX_DROP })),
     };

@@ -1,6 +1,7 @@
 /** `recallgate.config.json`. The published JSON Schema is generated from this, descriptions included. */
 import { Schema } from "effect";
 import { FULL_SCALES } from "./artifact.js";
+import { Reading } from "./origin.js";
 import { DEFAULT_SECONDS, LONGEST_CASE_SECONDS } from "./protocol.js";
 
 export const CONFIG_FILE = "recallgate.config.json";
@@ -59,10 +60,11 @@ const Backend = Schema.Struct({
 
 const Dataset = Schema.Struct({
   path: Schema.propertySignature(Text).annotations({
-    description: "A suite, a LoCoMo or LongMemEval file, a BEIR folder or repository tasks, relative to this file.",
+    description: "A data set's file or folder, relative to this file, or its name in recallgate datasets list.",
   }),
   repos: field(Text, "For repository tasks: the folder with their clones at <owner>/<name>."),
   scorer: field(Text, "A shell command line that scores each case, run in this file's folder."),
+  ...Reading.fields,
 });
 
 const Bound = Schema.Number.pipe(

@@ -68,3 +68,19 @@ it.each([
 ])("refuses %j", async (changes, message) => {
   expect((await datasetFault(folder(changes))).message).toMatch(message);
 });
+
+it("drops the query's own document, and hides ids by which that would lead to the answer", async () => {
+  const paired = async (query, answer) => {
+    const entries = [query, answer].map((_id) => ({ _id, text: "cars" }));
+    const files = { "corpus.jsonl": jsonLines(entries), "queries.jsonl": jsonLines(entries.slice(0, 1)) };
+    const { documents, cases } = await readDataset(folder({ ...files, "qrels/test.tsv": `${query}\t${answer}\t1` }));
+    expect(cases).toMatchObject([{ id: query, ignore: [documents[0].id], gold: [{ documentId: documents[1].id }] }]);
+    return JSON.stringify(documents);
+  };
+  expect(await paired("q1", "q2")).toContain('"q2"');
+  expect(await paired("test-cars-pro02a", "test-cars-pro02b")).not.toContain("pro02");
+});
+
+it("has no official protocol", async () => {
+  expect((await datasetFault(folder(), { protocol: "official" })).reason).toMatch(/only LongMemEval/);
+});

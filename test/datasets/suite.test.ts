@@ -74,7 +74,7 @@ it.each([
   [JSON.stringify([header, document, question]), /JSON Lines/],
   ['{"_id": "1", "text": "x"}', /name the folder/],
   ['{"id": 1}', /no known data set/],
-  ["query,answer\n", /line 1: expected "\[" or "{"/],
+  ["some,thing\n", /line 1: has no column "question"/],
 ])("refuses the file %j", async (text, message) => {
   expect((await datasetFault(tempFile("data", text))).message).toMatch(message);
 });
