@@ -10,6 +10,7 @@ const program: Program = {
     run: async () => (await import("./commands/run.js")).runCommand,
     eval: async () => (await import("./commands/run.js")).evalCommand,
     bench: async () => (await import("./commands/run.js")).benchCommand,
+    leaderboard: async () => (await import("./commands/leaderboard.js")).leaderboardCommand,
     worker: async () => (await import("./commands/worker.js")).workerCommand,
     conform: async () => (await import("./commands/backend.js")).conformCommand,
     selftest: async () => (await import("./commands/selftest.js")).selftestCommand,
