@@ -5,7 +5,7 @@ import { BUILT_IN_NAMES } from "../backends/registry.js";
 import type { Request } from "../pipelines/plan/plan.js";
 import type { RunError, RunOutcome } from "../pipelines/run.js";
 import { Progress } from "../pipelines/runtime/runtime.js";
-import { causeLine, provenanceLine, runErrorLines, tagTable } from "../report/findings.js";
+import { causeLine, noticeLines, provenanceLine, runErrorLines, tagTable } from "../report/findings.js";
 import {
   checkTable,
   comparisonLine,
@@ -157,7 +157,7 @@ export const summaryOf = ({ report, page }: RunOutcome): string => {
     drawn(resultTable(report)),
     shortened(tagTable({ ...report, tags: report.tags.filter(isOfDataset) })),
     drawn(checkTable(report)),
-    lines(leftOutNotes(report)),
+    lines([...leftOutNotes(report), ...noticeLines(report)]),
     drawn(figureTable(report)),
     drawn(gateTable(touched)),
     lines(notes),

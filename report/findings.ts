@@ -37,6 +37,15 @@ export const runErrorLines = ({ results }: Pick<Report, "results">): ReadonlyArr
 export const comparedErrorLines = ({ errors }: RunComparison): ReadonlyArray<string> =>
   errors.flatMap(({ runId, ...result }) => errorLines(result).map((line) => `In run ${runId}, ${line}`));
 
+/** What fails nothing, but bears on the figures: doubts about a data set, retries, and answers kept from another run. */
+export const noticeLines = ({ suites, results }: Pick<Report, "suites" | "results">): ReadonlyArray<string> => [
+  ...suites.flatMap(({ name, warnings = [] }) => warnings.map((warning) => `${name}: ${warning}`)),
+  ...results.flatMap(({ retries, kept, ...result }) => [
+    ...(retries ? [`${nameOf(result)}: ${counting(retries, "request")} had to be repeated`] : []),
+    ...(kept ? [`${nameOf(result)}: the answers to ${counting(kept, "case")} were kept from an earlier run`] : []),
+  ]),
+];
+
 /** The gates on a drop or a rise that passed for want of a reference. */
 export const uncompared = (gates: ReadonlyArray<GateResult>): ReadonlyArray<GateResult> =>
   gates.filter(({ status, threshold }) => status === "pass" && threshold === null);

@@ -9,7 +9,7 @@ import type { PastRun, Report } from "../../schemas/evaluation/report.js";
 import type { Gate } from "../../scoring/gates.js";
 import { OWN_FAMILY } from "../../scoring/own-gates.js";
 import { sum } from "../../scoring/statistics.js";
-import { provenanceLine, provenanceRows, runErrorLines, tagTable, uncompared } from "../findings.js";
+import { noticeLines, provenanceLine, provenanceRows, runErrorLines, tagTable, uncompared } from "../findings.js";
 import { type Content, type Markup, markup } from "../markup.js";
 import {
   amount,
@@ -95,7 +95,7 @@ const verdictOf = (report: Report, runs: ReadonlyArray<PastRun>): Markup => {
     only.some((prefix) => prefix !== OWN_FAMILY) &&
     markup`<p class="aside">Only the gates ${only.map((prefix) => `${prefix}*`).join(", ")}</p>`;
   return markup`<div class="card verdict ${status}"><div class="outcome">${status && sign(status)}<div><h1>${outcomeOf(report)}</h1><p>${causeOf(report)}</p>${narrowed}${origin && markup`<p class="aside">${origin}</p>`}</div>${strip(runs)}</div>${tiles(report)}</div>
-${alert("fail", "Errors", runErrorLines(report))}${alert("fail", "Failed gates", failed)}${alert("partial", "Gates that compared nothing", idle)}${alert("fail", "Selftest", selftest?.status === "fail" ? selftestLines(selftest) : [])}${alert("partial", "Lowered thresholds", loweredNotes(report))}`;
+${alert("fail", "Errors", runErrorLines(report))}${alert("fail", "Failed gates", failed)}${alert("partial", "Gates that compared nothing", idle)}${alert("fail", "Selftest", selftest?.status === "fail" ? selftestLines(selftest) : [])}${alert("partial", "Lowered thresholds", loweredNotes(report))}${alert("partial", "Notes", noticeLines(report))}`;
 };
 
 const stageTable = ({ stages }: Report): TextTable => {
