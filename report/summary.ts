@@ -4,6 +4,7 @@ import type { Report } from "../schemas/evaluation/report.js";
 import { clipped, spelled } from "../text/printable.js";
 import {
   causeLine,
+  noticeLines,
   provenanceChangeTable,
   provenanceRows,
   runErrorLines,
@@ -95,6 +96,7 @@ export const markdownSummary = (report: Report): string => {
       uncompared(gates).map(({ id, reason }) => `${id}: ${reason}`),
     ),
     ...listed("Lowered thresholds", loweredNotes(report)),
+    ...listed("Notes", noticeLines(report)),
     ...listed("Selftest", selftest ? selftestLines(selftest) : []),
     ...(comparison
       ? [

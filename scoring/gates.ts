@@ -1,13 +1,11 @@
 /**
  * A gate is a row of data that names a metric of a suite; its threshold lives in fixtures/thresholds.json. This holds
- * measurements to the thresholds, for built-in gates and for those of a user's configuration. What is missing or
+ * measurements to the thresholds. What is missing or
  * doubtful is `not-measured`, never a pass.
  */
 
-import { Either } from "effect";
 import type { Measurement, Scale } from "../schemas/evaluation/artifact.js";
-import type { ConfiguredGate } from "../schemas/evaluation/config.js";
-import { type Comparison, type GateResult, OwnGate, type RunStatus } from "../schemas/evaluation/gate.js";
+import type { Comparison, GateResult, RunStatus } from "../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../schemas/evaluation/plan.js";
 
 interface Conditions {
@@ -188,42 +186,4 @@ export const runStatus = (results: ReadonlyArray<GateResult>): RunStatus => {
   const statuses = results.filter(({ required }) => required).map(({ status }) => status);
   if (statuses.includes("fail")) return "fail";
   return statuses.length === 0 || statuses.includes("not-measured") ? "partial" : "pass";
-};
-
-export const OWN_FAMILY = "own.";
-
-/** A gate for each bound that the entry sets. */
-export const ownGatesOf = (entry: ConfiguredGate): ReadonlyArray<OwnGate> =>
-  OwnGate.fields.kind.literals.flatMap((kind) => {
-    const { dataset, backend, metric, required = true, [kind]: bound } = entry;
-    const id = `${OWN_FAMILY}${dataset}.${backend}.${metric}.${kind}`;
-    return bound === undefined ? [] : [{ id, dataset, backend, metric, kind, bound, required }];
-  });
-
-/** The value of an earlier run, or why there is none. */
-export type EarlierValue = Either.Either<{ readonly runId: string; readonly value: number }, string>;
-
-export const decideOwnGate = (
-  { id, dataset: suite, backend, metric, kind, bound, required }: OwnGate,
-  measurements: ReadonlyArray<Measurement>,
-  policy: GatePolicy,
-  reference: EarlierValue,
-): ReadonlyArray<GateResult> => {
-  // A case that failed costs nothing, which must not help to stay under a maximum.
-  const sense = kind === "max" ? ({ comparison: "<=", flawless: true } as const) : ({ comparison: ">=" } as const);
-  const gate: Gate = { id, holds: "", suite, metric, ...sense };
-  const before = Either.getOrUndefined(reference)?.value ?? Number.NEGATIVE_INFINITY;
-  const limit = kind === "maxDrop" ? before - bound : bound;
-  const own = { ...policy, subjects: [backend], thresholds: { ...policy.thresholds, gates: { [id]: limit } } };
-  const note = Either.match(reference, {
-    onLeft: (why) => `there is nothing to compare with: ${why}`,
-    onRight: ({ runId, value }) => `it was ${value.toFixed(4)} in run ${runId}`,
-  });
-  return decideGates([gate], measurements, own).map((row) => ({
-    ...row,
-    required,
-    reads: { suite, metric },
-    threshold: Number.isFinite(limit) ? limit : null,
-    reason: row.reason ?? (kind === "maxDrop" ? note : null),
-  }));
 };

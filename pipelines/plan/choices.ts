@@ -15,11 +15,11 @@ import type { DatasetOrigin, Reading } from "../../schemas/evaluation/origin.js"
 import type { GatePolicy, PipelineName } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
-import { OWN_FAMILY, ownGatesOf } from "../../scoring/gates.js";
+import { isErrorGate, OWN_FAMILY, ownGatesOf, sameSubject } from "../../scoring/own-gates.js";
 import { selectGates } from "../../stages/evaluations.js";
 import { readThresholds } from "../../stages/harness/thresholds.js";
 import { chooseBackends } from "./backends.js";
-import { type Configuration, findConfig, SEARCH_METRICS, TASK_METRICS } from "./config.js";
+import { type Configuration, findConfig, lacksMetric } from "./config.js";
 import { hashValue } from "./fingerprints.js";
 
 interface Profile extends Pick<GatePolicy, "optionalFamilies" | "requireHostBound"> {
@@ -161,9 +161,9 @@ const requireGateMetrics = (
   Either.all(
     (config.gates ?? []).map(({ dataset, metric }, at) => {
       const source = sources.find(({ name }) => name === dataset);
-      const metrics = source?.holdsTasks ? TASK_METRICS : SEARCH_METRICS;
-      if (source === undefined || metrics.includes(metric)) return Either.void;
-      const reason = `${dataset} has no metric ${metric}; ${suggestion(metric, metrics)}`;
+      const remedy = source && lacksMetric(metric, source.holdsTasks);
+      if (remedy === undefined) return Either.void;
+      const reason = `${dataset} has no metric ${metric}; ${remedy}`;
       return Either.left(config.errorAt({ field: ["gates", at, "metric"], reason }));
     }),
   );
@@ -197,9 +197,13 @@ export const choose = (flags: Flags): Effect.Effect<Choices, InputError> =>
     const every = entries.flatMap(ownGatesOf);
     const ownIds = [...every.map(({ id }) => id), ...(narrowed.length > 0 ? [] : [OWN_FAMILY])];
     const gates = decidesGates ? yield* selectGates(only.length > 0 ? only : prefixes, ownIds) : [];
-    const selected = every.filter(
+    const asked = every.filter(
       ({ id, backend }) =>
         backends.includes(backend) && (only.length === 0 || only.some((start) => id.startsWith(start))),
+    );
+    // No choice of gates leaves out the error rate of what they read.
+    const selected = every.filter(
+      (gate) => asked.includes(gate) || (isErrorGate(gate) && asked.some((other) => sameSubject(gate, other))),
     );
 
     const configured =

@@ -11,10 +11,16 @@ import { COMMAND_PREFIX } from "../../backends/command/command-line.js";
 import { BUILT_IN_NAMES, isBuiltIn } from "../../backends/registry.js";
 import { fieldFault } from "../../datasets/json-records.js";
 import { CONFIG_FILE, Config, type ConfiguredGate } from "../../schemas/evaluation/config.js";
+import {
+  directionOf,
+  isSearchMetric,
+  METRIC_NAMES,
+  metricSuggestion,
+  SERVICE_METRICS,
+} from "../../schemas/evaluation/metric-names.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
-import { ownGatesOf } from "../../scoring/gates.js";
-import { METRIC_NAMES } from "../../scoring/metrics.js";
+import { needsReference, ownGatesOf } from "../../scoring/own-gates.js";
 import { PACKET_RULES } from "../../stages/compiler/gates.js";
 import { GATES, startsNoGate } from "../../stages/evaluations.js";
 import { RECALL_RULES } from "../../stages/retrieval/gates.js";
@@ -27,11 +33,19 @@ interface ConfigFault {
 
 type Faults = ReadonlyArray<ConfigFault>;
 
-export const SEARCH_METRICS: ReadonlyArray<string> = [...METRIC_NAMES, ...RECALL_RULES.map(({ metric }) => metric)];
-export const TASK_METRICS: ReadonlyArray<string> = PACKET_RULES.map(({ metric }) => metric);
+const SEARCH_METRICS: ReadonlyArray<string> = [...METRIC_NAMES, ...RECALL_RULES.map(({ metric }) => metric)];
+const TASK_METRICS: ReadonlyArray<string> = [...PACKET_RULES.map(({ metric }) => metric), ...SERVICE_METRICS];
 
-/** Less is better of these. Every other metric is a share. */
-const isCost = (metric: string): boolean => /-(tokens|ms)$/.test(metric);
+/** Why a data set of this kind has no such metric, as the end of a sentence. Undefined if it has. */
+export const lacksMetric = (metric: string, holdsTasks: boolean): string | undefined => {
+  if (holdsTasks) return TASK_METRICS.includes(metric) ? undefined : suggestion(metric, TASK_METRICS);
+  return isSearchMetric(metric) || SEARCH_METRICS.includes(metric) ? undefined : metricSuggestion(metric);
+};
+
+const isAmount = (metric: string): boolean => /-(tokens(@\d+)?|ms)$/.test(metric);
+
+/** Nothing is known of the range of a backend's or a scorer's figure, nor of which way is better. */
+const isFigure = (metric: string): boolean => metric.includes(":");
 
 const when = (isWrong: boolean, field: ConfigFault["field"], reason: string): Faults =>
   isWrong ? [{ field, reason }] : [];
@@ -52,18 +66,43 @@ const backendFaults = ({ backends = {} }: Config): Faults =>
     return when(command.startsWith(COMMAND_PREFIX), [...field, "command"], `is written without "${COMMAND_PREFIX}"`);
   });
 
+const boundFaults = (gate: ConfiguredGate, field: ConfigFault["field"]): Faults => {
+  const { metric, min, max, maxDrop, maxRise } = gate;
+  if (isFigure(metric)) return [];
+  const isCost = isAmount(metric) || directionOf(metric) < 0;
+  return [
+    ...when(
+      isCost && maxDrop !== undefined,
+      [...field, "maxDrop"],
+      `less ${metric} is better; bound it with "max" or "maxRise"`,
+    ),
+    ...when(
+      !isCost && maxRise !== undefined,
+      [...field, "maxRise"],
+      `more ${metric} is better; bound it with "min" or "maxDrop"`,
+    ),
+    ...Object.entries({ min, max, maxDrop, maxRise }).flatMap(([key, bound = 0]) =>
+      when(!isAmount(metric) && bound > 1, [...field, key], `${metric} is a share, at most 1: write 60% as 0.6`),
+    ),
+  ];
+};
+
 const gateFaults = ({ backends = {}, datasets = {} }: Config, gate: ConfiguredGate, at: number): Faults => {
-  const { metric, min, max, maxDrop } = gate;
+  const { metric, significant = false } = gate;
   const field = (...keys: ReadonlyArray<string>): ConfigFault["field"] => ["gates", at, ...keys];
+  const [ofSearch, ofTasks] = [lacksMetric(metric, false), lacksMetric(metric, true)];
+  const remedy = [ofSearch, ofTasks].find((text) => text !== undefined && !text.startsWith("choose")) ?? ofSearch;
   return [
     ...unknown(field("dataset"), 'key of "datasets"', gate.dataset, Object.keys(datasets)),
     ...unknown(field("backend"), "backend", gate.backend, [...new Set([...Object.keys(backends), ...BUILT_IN_NAMES])]),
-    ...unknown(field("metric"), "metric", metric, [...SEARCH_METRICS, ...TASK_METRICS]),
-    ...when(ownGatesOf(gate).length === 0, field(), 'needs "min", "max" or "maxDrop"'),
-    ...when(isCost(metric) && maxDrop !== undefined, field("maxDrop"), `less ${metric} is better; bound it with "max"`),
-    ...Object.entries({ min, max, maxDrop }).flatMap(([key, bound = 0]) =>
-      when(!isCost(metric) && bound > 1, field(key), `${metric} is a share, at most 1: write 60% as 0.6`),
+    ...when(ofSearch !== undefined && ofTasks !== undefined, field("metric"), `"${metric}" is no metric; ${remedy}`),
+    ...when(ownGatesOf(gate).length === 0, field(), 'needs "min", "max" or "maxDrop", or for a cost "maxRise"'),
+    ...when(
+      significant && !ownGatesOf(gate).some(needsReference),
+      field("significant"),
+      'needs "maxDrop" or "maxRise"',
     ),
+    ...boundFaults(gate, field()),
   ];
 };
 
@@ -184,7 +223,12 @@ export const findConfig = (path: string | undefined): Effect.Effect<Configuratio
   );
 
 const COMPLETIONS: ReadonlyMap<string, object> = new Map<string, object>([
-  ["metric", { enum: [...SEARCH_METRICS, ...TASK_METRICS] }],
+  [
+    "metric",
+    {
+      anyOf: [{ enum: [...new Set([...SEARCH_METRICS, ...TASK_METRICS])] }, { pattern: "@\\d+$|^(reported|scored):" }],
+    },
+  ],
   ["thresholds", { propertyNames: { enum: GATES.map(({ id }) => id) } }],
 ]);
 

@@ -107,6 +107,9 @@ export const starterConfig = (
       ...head,
       datasets: { [name]: entry },
       required: [],
-      gates: metrics.map((metric) => ({ dataset: name, backend, metric, maxDrop: MAX_DROP })),
+      gates: [
+        ...metrics.map((metric) => ({ dataset: name, backend, metric, maxDrop: MAX_DROP })),
+        { dataset: name, backend, metric: "error-rate", max: 0 },
+      ],
     };
   });

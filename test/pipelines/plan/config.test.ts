@@ -46,6 +46,12 @@ it.each([
   [withGate({ min: "0.5" }), "gates[0].min", "expected number"],
   [withGate({ maxDrop: 5 }), "gates[0].maxDrop", "write 60% as 0.6"],
   [withGate({ metric: "returned-tokens", maxDrop: 5 }), "gates[0].maxDrop", 'bound it with "max"'],
+  [withGate({ metric: "latency-p95-ms", maxDrop: 5 }), "gates[0].maxDrop", '"maxRise"'],
+  [withGate({ maxRise: 0.1 }), "gates[0].maxRise", 'bound it with "min" or "maxDrop"'],
+  [withGate({ metric: "error-rate", max: 3 }), "gates[0].max", "write 60% as 0.6"],
+  [withGate({ metric: "recall@500" }), "gates[0].metric", "a k from 1 to 100"],
+  [withGate({ metric: "file-recal@5" }), "gates[0].metric", '"file-recall@5"?'],
+  [withGate({ significant: true }), "gates[0].significant", 'needs "maxDrop" or "maxRise"'],
   [{ gates: [gate, gate] }, "gates[1]", "repeats the gate own.locomo.mine.recall@10.min"],
 ])("refuses %j", async (changes, field, reason) => {
   const error = await read(JSON.stringify({ ...good, ...changes }, null, 2));
