@@ -1,6 +1,6 @@
 /** The flags that say how cases are asked and scored, and what `eval` says when not all were answered soundly. */
 import { Effect, Schema } from "effect";
-import type { SuiteResult } from "../schemas/evaluation/artifact.js";
+import { runErrorLines } from "../report/findings.js";
 import { Concurrency, Retries } from "../schemas/evaluation/config.js";
 import { MetricName } from "../schemas/evaluation/metric-names.js";
 import { UNKNOWN_ID_RULE } from "../schemas/evaluation/protocol.js";
@@ -41,21 +41,11 @@ export const askingOptions = {
   scorer: Flag.optional("scorer", text("COMMAND"), "Also have this command line score each case"),
 };
 
-const faultsOf = ({ backend, cases, errors, failures = [], unknownIds }: SuiteResult): ReadonlyArray<string> => {
-  const [first] = failures;
-  const cause = first ? `, ${first.cases} with ${[first.error, first.message].filter(Boolean).join(": ")}` : "";
-  const examples = unknownIds?.examples.map((id) => JSON.stringify(id.slice(0, 100))).join(", ");
-  const rule = first?.message === UNKNOWN_ID_RULE ? "" : `: ${UNKNOWN_ID_RULE}`;
-  return [
-    ...(errors > 0 ? [`${backend}: ${errors} of ${cases} cases erred${cause}`] : []),
-    ...(unknownIds
-      ? [`${backend}: ${unknownIds.cases} of ${cases} cases have unknown ids, such as ${examples}${rule}`]
-      : []),
-  ];
-};
-
 /** Figures over cases that erred, or over ids that mean nothing, measure something else than the ranking. */
-export const requireSoundAnswers = ({ results }: Report): Effect.Effect<void, NegativeResult> => {
-  const faults = results.flatMap(faultsOf).map(printable);
-  return faults.length > 0 ? new NegativeResult({ message: faults.join("\n") }) : Effect.void;
+export const requireSoundAnswers = (report: Report): Effect.Effect<void, NegativeResult> => {
+  const lines = runErrorLines(report).map(printable);
+  if (lines.length === 0) return Effect.void;
+  const isUnexplained =
+    report.results.some(({ unknownIds }) => unknownIds) && !lines.some((line) => line.includes(UNKNOWN_ID_RULE));
+  return new NegativeResult({ message: [...lines, ...(isUnexplained ? [UNKNOWN_ID_RULE] : [])].join("\n") });
 };

@@ -1,6 +1,5 @@
 /** The metrics of cases that are no rankings: how to name one, and what a case scores on it. */
 import type { CheckRecord, Fact, Measure, Rule, Total } from "../schemas/evaluation/records.js";
-import type { Metrics } from "./metrics.js";
 
 type Scope = Pick<Rule, "tag">;
 type Open = "value" | "latency";
@@ -87,7 +86,7 @@ const measured = (rule: Rule, { expectedFacts, observedFacts, latencyMs }: Score
 const applies = ({ measure, fact, tag }: Rule, { tags, expectedFacts }: Scored): boolean =>
   (tag === undefined || tags.includes(tag)) && (fact === undefined || measure === "value" || fact in expectedFacts);
 
-export const checkMetrics = (record: Scored): Metrics =>
+export const checkMetrics = (record: Scored): Record<string, number> =>
   Object.fromEntries(
     record.rules
       .filter((rule) => applies(rule, record))

@@ -20,9 +20,11 @@ import { DEFAULT_BUDGET } from "../../schemas/compiler/packet.js";
 import { RecordedResult } from "../../schemas/evaluation/artifact.js";
 import { RepositorySuite } from "../../schemas/evaluation/plan.js";
 import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
+import { MaskedMessage } from "../../text/masking.js";
 import { type Check, recordChecks } from "../harness/cases.js";
 import { checkWithout } from "../harness/outside.js";
 import { defineStage, type StageFailure } from "../harness/stage.js";
+import { digestOf } from "../retrieval/documents.js";
 import { packetFacts, symbolId } from "./facts.js";
 import { FILE_RULES, PACKET_RULES } from "./gates.js";
 import { outsideTasks } from "./outside.js";
@@ -79,7 +81,9 @@ export const evaluateRepositories = defineStage({
           if (current?.repo !== repo)
             current = { repo, reader: makeReader(yield* locate(clone), join(cache, "compiler"), analysisVersion()) };
           const snapshot = yield* current.reader.snapshot(base_commit);
-          const about = { suite: suite.name, id, tags: [repo], text };
+          const digest = digestOf([repo, base_commit, text, files, task.gold_lines]);
+          const mask = (message: string): string => new MaskedMessage(message).withoutQuery(text).toString();
+          const about = { suite: suite.name, id, tags: [repo], text, digest, mask };
           if (!packs)
             return {
               ...about,

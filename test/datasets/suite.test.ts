@@ -79,6 +79,33 @@ it.each([
   expect((await datasetFault(tempFile("data", text))).message).toMatch(message);
 });
 
+const warningsOf = async (lines) => {
+  const { all, cases } = await readDataset(tempFile("suite.jsonl", jsonLines(lines)));
+  const warnings = all.filter(({ type }) => type === "warning");
+  return { cases, warnings: warnings.map(({ message }) => message.replace(/^.*?, /, "")) };
+};
+
+it("warns once of each misspelt field, suggests the right one, and reads the suite all the same", async () => {
+  const misspelt = { ...question, befor: 9, tag: ["t"], _note: "mine", gold: [{ documentId: "d", qoute: "é" }] };
+  const { cases, warnings } = await warningsOf([header, document, misspelt, { ...question, id: "2", befor: 1 }]);
+  expect(cases).toHaveLength(2);
+  expect(warnings).toEqual([
+    'line 3, field "befor": is no field of a suite, and is ignored; did you mean "before"? (2 times in the file)',
+    'line 3, field "tag": is no field of a suite, and is ignored; did you mean "tags"?',
+    'line 3, field "gold.qoute": is no field of a suite, and is ignored; did you mean "quote"?',
+  ]);
+});
+
+it("still reads a suite of format 1 that has the newer fields' names for something else", async () => {
+  const noted = { ...question, answers: { by: "me" }, now: true, gold: [{ ...question.gold[0], quote: 7 }] };
+  const { cases, warnings } = await warningsOf([header, document, noted]);
+  expect(cases).toEqual([question]);
+  expect(warnings).toEqual([
+    expect.stringContaining('"answers": is ignored'),
+    expect.stringContaining('"now": is ignored'),
+  ]);
+});
+
 it("names a path that does not exist", async () => {
   const path = join(tempFolder(), "absent.json");
   expect((await datasetFault(path)).message).toBe(`${path}: no such file or folder`);

@@ -56,10 +56,7 @@ describe.skipIf(process.platform === "win32")("an outside backend", () => {
     });
     const files = readdirSync(out, { recursive: true }).map((name) => join(out, name));
     const contents = files.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "latin1"));
-    expect([code, stderr]).toEqual([
-      1,
-      expect.stringMatching(/4 of 4 cases erred, 4 with crash: .*exited with code 3/),
-    ]);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/4 of 4 cases erred .*: crash: .*exited with code 3/)]);
     expect([stderr, ...files, ...contents].join()).not.toContain("hunter2");
   });
 

@@ -16,7 +16,19 @@ describe.each(["typescript", "sql"])("score --engine %s", (engine) => {
   });
 
   it("takes --complete and --min-relevance", async () => {
-    const { json } = await score(QRELS, RUN, "--engine", engine, "--complete", "--min-relevance", "2", "--json");
+    const { json } = await score(
+      QRELS,
+      RUN,
+      "--engine",
+      engine,
+      "--complete",
+      "--min-relevance",
+      "2",
+      "--metric",
+      "ndcg@2",
+      "--json",
+    );
+    expect(json().metrics["ndcg@2"]).toBeCloseTo(0.63093 / (2 + 0.63093) / 3, 4);
     expect(json().metrics.mrr).toBeCloseTo(1 / 3 / 3, 12);
     expect(json().metrics["ndcg@3"]).toBeCloseTo((0.63093 + 1) / (2 + 0.63093) / 3, 4);
   });

@@ -56,7 +56,7 @@ it("counts retries, says why a case still erred, and asks only that case again",
   expect(first.result).toMatchObject({ errors: 1, retries: 2 });
   expect(first.records.map(({ retries = 0 }) => retries)).toEqual([0, 1, 0, 0, 1, 0]);
   await expect(Effect.runPromise(requireSoundAnswers(first.report))).rejects.toThrow(
-    /1 of 6 cases erred, 1 with backend error: answered search with an error: HTTP 503 for key …$/,
+    /1 of 6 cases erred \(first: c4\): backend error: answered search with an error: HTTP 503 for key …$/,
   );
 
   set("down", "");
