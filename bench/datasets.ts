@@ -21,7 +21,12 @@ const COPIES = 10;
 /** Of the peak memory, large ÷ small. */
 const MOST_GROWTH = 1.25;
 
-const Cost = Schema.Struct({ documents: Schema.Int, cases: Schema.Int, cpuSeconds: Schema.Number, rssMib: Schema.Number });
+const Cost = Schema.Struct({
+  documents: Schema.Int,
+  cases: Schema.Int,
+  cpuSeconds: Schema.Number,
+  rssMib: Schema.Number,
+});
 type Cost = typeof Cost.Type;
 
 class NotFlat extends Data.TaggedError("NotFlat")<{ readonly message: string }> {}
@@ -29,9 +34,15 @@ class NotFlat extends Data.TaggedError("NotFlat")<{ readonly message: string }> 
 /** One JSON array, as published. Each copy of a question has an id of its own. */
 const writeCopies = (source: string, copies: number, path: string): Effect.Effect<void, FileError> => {
   const questions = Stream.flatMap(Stream.range(1, copies), (copy) =>
-    Stream.map(decodeRecords(source, JsonObject), (fields) => ({ ...fields, question_id: `${copy}-${fields.question_id}` })),
+    Stream.map(decodeRecords(source, JsonObject), (fields) => ({
+      ...fields,
+      question_id: `${copy}-${fields.question_id}`,
+    })),
   );
-  const text = Stream.intersperseAffixes(Stream.map(questions, (question) => JSON.stringify(question)), { start: "[", middle: ",\n", end: "]" });
+  const text = Stream.intersperseAffixes(
+    Stream.map(questions, (question) => JSON.stringify(question)),
+    { start: "[", middle: ",\n", end: "]" },
+  );
   return onDisk(() => pipeline(Stream.toAsyncIterable(text), createGzip({ level: 1 }), createWriteStream(path)));
 };
 
@@ -53,10 +64,17 @@ const compareSizes = (source: string): Effect.Effect<void, AnalysisError | FileE
         ),
       );
     const [small, large] = [yield* costOf(1), yield* costOf(COPIES)];
-    const rows = [small, large].map((cost) => [cost.documents, cost.cases, Math.round(cost.rssMib), cost.cpuSeconds.toFixed(1)]);
+    const rows = [small, large].map((cost) => [
+      cost.documents,
+      cost.cases,
+      Math.round(cost.rssMib),
+      cost.cpuSeconds.toFixed(1),
+    ]);
     const growth = large.rssMib / small.rssMib;
     console.log(table(["documents", "cases", "peak RSS, MiB", "CPU, s"], rows));
-    console.log(`large ÷ small: ${growth.toFixed(2)} in memory, ${(large.cpuSeconds / small.cpuSeconds).toFixed(1)} in CPU time`);
+    console.log(
+      `large ÷ small: ${growth.toFixed(2)} in memory, ${(large.cpuSeconds / small.cpuSeconds).toFixed(1)} in CPU time`,
+    );
     if (large.documents !== COPIES * small.documents) yield* new NotFlat({ message: "not every copy was read" });
     if (growth > MOST_GROWTH) yield* new NotFlat({ message: `memory may grow by a factor of ${MOST_GROWTH}` });
   }).pipe(Effect.scoped);

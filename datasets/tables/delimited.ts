@@ -27,6 +27,8 @@ export interface Dialect {
 const DELIMITERS = ["\t", ",", ";", "|"];
 const HEADER_WITHIN_ROWS = 30;
 const LARGEST_ROW = 64 * 1024 * 1024;
+/** What stands below the header of a table in Markdown. */
+const RULE = /^:?-{3,}:?$/;
 const LINE_BREAK = /\r\n|\r|\n/g;
 
 const optionsOf = (delimiter: string): Options => ({
@@ -73,7 +75,7 @@ async function* rowsOf(path: string, delimiter: string): AsyncGenerator<Delimite
       if (lines > 1 && !isStrictlyQuoted(row.raw, delimiter))
         throw new InputError({ path, line, reason: `has a quotation mark that is not closed in its cell; ${QUOTING}` });
       const cells = row.record.map(cleaned);
-      if (cells.some(Boolean)) yield { line, cells };
+      if (cells.some((cell) => cell !== "" && !RULE.test(cell))) yield { line, cells };
       line += lines;
     }
   } catch (cause) {
@@ -115,7 +117,7 @@ export const findDialect = (
 ): Effect.Effect<Dialect, InputError> =>
   Effect.gen(function* () {
     const block = yield* firstBlock(path);
-    if (block.includes(0)) return yield* new InputError({ path, reason: NOT_UTF8 });
+    if (block.includes(0)) return yield* new InputError({ path, reason: `holds NUL bytes, so it ${NOT_UTF8}` });
     const text = new TextDecoder().decode(block);
     const [best] = DELIMITERS.flatMap((delimiter) =>
       topRows(text, delimiter)

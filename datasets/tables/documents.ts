@@ -33,8 +33,12 @@ export const plainDocument = (id: string, text: string, project: ProjectId = ONE
 /** Its `name` is its path within the folder, with `/` between the parts. */
 export type DocumentFile = FolderEntry;
 
-const isRun = (entries: ReadonlyArray<FolderEntry>): boolean =>
-  ["plan.json", "artifacts"].every((wanted) => entries.some(({ name }) => name === wanted));
+/** The folder of `--out`, or that of one run. */
+const isOutput = (entries: ReadonlyArray<FolderEntry>): boolean =>
+  [
+    ["runs", "views.sql"],
+    ["plan.json", "artifacts"],
+  ].some((marks) => marks.every((mark) => entries.some(({ name }) => name === mark)));
 
 /** At any depth. The questions, the configuration and the output of runs would give the answers away. */
 export const filesUnder = (
@@ -44,7 +48,7 @@ export const filesUnder = (
 ): Effect.Effect<ReadonlyArray<DocumentFile>, InputError> =>
   Effect.gen(function* () {
     const entries = yield* listFolder(folder);
-    if (isRun(entries)) return [];
+    if (isOutput(entries)) return [];
     const taken = entries.filter(
       ({ name, path }) => name !== "node_modules" && name !== CONFIG_FILE && resolve(path) !== resolve(questions),
     );
@@ -66,9 +70,9 @@ const textOf = ({ path, kind, bytes }: DocumentFile): Effect.Effect<string | und
     if (!isBinary && bytes > LARGEST_FILE)
       return yield* new InputError({ path, reason: `has ${bytes} bytes; the limit of a document is ${LARGEST_FILE}` });
     const text = isBinary
-      ? Either.left(new InputError({ path, reason: "is not UTF-8 text; save the file as UTF-8" }))
+      ? Either.left(new InputError({ path, reason: "is not UTF-8 text, since it holds NUL bytes; save it as UTF-8" }))
       : decodeText(yield* reading(path, () => buffer(readBlocks(path))), { path });
-    return Either.isLeft(text) && !TEXT_NAME.test(path) ? undefined : (yield* text).replace(/\r\n?/g, "\n");
+    return Either.isLeft(text) && !TEXT_NAME.test(path) ? undefined : (yield* text).replace(/\r\n?/g, "\n").trimEnd();
   });
 
 export const fileDocuments = (
@@ -80,7 +84,7 @@ export const fileDocuments = (
     const passed: Array<string> = [];
     const documents = Stream.mapConcatEffect(Stream.fromIterable(files), (file) =>
       Effect.map(textOf(file), (text) => {
-        if (text?.trim()) return [plainDocument(file.name, text)];
+        if (text) return [plainDocument(file.name, text)];
         passed.push(file.name);
         return [];
       }),

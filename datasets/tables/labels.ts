@@ -50,10 +50,10 @@ export class LabelIndex {
   readonly #quotes: ReadonlySet<string>;
   readonly #find: ((text: string) => ReadonlySet<string>) | undefined;
 
-  /** `folder` is the name of the folder whose files are the documents, if they are files. */
+  /** `folder` is given where the documents are its files. */
   constructor(
     { cells, quotes, answers }: Wanted,
-    private readonly folder: string | undefined,
+    private readonly folder: { readonly name: string; readonly files: ReadonlyArray<string> } | undefined,
   ) {
     this.#names = new Set(cells.flatMap(readingsOf).flat().map(loosely));
     this.#quotes = new Set(quotes.map(comparable));
@@ -100,6 +100,8 @@ export class LabelIndex {
         if (id !== undefined)
           return Either.left(`${listed([name])} may be any of ${listed([id, ...others])}; write one in full`);
         const unknown = readings[2]?.find((part) => !known(part)) ?? name;
+        const unread = this.folder?.files.find((file) => this.#namesOf(file).includes(loosely(unknown)));
+        if (unread !== undefined) return Either.left(`${listed([unread])} holds no text, so it is no document`);
         const ids = [...(this.#ids.get(project) ?? [])].slice(0, MOST_SUGGESTED);
         return Either.left(`no document has the id ${listed([unknown])}; ${suggestion(unknown, ids)}`);
       }),
@@ -109,7 +111,7 @@ export class LabelIndex {
   /** A file also goes by its path with the folder in front, by its bare name, and by each without the extension. */
   #namesOf(id: string): ReadonlyArray<string> {
     if (this.folder === undefined) return [loosely(id)];
-    const paths = [id, `${this.folder}/${id}`, id.slice(id.lastIndexOf("/") + 1)].map(loosely);
+    const paths = [id, `${this.folder.name}/${id}`, id.slice(id.lastIndexOf("/") + 1)].map(loosely);
     return [...paths, ...paths.map((path) => path.replace(/\.[^./]+$/, ""))];
   }
 

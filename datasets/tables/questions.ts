@@ -221,7 +221,7 @@ const readLines = (path: string, corpus: Corpus, columns: Columns): Stream.Strea
         quotes: rows.flatMap(({ quotes }) => quotes),
         answers: rows.flatMap(({ answers }) => answers),
       },
-      corpus.files && basename(resolve(corpus.path ?? "")),
+      corpus.files && { name: basename(resolve(corpus.path ?? "")), files: corpus.files.map(({ name }) => name) },
     );
 
     const own = new Map(

@@ -8,7 +8,7 @@ import type { Columns } from "../../schemas/evaluation/origin.js";
 import { InputError } from "../../schemas/input-error.js";
 import { Timestamp } from "../../schemas/time.js";
 import { decodeRecord, readJsonRecords, startsAsJson } from "../json-records.js";
-import { listFolder } from "../packed.js";
+import { firstBlock, listFolder } from "../packed.js";
 import { isParquet, parquetRows } from "../parquet.js";
 import { expand } from "../reader.js";
 import {
@@ -104,8 +104,10 @@ export class Row {
 
   integer(role: Role): Read<number | undefined> {
     return Either.flatMap(this.text(role), (text) => {
-      if (/^([+-]?\d{1,9}([.,]00?)?)?$/.test(text))
-        return Either.right(text === "" ? undefined : Number.parseInt(text, 10));
+      if (text === "") return Either.right(undefined);
+      // Three digits after a point or a comma may be thousands.
+      const value = /^[+-]?\d+([.,]\d\d?)?(e\+?\d+)?$/i.test(text) ? Number(text.replace(",", ".")) : Number.NaN;
+      if (Number.isSafeInteger(value)) return Either.right(value);
       return Either.left(this.fault(role, `expected a whole number, got ${listed([text])}`));
     });
   }
@@ -165,6 +167,8 @@ const readDelimited = (path: string, { kind, columns, warn }: TableOptions): Str
     const problem =
       lackingColumn(header, kind, columns) ??
       Option.getOrUndefined(Either.getLeft(checkedLayout(header, kind, columns)));
+    if (problem && (yield* firstBlock(path)).includes('\n{"'))
+      return yield* new InputError({ path, line: 1, reason: "is not JSON, though the lines below are; remove it" });
     if (problem) return yield* new InputError({ path, line: headerLine, reason: problem });
     if (dialect.skipped > 0)
       warn(`${path}: line ${headerLine} is read as the header, and the lines above it are not read`);

@@ -2,12 +2,13 @@
  * What a run is to do. Each choice comes from the first of these that makes it: the flags, the configuration, and the
  * pipeline's profile of defaults.
  */
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect, Either, Struct } from "effect";
 import { isBuiltIn } from "../../backends/registry.js";
 import { type CachedDataset, findCached, isDatasetName, listCached } from "../../datasets/catalogue/cache.js";
 import { CATALOGUE, catalogueEntry, commandToGet } from "../../datasets/catalogue/catalogue.js";
+import { openDataset } from "../../datasets/dataset.js";
 import { holdsRepositoryTasks } from "../../datasets/repository-tasks.js";
 import type { Scale } from "../../schemas/evaluation/artifact.js";
 import type { OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
@@ -108,15 +109,18 @@ const notAtHand = (given: string, configured: ReadonlyArray<string>): Effect.Eff
     return `no such file, folder or data set; ${suggestion(given, [...new Set(names)])}`;
   });
 
-/** A path comes before a name of the cache. Undefined if it is neither. */
+/** A path comes before a name of the cache, unless it is a folder of other things. Undefined if it is neither. */
 const locateSource = (
   path: string,
   given: string,
   { protocol }: Reading,
 ): Effect.Effect<DatasetSource | undefined, InputError> =>
   Effect.gen(function* () {
-    if (existsSync(path) || !isDatasetName(given)) return { path, holdsTasks: yield* holdsRepositoryTasks(path) };
-    const cached = yield* findCached(given);
+    const found = existsSync(path) ? statSync(path) : undefined;
+    const isOtherFolder = isDatasetName(given) && found?.isDirectory() && (yield* Effect.isFailure(openDataset(path)));
+    const cached = found === undefined || isOtherFolder ? yield* findCached(given) : undefined;
+    if (cached === undefined && (found || !isDatasetName(given)))
+      return { path, holdsTasks: yield* holdsRepositoryTasks(path) };
     if (cached === undefined || protocol === undefined) return cached && cachedSource(cached);
     return { name: `${cached.name}-${protocol}`, path: cached.path, holdsTasks: cached.holdsTasks };
   });

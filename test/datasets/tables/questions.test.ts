@@ -40,6 +40,9 @@ describe("the same questions, saved", () => {
       "on an old Mac": CLEAN.replaceAll("\n", "\r"),
       gzipped: gzipSync(CLEAN),
       "with tabs and no quoting": TABS,
+      "as a table in Markdown": TABS.replaceAll("\t", " | ")
+        .replace("\n", "\n--- | --- | ---\n")
+        .replace(/^(.*)$/gm, "| $1 |"),
       "with semicolons": `sep=;\n${TABS.replaceAll("\t", ";")}`,
       "with a title and empty rows": `Questions,,\nAs of May\n,,\n${CLEAN.replaceAll("\n", "\n,,\n\n")}`,
       "with spaces": CLEAN.replace('?",refunds.md,"', '?" , refunds.md , "'),
@@ -82,7 +85,15 @@ describe("the same questions, saved", () => {
   it("in one folder or archive with the documents", async () => {
     const files = { "questions.csv": CLEAN, ...under("docs", FILES) };
     expect((await readDataset(tempFile("all.zip", zipOf(files)))).cases).toEqual(CASES);
-    const mixed = await readDataset(folderOf({ "questions.csv": CLEAN, ...FILES, "recallgate.config.json": "{}" }));
+    const mixed = await readDataset(
+      folderOf({
+        "questions.csv": CLEAN,
+        ...FILES,
+        "recallgate.config.json": "{}",
+        "out/views.sql": "x",
+        "out/runs/1/summary.md": "x",
+      }),
+    );
     expect([mixed.cases, mixed.documents.length]).toEqual([CASES, 4]);
   });
 });
@@ -106,6 +117,8 @@ it.each([
   ["question,expected,before\nWhy?,refunds.md,01/02/2024", /more than one time/],
   ["question,expected,before\nWhy?,refunds.md,45678", /more than one time/],
   ["question,expected,must not\nWhy?,refunds.md,refunds", /is expected too/],
+  ['# Mine\n{"id": 1, "question": "Why?"}', /line 1: is not JSON, though the lines below are/],
+  ["question,expected,relevance\nWhy?,refunds.md,1.000", /expected a whole number/],
   ["question,expected\n", /has no rows/],
   ['{"question":"Why?","expected":[{"id":1}]}', /expected text, got an object/],
   [Buffer.from("question,expected\nCafé?,refunds.md", "latin1"), /is not UTF-8/],
@@ -139,6 +152,7 @@ it("warns of an answer that no document holds, and of files that it passes over"
   const dataset = await read("question,answer\nWhen?,nine; ten", { documents: folder });
   expect(dataset.documents).toMatchObject([{ id: "a.md", text: "nine\nten" }]);
   expect(warningsOf(dataset)).toMatch(/not read: "empty.md", "logo.png"\n.*line 2.*no document holds it/);
+  expect(await fault("question,expected\nWhen?,logo", { documents: folder })).toMatch(/"logo.png" holds no text/);
   const latin = folderOf({ "a.md": Buffer.from("café", "latin1") });
   expect(await fault("question,answer\nWhen?,x", { documents: latin })).toMatch(/a\.md: is not UTF-8/);
 });
