@@ -24,7 +24,7 @@ const isHeld = (row: GateResult): boolean => row.status === "pass" && isWithinBo
 /**
  * The newest run that did not fail and in which the gate held. If that run lacks answers, through errors or as a
  * sample, also the newest with the most of them, which comes first: otherwise a drop in the missing cases would go
- * unseen. `earlier` is newest first.
+ * unseen. If it compared nothing, also the run before it, since it may have hidden a drop. `earlier` is newest first.
  */
 export const referenceRuns = (gate: Subject, earlier: ReadonlyArray<PastRun>, now: Measured): Array<PastRun> => {
   const key = keyOf(gate);
@@ -41,8 +41,10 @@ export const referenceRuns = (gate: Subject, earlier: ReadonlyArray<PastRun>, no
   const asked = resultOf(now, key)?.cases ?? 0;
   const covered = candidates.map((past) => Math.min(answered(past, key), asked));
   const fullest = candidates[covered.indexOf(Math.max(...covered))];
+  const comparedNothing = (past: PastRun): boolean => rowIn(past)?.threshold === null;
+  const tested = candidates.find((past) => !comparedNothing(past)) ?? candidates.at(-1);
   return Arrays.dedupeWith(
-    [fullest, candidates[0]].filter((past) => past !== undefined),
+    [fullest, candidates[0], tested].filter((past) => past !== undefined),
     (a, b) => a.runId === b.runId,
   );
 };

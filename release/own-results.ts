@@ -149,6 +149,10 @@ export const ownResultsOf = ({ plan, report }: StoredRun, gates: ReadonlyArray<G
 
 const code = (name: string): string => `\`${name}\``;
 
+/** A tenth of a millisecond or of a token is all that a reader can use. */
+const figureOf = (metric: string, value: number | null): string =>
+  value !== null && /-(ms$|tokens)/.test(metric) ? value.toFixed(1) : figure(value);
+
 const ruleOf = (gate: OwnResults["gates"][number]): string => {
   const { change, comparison } = gate;
   if (change === null) return limit(gate);
@@ -186,7 +190,7 @@ export const ownSections = ({ backends, datasets, scores, gates }: OwnResults): 
         code(gate.backend),
         code(gate.metric),
         statusCell(gate),
-        figure(gate.value),
+        figureOf(gate.metric, gate.value),
         ruleOf(gate),
         count(gate.cases),
       ]),
@@ -196,7 +200,7 @@ export const ownSections = ({ backends, datasets, scores, gates }: OwnResults): 
       ["Metric", ...scores.map(({ dataset, backend }) => `${code(backend)} on ${code(dataset)}`), "Meaning"],
       names.map((name) => [
         code(name),
-        ...scores.map(({ metrics }) => figure(metrics[name] ?? null)),
+        ...scores.map(({ metrics }) => figureOf(name, metrics[name] ?? null)),
         MEANINGS[name.replace(/[@:].*/, "")]?.replace(/\bk\b/, name.replace(/.*@/, "")) ?? "",
       ]),
     ),

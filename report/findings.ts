@@ -6,7 +6,7 @@ import { Array as Arrays } from "effect";
 import { nameOf, sameKey } from "../analysis/history.js";
 import { mayShowCases } from "../schemas/evaluation/case-set.js";
 import type { GateResult } from "../schemas/evaluation/gate.js";
-import { HEADLINE_METRICS } from "../schemas/evaluation/metric-names.js";
+import { directionOf, HEADLINE_METRICS } from "../schemas/evaluation/metric-names.js";
 import type { Provenance } from "../schemas/evaluation/provenance.js";
 import type { GateCause, Report, ResultErrors, RunComparison, TagChange } from "../schemas/evaluation/report.js";
 import { sum } from "../scoring/statistics.js";
@@ -57,6 +57,9 @@ const NAMED_CASES = 5;
 
 export const causeLine = ({ total, cases }: GateCause): string => {
   const named = cases.slice(0, NAMED_CASES).map(({ caseId, before, value, error }) => {
+    /** What the tag adds to its suite's change, positive for the better. */
+    const gain = ({ metric, difference, cases }: TagChange): number => difference * cases * (directionOf(metric) || 1);
+
     const moved = before === null ? amount(value) : `${amount(before)} to ${amount(value)}`;
     return `${caseId} (${error === null ? moved : "erred"})`;
   });
@@ -89,7 +92,7 @@ export const tagChangeTable = ({ tags }: RunComparison): TextTable => {
   const changes = Arrays.dedupeWith(tags, sameKey).flatMap((key) => {
     const own = tags.filter((change) => sameKey(change, key));
     const [most = []] = Object.values(Arrays.groupBy(own, ({ metric }) => metric)).sort((a, b) => moved(b) - moved(a));
-    return moved(most) > 0 ? most.toSorted((a, b) => b.worse - b.better - (a.worse - a.better)) : [];
+    return moved(most) > 0 ? most.toSorted((a, b) => gain(a) - gain(b)) : [];
   });
   const { header, rows } = metricChangeTable(changes);
   const withTag = (row: ReadonlyArray<string>, tag = ""): ReadonlyArray<string> => row.toSpliced(3, 0, tag);

@@ -81,7 +81,8 @@ const comparedRun = (
 ): PastRun | undefined => {
   const held = gates.filter(({ reference }) => reference !== undefined);
   const { reference } = held.find(({ status }) => status === "fail") ?? held[0] ?? {};
-  return earlier.find(({ runId }) => runId === reference?.runId) ?? lastPassingRun(earlier, results);
+  const answered = earlier.filter((past) => !past.results.some(({ cases, errors }) => cases > 0 && errors === cases));
+  return earlier.find(({ runId }) => runId === reference?.runId) ?? lastPassingRun(answered, results);
 };
 
 const CAUSES = { gates: 20, cases: 20 };

@@ -27,6 +27,10 @@ it("holds a run to the last full one too, where the newest had errors or was a s
   expect(chosen(run("last", { cases: 10 }), run("earlier", { errors: 1 }))).toEqual(["good", "last"]);
 });
 
+it("looks past a run that compared nothing, as a changed data set made earlier versions do", () => {
+  expect(chosen(run("grown", { row: { threshold: null } }))).toEqual(["grown", "good"]);
+});
+
 it("looks no further back than a run that accepted a drop", () => {
   expect(chosen(run("eased", { errors: 3, bound: 0.5 }))).toEqual(["eased"]);
   expect(chosen(run("pinned", { errors: 3, row: { reference: { pinned: true } } }))).toEqual(["pinned"]);
