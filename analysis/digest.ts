@@ -28,12 +28,14 @@ const FailingCase = Schema.Struct({
   /** How many cases of its suite, backend and scale fell short. */
   among: Schema.Int,
   firstRank: Whole,
+  isRanking: Schema.Boolean,
+  expectsNothing: Schema.Boolean,
   missed: Schema.Array(Schema.String),
   tags: Schema.Array(Schema.String),
   query: Text,
   error: Text,
   evidence: Schema.Array(Schema.Struct({ ...Passage, rank: Whole })),
-  hits: Schema.Array(Schema.Struct({ ...Passage, relevant: Schema.Boolean })),
+  hits: Schema.Array(Schema.Struct({ ...Passage, relevant: Schema.Boolean, forbidden: Schema.Boolean })),
   facts: Schema.Array(Schema.Struct({ name: Schema.String, expected: Text, observed: Text, same: Schema.Boolean })),
 });
 export type FailingCase = typeof FailingCase.Type;

@@ -57,9 +57,6 @@ const NAMED_CASES = 5;
 
 export const causeLine = ({ total, cases }: GateCause): string => {
   const named = cases.slice(0, NAMED_CASES).map(({ caseId, before, value, error }) => {
-    /** What the tag adds to its suite's change, positive for the better. */
-    const gain = ({ metric, difference, cases }: TagChange): number => difference * cases * (directionOf(metric) || 1);
-
     const moved = before === null ? amount(value) : `${amount(before)} to ${amount(value)}`;
     return `${caseId} (${error === null ? moved : "erred"})`;
   });
@@ -84,6 +81,9 @@ export const tagTable = ({ tags, gates }: Pick<Report, "tags" | "gates">): TextT
       ]),
   };
 };
+
+/** What the tag adds to its suite's change, positive for the better. */
+const gain = ({ metric, difference, cases }: TagChange): number => difference * cases * (directionOf(metric) || 1);
 
 const moved = (changes: ReadonlyArray<TagChange>): number => sum(changes.map(({ worse, better }) => worse + better));
 

@@ -16,18 +16,23 @@ const MOST_FACTS = 8;
 const passage = ({ id, start, end }: Pick<FailingCase["hits"][number], "id" | "start" | "end">): Markup =>
   markup`<code>${id}</code>${start !== null && markup` <span class="aside">bytes ${start}–${end}</span>`}`;
 
-const ranking = ({ evidence, hits }: FailingCase): Content => {
+const ranking = ({ isRanking, expectsNothing, evidence, hits }: FailingCase): Content => {
   const wanted = evidence.map(
     (item) =>
       markup`<li>${passage(item)}<span class="badge">${item.rank ? `rank ${item.rank}` : "not found"}</span></li>`,
   );
   const given = hits.map(
-    (hit) => markup`<li>${passage(hit)}${hit.relevant && markup`<span class="badge pass">relevant</span>`}</li>`,
+    (hit) =>
+      markup`<li>${passage(hit)}${hit.relevant && markup`<span class="badge pass">relevant</span>`}${hit.forbidden && markup`<span class="badge fail">forbidden</span>`}</li>`,
   );
   const returned = hits.length > 0 ? markup`<ol>${given}</ol>` : markup`<p class="aside">Nothing</p>`;
+  const expected =
+    evidence.length > 0
+      ? markup`<ul>${wanted}</ul>`
+      : markup`<p class="aside">${expectsNothing ? "Nothing" : "A hit with the answer, or of the right session"}</p>`;
   return (
-    evidence.length > 0 &&
-    markup`<div class="sides"><div><h4>Expected</h4><ul>${wanted}</ul></div><div><h4>Returned first</h4>${returned}</div></div>`
+    isRanking &&
+    markup`<div class="sides"><div><h4>Expected</h4>${expected}</div><div><h4>Returned first</h4>${returned}</div></div>`
   );
 };
 
@@ -45,9 +50,11 @@ const factTable = ({ facts }: FailingCase): Content => {
   );
 };
 
-const faultOf = ({ error, missed, firstRank }: FailingCase): string => {
+const faultOf = ({ error, missed, firstRank, expectsNothing, hits }: FailingCase): string => {
   if (error !== null) return error.split(":")[0] ?? error;
   if (missed.length > 0) return missed.join(", ");
+  if (expectsNothing) return "returned something";
+  if (hits.slice(0, 3).some(({ forbidden }) => forbidden)) return "returned a forbidden document";
   if (firstRank === null) return "not found";
   return firstRank > 1 ? `found at rank ${firstRank}` : "found in part";
 };

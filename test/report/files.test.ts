@@ -95,6 +95,32 @@ it("counts as a JUnit failure only what fails the run", () => {
   expect(written("junit.xml")).toMatch(/<testsuite name="selftest" tests="1" failures="1"/);
 });
 
+it("shows hits that name no document, and cases that have no gold", async () => {
+  const records = [
+    caseRecord(["a"], [{ sources: ["x", "y"] }, {}], { caseId: "rewritten", digest: "1" }),
+    caseRecord([], ["old"], { caseId: "stale", digest: "2", answers: 1, forbidden: ["old"] }),
+    caseRecord([], ["b"], { caseId: "unanswerable", digest: "3", expectsNothing: true }),
+  ];
+  const { run } = await storeRun(out, "rewriting", 3, records);
+  expect(reportPage(run, [], await Effect.runPromise(readDigest({ out, id: run.runId })))).toMatch(
+    /text from x, y<.*<code>text<.*returned a forbidden document.*returned something/s,
+  );
+});
+
+it("gives errors a line with their message, and counts them in JUnit where they fail the run", () => {
+  const failures = [{ error: "timeout", message: "no answer in 30 s", caseId: "q7", cases: 2 }];
+  const result = { suite: "faq", backend: "backend", scale: null, cases: 9, errors: 3, metrics: {}, failures };
+  const results = [result, { ...result, suite: "faq:held-out", failures: [{ ...failures[0], caseId: "unseen" }] }];
+  const evaluated = reportOf("r", 1, [], { status: null, results });
+  const allowed = { ...evaluated, status: "pass", gates: [gateRow({ reads: { suite: "faq", metric: "error-rate" } })] };
+  expect([evaluated, allowed].map((report) => /errors="(\d+)"/.exec(junitReport(report))[1])).toEqual(["2", "0"]);
+  for (const text of [junitReport(allowed), markdownSummary(allowed)]) {
+    expect(text).toContain("2 of 9 cases erred (first: q7): timeout: no answer in 30 s");
+    expect(text).toContain("1 of 9 cases erred in other ways");
+    expect(text).not.toContain("unseen");
+  }
+});
+
 it("does not grow with the cases, their length or the runs", async () => {
   const sizeAt = async (factor) => {
     const long = "x".repeat(500 * factor);

@@ -9,6 +9,7 @@ WITH worst AS (
   QUALIFY place <= $most
 )
 SELECT w.suite, w.backend, w.scale, w.case_id AS "caseId", among, first_rank AS "firstRank",
+  c.kind = 'ranking' AS "isRanking", expects_nothing IS true AS "expectsNothing",
   coalesce(missed, []) AS missed, tags[:8] AS tags, left(query, 500) AS query,
   left(if(contains(error, ': '), error, error || coalesce(': ' || error_message, '')), 500) AS error,
   coalesce([{
@@ -16,8 +17,11 @@ SELECT w.suite, w.backend, w.scale, w.case_id AS "caseId", among, first_rank AS 
     rank: list_position([hit_matches(h, g) FOR h IN observed], true)
   } FOR g IN expected[:5]], []) AS evidence,
   coalesce([{
-    id: h.document_id, start: h.start_byte, "end": h.end_byte,
+    id: coalesce(h.document_id, 'text from ' || nullif(array_to_string(h.sources[:5], ', '), ''), 'text'),
+    start: h.start_byte, "end": h.end_byte,
     relevant: list_contains([g.relevance > 0 AND hit_matches(h, g) FOR g IN expected], true)
+      OR h.holds_answer IS true,
+    forbidden: list_has_any([h.document_id] || coalesce(h.sources, []), forbidden) IS true
   } FOR h IN observed[:5]], []) AS hits,
   coalesce([{
     name: name,

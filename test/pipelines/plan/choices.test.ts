@@ -1,5 +1,5 @@
 import { copyFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { wantedSuites } from "../../../pipelines/plan/needs.js";
@@ -65,7 +65,46 @@ it("measures no gate on a built-in system when only an outside backend is asked 
   expect(new Set(rows)).toEqual(new Set(["cmd:serve … not-measured", "cmd:serve … (2) not-measured"]));
 });
 
+const kept = (format, flags = {}) => draft({}, { config: `fixtures/configurations/format-${format}.json`, ...flags });
+const idsOf = ({ ownGates }) => ownGates.map(({ id }) => id);
+
+it("opens the kept configuration of version 1 whole", async () => {
+  const plan = await kept(1);
+  expect(idsOf(plan)).toEqual(
+    ["recall@10.min", "recall@10.maxDrop", "returned-tokens.max"].map((id) => `own.tiny.mine.${id}`),
+  );
+  expect(plan).toMatchObject({
+    scales: ["10k"],
+    gates: ["retrieval.exact-recall"],
+    commands: [{ timeoutSeconds: 10, startSeconds: 60, loadSeconds: 90 }],
+    policy: { thresholds: { gates: { "retrieval.exact-recall": 0.9 } } },
+  });
+});
+
+it("opens the kept configuration of version 2 whole, and keeps its error rate under --only", async () => {
+  const plan = await kept(2);
+  expect(plan).toMatchObject({
+    reference: { out: resolve("fixtures/runs/format-1"), id: "kept" },
+    commands: [{ concurrency: 2, retries: 1 }],
+    datasets: [{ name: "tiny" }, { name: "faq" }],
+    ownGates: [
+      { tag: "setting", significant: true },
+      { kind: "max" },
+      { kind: "maxRise" },
+      { bound: 0.05 },
+      { metric: "reported:usd" },
+    ],
+  });
+  expect(idsOf(await kept(2, { only: ["own.tiny.mine.recall"] }))).toEqual([
+    "own.tiny.mine.recall@7:setting.maxDrop",
+    "own.tiny.mine.error-rate.max",
+  ]);
+});
+
 it.each([
+  [{ reference: "gone" }, {}, 'field "reference": '],
+  [{ reference: "latest" }, {}, "would make a failed run the reference"],
+  [{}, { reference: "gone" }, 'holds no run "gone"'],
   [{}, { backends: ["mien"] }, 'unknown backend "mien"; did you mean "mine"?'],
   [{}, { backends: ["python3 b.py"] }, 'given as "cmd:python3 b.py"'],
   [{}, { datasets: ["our"] }, 'did you mean "ours"?'],
