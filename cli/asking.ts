@@ -2,12 +2,12 @@
 import { Effect, Schema } from "effect";
 import { runErrorLines } from "../report/findings.js";
 import { Concurrency, Retries } from "../schemas/evaluation/config.js";
-import { MetricName } from "../schemas/evaluation/metric-names.js";
+import { METRIC_NAMES, MetricName } from "../schemas/evaluation/metric-names.js";
 import { UNKNOWN_ID_RULE } from "../schemas/evaluation/protocol.js";
 import type { Report } from "../schemas/evaluation/report.js";
 import { NegativeResult } from "./command.js";
 import { type CliParameter, decoded, Flag, integer, text } from "./parameters.js";
-import { printable } from "./table.js";
+import { printable, table } from "./table.js";
 
 export const metricsOption: CliParameter<Array<string>> = Flag.repeated(
   "metric",
@@ -25,12 +25,12 @@ export const askingOptions = {
   seed: Flag.optional("seed", integer("N"), "Which sample to draw (default: 1)"),
   concurrency: Flag.optional(
     "concurrency",
-    decoded(integer("N"), Concurrency),
+    decoded(integer("N"), Concurrency, "--concurrency takes a number from 1 to 64"),
     "Ask an outside backend this many cases at once, each of a process of its own",
   ),
   retries: Flag.optional(
     "retries",
-    decoded(integer("N"), Retries),
+    decoded(integer("N"), Retries, "--retries takes a number from 0 to 10"),
     "Ask an outside backend again after an error, up to this many times a case",
   ),
   rerunErrors: Flag.optional(
@@ -39,6 +39,16 @@ export const askingOptions = {
     "Ask only the cases that erred in that run, and keep its other answers",
   ),
   scorer: Flag.optional("scorer", text("COMMAND"), "Also have this command line score each case"),
+};
+
+/** The summary lists a metric at an unusual cutoff by itself, but not a usual one, nor one that no case has. */
+export const askedMetrics = ({ results }: Report, names: ReadonlyArray<string>): string => {
+  const rows = results.flatMap(({ backend, metrics }) =>
+    [...new Set(names)]
+      .filter((name) => METRIC_NAMES.includes(name) || !(name in metrics))
+      .map((name) => [backend, name, metrics[name]?.toFixed(4) ?? "no case has it"]),
+  );
+  return rows.length > 0 ? `${table(["backend", "metric", "value"], rows)}\n\n` : "";
 };
 
 /** Figures over cases that erred, or over ids that mean nothing, measure something else than the ranking. */

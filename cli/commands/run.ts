@@ -2,7 +2,7 @@
 import { Effect } from "effect";
 import { backendNames } from "../../pipelines/plan/backends.js";
 import { recordHost } from "../../stages/harness/environment.js";
-import { askingOptions, requireSoundAnswers } from "../asking.js";
+import { askedMetrics, askingOptions, requireSoundAnswers } from "../asking.js";
 import { runAndAttest } from "../attest.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { clusterOption, jsonOption, outOption, pipelineName } from "../options.js";
@@ -105,7 +105,8 @@ export const evalCommand: CliCommand = defineCommand({
       const backends = Object.fromEntries(
         results.map(({ suite: _suite, scale: _scale, backend, ...result }) => [typed.get(backend) ?? backend, result]),
       );
-      yield* json ? printJson({ runId, backends, dataset: suites[0] }) : print(summaryOf(outcome));
+      const summary = askedMetrics(outcome.report, request.metrics) + summaryOf(outcome);
+      yield* json ? printJson({ runId, backends, dataset: suites[0] }) : print(summary);
       yield* requireSoundAnswers(outcome.report);
     }),
 });
