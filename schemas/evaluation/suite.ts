@@ -18,7 +18,7 @@ export const SuiteHeader = Schema.Struct({
   type: Schema.Literal("suite"),
   format: Schema.Literal(SUITE_FORMAT, NEWEST_SUITE_FORMAT).annotations({
     message: () => ({
-      message: `this recallgate reads the formats ${SUITE_FORMAT} and ${NEWEST_SUITE_FORMAT}`,
+      message: `expected the number ${SUITE_FORMAT} or ${NEWEST_SUITE_FORMAT}; a higher one needs a newer recallgate`,
       override: true,
     }),
   }),

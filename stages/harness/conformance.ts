@@ -93,7 +93,9 @@ const demand = (holds: boolean, rule: string, seen: unknown): Effect.Effect<void
 const demandFirst =
   (id: string, rule: string) =>
   (hits: Hits): Effect.Effect<void, ProtocolViolation> =>
-    demand(idsOf(hits.slice(0, 1)).includes(id), `${rule}, so ${JSON.stringify(id)} must come first`, idsOf(hits));
+    hits.length > 0 && idsOf(hits).length === 0
+      ? new ProtocolViolation({ message: 'its hits have text alone, which cannot be checked; give each its "sources"' })
+      : demand(idsOf(hits.slice(0, 1)).includes(id), `${rule}, so ${JSON.stringify(id)} must come first`, idsOf(hits));
 
 /** A check that loads a project of its own and judges one search of it. */
 const searchCheck = (
