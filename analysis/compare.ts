@@ -1,4 +1,5 @@
 /** Pairs the cases of two runs, and tests the differences of each metric. */
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { Array as Arrays, Effect, Order, Schema, Struct } from "effect";
 import type { GateResult } from "../schemas/evaluation/gate.js";
 import { atCutoff, METRIC_NAMES } from "../schemas/evaluation/metric-names.js";
@@ -17,6 +18,8 @@ interface RunCompareOptions {
   readonly limit: number;
   readonly metric?: string | undefined;
   readonly suites?: ReadonlyArray<string>;
+  /** Whether held-out cases are listed too, which exposes them. */
+  readonly heldOut?: boolean;
 }
 
 interface Compared {
@@ -74,24 +77,35 @@ const otherCutoffs = (sides: ReadonlyArray<Side>, metric: string | undefined): R
   return names.filter((name) => atCutoff(name) !== undefined && !METRIC_NAMES.includes(name));
 };
 
+/** After `pairCases`, makes the table `pairs`, which sql/compare/pairs.sql describes. */
+export const scorePairs = async (db: DuckDBConnection, sides: ReadonlyArray<Side>, metric?: string): Promise<void> => {
+  await db.run(packagedSql("compare/differences"));
+  await db.run(packagedSql("compare/pairs"), {
+    metric: metric ?? null,
+    extra: JSON.stringify(otherCutoffs(sides, metric)),
+  });
+};
+
 export const compareRuns = (
   before: Side,
   after: Side,
-  { seed = DEFAULT_SEED, limit, metric, suites = [] }: RunCompareOptions,
+  { seed = DEFAULT_SEED, limit, metric, suites = [], heldOut = false }: RunCompareOptions,
 ): Effect.Effect<Compared, AnalysisError> =>
   Effect.flatMap(connect(), (db) =>
     attempt(`compare ${labelOf(before)} with ${labelOf(after)}`, async () => {
       const { results, notes, conflicts } = await pairCases(db, before, after, suites);
-      const extra = JSON.stringify(otherCutoffs([before, after], metric));
-      await db.run(packagedSql("compare/differences"));
-      await db.run(packagedSql("compare/pairs"), { metric: metric ?? null, extra });
+      await scorePairs(db, [before, after], metric);
       const [cases = { paired: 0, worse: 0, better: 0 }] = await rowsOf(
         db,
         RunComparison.fields.cases,
         packagedSql("compare/counts"),
       );
       const changed = (sign: number): Promise<ReadonlyArray<CaseChange>> =>
-        rowsOf(db, CaseChange, packagedSql("compare/cases"), { sign, most: Math.min(limit, cases.paired) });
+        rowsOf(db, CaseChange, packagedSql("compare/cases"), {
+          sign,
+          held_out: heldOut,
+          most: Math.min(limit, cases.paired),
+        });
       const byTag = {
         tag_metrics: JSON.stringify(metric === undefined ? TAG_METRICS : [metric]),
         most_tags: MOST_TAGS,

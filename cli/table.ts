@@ -14,7 +14,7 @@ const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
 const DOUBLE_WIDTH =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
 
-const widthOf = (text: string): number => [...text.replace(ZERO_WIDTH, "").replace(DOUBLE_WIDTH, "..")].length;
+export const widthOf = (text: string): number => [...text.replace(ZERO_WIDTH, "").replace(DOUBLE_WIDTH, "..")].length;
 
 /** Aligned columns, without a last line break. An empty header prints the rows alone. */
 export const table = (header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<TableCell>>): string => {

@@ -197,5 +197,11 @@ export const beirDataset = (folder: string): Effect.Effect<Dataset, InputError> 
       headerLine(name, `the judgements in qrels/${basename(split.path)}`),
       readFolder(corpus, queries, split),
     );
-    return { name, format: "beir", files: [corpus, queries, split.path], lines };
+    return {
+      name,
+      format: "beir",
+      files: [corpus, queries, split.path],
+      lines,
+      hiddenId: (_: string, id: string) => opaqueId(id),
+    };
   });

@@ -117,6 +117,9 @@ const OFFICIAL_METRICS = [
   ...[5, 10].map((k) => `session-ndcg-any@${k}`),
 ];
 
+const hiddenId = (question: string, published: string): string =>
+  published.replace(/^.*(?=:\d+$)/s, (session) => opaqueId(question, session));
+
 const open = (path: string, protocol?: Protocol): Dataset => {
   const name = nameOfFile(path);
   const isOfficial = protocol === "official";
@@ -131,7 +134,7 @@ const open = (path: string, protocol?: Protocol): Dataset => {
     );
     return Stream.concat(header, questions);
   });
-  return { name, format: "longmemeval", files: [path], lines, ...(protocol && { protocol }) };
+  return { name, format: "longmemeval", files: [path], lines, hiddenId, ...(protocol && { protocol }) };
 };
 
 export const LONGMEMEVAL: FileFormat = { title: "LongMemEval", fields: ["haystack_sessions", "question_id"], open };

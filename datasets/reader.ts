@@ -33,6 +33,8 @@ export interface Dataset {
   readonly files: ReadonlyArray<string>;
   /** Set where the data set is read by another protocol than ours. */
   readonly protocol?: Protocol;
+  /** Where ids are hidden from backends: today's id of a document that a run of format 1 named as it was published. */
+  readonly hiddenId?: (caseId: string, published: string) => string;
   /**
    * The header, then documents, cases and left-out questions, which may be interleaved. Each run of the stream reads
    * the files again. A fault may show only at the end, so nothing is valid until the stream has ended.

@@ -41,7 +41,7 @@ export const toneOf = (backend: string, all: ReadonlyArray<string>): string =>
     ? `c${KNOWN_TONES.indexOf(backend)}`
     : `c${3 + (all.filter((name) => !KNOWN_TONES.includes(name)).indexOf(backend) % 3)}`;
 
-const linearScale =
+export const linearScale =
   ([from, to]: Range, [start, end]: Range) =>
   (value: number): number =>
     to === from ? (start + end) / 2 : start + ((value - from) / (to - from)) * (end - start);
@@ -49,7 +49,7 @@ const linearScale =
 export const short = (value: number): string => amount(Number(value.toPrecision(3)));
 
 /** Round numbers that span the values. Values that do not differ get some room around them. */
-const evenTicks = (values: ReadonlyArray<number>): ReadonlyArray<number> => {
+export const evenTicks = (values: ReadonlyArray<number>): ReadonlyArray<number> => {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const span = Math.max(high - low, Math.abs(high) / 20) || 1;
   const power = 10 ** Math.floor(Math.log10(span / 3));
@@ -77,7 +77,7 @@ interface Dot {
 }
 
 /** A point without neighbours is a segment of no length, which a round cap draws as a dot. */
-const lineThrough = (points: ReadonlyArray<Pick<Dot, "x" | "y"> | undefined>): Markup =>
+export const lineThrough = (points: ReadonlyArray<Pick<Dot, "x" | "y"> | undefined>): Markup =>
   markup`<path class="line" d="${points.map((point, at) => point && markup`${points[at - 1] ? "L" : "M"}${point.x} ${point.y}h0`)}"/>`;
 
 /** A threshold's line has no dots. */

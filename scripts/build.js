@@ -1,4 +1,4 @@
-// Bundles the executables, the index worker and the library into dist/.
+// Bundles the executables, the index worker, the viewer's script and the library into dist/.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -60,6 +60,7 @@ await Promise.all([
     entryPoints: { "heartbeat-thread": "pipelines/runtime/cluster/heartbeat-thread.ts" },
     external: nativeModules,
   }),
+  build({ entryPoints: { viewer: "viewer/browser/main.ts" }, outdir: "dist", target: "es2022", logLevel: "warning" }),
   // The library shares its dependencies with the program that imports it.
   build({
     ...shared,

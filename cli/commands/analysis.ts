@@ -2,11 +2,11 @@
 
 import { Array as Arrays, Effect, Either, Record, Stream } from "effect";
 import { compareRuns, DEFAULT_SEED, type Side } from "../../analysis/compare.js";
-import { namedRun, nameOf } from "../../analysis/history.js";
+import { type NamedRun, namedRun, nameOf } from "../../analysis/history.js";
 import { caveatsOf } from "../../analysis/pairing.js";
 import { type QueryValues, requireFolder, runQuery, savedQueries, valuesFor } from "../../analysis/query.js";
 import { exportTrec } from "../../analysis/trec-export.js";
-import { watchRows } from "../../pipelines/inspection.js";
+import { recordInspection, watchRows } from "../../pipelines/inspection.js";
 import { prune } from "../../pipelines/prune.js";
 import { comparedErrorLines, provenanceChangeTable, tagChangeTable } from "../../report/findings.js";
 import type { TextTable } from "../../report/text.js";
@@ -112,7 +112,7 @@ const requireKnown = (
     ? Effect.void
     : new InputError({ reason: `run ${runId} has no ${what} "${name}"; it has ${Arrays.dedupe(known).join(", ")}` });
 
-const sideOf = (out: string, word: string): Effect.Effect<Side, ReportedError> =>
+export const sideOf = (out: string, word: string): Effect.Effect<Side & NamedRun, ReportedError> =>
   Effect.gen(function* () {
     const [, name = word, backend] = RUN_AND_BACKEND.exec(word) ?? [];
     const named = yield* namedRun(out, name);
@@ -124,7 +124,7 @@ const sideOf = (out: string, word: string): Effect.Effect<Side, ReportedError> =
 const described = (comparison: RunComparison, everyMetric: boolean, limit: number): string => {
   const { cases, worse, better, notes } = comparison;
   const titled = (title: string, { header, rows }: TextTable, all = rows.length): ReadonlyArray<string> => {
-    const rest = rows.length < limit ? "the others are held out" : "--limit lists more";
+    const rest = rows.length < limit ? "the others are held out; --held-out inspects them" : "--limit lists more";
     const part = all > rows.length ? ` (${rows.length} of ${all}; ${rest})` : "";
     return rows.length > 0 ? [`${title}${part}\n${table(header, rows)}`] : [];
   };
@@ -166,11 +166,21 @@ export const compareCommand: CliCommand = defineCommand({
       integer("N"),
       `List this many worse and better cases (default: ${LISTED_CASES}; with --json, all)`,
     ),
+    heldOut: Flag.switch("held-out", "List held-out cases too. The ledger then has their sets as inspected"),
     seed: Flag.withDefault("seed", integer("N"), `Of the test's random draws (default: ${DEFAULT_SEED})`, DEFAULT_SEED),
     out: outOption,
     json: jsonOption,
   },
-  handler: ({ out, json, suites, metric, seed, limit = json ? Number.POSITIVE_INFINITY : LISTED_CASES, ...words }) =>
+  handler: ({
+    out,
+    json,
+    suites,
+    metric,
+    seed,
+    heldOut,
+    limit = json ? Number.POSITIVE_INFINITY : LISTED_CASES,
+    ...words
+  }) =>
     Effect.gen(function* () {
       if (limit < 0) return yield* new InputError({ reason: "--limit must be 0 or more" });
       const [before, after] = [yield* sideOf(out, words.before), yield* sideOf(out, words.after)];
@@ -183,7 +193,7 @@ export const compareCommand: CliCommand = defineCommand({
         if (!isSearchMetric(metric ?? "")) yield* requireKnown("metric", metric, metrics, run);
       }
 
-      const { comparison, conflicts } = yield* compareRuns(before, after, { seed, limit, metric, suites });
+      const { comparison, conflicts } = yield* compareRuns(before, after, { seed, limit, metric, suites, heldOut });
       const runs = `runs ${comparison.before} and ${comparison.after}`;
       if (conflicts.length > 0) {
         const remedy = comparison.cases.paired > 0 ? "; choose the suites that are the same with --suite" : "";
@@ -199,6 +209,11 @@ export const compareCommand: CliCommand = defineCommand({
         yield* note(
           `Both names stand for run ${before.run.runId}, so nothing can differ. "previous" is the run before the latest.`,
         );
+      const listed = Arrays.dedupe([...comparison.worse, ...comparison.better].map(({ suite }) => suite));
+      const shown = [before, after].flatMap(({ out, run }) =>
+        listed.map((suite) => ({ out, runId: run.runId, suite })),
+      );
+      yield* noteAll(yield* recordInspection(shown));
       yield* json ? printJson(comparison) : print(described(comparison, metric !== undefined, limit));
     }),
 });

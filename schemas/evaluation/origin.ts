@@ -1,4 +1,5 @@
 /** Where a data set lies and how it is read: what a configuration says of it, and all that opening it again takes. */
+import { resolve } from "node:path";
 import { Schema } from "effect";
 
 const column = (description: string): Schema.optional<typeof Schema.NonEmptyString> =>
@@ -57,3 +58,19 @@ export const DatasetOrigin = Schema.Struct({
   ...Reading.fields,
 });
 export type DatasetOrigin = typeof DatasetOrigin.Type;
+
+/** Where a run read a data set, under the name that it has in the run. Its paths are absolute. */
+export const NamedOrigin = Schema.Struct({ ...DatasetOrigin.fields, name: Schema.String, holdsTasks: Schema.Boolean });
+export type NamedOrigin = typeof NamedOrigin.Type;
+
+export const namedOrigin = (
+  { path, documents, columns, protocol, holdsTasks }: DatasetOrigin & Pick<NamedOrigin, "holdsTasks">,
+  name: string,
+): NamedOrigin => ({
+  name,
+  path: resolve(path),
+  holdsTasks,
+  ...(documents && { documents: resolve(documents) }),
+  ...(columns && { columns }),
+  ...(protocol && { protocol }),
+});

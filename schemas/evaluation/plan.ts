@@ -3,6 +3,7 @@ import { Schema } from "effect";
 import { Scale, SuiteFile } from "./artifact.js";
 import { CaseSet } from "./case-set.js";
 import { OwnGate, Thresholds } from "./gate.js";
+import { NamedOrigin } from "./origin.js";
 import { OutsideBackend } from "./protocol.js";
 import { NO_ORIGIN, RunOrigin } from "./provenance.js";
 
@@ -74,6 +75,8 @@ export const Plan = Schema.Struct({
   /** Each gets stores of its own. */
   datasets: Schema.Array(SuiteFile),
   repositorySuites: Schema.optionalWith(Schema.Array(RepositorySuite), { default: () => [] }),
+  /** So that the text of a case can be read again. Absent in format 1. */
+  origins: Schema.optional(Schema.Array(NamedOrigin)),
   /** From the exposure ledger. Those of retrieval suites are among the data sets too. */
   sets: Schema.optionalWith(Schema.Array(CaseSet), { default: () => [] }),
   /** Of the backends that were asked for, those that search. */

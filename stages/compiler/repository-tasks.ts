@@ -58,6 +58,9 @@ const sourceTokens = (
     return sources.reduce((sum, { hash }) => sum + (known.get(hash) ?? 0), 0);
   });
 
+export const taskDigest = ({ repo, base_commit, problem_statement, gold_files, gold_lines }: RepositoryTask): string =>
+  digestOf([repo, base_commit, problem_statement, gold_files, gold_lines]);
+
 export const evaluateRepositories = defineStage({
   name: "evaluate-repositories",
   input: Schema.Struct({ suite: RepositorySuite, backend: Schema.String }),
@@ -81,7 +84,7 @@ export const evaluateRepositories = defineStage({
           if (current?.repo !== repo)
             current = { repo, reader: makeReader(yield* locate(clone), join(cache, "compiler"), analysisVersion()) };
           const snapshot = yield* current.reader.snapshot(base_commit);
-          const digest = digestOf([repo, base_commit, text, files, task.gold_lines]);
+          const digest = taskDigest(task);
           const mask = (message: string): string => new MaskedMessage(message).withoutQuery(text).toString();
           const about = { suite: suite.name, id, tags: [repo], text, digest, mask };
           if (!packs)

@@ -84,6 +84,21 @@ const reader = (database: Database.Database): SuiteDocuments => {
   };
 };
 
+/** Without a `path`, SQLite keeps them in a temporary file of its own. */
+export const storeDocuments = (
+  documents: Stream.Stream<Document, InputError>,
+  path = "",
+): Effect.Effect<SuiteDocuments, InputError | FileError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const database = yield* Effect.acquireRelease(
+      inFile(() => new Database(path)),
+      (opened) => Effect.ignore(inFile(() => opened.close())),
+    );
+    const write = yield* inFile(() => writer(database));
+    yield* Stream.runForEachChunk(documents, (some) => inFile(() => write(some)));
+    return yield* inFile(() => reader(database));
+  });
+
 /** The file at `path` holds users' text, and is removed when the scope closes. */
 export const openDocuments = (
   suite: SuiteFile,
@@ -91,17 +106,6 @@ export const openDocuments = (
 ): Effect.Effect<SuiteDocuments, InputError | FileError, Scope.Scope> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(makeFolder(dirname(path)), remove(path));
-    const database = yield* Effect.acquireRelease(
-      inFile(() => new Database(path)),
-      (opened) =>
-        Effect.ignore(
-          Effect.zipRight(
-            inFile(() => opened.close()),
-            remove(path),
-          ),
-        ),
-    );
-    const write = yield* inFile(() => writer(database));
-    yield* Stream.runForEachChunk(suiteDocuments(suite), (documents) => inFile(() => write(documents)));
-    return yield* inFile(() => reader(database));
+    yield* Effect.addFinalizer(() => Effect.ignore(remove(path)));
+    return yield* storeDocuments(suiteDocuments(suite), path);
   });

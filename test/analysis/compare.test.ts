@@ -87,7 +87,7 @@ it("counts held-out cases and lists none", async () => {
   const words = ["compare", "good", "bad", "--out", folder];
   const { cases, worse } = (await recallgate([...words, "--json"])).json();
   expect([cases.worse, worse.map(({ suite }) => suite)]).toEqual([2, ["open"]]);
-  expect((await recallgate(words)).stdout).toContain("(1 of 2; the others are held out)");
+  expect((await recallgate(words)).stdout).toContain("(1 of 2; the others are held out;");
 });
 
 it("says when both names stand for one run", async () => {

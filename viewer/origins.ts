@@ -1,0 +1,168 @@
+/** Where the text of a stored run's suite can be read today: in the package, the ledger, or the user's data set. */
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import { Array as Arrays, Effect, Schema, Stream } from "effect";
+import type { NamedRun } from "../analysis/history.js";
+import { runPath } from "../analysis/layout.js";
+import { FROZEN_HINTS, HintRecipe, hintSuite } from "../corpus-gen/hints/suite.js";
+import { frozenRepositories } from "../corpus-gen/repositories.js";
+import { FROZEN_SUITES } from "../corpus-gen/suites/frozen.js";
+import { frozenDataset, openDataset, openOrigin } from "../datasets/dataset.js";
+import { repositoryTasks } from "../datasets/repository-tasks.js";
+import { recordedAs, setsOfRun } from "../pipelines/inspection.js";
+import { type DatasetSource, sourceOf } from "../pipelines/plan/choices.js";
+import { emptyConfig, findConfig } from "../pipelines/plan/config.js";
+import { type CaseSet, HINT_SUITES, wholeName } from "../schemas/evaluation/case-set.js";
+import { type NamedOrigin, namedOrigin } from "../schemas/evaluation/origin.js";
+import { Plan } from "../schemas/evaluation/plan.js";
+import { SuiteCase, SuiteDocument, type SuiteLine } from "../schemas/evaluation/suite.js";
+import { InputError } from "../schemas/input-error.js";
+import { taskDigest } from "../stages/compiler/repository-tasks.js";
+import { checkedPath, idOf } from "../stages/harness/ledger.js";
+import { hashText, onDisk, readJson } from "../text/files.js";
+import type { TextSource } from "./texts.js";
+
+export interface Origin {
+  /** The same for origins that give the same lines. */
+  readonly key: string;
+  /** As a message names it. */
+  readonly title: string;
+  /** Its text cannot have changed since any run. */
+  readonly isFixed?: boolean;
+  /** Nothing but its name speaks for it. */
+  readonly isGuess?: boolean;
+  readonly open: Effect.Effect<TextSource, InputError>;
+}
+
+const asCase = Schema.decodeUnknownSync(SuiteCase);
+const asDocument = Schema.decodeUnknownSync(SuiteDocument);
+
+/** A case that is only a question, such as a task for the compiler. */
+const question = (id: string, query: string): SuiteCase =>
+  asCase({ type: "case", id, query, project: "none", gold: [] });
+
+const hintLines = (recipe: HintRecipe): ReadonlyArray<SuiteLine> => {
+  const { documents, cases } = hintSuite(recipe);
+  return [
+    ...documents.map((document) => asDocument({ type: "document", ...document })),
+    ...cases.map(({ id, message, project, gold }) => {
+      const labels = gold ? { gold: [{ documentId: gold.source }], answers: [gold.answer] } : { gold: [] };
+      return asCase({ type: "case", id, query: message, project, ...labels });
+    }),
+  ];
+};
+
+const fixed = (title: string, lines: Effect.Effect<ReadonlyArray<SuiteLine>, InputError>): Origin => ({
+  key: title,
+  title,
+  isFixed: true,
+  open: Effect.succeed({ lines: Stream.fromIterableEffect(lines) }),
+});
+
+const packaged = (suite: string): Origin | undefined => {
+  const frozen = FROZEN_SUITES.find((name) => name === suite);
+  if (frozen) return { key: frozen, title: `the packaged suite ${frozen}`, open: frozenDataset(frozen) };
+  if (HINT_SUITES.some((name) => name === suite))
+    return fixed(
+      "the packaged hint suites",
+      Effect.sync(() => Object.values(FROZEN_HINTS).flatMap(hintLines)),
+    );
+  if (suite !== "compiler-tasks") return undefined;
+  const tasks = Effect.mapBoth(frozenRepositories, {
+    onSuccess: (all) => all.flatMap(({ tasks }) => tasks.map(({ id, text }) => question(id, text))),
+    onFailure: ({ message }) => new InputError({ reason: message }),
+  });
+  return fixed("the packaged compiler tasks", tasks);
+};
+
+const ofSet = (set: CaseSet): Origin => ({
+  key: set.fingerprint,
+  title: `the ledger's set ${idOf(set)}`,
+  isFixed: true,
+  open: Effect.flatMap(
+    checkedPath(set),
+    (path): Effect.Effect<TextSource, InputError> =>
+      set.suite === "hints"
+        ? Effect.map(readJson(path, HintRecipe), (recipe) => ({ lines: Stream.fromIterable(hintLines(recipe)) }))
+        : openDataset(path),
+  ),
+});
+
+const taskLines = (path: string): Effect.Effect<TextSource, InputError> =>
+  Effect.map(Stream.runCollect(repositoryTasks(path)), (tasks) => ({
+    lines: Stream.fromIterable(Array.from(tasks, (task) => question(task.instance_id, task.problem_statement))),
+    fingerprint: hashText(Array.from(tasks, (task) => `${JSON.stringify(task)}\n`).join("")),
+    digests: new Map(Array.from(tasks, (task) => [task.instance_id, taskDigest(task)])),
+  }));
+
+const ofData = ({ holdsTasks, name: _, ...origin }: NamedOrigin): Origin => ({
+  key: JSON.stringify([origin.path, origin.documents, origin.columns, origin.protocol]),
+  title: origin.path,
+  open: holdsTasks ? taskLines(origin.path) : openOrigin(origin),
+});
+
+/** What the user said of the data sets' places. */
+export interface Whereabouts {
+  /** Paths, or names in the configuration or the catalogue. */
+  readonly datasets: ReadonlyArray<string>;
+  readonly documents?: string | undefined;
+  readonly config?: string | undefined;
+}
+
+const recordedOrigin = ({ out, run }: NamedRun, name: string): Effect.Effect<NamedOrigin | undefined, InputError> => {
+  const path = runPath({ out, id: run.runId }, "plan.json");
+  if (!existsSync(path)) return Effect.succeed(undefined);
+  return Effect.map(readJson(path, Plan.pick("origins")), ({ origins }) => origins?.find((one) => one.name === name));
+};
+
+const namesakes = (folder: string, names: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
+  onDisk(() => readdir(folder)).pipe(
+    Effect.map((files) => files.filter((file) => names.some((name) => file === name || file.startsWith(`${name}.`)))),
+    Effect.map((files) => files.map((file) => resolve(folder, file))),
+    Effect.orElseSucceed(() => []),
+  );
+
+/** The likeliest first. None for a suite whose cases have no text, such as the checks of durability. */
+type OriginsOf = (named: NamedRun, suite: string) => Effect.Effect<ReadonlyArray<Origin>, InputError>;
+
+/** Fails at once for a place that the user named and that is not there. */
+export const originFinder = ({
+  datasets,
+  documents,
+  config: file,
+}: Whereabouts): Effect.Effect<OriginsOf, InputError> =>
+  Effect.gen(function* () {
+    // A configuration that is being edited must not keep old runs from being read.
+    const config = yield* file === undefined ? Effect.orElseSucceed(findConfig(file), emptyConfig) : findConfig(file);
+    const given = yield* Effect.forEach(datasets, (word) => sourceOf(config, word, { reading: { documents } }));
+    const lost = [...given.map(({ path }) => path), ...(documents === undefined ? [] : [documents])].find(
+      (path) => !existsSync(path),
+    );
+    if (lost !== undefined) return yield* new InputError({ path: lost, reason: "no such file or folder" });
+
+    return (named, suite) =>
+      Effect.gen(function* () {
+        const taken = yield* setsOfRun(named.out, named.run.runId);
+        const sets = taken.filter((set) => set.source !== "share" && recordedAs(set).includes(suite));
+        if (sets.length > 0) return sets.map(ofSet);
+        const own = packaged(suite);
+        if (own) return [own];
+        if (!named.run.suites.some(({ name }) => name === suite)) return [];
+
+        const name = wholeName(suite);
+        const found = yield* recordedOrigin(named, name);
+        const recorded = found?.documents && documents ? { ...found, documents: resolve(documents) } : found;
+        // A data set that has moved keeps the columns and the protocol that the run read it with.
+        const at = (source: DatasetSource): Origin => ofData({ ...recorded, ...namedOrigin(source, name) });
+        const names = [name, ...(recorded ? [basename(recorded.path)] : [])];
+        const files = yield* Effect.forEach([process.cwd(), named.out], (folder) => namesakes(folder, names));
+        const guesses = yield* Effect.allSuccesses([name, ...files.flat()].map((word) => sourceOf(config, word, {})));
+        const all = [
+          ...given.map(at),
+          ...(recorded ? [ofData(recorded)] : []),
+          ...guesses.map((source) => ({ ...at(source), isGuess: true })),
+        ];
+        return Arrays.dedupeWith(all, (a, b) => a.key === b.key);
+      });
+  });
