@@ -62,8 +62,12 @@ export const DOCUMENTS: TableKind = {
 /** These may have several columns, such as "answer 1" and "answer 2". */
 const LISTS: ReadonlySet<Role> = new Set<Role>(["expected", "quotes", "answers", "mustNot", "tags"]);
 
+/** A cell that is tried as a header may be a whole document. */
+const LONGEST_NAME = 200;
+
 const folded = (name: string): string =>
   name
+    .slice(0, LONGEST_NAME)
     .normalize()
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "") || name.trim();
