@@ -111,10 +111,14 @@ export const provenanceRows = ({
   ...Object.entries(labels).map(([key, value]) => [`label ${key}`, value] as const),
 ];
 
-export const provenanceLine = ({ provenance }: Pick<Report, "provenance">): string =>
-  provenanceRows(provenance)
+/** The built-in backends share one version, and so one entry. */
+export const provenanceLine = ({ provenance }: Pick<Report, "provenance">): string => {
+  const alike = Arrays.groupBy(Object.entries(provenance.backends), ([, version]) => `version ${version}`);
+  const backends = Object.values(alike).map((same) => [same.map(([name]) => name).join(", "), same[0][1]]);
+  return provenanceRows({ ...provenance, backends: Object.fromEntries(backends) })
     .map(([name, value]) => `${name}: ${value}`)
     .join("; ");
+};
 
 export const provenanceChangeTable = ({ before, after, provenance }: RunComparison): TextTable => {
   const sides = provenance ? [provenance.before, provenance.after].map((side) => new Map(provenanceRows(side))) : [];
