@@ -49,16 +49,20 @@ const baselines = (runs: ReadonlyArray<PastRun>, groups: ReadonlyArray<ReadonlyA
       ? []
       : [
           ...newest.results.map((key) => lastPassingRun(runs, [key])),
-          ...newest.gates.flatMap(({ id, backend, reads, reference }) => [
+          ...newest.gates.flatMap(({ id, backend, reads }) => [
             runs.find(({ status, gates }) => status === "pass" && gates.some((gate) => gate.id === id)),
-            reference?.pinned ? runs.find(({ runId }) => runId === reference.runId) : undefined,
             ...(reads && backend !== null
               ? referenceRuns({ id, dataset: reads.suite, backend, bound: newest.thresholds[id] ?? 0 }, runs, newest)
               : []),
           ]),
         ],
   );
-  return new Set([...ofGroups, ...ofParts].flatMap((past) => past?.runId ?? []));
+  // A night on which every case erred names no reference, though the pin still stands.
+  const pinned = groups.map((own) => {
+    const { reference } = own.flatMap(({ gates }) => gates).find((gate) => gate.reference) ?? {};
+    return runs.find(({ runId }) => reference?.pinned && runId === reference.runId);
+  });
+  return new Set([...ofGroups, ...ofParts, ...pinned].flatMap((past) => past?.runId ?? []));
 };
 
 /** Gives the bytes freed, or undefined if the run is in progress. The report goes first, so half a run is never read. */

@@ -6,7 +6,7 @@ import { prune } from "../../pipelines/prune.js";
 import { claimRun } from "../../pipelines/run-folder.js";
 import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
-import { copyOfKept, rowsFrom, storeRun } from "../support/stored-runs.js";
+import { copyOfKept, gateRow, rowsFrom, storeRun } from "../support/stored-runs.js";
 
 const NOTHING_ELSE = { casesOnly: false, lastPassing: false, unfinished: false, dryRun: false };
 const pruned = (out, options) => Effect.runPromise(prune({ ...NOTHING_ELSE, out, ...options }));
@@ -35,6 +35,15 @@ it("keeps the newest of each pipeline, its last pass and what is unfinished", as
   expect({ removed, spared }).toEqual(planned);
   expect(spared).toContainEqual({ runId: "n1", reason: "last-passing" });
   expect(left(out)).toEqual(["foreign", "n1", "n3", "q1", "running", "stopped"]);
+});
+
+it("keeps a pinned reference run", async () => {
+  const out = await history();
+  const gates = [gateRow({ reference: { runId: "n0", pinned: true, value: 1 } })];
+  await storeRun(out, "n4", 5, [], { pipeline: "nightly", gates });
+  await storeRun(out, "n5", 6, [], { pipeline: "nightly", status: "fail" });
+  await pruned(out, { keep: 1 });
+  expect(left(out).filter((id) => /^n\d/.test(id))).toEqual(["n0", "n4", "n5"]);
 });
 
 it("never deletes a run in progress, or a folder that is no run", async () => {
