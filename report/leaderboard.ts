@@ -84,8 +84,10 @@ const lossSection = ({ leagues }: Leaderboard): Section => {
   return {
     title: `Where ${Arrays.dedupe(leagues.map(({ ours }) => ours)).join(" or ")} loses`,
     blocks: [
-      quality.rows.length > 0 ? quality : "No backend scores higher on any metric shown.",
-      costs.rows.length > 0 ? costs : "No backend is faster or smaller.",
+      ...(quality.rows.length > 0
+        ? ["These backends score higher.", quality]
+        : ["No backend scores higher on any metric shown."]),
+      ...(costs.rows.length > 0 ? ["These are faster or smaller.", costs] : ["No backend is faster or smaller."]),
     ],
   };
 };

@@ -59,7 +59,7 @@ def main(arguments: list[str]) -> int:
     for name, apart in checked:
         wrong = [f"{metric} by {amount:.4f}" for metric, amount in apart.items() if not amount < TOLERANCE]
         unequal += bool(wrong)
-        print(f"{name}: " + (f"differs in {', '.join(wrong)}" if wrong else f"equal, within {max(apart.values()):.0e}"))
+        print(f"{name}: " + (f"differs in {', '.join(wrong)}" if wrong else "equal"))
     print(f"{len(checked) - unequal} of {len(checked)} results equal ir_measures' in {len(MEASURES)} metrics")
     return 1 if unequal else 0
 
