@@ -10,6 +10,7 @@ import { reportPath, tablePath } from "../analysis/layout.js";
 import { writeTable } from "../analysis/tables.js";
 import { table } from "../cli/table.js";
 import { Random, times } from "../corpus-gen/random.js";
+import { normalise, openDataset } from "../datasets/dataset.js";
 import { DocumentId } from "../schemas/document.js";
 import { RunId } from "../schemas/evaluation/plan.js";
 import type { CaseRecord } from "../schemas/evaluation/records.js";
@@ -115,7 +116,8 @@ await Effect.gen(function* () {
   const out = yield* scratchFolder(join(tmpdir(), "recallgate-view-"));
   const [dataset, numbers] = [join(out, `${SUITE}.jsonl`), Stream.range(0, CASES - 1, 1000)];
   const header = Stream.make({ type: "suite", format: 1, name: SUITE });
-  const { fingerprint } = yield* writeJsonLines(dataset, Stream.concat(header, Stream.mapConcat(numbers, linesOf)));
+  yield* writeJsonLines(dataset, Stream.concat(header, Stream.mapConcat(numbers, linesOf)));
+  const { fingerprint } = yield* normalise(yield* openDataset(dataset), join(out, "as-a-run-reads-it"));
   for (const day of [1, 2]) {
     const run = { out, id: RunId.make(`night-${day}`) };
     yield* writeTable(

@@ -137,6 +137,7 @@ export const openDataset = (given: string, reading: Reading = {}): Effect.Effect
 export const openOrigin = ({ path, name, ...reading }: DatasetOrigin): Effect.Effect<Dataset, InputError> =>
   Effect.map(openDataset(path, reading), (dataset) => ({
     ...dataset,
+    origin: { path, ...reading },
     name: name ?? (dataset.protocol ? `${dataset.name}-${dataset.protocol}` : dataset.name),
   }));
 

@@ -4,7 +4,7 @@
  */
 import { basename, extname } from "node:path";
 import { Chunk, Either, Option, ParseResult, Schema, Stream } from "effect";
-import type { Protocol } from "../schemas/evaluation/origin.js";
+import type { DatasetOrigin, Protocol } from "../schemas/evaluation/origin.js";
 import { SUITE_FORMAT, type SuiteHeader, type SuiteLine } from "../schemas/evaluation/suite.js";
 import type { InputError } from "../schemas/input-error.js";
 import { Timestamp } from "../schemas/time.js";
@@ -33,6 +33,8 @@ export interface Dataset {
   readonly files: ReadonlyArray<string>;
   /** Set where the data set is read by another protocol than ours. */
   readonly protocol?: Protocol;
+  /** What opens it again. Absent for a packaged suite, and for the sets of the ledger. */
+  readonly origin?: DatasetOrigin;
   /** Where ids are hidden from backends: today's id of a document that a run of format 1 named as it was published. */
   readonly hiddenId?: (caseId: string, published: string) => string;
   /**

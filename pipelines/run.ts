@@ -6,6 +6,7 @@ import { existsSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { Data, Effect } from "effect";
 import { pagePath, reportPath, runPath, workPath } from "../analysis/layout.js";
+import { namedOrigin } from "../schemas/evaluation/origin.js";
 import { Plan, type Run } from "../schemas/evaluation/plan.js";
 import { Report } from "../schemas/evaluation/report.js";
 import { InputError } from "../schemas/input-error.js";
@@ -50,6 +51,11 @@ export type RunError = PlanError | DiskSpaceError | DiskFullError | LockError | 
 
 const planPath = (run: Run): string => runPath(run, "plan.json");
 
+const originsOf = ({ datasets, taskFiles }: DraftPlan): Plan["origins"] => [
+  ...datasets.flatMap(({ name, origin }) => (origin ? [namedOrigin(origin, name)] : [])),
+  ...taskFiles.map(({ name, path }) => namedOrigin({ path, holdsTasks: true }, name)),
+];
+
 const begin = (
   draft: DraftPlan,
   run: Run,
@@ -63,6 +69,7 @@ const begin = (
   const needed = wantedBenchmarks(draft).length > 0 ? (clustered ? corpusBytes : neededBytes)(draft.scales) : 0;
   return requireFreeDisk(run.out, needed).pipe(
     Effect.zipRight(completePlan(draft, run)),
+    Effect.map((plan) => ({ ...plan, origins: originsOf(draft) })),
     Effect.onError(() => Effect.ignore(leaveNothing)),
     Effect.tap((plan) => writeJson(planPath(run), Plan, plan)),
   );

@@ -124,9 +124,14 @@ export const openCaseList = (
     const action = `list the cases of run ${after.run.runId}`;
     const { choices, notes } = yield* attempt(action, async () => {
       const pairing = await pairCases(db, before ?? nothingBefore(after), after);
+      await db.run(packagedSql("view/moved"));
       await scorePairs(db, [before ?? after, after]);
       await db.run(packagedSql("view/listed"));
-      await db.run("DROP TABLE pairs; DROP TABLE case_pairs");
+      await db.run(
+        ["pairs", "case_pairs", "moved", "before_outcomes", "after_outcomes"]
+          .map((name) => `DROP TABLE ${name};`)
+          .join(""),
+      );
       const told = before
         ? [...pairing.notes.map((note) => `Not compared: ${note}`), ...new Set(pairing.results.flatMap(caveatsOf))]
         : [];

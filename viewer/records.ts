@@ -1,7 +1,7 @@
 /** Reads the records of one case from a stored run. */
 import { Effect, Schema, type Scope } from "effect";
 import { type AnalysisError, attempt, connect, packagedSql, rowsOf } from "../analysis/duckdb.js";
-import { type NamedRun, sameKey } from "../analysis/history.js";
+import { type NamedRun, type ResultKey, sameKey } from "../analysis/history.js";
 import { runView } from "../analysis/tables.js";
 import { Scale } from "../schemas/evaluation/artifact.js";
 import { type TableRow, TableRows } from "../schemas/evaluation/records.js";
@@ -22,6 +22,8 @@ export interface StoredCase extends Schema.Schema.Type<typeof Outcome> {
 
 export interface RecordReader {
   /** In every suite, on every backend and at every scale. */
+  readonly records: (named: NamedRun, caseId: string) => Effect.Effect<ReadonlyArray<TableRow<"cases">>, AnalysisError>;
+  /** The same, each with how it fared. */
   readonly withId: (named: NamedRun, caseId: string) => Effect.Effect<ReadonlyArray<StoredCase>, AnalysisError>;
   /** The same case in another run: by its content where that is known and there, and otherwise by its id. */
   readonly counterparts: (
@@ -29,6 +31,9 @@ export interface RecordReader {
     record: TableRow<"cases">,
   ) => Effect.Effect<ReadonlyArray<StoredCase>, AnalysisError>;
 }
+
+export const isAt = ({ suite, backend, scale = null }: TableRow<"cases">, place: ResultKey): boolean =>
+  sameKey({ suite, backend, scale }, place);
 
 const decodeRecords = Schema.decodeUnknownSync(Schema.Array(Schema.parseJson(TableRows.cases)));
 
@@ -42,21 +47,24 @@ export const recordReader: Effect.Effect<RecordReader, AnalysisError, Scope.Scop
       return work();
     }).pipe(Effect.uninterruptible, turn.withPermits(1));
 
+  const read = async (caseId: string): Promise<ReadonlyArray<TableRow<"cases">>> => {
+    await db.run(packagedSql("view/one-case"), { id: caseId });
+    const found = await db.runAndReadAll(packagedSql("stored-cases"), { suite: null, backend: null });
+    return decodeRecords(found.getRows().flat());
+  };
+
   const withId: RecordReader["withId"] = (named, caseId) =>
     inRun(named, async () => {
-      await db.run(packagedSql("view/one-case"), { id: caseId });
-      const records = decodeRecords(
-        (await db.runAndReadAll(packagedSql("stored-cases"), { suite: null, backend: null })).getRows().flat(),
-      );
+      const records = await read(caseId);
+      if (records.length === 0) return [];
       const outcomes = await rowsOf(db, Outcome, packagedSql("view/outcomes"));
       return outcomes.flatMap((outcome) =>
-        records
-          .filter((record) => sameKey(outcome, { ...record, scale: record.scale ?? null }))
-          .map((record) => ({ ...outcome, named, record })),
+        records.filter((record) => isAt(record, outcome)).map((record) => ({ ...outcome, named, record })),
       );
     });
 
   return {
+    records: (named, caseId) => inRun(named, () => read(caseId)),
     withId,
     counterparts: (named, { suite, caseId, digest = null }) =>
       inRun(named, () =>

@@ -23,7 +23,7 @@ import { addressOf, problemPage } from "./pages/frame.js";
 import { runBefore, runPage, runsPage } from "./pages/runs.js";
 import { VIEWER_STYLE } from "./pages/style.js";
 import { trendPage } from "./pages/trend.js";
-import { recordReader } from "./records.js";
+import { isAt, recordReader } from "./records.js";
 import { type Reply, redirect, type Site } from "./server.js";
 import { trendOf } from "./trend.js";
 
@@ -165,16 +165,16 @@ export const openSite = (
         const { suite, scale } = placed;
         if (hidden.includes(suite)) return redirect(addressOf("cases", { ...query, suite, row: undefined }));
         const sides = [
-          { named: before, id: placed.before?.id, backend: query.against ?? placed.backend },
-          { named: after, id: placed.after?.id, backend: placed.backend },
+          { named: before, outcome: placed.before, backend: query.against ?? placed.backend },
+          { named: after, outcome: placed.after, backend: placed.backend },
         ];
-        const found = yield* Effect.forEach(sides, ({ named, id, backend }) =>
-          named === undefined || id === undefined
-            ? Effect.succeed([])
-            : Effect.map(reader.withId(named, id), (all) =>
-                all.filter((one) => one.suite === suite && one.backend === backend && one.scale === scale),
-              ),
-        );
+        const found = yield* Effect.forEach(sides, ({ named, outcome, backend }) => {
+          if (named === undefined || outcome === null) return Effect.succeed([]);
+          const place = { suite, backend, scale };
+          return Effect.map(reader.records(named, outcome.id), (all) =>
+            all.filter((record) => isAt(record, place)).map((record) => ({ ...outcome, ...place, named, record })),
+          );
+        });
         const records = found.flat();
         if (!Arrays.isNonEmptyArray(records))
           return yield* new InputError({ reason: "The case's records have been pruned." });

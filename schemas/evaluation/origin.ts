@@ -64,7 +64,7 @@ export const NamedOrigin = Schema.Struct({ ...DatasetOrigin.fields, name: Schema
 export type NamedOrigin = typeof NamedOrigin.Type;
 
 export const namedOrigin = (
-  { path, documents, columns, protocol, holdsTasks }: DatasetOrigin & Pick<NamedOrigin, "holdsTasks">,
+  { path, documents, columns, protocol, holdsTasks = false }: DatasetOrigin & { readonly holdsTasks?: boolean },
   name: string,
 ): NamedOrigin => ({
   name,

@@ -1,15 +1,8 @@
 -- One row for each case of either run, with all that the viewer filters and sorts by, so that a page reads no record.
--- It follows compare/case-pairs.sql and compare/pairs.sql, and so calls worse and better what `compare` does.
-CREATE OR REPLACE MACRO outcomes_of(source) AS TABLE
-SELECT c.suite, c.backend, c.scale, c.case_id, c.tags, c.digest, c.haystack, c.error,
-  {id: c.case_id, kind: c.kind, passed: passed, "firstRank": first_rank, error: c.error, "latencyMs": c.latency_ms} AS outcome
-FROM query_table(source) AS c
-JOIN judge_cases(source) AS j
-  ON j.suite = c.suite AND j.backend = c.backend AND j.scale IS NOT DISTINCT FROM c.scale AND j.case_id = c.case_id;
-
+-- It follows moved.sql and compare/pairs.sql, and so calls worse and better what `compare` does.
 CREATE TABLE listed AS
-WITH a AS MATERIALIZED (FROM outcomes_of('before_cases')),
-b AS MATERIALIZED (FROM outcomes_of('after_cases')),
+WITH a AS (FROM before_outcomes),
+b AS (FROM after_outcomes),
 states AS (
   SELECT suite, backend, scale, before_id, after_id, state FROM case_pairs
   UNION ALL
