@@ -1,5 +1,5 @@
 // Makes the tiny run of the current format that is kept under fixtures/runs. Run it once for each new format.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -67,6 +67,9 @@ try {
   writeFileSync(dataset, suite.map((line) => `${JSON.stringify(line)}\n`).join(""));
   writeFileSync(join(scratch, "backend.mjs"), BACKEND);
   writeFileSync(join(scratch, "recallgate.config.json"), JSON.stringify(config));
+  const identity = ["-c", "user.name=recallgate", "-c", "user.email=recallgate@example.invalid"];
+  for (const step of [["init"], ["add", "tiny.jsonl"], ["commit", "-m", "Add the suite"]])
+    execFileSync("git", [...identity, ...step], { cwd: scratch, stdio: "ignore" });
   const flags = ["--label", "purpose=fixture", "--out", out, "--run-id", "kept"];
   // The run is meant to fail, so that it has errors and causes to keep.
   spawnSync(process.execPath, [resolve("dist/cli.js"), "run", "quick", ...flags], { cwd: scratch, stdio: "inherit" });
