@@ -143,9 +143,12 @@ const byFamily = (gates: ReadonlyArray<GateResult>): string =>
 
 const WORDS = { pass: "passes", fail: "fails", "not-measured": "is not-measured" };
 
-/** Gates that no stage touched are only counted, so that the table stays short. */
+/** Gates that no stage touched are only counted, so that the table stays short. Those on real data are always listed. */
 export const summaryOf = ({ report, page }: RunOutcome): string => {
-  const [touched, untouched] = Arrays.partition(report.gates, ({ cases, reads }) => cases === 0 && reads === undefined);
+  const [touched, untouched] = Arrays.partition(
+    report.gates,
+    ({ id, cases, reads }) => cases === 0 && reads === undefined && familyOf(id) !== "real",
+  );
   const notes = [
     ...touched.flatMap(({ id, status, reason }) => (reason === null ? [] : [`${id} ${WORDS[status]}: ${reason}`])),
     ...(untouched.length > 0 ? [`not-measured: ${byFamily(untouched)}`] : []),

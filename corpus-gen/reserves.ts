@@ -27,6 +27,8 @@ const ReserveEntry = Schema.Struct({
   seed: Schema.Int,
   /** An earlier revision of the archive has run it, so every ledger takes it as regression cases. */
   isSpent: Schema.Boolean,
+  /** Whether a gate failed on it the first time that it was run. Absent until then. */
+  failedUnseen: Schema.optional(Schema.Boolean),
 });
 
 /** In the order in which they are used up. Add new ones at the end, and never change the wordings of one. */

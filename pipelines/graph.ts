@@ -6,7 +6,7 @@
  *   checks, repository tasks, migration rehearsals ─────────────┘
  */
 import { Effect, Schema } from "effect";
-import { ARCHIVE } from "../backends/registry.js";
+import { ARCHIVE, TUNED } from "../backends/registry.js";
 import { DEFAULT_SEED, SCALES } from "../corpus-gen/corpus.js";
 import {
   CorpusFile,
@@ -120,11 +120,11 @@ const scaleJob = (
         stores.set(backend, store);
         for (const suite of evaluated) results.push(yield* stage(evaluate, { store, suite }));
       }
-      const [archive, sqlite] = [stores.get(ARCHIVE), stores.get(SQLITE)];
+      const [archive, sqlite, tuned] = [ARCHIVE, SQLITE, TUNED].map((backend) => stores.get(backend));
       const figures: Array<Measurement> = [];
       if (archive && sqlite)
         for (const benchmark of needed.benchmarks)
-          figures.push(...(yield* stage(benchStage(benchmark), { corpus, archive, sqlite, smaller })));
+          figures.push(...(yield* stage(benchStage(benchmark), { corpus, archive, sqlite, tuned, smaller })));
       yield* Effect.forEach(stores.values(), discard);
       return { corpus, results, figures };
     });

@@ -57,7 +57,7 @@ const GIB = 2 ** 30;
 
 /** For each window: the corpus file, which stays, and the stores of one scale, with room for a compaction. */
 const CORPUS_BYTES = 1300;
-const STORE_BYTES = 8000;
+const STORE_BYTES = 10_000;
 
 /** What the benchmarks write on top, at any scale. */
 const WRITTEN_BYTES = GIB;

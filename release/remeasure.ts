@@ -6,7 +6,7 @@
 import { join } from "node:path";
 import { Effect, Either, Schema, Stream } from "effect";
 import { type AnalysisError, attempt, connect, exactGlob } from "../analysis/duckdb.js";
-import { ARCHIVE } from "../backends/registry.js";
+import { ARCHIVE, TUNED } from "../backends/registry.js";
 import { frozenDataset, tinyDataset } from "../datasets/dataset.js";
 import { CorpusFile, LoadedStore, type Measurement, Measurements, type Scale } from "../schemas/evaluation/artifact.js";
 import type { Plan } from "../schemas/evaluation/plan.js";
@@ -97,10 +97,10 @@ const storesOf = (run: StoredRun, scale: Scale, flag: Flag): ScaleStores | undef
   const store = (backend: string, at: Scale, stage = "ingest"): LoadedStore | undefined =>
     resultOf(run, { stage, backend, scale: at }, LoadedStore, flag);
   const corpus = resultOf(run, { stage: "generate", scale }, CorpusFile, flag);
-  const [archive, sqlite] = [store(ARCHIVE, scale), store(SQLITE, scale)];
+  const [archive, sqlite, tuned] = [ARCHIVE, SQLITE, TUNED].map((backend) => store(backend, scale));
   const before = run.plan.scales[run.plan.scales.indexOf(scale) - 1];
   const smaller = before === undefined ? null : store(ARCHIVE, before);
-  return corpus && archive && sqlite && smaller !== undefined ? { corpus, archive, sqlite, smaller } : undefined;
+  return corpus && archive && sqlite && smaller !== undefined ? { corpus, archive, sqlite, tuned, smaller } : undefined;
 };
 
 const checkClaims = (

@@ -9,8 +9,10 @@ import { Name } from "../schemas/evaluation/config.js";
 import { type Finding, Validator } from "../schemas/evaluation/evidence.js";
 import { Comparison, type GateResult, GateStatus, RunStatus } from "../schemas/evaluation/gate.js";
 import { PipelineName } from "../schemas/evaluation/plan.js";
+import { familyOf } from "../scoring/gates.js";
 import { GATES_WITH_PARTS } from "../stages/evaluations.js";
 import { type FileError, writeWhole } from "../text/files.js";
+import { contextOf, figureSection, ResultContext, regressionSections, tunedValue } from "./context.js";
 import { count, figure, limit, statusCell, table } from "./markdown.js";
 import { backendName, OwnResults, ownResultsOf, ownSections } from "./own-results.js";
 import type { StoredRun } from "./stored-run.js";
@@ -53,6 +55,7 @@ export const PublicResults = Schema.Struct({
   selftest: Schema.NullOr(Schema.Struct({ faults: Count, caught: Count })),
   findings: Schema.Array(Schema.Tuple(Validator, Count)),
   gates: Schema.Array(ResultRow),
+  context: ResultContext,
   own: Schema.NullOr(OwnResults),
 });
 export type PublicResults = typeof PublicResults.Type;
@@ -95,6 +98,7 @@ export const resultsOf = (run: StoredRun, { status, gates, findings }: ReleaseVe
       id: Schema.is(GateId)(id) ? id : "own",
       backend: backendName(backend),
     })),
+    context: contextOf(report),
     own: ownResultsOf(run, gates),
   };
 };
@@ -123,26 +127,49 @@ const overview = (results: PublicResults): string => {
   );
 };
 
+const metricOf = (id: string): string => {
+  const gate = GATES_WITH_PARTS.find((one) => one.id === id);
+  return gate ? `${gate.metric} on ${gate.suite}` : "-";
+};
+
 const gateTable = (gates: PublicResults["gates"]): string =>
   table(
     ["Gate", "Status", "Backend", "Scale", "Value", "Threshold", "Cases", "Metric"],
-    gates.map((gate) => {
-      const definition = GATES_WITH_PARTS.find(({ id }) => id === gate.id);
-      return [
-        `\`${gate.id}\``,
-        statusCell(gate),
-        gate.backend,
-        gate.scale ?? "-",
-        figure(gate.value),
-        limit(gate),
-        count(gate.cases),
-        definition ? `${definition.metric} on ${definition.suite}` : "-",
-      ];
-    }),
+    gates.map((gate) => [
+      `\`${gate.id}\``,
+      statusCell(gate),
+      gate.backend,
+      gate.scale ?? "-",
+      figure(gate.value),
+      limit(gate),
+      count(gate.cases),
+      metricOf(gate.id),
+    ]),
   );
 
+const realTable = (gates: PublicResults["gates"], context: ResultContext): string =>
+  table(
+    ["Gate", "Status", "Backend", "Value", "sqlite-tuned", "Threshold", "Cases", "Metric"],
+    gates.map((gate) => [
+      `\`${gate.id}\``,
+      statusCell(gate),
+      gate.backend,
+      figure(gate.value),
+      figure(gate.value === null ? null : tunedValue(context, gate.id)),
+      limit(gate),
+      count(gate.cases),
+      metricOf(gate.id),
+    ]),
+  );
+
+const section = (
+  title: string,
+  gates: PublicResults["gates"],
+  blocks: (gates: PublicResults["gates"]) => ReadonlyArray<string>,
+): ReadonlyArray<string> => (gates.length > 0 ? [`## ${title}`, ...blocks(gates)] : []);
+
 const page = (results: PublicResults): string => {
-  const { status, gates, corpora, own } = results;
+  const { status, gates, corpora, context, own } = results;
   const rows = (wanted: string): number => gates.filter((gate) => gate.required && gate.status === wanted).length;
   const sizes = corpora.map(({ scale, documents, windows, bytes }) => [
     scale,
@@ -153,14 +180,23 @@ const page = (results: PublicResults): string => {
   const builtIn = gates.filter(({ id }) => id !== "own");
   // An own gate whose names could not be admitted must still be listed.
   const listed = builtIn.length + (own?.gates.length ?? 0) === gates.length ? builtIn : gates;
+  const ofFamily = (family: string): typeof gates => listed.filter(({ id }) => familyOf(id) === family);
+  const [real, perf] = [ofFamily("real"), ofFamily("perf")];
+  const others = listed.filter((gate) => !real.includes(gate) && !perf.includes(gate));
   const blocks = [
     "# Evaluation results",
     `Status: **${status}**. Required gate rows: ${rows("pass")} passed, ${rows("fail")} failed, ${rows("not-measured")} not measured.`,
     "Written by recallgate, which decided each gate again from the run's case records and raw timings. It holds aggregates only.",
-    ...(own ? [...ownSections(own), "## The run"] : []),
+    ...(own ? ownSections(own) : []),
+    ...section("Real data", real, (rows) => [
+      "Only these rows say how good it is. A threshold is the gate's floor or the value of `sqlite-tuned`, whichever is higher.",
+      realTable(rows, context),
+    ]),
+    ...section("Speed, memory and disk", perf, (rows) => [gateTable(rows), ...figureSection(context)]),
+    ...section("Regression checks", others, (rows) => [...regressionSections(context), gateTable(rows)]),
+    "## The run",
     overview(results),
-    ...(sizes.length > 0 ? ["## Corpora", table(["Scale", "Documents", "Windows", "Bytes"], sizes)] : []),
-    ...(listed.length > 0 ? ["## Gates", gateTable(listed)] : []),
+    ...(sizes.length > 0 ? [table(["Scale of the corpus", "Documents", "Windows", "Bytes"], sizes)] : []),
   ];
   return `${blocks.join("\n\n")}\n`;
 };

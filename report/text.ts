@@ -156,28 +156,34 @@ export const explained = (gate: GateResult): string => {
 type Headline = readonly [label: string, suite: string, metric: string];
 
 const compared = (label: string, suite: string, metric: string): ReadonlyArray<Headline> => [
-  [label, suite, metric],
+  [`${label}, in process`, suite, metric],
   ["  through the socket", suite, `socket-${metric}`],
 ];
 
-const HEADLINE_FIGURES: ReadonlyArray<Headline> = [
+const untilSearchable = (suite: string): ReadonlyArray<Headline> => [
+  ["  until searchable, in process", suite, "searchable-throughput-ratio"],
+  ["  until searchable, through the socket", suite, "socket-searchable-throughput-ratio"],
+];
+
+export const HEADLINE_FIGURES: ReadonlyArray<Headline> = [
   ...compared("append p95 / SQLite, 1 client", "append-1", "p95-ratio"),
   ...compared("append p95 / SQLite, 8 clients", "append-8", "p95-ratio"),
   ...compared("throughput / SQLite, 1 MiB", "ingest-1mib", "throughput-ratio"),
-  ["  until searchable", "ingest-1mib", "searchable-throughput-ratio"],
+  ...untilSearchable("ingest-1mib"),
   ...compared("throughput / SQLite, 10 KiB", "ingest-10kib", "throughput-ratio"),
-  ["  until searchable", "ingest-10kib", "searchable-throughput-ratio"],
+  ...untilSearchable("ingest-10kib"),
   ["bulk load time / FTS5", "bulk-load", "time-ratio"],
   ["load per window, microseconds", "bulk-load", "us-per-window"],
   ["  / the scale before", "bulk-load", "growth-ratio"],
   ["BM25 p95, ms", "bm25-search", "p95-ms"],
   ...compared("BM25, times as fast as FTS5", "bm25-search", "speed-up"),
   ["exact p95, ms", "exact-search", "p95-ms"],
+  ["hint preflight p95, ms", "hint-preflight", "p95-ms"],
   ["three-window recall p95, ms", "recall", "p95-ms"],
   ["steady RSS, MiB", "steady-state", "rss-mib"],
   ["worst-plan RSS, MiB", "worst-plans", "rss-mib"],
   ["disk / source bytes", "disk", "source-ratio"],
-  ["disk / SQLite", "disk", "sqlite-ratio"],
+  ["disk / sqlite-tuned, which stores its text once", "disk", "sqlite-ratio"],
   ["disk freed by forgetting half", "reclaim", "freed-share"],
 ];
 
@@ -190,7 +196,7 @@ const cell = (figure: Measurement | undefined): string => {
   return `${rounded(value)}${spread}${errors > 0 ? `, ${errors} wrong` : ""}`;
 };
 
-export const figureTable = ({ figures }: Report): TextTable => {
+export const figureTable = ({ figures }: Pick<Report, "figures">): TextTable => {
   const scales = Scale.literals.filter((scale) => figures.some((figure) => figure.scale === scale));
   return {
     header: ["figure (95% interval)", ...scales],

@@ -4,6 +4,7 @@
  * doubtful is `not-measured`, never a pass.
  */
 
+import { Array as Arrays, Either, Option } from "effect";
 import type { Measurement, Scale } from "../schemas/evaluation/artifact.js";
 import type { Comparison, GateResult, RunStatus } from "../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../schemas/evaluation/plan.js";
@@ -25,6 +26,12 @@ interface Conditions {
   readonly hostBound?: boolean;
   /** What a machine must have for its stage to give any case. */
   readonly needs?: string;
+  /** The catalogue's data set that it reads. It is required only in a run that asks that set. */
+  readonly dataset?: string;
+  /** Beside reaching its threshold, it must do as well as this backend in the same run. */
+  readonly rival?: string;
+  /** Makes its metric out of the suite's others, and says of which parts. */
+  readonly derive?: (others: ReadonlyArray<Measurement>) => { readonly value: number; readonly parts: string };
 }
 
 export interface Gate<Id extends string = string> extends Conditions {
@@ -114,17 +121,33 @@ const SEVERITY = { fail: 0, "not-measured": 1, pass: 2 };
 const worstFirst = (a: GateResult, b: GateResult): number =>
   SEVERITY[a.status] - SEVERITY[b.status] || marginOf(a) - marginOf(b);
 
+/** False for a gate on a data set that the run does not ask. */
+export const hasItsData = ({ dataset }: Gate, { copies }: GatePolicy): boolean =>
+  dataset === undefined || (copies?.[dataset]?.asked ?? "none") !== "none";
+
+const whyUnmeasured = (gate: Gate, policy: GatePolicy): string => {
+  const { dataset = "", needs } = gate;
+  if (hasItsData(gate, policy))
+    return `no stage of this run measures it on this backend${needs ? `; it needs ${needs}` : ""}`;
+  return policy.copies?.[dataset]
+    ? `this run does not ask the cache's ${dataset}; give --dataset ${dataset} or --only real.`
+    : `its data set is not at hand; get it with: recallgate datasets get ${dataset}`;
+};
+
 const unmeasured = (gate: Gate, policy: GatePolicy, backend: string): GateResult => ({
   id: gate.id,
   status: "not-measured",
-  required: !policy.optionalFamilies.includes(familyOf(gate.id)) && (!gate.hostBound || policy.requireHostBound),
+  required:
+    !policy.optionalFamilies.includes(familyOf(gate.id)) &&
+    (!gate.hostBound || policy.requireHostBound) &&
+    hasItsData(gate, policy),
   scale: gate.scale ?? null,
   backend,
   value: null,
   comparison: gate.comparison,
   threshold: gate.overBaseline ? null : (policy.thresholds.gates[gate.id] ?? null),
   cases: 0,
-  reason: `no stage of this run measures it on this backend${gate.needs ? `; it needs ${gate.needs}` : ""}`,
+  reason: whyUnmeasured(gate, policy),
 });
 
 /** A baseline that broke scores zero, which anything would beat. */
@@ -132,6 +155,54 @@ const doubtAbout = (measured: Measurement, baseline: Measurement | undefined): s
   if (baseline === undefined || baseline.cases === 0) return "the baseline was not measured";
   if (baseline.backend === measured.backend) return "the baseline cannot be compared with itself";
   return baseline.errors > 0 ? `the baseline failed on ${baseline.errors} cases` : undefined;
+};
+
+/** A gate's floor on the copy that the run asks, or why it has none there. */
+const floorOf = ({ id, dataset = "" }: Gate, { thresholds, copies }: GatePolicy): Either.Either<number, string> => {
+  const [floor, owner, copy] = [thresholds.gates[id], thresholds.copies?.[id], copies?.[dataset]];
+  if (floor === undefined) return Either.left("it has no floor");
+  if (owner === undefined) return Either.right(floor);
+  if (owner !== copy?.fingerprint) return Either.left(`its floor belongs to another copy of ${dataset}`);
+  return copy.asked === "whole" ? Either.right(floor) : Either.left(`its floor belongs to the whole of ${dataset}`);
+};
+
+/** The higher of the floor and the rival's value decides. A rival in doubt cannot make it pass, but the floor can fail it. */
+const judgeOnDataset = (
+  gate: Gate,
+  policy: GatePolicy,
+  row: GateResult,
+  rival: Measurement | undefined,
+): GateResult => {
+  const floor = floorOf(gate, policy);
+  const isCompared = gate.rival !== undefined && gate.rival !== row.backend;
+  const sound = isCompared && rival && rival.cases > 0 && rival.errors === 0 ? [rival.value] : [];
+  const limits = [...Option.toArray(Either.getRight(floor)), ...sound];
+  const reason = [
+    Either.match(floor, { onLeft: (why) => why, onRight: (value) => `its floor is ${value}` }),
+    ...(isCompared
+      ? [`${gate.rival} ${sound[0] === undefined ? "did not answer every case" : `has ${sound[0].toFixed(4)}`}`]
+      : []),
+    ...(limits.length === 0 && !isCompared ? ["set one for it under thresholds in the configuration"] : []),
+  ].join("; ");
+  const decided = { ...row, threshold: limits.length > 0 ? Math.max(...limits) : null, reason };
+  if (marginOf(decided) < -ROUNDING) return { ...decided, status: "fail" };
+  return limits.length === 0 || (isCompared && sound.length === 0) ? decided : { ...decided, status: "pass" };
+};
+
+/** What a gate reads: one measurement for each backend and scale. */
+export const measurementsOf = (
+  gate: Gate,
+  all: ReadonlyArray<Measurement>,
+): ReadonlyArray<Measurement & { readonly parts?: string }> => {
+  const { derive, metric } = gate;
+  const ofSuite = all.filter(({ suite, scale }) => suite === gate.suite && (gate.scale ?? scale) === scale);
+  if (derive === undefined) return ofSuite.filter((one) => one.metric === metric);
+  return Object.values(Arrays.groupBy(ofSuite, ({ backend, scale }) => `${backend} ${scale}`)).map((others) => ({
+    ...others[0],
+    metric,
+    cases: Math.max(...others.map(({ cases }) => cases)),
+    ...derive(others),
+  }));
 };
 
 const judge = (
@@ -148,6 +219,7 @@ const judge = (
     return { ...row, value, status: "fail", reason: `the check of ${errors} of its samples failed` };
   if (cases < minCases) return { ...row, reason: `it has ${cases} cases and needs ${minCases}` };
   if (rounds < minRounds) return { ...row, reason: `it has ${rounds} rounds and needs ${minRounds}` };
+  if (gate.dataset !== undefined) return judgeOnDataset(gate, policy, { ...row, value }, baseline);
   const limit = policy.thresholds.gates[gate.id];
   if (limit === undefined) return { ...row, value, reason: "it has no threshold" };
   const doubt = gate.overBaseline ? doubtAbout(measured, baseline) : undefined;
@@ -168,15 +240,17 @@ export const decideGates = (
   policy: GatePolicy,
 ): ReadonlyArray<GateResult> =>
   gates.flatMap((gate) => {
-    const named = measurements.filter(
-      ({ suite, metric, scale }) => suite === gate.suite && metric === gate.metric && (gate.scale ?? scale) === scale,
-    );
+    // A user's own data set may have the name of one in the catalogue.
+    const named = hasItsData(gate, policy) ? measurementsOf(gate, measurements) : [];
     const baselineAt = ({ scale }: Measurement): Measurement | undefined =>
-      named.find((other) => other.backend === policy.baseline && other.scale === scale);
+      named.find((other) => other.backend === (gate.rival ?? policy.baseline) && other.scale === scale);
     const rowsOf = (backend: string): ReadonlyArray<GateResult> => {
       const own = named.filter((measured) => measured.backend === backend);
       if (own.length === 0) return [unmeasured(gate, policy, backend)];
-      return own.map((measured) => judge(gate, policy, measured, baselineAt(measured)));
+      return own.map(({ parts, ...measured }) => {
+        const row = judge(gate, policy, measured, baselineAt(measured));
+        return parts === undefined ? row : { ...row, reason: `${parts}; ${row.reason}` };
+      });
     };
     return backendsOf(gate, policy).flatMap(rowsOf).sort(worstFirst);
   });

@@ -16,13 +16,14 @@ import type { FaultGroup } from "./harness/faults.js";
 import { hints } from "./hints/evaluation.js";
 import { migration } from "./migration/evaluation.js";
 import { perf } from "./perf/evaluation.js";
+import { real } from "./real/evaluation.js";
 import { retrieval } from "./retrieval/evaluation.js";
 
 /** In the order in which their checks run. */
-const EVALUATIONS: ReadonlyArray<Evaluation> = [archive, retrieval, perf, migration, hints, compiler];
+const EVALUATIONS: ReadonlyArray<Evaluation> = [archive, retrieval, perf, migration, hints, compiler, real];
 
 /** Reports list gates by how their ids begin, whichever evaluation measures them. Any other beginning comes last. */
-const REPORT_ORDER = ["archive", "retrieval", "migration", "hints", "perf", "compiler", "adversarial"];
+const REPORT_ORDER = ["real", "archive", "retrieval", "migration", "hints", "perf", "compiler", "adversarial"];
 
 const placeInReport = ({ id }: Gate): number =>
   REPORT_ORDER.includes(familyOf(id)) ? REPORT_ORDER.indexOf(familyOf(id)) : REPORT_ORDER.length;
@@ -67,6 +68,11 @@ export const GATES_WITH_PARTS: ReadonlyArray<Gate> = GATES.flatMap((gate) => [
     suite: partName(gate.suite, exposure),
   })),
 ]);
+
+/** The suites that gates read and that are no data sets. A data set never takes one of these names. */
+export const RESERVED_SUITES: ReadonlyArray<string> = GATES_WITH_PARTS.flatMap(({ suite, dataset }) =>
+  suite === dataset ? [] : [suite],
+);
 
 export const gatesWithIds = (ids: ReadonlyArray<string>): ReadonlyArray<Gate> =>
   GATES_WITH_PARTS.filter(({ id }) => ids.includes(id));

@@ -18,7 +18,7 @@ import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { isErrorGate, OWN_FAMILY, ownGatesOf, sameSubject } from "../../scoring/own-gates.js";
 import { selectGates } from "../../stages/evaluations.js";
-import { readThresholds } from "../../stages/harness/thresholds.js";
+import { overriding, readThresholds } from "../../stages/harness/thresholds.js";
 import { chooseBackends } from "./backends.js";
 import { type Configuration, findConfig, lacksMetric } from "./config.js";
 import { hashValue } from "./fingerprints.js";
@@ -176,8 +176,8 @@ const requireGateMetrics = (
 const thresholdsOf = ({ thresholds: own = {} }: Configuration, file?: string): Effect.Effect<Thresholds, InputError> =>
   Effect.map(readThresholds(file), (base) => {
     if (file !== undefined || Object.keys(own).length === 0) return base;
-    const gates = { ...base.gates, ...own };
-    return { ...base, version: `${base.version}+config.${hashValue(gates).slice(0, 8)}`, gates };
+    const version = `${base.version}+config.${hashValue({ ...base.gates, ...own }).slice(0, 8)}`;
+    return overriding(base, { format: base.format, version, gates: own });
   });
 
 /** With gates of its own and only outside backends, a configuration requires no built-in gate: most could not be measured. */

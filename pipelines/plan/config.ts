@@ -22,7 +22,7 @@ import { InputError, suggestion } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { needsReference, ownGatesOf } from "../../scoring/own-gates.js";
 import { PACKET_RULES } from "../../stages/compiler/gates.js";
-import { GATES, startsNoGate } from "../../stages/evaluations.js";
+import { GATES, RESERVED_SUITES, startsNoGate } from "../../stages/evaluations.js";
 import { RECALL_RULES } from "../../stages/retrieval/gates.js";
 import { decodeText, fileError } from "../../text/lines.js";
 
@@ -124,7 +124,7 @@ const faultsOf = (config: Config): Faults => {
   const ids = GATES.map(({ id }) => id);
   return [
     ...backendFaults(config),
-    ...GATES.flatMap(({ suite }) =>
+    ...RESERVED_SUITES.flatMap((suite) =>
       when(Object.hasOwn(datasets, suite), ["datasets", suite], "is the name of a built-in suite; choose another"),
     ),
     ...first(required, (prefix, at) => {

@@ -1,9 +1,9 @@
 /** The work that a plan's gates call for, so that `--only` skips the rest. */
-import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS } from "../../backends/registry.js";
+import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS, TUNED } from "../../backends/registry.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { isTiny } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite } from "../../schemas/evaluation/plan.js";
-import { backendsOf, familyOf } from "../../scoring/gates.js";
+import { backendsOf, familyOf, hasItsData } from "../../scoring/gates.js";
 import { BENCHMARKS, CHECKS, gatesWithIds } from "../../stages/evaluations.js";
 import type { Benchmark } from "../../stages/harness/benchmark.js";
 import type { CheckStage } from "../../stages/harness/cases.js";
@@ -22,7 +22,7 @@ const readSuites = (
   suites: ReadonlyArray<string>,
 ): ReadonlyArray<string> => {
   const read = gatesWithIds(gates)
-    .filter((gate) => !policy.optionalFamilies.includes(familyOf(gate.id)))
+    .filter((gate) => !policy.optionalFamilies.includes(familyOf(gate.id)) && hasItsData(gate, policy))
     .filter((gate) => backendsOf(gate, policy).includes(backend));
   return suites.filter((name) => read.some(({ suite }) => suite === name));
 };
@@ -68,12 +68,20 @@ export const neededWork = (plan: Plan): NeededWork => {
   const suites = plan.frozenSuites.filter(({ name }) => gates.some(({ suite }) => suite === name));
   // The baseline runs unasked when a gate compares with it.
   const baseline = backends.length > 0 && gates.some(({ overBaseline }) => overBaseline) ? [policy.baseline] : [];
-  const evaluated = suites.length > 0 ? [...backends, ...baseline] : [];
   const benchmarks = wantedBenchmarks(plan);
+  // The benchmarks load the tuned SQLite for its size, and it may as well answer the suites.
+  const evaluated = suites.length > 0 ? [...backends, ...baseline, ...(benchmarks.length > 0 ? [TUNED] : [])] : [];
+  const rivalsOn = ({ name }: SuiteFile): ReadonlyArray<string> =>
+    gates.flatMap((gate) => (gate.suite === name && hasItsData(gate, policy) ? (gate.rival ?? []) : []));
+  // A set of the cache may be there for its hints and relations alone.
+  const isSearched = ({ name }: SuiteFile): boolean =>
+    !gates.some((gate) => gate.dataset === name && hasItsData(gate, policy)) ||
+    gates.some(({ suite }) => suite === name) ||
+    plan.ownGates.some(({ dataset }) => dataset === name);
   const builtIn = REPOSITORY_BACKENDS.filter((name) => name !== COMPILER || !policy.outside?.alone);
   const taskBackends = [...able(outside, "compile"), ...builtIn];
   const rehearses = plan.pipeline === "release" && readSuites(plan, ARCHIVE, [REHEARSED_SUITE]).length > 0;
-  const loaded = new Set([...evaluated, ...(benchmarks.length > 0 ? [ARCHIVE, SQLITE] : [])]);
+  const loaded = new Set([...evaluated, ...(benchmarks.length > 0 ? [ARCHIVE, SQLITE, TUNED] : [])]);
   return {
     scales: loaded.size > 0 ? plan.scales : [],
     stores: Array.from(loaded, (backend) => ({ backend, evaluated: evaluated.includes(backend) ? suites : [] })),
@@ -83,7 +91,9 @@ export const neededWork = (plan: Plan): NeededWork => {
     ),
     outsideChecks: wantedOutsideChecks(plan),
     rehearsals: rehearses ? plan.scales : [],
-    datasets: plan.datasets.flatMap((suite) => backends.map((backend) => ({ suite, backend }))),
+    datasets: plan.datasets
+      .filter(isSearched)
+      .flatMap((suite) => Array.from(new Set([...backends, ...rivalsOn(suite)]), (backend) => ({ suite, backend }))),
     tasks: plan.repositorySuites.flatMap((suite) => taskBackends.map((backend) => ({ suite, backend }))),
     // Its faults are planted in the built-in systems, so it is left out where no built-in gate tests one of them.
     selftest: PROFILES[plan.pipeline].selftest && plan.gates.length > 0 && !policy.outside?.alone,

@@ -4,9 +4,16 @@
  * checked before anything expensive runs.
  */
 import { resolve } from "node:path";
-import { Clock, Effect, Either, type Redacted, Stream } from "effect";
+import { Array as Arrays, Clock, Effect, Either, type Redacted, Stream } from "effect";
 import { fileNameOf, workPath } from "../../analysis/layout.js";
-import { BASELINE, BUILT_IN_BACKENDS, COMPILER, isBuiltIn, REPOSITORY_BACKENDS } from "../../backends/registry.js";
+import {
+  BASELINE,
+  BUILT_IN_BACKENDS,
+  COMPILER,
+  isBuiltIn,
+  REPOSITORY_BACKENDS,
+  TUNED,
+} from "../../backends/registry.js";
 import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
 import { frozenDataset, normalise, openOrigin, tinyDataset } from "../../datasets/dataset.js";
 import { type Dataset, nameOfFile } from "../../datasets/reader.js";
@@ -16,7 +23,7 @@ import { mayShowCases } from "../../schemas/evaluation/case-set.js";
 import { type Plan, type RepositorySuite, RUN_FORMAT, type Run } from "../../schemas/evaluation/plan.js";
 import type { BackendCommand } from "../../schemas/evaluation/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
-import { GATES_WITH_PARTS } from "../../stages/evaluations.js";
+import { RESERVED_SUITES } from "../../stages/evaluations.js";
 import { isBenchmarkHost } from "../../stages/harness/environment.js";
 import { drawn, lotOf, sampleNotes, sampleSuite } from "../../stages/harness/sample.js";
 import { requireNewVersion } from "../../stages/harness/thresholds.js";
@@ -38,6 +45,7 @@ import { findConfig } from "./config.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
 import { pinnedRun } from "./pinned.js";
 import { parseLabels, revisionOf } from "./provenance.js";
+import { chooseRealData, type RealData, settleRealData } from "./real-data.js";
 import { allHeldOut, HELD_OUT, questionsOf, type TaskFile, withShares } from "./shares.js";
 
 interface Separated {
@@ -54,8 +62,14 @@ const taskFileOf = ({ path, name = nameOfFile(path), repos }: DatasetSource): Ei
     ? refuse(path, 'holds repository tasks; give --repos DIR or "repos", with the clones at DIR/<owner>/<name>')
     : Either.right({ name, path, repos: resolve(repos) });
 
-/** Takes the repository tasks and their built-in backends out, and gives the data sets and backends that remain. */
-const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated, InputError> => {
+/**
+ * Takes the repository tasks and their built-in backends out, and gives the data sets and backends that remain. The
+ * `added` sets were not the user's choice, so they need not suit the backends that were.
+ */
+const separateTasks = (
+  { sources, backends }: Choices,
+  added: ReadonlyArray<DatasetSource>,
+): Either.Either<Separated, InputError> => {
   const tasks = sources.filter(({ holdsTasks }) => holdsTasks);
   const datasets = sources.filter(({ holdsTasks }) => !holdsTasks);
   const others = backends.filter((name) => !REPOSITORY_BACKENDS.includes(name));
@@ -63,9 +77,10 @@ const separateTasks = ({ sources, backends }: Choices): Either.Either<Separated,
     return refuse(datasets[0].path, `holds no repository tasks, which are all that ${backends[0]} takes`);
   if (tasks[0] && backends.length > 0 && others.length === backends.length && others.every(isBuiltIn))
     return refuse(tasks[0].path, `holds repository tasks, which ${others[0]} does not take; use --backend compiler`);
-  return Either.map(Either.all(tasks.map(taskFileOf)), (taskFiles) => ({
+  const [allDatasets, allTasks] = Arrays.partition([...added, ...sources], ({ holdsTasks }) => holdsTasks);
+  return Either.map(Either.all(allTasks.map(taskFileOf)), (taskFiles) => ({
     taskFiles,
-    datasets,
+    datasets: allDatasets,
     backends: others.length > 0 ? others : BUILT_IN_BACKENDS,
   }));
 };
@@ -109,6 +124,7 @@ export interface DraftPlan
   extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites" | "outside"> {
   readonly commands: ReadonlyArray<BackendCommand>;
   readonly asking: AskingPlan;
+  readonly realData: RealData["asked"];
   readonly taskFiles: ReadonlyArray<TaskFile>;
   readonly frozenSuites: ReadonlyArray<Dataset>;
   readonly datasets: ReadonlyArray<Dataset>;
@@ -119,7 +135,7 @@ const withOwnNames = <A extends { readonly name: string }>(
   datasets: ReadonlyArray<A>,
   others: ReadonlyArray<Dataset> = [],
 ): ReadonlyArray<A> => {
-  const taken = new Set([...GATES_WITH_PARTS.map(({ suite }) => suite), ...others.map(({ name }) => name)]);
+  const taken = new Set([...RESERVED_SUITES, ...others.map(({ name }) => name)]);
   return datasets.map((dataset) => {
     let name = dataset.name;
     for (let count = 2; taken.has(name); count++) name = `${dataset.name}-${count}`;
@@ -156,17 +172,18 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     const choices = yield* choose(request);
     const { scales, gates, ownGates, only, commands, thresholds } = choices;
     if (decidesGates) yield* requireNewVersion(thresholds, request.out);
-    const { backends, ...separated } = yield* separateTasks(choices);
+    const { added, asked: realData, copies } = yield* chooseRealData(pipeline, choices);
+    const { backends, ...separated } = yield* separateTasks(choices, added);
     const datasets = withOwnNames(yield* Effect.forEach(separated.datasets, openOrigin));
     const taskFiles = withOwnNames(separated.taskFiles, datasets);
     const openFrozen = isTiny(scales) ? tinyDataset : frozenDataset;
     const frozenSuites = yield* Effect.forEach(gates.length > 0 ? FROZEN_SUITES : [], openFrozen);
-    const others = backends.filter((name) => name !== BASELINE);
+    const others = backends.filter((name) => name !== BASELINE && name !== TUNED);
     const subjects = others.length > 0 ? others : backends;
     const names = commands.map(({ name }) => name);
     const alone = subjects.length === names.length && !choices.backends.includes(COMPILER);
     const outside = names.length > 0 && { outside: { names, alone } };
-    const policy = { thresholds, subjects, ...outside, baseline: BASELINE, optionalFamilies, requireHostBound };
+    const policy = { thresholds, subjects, ...outside, baseline: BASELINE, optionalFamilies, requireHostBound, copies };
     const config = yield* findConfig(request.config);
     const labels = yield* parseLabels(request.labels ?? []);
     const provenance = { ...(yield* revisionOf(config.folder)), labels };
@@ -188,7 +205,10 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
       }),
     };
     const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
-    const shared = yield* withShares({ ...draft, ownGates, commands, provenance, reference }, request.revision);
+    const shared = yield* withShares(
+      { ...draft, ownGates, commands, realData, provenance, reference },
+      request.revision,
+    );
     return yield* withSets(yield* withAsking(shared, request), request.revision);
   });
 
@@ -196,7 +216,7 @@ export type PlanError = InputError | FileError | ProbeError | SetExposedError;
 
 /** Runs before the first stage, so that a malformed data set leaves no run behind and the run id stays free. */
 export const completePlan = (
-  { taskFiles, commands, asking, ...draft }: DraftPlan,
+  { taskFiles, commands, asking, realData, ...draft }: DraftPlan,
   run: Run,
 ): Effect.Effect<Plan, PlanError, Progress> =>
   Effect.gen(function* () {
@@ -204,10 +224,7 @@ export const completePlan = (
     const progress = yield* Progress;
     const copy = (dataset: Dataset): Effect.Effect<SuiteFile, InputError | FileError> => {
       const path = workPath(run, "suites", `${fileNameOf([dataset.name])}.jsonl`);
-      const read = Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
-      return Effect.tap(read, ({ warnings = [] }) =>
-        Effect.forEach(warnings, (text) => progress.note(`warning: ${text}`)),
-      );
+      return Effect.scoped(Effect.zipRight(progress.start(`read ${dataset.name}`), normalise(dataset, path)));
     };
     yield* makeFolder(workPath(run, "suites"));
     const { sample, metrics } = asking;
@@ -224,7 +241,8 @@ export const completePlan = (
     const claimed = { ...(yield* claimSets(draft, run)), ...(metrics.length > 0 && { metrics }) };
     const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
     const planned = isTiny(draft.scales) ? { ...claimed, tiny: true as const } : claimed;
-    const plan: Plan = { ...draft, ...read, format: RUN_FORMAT, run: planned, startedAt };
+    const policy = yield* settleRealData(draft.policy, realData, [...datasets, ...repositorySuites], run);
+    const plan: Plan = { ...draft, ...read, policy, format: RUN_FORMAT, run: planned, startedAt };
     yield* requireRerunnable(plan, asking);
     return yield* Effect.as(requireOperations(plan), plan);
   });

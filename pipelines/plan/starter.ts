@@ -10,7 +10,7 @@ import { CONFIG_FORMAT, CONFIG_SCHEMA_FILE, type Config } from "../../schemas/ev
 import type { Reading } from "../../schemas/evaluation/origin.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
-import { GATES } from "../../stages/evaluations.js";
+import { RESERVED_SUITES } from "../../stages/evaluations.js";
 import { chooseBackends } from "./backends.js";
 import { type DatasetSource, sourceOf } from "./choices.js";
 import { emptyConfig } from "./config.js";
@@ -41,7 +41,7 @@ const nameOf = (path: string): string => {
       .match(/[A-Za-z0-9]+/g)
       ?.join("-")
       .slice(0, 50) ?? "data";
-  return GATES.some(({ suite }) => suite === name) ? `own-${name}` : name;
+  return RESERVED_SUITES.includes(name) ? `own-${name}` : name;
 };
 
 /** Enough to see which kinds of label a data set has, without reading a large one through. */

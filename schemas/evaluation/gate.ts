@@ -2,13 +2,16 @@
 import { Schema } from "effect";
 import { Scale } from "./artifact.js";
 
-export const THRESHOLDS_FORMAT = 1;
+export const THRESHOLDS_FORMAT = 2;
 
 export const Thresholds = Schema.Struct({
-  format: Schema.optionalWith(Schema.Literal(THRESHOLDS_FORMAT), { default: () => THRESHOLDS_FORMAT }),
+  /** Format 2 only adds `copies`. */
+  format: Schema.optionalWith(Schema.Literal(1, THRESHOLDS_FORMAT), { default: () => 1 }),
   /** Changes whenever a value does. */
   version: Schema.Union(Schema.Int, Schema.NonEmptyString),
   gates: Schema.Record({ key: Schema.String, value: Schema.Finite }),
+  /** By gate, the fingerprint of the copy of its data set that its floor belongs to. Absent: it holds for any copy. */
+  copies: Schema.optionalWith(Schema.Record({ key: Schema.String, value: Schema.String }), { exact: true }),
 }).annotations({ identifier: "thresholds" });
 export type Thresholds = typeof Thresholds.Type;
 
@@ -60,7 +63,7 @@ export const GateResult = Schema.Struct({
   /** What the value was compared with. Null where that depends on a baseline that was not measured. */
   threshold: Schema.NullOr(Schema.Number),
   cases: Schema.NonNegativeInt,
-  /** Why the gate is not measured, why it fails whatever its value, or what a `maxDrop` was compared with. */
+  /** Why the gate is not measured, why it fails whatever its value, or what it was compared with. */
   reason: Schema.NullOr(Schema.String),
   /** Only a row of an own gate has these. */
   reads: Schema.optional(Schema.Struct({ suite: Schema.String, ...OwnGate.pick("metric", "tag").fields })),

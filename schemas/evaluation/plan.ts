@@ -40,6 +40,14 @@ export const Run = Schema.Struct({
 });
 export type Run = typeof Run.Type;
 
+/** A data set of the catalogue that is in the cache. */
+export const DatasetCopy = Schema.Struct({
+  fingerprint: Schema.String,
+  /** How much of it the run asks. A sample, or what is left beside a held-out share, is a part. */
+  asked: Schema.Literal("whole", "part", "none"),
+});
+export type DatasetCopy = typeof DatasetCopy.Type;
+
 export const GatePolicy = Schema.Struct({
   thresholds: Thresholds,
   /** The backends under test. */
@@ -51,6 +59,8 @@ export const GatePolicy = Schema.Struct({
   optionalFamilies: Schema.Array(Schema.String),
   /** Whether absolute times count on this machine. */
   requireHostBound: Schema.Boolean,
+  /** By name, those of the gates' data sets that are at hand. */
+  copies: Schema.optionalWith(Schema.Record({ key: Schema.String, value: DatasetCopy }), { exact: true }),
 });
 export type GatePolicy = typeof GatePolicy.Type;
 

@@ -4,6 +4,8 @@ import { type CountTokens, SHORT_HASH, tokenizer } from "../../compiler/packet/p
 import type { CodeSymbol } from "../../schemas/compiler/code.js";
 import type { Fragment, Packet } from "../../schemas/compiler/packet.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
+import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
+import { sum } from "../../scoring/statistics.js";
 import { hashText } from "../../text/files.js";
 
 export const symbolId = ({ path, qualifiedName }: Pick<CodeSymbol, "path" | "qualifiedName">): string =>
@@ -58,6 +60,35 @@ const factsOf = (
       fragments.every((fragment) => isTraceable(text, origin, fragment)),
   };
 };
+
+/** By file, the first and the last line of each range. Ranges may overlap. */
+type LineRanges = NonNullable<RepositoryTask["gold_lines"]>;
+
+const coveredBy = (ranges: LineRanges[string]): number => {
+  let [covered, reached] = [0, 0];
+  for (const [first, last] of ranges.toSorted(([a], [b]) => a - b)) {
+    covered += Math.max(0, last - Math.max(first - 1, reached));
+    reached = Math.max(reached, last);
+  }
+  return covered;
+};
+
+export const countLines = (changed: LineRanges): number => sum(Object.values(changed).map(coveredBy));
+
+/** How many of the changed lines lie in no fragment whose code the packet's text really holds. */
+export const unseenLines = (
+  changed: LineRanges,
+  { text, fragments }: ScoredPacket,
+  origin: RepositoryContents,
+): number =>
+  sum(
+    Object.entries(changed).map(([path, ranges]) => {
+      const shown = fragments
+        .filter((fragment) => fragment.path === path && isTraceable(text, origin, fragment))
+        .map(({ lines }) => lines);
+      return coveredBy([...ranges, ...shown]) - coveredBy(shown);
+    }),
+  );
 
 export const packetFacts = (packet: ScoredPacket, origin: RepositoryContents): Effect.Effect<Facts> =>
   Effect.map(tokenizer, (count) => factsOf(packet, origin, count));

@@ -20,6 +20,8 @@ export const PACKET_RULES = [
   ...FILE_RULES,
   meanOf("symbol-recall@8", { measure: "recall", fact: "symbols", k: 8 }),
   meanOf("symbol-precision@8", { measure: "precision", fact: "symbols", k: 8 }),
+  // Of the fix's lines, all are unseen without a packet. The share that the packet saves from that is their recall.
+  meanOf("line-recall", { measure: "saved", fact: "unseenLines" }),
   meanOf("token-fit", { measure: "within", fact: "tokens" }),
   meanOf("token-savings", { measure: "saved", fact: "tokensRead" }),
   meanOf("provenance-coverage", { measure: "equal", fact: "provenance" }),

@@ -1,10 +1,10 @@
 /** Runs repository tasks on one backend. Each is read from git's objects at its base commit, so no clone is touched. */
 
 import { join } from "node:path";
-import { Effect, Schema, Stream } from "effect";
+import { Effect, Schema, type Scope, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import { COMPILER, isBuiltIn } from "../../backends/registry.js";
-import { openCompilerBackend, wholeFileBm25 } from "../../backends/repository.js";
+import { type CompileAt, openCompilerBackend, wholeFileBm25 } from "../../backends/repository.js";
 import { tokenizer } from "../../compiler/packet/page.js";
 import { locate } from "../../compiler/repository/git.js";
 import {
@@ -23,9 +23,9 @@ import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
 import { MaskedMessage } from "../../text/masking.js";
 import { type Check, recordChecks } from "../harness/cases.js";
 import { checkWithout } from "../harness/outside.js";
-import { defineStage, type StageFailure } from "../harness/stage.js";
+import { defineStage, type StageContext, type StageFailure } from "../harness/stage.js";
 import { digestOf } from "../retrieval/documents.js";
-import { packetFacts, symbolId } from "./facts.js";
+import { countLines, packetFacts, symbolId, unseenLines } from "./facts.js";
 import { FILE_RULES, PACKET_RULES } from "./gates.js";
 import { outsideTasks } from "./outside.js";
 
@@ -61,72 +61,85 @@ const sourceTokens = (
 export const taskDigest = ({ repo, base_commit, problem_statement, gold_files, gold_lines }: RepositoryTask): string =>
   digestOf([repo, base_commit, problem_statement, gold_files, gold_lines]);
 
+const TaskRequest = Schema.Struct({ suite: RepositorySuite, backend: Schema.String });
+
+/** `wrap` stands between the tasks and the compiler, as a planted fault does. */
+export const evaluateTasks = (
+  { suite, backend }: typeof TaskRequest.Type,
+  context: StageContext,
+  wrap: (compile: CompileAt) => CompileAt = (compile) => compile,
+): Effect.Effect<ReadonlyArray<RecordedResult>, StageFailure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const cache = workPath(context.run, "cache");
+    const compile = wrap(yield* openCompilerBackend(cache, DEFAULT_BUDGET));
+    const outside = isBuiltIn(backend) ? undefined : yield* outsideTasks(backend, context);
+    const packs = backend === COMPILER || outside !== undefined;
+    const tokens = new Map<string, number>();
+    let current: { repo: string; reader: RepositoryReader } | undefined;
+    let done = 0;
+
+    const checkOf = (task: RepositoryTask): Effect.Effect<Check, StageFailure> =>
+      Effect.gen(function* () {
+        context.progress(done++, suite.cases);
+        const { instance_id: id, repo, base_commit, problem_statement: text, gold_files: files } = task;
+        const clone = cloneOf(suite.repos, task);
+        if (current?.repo !== repo)
+          current = { repo, reader: makeReader(yield* locate(clone), join(cache, "compiler"), analysisVersion()) };
+        const snapshot = yield* current.reader.snapshot(base_commit);
+        const digest = taskDigest(task);
+        const mask = (message: string): string => new MaskedMessage(message).withoutQuery(text).toString();
+        const about = { suite: suite.name, id, tags: [repo], text, digest, mask };
+        if (!packs)
+          return {
+            ...about,
+            expected: { files },
+            observe: Effect.sync(() => ({ files: wholeFileBm25(snapshot, text) })),
+          };
+
+        const symbols = goldSymbols(snapshot, task);
+        const { gold_lines: changed = {} } = task;
+        const tokensRead = yield* sourceTokens(snapshot, tokens);
+        const compiling = outside ? yield* outside(clone, base_commit, text) : compile(clone, base_commit, text);
+        const observe = Effect.gen(function* () {
+          const packet = yield* compiling;
+          const shown = [...new Set(packet.fragments.map(({ path }) => path))].flatMap(
+            (path) => fileAt(snapshot, path) ?? [],
+          );
+          const origin = { ...snapshot, lines: yield* snapshot.read(shown) };
+          return { ...(yield* packetFacts(packet, origin)), unseenLines: unseenLines(changed, packet, origin) };
+        });
+        const check = {
+          ...about,
+          expected: {
+            files,
+            ...(symbols.length > 0 && { symbols }),
+            ...(countLines(changed) > 0 && { unseenLines: countLines(changed) }),
+            tokens: DEFAULT_BUDGET,
+            tokensRead,
+            provenance: true,
+          },
+          observe,
+        };
+        // The protocol does not say where a packet's text came from.
+        return outside ? checkWithout("unseenLines", checkWithout("provenance", check)) : check;
+      });
+
+    // One repository after another, so that only one is in memory.
+    const tasks = [...(yield* Stream.runCollect(repositoryTasks(suite.path)))].sort((a, b) =>
+      a.repo.localeCompare(b.repo),
+    );
+    const checks = Stream.mapEffect(Stream.rechunk(Stream.fromIterable(tasks), 1), checkOf);
+    return yield* recordChecks(
+      checks,
+      { suites: { [suite.name]: packs ? PACKET_RULES : FILE_RULES }, backend },
+      context,
+    );
+  });
+
 export const evaluateRepositories = defineStage({
   name: "evaluate-repositories",
-  input: Schema.Struct({ suite: RepositorySuite, backend: Schema.String }),
+  input: TaskRequest,
   result: Schema.Array(RecordedResult),
   subject: ({ suite, backend }) => ({ suite: suite.name, backend }),
-  run: ({ suite, backend }, context) =>
-    Effect.gen(function* () {
-      const cache = workPath(context.run, "cache");
-      const compile = yield* openCompilerBackend(cache, DEFAULT_BUDGET);
-      const outside = isBuiltIn(backend) ? undefined : yield* outsideTasks(backend, context);
-      const packs = backend === COMPILER || outside !== undefined;
-      const tokens = new Map<string, number>();
-      let current: { repo: string; reader: RepositoryReader } | undefined;
-      let done = 0;
-
-      const checkOf = (task: RepositoryTask): Effect.Effect<Check, StageFailure> =>
-        Effect.gen(function* () {
-          context.progress(done++, suite.cases);
-          const { instance_id: id, repo, base_commit, problem_statement: text, gold_files: files } = task;
-          const clone = cloneOf(suite.repos, task);
-          if (current?.repo !== repo)
-            current = { repo, reader: makeReader(yield* locate(clone), join(cache, "compiler"), analysisVersion()) };
-          const snapshot = yield* current.reader.snapshot(base_commit);
-          const digest = taskDigest(task);
-          const mask = (message: string): string => new MaskedMessage(message).withoutQuery(text).toString();
-          const about = { suite: suite.name, id, tags: [repo], text, digest, mask };
-          if (!packs)
-            return {
-              ...about,
-              expected: { files },
-              observe: Effect.sync(() => ({ files: wholeFileBm25(snapshot, text) })),
-            };
-
-          const symbols = goldSymbols(snapshot, task);
-          const tokensRead = yield* sourceTokens(snapshot, tokens);
-          const compiling = outside ? yield* outside(clone, base_commit, text) : compile(clone, base_commit, text);
-          const observe = Effect.gen(function* () {
-            const packet = yield* compiling;
-            const shown = [...new Set(packet.fragments.map(({ path }) => path))].flatMap(
-              (path) => fileAt(snapshot, path) ?? [],
-            );
-            return yield* packetFacts(packet, { ...snapshot, lines: yield* snapshot.read(shown) });
-          });
-          const check = {
-            ...about,
-            expected: {
-              files,
-              ...(symbols.length > 0 && { symbols }),
-              tokens: DEFAULT_BUDGET,
-              tokensRead,
-              provenance: true,
-            },
-            observe,
-          };
-          return outside ? checkWithout("provenance", check) : check;
-        });
-
-      // One repository after another, so that only one is in memory.
-      const tasks = [...(yield* Stream.runCollect(repositoryTasks(suite.path)))].sort((a, b) =>
-        a.repo.localeCompare(b.repo),
-      );
-      const checks = Stream.mapEffect(Stream.rechunk(Stream.fromIterable(tasks), 1), checkOf);
-      return yield* recordChecks(
-        checks,
-        { suites: { [suite.name]: packs ? PACKET_RULES : FILE_RULES }, backend },
-        context,
-      );
-    }),
+  run: (request, context) => evaluateTasks(request, context),
 });

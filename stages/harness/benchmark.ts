@@ -23,6 +23,8 @@ export const ScaleStores = Schema.Struct({
   corpus: CorpusFile,
   archive: LoadedStore,
   sqlite: LoadedStore,
+  /** A SQLite that stores its text once, which the archive's size is held against. */
+  tuned: Schema.optional(LoadedStore),
   /** The archive of the run's scale before this one. */
   smaller: Schema.NullOr(LoadedStore),
 });

@@ -14,7 +14,7 @@ import type { GateResult } from "../../schemas/evaluation/gate.js";
 import type { GatePolicy } from "../../schemas/evaluation/plan.js";
 import type { FaultResult } from "../../schemas/evaluation/report.js";
 import { messageOf } from "../../schemas/message.js";
-import { decideGates, type Gate } from "../../scoring/gates.js";
+import { decideGates, type Gate, measurementsOf } from "../../scoring/gates.js";
 import { type FileError, makeFolder, remove } from "../../text/files.js";
 import { type Check, type Checks, confirm, type MakeChecks, runChecks } from "./cases.js";
 import { type StageContext, type StageFailure, SuiteError } from "./stage.js";
@@ -151,10 +151,7 @@ const read = (
     ),
     (row) => ({
       row,
-      errors:
-        measurements.find(
-          ({ suite, metric, backend }) => suite === gate.suite && metric === gate.metric && backend === row.backend,
-        )?.errors ?? 0,
+      errors: measurementsOf(gate, measurements).find(({ backend }) => backend === row.backend)?.errors ?? 0,
       differing: differing.filter(({ suite }) => suite === gate.suite).map(({ fact }) => fact),
     }),
   );

@@ -80,11 +80,11 @@ const BATCH_DOCUMENTS = 1000;
 const BATCH_CHARACTERS = 2 * 1024 * 1024;
 
 /** Returns how many documents were stored. */
-export const putInBatches = <E>(
-  backend: Backend,
+export const putInBatches = <E, PutError>(
+  backend: { readonly put: (documents: ReadonlyArray<Document>) => Effect.Effect<unknown, PutError> },
   documents: Stream.Stream<Document, E>,
   onStored: (count: number) => void,
-): Effect.Effect<number, E | BackendError> =>
+): Effect.Effect<number, E | PutError> =>
   Effect.gen(function* () {
     const batch: Array<Document> = [];
     let characters = 0;

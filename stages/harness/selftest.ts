@@ -1,7 +1,8 @@
 /** Plants every fault of the chosen gates. It judges the gates and not the run's backends, so it has its own policy. */
 
-import { Effect, Schema } from "effect";
+import { Effect, Schema, Struct } from "effect";
 import { ARCHIVE, BASELINE } from "../../backends/registry.js";
+import type { DatasetCopy } from "../../schemas/evaluation/plan.js";
 import { type FaultResult, SELFTEST_FORMAT, Selftest } from "../../schemas/evaluation/report.js";
 import type { InputError } from "../../schemas/input-error.js";
 import type { Gate } from "../../scoring/gates.js";
@@ -12,6 +13,8 @@ import { readThresholds } from "./thresholds.js";
 
 /** Groups mostly wait for daemons and commands, and one only sleeps. */
 const GROUPS_AT_ONCE = 3;
+
+const STAND_IN: DatasetCopy = { fingerprint: "stand-in", asked: "whole" };
 
 const withoutFault = ({ id }: Gate): FaultResult => ({
   gate: id,
@@ -29,8 +32,11 @@ export const runSelftest = (
 ): Effect.Effect<Selftest, InputError> =>
   Effect.gen(function* () {
     const thresholds = yield* readThresholds();
+    // A stand-in takes the place of each data set, and is held to its floor.
+    const standIns = gates.flatMap(({ dataset }) => dataset ?? []).map((name) => [name, STAND_IN] as const);
     const policy = {
-      thresholds,
+      thresholds: Struct.omit(thresholds, "copies"),
+      copies: Object.fromEntries(standIns),
       subjects: [ARCHIVE],
       baseline: BASELINE,
       optionalFamilies: [],

@@ -4,9 +4,9 @@
  */
 
 import { isDeepStrictEqual } from "node:util";
-import { Array as Arrays, Effect } from "effect";
+import { Array as Arrays, Effect, Record } from "effect";
 import { finishedRuns } from "../../analysis/history.js";
-import { type OwnGate, Thresholds } from "../../schemas/evaluation/gate.js";
+import { type OwnGate, THRESHOLDS_FORMAT, Thresholds } from "../../schemas/evaluation/gate.js";
 import type { Lowered, PastRun, Report } from "../../schemas/evaluation/report.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packagePath } from "../../schemas/package.js";
@@ -46,12 +46,20 @@ const refuseUnversioned = (
   return new InputError({ path, reason });
 };
 
+/** A floor that a user sets is for the user's own copy of the data, unless `own` says whose it is. */
+export const overriding = (base: Thresholds, own: Thresholds): Thresholds => ({
+  ...own,
+  format: THRESHOLDS_FORMAT,
+  gates: { ...base.gates, ...own.gates },
+  copies: { ...Record.filter(base.copies ?? {}, (_, id) => !(id in own.gates)), ...own.copies },
+});
+
 export const readThresholds = (path?: string): Effect.Effect<Thresholds, InputError> =>
   Effect.gen(function* () {
     const packaged = yield* read(packagePath("fixtures", "thresholds.json"));
     if (path === undefined) return packaged;
     const own = yield* read(path);
-    const merged = { ...own, gates: { ...packaged.gates, ...own.gates } };
+    const merged = overriding(packaged, own);
     yield* refuseUnversioned(merged, loweredSince(packaged, null, merged), path);
     return merged;
   });

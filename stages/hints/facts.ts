@@ -3,6 +3,7 @@
  * bytes, as a model would get them, with none of the code that writes hints.
  */
 import { DAY, type HintCase, type HistoryDocument, HOUR } from "../../corpus-gen/hints/script.js";
+import type { Route } from "../../schemas/archive/hints.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 
 export interface HintReading {
@@ -86,14 +87,20 @@ const isStale = ({ asked: { now }, reading, source }: HintAnswer, superseded: Re
   );
 };
 
+/** Where a hint sends the model. Without one it has only the present state, and a marker tells it to search too. */
+const routeGiven = (reading: HintReading | undefined): Route => {
+  if (reading === undefined) return "current";
+  return reading.locator === undefined || reading.warnsOutdated ? "both" : "history";
+};
+
 const mixedFacts = (answer: HintAnswer, superseded: ReadonlySet<string>): Facts => {
   const { asked, route, reading } = answer;
   const disclosure = reading?.locator === undefined ? undefined : reading;
   const offersOutdated = asked.outdated !== undefined && disclosure?.body.includes(asked.outdated) === true;
   const passesForPresent = asked.route !== "history" && disclosure?.warnsOutdated === false;
   return {
-    // The model sees only the bytes, so a route that they contradict is no route.
-    route: disclosure && route !== (disclosure.warnsOutdated ? "both" : "history") ? "contradicted" : route,
+    // The model sees only the bytes, so a route that they do not bear out is no route.
+    route: route === routeGiven(reading) ? route : "contradicted",
     staleAnswer: offersOutdated || passesForPresent || isStale(answer, superseded),
   };
 };

@@ -167,6 +167,11 @@ export const HINT_FAULTS: ReadonlyArray<FaultGroup<HintGateId>> = [
         does: "Sends a message that needs both to the present state alone",
         plant: silentIf(({ route }) => route === "both", { route: "current" }),
       },
+      {
+        gate: "retrieval.mixed-routing",
+        does: "Names the right route, and gives the model nothing",
+        plant: silentIf(() => true),
+      },
     ],
   ),
 ];

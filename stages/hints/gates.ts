@@ -15,6 +15,7 @@ const RULES = {
     meanOf("historicalNeedRecall", { measure: "equal", fact: "answeredBy" }),
     meanOf("continuityMarkerRecall", { measure: "equal", fact: "marked" }),
     meanOf("negativeFalsePositiveRate", { measure: "unequal", fact: "hinted" }),
+    meanOf("negativeFalsePositiveRate:near-miss", { measure: "unequal", fact: "hinted", tag: "near-miss" }),
     meanOf("disclosureAnswerRate", { measure: "equal", fact: "answeredBy", tag: "disclosed" }),
     sumOf("maxOneViolationCount", { measure: "over", fact: "blocks" }),
     sumOf("budgetViolationCount", { measure: "over", fact: "tokens" }),
@@ -50,7 +51,7 @@ export const HINT_GATES = [
     "mixed-evidence",
     "stale-answers",
   ]),
-  atLeast("retrieval.mixed-routing", "A message that needs both history and the present state is sent to both", [
+  atLeast("retrieval.mixed-routing", "The model is given history, the present state or both, as its message needs", [
     "mixed-evidence",
     "routing-accuracy",
   ]),

@@ -21,10 +21,10 @@ const slices = (operation: string, { backend, sliceMs }: LoadedStore): ReadonlyA
   sliceMs.map((milliseconds, round) => sampleOf(operation, backend, { round, milliseconds }));
 
 /** The ingest stage timed the load, and nothing has changed the stores since. */
-export const load: Sampler = ({ archive, sqlite, smaller }) =>
+export const load: Sampler = ({ archive, sqlite, tuned, smaller }) =>
   Effect.gen(function* () {
     const samples = [sampleOf("source-text", ARCHIVE, { bytes: archive.textBytes })];
-    for (const store of [archive, sqlite]) {
+    for (const store of tuned ? [archive, sqlite, tuned] : [archive, sqlite]) {
       samples.push(...slices("bulk-load", store));
       samples.push(sampleOf("disk", store.backend, { bytes: yield* folderBytes(store.folder) }));
     }

@@ -195,6 +195,19 @@ const benchmarkFaults = faultGroup<StoreAccess, PerfGateId>({
       plant: ({ daemon }) => ({ daemon: (store) => daemon(`${store}-empty`) }),
     },
     {
+      gate: "perf.hint-p95",
+      does: "Stalls one preflight in ten",
+      plant: through("daemon", ({ hint }, calibration) => ({
+        hint: stalling(hint, longestRead("hint-preflight", calibration), STALLED),
+      })),
+    },
+    {
+      gate: "perf.hint-p95",
+      does: "Is fast because it looks at no history",
+      spoilsAnswers: true,
+      plant: through("daemon", ({ hint }) => ({ hint: (request) => hint({ ...request, project: "empty" }) })),
+    },
+    {
       gate: "perf.recall-p95",
       does: "Stalls one recall in ten",
       plant: through("daemon", ({ recall }, calibration) => ({

@@ -4,7 +4,7 @@
  * is the archive's figure divided by SQLite's.
  */
 
-import { ARCHIVE, BASELINE } from "../../backends/registry.js";
+import { ARCHIVE, BASELINE, TUNED } from "../../backends/registry.js";
 import type { Figure } from "../../scoring/figures.js";
 import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
 import { sumOf } from "../../scoring/rules.js";
@@ -45,7 +45,7 @@ export const loadFigures = ({ archive, smaller }: ScaleStores): ReadonlyArray<Fi
   const load = { ...figureOf("bulk-load", ARCHIVE, "time-ratio", "total-ms"), summed: true };
   const growth = { metric: "growth-ratio", factor: (smaller?.windows ?? 0) / archive.windows };
   return [
-    ...[ARCHIVE, SQLITE].flatMap(
+    ...[ARCHIVE, SQLITE, TUNED].flatMap(
       (backend): ReadonlyArray<Figure> => [
         figureOf("bulk-load", backend, "us-per-window", "total-ms", 1000 / archive.windows),
         figureOf("disk", backend, "mib", "most-bytes", 1 / MIB),
@@ -54,7 +54,7 @@ export const loadFigures = ({ archive, smaller }: ScaleStores): ReadonlyArray<Fi
     ),
     { ...load, over: ["bulk-load", SQLITE] },
     { ...load, ...growth, over: ["smaller-load", ARCHIVE] },
-    { ...figureOf("disk", ARCHIVE, "sqlite-ratio", "most-bytes"), over: ["disk", SQLITE] },
+    { ...figureOf("disk", ARCHIVE, "sqlite-ratio", "most-bytes"), over: ["disk", TUNED] },
   ];
 };
 
@@ -70,7 +70,7 @@ export const RECLAIM_FIGURES = [
 ];
 
 const LATENCY_SUITES = ["exact-search", "bm25-search", "recall"] as const;
-export const READ_SUITES = [...LATENCY_SUITES, "steady-state"] as const;
+export const READ_SUITES = [...LATENCY_SUITES, "hint-preflight", "steady-state"] as const;
 
 /** The operation of the BM25 queries that both the archive and FTS5 are asked. */
 export const COMPARED = "bm25-compared";
@@ -89,6 +89,7 @@ export const READ_FIGURES = [
   { ...figureOf("bm25-search", SQLITE, "p95-ms", "p95-ms"), of: [COMPARED, SQLITE] as const },
   speedUp("speed-up", IN_PROCESS),
   speedUp("socket-speed-up", ARCHIVE),
+  figureOf("hint-preflight", ARCHIVE, "p95-ms", "p95-ms"),
   figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
 ];
 
@@ -170,28 +171,32 @@ const ABSOLUTE = { ...CHECKED, hostBound: true };
 const { atLeast, atMost } = gatesOn<Figures[number] | MetricsOf<typeof SOAK_SUITES>>();
 
 export const PERF_GATES = [
-  atMost("perf.append-1", "One client's appends are as fast as SQLite's", ["append-1", "p95-ratio"], {
+  atMost("perf.append-1", "In process, one client's appends are as fast as SQLite's", ["append-1", "p95-ratio"], {
     ...RATIO,
     minCases: 1000,
   }),
-  atMost("perf.append-8", "Eight clients' appends are as fast as SQLite's", ["append-8", "p95-ratio"], {
+  atMost("perf.append-8", "In process, eight clients' appends are as fast as SQLite's", ["append-8", "p95-ratio"], {
     ...RATIO,
     minCases: 1000,
   }),
   atLeast(
     "perf.ingest-1mib",
-    "Results of 1 MiB are stored well ahead of SQLite's pace",
+    "In process, and before indexing, results of 1 MiB are stored well ahead of SQLite's pace",
     ["ingest-1mib", "throughput-ratio"],
     { ...RATIO, minCases: 30 },
   ),
   atLeast(
     "perf.ingest-10kib",
-    "Results of 10 KiB are stored at about SQLite's pace",
+    "In process, and before indexing, results of 10 KiB are stored at about SQLite's pace",
     ["ingest-10kib", "throughput-ratio"],
     { ...RATIO, minCases: 30 },
   ),
   atMost("perf.exact-p95", "A warm exact search is fast", ["exact-search", "p95-ms"], { ...ABSOLUTE, scale: "1m" }),
   atMost("perf.bm25-p95", "A warm BM25 search is fast", ["bm25-search", "p95-ms"], { ...ABSOLUTE, scale: "1m" }),
+  atMost("perf.hint-p95", "The whole preflight of a user's message is fast", ["hint-preflight", "p95-ms"], {
+    ...ABSOLUTE,
+    scale: "1m",
+  }),
   atMost("perf.recall-p95", "Recalling three windows is fast", ["recall", "p95-ms"], ABSOLUTE),
   atMost("perf.steady-rss", "The daemon stays small in ordinary use", ["steady-state", "rss-mib"], CHECKED),
   atMost(

@@ -1,9 +1,10 @@
 /**
- * Warm searches and recalls, the same BM25 queries on FTS5, and the daemon's memory in ordinary use. Queries are taken
+ * Warm searches, hints and recalls, the same BM25 queries on FTS5, and the daemon's memory in ordinary use. Queries are taken
  * from the corpus, so each is known to have an answer, and every other one is kept to its project. An answer is
  * checked after the clock has stopped.
  */
 
+import { randomUUID } from "node:crypto";
 import { Array as Arrays, Chunk, Effect, Stream } from "effect";
 import type { Archive } from "../../api/archive.js";
 import type { Backend, BackendError } from "../../backends/backend.js";
@@ -106,6 +107,28 @@ export const wordProbes = (documents: ReadonlyArray<Document>, count: number): R
   });
 };
 
+const MESSAGE_WORDS = 35;
+
+interface BenchMessage {
+  readonly message: string;
+  readonly project: ProjectId;
+  /** It asks for what its project holds, so the preflight must find a source to weigh. */
+  readonly looksBack: boolean;
+}
+
+/** Users' messages: every other one as it was written, and the rest as a question about it. */
+export const messageProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<BenchMessage> => {
+  const random = new Random(1, "message-probes");
+  const sources = documents.filter((one) => one.role === "user" && opening(one).split(/\s+/).length >= LEAST_WORDS);
+  return times(count, (at) => {
+    const source = random.pick(sources);
+    const looksBack = at % 2 === 0;
+    const words = opening(source).split(/\s+/).slice(0, MESSAGE_WORDS).join(" ");
+    const message = looksBack ? `What did we say earlier about ${words.replace(/[.?!]+(?=\s|$)/g, "")}?` : words;
+    return { message, project: source.project, looksBack };
+  });
+};
+
 type Timing = Effect.Effect<Pick<Sample, "milliseconds" | "correct">, ArchiveError | BackendError>;
 
 const HITS = 10;
@@ -117,6 +140,15 @@ export const timeSearch = (archive: Archive, { query, project, holds }: BenchQue
     const inScope = project === undefined || hits.every((hit) => hit.project === project);
     return { milliseconds, correct: inScope && holds.some((text) => best?.includes(text.toLowerCase())) };
   });
+
+/** From a new session, so that no frozen decision is replayed. The corpus is old, so its age is not held against it. */
+export const timeHint = (archive: Archive, { message, project, looksBack }: BenchMessage): Timing => {
+  const settings = { toolDays: "off", conversationDays: "off" } as const;
+  return Effect.map(
+    timed(Effect.suspend(() => archive.hint({ message, project, session: randomUUID(), settings }))),
+    ([milliseconds, { confidence }]) => ({ milliseconds, correct: !looksBack || confidence > 0 }),
+  );
+};
 
 /** The baseline gives no text, so it need only find something. */
 const timeBaseline = (baseline: Backend, { query, project }: BenchQuery): Timing =>
@@ -214,6 +246,7 @@ export const reads =
       const documents = yield* sampleCorpus(corpus);
       const exact = exactProbes(documents, warmUp + queries);
       const words = wordProbes(documents, warmUp + queries + comparedRounds * COMPARED_QUERIES);
+      const messages = messageProbes(documents, warmUp + queries);
       const compared = Arrays.chunksOf(words.slice(warmUp + queries), COMPARED_QUERIES);
       const baseline = yield* openBackend(SQLITE, sqlite.folder);
       const samples: Array<Sample> = [];
@@ -248,6 +281,9 @@ export const reads =
       progress(1, 3);
       const daemon = yield* access.daemon(folder);
       yield* timeAll(ARCHIVE, daemon);
+      const hints = messages.map((message) => timeHint(daemon, message));
+      const preflights = series("hint-preflight", ARCHIVE, hints.slice(warmUp));
+      yield* take("hint-preflight", Effect.zipRight(Effect.all(hints.slice(0, warmUp)), preflights));
       progress(2, 3);
       yield* take("steady-state", steadyState(daemon, Arrays.zip(exact, words)));
       return samples;

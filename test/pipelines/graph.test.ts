@@ -58,7 +58,9 @@ const stagesByJob = async (only: string[]) => {
 
 it("keeps both arms of every timing in one job, the growth ratio's too, and times them alone", async () => {
   const timing = (scale) =>
-    ["ingest archive", "ingest sqlite", "bench-load", "bench-reclaim"].map((stage) => `${stage} ${scale} alone`);
+    ["ingest archive", "ingest sqlite", "ingest sqlite-tuned", "bench-load", "bench-reclaim"].map(
+      (stage) => `${stage} ${scale} alone`,
+    );
   expect(await stagesByJob(["perf.reclaim"])).toEqual({
     "corpus 10k": ["generate 10k"],
     "corpus 100k": ["generate 100k"],

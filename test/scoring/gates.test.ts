@@ -14,7 +14,7 @@ const measured = ({ suite, metric, backend = "archive", scale = "10k" }, value: 
   ...changes,
 });
 
-describe.each(GATES)("$id", (row) => {
+describe.each(GATES.filter(({ dataset }) => dataset === undefined))("$id", (row) => {
   const baseline = row.overBaseline ? [measured(row, 0.6, { backend: "sqlite" })] : [];
   const limit = thresholds.gates[row.id] + (row.overBaseline ? 0.6 : 0);
   const worseBy = (step: number) => measured(row, row.comparison === ">=" ? limit - step : limit + step);
@@ -66,10 +66,11 @@ it("does not decide a gate on too few operations or at another scale", () => {
 });
 
 it("requires no timing in quick, ratios at night and absolute times for a release", () => {
+  const generated = GATES.filter(({ dataset }) => dataset === undefined);
   const optional = (name) =>
-    decideGates(GATES, [], { ...policy, ...PROFILES[name] }).flatMap(({ id, required }) => (required ? [] : [id]));
+    decideGates(generated, [], { ...policy, ...PROFILES[name] }).flatMap(({ id, required }) => (required ? [] : [id]));
   expect(optional("quick")).toEqual(GATES.map(({ id }) => id).filter((id) => id.startsWith("perf.")));
-  expect(optional("nightly")).toEqual(["perf.exact-p95", "perf.bm25-p95", "perf.recall-p95"]);
+  expect(optional("nightly")).toEqual(["perf.exact-p95", "perf.bm25-p95", "perf.hint-p95", "perf.recall-p95"]);
   expect(optional("release")).toEqual([]);
 });
 

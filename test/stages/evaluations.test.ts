@@ -12,9 +12,10 @@ import { markdownTable } from "../support/markdown.js";
 const PAGE = "docs/gates.md";
 const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/stages/evaluations --update -->";
 
-const rule = ({ comparison, overBaseline, scale, minCases, hostBound, needs }, threshold: number) =>
+const rule = ({ comparison, overBaseline, scale, minCases, hostBound, needs, rival }, threshold: number) =>
   [
     `${comparison === ">=" ? "≥" : "≤"} ${overBaseline ? `baseline + ${threshold}` : threshold}`,
+    rival && `and ≥ \`${rival}\``,
     scale && `at ${scale}`,
     minCases && `over ${minCases} samples or more`,
     hostBound && "absolute time",
@@ -41,9 +42,10 @@ it("gives each gate an id and each stage a name of its own", () => {
   expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });
 
-it("runs every planted fault, benchmark and stage of checks in nightly, and the samples in quick", async () => {
+it("runs every planted fault, benchmark and stage of checks in nightly with its data, and the samples in quick", async () => {
   const planOf = (pipeline) => Effect.runPromise(draftPlan({ pipeline, out: "", keepText: false }));
-  const [nightly, quick] = [await planOf("nightly"), await planOf("quick")];
+  const [planned, quick] = [await planOf("nightly"), await planOf("quick")];
+  const nightly = { ...planned, policy: { ...planned.policy, copies: { "coding-history": { asked: "whole" } } } };
   const faults = (await loadFaults()).flatMap((group) => group.faults);
   const leftOut = [
     ...faults.filter(({ gate }) => !nightly.gates.includes(gate)).map(({ gate, does }) => `${gate}: ${does}`),

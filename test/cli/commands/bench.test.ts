@@ -52,5 +52,5 @@ it("decides a gate from stored samples, reports the other figures, and leaves no
   expect(figure("time-ratio").interval).toHaveLength(2);
   expect(readdirSync(join(out, "runs/r"))).not.toContain("work");
   const query = "SELECT count(*) AS slices FROM timings WHERE operation = 'bulk-load'";
-  expect(await rowsFrom(out, query)).toEqual([{ slices: 40 }]);
+  expect(await rowsFrom(out, query)).toEqual([{ slices: 60 }]);
 });

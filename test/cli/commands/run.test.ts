@@ -37,7 +37,7 @@ it("takes the frozen suites and a data set to a report of every gate", { timeout
     "retrieval.lexical-mrr": lexical("mrr"),
   };
   expect(metrics("chunk-targeting", "archive")["correct-window"]).toBeGreaterThanOrEqual(0.99);
-  const decided = report.gates.filter(({ id }) => !id.startsWith("perf."));
+  const decided = report.gates.filter(({ id }) => !/^(perf|real)\./.test(id));
   const unmeasurable = (await Effect.runPromise(canRecord))
     ? []
     : [expect.stringContaining("power-loss is not-measured")];
@@ -50,6 +50,7 @@ it("takes the frozen suites and a data set to a report of every gate", { timeout
   expect(metrics("hints", "archive").disclosureAnswerRate).toBeGreaterThanOrEqual(0.9);
   expect(metrics("mixed-evidence", "archive")["routing-accuracy:mixed"]).toBeGreaterThanOrEqual(0.9);
   const { stdout } = await quick(...args, "--allow-partial");
+  expect(stdout).toMatch(/real.locomo is not-measured: .* recallgate datasets get locomo/);
   expect(stdout).toMatch(/chunk-targeting .* returned-tokens/);
   for (const [id, [value, threshold]] of Object.entries(expected)) {
     expect(report.gates.find((row) => row.id === id)).toMatchObject({

@@ -13,6 +13,11 @@ it("lays a file with a byte order mark and CRLF over the packaged thresholds", a
   expect([version, gates["retrieval.exact-recall"], gates["perf.reclaim"]]).toEqual(["b", 0.5, 0.35]);
 });
 
+it("holds a floor of the user's own to any copy of its data set, and leaves the others with theirs", async () => {
+  const { copies } = await Effect.runPromise(read('{"format": 1, "version": "b", "gates": {"real.locomo": 0.7}}'));
+  expect([copies["real.locomo"], copies["real.scifact"]]).toEqual([undefined, expect.stringMatching(/^[0-9a-f]{64}$/)]);
+});
+
 it.each([
   ['{"version": 2, "gates": {"retrieval.exact": 1}}', 'field "gates.retrieval.exact": is no gate'],
   ['{"version": 2, "gates": {"perf.reclaim": "0.3"}}', 'field "gates.perf.reclaim"'],

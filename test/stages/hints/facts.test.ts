@@ -53,6 +53,16 @@ describe("the hint metrics", () => {
     ["stale-answers", 1, answer(block("8431"), { suite: "mixed-evidence", route: "both" })],
     ["stale-answers", 1, answer(block("8431", WARNED), { suite: "mixed-evidence", route: "both", outdated: "8431" })],
     ["routing-accuracy", 1, answer(block("a", WARNED), { suite: "mixed-evidence", route: "both" }, { route: "both" })],
+    [
+      "routing-accuracy",
+      0,
+      answer("", { suite: "mixed-evidence", route: "both" }, { route: "both", reading: undefined }),
+    ],
+    [
+      "routing-accuracy",
+      1,
+      answer("", { suite: "mixed-evidence", route: "current" }, { route: "current", reading: undefined }),
+    ],
     ["routing-accuracy", 0, answer(block("a", WARNED), { suite: "mixed-evidence", route: "history" })],
   ])("give %s the value %d", (metric, value, one) => {
     expect(metricsOf(one)[metric]).toBe(value);

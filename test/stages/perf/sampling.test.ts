@@ -5,7 +5,15 @@ import { expect, it } from "vitest";
 import { openArchive } from "../../../api/archive.js";
 import { generateCorpus } from "../../../corpus-gen/corpus.js";
 import { sampleReclaim } from "../../../stages/perf/disk.js";
-import { exactProbes, innerWindows, timeRecall, timeSearch, wordProbes } from "../../../stages/perf/reads.js";
+import {
+  exactProbes,
+  innerWindows,
+  messageProbes,
+  timeHint,
+  timeRecall,
+  timeSearch,
+  wordProbes,
+} from "../../../stages/perf/reads.js";
 import { Payloads } from "../../../stages/perf/sampling.js";
 import { archiveArm, compareWrites, ROUNDS, sqliteArm } from "../../../stages/perf/writes.js";
 import { tempFolder } from "../../support/files.js";
@@ -21,10 +29,12 @@ it("accepts the answers of a loaded store, and not those of an empty one or alte
   withArchive(function* (archive) {
     const probes = [...exactProbes(documents, 8), ...wordProbes(documents, 8)];
     const searches = Effect.forEach(probes, (probe) => timeSearch(archive, probe));
-    expect(verdicts(yield* searches)).toEqual([false]);
+    const looksBack = messageProbes(documents, 8).filter((probe) => probe.looksBack);
+    const hints = Effect.forEach(looksBack, (probe) => timeHint(archive, probe));
+    expect(verdicts([...(yield* searches), ...(yield* hints)])).toEqual([false]);
     yield* archive.put(documents);
     yield* archive.settle();
-    expect(verdicts(yield* searches)).toEqual([true]);
+    expect(verdicts([...(yield* searches), ...(yield* hints)])).toEqual([true]);
 
     const windows = yield* innerWindows(archive, documents);
     const recalls = (from) => Effect.forEach(windows, (window) => timeRecall(from, window));
