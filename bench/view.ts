@@ -27,7 +27,7 @@ const SUITE = "questions";
 
 class SlowPage extends Data.TaggedError("SlowPage")<{ readonly message: string }> {}
 
-const documentId = (at: number): DocumentId => DocumentId.make(`document-${at}`);
+const documentId = (at: number): DocumentId => DocumentId.make(`document-${at}`, { disableValidation: true });
 
 const linesOf = (at: number): ReadonlyArray<object> => [
   {
@@ -48,14 +48,18 @@ const linesOf = (at: number): ReadonlyArray<object> => [
   },
 ];
 
-/** On the second night a tenth of the cases rank otherwise, and one in a hundred errs. */
-const recordOf = (at: number, isLater: boolean): CaseRecord => {
-  const random = new Random(at, isLater && at % 10 === 0 ? "later" : "earlier");
+const hitsOf = (at: number, random: Random): CaseRecord["observed"] => {
   const rank = random.zipf(2 * HITS);
-  const observed = times(HITS, (place) => ({
+  return times(HITS, (place) => ({
     documentId: documentId(place === rank ? at : random.below(CASES)),
     score: random.next(),
   }));
+};
+
+/** Both nights draw the same numbers. On the second, a tenth of the cases rank otherwise, and one in a hundred errs. */
+const recordOf = (at: number, isLater: boolean, random: Random): CaseRecord => {
+  const [usual, other] = [hitsOf(at, random), at % 10 === 0 ? hitsOf(at, random) : undefined];
+  const observed = isLater && other ? other : usual;
   const failure = isLater && at % 100 === 1 ? { observed: [], error: "timeout" } : { observed, error: null };
   const about = {
     suite: SUITE,
@@ -119,10 +123,11 @@ await Effect.gen(function* () {
   yield* writeJsonLines(dataset, Stream.concat(header, Stream.mapConcat(numbers, linesOf)));
   const { fingerprint } = yield* normalise(yield* openDataset(dataset), join(out, "as-a-run-reads-it"));
   for (const day of [1, 2]) {
+    const random = new Random(1, "view");
     const run = { out, id: RunId.make(`night-${day}`) };
     yield* writeTable(
       "cases",
-      Stream.map(numbers, (at) => recordOf(at, day === 2)),
+      Stream.map(numbers, (at) => recordOf(at, day === 2, random)),
       tablePath(run, "cases", "all"),
     );
     yield* writeJson(reportPath(run), PastRun, reportOf(run.id, day, fingerprint));
