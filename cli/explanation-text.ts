@@ -20,6 +20,7 @@ type Lines = ReadonlyArray<string>;
 const GUTTER = " │ ";
 const INDENT = "    ";
 const LEAST_COLUMN = 36;
+const FACT_NAME = 18;
 const HIT_LINES = 3;
 const GOLD_LINES = 8;
 
@@ -93,7 +94,7 @@ const runBlocks = (run: ExplainedRun, explanation: Explanation, layout: Layout):
   return [heading, ["─".repeat(width)], ...blocks, ...(kind === "ranking" && returned === 0 ? [["No hits"]] : rest)];
 };
 
-const factTable = (runs: ReadonlyArray<ExplainedRun>): Lines => {
+const factTable = (runs: ReadonlyArray<ExplainedRun>, width: number): Lines => {
   const facts = Arrays.dedupeWith(
     runs.toReversed().flatMap((run) => run.facts),
     (a, b) => a.name === b.name,
@@ -103,9 +104,16 @@ const factTable = (runs: ReadonlyArray<ExplainedRun>): Lines => {
     factText(expected),
     ...runs.map((run) => factText(run.facts.find((fact) => fact.name === name)?.observed)),
   ]);
-  return rows.length > 0
-    ? [table(["fact", "expected", ...runs.map(({ runId, backend }) => `${runId}: ${backend}`)], rows)]
-    : [];
+  const header = ["fact", "expected", ...runs.map(({ runId, backend }) => `${runId}: ${backend}`)];
+  const cell = Math.max(FACT_NAME, Math.floor((width - FACT_NAME) / (runs.length + 1)) - 2);
+  // A long value, such as a list of files, goes on in the rows below.
+  const folded = rows.flatMap((row) => {
+    const cells = row.map((text, at) => (at === 0 ? [text] : wrapped(text.replaceAll('","', '", "'), cell)));
+    return Arrays.makeBy(Math.max(...cells.map(({ length }) => length)), (line) =>
+      cells.map((lines) => lines[line] ?? ""),
+    );
+  });
+  return rows.length > 0 ? [table(header, folded)] : [];
 };
 
 const runSection = (runs: ReadonlyArray<ExplainedRun>, explanation: Explanation, layout: Layout): Lines => {
@@ -118,7 +126,7 @@ const runSection = (runs: ReadonlyArray<ExplainedRun>, explanation: Explanation,
       width,
     ),
   );
-  return [...hits.flat(), ...factTable(runs)];
+  return [...hits.flat(), ...factTable(runs, layout.width)];
 };
 
 export const explanationText = (explanation: Explanation, given: Layout): string => {

@@ -114,7 +114,7 @@ export const textFinder = (whereabouts: Whereabouts): Effect.Effect<FindText, In
             onLeft: ({ message }) =>
               without(
                 "missing",
-                `The text of ${identity.suite} cannot be read (${message}); if it has moved, ${REMEDY}.`,
+                `The text of ${identity.suite} cannot be read (${message}); if it has moved, ${REMEDY}, or that of a table's documents with --documents PATH.`,
               ),
           });
           if (text.state === "same") return text;

@@ -7,12 +7,13 @@ import type { NamedRun } from "../analysis/history.js";
 import { runPath } from "../analysis/layout.js";
 import { FROZEN_HINTS, HintRecipe, hintSuite } from "../corpus-gen/hints/suite.js";
 import { frozenRepositories } from "../corpus-gen/repositories.js";
-import { FROZEN_SUITES } from "../corpus-gen/suites/frozen.js";
+import { FROZEN_SUITES, frozenEntry } from "../corpus-gen/suites/frozen.js";
 import { frozenDataset, openDataset, openOrigin } from "../datasets/dataset.js";
 import { repositoryTasks } from "../datasets/repository-tasks.js";
 import { recordedAs, setsOfRun } from "../pipelines/inspection.js";
 import { type DatasetSource, sourceOf } from "../pipelines/plan/choices.js";
 import { emptyConfig, findConfig } from "../pipelines/plan/config.js";
+import { hashFiles, hashValue } from "../pipelines/plan/fingerprints.js";
 import { type CaseSet, HINT_SUITES, wholeName } from "../schemas/evaluation/case-set.js";
 import { type NamedOrigin, namedOrigin } from "../schemas/evaluation/origin.js";
 import { Plan } from "../schemas/evaluation/plan.js";
@@ -28,7 +29,7 @@ export interface Origin {
   readonly key: string;
   /** As a message names it. */
   readonly title: string;
-  /** Its text cannot have changed since any run. */
+  /** Its text is known to be what the run read. */
   readonly isFixed?: boolean;
   /** Nothing but its name speaks for it. */
   readonly isGuess?: boolean;
@@ -110,11 +111,22 @@ export interface Whereabouts {
   readonly config?: string | undefined;
 }
 
-const recordedOrigin = ({ out, run }: NamedRun, name: string): Effect.Effect<NamedOrigin | undefined, InputError> => {
+const Planned = Plan.pick("origins", "fingerprints");
+
+const planOf = ({ out, run }: NamedRun): Effect.Effect<typeof Planned.Type, InputError> => {
   const path = runPath({ out, id: run.runId }, "plan.json");
-  if (!existsSync(path)) return Effect.succeed(undefined);
-  return Effect.map(readJson(path, Plan.pick("origins")), ({ origins }) => origins?.find((one) => one.name === name));
+  return existsSync(path) ? readJson(path, Planned) : Effect.succeed({ fingerprints: {} });
 };
+
+/**
+ * Records of format 1 have no digests, and a reader may since have changed the lines that it gives. But a run of one
+ * data set has the hash of its files.
+ */
+const hasHash = (origin: NamedOrigin, hash: string | undefined): Effect.Effect<boolean> =>
+  Effect.flatMap(openOrigin(origin), ({ files }) => hashFiles(files)).pipe(
+    Effect.map((found) => hashValue([[found], [origin.name]]) === hash),
+    Effect.orElseSucceed(() => false),
+  );
 
 const namesakes = (folder: string, names: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
   onDisk(() => readdir(folder)).pipe(
@@ -147,21 +159,29 @@ export const originFinder = ({
         const sets = taken.filter((set) => set.source !== "share" && recordedAs(set).includes(suite));
         if (sets.length > 0) return sets.map(ofSet);
         const own = packaged(suite);
+        const frozen = FROZEN_SUITES.find((name) => name === suite);
+        const { origins, fingerprints } = yield* planOf(named);
+        if (own && frozen)
+          return [{ ...own, isFixed: fingerprints[frozen] === (yield* frozenEntry(frozen)).fingerprint }];
         if (own) return [own];
         if (!named.run.suites.some(({ name }) => name === suite)) return [];
 
         const name = wholeName(suite);
-        const found = yield* recordedOrigin(named, name);
+        const found = origins?.find((one) => one.name === name);
         const recorded = found?.documents && documents ? { ...found, documents: resolve(documents) } : found;
         // A data set that has moved keeps the columns and the protocol that the run read it with.
-        const at = (source: DatasetSource): Origin => ofData({ ...recorded, ...namedOrigin(source, name) });
+        const at = (source: DatasetSource): Effect.Effect<Origin> => {
+          const origin = { ...recorded, ...namedOrigin(source, name) };
+          const isSame = origins ? Effect.succeed(false) : hasHash(origin, fingerprints.datasets);
+          return Effect.map(isSame, (isFixed) => ({ ...ofData(origin), isFixed }));
+        };
         const names = [name, ...(recorded ? [basename(recorded.path)] : [])];
         const files = yield* Effect.forEach([process.cwd(), named.out], (folder) => namesakes(folder, names));
         const guesses = yield* Effect.allSuccesses([name, ...files.flat()].map((word) => sourceOf(config, word, {})));
         const all = [
-          ...given.map(at),
+          ...(yield* Effect.forEach(given, at)),
           ...(recorded ? [ofData(recorded)] : []),
-          ...guesses.map((source) => ({ ...at(source), isGuess: true })),
+          ...(yield* Effect.forEach(guesses, at)).map((origin) => ({ ...origin, isGuess: true })),
         ];
         return Arrays.dedupeWith(all, (a, b) => a.key === b.key);
       });

@@ -1,6 +1,7 @@
 /** `recallgate held-out`: the exposure ledger. */
 
 import { Effect, Struct } from "effect";
+import type { Flags } from "../../pipelines/plan/choices.js";
 import { SetSuite, type StoredSet } from "../../schemas/evaluation/case-set.js";
 import { InputError } from "../../schemas/input-error.js";
 import { exposureOf, idOf, ledgerFolder, readLedger, record, setPath, setsOf } from "../../stages/harness/ledger.js";
@@ -9,6 +10,7 @@ import { jsonOption } from "../options.js";
 import { note, print, printJson } from "../output.js";
 import { Argument, choice, decimal, Flag, integer, text } from "../parameters.js";
 import { configOption } from "../pipeline.js";
+import { readingOptions } from "../reading.js";
 import { counted, printable, table } from "../table.js";
 
 const makers = Effect.promise(() => import("../../stages/harness/new-set.js"));
@@ -49,13 +51,13 @@ const USUAL_SHARE = 0.2;
 const holdOutShare = (
   dataset: string,
   share: number,
-  config: string | undefined,
+  how: Pick<Flags, "config" | "reading">,
 ): Effect.Effect<StoredSet, ReportedError> =>
   Effect.gen(function* () {
     if (!(share > 0 && share < 1)) return yield* misuse("--share must be above 0 and below 1, such as 0.2 for a fifth");
     const { addShare, FEWEST_CASES } = yield* makers;
-    const { questionsOfDataset } = yield* Effect.promise(() => import("../../pipelines/plan/plan.js"));
-    const { name, hashes } = yield* questionsOfDataset(dataset, config);
+    const { questionsOfDataset } = yield* Effect.promise(() => import("../../pipelines/plan/shares.js"));
+    const { name, hashes } = yield* questionsOfDataset(dataset, how);
     const set = yield* addShare(name, hashes, share);
     yield* note(
       `From now on only a release runs ${counted(set.cases, "case")} of the ${hashes.length} in ${printable(name)}.`,
@@ -67,13 +69,14 @@ const holdOutShare = (
 const create = defineCommand({
   summary: "Hold out a share of a data set, or make a set for a built-in suite",
   examples: [
-    "recallgate held-out new --dataset questions.csv --share 0.2",
+    "recallgate held-out new --dataset questions.csv --documents docs --share 0.2",
     "recallgate held-out new --suite exact-anchors --from mined.jsonl",
     "recallgate held-out new --suite lexical-history --seed 7",
   ],
   config: {
     dataset: Flag.optional("dataset", text("PATH"), "Hold out cases of this data set, in any form that eval takes"),
     share: Flag.optional("share", decimal("SHARE"), `How much of it, above 0 and below 1 (default: ${USUAL_SHARE})`),
+    ...readingOptions,
     config: configOption,
     named: Flag.repeated("suite", choice(SetSuite.literals), "Default: every suite. hints includes mixed-evidence"),
     from: Flag.optional("from", text("FILE"), "Mined or supplied cases, or hint wordings, in place of the reserve"),
@@ -84,12 +87,12 @@ const create = defineCommand({
     ),
     json: jsonOption,
   },
-  handler: ({ dataset, share, config, named, from, seed, json }) =>
+  handler: ({ dataset, share, config, named, from, seed, json, ...reading }) =>
     Effect.gen(function* () {
       if (dataset !== undefined) {
         if (named.length > 0 || from !== undefined || seed !== undefined)
           return yield* misuse("--dataset goes with --share; --suite, --from and --seed are for the built-in suites");
-        return yield* show(json, [yield* holdOutShare(dataset, share ?? USUAL_SHARE, config)]);
+        return yield* show(json, [yield* holdOutShare(dataset, share ?? USUAL_SHARE, { config, reading })]);
       }
       if (share !== undefined) return yield* misuse("--share needs --dataset");
       const suites = named.length > 0 ? [...new Set(named)] : SetSuite.literals;

@@ -3,7 +3,8 @@
  * release candidate runs one share of each data set apart, as `NAME:held-out`. An exposed share rejoins its data set.
  */
 import { Effect, Stream } from "effect";
-import { type Dataset, type DatasetLine, leftOut } from "../../datasets/reader.js";
+import { openOrigin } from "../../datasets/dataset.js";
+import { type Dataset, type DatasetLine, leftOut, nameOfFile } from "../../datasets/reader.js";
 import { repositoryTasks } from "../../datasets/repository-tasks.js";
 import { type CaseSet, partName } from "../../schemas/evaluation/case-set.js";
 import type { OwnGate } from "../../schemas/evaluation/gate.js";
@@ -13,6 +14,8 @@ import { InputError } from "../../schemas/input-error.js";
 import { exposureOf, isShare, type LedgerEntry, readLedger, rosterOf } from "../../stages/harness/ledger.js";
 import { questionHash, questionsIn } from "../../stages/harness/questions.js";
 import { asTaken } from "./case-sets.js";
+import { type Flags, sourceOf } from "./choices.js";
+import { findConfig } from "./config.js";
 import { hashValue } from "./fingerprints.js";
 
 export const HELD_OUT = "it is held out for a release";
@@ -39,6 +42,18 @@ export const questionsOf = (source: Dataset | Pick<TaskFile, "path">): Effect.Ef
       : Stream.map(repositoryTasks(source.path), (task) => ({ id: task.instance_id, hash: questionHash(task) }));
   return Effect.map(Stream.runCollect(questions), (all) => [...all]);
 };
+
+/** The name under which runs know a data set, and the hash of each case's question. */
+export const questionsOfDataset = (
+  given: string,
+  { config, reading }: Pick<Flags, "config" | "reading"> = {},
+): Effect.Effect<{ readonly name: string; readonly hashes: ReadonlyArray<string> }, InputError> =>
+  Effect.gen(function* () {
+    const source = yield* sourceOf(yield* findConfig(config), given, { reading: reading ?? {} });
+    const { path, name = nameOfFile(path) } = source;
+    const opened = source.holdsTasks ? { name, path } : yield* openOrigin(source);
+    return { name: opened.name, hashes: (yield* questionsOf(opened)).map(({ hash }) => hash) };
+  });
 
 interface Share {
   readonly entry: LedgerEntry;

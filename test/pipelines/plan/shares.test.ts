@@ -5,7 +5,8 @@ import { beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { runQuery } from "../../../analysis/query.js";
 import { watchRows } from "../../../pipelines/inspection.js";
 import { claimSets } from "../../../pipelines/plan/case-sets.js";
-import { draftPlan, questionsOfDataset } from "../../../pipelines/plan/plan.js";
+import { draftPlan } from "../../../pipelines/plan/plan.js";
+import { questionsOfDataset } from "../../../pipelines/plan/shares.js";
 import { exposureOf, readLedger, record, setPath } from "../../../stages/harness/ledger.js";
 import { addShare } from "../../../stages/harness/new-set.js";
 import { recallgate } from "../../support/cli.js";
@@ -16,7 +17,7 @@ import { suiteFile, suiteLines } from "../../support/suites.js";
 beforeEach(() => void vi.stubEnv("RECALLGATE_LEDGER", tempFolder()));
 
 const holdOut = (path: string, share: number) =>
-  run(Effect.flatMap(questionsOfDataset(path, undefined), ({ name, hashes }) => addShare(name, hashes, share)));
+  run(Effect.flatMap(questionsOfDataset(path), ({ name, hashes }) => addShare(name, hashes, share)));
 
 /** The questions that a run would ask, by the name of their suite. */
 const asked = async (path: string, revision?: string) => {
