@@ -8,6 +8,8 @@ import { runPath } from "../analysis/layout.js";
 import { FROZEN_HINTS, HintRecipe, hintSuite } from "../corpus-gen/hints/suite.js";
 import { frozenRepositories } from "../corpus-gen/repositories.js";
 import { FROZEN_SUITES, frozenEntry } from "../corpus-gen/suites/frozen.js";
+import { findCached } from "../datasets/catalogue/cache.js";
+import { readCodingLabels } from "../datasets/coding-history.js";
 import { frozenDataset, openDataset, openOrigin } from "../datasets/dataset.js";
 import { repositoryTasks } from "../datasets/repository-tasks.js";
 import { recordedAs, setsOfRun } from "../pipelines/inspection.js";
@@ -21,6 +23,7 @@ import { SuiteCase, SuiteDocument, type SuiteLine } from "../schemas/evaluation/
 import { InputError } from "../schemas/input-error.js";
 import { taskDigest } from "../stages/compiler/repository-tasks.js";
 import { checkedPath, idOf } from "../stages/harness/ledger.js";
+import { CODING_HISTORY, HINT_SUITE } from "../stages/real/gates.js";
 import { hashText, onDisk, readJson } from "../text/files.js";
 import type { TextSource } from "./texts.js";
 
@@ -103,6 +106,17 @@ const ofData = ({ holdsTasks, name: _, ...origin }: NamedOrigin): Origin => ({
   open: holdsTasks ? taskLines(origin.path) : openOrigin(origin),
 });
 
+/** The messages for which the `real.*` gates ask a hint. `asked` is the fingerprint of the run's copy of them. */
+const realHints = (asked: string | undefined): Effect.Effect<ReadonlyArray<Origin>, InputError> =>
+  Effect.map(findCached(CODING_HISTORY), (cached) => {
+    if (cached === undefined) return [];
+    const lines = Effect.map(readCodingLabels(cached.path), ({ questions, negatives }) => [
+      ...questions.map(({ id, question: text, answers }) => ({ ...question(id, text), answers })),
+      ...negatives.map(({ id, prompt }) => question(id, prompt)),
+    ]);
+    return [{ ...fixed(`the labels of ${CODING_HISTORY}`, lines), isFixed: cached.fingerprint === asked }];
+  });
+
 /** What the user said of the data sets' places. */
 export interface Whereabouts {
   /** Paths, or names in the configuration or the catalogue. */
@@ -111,11 +125,11 @@ export interface Whereabouts {
   readonly config?: string | undefined;
 }
 
-const Planned = Plan.pick("origins", "fingerprints");
+const Planned = Schema.partial(Plan.pick("origins", "fingerprints", "policy"));
 
 const planOf = ({ out, run }: NamedRun): Effect.Effect<typeof Planned.Type, InputError> => {
   const path = runPath({ out, id: run.runId }, "plan.json");
-  return existsSync(path) ? readJson(path, Planned) : Effect.succeed({ fingerprints: {} });
+  return existsSync(path) ? readJson(path, Planned) : Effect.succeed({});
 };
 
 /**
@@ -160,10 +174,11 @@ export const originFinder = ({
         if (sets.length > 0) return sets.map(ofSet);
         const own = packaged(suite);
         const frozen = FROZEN_SUITES.find((name) => name === suite);
-        const { origins, fingerprints } = yield* planOf(named);
+        const { origins, fingerprints = {}, policy } = yield* planOf(named);
         if (own && frozen)
           return [{ ...own, isFixed: fingerprints[frozen] === (yield* frozenEntry(frozen)).fingerprint }];
         if (own) return [own];
+        if (suite === HINT_SUITE) return yield* realHints(policy?.copies?.[CODING_HISTORY]?.fingerprint);
         if (!named.run.suites.some(({ name }) => name === suite)) return [];
 
         const name = wholeName(suite);

@@ -46,7 +46,7 @@ import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
 import { pinnedRun } from "./pinned.js";
 import { parseLabels, revisionOf } from "./provenance.js";
 import { chooseRealData, type RealData, settleRealData } from "./real-data.js";
-import { allHeldOut, HELD_OUT, questionsOf, type TaskFile, withShares } from "./shares.js";
+import { allHeldOut, HELD_OUT, type TaskFile, withShares } from "./shares.js";
 
 interface Separated {
   readonly taskFiles: ReadonlyArray<TaskFile>;
@@ -149,19 +149,6 @@ const hashDatasets = (datasets: ReadonlyArray<Dataset>): Effect.Effect<string, I
     Effect.forEach(datasets, ({ files }) => hashFiles(files)),
     (hashes) => hashValue([hashes, datasets.map(({ name }) => name)]),
   );
-
-/** The name under which runs know a data set, and the hash of each case's question. */
-export const questionsOfDataset = (
-  dataset: string,
-  config: string | undefined,
-): Effect.Effect<{ readonly name: string; readonly hashes: ReadonlyArray<string> }, InputError> =>
-  Effect.gen(function* () {
-    const [source] = (yield* choose({ pipeline: "eval", datasets: [dataset], config })).sources;
-    if (source === undefined) return yield* new InputError({ path: dataset, reason: "is no data set" });
-    const { path, name = nameOfFile(path) } = source;
-    const opened = source.holdsTasks ? { name, path } : yield* openOrigin(source);
-    return { name: opened.name, hashes: (yield* questionsOf(opened)).map(({ hash }) => hash) };
-  });
 
 export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError | FileError> =>
   Effect.gen(function* () {
