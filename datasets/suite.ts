@@ -71,15 +71,16 @@ export class GoldCheck {
     if (gold.length > 0 && gold.every(({ relevance = 1 }) => relevance < 1)) {
       return { field: "gold", reason: "has no item with a relevance of 1 or more, so no answer could be right" };
     }
+    const unknown = goldSessions.findIndex((session) => !project.sessions.has(session));
+    if (unknown >= 0)
+      return { field: `goldSessions[${unknown}]`, reason: `its project has no session "${goldSessions[unknown]}"` };
     const right = new Set(gold.flatMap(({ documentId, relevance = 1 }) => (relevance < 1 ? [] : documentId)));
     for (const [at, id] of mustNot.entries()) {
       if (!project.lengths.has(id)) return { field: `mustNot[${at}]`, reason: `its project has no document "${id}"` };
       if (right.has(id))
         return { field: `mustNot[${at}]`, reason: `"${id}" is also gold, so no answer could be right` };
     }
-    const at = goldSessions.findIndex((session) => !project.sessions.has(session));
-    if (at < 0) return undefined;
-    return { field: `goldSessions[${at}]`, reason: `its project has no session "${goldSessions[at]}"` };
+    return undefined;
   }
 }
 
@@ -172,6 +173,13 @@ class LineDecoder {
     });
   }
 
+  /** In format 1, a fault in a field of format 2 is only a warning, since the field may be the author's own note. */
+  refuse(fault: InputError): Effect.Effect<void, InputError> {
+    const [field] = /^mustNot|quote$/.exec(fault.field ?? "") ?? [];
+    if (this.#format !== SUITE_FORMAT || field === undefined) return Effect.fail(fault);
+    return Effect.sync(() => this.#drop(field, () => fault));
+  }
+
   warnings(): ReadonlyArray<string> {
     return Array.from(this.#dropped.values(), ({ first, lines }) =>
       lines > 1 ? `${first.message} (${lines} times in the file)` : first.message,
@@ -243,12 +251,12 @@ const readSuite = (path: string): Stream.Stream<DatasetLine, InputError> => {
   };
 
   // Last, because a case may stand before its documents and a document may get a later version.
-  const checkGold = Effect.suspend(() => {
+  const checkGold = Effect.gen(function* () {
     for (const { place, labels } of cases.values()) {
       const problem = check.problem(labels);
-      if (problem) return Effect.fail(new InputError({ ...place, ...problem }));
+      if (problem) yield* decoder.refuse(new InputError({ ...place, ...problem }));
     }
-    return checkQuotes(path, cases.values());
+    yield* Effect.catchAll(checkQuotes(path, cases.values()), (fault) => decoder.refuse(fault));
   });
 
   return expand(unpackedLines(path), (line) =>

@@ -4,6 +4,7 @@ import { asSavedOnWindows, datasetFault, jsonLines, readDataset } from "../suppo
 import { tempFile, tempFolder } from "../support/files.js";
 
 const header = { type: "suite", format: 1, name: "tiny" };
+const newer = { ...header, format: 2 };
 const document = {
   type: "document",
   id: "d",
@@ -14,7 +15,7 @@ const document = {
   text: "é\u2028",
 };
 const question = { type: "case", id: "c", project: "p", query: "?", gold: [{ documentId: "d", start: 0, end: 5 }] };
-const withGold = (...gold) => [header, document, { ...question, gold }];
+const withGold = (...gold) => [newer, document, { ...question, gold }];
 
 it("reads a suite under any file name, in any order, also as saved on Windows", async () => {
   const lines = [header, question, document];
@@ -55,8 +56,8 @@ it.each([
     "gold[0].quote",
   ],
   ["a blank answer", [{ ...header, format: 2 }, document, { ...question, answers: [" "] }], 3, "answers[0]"],
-  ["an unknown stale document", [header, document, { ...question, mustNot: ["e"] }], 3, "mustNot[0]"],
-  ["gold that must not be returned", [header, document, { ...question, mustNot: ["d"] }], 3, "mustNot[0]"],
+  ["an unknown stale document", [newer, document, { ...question, mustNot: ["e"] }], 3, "mustNot[0]"],
+  ["gold that must not be returned", [newer, document, { ...question, mustNot: ["d"] }], 3, "mustNot[0]"],
   ["a recall without gold", [header, document, { ...question, gold: [], recall: "é" }], 3, "gold"],
   ["an unknown metric", [{ ...header, format: 2, metrics: ["recall@101"] }], 1, "metrics[0]"],
 ])("names the line and the field of %s", async (_, lines, line, field) => {
@@ -94,6 +95,13 @@ it("warns once of each misspelt field, suggests the right one, and reads the sui
     'line 3, field "tag": is no field of a suite, and is ignored; did you mean "tags"?',
     'line 3, field "gold.qoute": is no field of a suite, and is ignored; did you mean "quote"?',
   ]);
+});
+
+it("only warns where a suite of format 1 has a quote or a mustNot that its documents do not bear out", async () => {
+  const noted = { ...question, mustNot: ["be slow"], gold: [{ documentId: "d", quote: "in my own words" }] };
+  const { cases, warnings } = await warningsOf([header, document, noted]);
+  expect(cases).toHaveLength(1);
+  expect(warnings).toEqual([expect.stringContaining("mustNot[0]"), expect.stringContaining("gold[0].quote")]);
 });
 
 it("still reads a suite of format 1 that has the newer fields' names for something else", async () => {
