@@ -1,7 +1,7 @@
 // Imports point down these steps and never up. Folders on one step do not import each other.
 const steps = [
   ["cli"],
-  ["release"],
+  ["release", "viewer"],
   ["pipelines"],
   ["stages"],
   ["report"],
