@@ -9,7 +9,7 @@ import { workPath } from "../../analysis/layout.js";
 import type { Archive } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
 import type { Backend, BackendHit } from "../../backends/backend.js";
-import { ARCHIVE, COMPILER, openBackend, TUNED } from "../../backends/registry.js";
+import { ARCHIVE, COMPILER, TUNED } from "../../backends/registry.js";
 import type { CompileAt } from "../../backends/repository.js";
 import { linesOf } from "../../compiler/symbols/analysis.js";
 import { hintSuite } from "../../corpus-gen/hints/suite.js";
@@ -19,16 +19,15 @@ import { frozenDataset, normalise } from "../../datasets/dataset.js";
 import { type DatasetLine, headerLine } from "../../datasets/reader.js";
 import type { HintDecision } from "../../schemas/archive/hints.js";
 import type { Packet } from "../../schemas/compiler/packet.js";
-import type { Measurement, SuiteFile } from "../../schemas/evaluation/artifact.js";
+import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { type SuiteCase, type SuiteDocument, SuiteLine } from "../../schemas/evaluation/suite.js";
 import { hashText, writeJsonLines } from "../../text/files.js";
 import { evaluateTasks } from "../compiler/repository-tasks.js";
 import { type Check, confirm } from "../harness/cases.js";
 import { checkTrial, everyNth, type Fault, type FaultGroup, faultGroup, type Plant } from "../harness/faults.js";
-import { putInBatches, suiteDocuments } from "../harness/ingest.js";
 import type { StageContext, StageFailure } from "../harness/stage.js";
 import { firstProjectOf } from "../hints/cases.js";
-import { askSuite } from "../retrieval/cases.js";
+import { searchTrial } from "../retrieval/faults.js";
 import { GATED_RELATIONS, HISTORY_SUITES, type RealGateId, TASKS } from "./gates.js";
 import {
   DIGEST_DIGITS,
@@ -106,27 +105,10 @@ const searchFaults = faultGroup<Backend, RealGateId>({
         answers: [Buffer.from(source.text).toString("utf8", question.gold[0]?.start, question.gold[0]?.end)],
         goldSessions: [source.session],
       }));
-      const suite = yield* standIn([...documents, ...labelled], shared);
-      const load = (name: string): ReturnType<typeof openBackend> =>
-        Effect.tap(openBackend(name, workPath(shared.run, name)), (backend) =>
-          Effect.zipRight(
-            putInBatches(backend, suiteDocuments(suite), () => undefined),
-            backend.settle,
-          ),
-        );
-      const ask = (
-        opened: Backend,
-        backend: string,
-        context: StageContext,
-      ): Effect.Effect<ReadonlyArray<Measurement>, StageFailure> =>
-        Effect.flatMap(askSuite(opened, { store: { backend, scale: null }, suite }, context), (found) =>
-          confirm(found),
-        );
-      const rival = yield* ask(yield* load(TUNED), TUNED, shared);
-      const archive = yield* load(ARCHIVE);
+      const trial = yield* searchTrial(yield* standIn([...documents, ...labelled], shared), [TUNED], shared);
       return (wrap, suites, context) =>
-        Effect.map(ask(wrap(archive), ARCHIVE, context), (own) => ({
-          measurements: suites.flatMap((name) => [...own, ...rival].map((one) => ({ ...one, suite: name }))),
+        Effect.map(trial(wrap, suites, context), ({ measurements }) => ({
+          measurements: suites.flatMap((suite) => measurements.map((one) => ({ ...one, suite }))),
         }));
     }),
 });

@@ -1,6 +1,6 @@
 /** Faults of ranking, round the archive as a backend, on the first cases of each frozen suite. */
 
-import { Chunk, Effect, Stream } from "effect";
+import { Chunk, Effect, type Scope, Stream } from "effect";
 import { workPath } from "../../analysis/layout.js";
 import type { Backend, BackendHit } from "../../backends/backend.js";
 import { ARCHIVE, BASELINE, openBackend } from "../../backends/registry.js";
@@ -35,6 +35,40 @@ const firstCases = (
     return yield* normalise({ ...dataset, lines: Stream.fromIterable([...rest, ...cases]) }, path);
   });
 
+type SearchTrial = (
+  wrap: (real: Backend) => Backend,
+  suites: ReadonlyArray<string>,
+  context: StageContext,
+) => Effect.Effect<{ readonly measurements: ReadonlyArray<Measurement> }, StageFailure>;
+
+/** Loads a suite into the archive, which each trial asks anew, and into its opponents, which are asked once. */
+export const searchTrial = (
+  suite: SuiteFile,
+  opponents: ReadonlyArray<string>,
+  shared: StageContext,
+): Effect.Effect<SearchTrial, StageFailure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const load = (backend: string): ReturnType<typeof openBackend> =>
+      Effect.tap(openBackend(backend, workPath(shared.run, backend)), (opened) =>
+        Effect.zipRight(
+          putInBatches(opened, suiteDocuments(suite), () => undefined),
+          opened.settle,
+        ),
+      );
+    const ask = (
+      opened: Backend,
+      backend: string,
+      context: StageContext,
+    ): Effect.Effect<ReadonlyArray<Measurement>, StageFailure> =>
+      Effect.flatMap(askSuite(opened, { store: { backend, scale: null }, suite }, context), (found) => confirm(found));
+    const others = yield* Effect.forEach(opponents, (name) =>
+      Effect.flatMap(load(name), (opened) => ask(opened, name, shared)),
+    );
+    const archive = yield* load(ARCHIVE);
+    return (wrap, _, context) =>
+      Effect.map(ask(wrap(archive), ARCHIVE, context), (own) => ({ measurements: [...own, ...others.flat()] }));
+  });
+
 const group = (
   name: FrozenSuiteName,
   count: number,
@@ -47,25 +81,7 @@ const group = (
     open: (shared) =>
       Effect.gen(function* () {
         const suite = yield* firstCases(name, count, workPath(shared.run, "suite.jsonl"));
-        const load = (backend: string): ReturnType<typeof openBackend> =>
-          Effect.tap(openBackend(backend, workPath(shared.run, backend)), (opened) =>
-            Effect.zipRight(
-              putInBatches(opened, suiteDocuments(suite), () => undefined),
-              opened.settle,
-            ),
-          );
-        const ask = (
-          opened: Backend,
-          backend: string,
-          context: StageContext,
-        ): Effect.Effect<ReadonlyArray<Measurement>, StageFailure> =>
-          Effect.flatMap(askSuite(opened, { store: { backend, scale: null }, suite }, context), (found) =>
-            confirm(found),
-          );
-        const others = baseline ? yield* ask(yield* load(BASELINE), BASELINE, shared) : [];
-        const archive = yield* load(ARCHIVE);
-        return (wrap, _, context) =>
-          Effect.map(ask(wrap(archive), ARCHIVE, context), (own) => ({ measurements: [...own, ...others] }));
+        return yield* searchTrial(suite, baseline ? [BASELINE] : [], shared);
       }),
   });
 
