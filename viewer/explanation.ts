@@ -276,9 +276,11 @@ export const factText = (fact: Fact | undefined): string => (fact === undefined 
 const USUAL_METRICS = ["mrr", "recall@10", "ndcg@10", "answer-hit@3", "session-hit@5", "forbidden@3", "abstention"];
 const MOST_METRICS = 6;
 
-/** The few metrics worth a glance: the usual ones of a ranking, and then any on which the runs differ. */
+/** The few metrics worth a glance: the usual ones of a ranking, and then any but sizes on which the runs differ. */
 export const tellingMetrics = (runs: ReadonlyArray<{ readonly metrics: Metrics }>): ReadonlyArray<string> => {
-  const names = Arrays.dedupe(runs.flatMap(({ metrics }) => Object.keys(metrics)));
+  const names = Arrays.dedupe(runs.flatMap(({ metrics }) => Object.keys(metrics))).filter(
+    (name) => !name.startsWith("returned-tokens"),
+  );
   const differs = (name: string): boolean => new Set(runs.map(({ metrics }) => metrics[name])).size > 1;
   const usual = USUAL_METRICS.filter((name) => names.includes(name)).slice(0, MOST_METRICS / 2);
   return [...usual, ...(usual.some(differs) ? [] : names.filter(differs))].slice(0, MOST_METRICS);

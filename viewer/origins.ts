@@ -9,6 +9,7 @@ import { FROZEN_HINTS, HintRecipe, hintSuite } from "../corpus-gen/hints/suite.j
 import { frozenRepositories } from "../corpus-gen/repositories.js";
 import { FROZEN_SUITES, frozenEntry } from "../corpus-gen/suites/frozen.js";
 import { findCached } from "../datasets/catalogue/cache.js";
+import { commandToGet } from "../datasets/catalogue/catalogue.js";
 import { readCodingLabels } from "../datasets/coding-history.js";
 import { frozenDataset, openDataset, openOrigin } from "../datasets/dataset.js";
 import { repositoryTasks } from "../datasets/repository-tasks.js";
@@ -109,12 +110,21 @@ const ofData = ({ holdsTasks, name: _, ...origin }: NamedOrigin): Origin => ({
 /** The messages for which the `real.*` gates ask a hint. `asked` is the fingerprint of the run's copy of them. */
 const realHints = (asked: string | undefined): Effect.Effect<ReadonlyArray<Origin>, InputError> =>
   Effect.map(findCached(CODING_HISTORY), (cached) => {
-    if (cached === undefined) return [];
+    const title = `the labels of ${CODING_HISTORY}`;
+    if (cached === undefined)
+      return [
+        fixed(
+          title,
+          new InputError({
+            reason: `${CODING_HISTORY} is not in the cache; get it with ${commandToGet(CODING_HISTORY)}`,
+          }),
+        ),
+      ];
     const lines = Effect.map(readCodingLabels(cached.path), ({ questions, negatives }) => [
       ...questions.map(({ id, question: text, answers }) => ({ ...question(id, text), answers })),
       ...negatives.map(({ id, prompt }) => question(id, prompt)),
     ]);
-    return [{ ...fixed(`the labels of ${CODING_HISTORY}`, lines), isFixed: cached.fingerprint === asked }];
+    return [{ ...fixed(title, lines), isFixed: cached.fingerprint === asked }];
   });
 
 /** What the user said of the data sets' places. */
