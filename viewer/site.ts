@@ -91,7 +91,9 @@ export const openSite = (
 ): Effect.Effect<Site, PageError, Scope.Scope> =>
   Effect.gen(function* () {
     const listRuns = runLister(out);
-    const [findText, reader] = [yield* textFinder(whereabouts), yield* recordReader];
+    const findText = yield* textFinder(whereabouts);
+    // One for each run, so that both are read at once.
+    const readers = { before: yield* recordReader, after: yield* recordReader };
     const script = yield* onDisk(() => readFile(packagePath("dist", "viewer.js"), "utf8"));
     const inspected = new Set<string>();
 
@@ -165,16 +167,20 @@ export const openSite = (
         const { suite, scale } = placed;
         if (hidden.includes(suite)) return redirect(addressOf("cases", { ...query, suite, row: undefined }));
         const sides = [
-          { named: before, outcome: placed.before, backend: query.against ?? placed.backend },
-          { named: after, outcome: placed.after, backend: placed.backend },
+          { reader: readers.before, named: before, outcome: placed.before, backend: query.against ?? placed.backend },
+          { reader: readers.after, named: after, outcome: placed.after, backend: placed.backend },
         ];
-        const found = yield* Effect.forEach(sides, ({ named, outcome, backend }) => {
-          if (named === undefined || outcome === null) return Effect.succeed([]);
-          const place = { suite, backend, scale };
-          return Effect.map(reader.records(named, outcome.id), (all) =>
-            all.filter((record) => isAt(record, place)).map((record) => ({ ...outcome, ...place, named, record })),
-          );
-        });
+        const found = yield* Effect.forEach(
+          sides,
+          ({ reader, named, outcome, backend }) => {
+            if (named === undefined || outcome === null) return Effect.succeed([]);
+            const place = { suite, backend, scale };
+            return Effect.map(reader.records(named, outcome.id), (all) =>
+              all.filter((record) => isAt(record, place)).map((record) => ({ ...outcome, ...place, named, record })),
+            );
+          },
+          { concurrency: 2 },
+        );
         const records = found.flat();
         if (!Arrays.isNonEmptyArray(records))
           return yield* new InputError({ reason: "The case's records have been pruned." });
