@@ -148,7 +148,7 @@ const methodSection = ({ leagues, machines }: Leaderboard): Section => {
         rows: versions.map(({ backend, version }) => [backend, version ?? "none given"]).sort(),
       },
       ...machines.map(({ cpu, cores, memoryBytes, filesystem, os }) => ({
-        quoted: `Machine: ${cpu}, ${cores} cores, ${Math.round(memoryBytes / 2 ** 30)} GiB, ${filesystem}, ${os}.`,
+        quoted: `Machine: ${cpu}, ${counting(cores, "core")}, ${Math.round(memoryBytes / 2 ** 30)} GiB, ${filesystem}, ${os}.`,
       })),
     ],
   };
