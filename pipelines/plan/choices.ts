@@ -136,7 +136,10 @@ export const sourceOf = (
     const names = entries.map(([name]) => name);
     const [name, entry] =
       entries.find(([name]) => name === given) ??
-      entries.find(([, { path }]) => resolve(config.folder, path) === resolve(given)) ??
+      // Under another protocol, the same files are another data set.
+      entries.find(
+        ([, { path, protocol }]) => protocol === flagged.protocol && resolve(config.folder, path) === resolve(given),
+      ) ??
       [];
     const inFolder = (path: string | undefined): string | undefined => path && resolve(config.folder, path);
     const reading: Reading = {

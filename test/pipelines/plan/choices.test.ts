@@ -27,6 +27,15 @@ it("plans nothing but a team's own data on its own backend, both found from the 
   });
 });
 
+it("takes a path for the configured data set only where both are read under one protocol", async () => {
+  const path = suiteFile();
+  const namesWith = async (entry) =>
+    (await draft({ datasets: { ours: entry } }, { pipeline: "eval", datasets: [path] })).datasets.map(
+      ({ name }) => name,
+    );
+  expect([await namesWith({ path }), await namesWith({ path, protocol: "official" })]).toEqual([["ours"], ["tiny"]]);
+});
+
 it("keeps every built-in gate when an own gate is added to a built-in backend", async () => {
   const plan = await draft({ datasets: team.datasets, gates: [{ ...gate, backend: "archive" }] });
   expect([plan.gates.length, plan.ownGates.length]).toEqual([GATES.length, 1]);
