@@ -1,4 +1,5 @@
 /** The archive's typed client, as Effects. It is the same whether a daemon or this process owns the store. */
+
 import { Effect, Either, Scope, type Stream } from "effect";
 import { daemonClient } from "../archive/daemon/client.js";
 import { isReadOnly } from "../archive/store/folder.js";
@@ -8,6 +9,7 @@ import type { Call, InputOf, MethodName, ResultOf } from "../schemas/archive/pro
 import type { ExportRequest, RecallRequest, RetentionRule } from "../schemas/archive/requests.js";
 import type { Compacted, Forgotten, Recalled, Receipt, SearchResult, Status } from "../schemas/archive/results.js";
 import type { Document, DocumentInput, ProjectId } from "../schemas/document.js";
+import { localTimeZone } from "../schemas/time.js";
 import { defaultIdleMs, defaultStore } from "./settings.js";
 import { checkDocument, exportDocuments, type PutOptions, recallText, sendDocuments } from "./transfer.js";
 
@@ -50,7 +52,7 @@ export const archiveOver = (call: Call): Archive => {
         Effect.suspend(() => Either.all(documents.map((document) => checkDocument(document, options)))),
         (checked) => sendDocuments(call, checked),
       ),
-    search: (request) => ask("search", request),
+    search: (request) => ask("search", { ...request, timeZone: request.timeZone ?? localTimeZone() }),
     latest: (request) => ask("latest", request),
     hint: (request) => ask("hint", request),
     recall: (request) => recallText(call, request),

@@ -1,5 +1,5 @@
 /** Points in time. Users give ISO 8601 or Unix milliseconds; the code holds milliseconds. */
-import { ParseResult, Schema } from "effect";
+import { DateTime, Option, ParseResult, Schema } from "effect";
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -41,3 +41,29 @@ export const Timestamp: Schema.Schema<number, string | number> = Schema.transfor
     encode: ParseResult.succeed,
   },
 );
+
+/** Making a zone takes longer than most searches, and a caller keeps naming the same one. */
+let lastZone: readonly [name: string, zone: DateTime.TimeZone | undefined] | undefined;
+
+/** An IANA name or an offset such as +05:30. Undefined for anything else. */
+export const zoneNamed = (name: string): DateTime.TimeZone | undefined => {
+  if (lastZone?.[0] !== name) lastZone = [name, Option.getOrUndefined(DateTime.zoneFromString(name))];
+  return lastZone[1];
+};
+
+export const TimeZone = Schema.String.pipe(
+  Schema.filter(
+    (name) =>
+      zoneNamed(name) !== undefined ||
+      `expected a time zone such as Europe/Berlin or +05:30, got ${JSON.stringify(name)}`,
+  ),
+);
+
+let localName: string | undefined;
+
+/** This process's zone, or its present offset where `TZ` gives a rule and no name. */
+export const localTimeZone = (): string => {
+  localName ??= Intl.DateTimeFormat().resolvedOptions().timeZone ?? "";
+  if (zoneNamed(localName)) return localName;
+  return DateTime.zoneToString(DateTime.zoneMakeOffset(-60_000 * new Date().getTimezoneOffset()));
+};

@@ -17,6 +17,7 @@ import { Writer } from "../store/writer.js";
 import { Catalog } from "./catalog.js";
 import { IndexWorker } from "./index-worker.js";
 import { addDigests, chooseMerge, type MergeInput } from "./merge.js";
+import { agentOf, fileIdsOf } from "./metadata.js";
 import type { Segment } from "./segment.js";
 import type { Piece } from "./segment-builder.js";
 
@@ -65,7 +66,14 @@ const readBatch = (excerpts: ReadonlyArray<Excerpt>): Effect.Effect<OutboxBatch,
       const to = end < record.body.bytes ? cutBefore(text, text.length - 1) : text.length;
       const { project, session, parentSession, kind, createdAt, role, author, annotations } = fields;
       const indexed = { project, session, parentSession, kind, createdAt, role, author, annotations };
-      pieces.push({ ...indexed, sequence: record.sequence, offset: start + from, text: text.subarray(from, to) });
+      const origin = { agent: agentOf(fields), files: fileIdsOf(fields) };
+      pieces.push({
+        ...indexed,
+        ...origin,
+        sequence: record.sequence,
+        offset: start + from,
+        text: text.subarray(from, to),
+      });
     }
     const last = excerpts.at(-1);
     return { pieces, through: last?.end === last?.record.body.bytes ? last?.record.sequence : undefined };
@@ -112,7 +120,7 @@ export class Indexer extends Context.Tag("Indexer")<
      */
     readonly rebuild: Effect.Effect<void, StoreError>;
     /** If `work` meets damage in the index, starts a new index and runs it once more. */
-    readonly mending: <A, R>(work: Effect.Effect<A, StoreError, R>) => Effect.Effect<A, StoreError, R>;
+    readonly mending: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | StoreError, R>;
     /** A hash of everything that the index holds of current and expired versions, however it is cut into segments. */
     readonly digest: Effect.Effect<string, StoreError>;
     readonly isMerging: () => boolean;

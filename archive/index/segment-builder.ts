@@ -6,7 +6,7 @@ import { messagesOf, relationsOfMessage } from "../../text/relations.js";
 import { windowsOf } from "../../text/windows.js";
 import { Inverter } from "./inverter.js";
 import { ASKS, AUTHORED, type BlockStore, RELATION_BITS, type Segment } from "./segment.js";
-import { authorIds, dateIds, termId } from "./term-ids.js";
+import { authorIds, dateIds, type TermId, termId } from "./term-ids.js";
 
 /** What the index is told of a document, or of one part of a very long one. */
 export interface Piece {
@@ -21,6 +21,9 @@ export interface Piece {
   readonly createdAt: number;
   readonly role?: string | undefined;
   readonly author?: string | undefined;
+  readonly agent?: string | undefined;
+  /** The terms of the files that it edited or read. */
+  readonly files: ReadonlyArray<TermId>;
   readonly annotations?: ReadonlyArray<Annotation> | undefined;
 }
 
@@ -108,10 +111,11 @@ export class SegmentBuilder {
     const { inverter } = this;
     const { sequence, offset, createdAt: time } = piece;
     const text = Buffer.from(piece.text.buffer, piece.text.byteOffset, piece.text.length);
-    const labels = [piece.project, piece.session, piece.parentSession, piece.kind].map((label) =>
-      label === undefined ? 0 : termId("label", label),
+    const labels = [piece.project, piece.session, piece.parentSession, piece.kind, piece.role, piece.agent].map(
+      (label) => (label === undefined ? 0 : termId("label", label)),
     );
     const extra = [...dateIds(time), ...authorIds(piece.author ?? "")];
+    const extraOfFirst = offset === 0 ? [...extra, ...piece.files] : extra;
     const flags = flagsOf(piece) | (piece.author === undefined ? 0 : AUTHORED);
     let budget = POSTINGS_BUDGET;
     for (const { start, end } of windowsOf(text)) {
@@ -124,7 +128,7 @@ export class SegmentBuilder {
       const before = inverter.postings;
       const group = inverter.columns.group(labels);
       const row = { time, sequence, start: offset + start, size: end - start, group, flags };
-      inverter.addWindow(text, start, end, extra, row);
+      inverter.addWindow(text, start, end, start === 0 ? extraOfFirst : extra, row);
       budget -= inverter.postings - before;
     }
   }

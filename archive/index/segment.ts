@@ -21,19 +21,23 @@ export interface WindowColumns {
   readonly labels: Float64Array;
 }
 
-/** The offsets of a group's labels. A group without a parent session has 0 there. */
+/** The offsets of a group's labels. A group without a parent session, a role or an agent has 0 there. */
 export const PROJECT = 0;
 export const SESSION = 1;
 export const PARENT = 2;
 export const KIND = 3;
-export const LABELS = 4;
+export const ROLE = 4;
+export const AGENT = 5;
+export const LABELS = 6;
 
 export const labelOf = (columns: WindowColumns, window: number, label: number): TermId =>
   columns.labels[(columns.group[window] ?? 0) * LABELS + label] ?? 0;
 
 /** One number for a session of a project, since two projects may use one session id. */
+export const sessionKey = (project: TermId, session: TermId): number => project + 3 * session;
+
 export const sessionOf = (columns: WindowColumns, window: number): number =>
-  labelOf(columns, window, PROJECT) + 3 * labelOf(columns, window, SESSION);
+  sessionKey(labelOf(columns, window, PROJECT), labelOf(columns, window, SESSION));
 
 /** The bits of the `flags` column, which are the same for every window of a document. */
 export const RELATION_BITS: Readonly<Record<Relation, number>> = {

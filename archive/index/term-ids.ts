@@ -6,7 +6,7 @@ import { RAW_WORD, wordTerms } from "../../text/words.js";
 
 export type TermId = number;
 
-const FIELDS = { text: 1, author: 2, date: 3, label: 4 } as const;
+const FIELDS = { text: 1, author: 2, date: 3, label: 4, file: 5 } as const;
 export type Field = keyof typeof FIELDS;
 
 const scramble = (value: number): number => {

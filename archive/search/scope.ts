@@ -8,34 +8,48 @@ import type { ByteRange } from "../../text/windows.js";
 import type { Address, IndexView } from "../index/catalog.js";
 import { lastAtMost } from "../index/dictionary.js";
 import { END } from "../index/postings.js";
-import { KIND, LABELS, labelOf, PROJECT, type WindowColumns } from "../index/segment.js";
+import {
+  AGENT,
+  KIND,
+  LABELS,
+  labelOf,
+  PROJECT,
+  ROLE,
+  SESSION,
+  sessionOf,
+  type WindowColumns,
+} from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import type { Sequence } from "../store/keys.js";
 import type { VersionStates } from "../store/liveness.js";
 import type { StoredRecord } from "../store/record.js";
 import { type Excerpt, Records } from "../store/records.js";
+import { type Ranges, rangesBetween, rangesOfRuns, wholeRange } from "./ranges.js";
 
 export interface ScopedView {
   readonly view: IndexView;
   /** By the segment's position in the view. */
   readonly filters: ReadonlyArray<SegmentFilter>;
   readonly texts: WindowTexts;
+  readonly visible: Visibility;
+  /** The same view and texts, with some conditions replaced. */
+  readonly within: (conditions: Partial<Visibility>) => ScopedView;
   /** The same view and texts, with only documents of these kinds that are live at `now`. */
   readonly narrowed: (kinds: ReadonlyArray<string>, now: number) => ScopedView;
 }
 
-interface Visibility {
-  /** Undefined: all of them. */
-  readonly projects: ReadonlyArray<string> | undefined;
-  readonly kinds: ReadonlyArray<string> | undefined;
-  readonly before: number | undefined;
+/** A condition that is undefined lets everything through. */
+export interface Visibility {
+  readonly projects?: ReadonlyArray<string> | undefined;
+  readonly kinds?: ReadonlyArray<string> | undefined;
+  readonly roles?: ReadonlyArray<string> | undefined;
+  readonly agents?: ReadonlyArray<string> | undefined;
+  /** As `sessionOf` gives them. */
+  readonly sessions?: ReadonlySet<number> | undefined;
+  /** Inclusive. */
+  readonly after?: number | undefined;
+  readonly before?: number | undefined;
   readonly now: number;
-}
-
-/** Ascending stretches of windows, outside which none is in scope. */
-interface Ranges {
-  readonly starts: ReadonlyArray<number>;
-  readonly ends: ReadonlyArray<number>;
 }
 
 const IN_SCOPE = 1;
@@ -49,6 +63,7 @@ export class SegmentFilter {
     readonly columns: WindowColumns,
     private readonly ranges: Ranges,
     private readonly isInScope: (window: number) => boolean,
+    private readonly after: number,
     private readonly before: number,
     private readonly states: VersionStates,
     private readonly now: number,
@@ -62,6 +77,7 @@ export class SegmentFilter {
     verdicts[group] ||= this.isInScope(window) ? IN_SCOPE : OUT_OF_SCOPE;
     return (
       verdicts[group] === IN_SCOPE &&
+      (columns.time[window] ?? 0) >= this.after &&
       (columns.time[window] ?? 0) < this.before &&
       this.states.isLive(columns.sequence[window] ?? 0, this.now)
     );
@@ -83,58 +99,37 @@ export class SegmentFilter {
   }
 }
 
-/** Each run of windows of one project: where it starts, and the project. */
-interface Runs {
-  readonly firsts: Uint32Array;
-  readonly projects: Float64Array;
-}
-
-const knownRuns = new WeakMap<WindowColumns, Runs>();
-
-const runsOf = (columns: WindowColumns): Runs => {
-  const known = knownRuns.get(columns);
-  if (known) return known;
-  const firsts = [0];
-  for (let window = 1; window < columns.group.length; window++)
-    if (labelOf(columns, window, PROJECT) !== labelOf(columns, window - 1, PROJECT)) firsts.push(window);
-  const projects = Float64Array.from(firsts, (first) => labelOf(columns, first, PROJECT));
-  knownRuns.set(columns, { firsts: Uint32Array.from(firsts), projects });
-  return runsOf(columns);
-};
-
-/** Skipping fewer windows than this costs more than scoring them. */
-const SHORTEST_GAP = 64;
-
-const rangesOf = (columns: WindowColumns, projects: ReadonlyArray<number> | undefined): Ranges => {
-  if (projects === undefined) return { starts: [0], ends: [columns.group.length] };
-  const runs = runsOf(columns);
-  const starts: Array<number> = [];
-  const ends: Array<number> = [];
-  for (let run = 0; run < runs.firsts.length; run++) {
-    if (!projects.includes(runs.projects[run] ?? 0)) continue;
-    const start = runs.firsts[run] ?? 0;
-    if (start - (ends.at(-1) ?? -SHORTEST_GAP) >= SHORTEST_GAP) starts.push(start);
-    ends[starts.length - 1] = runs.firsts[run + 1] ?? columns.group.length;
-  }
-  return { starts, ends };
-};
-
-export const scopeView = (view: IndexView, states: VersionStates, visible: Visibility): ScopedView => {
-  const [projects, kinds] = [visible.projects, visible.kinds].map((all) => all?.map((name) => termId("label", name)));
-  const before = visible.before ?? Number.POSITIVE_INFINITY;
+export const scopeView = (
+  view: IndexView,
+  states: VersionStates,
+  visible: Visibility,
+  texts: WindowTexts = new WindowTexts(),
+): ScopedView => {
+  const [projects, kinds, roles, agents] = [visible.projects, visible.kinds, visible.roles, visible.agents].map((all) =>
+    all?.map((name) => termId("label", name)),
+  );
+  const { sessions, after = Number.NEGATIVE_INFINITY, before = Number.POSITIVE_INFINITY, now } = visible;
   const filters = view.segments.map(({ columns }) => {
+    const has = (wanted: ReadonlyArray<number> | undefined, label: number, window: number): boolean =>
+      wanted?.includes(labelOf(columns, window, label)) ?? true;
+    const hasSession = (window: number): boolean => sessions?.has(sessionOf(columns, window)) ?? true;
     const isInScope = (window: number): boolean =>
-      (projects?.includes(labelOf(columns, window, PROJECT)) ?? true) &&
-      (kinds?.includes(labelOf(columns, window, KIND)) ?? true);
-    return new SegmentFilter(columns, rangesOf(columns, projects), isInScope, before, states, visible.now);
+      has(projects, PROJECT, window) &&
+      has(kinds, KIND, window) &&
+      has(roles, ROLE, window) &&
+      has(agents, AGENT, window) &&
+      hasSession(window);
+    // These labels come in long runs, and the narrowest of them skips the most.
+    const runs = (): Ranges => {
+      if (sessions) return rangesOfRuns(columns, SESSION, hasSession);
+      if (projects) return rangesOfRuns(columns, PROJECT, (window) => has(projects, PROJECT, window));
+      return agents ? rangesOfRuns(columns, AGENT, (window) => has(agents, AGENT, window)) : wholeRange(columns);
+    };
+    const ranges = rangesBetween(columns, runs(), after, before);
+    return new SegmentFilter(columns, ranges, isInScope, after, before, states, now);
   });
-  const texts = new WindowTexts();
-  return {
-    view,
-    filters,
-    texts,
-    narrowed: (kinds, now) => ({ ...scopeView(view, states, { ...visible, kinds, now }), texts }),
-  };
+  const within: ScopedView["within"] = (conditions) => scopeView(view, states, { ...visible, ...conditions }, texts);
+  return { view, filters, texts, visible, within, narrowed: (kinds, now) => within({ kinds, now }) };
 };
 
 /** Where the index keeps what it knows of a window. */
@@ -153,6 +148,14 @@ export const placeOf = (view: IndexView, address: Address): WindowPlace => {
   const window = address - (view.bases[at] ?? 0);
   return { address, columns, window, sequence: columns.sequence[window] ?? 0 };
 };
+
+/** Every window in scope, in the order of admission. */
+export function* windowsIn({ view, filters }: ScopedView): Generator<WindowPlace> {
+  for (const [at, filter] of filters.entries()) {
+    for (let window = filter.next(0); window < END; window = filter.next(window + 1))
+      yield placeOf(view, (view.bases[at] ?? 0) + window);
+  }
+}
 
 export const rangeOf = ({ columns, window }: WindowPlace): ByteRange => {
   const start = columns.start[window] ?? 0;

@@ -3,18 +3,23 @@
  * questions to one view of the index without knowing how it is stored.
  */
 import { Clock, Effect, Struct } from "effect";
+import { StoreError } from "../../schemas/archive/errors.js";
 import type { Scope, SearchRequest } from "../../schemas/archive/requests.js";
 import type { Hit, Locator, SearchResult } from "../../schemas/archive/results.js";
+import type { InputError } from "../../schemas/input-error.js";
 import { type Address, Catalog } from "../index/catalog.js";
 import { Indexer } from "../index/indexer.js";
 import { findTerms, holdingBlocks, loadPostings, type TermPostings } from "../index/lookup.js";
+import { agentOf } from "../index/metadata.js";
 import { pairId, type TermId, termId } from "../index/term-ids.js";
+import type { Parts } from "../parts.js";
 import { Identity, type SigningKeys } from "../store/identity.js";
 import { Liveness } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import type { Excerpt } from "../store/records.js";
 import { repliesTo, turnsBeside } from "./conversation.js";
+import { filtered } from "./filters.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank } from "./ranking.js";
 import { toLocator } from "./recall.js";
@@ -30,23 +35,23 @@ const DEFAULT_LIMIT = 10;
 const DEFAULT_WAIT_MS = 5000;
 
 /** Runs a search once the index has taken in all earlier writes, or the wait is over. */
-export const inScope = <A extends object>(
+export const inScope = <A extends object, E = never>(
   scope: Scope,
-  search: (scoped: ScopedView, keys: SigningKeys) => Searching<A>,
-): Searching<A & { readonly behind: number }> =>
+  search: (scoped: ScopedView, keys: SigningKeys) => Effect.Effect<A, E | StoreError, Parts>,
+): Effect.Effect<A & { readonly behind: number }, E | StoreError, Parts> =>
   Effect.gen(function* () {
     const [catalog, indexer, states, { signingKeys }] = yield* Effect.all([Catalog, Indexer, Liveness, Identity]);
     const acknowledged = states.last;
     const projects = scope.project === undefined ? undefined : (yield* Projects).namesOf(scope.project);
 
-    const attempt: Searching<A & { readonly behind: number }> = Effect.flatMap(Clock.currentTimeMillis, (now) => {
+    const attempt: ReturnType<typeof inScope<A, E>> = Effect.flatMap(Clock.currentTimeMillis, (now) => {
       const view = catalog.view();
       const scoped = scopeView(view, states, { projects, kinds: scope.kinds, before: scope.before, now });
       return holdingBlocks(search(scoped, signingKeys)).pipe(
         Effect.map((found) => ({ ...found, behind: Math.max(0, acknowledged - view.through) })),
         // A merge may delete the view's blocks under the search. Starting again is rare, and cheaper than locks.
         Effect.catchIf(
-          (error) => error.reason === "corrupt" && view !== catalog.view(),
+          (error) => error instanceof StoreError && error.reason === "corrupt" && view !== catalog.view(),
           () => attempt,
         ),
       );
@@ -63,18 +68,26 @@ export const toHit = (keys: SigningKeys, { record, start, end }: Excerpt, score:
   score,
   snippet,
   ...Struct.pick(record.fields, "project", "session", "kind", "createdAt", "role", "author"),
+  ...(agentOf(record.fields) !== undefined && { agent: agentOf(record.fields) }),
   start,
   end,
 });
 
-export const search = (request: SearchRequest, steps?: RankingSteps): Searching<SearchResult> =>
-  inScope(request, (scoped, keys) =>
-    Effect.map(rank(scoped, parseQuery(request.query), request.limit ?? DEFAULT_LIMIT, steps), (best) => ({
-      hits: best.map((found) => ({
-        ...toHit(keys, found, found.candidate.score, found.snippet),
-        ...(request.explain && { explain: found.candidate.parts }),
-      })),
-    })),
+export const search = (
+  request: SearchRequest,
+  steps?: RankingSteps,
+): Effect.Effect<SearchResult, StoreError | InputError, Parts> =>
+  inScope(request, (whole, keys) =>
+    Effect.gen(function* () {
+      const scoped = yield* filtered(whole, request);
+      const best = yield* rank(scoped, parseQuery(request.query), request.limit ?? DEFAULT_LIMIT, steps);
+      return {
+        hits: best.map((found) => ({
+          ...toHit(keys, found, found.candidate.score, found.snippet),
+          ...(request.explain && { explain: found.candidate.parts }),
+        })),
+      };
+    }),
   );
 
 const textId = (term: string): TermId => termId("text", term);

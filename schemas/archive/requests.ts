@@ -1,7 +1,7 @@
 /** What callers ask of the archive. */
 import { Schema } from "effect";
 import { DocumentId, optional, ProjectId, RELATIONS, SessionId } from "../document.js";
-import { Timestamp } from "../time.js";
+import { Timestamp, TimeZone } from "../time.js";
 import { LIMITS } from "./limits.js";
 
 const bounded = (least: number, most: number): Schema.filter<typeof Schema.Number> =>
@@ -25,6 +25,20 @@ export const Scope = Schema.Struct({
 });
 export type Scope = typeof Scope.Type;
 
+/** Further conditions on what a search may find. A name that no document has is an error. */
+export const Filters = Schema.Struct({
+  /** Only documents created at or after this time. */
+  after: optional(Timestamp),
+  roles: optional(Schema.Array(Schema.String)),
+  /** As in a document's `metadata.agent`. */
+  agents: optional(Schema.Array(Schema.String)),
+  /** Each is a session's id, or a prefix that only one session has. */
+  sessions: optional(Schema.Array(Schema.NonEmptyString)),
+  /** Only the sessions that edited or read this file: an absolute path, or the end of one, such as `src/app.ts`. */
+  file: optional(Schema.NonEmptyString.pipe(Schema.maxLength(4096))),
+});
+export type Filters = typeof Filters.Type;
+
 export const SearchRequest = Schema.Struct({
   query: Schema.String.pipe(
     Schema.filter(
@@ -32,6 +46,11 @@ export const SearchRequest = Schema.Struct({
     ),
   ),
   ...Scope.fields,
+  ...Filters.fields,
+  /** The moment from which "yesterday" and "last week" are counted. Absent: the present. */
+  now: optional(Timestamp),
+  /** The zone of the dates in the query. Absent: that of the caller's machine. */
+  timeZone: optional(TimeZone),
   limit: optional(bounded(1, LIMITS.hits)),
   explain: optional(Schema.Boolean),
 });

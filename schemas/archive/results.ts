@@ -44,6 +44,8 @@ export const Hit = Schema.Struct({
   score: Schema.Number,
   snippet: Schema.String,
   ...Document.pick("project", "session", "kind", "createdAt", "role", "author").fields,
+  /** The coding agent from whose transcript it came. */
+  agent: Schema.optional(Schema.String),
   ...range,
   explain: Schema.optional(Explanation),
 });

@@ -1,0 +1,89 @@
+/**
+ * The stretches of a segment that a narrow search need not look beyond. Windows are in the order of admission, so those
+ * of one project, session or day mostly lie together.
+ */
+import { labelOf, PROJECT, SESSION, type WindowColumns } from "../index/segment.js";
+
+/** Ascending stretches of windows, outside which none is in scope. */
+export interface Ranges {
+  readonly starts: ReadonlyArray<number>;
+  readonly ends: ReadonlyArray<number>;
+}
+
+/** Skipping fewer windows than this costs more than scoring them. */
+const SHORTEST_GAP = 64;
+
+class RangesBuilder implements Ranges {
+  readonly starts: Array<number> = [];
+  readonly ends: Array<number> = [];
+
+  add(start: number, end: number): void {
+    if (start - (this.ends.at(-1) ?? -SHORTEST_GAP) >= SHORTEST_GAP) this.starts.push(start);
+    this.ends[this.starts.length - 1] = end;
+  }
+}
+
+export const wholeRange = (columns: WindowColumns): Ranges => ({ starts: [0], ends: [columns.group.length] });
+
+/** By label. */
+const knownRuns = new WeakMap<WindowColumns, Array<Uint32Array>>();
+
+/** The first window of each run of windows that share a label. Two projects may use one session id. */
+export const runsOf = (columns: WindowColumns, label: number): Uint32Array => {
+  const known = knownRuns.get(columns) ?? [];
+  knownRuns.set(columns, known);
+  if (known[label]) return known[label];
+  const changes = (which: number, window: number): boolean =>
+    labelOf(columns, window, which) !== labelOf(columns, window - 1, which);
+  const firsts = [0];
+  for (let window = 1; window < columns.group.length; window++)
+    if (changes(label, window) || (label === SESSION && changes(PROJECT, window))) firsts.push(window);
+  known[label] = Uint32Array.from(firsts);
+  return known[label];
+};
+
+/** The runs of a label whose first window is wanted. */
+export const rangesOfRuns = (columns: WindowColumns, label: number, isWanted: (window: number) => boolean): Ranges => {
+  const firsts = runsOf(columns, label);
+  const ranges = new RangesBuilder();
+  for (let run = 0; run < firsts.length; run++) {
+    const start = firsts[run] ?? 0;
+    if (isWanted(start)) ranges.add(start, firsts[run + 1] ?? columns.group.length);
+  }
+  return ranges;
+};
+
+const ZONE = 128;
+
+/** A zone map: the earliest and the latest time in every `ZONE` windows. */
+interface Zones {
+  readonly earliest: Float64Array;
+  readonly latest: Float64Array;
+}
+
+const knownZones = new WeakMap<WindowColumns, Zones>();
+
+const zonesOf = (columns: WindowColumns): Zones => {
+  const each = (pick: (...times: Array<number>) => number): Float64Array =>
+    Float64Array.from({ length: Math.ceil(columns.time.length / ZONE) }, (_, zone) =>
+      pick(...columns.time.subarray(zone * ZONE, (zone + 1) * ZONE)),
+    );
+  const zones = knownZones.get(columns) ?? { earliest: each(Math.min), latest: each(Math.max) };
+  knownZones.set(columns, zones);
+  return zones;
+};
+
+/** The parts of some ranges that may hold a window from `after` until `before`. */
+export const rangesBetween = (columns: WindowColumns, ranges: Ranges, after: number, before: number): Ranges => {
+  if (!Number.isFinite(after) && !Number.isFinite(before)) return ranges;
+  const { earliest, latest } = zonesOf(columns);
+  const kept = new RangesBuilder();
+  for (const [range, start] of ranges.starts.entries()) {
+    const end = ranges.ends[range] ?? 0;
+    for (let zone = Math.floor(start / ZONE); zone * ZONE < end; zone++) {
+      if ((latest[zone] ?? 0) >= after && (earliest[zone] ?? 0) < before)
+        kept.add(Math.max(start, zone * ZONE), Math.min(end, (zone + 1) * ZONE));
+    }
+  }
+  return kept;
+};
