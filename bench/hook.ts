@@ -14,9 +14,18 @@ const ROUNDS = 40;
 /** 4 MB, a long session's. */
 const TRANSCRIPT = `${JSON.stringify({ type: "user", message: { content: "word ".repeat(800) } })}\n`.repeat(1000);
 
-const timed = (args: ReadonlyArray<string>, input: string): { readonly ms: number; readonly output: string } => {
+/** In a home folder without agents, since the hook imports what it finds there. */
+const timed = (
+  args: ReadonlyArray<string>,
+  input: string,
+  home: string,
+): { readonly ms: number; readonly output: string } => {
   const start = performance.now();
-  const { stdout } = spawnSync(process.execPath, args, { input, encoding: "utf8" });
+  const { stdout } = spawnSync(process.execPath, args, {
+    input,
+    encoding: "utf8",
+    env: { HOME: home, USERPROFILE: home },
+  });
   return { ms: performance.now() - start, output: stdout };
 };
 
@@ -43,8 +52,9 @@ const measure = Effect.gen(function* () {
       const hook = timed(
         [packagePath("dist", "cli.js"), "hook", "--store", store, "--project", project],
         JSON.stringify(event),
+        folder,
       );
-      return { hook, node: timed(["-e", "0"], "") };
+      return { hook, node: timed(["-e", "0"], "", folder) };
     })
     .slice(WARM_UP);
   const hinted = rounds.filter(({ hook }) => hook.output.includes("additionalContext")).length;

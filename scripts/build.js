@@ -50,7 +50,12 @@ await Promise.all([
   // the code that it uses.
   build({
     ...shared,
-    entryPoints: { cli: "cli/main.ts", migrate: "cli/migrate/main.ts", daemon: "archive/daemon/main.ts" },
+    entryPoints: {
+      cli: "cli/main.ts",
+      migrate: "cli/migrate/main.ts",
+      daemon: "archive/daemon/main.ts",
+      "hook-import": "cli/hook/import.ts",
+    },
     external: [...nativeModules, ...inPlace],
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),

@@ -48,12 +48,14 @@ export const stopCommand: CliCommand = defineCommand({
 });
 
 export const hookCommand: CliCommand = defineCommand({
-  summary: "Answer Claude Code's UserPromptSubmit event, on stdin, with a hint or nothing",
+  summary: "Answer an agent's UserPromptSubmit event, on stdin, with a hint or nothing",
   examples: ["recallgate hook --conversation-days 90 < event.json"],
   config: {
     project: projectOption,
     limits: limitOptions,
     deadline: Flag.optional("deadline-ms", text("N"), `Give up, silently, after this long (default: ${DEADLINE_MS})`),
+    noImport: Flag.switch("no-import", "Do not import new transcript lines afterwards"),
+    keepSecrets: Flag.switch("no-redact", "Store the secrets in transcripts too"),
     store: storeOption,
   },
   handler: () => Effect.promise(() => runHook(process.argv.slice(3))),

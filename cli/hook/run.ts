@@ -3,10 +3,12 @@
  * ends with 0, by its deadline, and prints either one whole answer or nothing.
  */
 
+import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
-import { resolve } from "node:path";
+import { parse, resolve } from "node:path";
 import { json } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { defaultStore } from "../../api/settings.js";
 import { quickCall } from "../../archive/daemon/socket.js";
@@ -15,7 +17,7 @@ import { messageOf } from "../../schemas/message.js";
 import { safeFor } from "../../text/printable.js";
 import { projectName } from "../project-name.js";
 
-// Turns Claude Code's `UserPromptSubmit` event into a hint request. Effect's schemas would take too long to load.
+// Turns the `UserPromptSubmit` event of Claude Code or Codex into a hint request. Effect's schemas would take too long to load.
 
 const fieldOf = (value: unknown, name: string): unknown =>
   typeof value === "object" && value !== null ? Reflect.get(value, name) : undefined;
@@ -31,8 +33,8 @@ const EVENT = "UserPromptSubmit";
 const TAIL_BYTES = 16 * 1024 * 1024;
 /** A forked or resumed transcript opens with the records that it inherits. */
 const OPENING_BYTES = 256 * 1024;
-/** Quotes inside a JSON string are escaped, so no message can hold these. */
-const BOUNDARY = '"subtype":"compact_boundary"';
+/** Claude Code's and Codex's. Quotes inside a JSON string are escaped, so no message can hold these. */
+const BOUNDARIES = ['"subtype":"compact_boundary"', '"type":"compacted"'];
 const SESSION_ID = /"sessionId":"([\w-]{1,64})"/g;
 const TIMESTAMP = /"timestamp":"([^"]+)"/;
 /** The event also fires for reports of background work, which nobody typed. */
@@ -55,7 +57,7 @@ const contextOf = async (transcript: string): Promise<Context | undefined> => {
     .read(Buffer.allocUnsafe(length), 0, length, size - length)
     .finally(() => file.close());
   const tail = buffer.subarray(0, bytesRead);
-  const boundary = tail.lastIndexOf(BOUNDARY);
+  const boundary = Math.max(...BOUNDARIES.map((marker) => tail.lastIndexOf(marker)));
   const start = boundary < 0 ? 0 : tail.lastIndexOf("\n", boundary) + 1;
   const opening = tail.toString("latin1", start, start + OPENING_BYTES);
   return {
@@ -86,7 +88,8 @@ const requestOf = async (event: unknown): Promise<PromptRequest | undefined> => 
     message,
     session,
     project: textOf(event, "cwd") ?? process.cwd(),
-    // Older versions send no id. The transcript's length then tells a repeated prompt from a repeated call.
+    // Older versions send no id, and the prompts of one Codex turn share theirs. The transcript's length then tells a
+    // repeated prompt from a repeated call.
     messageId: textOf(event, "prompt_id") ?? (context ? `${session}@${context.size}` : null),
     contextStart: context?.contextStart ?? 0,
     inheritedSessions: context?.inheritedSessions ?? [],
@@ -99,6 +102,7 @@ export const DEADLINE_MS = 2000;
 const INDEX_WAIT_MS = 200;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const SWITCHES = { "no-import": { type: "boolean" }, "no-redact": { type: "boolean" } } as const;
 const FLAGS = ["store", "project", "deadline-ms", ...HINT_FLAGS.map(([, flag]) => flag)];
 
 const end = (stream: NodeJS.WriteStream, text: string): void => {
@@ -113,20 +117,41 @@ const decisionFor = async (store: string, request: object): Promise<unknown> => 
   return fieldOf(reply, "result") ?? (await import("./full-client.js")).askFully(store, request);
 };
 
+/** Starts as the hook exits, however that comes about, so that it takes no time from the hint or from the prompt. */
+const importAfterwards = (store: string, args: ReadonlyArray<string>): void => {
+  const script = fileURLToPath(new URL("dist/hook-import.js", import.meta.resolve("recallgate/package.json")));
+  process.once("exit", () =>
+    spawn(process.execPath, [script, ...args], {
+      cwd: parse(store).root,
+      detached: true,
+      stdio: "ignore",
+      windowsHide: true,
+    }),
+  );
+};
+
 const answer = async (args: ReadonlyArray<string>): Promise<string> => {
   const options = Object.fromEntries(FLAGS.map((flag) => [flag, { type: "string" } as const]));
-  const { values } = parseArgs({ args: [...args], options });
+  const { values: switches } = parseArgs({ args: [...args], options: { ...options, ...SWITCHES } });
+  const values = Object.fromEntries(FLAGS.map((flag) => [flag, textOf(switches, flag)]));
   const deadline = Math.min(Number(values["deadline-ms"] ?? DEADLINE_MS), LONGEST_TIMER_MS);
   if (!(deadline > 0)) throw new Error("--deadline-ms needs a number of milliseconds");
   setTimeout(giveUp, deadline, `no answer in ${deadline} ms`);
 
   const store = values.store === undefined ? defaultStore() : resolve(values.store);
-  const request = await requestOf(await json(process.stdin));
-  if (request === undefined || !existsSync(store)) return "";
-  const { project = request.project } = values;
+  const event = await json(process.stdin);
+  const request = await requestOf(event);
+  if (request === undefined) return "";
+  const project = projectName(values.project ?? request.project);
+  if (!switches["no-import"]) {
+    const transcript = textOf(event, "transcript_path");
+    const paths = [store, project, ...(transcript ? [resolve(transcript)] : [])];
+    importAfterwards(store, [...(switches["no-redact"] ? ["--no-redact"] : []), "--", ...paths]);
+  }
+  if (!existsSync(store)) return "";
   const decision = await decisionFor(store, {
     ...request,
-    project: projectName(project),
+    project,
     waitMs: INDEX_WAIT_MS,
     settings: settingsOfFlags((flag) => values[flag]),
   });

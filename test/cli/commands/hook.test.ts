@@ -1,10 +1,12 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { stop } from "../../../api/promises.js";
-import { daemonArchive, doc, tempStore } from "../../support/archive.js";
+import { daemonArchive, doc, exported, tempStore } from "../../support/archive.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { processesNaming } from "../../support/processes.js";
+import { claude, jsonLines } from "../../support/transcripts.js";
 
 const [store, cwd] = [tempStore(), tempFolder()];
 const archive = await daemonArchive(store);
@@ -13,6 +15,11 @@ await archive.put([
   doc("queue", "We dropped the retry queue because it reordered invoices.", {
     project: cwd,
     session: "old",
+    createdAt: SAID_AT,
+  }),
+  doc("zone", "We pinned the ledger timezone because totals moved at midnight.", {
+    project: cwd,
+    session: "codex",
     createdAt: SAID_AT,
   }),
 ]);
@@ -30,7 +37,7 @@ const eventOf = (rest = {}) =>
     ...rest,
   });
 const hook = (input, flags = ["--deadline-ms", "60000"]) =>
-  recallgate(["hook", ...flags], { input, env: { RECALLGATE_STORE: store } });
+  recallgate(["hook", "--no-import", ...flags], { input, env: { RECALLGATE_STORE: store } });
 
 const transcriptOf = (...records) => {
   const path = join(cwd, `${prompts}.jsonl`);
@@ -59,6 +66,10 @@ it("takes its own session and an inherited one as visible, until a compaction", 
   expect(
     (await hook(eventOf({ session_id: "old", transcript_path: transcriptOf(said, compaction) }))).stdout,
   ).toContain("invoices");
+  const inCodex = { timestamp: compaction.timestamp, type: "compacted", payload: {} };
+  const prompt = "Why did we pin the ledger timezone?";
+  const afterCodex = await hook(eventOf({ session_id: "codex", prompt, transcript_path: transcriptOf(inCodex) }));
+  expect(afterCodex.stdout).toContain("midnight");
 });
 
 it.each([
@@ -73,8 +84,21 @@ it.each([
 
 it("makes no store", async () => {
   const absent = join(cwd, "absent");
-  expect(await hook(eventOf(), ["--store", absent])).toMatchObject({ code: 0, stdout: "" });
+  expect(await recallgate(["hook", "--store", absent], { input: eventOf() })).toMatchObject({ code: 0, stdout: "" });
+  await vi.waitFor(() => expect(processesNaming(absent)).toEqual([]), 30_000);
   expect(existsSync(absent)).toBe(false);
+});
+
+it("imports the prompt's transcript and the agents' folders afterwards, into a new store too", async () => {
+  const [fresh, home] = [join(tempFolder(), "store"), tempFolder()];
+  mkdirSync(join(home, ".claude/projects/shop"), { recursive: true });
+  writeFileSync(join(home, ".claude/projects/shop/s1.jsonl"), jsonLines(claude("user", "Said yesterday")));
+  const transcript = transcriptOf(claude("user", "Said just now", { sessionId: "s2" }));
+  const input = eventOf({ transcript_path: transcript });
+  expect(await recallgate(["hook", "--store", fresh], { input, env: { HOME: home } })).toMatchObject({ code: 0 });
+  await vi.waitFor(() => expect(processesNaming(transcript)).toEqual([]), 30_000);
+  const documents = await exported(await daemonArchive(fresh, { start: false })).finally(() => stop(fresh));
+  expect(documents.map(({ text }) => text)).toEqual(["Said yesterday", "Said just now"]);
 });
 
 it.skipIf(process.platform === "win32")("gives up on a frozen daemon", async () => {
