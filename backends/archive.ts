@@ -42,13 +42,14 @@ export const openArchiveBackend: OpenBackend = (folder) =>
     return {
       put: (documents) => asBackendError(Effect.asVoid(archive.put(documents, { inParts: true }))),
       settle: asBackendError(archive.settle()),
-      search: ({ query, limit, project = null, before = null }) =>
-        hitsOf(archive.search({ query, limit, project, before })),
+      // Data sets give their times in UTC, and a run must score the same on every machine.
+      search: ({ query, limit, project = null, before = null, now = before }) =>
+        hitsOf(archive.search({ query, limit, project, before, now, timeZone: "UTC" })),
       latest: ({ relation, session, limit, project = null, before = null }) =>
         hitsOf(archive.latest({ relation: `latest-${relation}`, session, limit, project, before })),
       recallFirst: ({ query, project = null, before = null }) =>
         Effect.gen(function* () {
-          const [hit] = (yield* archive.search({ query, project, before })).hits;
+          const [hit] = (yield* archive.search({ query, project, before, timeZone: "UTC" })).hits;
           return hit && { hit: observed(hit), text: (yield* archive.recall({ locator: hit.locator })).text ?? "" };
         }).pipe(asBackendError),
       versions: { rocksdb: versions.rocksdb },

@@ -39,6 +39,7 @@ const Question = Schema.Struct({
   question_id: LooseId,
   question_type: optional(Schema.String),
   question: Schema.String,
+  question_date: optional(LongMemEvalDate),
   haystack_session_ids: Schema.Array(LooseId),
   haystack_dates: Schema.Array(LongMemEvalDate),
   haystack_sessions: Schema.Array(Schema.Array(Turn).annotations({ identifier: "a list of turns" })),
@@ -90,6 +91,7 @@ const toLines = (question: Question, isOfficial: boolean): Array<DatasetLine> =>
       project,
       // No `before`: evidence is sometimes dated after its question.
       query: question.question,
+      ...(question.question_date !== undefined && { now: question.question_date }),
       gold: Arrays.map(evidence, (turn) => ({ documentId: turn.id })),
       goldSessions: [...new Set([...answerSessions, ...evidence.map((turn) => turn.session)])],
       tags: [...Arrays.fromNullable(question.question_type), ...(isAbstention ? ["abstention"] : [])],
@@ -125,7 +127,7 @@ const open = (path: string, protocol?: Protocol): Dataset => {
   const isOfficial = protocol === "official";
   const header = Stream.map(
     headerLine(name, "LongMemEval's authors (Wu et al., ICLR 2025)"),
-    (line): DatasetLine => (isOfficial ? { ...line, format: NEWEST_SUITE_FORMAT, metrics: OFFICIAL_METRICS } : line),
+    (line): DatasetLine => ({ ...line, format: NEWEST_SUITE_FORMAT, ...(isOfficial && { metrics: OFFICIAL_METRICS }) }),
   );
   const lines = Stream.suspend(() => {
     const ids = new Set<string>();

@@ -92,7 +92,7 @@ export class IndexView {
 }
 
 /** Raise it with any change to terms, windows, flags or blocks. An index of another format is built again. */
-const INDEX_FORMAT = 2;
+const INDEX_FORMAT = 3;
 
 const Stored = Schema.Struct({ format: Schema.Number, through: Schema.Number, segments: Schema.Array(Schema.Number) });
 

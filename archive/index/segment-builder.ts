@@ -6,7 +6,7 @@ import { messagesOf, relationsOfMessage } from "../../text/relations.js";
 import { windowsOf } from "../../text/windows.js";
 import { Inverter } from "./inverter.js";
 import { ASKS, AUTHORED, type BlockStore, RELATION_BITS, type Segment } from "./segment.js";
-import { authorIds, dateIds, type TermId, termId } from "./term-ids.js";
+import { authorIds, type TermId, termId } from "./term-ids.js";
 
 /** What the index is told of a document, or of one part of a very long one. */
 export interface Piece {
@@ -114,7 +114,7 @@ export class SegmentBuilder {
     const labels = [piece.project, piece.session, piece.parentSession, piece.kind, piece.role, piece.agent].map(
       (label) => (label === undefined ? 0 : termId("label", label)),
     );
-    const extra = [...dateIds(time), ...authorIds(piece.author ?? "")];
+    const extra = authorIds(piece.author ?? "");
     const extraOfFirst = offset === 0 ? [...extra, ...piece.files] : extra;
     const flags = flagsOf(piece) | (piece.author === undefined ? 0 : AUTHORED);
     let budget = POSTINGS_BUDGET;

@@ -6,7 +6,7 @@ import { RAW_WORD, wordTerms } from "../../text/words.js";
 
 export type TermId = number;
 
-const FIELDS = { text: 1, author: 2, date: 3, label: 4, file: 5 } as const;
+const FIELDS = { text: 1, author: 2, label: 4, file: 5 } as const;
 export type Field = keyof typeof FIELDS;
 
 const scramble = (value: number): number => {
@@ -68,13 +68,3 @@ export const isJoint = (text: Uint8Array, from: number, to: number): boolean => 
 
 export const authorIds = (name: string): Array<TermId> =>
   (name.match(RAW_WORD) ?? []).flatMap((raw) => wordTerms(raw).keys.map((key) => termId("author", key)));
-
-/** Months count from 0, as in Date. */
-export const yearId = (year: number): TermId => termId("date", `${year}`);
-export const monthId = (month: number): TermId => termId("date", `-${month}`);
-export const dayId = (month: number, day: number): TermId => termId("date", `-${month}-${day}`);
-
-export const dateIds = (time: number): Array<TermId> => {
-  const date = new Date(time);
-  return [yearId(date.getUTCFullYear()), monthId(date.getUTCMonth()), dayId(date.getUTCMonth(), date.getUTCDate())];
-};

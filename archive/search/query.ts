@@ -8,19 +8,23 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { HASH_LIKE, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
 import { findTerms, loadPostings, type TermEntries, type TermPostings } from "../index/lookup.js";
-import { anchorId, dayId, isJoint, isSpace, monthId, pairId, type TermId, termId, yearId } from "../index/term-ids.js";
+import { anchorId, isJoint, isSpace, pairId, type TermId, termId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
+import type { Moment } from "./dates.js";
+import type { Stretch } from "./occurrences.js";
 import type { ScopedView } from "./scope.js";
+import { NO_TIMING, type Timing, timingOf } from "./timing.js";
 import { occursInScope } from "./top-k.js";
 import { idf, WEIGHTS } from "./weights.js";
 
-export interface SearchQuery {
+export interface SearchQuery extends Timing {
   readonly text: string;
-  /** Each term with its share of a word: 1, or less for the pieces of an identifier. */
+  /** Each term with its share of a word: 1, or less for the pieces of an identifier and for words of time. */
   readonly terms: ReadonlyMap<string, number>;
+  /** Those of the terms that stand only in a date or in a word of order. */
+  readonly timeTerms: ReadonlySet<string>;
   /** One term for each word, in the query's order. Any of them may be an author's name. */
   readonly words: ReadonlyArray<string>;
-  readonly dates: ReadonlyArray<TermId>;
   readonly literals: ReadonlyArray<Literal>;
   /** The query is a single path, name, hash or quotation, with no words around it. */
   readonly isOneLiteral: boolean;
@@ -39,42 +43,6 @@ export interface Literal {
   /** Terms that every window with this literal has. */
   readonly keys: ReadonlyArray<TermId>;
 }
-
-const MONTHS = "january february march april may june july august september october november december".split(" ");
-const MONTH = `(?<month>${MONTHS.join("|")}|${MONTHS.map((name) => name.slice(0, 3)).join("|")}|sept)`;
-const DAY = "\\d\\d?(?:st|nd|rd|th)?";
-const YEAR = "(?:19|20)\\d\\d";
-const PREPOSITION =
-  "(?:in|of|during|since|until|before|after|around|between|and|early|late|mid|last|summer|winter|spring|fall|autumn)";
-
-const WRITTEN = new RegExp(
-  `\\b(?<preposition>${PREPOSITION}[ -])?(?:(?<dayBefore>${DAY}) (?:of )?)?${MONTH}\\b\\.?(?:,? (?<dayAfter>${DAY})\\b)?(?:,? ?(?<year>${YEAR})\\b)?`,
-  "gi",
-);
-const ISO = new RegExp(`(?<=^|\\s)(${YEAR})-(0[1-9]|1[0-2])(?:-(\\d\\d))?(?![\\w-])`, "g");
-const LONE_YEAR = new RegExp(`\\b${PREPOSITION} (${YEAR})\\b`, "gi");
-
-const idsOf = (year: string | undefined, month: number, day: string | undefined): Array<TermId> => [
-  monthId(month),
-  ...(day === undefined ? [] : [dayId(month, Number.parseInt(day, 10))]),
-  ...(year === undefined ? [] : [yearId(Number(year))]),
-];
-
-/**
- * The dates that a query names, in English words or as ISO 8601, as terms of the date field. A month's name or a year
- * alone is not a date: "may" is a verb, and 2048 a size.
- */
-const dateTerms = (query: string): Array<TermId> => {
-  const written = [...query.matchAll(WRITTEN)].flatMap(({ groups = {} }) => {
-    const { preposition, dayBefore, dayAfter, year, month = "" } = groups;
-    if ([preposition, dayBefore, dayAfter, year].every((part) => part === undefined)) return [];
-    const number = MONTHS.findIndex((name) => name.startsWith(month.toLowerCase()));
-    return idsOf(year, number, dayBefore ?? dayAfter);
-  });
-  const iso = [...query.matchAll(ISO)].flatMap(([, year, month, day]) => idsOf(year, Number(month) - 1, day));
-  const years = [...query.matchAll(LONE_YEAR)].map(([, year]) => yearId(Number(year)));
-  return [...new Set([...written, ...iso, ...years])];
-};
 
 const LONGEST_LITERAL = 2000;
 const MOST_LITERALS = 8;
@@ -149,27 +117,40 @@ const termsToScore = (raw: string, { terms, keys }: WordTerms): ReadonlyArray<st
   return terms.filter((term) => keys.includes(term) || [...term].length > 1 || /^\w$/.test(term));
 };
 
-export const parseQuery = (text: string): SearchQuery => {
-  const all = text.match(RAW_WORD) ?? [];
-  const telling = all.filter((raw) => !isStopWord(raw));
+/** Without a `moment`, dates are read as words like any other. */
+export const parseQuery = (text: string, moment?: Moment): SearchQuery => {
+  const quotations = (): Array<Stretch> =>
+    [...text.matchAll(QUOTED)].map(({ 0: { length }, index }) => ({ at: index, length }));
+  const { timing, cues } = moment ? timingOf(text, quotations, moment) : { timing: NO_TIMING, cues: [] };
+  const all = [...text.matchAll(RAW_WORD)];
+  const telling = all.filter(([raw]) => !isStopWord(raw));
   const terms = new Map<string, number>();
   const words: Array<string> = [];
-  for (const raw of (telling.length > 0 ? telling : all).slice(0, MOST_WORDS)) {
+  const subject = new Set<string>();
+  for (const { 0: raw, index } of (telling.length > 0 ? telling : all).slice(0, MOST_WORDS)) {
+    const cue = cues.find(({ at, length }) => at <= index && index < at + length);
+    if (cue?.share === 0) continue;
     const word = wordTerms(raw.slice(0, MOST_WORDS));
     const scored = termsToScore(raw, word);
-    const share = scored.length > word.keys.length ? PIECE_SHARE : 1;
+    const share = (scored.length > word.keys.length ? PIECE_SHARE : 1) * (cue?.share ?? 1);
     for (const term of scored) if (terms.size < MOST_WORDS) terms.set(term, Math.max(share, terms.get(term) ?? 0));
+    if (cue) continue;
     words.push(...word.keys);
+    for (const term of scored) subject.add(term);
   }
-  const literals = literalsOf(text);
+  // That someone once asked the same does not answer what happened then.
+  const literals = literalsOf(text).map((one): Literal => (timing.isOnlyDate ? { ...one, form: "token" } : one));
   const isOneLiteral =
     literals.length === 1 && literals[0]?.form === "verbatim" && literals[0].text.length + 2 >= text.trim().length;
-  return { text, terms, words: words.slice(0, MOST_WORDS), dates: dateTerms(text), literals, isOneLiteral };
+  const timeTerms = new Set([...terms.keys()].filter((term) => !subject.has(term)));
+  return { text, terms, timeTerms, words: words.slice(0, MOST_WORDS), ...timing, literals, isOneLiteral };
 };
 
 /** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
 export interface Clause extends TermPostings {
-  readonly field: "text" | "author" | "date";
+  readonly field: "text" | "author";
+  /** Of a word, as in the query's `terms`. */
+  readonly share: number;
   readonly weight: number;
 }
 
@@ -202,7 +183,7 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
     const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
     const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
     const words = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
-    const others = [...names.map(({ id }) => id), ...query.dates];
+    const others = names.map(({ id }) => id);
     const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
     const entries = new Map((yield* findTerms(view, ids)).map((found, at) => [ids[at], found]));
     const count = (id: TermId): number => entries.get(id)?.count ?? 0;
@@ -212,6 +193,9 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
       .filter(({ id }) => count(id) > 0)
       .sort((one, other) => other.share * idfOf(other.id) - one.share * idfOf(one.id))
       .slice(0, MOST_TEXT_CLAUSES);
+    // However rare a word of time is, it must not outweigh the subject.
+    const subject = scored.filter(({ term }) => !query.timeTerms.has(term));
+    const mostIdf = subject.length > 0 ? Math.max(...subject.map(({ id }) => idfOf(id))) : Number.POSITIVE_INFINITY;
     const literalKeys = query.literals.map(({ keys }) =>
       keys.some((id) => count(id) === 0)
         ? undefined
@@ -225,23 +209,20 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
     const loaded = yield* loadPostings(view, wantedEntries);
     const postings = new Map(loaded.map((found, at) => [wanted[at], found]));
     const postingsOf = (id: TermId): TermPostings => postings.get(id) ?? NOWHERE;
-    const clause = (field: Clause["field"], id: TermId, factor: number): Clause => ({
+    const clause = (field: Clause["field"], id: TermId, share: number, factor: number): Clause => ({
       ...postingsOf(id),
       field,
-      weight: factor * idfOf(id),
+      share,
+      weight: share * factor * idfOf(id),
     });
 
     const authors = names.filter(({ id }) => occursInScope(scoped, postingsOf(id)));
     const text = scored.map(({ term, share, id }): [string, Clause] => {
       const isName = authors.some(({ word }) => word === term);
-      return [term, clause("text", id, share * (isName ? WEIGHTS.nameInText : 1))];
+      return [term, clause("text", id, share, isName ? WEIGHTS.nameInText : Math.min(1, mostIdf / idfOf(id)))];
     });
     return {
-      clauses: [
-        ...text.map(([, one]) => one),
-        ...authors.map(({ id }) => clause("author", id, WEIGHTS.author)),
-        ...query.dates.map((id) => clause("date", id, WEIGHTS.date)),
-      ],
+      clauses: [...text.map(([, one]) => one), ...authors.map(({ id }) => clause("author", id, 1, WEIGHTS.author))],
       weights: new Map(text.map(([term, { weight }]) => [term, weight])),
       literals: query.literals.map((literal, at) => ({
         literal,

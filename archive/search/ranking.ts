@@ -17,6 +17,7 @@ import type {
   RankingSteps,
   Searching,
 } from "./steps.js";
+import { orderSource, periodFeature, periodSource } from "./time-sources.js";
 import { HEAD } from "./weights.js";
 
 const addPart = (candidate: CandidateWindow, name: string, value: number): void => {
@@ -47,9 +48,9 @@ const fuseBySum: RankingSteps["fusion"] = (context) => {
 
 /** Each list runs in its order. */
 export const STEPS: RankingSteps = {
-  sources: [literalSource, bm25Source, neighbourSource, pasteSource],
+  sources: [literalSource, bm25Source, periodSource, orderSource, neighbourSource, pasteSource],
   fusion: fuseBySum,
-  features: [neighbourFeature, sessionFeature, questionFeature],
+  features: [neighbourFeature, sessionFeature, periodFeature, questionFeature],
   rerankers: [proximityReranker, exactReranker],
   passages: choosePassages,
 };

@@ -2,11 +2,12 @@
  * The public module of search: the search call itself, and a `Searcher` for features such as hints, which put several
  * questions to one view of the index without knowing how it is stored.
  */
-import { Clock, Effect, Struct } from "effect";
+import { Array as Arrays, Clock, DateTime, Effect, Struct } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
 import type { Scope, SearchRequest } from "../../schemas/archive/requests.js";
 import type { Hit, Locator, SearchResult } from "../../schemas/archive/results.js";
 import type { InputError } from "../../schemas/input-error.js";
+import { localTimeZone, zoneNamed } from "../../schemas/time.js";
 import { type Address, Catalog } from "../index/catalog.js";
 import { Indexer } from "../index/indexer.js";
 import { findTerms, holdingBlocks, loadPostings, type TermPostings } from "../index/lookup.js";
@@ -19,6 +20,7 @@ import { Projects } from "../store/projects.js";
 import type { StoredRecord } from "../store/record.js";
 import type { Excerpt } from "../store/records.js";
 import { repliesTo, turnsBeside } from "./conversation.js";
+import { isWithin, type Moment, type Period } from "./dates.js";
 import { filtered } from "./filters.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank } from "./ranking.js";
@@ -73,6 +75,18 @@ export const toHit = (keys: SigningKeys, { record, start, end }: Excerpt, score:
   end,
 });
 
+/** When and where a request is made. */
+export const momentOf = ({ now, timeZone }: Pick<SearchRequest, "now" | "timeZone">, present: number): Moment => ({
+  now: now ?? present,
+  zone: zoneNamed(timeZone ?? localTimeZone()) ?? DateTime.zoneMakeOffset(0),
+});
+
+/** One period for each date in the query: that of the best hit, or else the likeliest. */
+const periodsToShow = (periods: ReadonlyArray<Period>, time: number): Array<Period> =>
+  Object.values(Arrays.groupBy(periods, ({ text }) => text)).map(
+    (meanings) => meanings.find((period) => isWithin([period], time)) ?? meanings[0],
+  );
+
 export const search = (
   request: SearchRequest,
   steps?: RankingSteps,
@@ -80,8 +94,11 @@ export const search = (
   inScope(request, (whole, keys) =>
     Effect.gen(function* () {
       const scoped = yield* filtered(whole, request);
-      const best = yield* rank(scoped, parseQuery(request.query), request.limit ?? DEFAULT_LIMIT, steps);
+      const query = parseQuery(request.query, momentOf(request, scoped.visible.now));
+      const best = yield* rank(scoped, query, request.limit ?? DEFAULT_LIMIT, steps);
+      const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);
       return {
+        ...(periods.length > 0 && { periods }),
         hits: best.map((found) => ({
           ...toHit(keys, found, found.candidate.score, found.snippet),
           ...(request.explain && { explain: found.candidate.parts }),

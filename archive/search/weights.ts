@@ -23,8 +23,6 @@ export const WEIGHTS = {
   author: 1,
   /** That name in the text mostly addresses the person, so someone else wrote it. */
   nameInText: 0.2,
-  /** Times the IDF of each of the day, the month and the year that the query names. */
-  date: 2.5,
   /** The share of a term's score that a turn lends to the turns around it, by their distance from it. */
   lentToNext: 0.5,
   lentToAnswer: 0.8,

@@ -53,6 +53,10 @@ export type Hit = typeof Hit.Type;
 
 export const SearchResult = Schema.Struct({
   hits: Schema.Array(Hit),
+  /** How each date in the query was read, in Unix milliseconds. An open end is ±8.64e15. */
+  periods: Schema.optional(
+    Schema.Array(Schema.Struct({ text: Schema.String, after: Schema.Number, before: Schema.Number })),
+  ),
   /** How many earlier writes the index had not taken in yet. 0: the search saw them all. */
   behind: Schema.Number,
   /** Present when the disk is all but full. */

@@ -28,6 +28,7 @@ it("makes a project of each question, with distinct ids where a session repeats"
   expect(cases[0]).toEqual({
     type: "case",
     id: "q",
+    now: Date.parse("2023-05-01"),
     project: own[0].project,
     query: "How many?",
     gold: [{ documentId: `${y}:2` }],

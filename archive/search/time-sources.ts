@@ -1,0 +1,140 @@
+/**
+ * Sources for a query that speaks of time. Where a subject comes up again and again, its best matches overall need not
+ * include those of the period that is named, nor the first or the last one.
+ */
+import { Effect } from "effect";
+import type { Address } from "../index/catalog.js";
+import { END, PostingsCursor } from "../index/postings.js";
+import { KIND, labelOf, ROLE, sessionOf } from "../index/segment.js";
+import { termId } from "../index/term-ids.js";
+import { topWindows } from "./bm25.js";
+import { isWithin } from "./dates.js";
+import type { Clause } from "./query.js";
+import { type ScopedView, type WindowPlace, windowsIn } from "./scope.js";
+import type { RankingContext, RankingFeature, RankingSource } from "./steps.js";
+
+/** How many documents each period gives. */
+const IN_PERIOD = 50;
+const MOST_PERIODS = 8;
+
+/** A view of each period in which anything happened. */
+const periodViews = ({ query, visible, within }: RankingContext): Array<ScopedView> => {
+  const views: Array<ScopedView> = [];
+  for (const { after, before } of query.periods) {
+    const view = within({
+      after: Math.max(after, visible.after ?? after),
+      before: Math.min(before, visible.before ?? before),
+    });
+    if (view.filters.some((filter) => filter.next(0) < END) && views.push(view) === MOST_PERIODS) break;
+  }
+  return views;
+};
+
+const [USER, ASSISTANT, MESSAGE] = ["user", "assistant", "message"].map((name) => termId("label", name));
+/** Of a busier period, the windows after these are not looked at. */
+const MOST_WINDOWS = 200_000;
+
+/** The user's prompts say best what a session was about, and tool calls worst. */
+const tierOf = ({ columns, window }: WindowPlace): number => {
+  if (labelOf(columns, window, KIND) !== MESSAGE) return 3;
+  const role = labelOf(columns, window, ROLE);
+  return role === USER ? 0 : role === ASSISTANT ? 2 : 1;
+};
+
+const timeOf = ({ columns, window }: WindowPlace): number => columns.time[window] ?? 0;
+
+/** What happened in a period: the first prompt of each session, the newest session first, then the second, and so on. */
+const overview = (period: ScopedView, limit: number): Array<Address> => {
+  const turns = new Map<string, number>();
+  const found: Array<{ readonly place: WindowPlace; readonly tier: number; readonly turn: number }> = [];
+  let seen = 0;
+  for (const place of windowsIn(period)) {
+    if (++seen > MOST_WINDOWS) break;
+    if (place.columns.start[place.window] !== 0) continue;
+    const tier = tierOf(place);
+    const key = `${sessionOf(place.columns, place.window)} ${tier}`;
+    const turn = turns.get(key) ?? 0;
+    turns.set(key, turn + 1);
+    if (turn < limit) found.push({ place, tier, turn });
+  }
+  return found
+    .sort((one, other) => one.tier - other.tier || one.turn - other.turn || timeOf(other.place) - timeOf(one.place))
+    .slice(0, limit)
+    .map(({ place }) => place.address);
+};
+
+/** The best matches within the periods that the query names or, if it is only a date, what happened then. */
+export const periodSource: RankingSource = {
+  name: "period",
+  propose: (context) =>
+    Effect.sync(() => {
+      const { query, plan, limit } = context;
+      const periods = periodViews(context);
+      if (!query.isOnlyDate) {
+        const best = periods.flatMap((period) => topWindows(period, plan.clauses, Math.max(IN_PERIOD, limit)));
+        return { addresses: best.map(({ address }) => address) };
+      }
+      // A third of the list is left to texts that hold the date as a word.
+      const room = limit - topWindows(context, plan.clauses, Math.floor(limit / 3) || 1).slice(0, limit / 3).length;
+      const addresses = periods.flatMap((period) => overview(period, room)).slice(0, room);
+      const least = plan.clauses.reduce((sum, { weight }) => sum + weight, 1) * 10;
+      return { addresses, scores: addresses.map((_, at) => least + room - at), areHits: true };
+    }),
+};
+
+/** How many of the earliest or the latest matches are proposed. */
+const AT_THE_END = 20;
+/** A match holds the weightiest terms, up to this many. */
+const MOST_REQUIRED = 4;
+
+/** The earliest (1) or the latest (-1) windows that hold all of some terms. */
+const outermost = (
+  { view, filters, query }: RankingContext,
+  terms: ReadonlyArray<Clause>,
+  sign: 1 | -1,
+): Array<Address> => {
+  let found: Array<{ readonly address: Address; readonly rank: number }> = [];
+  let cutoff = Number.POSITIVE_INFINITY;
+  const prune = (): void => {
+    found = found.sort((one, other) => one.rank - other.rank || sign * (one.address - other.address));
+    found = found.slice(0, AT_THE_END);
+    cutoff = found[AT_THE_END - 1]?.rank ?? cutoff;
+  };
+  for (const [at, filter] of sign > 0 ? filters.entries() : [...filters.entries()].reverse()) {
+    const cursors = terms.flatMap(({ lists }) => (lists[at] ? [new PostingsCursor(lists[at])] : []));
+    const [rarest, ...others] = cursors;
+    if (rarest === undefined || cursors.length < terms.length) continue;
+    for (let window = rarest.next(); window < END; window = rarest.next()) {
+      const time = filter.columns.time[window] ?? 0;
+      if (sign * time > cutoff || others.some((cursor) => cursor.seek(window) !== window)) continue;
+      if (!filter.allows(window) || (query.periods.length > 0 && !isWithin(query.periods, time))) continue;
+      if (found.push({ address: (view.bases[at] ?? 0) + window, rank: sign * time }) > 8 * AT_THE_END) prune();
+    }
+  }
+  prune();
+  return found.map(({ address }) => address);
+};
+
+/** The first or the last windows that hold as many of the query's weightiest terms as any does. */
+export const orderSource: RankingSource = {
+  name: "order",
+  propose: (context) =>
+    Effect.sync(() => {
+      const { query, plan } = context;
+      const terms = plan.clauses.filter(({ field, share }) => field === "text" && share === 1).slice(0, MOST_REQUIRED);
+      for (; query.order !== undefined && terms.length > 0; terms.pop()) {
+        const addresses = outermost(context, terms, query.order === "first" ? 1 : -1);
+        if (addresses.length > 0) return { addresses };
+      }
+      return { addresses: [] };
+    }),
+};
+
+/** A match in a period that the query names counts double. */
+export const periodFeature: RankingFeature = {
+  name: "date",
+  scorer:
+    ({ query }) =>
+    (candidate) =>
+      isWithin(query.periods, timeOf(candidate)) ? candidate.score : 0,
+};
