@@ -3,7 +3,7 @@
  * and loads the postings of those worth scoring. There is no syntax to get wrong: every character is text, and quotes
  * only add weight.
  */
-import { Effect } from "effect";
+import { Array as Arrays, Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { HASH_LIKE, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
@@ -11,21 +11,25 @@ import { findTerms, loadPostings, type TermEntries, type TermPostings } from "..
 import { anchorId, isJoint, isSpace, pairId, type TermId, termId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
 import type { Moment } from "./dates.js";
+import { longQueryShares } from "./long-query.js";
 import type { Stretch } from "./occurrences.js";
 import type { ScopedView } from "./scope.js";
-import { NO_TIMING, type Timing, timingOf } from "./timing.js";
+import { blanked, NO_TIMING, type Timing, timingOf } from "./timing.js";
 import { occursInScope } from "./top-k.js";
 import { idf, WEIGHTS } from "./weights.js";
 
 export interface SearchQuery extends Timing {
   readonly text: string;
-  /** Each term with its share of a word: 1, or less for the pieces of an identifier and for words of time. */
+  /** Each term with its share of a word: 1, less for the pieces of an identifier and for words of time, and more
+   * for those that a long query stresses. */
   readonly terms: ReadonlyMap<string, number>;
   /** Those of the terms that stand only in a date or in a word of order. */
   readonly timeTerms: ReadonlySet<string>;
   /** One term for each word, in the query's order. Any of them may be an author's name. */
   readonly words: ReadonlyArray<string>;
   readonly literals: ReadonlyArray<Literal>;
+  /** A pasted issue, log or prompt, of which only the most telling terms are scored. */
+  readonly isLong: boolean;
   /** The query is a single path, name, hash or quotation, with no words around it. */
   readonly isOneLiteral: boolean;
 }
@@ -106,8 +110,11 @@ const literalsOf = (query: string): ReadonlyArray<Literal> => {
   return [...forms].slice(0, MOST_LITERALS).map(([text, form]) => ({ text, form, keys: keysOf(singleSpaced(text)) }));
 };
 
-/** Of a pasted log or a long prompt, the words up to here are read. */
-const MOST_WORDS = 400;
+/** Stop words included. */
+const LONG_QUERY_WORDS = 30;
+const LONGEST_WORD = 400;
+/** The words after these are not weighed for standing together, nor taken for names. */
+const MOST_IN_ORDER = 400;
 const PIECE_SHARE = 0.5;
 
 const termsToScore = (raw: string, { terms, keys }: WordTerms): ReadonlyArray<string> => {
@@ -117,33 +124,49 @@ const termsToScore = (raw: string, { terms, keys }: WordTerms): ReadonlyArray<st
   return terms.filter((term) => keys.includes(term) || [...term].length > 1 || /^\w$/.test(term));
 };
 
+/** The terms by which a word is scored, each with its share of the word. */
+const termsOf = (raw: string): Array<[term: string, share: number]> => {
+  const word = wordTerms(raw.slice(0, LONGEST_WORD));
+  const scored = termsToScore(raw, word);
+  return scored.map((term) => [term, scored.length > word.keys.length ? PIECE_SHARE : 1]);
+};
+
+const sharesOf = (words: ReadonlyArray<{ readonly raw: string; readonly share: number }>): Map<string, number> => {
+  const shares = new Map<string, number>();
+  for (const word of words)
+    for (const [term, share] of termsOf(word.raw))
+      shares.set(term, Math.max(share * word.share, shares.get(term) ?? 0));
+  return shares;
+};
+
 /** Without a `moment`, dates are read as words like any other. */
 export const parseQuery = (text: string, moment?: Moment): SearchQuery => {
   const quotations = (): Array<Stretch> =>
     [...text.matchAll(QUOTED)].map(({ 0: { length }, index }) => ({ at: index, length }));
   const { timing, cues } = moment ? timingOf(text, quotations, moment) : { timing: NO_TIMING, cues: [] };
-  const all = [...text.matchAll(RAW_WORD)];
-  const telling = all.filter(([raw]) => !isStopWord(raw));
-  const terms = new Map<string, number>();
-  const words: Array<string> = [];
-  const subject = new Set<string>();
-  for (const { 0: raw, index } of (telling.length > 0 ? telling : all).slice(0, MOST_WORDS)) {
-    const cue = cues.find(({ at, length }) => at <= index && index < at + length);
-    if (cue?.share === 0) continue;
-    const word = wordTerms(raw.slice(0, MOST_WORDS));
-    const scored = termsToScore(raw, word);
-    const share = (scored.length > word.keys.length ? PIECE_SHARE : 1) * (cue?.share ?? 1);
-    for (const term of scored) if (terms.size < MOST_WORDS) terms.set(term, Math.max(share, terms.get(term) ?? 0));
-    if (cue) continue;
-    words.push(...word.keys);
-    for (const term of scored) subject.add(term);
-  }
+  const opening: Array<RegExpExecArray> = [];
+  for (const match of text.matchAll(RAW_WORD)) if (opening.push(match) === 2 * MOST_IN_ORDER) break;
+  const telling = opening.filter(([raw]) => !isStopWord(raw));
+  const inOrder = (telling.length > 0 ? telling : opening).map(({ 0: raw, index }) => ({
+    raw,
+    cue: cues.find(({ at, length }) => at <= index && index < at + length),
+  }));
+  const plain = inOrder.flatMap(({ raw, cue }) => (cue ? [] : [raw]));
+
+  const isLong = opening.length > LONG_QUERY_WORDS && telling.length > 0;
+  const ofTime = inOrder.flatMap(({ raw, cue }) => (cue?.share ? [{ raw, share: cue.share }] : []));
+  const subject = isLong
+    ? longQueryShares(blanked(text, cues), termsOf)
+    : sharesOf(plain.map((raw) => ({ raw, share: 1 })));
+  const timeShares = [...sharesOf(ofTime)].filter(([term]) => !subject.has(term));
+  const terms = new Map([...subject, ...timeShares]);
+  const timeTerms = new Set(timeShares.map(([term]) => term));
+  const words = plain.flatMap((raw) => wordTerms(raw.slice(0, LONGEST_WORD)).keys).slice(0, MOST_IN_ORDER);
   // That someone once asked the same does not answer what happened then.
   const literals = literalsOf(text).map((one): Literal => (timing.isOnlyDate ? { ...one, form: "token" } : one));
   const isOneLiteral =
     literals.length === 1 && literals[0]?.form === "verbatim" && literals[0].text.length + 2 >= text.trim().length;
-  const timeTerms = new Set([...terms.keys()].filter((term) => !subject.has(term)));
-  return { text, terms, timeTerms, words: words.slice(0, MOST_WORDS), ...timing, literals, isOneLiteral };
+  return { text, terms, timeTerms, words, ...timing, isLong, literals, isOneLiteral };
 };
 
 /** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
@@ -170,19 +193,50 @@ export interface QueryPlan {
 }
 
 /** Of a longer query, the weightiest terms are scored. */
-const MOST_TEXT_CLAUSES = 64;
+const MOST_TEXT_CLAUSES = 48;
 /** More keys than these few rarest ones hardly narrow the search for a literal. */
 const KEYS_TO_INTERSECT = 6;
 /** Nor does a key in this many windows, given two rarer ones, repay the reading of its list. */
 const COMMON = 150_000;
 const NOWHERE: TermEntries = { count: 0, lists: [] };
 
+/** Terms are looked up this many at a time, since each reads a block of every segment. */
+const LOOKUPS_AT_ONCE = 128;
+
+interface QueryTerm {
+  readonly term: string;
+  readonly share: number;
+  readonly id: TermId;
+}
+
+/** A rare term that only other projects have would take a place and find nothing. */
+const weightiest = (
+  scoped: ScopedView,
+  terms: ReadonlyArray<QueryTerm>,
+): Effect.Effect<ReadonlyArray<QueryTerm>, StoreError, Rocks> =>
+  Effect.gen(function* () {
+    const weighed: Array<QueryTerm & { readonly weight: number }> = [];
+    for (const batch of Arrays.chunksOf(terms, LOOKUPS_AT_ONCE)) {
+      const found = yield* findTerms(
+        scoped.view,
+        batch.map(({ id }) => id),
+      );
+      for (const [term, entries] of Arrays.zip(batch, found)) {
+        const hasLongList = entries.lists.some((entry) => entry !== undefined && entry.apart >= 0);
+        if (hasLongList || occursInScope(scoped, entries))
+          weighed.push({ ...term, weight: term.share * idf(scoped.view.windows, entries.count) });
+      }
+    }
+    return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
+  });
+
 export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect<QueryPlan, StoreError, Rocks> =>
   Effect.gen(function* () {
     const { view } = scoped;
     const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
     const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
-    const words = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
+    const all = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
+    const words = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all) : all;
     const others = names.map(({ id }) => id);
     const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
     const entries = new Map((yield* findTerms(view, ids)).map((found, at) => [ids[at], found]));
@@ -191,8 +245,7 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
 
     const scored = words
       .filter(({ id }) => count(id) > 0)
-      .sort((one, other) => other.share * idfOf(other.id) - one.share * idfOf(one.id))
-      .slice(0, MOST_TEXT_CLAUSES);
+      .sort((one, other) => other.share * idfOf(other.id) - one.share * idfOf(one.id));
     // However rare a word of time is, it must not outweigh the subject.
     const subject = scored.filter(({ term }) => !query.timeTerms.has(term));
     const mostIdf = subject.length > 0 ? Math.max(...subject.map(({ id }) => idfOf(id))) : Number.POSITIVE_INFINITY;

@@ -36,7 +36,8 @@ const ORDER =
 const ACTIVITY =
   /^(?:happen(?:ed|ing)?|work(?:ed|ing)?|done|go(?:ing)?|went|up|talk(?:ed|ing)?|discuss(?:ed|ing)?|ask(?:ed)?|get|show|everything|anything|all|sessions?|back|over)$/i;
 
-const blanked = (text: string, stretches: ReadonlyArray<Stretch>): string =>
+/** The text without some stretches, but with every other word in its place. */
+export const blanked = (text: string, stretches: ReadonlyArray<Stretch>): string =>
   stretches.reduce((rest, { at, length }) => rest.slice(0, at) + "\0".repeat(length) + rest.slice(at + length), text);
 
 const wordsIn = (text: string): Array<string> => (text.match(RAW_WORD) ?? []).filter((word) => !isStopWord(word));
