@@ -1,11 +1,11 @@
-/** An import's report in one line. */
+/** An import's report in one line, and a line for each reason that files were passed over. */
 import type { ImportReport } from "../api/import/report.js";
-import { counted } from "./table.js";
+import { counted, printable } from "./table.js";
 
 export const importSummary = (report: ImportReport): string => {
   const { files, unchanged, documents, duplicates, forgotten, redacted, skippedLines, unfinished } = report;
   const unknown = Object.values(report.unknownTypes).reduce((sum, count) => sum + count, 0);
-  return [
+  const summary = [
     `${counted(documents, "new document")} from ${counted(files, "file")}`,
     unchanged > 0 && `${counted(unchanged, "file")} with nothing new`,
     duplicates > 0 && `${duplicates} already stored`,
@@ -17,4 +17,8 @@ export const importSummary = (report: ImportReport): string => {
   ]
     .filter(Boolean)
     .join(", ");
+  const passedOver = report.passedOver.map(({ files, reason, example }) =>
+    printable(`${counted(files, "file")} passed over: ${reason} (${files > 1 ? "such as " : ""}${example})`),
+  );
+  return [summary, ...passedOver].join("\n");
 };

@@ -32,10 +32,10 @@ const parse = (args: Array<string>): { paths: Array<string>; store: string; json
 export const reportedNothingNew = (args: Array<string>): boolean => {
   const given = parse(args);
   if (given === undefined) return false;
-  const { files, unreadable } = listFiles(given.paths.length > 0 ? given.paths : presentFolders());
+  const { files, unreadable, passedOver } = listFiles(given.paths.length > 0 ? given.paths : presentFolders());
   const ledger = new ImportNotes(given.store);
   if (files.length === 0 || unreadable.length > 0 || !files.every((file) => ledger.isUnchanged(file))) return false;
-  const report = { ...emptyReport(), files: files.length, unchanged: files.length };
+  const report = { ...emptyReport(passedOver), files: files.length, unchanged: files.length };
   console.log(given.json ? JSON.stringify(report, null, 2) : importSummary(report));
   return true;
 };

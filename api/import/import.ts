@@ -4,14 +4,14 @@
  */
 import { Effect, Fiber, type Scope, Sink, Stream } from "effect";
 import { Redactor } from "../../archive/redaction.js";
-import { ImportNotes, notesGeneration } from "../../archive/transcripts/ledger.js";
+import { ImportNotes, notesGeneration, stampOf } from "../../archive/transcripts/ledger.js";
 import { type ArchiveError, StoreError } from "../../schemas/archive/errors.js";
 import type { Call } from "../../schemas/archive/protocol.js";
 import { fileError } from "../../text/lines.js";
 import { sendDocuments } from "../transfer.js";
 import { type ImportFile, type Listing, listFiles } from "./files.js";
-import { fileSteps, type Step } from "./reader.js";
 import { emptyReport, type ImportReport, noteSkip } from "./report.js";
+import { fileSteps, type Step } from "./steps.js";
 
 interface ImportOptions {
   /** The folder of the store that `call` reaches. */
@@ -38,11 +38,11 @@ const batches = Sink.foldWeighted<ReadonlyArray<Step>, Step>({
 
 export const importFiles = (
   call: Call,
-  { files, unreadable }: Listing,
+  { files, unreadable, passedOver }: Listing,
   { store, project, redact, automatic = false, onProgress }: ImportOptions,
 ): Effect.Effect<ImportReport, ArchiveError> =>
   Effect.gen(function* () {
-    const report = { ...emptyReport(), files: files.length };
+    const report = { ...emptyReport(passedOver), files: files.length };
     for (const { path, named, cause } of unreadable) {
       if (named) return yield* fileError(path, cause);
       noteSkip(report, { path, line: 0, reason: fileError(path, cause).reason });
@@ -77,7 +77,8 @@ export const importFiles = (
           });
           bytesDone += bytes;
         }
-        onProgress?.(bytesDone, bytesInAll);
+        // Compressed files count by what they unpack to.
+        onProgress?.(Math.min(bytesDone, bytesInAll), bytesInAll);
       });
 
     // The daemon starts while the first lines are parsed. The ledger needs its database to exist.
@@ -109,7 +110,7 @@ export interface Watcher {
 const INTERVAL = "30 seconds";
 const PATIENCE = "3 seconds";
 
-const stampOf = ({ path, stats }: ImportFile): string => `${stats.size} ${stats.ctimeMs} ${path}`;
+const stateOf = (file: ImportFile): string => `${stampOf(file)} ${file.path}`;
 
 /** Looks rather than subscribes: a look costs one `stat` a file, and also finds folders that appear later. */
 export const watchTranscripts = (
@@ -129,12 +130,12 @@ export const watchTranscripts = (
       const { files } = listFiles(paths);
       // A store that was restored may lack what was seen.
       if (generation !== notesGeneration(options.store)) seen.clear();
-      const changed = files.filter((file) => !seen.has(stampOf(file))).map((file) => ({ ...file, named: false }));
+      const changed = files.filter((file) => !seen.has(stateOf(file))).map((file) => ({ ...file, named: false }));
       condition = { state: "importing" };
       const report = yield* importFiles(call, { files: changed, unreadable: [] }, { ...options, automatic: true });
       totals.documents += report.documents;
       totals.skippedLines += report.skippedLines;
-      seen = new Set(files.map(stampOf));
+      seen = new Set(files.map(stateOf));
       generation = notesGeneration(options.store);
       condition = { state: "current" };
     }).pipe(

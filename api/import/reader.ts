@@ -1,29 +1,26 @@
 /**
- * Turns what is new in one file into checked documents, a stretch of lines at a time. The file's first telling record
- * says whether it is a transcript.
+ * Turns the records of one file into checked documents. The file's first telling record says whether it is a transcript.
  */
-import { Chunk, Effect, Either, Option, Predicate, Stream } from "effect";
+import { Either, Stream } from "effect";
 import type { Redactor } from "../../archive/redaction.js";
-import { type Fields, fieldsOf, parseFields } from "../../archive/transcripts/format.js";
-import type { ImportNotes } from "../../archive/transcripts/ledger.js";
+import type { Fields } from "../../archive/transcripts/format.js";
 import {
-  formatNamed,
   formatOf,
-  prepareCheckpoint,
-  resumable,
+  type RecordPlace,
   Transcript,
   type TranscriptDocument,
   type TranscriptFile,
 } from "../../archive/transcripts/transcript.js";
 import type { LinePosition, ReadingState } from "../../schemas/archive/checkpoint.js";
 import type { AdmissionError } from "../../schemas/archive/errors.js";
+import type { WorkingFolder } from "../../schemas/archive/repositories.js";
 import type { InputError } from "../../schemas/input-error.js";
-import { type Line, parseJsonLine, readLines } from "../../text/lines.js";
+import { type Line, readLines } from "../../text/lines.js";
 import { type Checked, checkDocument, checkLimits } from "../transfer.js";
-import type { ImportFile } from "./files.js";
-import { type ImportReport, noteSkip, noteUnknown } from "./report.js";
+import { type Found, RecordFinder } from "./records.js";
+import { type ImportReport, notePassedOver, noteSkip, noteUnknown } from "./report.js";
 
-interface ReaderOptions {
+export interface ReaderOptions {
   readonly report: ImportReport;
   /** Undefined: transcripts are stored as they are. Documents always are. */
   readonly redactor: Redactor | undefined;
@@ -31,108 +28,140 @@ interface ReaderOptions {
   readonly automatic: boolean;
 }
 
+export interface ReadFile extends TranscriptFile {
+  readonly shown: string;
+  /** The user named this file, so what it holds is meant to be history. */
+  readonly named: boolean;
+}
+
+export const FILE_START: LinePosition = { number: 0, end: 0 };
+
 const LONGEST_TYPE = 80;
-const MOST_ATTEMPTS = 32;
+/** A file that shows nothing known in so many records is not read on. */
+const MOST_UNDECIDED = 1000;
+const DOCUMENT_FIELDS = ["id", "session", "kind", "createdAt", "text"];
 
-/** A writer that died within a line, and was started again, goes on in that line with a whole record. */
-const recordAfterCut = (text: string): Fields | undefined => {
-  let attempts = 0;
-  for (const { index } of text.matchAll(/(?!^)\{"(?:parentUuid|timestamp|type)":/g)) {
-    const record = parseFields(text.slice(index));
-    if (record?.timestamp !== undefined) return record;
-    if (++attempts === MOST_ATTEMPTS) break;
-  }
-  return undefined;
-};
-
-class FileReader {
+export class FileReader {
   private transcript: Transcript | undefined;
   private holdsDocuments = false;
-  /** Records with a type, seen before it was known what the file is. */
-  private readonly undecided: Array<{ readonly line: number; readonly type: string }> = [];
+  /** Records that were seen before it was known what the file is. */
+  private readonly undecided: Array<{ readonly line: number; readonly type: unknown }> = [];
+  private readonly finder: RecordFinder;
   private after: LinePosition;
-  /** The reading before a last line without a line break. That line is read again when the file has grown. */
-  private beforeTail: ReadingState | undefined;
+  /** The latest place from which an import can go on, if that lies before `after`. */
+  private resumeAt: ReadingState | undefined;
+  private isTerminated = true;
+  /** It is neither a transcript nor documents. Known at its end. */
+  isPassedOver = false;
 
   constructor(
-    private readonly file: TranscriptFile & { readonly shown: string },
+    private readonly file: ReadFile,
     private readonly options: ReaderOptions,
     resumed?: { readonly transcript: Transcript; readonly after: LinePosition },
   ) {
     this.transcript = resumed?.transcript;
-    this.after = resumed?.after ?? { number: 0, end: 0 };
+    this.after = resumed?.after ?? FILE_START;
+    this.finder = new RecordFinder(this.after.end === 0);
+  }
+
+  get hasGivenUp(): boolean {
+    return this.undecided.length >= MOST_UNDECIDED && !this.file.named;
   }
 
   /** Undefined unless the file is a transcript. */
   reading(): ReadingState | undefined {
-    return this.beforeTail ?? this.transcript?.reading(this.after);
+    return this.canResume() ? this.transcript?.reading(this.after) : this.resumeAt;
+  }
+
+  workingFolder(): WorkingFolder | undefined {
+    return this.transcript?.workingFolder();
   }
 
   read(line: Line): ReadonlyArray<Checked> {
+    if (this.hasGivenUp) return [];
     const before = this.after;
-    if (line.terminated) this.after = { number: line.number, end: line.end };
-    else this.beforeTail = this.reading();
-    const record = this.recordOn(line);
-    if (record === undefined) return [];
-    this.options.report.records++;
+    this.resumeAt = this.reading();
+    this.after = { number: line.number, end: line.end };
+    this.isTerminated = line.terminated;
+    const found = this.finder.read(line);
+    return found.flatMap((one, at) => this.take(one, { line: one.line, before, endsRun: at === found.length - 1 }));
+  }
 
+  /** For a record that comes from no line. */
+  readRecord(record: Fields): ReadonlyArray<Checked> {
+    return this.take({ line: 0, record }, { line: 0, before: FILE_START });
+  }
+
+  end(): ReadonlyArray<Checked> {
+    for (const cut of this.finder.end()) if ("problem" in cut) this.skip(cut.line, cut.problem);
+    if (this.undecided.length > 0 && !this.file.named) {
+      this.isPassedOver = true;
+      notePassedOver(
+        this.options.report.passedOver,
+        this.file.shown,
+        "neither documents nor a known agent's transcript",
+      );
+    } else this.skipUndecided();
+    // What the transcript still holds is stored now, and may be decided otherwise when the file has grown.
+    this.resumeAt = this.reading();
+    this.isTerminated = false;
+    return (this.transcript?.end() ?? []).flatMap((one) => this.admit(one));
+  }
+
+  /** A last line without a line break is read again when the file has grown. */
+  private canResume(): boolean {
+    return this.isTerminated && !this.finder.isSpread && !this.transcript?.isWaiting;
+  }
+
+  private take(found: Found, place: RecordPlace): ReadonlyArray<Checked> {
+    if ("problem" in found) {
+      if (this.transcript !== undefined && !this.isTerminated && found.isCut && place.endsRun)
+        this.options.report.unfinished++;
+      else this.skip(found.line, found.problem);
+      return [];
+    }
+    const { record, line } = found;
+    this.options.report.records++;
     if (this.transcript === undefined && !this.holdsDocuments) this.decide(record, line);
     if (this.holdsDocuments) {
       const document = { ...record, project: record.project ?? this.file.project };
       return this.options.automatic ? [] : this.passed(checkDocument(document, { inParts: true }), line);
     }
-    const found = this.transcript?.read(record, line.number, before) ?? [];
-    if (!("unknown" in found)) return found.flatMap((one) => this.admit(one, line));
-    this.countUnknown(found.unknown);
+    const documents = this.transcript?.read(record, place) ?? [];
+    if (!("unknown" in documents)) return documents.flatMap((one) => this.admit(one));
+    this.countUnknown(documents.unknown);
     return [];
   }
 
-  end(): void {
+  private decide(record: Fields, line: number): void {
+    const format = formatOf(record);
+    const likeness = DOCUMENT_FIELDS.filter((name) => name in record).length;
+    if (format !== undefined) {
+      this.transcript = new Transcript(format, this.file);
+      this.resumeAt = this.transcript.reading(FILE_START);
+      for (const { type } of this.undecided.splice(0)) this.countUnknown(typeof type === "string" ? type : "(none)");
+    } else if (this.file.named ? typeof record.type !== "string" || "text" in record : likeness >= 2) {
+      this.holdsDocuments = true;
+      this.skipUndecided();
+    } else if (this.undecided.push({ line, type: record.type }) > MOST_UNDECIDED && this.file.named)
+      this.skipUndecided();
+  }
+
+  private skipUndecided(): void {
     for (const { line } of this.undecided.splice(0))
       this.skip(line, "is neither a document nor a record of a known agent");
   }
 
-  private recordOn(line: Line): Fields | undefined {
-    const value = parseJsonLine(this.file.shown, line);
-    if (Either.isRight(value)) {
-      if (Predicate.isRecord(value.right)) return value.right;
-      return this.skip(
-        line.number,
-        `is not a JSON object; expected one ${this.transcript ? "record" : "document"} a line`,
-      );
-    }
-    if (this.transcript !== undefined && !line.terminated) {
-      this.options.report.unfinished++;
-      return undefined;
-    }
-    this.skip(line.number, value.left.reason);
-    return this.transcript && recordAfterCut(Either.getOrElse(line.text, () => ""));
-  }
-
-  private decide(record: Fields, line: Line): void {
-    const format = formatOf(record);
-    if (format !== undefined) {
-      this.transcript = new Transcript(format, this.file);
-      if (!line.terminated) this.beforeTail = this.reading();
-      for (const { type } of this.undecided.splice(0)) this.countUnknown(type);
-    } else if (typeof record.type === "string" && !("text" in record)) {
-      if (this.undecided.push({ line: line.number, type: record.type }) > MOST_ATTEMPTS) this.end();
-    } else {
-      this.holdsDocuments = true;
-      this.end();
-    }
-  }
-
-  private admit({ document, once }: TranscriptDocument, line: Line): ReadonlyArray<Checked> {
+  private admit({ document, once, line }: TranscriptDocument): ReadonlyArray<Checked> {
     const { redactor, automatic } = this.options;
     const safe = redactor && { text: redactor.text(document.text), metadata: redactor.fields(document.metadata ?? {}) };
     const checked = checkLimits({ ...document, ...safe }, { inParts: true, automatic });
     return this.passed(checked, line).map((one) => ({ ...one, once }));
   }
 
-  private passed(checked: Either.Either<Checked, AdmissionError>, line: Line): ReadonlyArray<Checked> {
+  private passed(checked: Either.Either<Checked, AdmissionError>, line: number): ReadonlyArray<Checked> {
     if (Either.isRight(checked)) return [checked.right];
-    this.skip(line.number, checked.left.message);
+    this.skip(line, checked.left.message);
     return [];
   }
 
@@ -141,82 +170,17 @@ class FileReader {
     noteUnknown(this.options.report, `${this.transcript?.format.agent}/${name}`);
   }
 
-  private skip(line: number, reason: string): undefined {
+  private skip(line: number, reason: string): void {
     noteSkip(this.options.report, { path: this.file.shown, line, reason });
   }
 }
 
-export interface Step {
-  readonly documents: ReadonlyArray<Checked>;
-  /** How many bytes of the file it stands for. */
-  readonly bytes: number;
-  /** To be called once these documents and all before them are stored. */
-  readonly saveCheckpoint?: (() => void) | undefined;
-}
-
-interface StepOptions extends ReaderOptions {
-  readonly ledger: ImportNotes;
-  readonly project: string;
-}
-
-/** What an import that is killed has to read again of a large file, at most. */
-const CHECKPOINT_BYTES = 16 * 1024 * 1024;
-
-const recordAfter = (path: string, after: LinePosition): Effect.Effect<unknown, InputError> =>
-  Effect.map(Stream.runHead(readLines(path, { after })), (line) =>
-    Option.getOrUndefined(Option.flatMap(line, (found) => Either.getRight(parseJsonLine(path, found)))),
-  );
-
-const openReader = (file: ImportFile, options: StepOptions): Effect.Effect<FileReader, InputError> =>
-  Effect.gen(function* () {
-    const source = {
-      path: file.path,
-      shown: file.shown,
-      modifiedAt: Math.floor(file.stats.mtimeMs),
-      createdAt: file.stats.birthtimeMs,
-      project: options.project,
-    };
-    const reading = file.stats.isFile() ? resumable(options.ledger, file) : undefined;
-    const format = reading && formatNamed(reading.agent);
-    if (reading === undefined || format === undefined) return new FileReader(source, options);
-    options.report.resumed++;
-    const opening = fieldsOf(reading.opening && (yield* recordAfter(file.shown, reading.opening)));
-    return new FileReader(source, options, {
-      transcript: new Transcript(format, source, { reading, opening }),
-      after: reading.after,
-    });
-  });
-
-export const fileSteps = (file: ImportFile, options: StepOptions): Stream.Stream<Step, InputError> =>
-  Stream.unwrap(
-    Effect.map(openReader(file, options), (reader) => {
-      const after = reader.reading()?.after ?? { number: 0, end: 0 };
-      let done = 0;
-      let savedAt = after.end;
-
-      const checkpoint = (complete: boolean): Step["saveCheckpoint"] => {
-        const reading = reader.reading();
-        savedAt = done;
-        return reading && file.stats.isFile() ? prepareCheckpoint(options.ledger, file, reading, complete) : undefined;
-      };
-      const stretches = Stream.map(Stream.chunks(readLines(file.shown, { after })), (chunk): Step => {
-        const lines = Chunk.toReadonlyArray(chunk);
-        const documents = lines.flatMap((line) => reader.read(line));
-        const bytes = (lines.at(-1)?.end ?? done) - done;
-        done += bytes;
-        return { documents, bytes, saveCheckpoint: done - savedAt > CHECKPOINT_BYTES ? checkpoint(false) : undefined };
-      });
-      const last = Stream.sync((): Step => {
-        reader.end();
-        return { documents: [], bytes: Math.max(0, file.stats.size - done), saveCheckpoint: checkpoint(true) };
-      });
-      return Stream.concat(stretches, last);
-    }),
-  );
-
 /** All of one file, whatever an earlier import read of it. */
 export const fileDocuments = (file: TranscriptFile, options: ReaderOptions): Stream.Stream<Checked, InputError> =>
   Stream.suspend(() => {
-    const reader = new FileReader({ ...file, shown: file.path }, options);
-    return Stream.mapConcat(readLines(file.path), (line) => reader.read(line));
+    const reader = new FileReader({ ...file, shown: file.path, named: true }, options);
+    return Stream.concat(
+      Stream.mapConcat(readLines(file.path), (line) => reader.read(line)),
+      Stream.suspend(() => Stream.fromIterable(reader.end())),
+    );
   });

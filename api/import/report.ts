@@ -7,6 +7,14 @@ export interface SkippedLine {
   readonly reason: string;
 }
 
+/** Files in a folder that were not read, all for one reason. */
+export interface PassedOver {
+  readonly reason: string;
+  files: number;
+  /** The first of them. */
+  readonly example: string;
+}
+
 export interface ImportReport {
   files: number;
   /** Files that are empty, or transcripts that have not changed since they were imported. They were not read. */
@@ -29,11 +37,12 @@ export interface ImportReport {
   readonly unknownTypes: Record<string, number>;
   /** Transcripts that end in half a line, which a later import reads once it is whole. */
   unfinished: number;
+  readonly passedOver: Array<PassedOver>;
 }
 
 const LISTED = 1000;
 
-export const emptyReport = (): ImportReport => ({
+export const emptyReport = (passedOver: ReadonlyArray<PassedOver> = []): ImportReport => ({
   files: 0,
   unchanged: 0,
   resumed: 0,
@@ -46,7 +55,14 @@ export const emptyReport = (): ImportReport => ({
   records: 0,
   unknownTypes: {},
   unfinished: 0,
+  passedOver: passedOver.map((one) => ({ ...one })),
 });
+
+export const notePassedOver = (passedOver: Array<PassedOver>, path: string, reason: string): void => {
+  const alike = passedOver.find((one) => one.reason === reason);
+  if (alike) alike.files++;
+  else passedOver.push({ reason, files: 1, example: path });
+};
 
 export const noteSkip = (report: ImportReport, skip: SkippedLine): void => {
   if (report.skippedLines++ < LISTED) report.skipped.push(skip);

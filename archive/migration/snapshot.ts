@@ -103,7 +103,7 @@ export const removeFolder = (folder: string): Promise<void> =>
   rm(folder, { recursive: true, force: true }).catch(() => undefined);
 
 /** Also removes the copies that killed commands left, since they hold a user's whole history. */
-const makeFolder = async (): Promise<string> => {
+export const makeFolder = async (): Promise<string> => {
   for (const name of await readdir(tmpdir())) {
     if (name.startsWith(FOLDER) && isGone(Number.parseInt(name.slice(FOLDER.length), 10)))
       await removeFolder(join(tmpdir(), name));

@@ -61,6 +61,8 @@ export class Projects extends Context.Tag("Projects")<
     ) => Effect.Effect<ReadonlyMap<ProjectId, ProjectId>, StoreError>;
     /** Every name under which documents of this project may be stored. */
     readonly namesOf: (name: ProjectId) => ReadonlyArray<ProjectId>;
+    /** The one name of a stored project and of the other checkouts of its repository. */
+    readonly nameOf: (stored: ProjectId) => ProjectId;
     readonly aliases: () => ReadonlyMap<ProjectId, ProjectId>;
     readonly setAlias: (project: ProjectId, target: ProjectId | null) => Effect.Effect<void, StoreError | InputError>;
   }
@@ -109,6 +111,7 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
         const roots = new Set([name, resolve(name)].map((one) => chain(one).at(-1) ?? one));
         return [...roots, ...[...aliases.keys()].filter((alias) => chain(alias).some((one) => roots.has(one)))];
       },
+      nameOf: (stored) => stored,
       aliases: () => aliases,
       setAlias: (project, target) =>
         writer.exclusively((commit) =>

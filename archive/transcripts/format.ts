@@ -8,10 +8,13 @@ import { stripVTControlCharacters } from "node:util";
 import { Predicate } from "effect";
 import type { Memo } from "../../schemas/archive/checkpoint.js";
 import { stripDelimited } from "../../text/delimit.js";
+import type { Agent } from "./agents.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
 export const fieldsOf = (value: unknown): Fields => (Predicate.isRecord(value) ? value : {});
+
+export const listOf = (value: unknown): ReadonlyArray<Fields> => (Array.isArray(value) ? value.map(fieldsOf) : []);
 
 export const stringOf = (value: unknown): string | undefined =>
   typeof value === "string" && value !== "" ? value : undefined;
@@ -39,7 +42,7 @@ export const timeOf = (value: unknown): number | undefined => {
 
 /** One thing that was said or done. */
 export interface TranscriptEntry {
-  readonly kind: "message" | "thinking" | "tool-call" | "tool-result" | "summary" | "title";
+  readonly kind: "message" | "thinking" | "tool-call" | "tool-result" | "summary" | "title" | "rollback";
   /** `agent`: one agent's words to another. */
   readonly role: "user" | "assistant" | "agent" | "tool" | "system";
   readonly text: string;
@@ -48,20 +51,45 @@ export interface TranscriptEntry {
   readonly metadata?: Fields;
   /** The name of a file beside the transcript that holds the whole of a text that is only previewed. */
   readonly spilledTo?: string | undefined;
+  /** These two are those of the record being read, unless given. */
+  readonly time?: number | undefined;
+  readonly line?: number | undefined;
+  /** The key of an entry that an earlier import may have stored in this one's place. */
+  readonly replaces?: string | undefined;
 }
+
+export type Entries = ReadonlyArray<TranscriptEntry>;
 
 /** A record of a type that this version does not know. */
 export interface Unknown {
   readonly unknown: string;
 }
 
+/** Reads the records of one file, in order. */
+export interface RecordReader {
+  /** Updates the memo, whose session, parent and time are then those of the entries. */
+  readonly read: (record: Fields, line: number) => Entries | Unknown;
+  /** What the record says of the working folder's repository. */
+  readonly repositoryOf?: (record: Fields) => { readonly remote?: unknown; readonly commit?: unknown } | undefined;
+  /** Whether it holds text that a later record decides about. A memo holds no text, so no import can resume here. */
+  readonly isWaiting?: () => boolean;
+  /** What is left to store at the end of the file. */
+  readonly end?: () => Entries;
+}
+
+export interface FormatFile {
+  /** Absolute. */
+  readonly path: string;
+  /** The project of the import, for a transcript that names no folder. */
+  readonly project: string;
+}
+
 export interface Format {
-  readonly agent: "claude-code" | "codex" | "pi";
+  readonly agent: Agent;
   readonly recognises: (record: Fields) => boolean;
   /** The working folder, if the record names it. */
-  readonly folderOf: (record: Fields) => string | undefined;
-  /** Updates the memo, whose session, parent and time are then those of the entries. */
-  readonly read: (record: Fields, memo: Memo) => ReadonlyArray<TranscriptEntry> | Unknown;
+  readonly folderOf: (record: Fields, file: FormatFile) => string | undefined;
+  readonly open: (memo: Memo, file: FormatFile) => RecordReader;
 }
 
 /** Ids are made of these, and the store knows documents by their ids: what goes into a key must never change. */
@@ -72,7 +100,8 @@ export const keyOf = (...parts: ReadonlyArray<unknown>): string =>
   ).slice(0, 24);
 
 /** Undefined unless the id has the form of those that are made of an agent's name and a key. */
-export const agentInId = (id: string): string | undefined => /^(claude-code|codex|pi):[0-9a-f]{24}$/.exec(id)?.[1];
+export const agentInId = (id: string): string | undefined =>
+  /^(claude-code|codex|pi|gemini|opencode|copilot):[0-9a-f]{24}$/.exec(id)?.[1];
 
 export const unknownType = (...names: ReadonlyArray<unknown>): Unknown => ({
   unknown: names.map((name) => (typeof name === "string" ? name : "(none)")).join("/"),
@@ -115,4 +144,20 @@ export const inside = (text: string, name: string): string | undefined => {
   const start = text.indexOf(`<${name}>`);
   const end = text.lastIndexOf(`</${name}>`);
   return start >= 0 && end > start ? text.slice(start + name.length + 2, end) : undefined;
+};
+
+/** A file as it was read, without the numbers of its lines. Undefined unless `numbering` counts through all of them. */
+export const withoutLineNumbers = (
+  text: string,
+  numbering: RegExp,
+): { readonly text: string; readonly firstLine: number } | undefined => {
+  const firstLine = Number(numbering.exec(text)?.[1]);
+  if (Number.isNaN(firstLine)) return undefined;
+  const bare: Array<string> = [];
+  for (const [at, line] of text.trimEnd().split("\n").entries()) {
+    const [prefix = "", number] = numbering.exec(line) ?? [];
+    if (Number(number) !== firstLine + at) return undefined;
+    bare.push(line.slice(prefix.length));
+  }
+  return { text: bare.join("\n"), firstLine };
 };

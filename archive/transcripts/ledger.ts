@@ -17,10 +17,19 @@ export interface ListedFile {
   readonly path: string;
   /** From before the file was read. */
   readonly stats: Stats;
+  /** Those of a database's write-ahead log, which holds its latest changes. */
+  readonly logStats?: Stats | undefined;
+  /** The user named this very file, rather than a folder around it. */
+  readonly named?: boolean;
 }
 
 const FOLDER = "transcripts";
 const GENERATION = "generation";
+/** Raised when the readers find more in the same files. Earlier notes then count as absent. */
+const READERS = 2;
+
+/** The note of a file that holds neither a transcript nor documents. */
+export const PASSED_OVER = "passed over";
 
 /** None if the file is missing, or fails the checksum on its first line. */
 const readLines = (store: string, name: string): ReadonlyArray<string> => {
@@ -69,7 +78,9 @@ export class ImportNotes {
 
   /** Whether the file holds nothing that is not stored. */
   isUnchanged(file: ListedFile): boolean {
-    return file.stats.isFile() && (file.stats.size === 0 || this.linesOf(file)[0] === stampOf(file));
+    if (!file.stats.isFile()) return false;
+    const [stamp, note] = this.linesOf(file);
+    return file.stats.size === 0 || (stamp === stampOf(file) && !(file.named && note === PASSED_OVER));
   }
 
   /** Empty if there is none. */
@@ -85,14 +96,19 @@ export class ImportNotes {
     this.generation = current ?? randomUUID();
     if (this.tiedAt !== testimony.count) tie(this.store, this.generation, testimony);
     this.tiedAt = testimony.count;
-    writeLines(this.store, nameOf(file), [this.generation, complete ? stampOf(file) : "unfinished", note]);
+    writeLines(this.store, nameOf(file), [
+      `${this.generation} ${READERS}`,
+      complete ? stampOf(file) : "unfinished",
+      note,
+    ]);
   }
 
   private linesOf(file: ListedFile): ReadonlyArray<string> {
     const [generation, ...lines] = this.generation === undefined ? [] : readLines(this.store, nameOf(file));
-    return generation === this.generation ? lines : [];
+    return generation === `${this.generation} ${READERS}` ? lines : [];
   }
 }
 
 /** No program can set `ctime` back. */
-const stampOf = ({ stats }: ListedFile): string => `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+export const stampOf = ({ stats, logStats }: ListedFile): string =>
+  `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}${logStats ? ` ${logStats.size} ${logStats.mtimeMs}` : ""}`;

@@ -5,6 +5,7 @@
 import type { Memo } from "../../schemas/archive/checkpoint.js";
 import {
   blocksOf,
+  type Entries,
   type Fields,
   type Format,
   fieldsOf,
@@ -13,13 +14,23 @@ import {
   type TranscriptEntry,
   textOf,
   timeOf,
+  type Unknown,
   unknownType,
 } from "./format.js";
 import { toolCall, toolResult } from "./tools.js";
+import { promptAfter } from "./turns.js";
 
 /** `custom` entries and messages come from extensions, not from the user. */
 const BOOKKEEPING = new Set<unknown>(["thinking_level_change", "model_change", "custom", "custom_message", "label"]);
 const INJECTED_ROLES = new Set<unknown>(["custom", "hookMessage"]);
+
+const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*?\n<\/skill>/;
+
+/** Pi puts a skill's text in place of the command that names it. */
+const typedIn = (text: string): string => {
+  const [skill, name] = SKILL.exec(text) ?? [];
+  return skill === undefined ? text : `/skill:${name} ${text.slice(skill.length).trim()}`.trim();
+};
 
 /** The parent is named by the path of its file, which ends in its id. */
 const open = (header: Fields, memo: Memo): void => {
@@ -28,18 +39,17 @@ const open = (header: Fields, memo: Memo): void => {
   memo.startedAt = timeOf(header.timestamp);
 };
 
-const fromMessage = (message: Fields, memo: Memo): ReturnType<Format["read"]> => {
+const fromMessage = (message: Fields, memo: Memo): Entries | Unknown => {
   const place = [memo.time, message.timestamp];
-  const said = (
-    kind: TranscriptEntry["kind"],
-    role: TranscriptEntry["role"],
-    text: string,
-  ): ReadonlyArray<TranscriptEntry> => [
+  const said = (kind: TranscriptEntry["kind"], role: TranscriptEntry["role"], text: string): Entries => [
     { kind, role, text, key: keyOf(kind, role, place, text), metadata: { model: stringOf(message.model) } },
   ];
   switch (message.role) {
-    case "user":
-      return said("message", "user", textOf(message.content));
+    case "user": {
+      // The key is of the whole text.
+      const text = textOf(message.content);
+      return said("message", "user", text).map((entry) => ({ ...entry, text: typedIn(text) }));
+    }
     case "assistant":
       return blocksOf(message.content).flatMap((block) => {
         if (block.type === "toolCall")
@@ -67,23 +77,32 @@ const fromMessage = (message: Fields, memo: Memo): ReturnType<Format["read"]> =>
   }
 };
 
+const entriesOf = (record: Fields, memo: Memo): Entries | Unknown => {
+  if (record.type === "session") open(record, memo);
+  memo.replaying = memo.parent !== undefined && (memo.time ?? 0) < (memo.startedAt ?? 0);
+  if (record.type === "message") return fromMessage(fieldsOf(record.message), memo);
+  if (record.type === "compaction" || record.type === "branch_summary") {
+    const text = textOf(record.summary);
+    return [{ kind: "summary", role: "system", text, key: keyOf("summary", memo.time, text) }];
+  }
+  if (record.type === "session_info") {
+    const text = textOf(record.name);
+    return [{ kind: "title", role: "system", text, key: keyOf("title", memo.time, text) }];
+  }
+  return record.type === "session" || BOOKKEEPING.has(record.type) ? [] : unknownType(record.type);
+};
+
 export const pi: Format = {
   agent: "pi",
   recognises: ({ type, cwd, message }) =>
     (type === "session" && typeof cwd === "string") || (type === "message" && "role" in fieldsOf(message)),
   folderOf: ({ type, cwd }) => (type === "session" ? stringOf(cwd) : undefined),
-  read: (record, memo) => {
-    if (record.type === "session") open(record, memo);
-    memo.replaying = memo.parent !== undefined && (memo.time ?? 0) < (memo.startedAt ?? 0);
-    if (record.type === "message") return fromMessage(fieldsOf(record.message), memo);
-    if (record.type === "compaction" || record.type === "branch_summary") {
-      const text = textOf(record.summary);
-      return [{ kind: "summary", role: "system", text, key: keyOf("summary", memo.time, text) }];
-    }
-    if (record.type === "session_info") {
-      const text = textOf(record.name);
-      return [{ kind: "title", role: "system", text, key: keyOf("title", memo.time, text) }];
-    }
-    return record.type === "session" || BOOKKEEPING.has(record.type) ? [] : unknownType(record.type);
-  },
+  open: (memo) => ({
+    read: (record) => {
+      const entries = entriesOf(record, memo);
+      // A branch starts with a prompt, or with a summary of the branch that was left.
+      const mayBranch = record.type === "branch_summary" || fieldsOf(record.message).role === "user";
+      return mayBranch && !("unknown" in entries) ? [...promptAfter(memo, record.parentId), ...entries] : entries;
+    },
+  }),
 };

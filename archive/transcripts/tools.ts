@@ -2,12 +2,13 @@
 import { Predicate } from "effect";
 import type { Memo } from "../../schemas/archive/checkpoint.js";
 import { stripDelimited } from "../../text/delimit.js";
+import { touchedFiles } from "./files.js";
 import { type Fields, fieldsOf, keyOf, parseFields, stringOf, type TranscriptEntry } from "./format.js";
 
 const OWN_TOOL = /(?:^|[_.-])recallgate[_.-]/i;
 /** A command that does nothing but read the archive, and perhaps filter what it gets. */
 const OWN_COMMAND =
-  /^\s*(?:cd \S+ && )?(?:\w+=\S* )*(?:npx (?:-\S+ )*)?(?:\S*\/)?recallgate (?:search|recall|hint|export|compile)\b(?:"[^"]*"|'[^']*'|>&|[^;&\n"'])*$/;
+  /^\s*(?:cd \S+ && )?(?:\w+=\S* )*(?:npx (?:-\S+ )*)?(?:\S*\/)?recallgate (?:search|recall|hint|export|compile|show|sessions)\b(?:"[^"]*"|'[^']*'|>&|[^;&\n"'])*$/;
 const LONGEST_COMMAND = 4096;
 const MOST_OWN_CALLS = 64;
 const DEEPEST = 16;
@@ -27,13 +28,13 @@ const linesOf = (value: unknown, label: string, depth: number): ReadonlyArray<st
   return Object.entries(value).flatMap(([key, member]) => linesOf(member, `${key}: `, depth + 1));
 };
 
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.{1,1024})$/gm;
-const MOST_PATHS = 100;
+/** The arguments that name a call's files, in the words of any agent. */
+const PATH_ARGUMENTS = ["file_path", "filePath", "absolute_path", "notebook_path", "path", "paths"];
 
-const pathsIn = (input: unknown): ReadonlyArray<string> => {
-  if (typeof input === "string") return [...input.matchAll(PATCHED_FILE)].flatMap(([, path]) => path ?? []);
-  const { file_path, notebook_path = file_path, path = notebook_path } = fieldsOf(input);
-  return typeof path === "string" && path.length <= 1024 ? [path] : [];
+const filesOf = (tool: string, input: unknown, text: string): Fields => {
+  const paths = PATH_ARGUMENTS.flatMap((name) => fieldsOf(input)[name]);
+  const { edited, read } = touchedFiles({ kind: "tool-call", metadata: { tool, paths } }, text);
+  return edited.length + read.length > 0 ? { paths: [...edited, ...read], edited } : {};
 };
 
 export interface ToolCall {
@@ -53,8 +54,7 @@ export const toolCall = (memo: Memo, { id, name, input, place, role }: ToolCall)
     return [];
   }
   const text = [tool, ...linesOf(input, "", 0)].join("\n");
-  const paths = pathsIn(input).slice(0, MOST_PATHS);
-  const metadata = { tool, callId: stringOf(id), ...(paths.length > 0 && { paths }) };
+  const metadata = { tool, callId: stringOf(id), ...filesOf(tool, input, text) };
   return [{ kind: "tool-call", role: role ?? "assistant", text, key: keyOf("call", id, place, text), metadata }];
 };
 
@@ -69,7 +69,8 @@ export interface ToolOutput {
   readonly spilledTo?: string | undefined;
 }
 
-const OWN_JSON = /^\{\s*"(?:hits":\s*\[\s*\{\s*"locator":\s*"rg|status":\s*"resolved",\s*"text":)/;
+const OWN_JSON =
+  /^\{\s*"(?:hits":\s*\[\s*\{\s*"locator":\s*"rg|status":\s*"resolved",\s*"text":|turns":\s*\[\s*\{\s*"documentId":|sessions":\s*\[\s*\{\s*"session":)/;
 
 /** An answer of the MCP server or of a command with `--json`, whatever name the user runs them under. */
 const isOwnAnswer = (text: string): boolean =>

@@ -17,12 +17,12 @@ import { printable } from "../table.js";
 const SHOWN_SKIPS = 20;
 
 export const importCommand: CliCommand = defineCommand({
-  summary: "Store Claude Code, Codex and Pi transcripts, or documents from JSON Lines files",
+  summary: "Store coding agents' transcripts, or documents from JSON Lines files",
   examples: ["recallgate import", "recallgate import ~/backup/claude/projects history.jsonl"],
   config: {
     paths: Argument.repeated(
       text("PATH"),
-      "A file, or a folder to search for .jsonl files (default: the agents' usual folders)",
+      "A file, or a folder to search for them (default: the agents' usual folders)",
     ),
     project: Flag.optional(
       "project",

@@ -19,6 +19,10 @@ export const Memo = Schema.mutable(
     turn: text,
     /** A digest of the messages so far, for records without an id. */
     chain: text,
+    /** The latest prompts that still stand: a digest of each one's place, and its time. */
+    prompts: Schema.optional(Schema.Array(Schema.Tuple(Schema.String, Schema.Number))),
+    /** How often turns were rolled back. */
+    rollbacks: Schema.optional(Schema.Number),
     /** Digests of the ids of calls to recallgate itself, whose results are left out. */
     ownCalls: Schema.optional(Schema.Array(Schema.String)),
   }),

@@ -50,7 +50,8 @@ export const loadHistory = (archive: Archive, suite: SuiteFile): Effect.Effect<L
     let end = 0;
     const documents = Stream.map(suiteDocuments(suite), (document) => {
       const { id, project, session, createdAt, role, kind, text } = document;
-      if (role === "user" && kind === "message")
+      // Some labels are of what a hook wrote under the user's role.
+      if ((role === "user" || role === "system") && kind === "message")
         messages.set(`${session} ${hashText(text).slice(0, DIGEST_DIGITS)}`, { id, project, session, createdAt });
       end = Math.max(end, createdAt + 1);
       return document;
