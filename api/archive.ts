@@ -5,11 +5,13 @@ import { daemonClient } from "../archive/daemon/client.js";
 import { isReadOnly } from "../archive/store/folder.js";
 import { loadNative } from "../archive/store/native-module.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
+import type { ModelError, ModelsStatus } from "../schemas/archive/models.js";
 import type { Call, InputOf, MethodName, ResultOf } from "../schemas/archive/protocol.js";
 import type { ExportRequest, RecallRequest, RetentionRule } from "../schemas/archive/requests.js";
 import type { Compacted, Forgotten, Recalled, Receipt, SearchResult, Status } from "../schemas/archive/results.js";
 import type { Document, DocumentInput, ProjectId } from "../schemas/document.js";
 import { localTimeZone } from "../schemas/time.js";
+import { type EnableModelsOptions, enableModels } from "./models.js";
 import { defaultIdleMs, defaultStore } from "./settings.js";
 import { checkDocument, exportDocuments, type PutOptions, recallText, sendDocuments } from "./transfer.js";
 
@@ -35,6 +37,11 @@ export interface Archive {
   /** The project under which documents of this name or folder are stored. */
   readonly resolveProject: (name: string) => Result<ProjectId>;
   readonly status: () => Result<Status>;
+  /** Downloads the models unless they are at hand, and has the store's searches use them from now on. */
+  readonly enableModels: (options?: EnableModelsOptions) => Effect.Effect<ModelsStatus, ArchiveError | ModelError>;
+  /** The store keeps its vectors for the next time. */
+  readonly disableModels: () => Result<ModelsStatus>;
+  readonly modelsStatus: () => Result<ModelsStatus>;
   /** Waits until every earlier write is searchable and no merge is due. */
   readonly settle: () => Result<void>;
   /** Drops the index and builds it again from the canonical records. */
@@ -63,6 +70,9 @@ export const archiveOver = (call: Call): Archive => {
     aliases: (change) => ask("aliases", change ?? null),
     resolveProject: (name) => ask("resolveProject", name),
     status: () => ask("status", null),
+    enableModels: (options) => enableModels((change) => ask("models", change), options),
+    disableModels: () => ask("models", { enabled: false }),
+    modelsStatus: () => ask("models", null),
     settle: () => Effect.asVoid(ask("settle", null)),
     reindex: () => Effect.asVoid(ask("reindex", null)),
     indexDigest: () => ask("indexDigest", null),

@@ -2,6 +2,7 @@
 export { AdmissionError, type ArchiveError, DaemonError, StoreError } from "../schemas/archive/errors.js";
 export type { Hint, HintDecision, HintSettings, Route } from "../schemas/archive/hints.js";
 export { LIMITS } from "../schemas/archive/limits.js";
+export { ModelError, type ModelsStatus } from "../schemas/archive/models.js";
 export type {
   Compacted,
   Explanation,
@@ -37,5 +38,6 @@ export {
 } from "./backend.js";
 export { type Compiler, type CompilerOptions, openCompiler } from "./compiler.js";
 export { type CompilerClient, compile, createCompiler } from "./compiler-promises.js";
+export type { EnableModelsOptions } from "./models.js";
 export { type ArchiveClient, backup, connect, repair, restore, stop, verify } from "./promises.js";
 export { backupStore, repairStore, restoreStore, verifyStore } from "./upkeep.js";

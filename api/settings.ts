@@ -5,6 +5,12 @@ import envPaths from "env-paths";
 export const defaultStore = (): string =>
   resolve(process.env.RECALLGATE_STORE || join(envPaths("recallgate", { suffix: "" }).data, "store"));
 
+export const modelsFolder = (): string =>
+  resolve(
+    process.env.RECALLGATE_MODELS ||
+      join(process.env.RECALLGATE_CACHE || envPaths("recallgate", { suffix: "" }).cache, "models"),
+  );
+
 const IDLE_SECONDS = 600;
 
 export const defaultIdleMs = (): number => {

@@ -9,6 +9,7 @@ import { forgetExcerpts } from "./hints/frozen.js";
 import { hint } from "./hints/hint.js";
 import { Indexer } from "./index/indexer.js";
 import { advance, readBack } from "./migration/calls.js";
+import { Models } from "./models/models.js";
 import { type Parts, layer as partsLayer } from "./parts.js";
 import { isForgotten, put, putPacked, putParts } from "./put.js";
 import { Compactor } from "./retention/compactor.js";
@@ -35,11 +36,16 @@ const answer = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<{ readonly
 
 const done = Effect.as({ result: null });
 
-const withWarning = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | Rocks> =>
+const withWarning = <A extends object & { readonly warning?: string | undefined }, E, R>(
+  work: Effect.Effect<A, E, R>,
+): Effect.Effect<A, E, R | Rocks> =>
   Effect.zipWith(
     work,
     Effect.flatMap(Rocks, ({ store }) => diskWarning(store)),
-    (result, warning) => ({ ...result, ...warning }),
+    (result, disk) => {
+      const warning = [result.warning, disk.warning].filter(Boolean).join("; ");
+      return warning ? { ...result, warning } : result;
+    },
   );
 
 /** For work that changes files without a commit, which is where other writes are refused. */
@@ -74,6 +80,8 @@ const HANDLERS: Handlers = {
   status: () => answer(status),
   migration: (event) => answer(advance(event)),
   readBack: (after) => answer(readBack(after)),
+  models: (wanted) =>
+    answer(Effect.flatMap(Models, ({ change, status }) => (wanted ? Effect.zipRight(change(wanted), status) : status))),
   settle: () => done(Effect.flatMap(Indexer, ({ settle }) => settle)),
   reindex: () => done(ifWritable(Effect.flatMap(Indexer, ({ rebuild }) => rebuild))),
   indexDigest: () => answer(Effect.flatMap(Indexer, ({ digest }) => digest)),

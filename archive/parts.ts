@@ -5,6 +5,8 @@ import * as Catalog from "./index/catalog.js";
 import * as IndexWorker from "./index/index-worker.js";
 import * as Indexer from "./index/indexer.js";
 import * as Migration from "./migration/phases.js";
+import * as Models from "./models/models.js";
+import * as VectorStore from "./models/vector-store.js";
 import * as Compactor from "./retention/compactor.js";
 import { isReadOnly } from "./store/folder.js";
 import * as Identity from "./store/identity.js";
@@ -27,6 +29,8 @@ export type Parts =
   | Uploads.Uploads
   | Catalog.Catalog
   | Indexer.Indexer
+  | VectorStore.VectorStore
+  | Models.Models
   | Compactor.Compactor;
 
 /** If this fails, transcripts are read again. */
@@ -40,9 +44,9 @@ const importNotes = Layer.effectDiscard(
 
 /** Built from the bottom up, so the format is checked before anything else reads or writes. */
 const over = (database: Layer.Layer<Rocks.Rocks, StoreError>): Layer.Layer<Parts, StoreError> =>
-  Compactor.layer.pipe(
+  Layer.merge(Compactor.layer, Models.layer).pipe(
     Layer.provideMerge(Layer.mergeAll(Layer.provide(Indexer.layer, IndexWorker.layer), Projects.layer, Uploads.layer)),
-    Layer.provideMerge(Layer.mergeAll(Records.layer, Writer.layer)),
+    Layer.provideMerge(Layer.mergeAll(Records.layer, Writer.layer, VectorStore.layer)),
     Layer.provideMerge(Layer.mergeAll(Liveness.layer, Catalog.layer, Migration.layer, importNotes)),
     Layer.provideMerge(Identity.layer),
     Layer.provideMerge(database),

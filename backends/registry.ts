@@ -6,6 +6,9 @@ import { type Backend, BackendError, type OpenBackend } from "./backend.js";
 /** The archive's daemon, through its socket. */
 export const ARCHIVE = "archive";
 
+/** The same with its optional models, which it may download. So it runs only where it is named. */
+export const HYBRID = "archive-hybrid";
+
 /** What the relative gates compare with. */
 export const BASELINE = "sqlite";
 
@@ -19,6 +22,7 @@ export const REPOSITORY_BACKENDS: ReadonlyArray<string> = [COMPILER, "bm25"];
 
 const LOADERS: ReadonlyMap<string, () => Promise<OpenBackend>> = new Map([
   [ARCHIVE, async () => (await import("./archive.js")).openArchiveBackend],
+  [HYBRID, async () => (await import("./archive.js")).openHybridBackend],
   [BASELINE, async () => (await import("./sqlite.js")).openSqliteBackend],
   [TUNED, async () => (await import("./sqlite-tuned.js")).openTunedBackend],
 ]);

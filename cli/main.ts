@@ -41,6 +41,7 @@ const program: Program = {
     memory: async () => (await import("./commands/compiler.js")).memoryCommand,
     symbols: async () => (await import("./commands/compiler.js")).symbolsCommand,
     mcp: async () => (await import("./commands/mcp.js")).mcpCommand,
+    models: async () => (await import("./commands/models.js")).modelsCommand,
     retention: async () => (await import("./commands/retention.js")).retentionCommand,
     alias: async () => (await import("./commands/retention.js")).aliasCommand,
     compact: async () => (await import("./commands/retention.js")).compactCommand,

@@ -9,7 +9,7 @@ import { Array as Arrays, Effect } from "effect";
 import { type AnalysisError, scratchFolder } from "../analysis/duckdb.js";
 import { runIds } from "../analysis/history.js";
 import { fileNameOf, reportPath } from "../analysis/layout.js";
-import { BUILT_IN_NAMES, COMPILER, REPOSITORY_BACKENDS, SEARCHING_BACKENDS } from "../backends/registry.js";
+import { BUILT_IN_NAMES, COMPILER, HYBRID, REPOSITORY_BACKENDS, SEARCHING_BACKENDS } from "../backends/registry.js";
 import { listCached } from "../datasets/catalogue/cache.js";
 import { nameOfFile } from "../datasets/reader.js";
 import type { RunId } from "../schemas/evaluation/plan.js";
@@ -63,7 +63,7 @@ const planMatches = (request: BoardRequest, id: RunId): Effect.Effect<ReadonlyAr
       Effect.map(sourceOf(config, typed, request), (source) => ({ typed, ...source })),
     );
 
-    const every = [...BUILT_IN_NAMES, ...Object.keys(config.backends ?? {})];
+    const every = [...BUILT_IN_NAMES.filter((name) => name !== HYBRID), ...Object.keys(config.backends ?? {})];
     const names = backendNames(request.backends.length > 0 ? request.backends : every);
     const { commands } = yield* chooseBackends(config, { ...request, backends: [...names.keys()] });
     const scratch = yield* scratchFolder(join(tmpdir(), "recallgate-probes-"));

@@ -1,4 +1,4 @@
-// Bundles the executables, the index worker, the viewer's script and the library into dist/.
+// Bundles the executables, the index worker, the model process, the viewer's script and the library into dist/.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -59,6 +59,7 @@ await Promise.all([
     external: [...nativeModules, ...inPlace],
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
+  build({ ...shared, entryPoints: { "model-process": "archive/models/process-main.ts" }, external: nativeModules }),
   build({ ...shared, entryPoints: { "sqlite-client": "stages/perf/sqlite-client.ts" }, external: nativeModules }),
   build({
     ...shared,

@@ -29,6 +29,7 @@ import { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
 import { handle } from "../handlers.js";
 import { Indexer } from "../index/indexer.js";
+import { Models } from "../models/models.js";
 import * as Parts from "../parts.js";
 import { Compactor } from "../retention/compactor.js";
 import { enforceRetention } from "../retention/policy.js";
@@ -129,10 +130,11 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
     // Scopes close in reverse, so a client that sees its socket close knows that the store is free.
     const connections = yield* FiberSet.make();
     const parts = yield* Layer.build(Parts.layer(resolve(store)));
-    const [writer, indexer, compactor] = [
+    const [writer, indexer, compactor, models] = [
       Context.get(parts, Writer),
       Context.get(parts, Indexer),
       Context.get(parts, Compactor),
+      Context.get(parts, Models),
     ];
     const stopped = yield* Deferred.make<void>();
     const calls = yield* FiberSet.make();
@@ -174,7 +176,11 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
         yield* Effect.sleep(Duration.millis(Math.min(WATCH_EVERY_MS, idleMs / 4 || WATCH_EVERY_MS)));
         const now = yield* Clock.currentTimeMillis;
         const isBusy =
-          (yield* FiberSet.size(calls)) > 0 || indexer.backlog() > 0 || indexer.isMerging() || compactor.isCompacting();
+          (yield* FiberSet.size(calls)) > 0 ||
+          indexer.backlog() > 0 ||
+          indexer.isMerging() ||
+          compactor.isCompacting() ||
+          models.isEmbedding();
         if (isBusy || seen !== callCount) quietSince = now;
         else if (idleMs > 0 && now - quietSince >= idleMs) return `it had no call for ${idleMs / 1000} s`;
         seen = callCount;

@@ -3,6 +3,7 @@
  * and loads the postings of those worth scoring. There is no syntax to get wrong: every character is text, and quotes
  * only add weight.
  */
+
 import { Array as Arrays, Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { isStopWord } from "../../text/stop-words.js";
@@ -12,6 +13,7 @@ import { anchorId, isJoint, isSpace, pairId, type TermId, termId } from "../inde
 import type { Rocks } from "../store/rocks.js";
 import type { Moment } from "./dates.js";
 import { longQueryShares } from "./long-query.js";
+import type { Meaning } from "./meaning.js";
 import type { Stretch } from "./occurrences.js";
 import type { ScopedView } from "./scope.js";
 import { blanked, NO_TIMING, type Timing, timingOf } from "./timing.js";
@@ -19,6 +21,8 @@ import { occursInScope } from "./top-k.js";
 import { idf, WEIGHTS } from "./weights.js";
 
 export interface SearchQuery extends Timing {
+  /** Present where the models answer. */
+  readonly meaning?: Meaning | undefined;
   readonly text: string;
   /** Each term with its share of a word: 1, less for the pieces of an identifier and for words of time, and more
    * for those that a long query stresses. */

@@ -2,7 +2,7 @@
  * The public module of search: the search call itself, and a `Searcher` for features such as hints, which put several
  * questions to one view of the index without knowing how it is stored.
  */
-import { Array as Arrays, Clock, DateTime, Effect, Struct } from "effect";
+import { Array as Arrays, Clock, DateTime, Effect, Either, Struct } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
 import type { Scope, SearchRequest } from "../../schemas/archive/requests.js";
 import type { Hit, Locator, SearchResult } from "../../schemas/archive/results.js";
@@ -22,6 +22,7 @@ import type { Excerpt } from "../store/records.js";
 import { repliesTo, turnsBeside } from "./conversation.js";
 import { isWithin, type Moment, type Period } from "./dates.js";
 import { filtered } from "./filters.js";
+import { type Meaning, meaningOf, type Similarity } from "./meaning.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank } from "./ranking.js";
 import { toLocator } from "./recall.js";
@@ -31,7 +32,7 @@ import { occursInScope, windowsWithAll } from "./top-k.js";
 
 export { occurrencesIn } from "./occurrences.js";
 export { idf } from "./weights.js";
-export { type Address, parseQuery, type Searching, type WindowText };
+export { type Address, type Meaning, meaningOf, parseQuery, type Searching, type Similarity, type WindowText };
 
 const DEFAULT_LIMIT = 10;
 const DEFAULT_WAIT_MS = 5000;
@@ -87,6 +88,33 @@ const periodsToShow = (periods: ReadonlyArray<Period>, time: number): Array<Peri
     (meanings) => meanings.find((period) => isWithin([period], time)) ?? meanings[0],
   );
 
+/** Even a search that will not wait for the index gives the models this long. */
+const LEAST_MODEL_WAIT_MS = 1000;
+
+type Ranked = { readonly best: ReadonlyArray<RankedPassage> } & Pick<SearchResult, "usedModels" | "warning">;
+
+/** Ranks with the models if they are on and answer, and otherwise without. */
+const rankWithModels = (
+  { query: text, waitMs = DEFAULT_WAIT_MS }: SearchRequest,
+  ranking: (meaning?: Meaning) => Searching<ReadonlyArray<RankedPassage>>,
+): Searching<Ranked> =>
+  Effect.gen(function* () {
+    const without = (problem: string): Searching<Ranked> =>
+      Effect.map(ranking(), (best) => ({
+        best,
+        usedModels: false,
+        warning: `searched without the models: ${problem}`,
+      }));
+    const asked = yield* meaningOf(text, Math.max(waitMs, LEAST_MODEL_WAIT_MS));
+    if (Either.isLeft(asked)) return yield* without(asked.left);
+    const meaning = asked.right;
+    const best = yield* ranking(meaning);
+    if (meaning === undefined) return { best };
+    if (meaning.problem) return yield* without(meaning.problem);
+    const warning = `the ${meaning.backlog} newest documents are not embedded yet, and are found only by their words`;
+    return { best, usedModels: true, ...(meaning.backlog > 0 && { warning }) };
+  });
+
 export const search = (
   request: SearchRequest,
   steps?: RankingSteps,
@@ -95,9 +123,12 @@ export const search = (
     Effect.gen(function* () {
       const scoped = yield* filtered(whole, request);
       const query = parseQuery(request.query, momentOf(request, scoped.visible.now));
-      const best = yield* rank(scoped, query, request.limit ?? DEFAULT_LIMIT, steps);
+      const { best, ...ofModels } = yield* rankWithModels(request, (meaning) =>
+        rank(scoped, { ...query, meaning }, request.limit ?? DEFAULT_LIMIT, steps),
+      );
       const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);
       return {
+        ...ofModels,
         ...(periods.length > 0 && { periods }),
         hits: best.map((found) => ({
           ...toHit(keys, found, found.candidate.score, found.snippet),
@@ -150,6 +181,15 @@ export class Searcher {
   pairCounts(pairs: ReadonlyArray<readonly [string, string]>, limit: number): Searching<ReadonlyArray<number>> {
     const rows = pairs.map(([one, other]) => [pairId(textId(one), textId(other)), textId(one), textId(other)]);
     return this.withPostings(rows, (lists) => windowsWithAll(this.scoped, lists, limit).length);
+  }
+
+  /** The windows in scope that are nearest in meaning, the nearest first. */
+  nearest(meaning: Meaning, count: number): Searching<ReadonlyArray<Address>> {
+    return meaning.nearest(this.scoped, count);
+  }
+
+  similarities(meaning: Meaning, addresses: ReadonlyArray<Address>): Searching<ReadonlyArray<Similarity | undefined>> {
+    return meaning.similarities(addresses.map((address) => placeOf(this.scoped.view, address)));
   }
 
   turnBefore(address: Address): Address | undefined {

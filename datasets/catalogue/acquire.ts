@@ -7,6 +7,7 @@ import { basename, join, resolve } from "node:path";
 import { Clock, Effect, Exit, type Scope, Stream } from "effect";
 import type { Reading } from "../../schemas/evaluation/origin.js";
 import { InputError } from "../../schemas/input-error.js";
+import { type DownloadError, download, type Expected, type Remedies, withoutSecrets } from "../../text/download.js";
 import { makeFolder, remove } from "../../text/files.js";
 import { openDataset } from "../dataset.js";
 import { listFolder } from "../packed.js";
@@ -24,10 +25,15 @@ import {
 import { type CatalogueEntry, catalogueEntry } from "./catalogue.js";
 import { cloneAt, GIT_HOST, makeClone } from "./clones.js";
 import { prepareCodingHistory } from "./coding-history.js";
-import { type DownloadError, download, type Expected, withoutSecrets } from "./download.js";
 import { type Prepare, type PrepareError, prepareOwn, preparePublished, type Supplies } from "./preparation.js";
 import { prepareTasks } from "./swe-bench.js";
 import { prepareContextBench } from "./swe-contextbench.js";
+
+const REMEDIES: Remedies = {
+  unreachable: "check the connection, or give a local copy to datasets add",
+  refused: "try again later, or give another address with --from",
+  different: "if you trust it, give its hash with --sha256",
+};
 
 export interface Reporter {
   /** Shows a task until the scope closes. */
@@ -155,7 +161,7 @@ export const getDataset = (
       const expected: Expected | undefined = digest === undefined ? published : { algorithm: "sha256", digest };
       const path = join(workFolder(name), `download-${at + 1}`);
       const onBytes = yield* start(`download ${basename(withoutSecrets(url))}`);
-      sources.push({ from: withoutSecrets(url), sha256: yield* download(url, path, expected, onBytes) });
+      sources.push({ from: withoutSecrets(url), sha256: yield* download(url, path, expected, onBytes, REMEDIES) });
       return path;
     }).pipe(Effect.scoped);
 

@@ -5,8 +5,8 @@ import { rename } from "node:fs/promises";
 import { Data, Effect } from "effect";
 import { entriesOf, git, gitBytes, locate, type Repository } from "../../compiler/repository/git.js";
 import type { GitError } from "../../schemas/compiler/code.js";
+import { withoutSecrets } from "../../text/download.js";
 import { type FileError, onDisk, remove } from "../../text/files.js";
-import { withoutSecrets } from "./download.js";
 
 export const GIT_HOST = "https://github.com";
 

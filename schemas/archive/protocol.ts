@@ -9,6 +9,7 @@ import { areUsualFields } from "../usual-document.js";
 import { ArchiveError } from "./errors.js";
 import { HintDecision, HintRequest } from "./hints.js";
 import { MigrationEvent, MigrationState } from "./migration.js";
+import { ModelsChange, ModelsStatus } from "./models.js";
 import {
   AliasRequest,
   ExportRequest,
@@ -124,6 +125,8 @@ const TABLE = {
     Schema.NonNegativeInt,
     Schema.Struct({ documents: Schema.Array(ReadBack), next: Schema.NullOr(Schema.Number) }),
   ),
+  /** Switches the models on or off, or with null only reads their state. */
+  models: method(Schema.NullOr(ModelsChange), ModelsStatus),
   settle: method(Nothing, Nothing),
   reindex: method(Nothing, Nothing),
   indexDigest: method(Nothing, Schema.String),

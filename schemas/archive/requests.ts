@@ -20,7 +20,7 @@ export const Scope = Schema.Struct({
   before: optional(Timestamp),
   /** Only documents of these kinds. */
   kinds: optional(Schema.Array(Schema.String)),
-  /** How long to wait for the index to take in earlier writes, before answering that it is behind. */
+  /** How long to wait for the index to take in earlier writes, before answering that it is behind. Models get as long. */
   waitMs: optional(bounded(0, 3_600_000)),
 });
 export type Scope = typeof Scope.Type;

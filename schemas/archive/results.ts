@@ -59,7 +59,9 @@ export const SearchResult = Schema.Struct({
   ),
   /** How many earlier writes the index had not taken in yet. 0: the search saw them all. */
   behind: Schema.Number,
-  /** Present when the disk is all but full. */
+  /** Where models are on: whether they took part. If not, `warning` says why. */
+  usedModels: Schema.optional(Schema.Boolean),
+  /** Present when the disk is all but full, or the models failed or have not embedded everything yet. */
   warning: Schema.optional(Schema.String),
 });
 export type SearchResult = typeof SearchResult.Type;

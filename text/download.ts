@@ -6,8 +6,8 @@ import { createHash } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { Data, Effect, Option, Schedule, Schema } from "effect";
-import { messageOf } from "../../schemas/message.js";
-import { type FileError, onDisk, readJson, remove, writeJson } from "../../text/files.js";
+import { messageOf } from "../schemas/message.js";
+import { type FileError, onDisk, readJson, remove, writeJson } from "./files.js";
 
 export class DownloadError extends Data.TaggedError("DownloadError")<{
   readonly url: string;
@@ -30,6 +30,9 @@ export interface Expected {
 
 export type OnBytes = (done: number, total: number) => void;
 
+/** What the user is told to do if the server cannot be reached, if it refuses, and if the file is not the expected one. */
+export type Remedies = Readonly<Record<"unreachable" | "refused" | "different", string>>;
+
 /** `validator` is the server's ETag or time of change. `bytes` is the whole size, or 0 if it was not told. */
 const Version = Schema.Struct({ url: Schema.String, validator: Schema.NullOr(Schema.String), bytes: Schema.Number });
 
@@ -47,7 +50,12 @@ const validatorOf = ({ headers }: Response): string | null => {
   return tag === null || tag.startsWith("W/") ? headers.get("last-modified") : tag;
 };
 
-const attempt = (url: string, path: string, onBytes: OnBytes): Effect.Effect<void, DownloadError | FileError> =>
+const attempt = (
+  url: string,
+  path: string,
+  onBytes: OnBytes,
+  remedies: Remedies,
+): Effect.Effect<void, DownloadError | FileError> =>
   Effect.gen(function* () {
     const passing = (reason: string): DownloadError => new DownloadError({ url, reason, passing: true });
     const notePath = `${path}.version`;
@@ -67,7 +75,7 @@ const attempt = (url: string, path: string, onBytes: OnBytes): Effect.Effect<voi
     };
     const response = yield* Effect.tryPromise({
       try: () => fetch(url, { headers, signal: abort.signal }),
-      catch: (error) => passing(`${causeOf(error)}; check the connection, or give a local copy to datasets add`),
+      catch: (error) => passing(`${causeOf(error)}; ${remedies.unreachable}`),
     });
     const { status, statusText, body } = response;
     const resumes =
@@ -78,7 +86,7 @@ const attempt = (url: string, path: string, onBytes: OnBytes): Effect.Effect<voi
       return yield* passing("the file changed on the server; try again");
     }
     if (body === null || !(resumes || status === 200)) {
-      const reason = `the server answered ${status} ${statusText}; try again later, or give another address with --from`;
+      const reason = `the server answered ${status} ${statusText}; ${remedies.refused}`;
       return yield* new DownloadError({ url, reason, passing: status >= 500 });
     }
 
@@ -120,6 +128,7 @@ export const download = (
   path: string,
   expected: Expected | undefined,
   onBytes: OnBytes,
+  remedies: Remedies,
 ): Effect.Effect<string, DownloadError | FileError> =>
   Effect.gen(function* () {
     let furthest = sizeOf(path);
@@ -129,11 +138,14 @@ export const download = (
       furthest = Math.max(furthest, sizeOf(path));
       return error._tag === "DownloadError" && error.passing === true && fruitless < FRUITLESS_ATTEMPTS;
     };
-    yield* Effect.retry(attempt(url, path, onBytes), { while: isWorthAnother, schedule: Schedule.spaced(PAUSE) });
+    yield* Effect.retry(attempt(url, path, onBytes, remedies), {
+      while: isWorthAnother,
+      schedule: Schedule.spaced(PAUSE),
+    });
 
     const found = expected && (yield* digestOf(path, expected.algorithm));
     if (expected && found !== expected.digest.toLowerCase()) {
-      const reason = `its ${expected.algorithm} hash is ${found}, not ${expected.digest}, so it is damaged or another file; if you trust it, give its hash with --sha256`;
+      const reason = `its ${expected.algorithm} hash is ${found}, not ${expected.digest}, so it is damaged or another file; ${remedies.different}`;
       return yield* new DownloadError({ url, reason });
     }
     return yield* digestOf(path, "sha256");

@@ -1,0 +1,132 @@
+/** What the optional models say of a query: the windows nearest to it, how near any window is, and what answers it. */
+import { Effect, Either } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import type { ByteRange } from "../../text/windows.js";
+import type { Address } from "../index/catalog.js";
+import { END } from "../index/postings.js";
+import { FAR } from "../models/codes.js";
+import { type EmbeddedQuery, Models } from "../models/models.js";
+import { type EmbeddedPassage, VectorStore } from "../models/vector-store.js";
+import { cosine, cosineToMean } from "../models/vectors.js";
+import type { Sequence } from "../store/keys.js";
+import { placeOf, rangeOf, type ScopedView, type WindowPlace } from "./scope.js";
+
+/** Cosines between the query and a window. */
+export interface Similarity {
+  /** To its nearest passage. */
+  readonly best: number;
+  /** To the mean of its passages. */
+  readonly whole: number;
+  /** Where the nearest passage lies in the document. */
+  readonly passage: ByteRange;
+}
+
+/** Codes rank roughly, so the vectors of this many documents are read for each window that is wanted. */
+const OVERSAMPLING = 6;
+
+/** The first windows of the `count` documents in scope whose codes are nearest, and of those that tie with them. */
+const nearestByCode = (
+  { view, filters }: ScopedView,
+  distanceTo: EmbeddedQuery["distanceTo"],
+  count: number,
+): Array<Address> => {
+  const byDistance = Array.from({ length: FAR }, (): Array<Address> => []);
+  let [bound, kept] = [FAR - 1, 0];
+  for (const [at, filter] of filters.entries()) {
+    const { sequence } = filter.columns;
+    for (let window = filter.next(0); window < END; window = filter.next(window)) {
+      for (const end = filter.endOfRange(window); window < end; window++) {
+        if (window > 0 && sequence[window] === sequence[window - 1]) continue;
+        const distance = distanceTo(sequence[window] ?? 0);
+        if (distance > bound || !filter.allows(window)) continue;
+        byDistance[distance]?.push((view.bases[at] ?? 0) + window);
+        for (kept++; kept - (byDistance[bound]?.length ?? 0) >= count; bound--) kept -= byDistance[bound]?.length ?? 0;
+      }
+    }
+  }
+  // Of many copies of one text, the newest.
+  return byDistance.flatMap((addresses, distance) => (distance > bound ? [] : addresses.reverse())).slice(0, count);
+};
+
+const windowsOfDocument = (view: ScopedView["view"], first: Address): Array<WindowPlace> => {
+  const place = placeOf(view, first);
+  const places: Array<WindowPlace> = [];
+  for (let step = 0; place.columns.sequence[place.window + step] === place.sequence; step++)
+    places.push({ ...place, address: first + step, window: place.window + step });
+  return places;
+};
+
+export class Meaning {
+  /** Why the reranker gave no scores, if it was asked and did not. */
+  problem: string | undefined;
+  private readonly passages = new Map<Sequence, ReadonlyArray<EmbeddedPassage>>();
+
+  constructor(
+    private readonly query: EmbeddedQuery,
+    private readonly store: VectorStore["Type"],
+  ) {}
+
+  /** How many writes have not been embedded yet. */
+  get backlog(): number {
+    return this.query.backlog;
+  }
+
+  /** The windows in scope that are nearest to the query, the nearest first. */
+  nearest(scoped: ScopedView, count: number): Effect.Effect<ReadonlyArray<Address>, StoreError> {
+    const places = nearestByCode(scoped, this.query.distanceTo, OVERSAMPLING * count).flatMap((first) =>
+      windowsOfDocument(scoped.view, first),
+    );
+    return Effect.map(this.similarities(places), (found) =>
+      places
+        .flatMap(({ address }, at) => (found[at] ? [{ address, cosine: found[at].best }] : []))
+        .sort((one, other) => other.cosine - one.cosine)
+        .slice(0, count)
+        .map(({ address }) => address),
+    );
+  }
+
+  /** Undefined for a window of which nothing is embedded. */
+  similarities(places: ReadonlyArray<WindowPlace>): Effect.Effect<ReadonlyArray<Similarity | undefined>, StoreError> {
+    const unread = [...new Set(places.map(({ sequence }) => sequence))].filter(
+      (sequence) => !this.passages.has(sequence) && this.query.distanceTo(sequence) < FAR,
+    );
+    return Effect.map(this.store.bySequence(unread), (found) => {
+      for (const [at, sequence] of unread.entries()) this.passages.set(sequence, found[at] ?? []);
+      return places.map((place) => this.similarityOf(place));
+    });
+  }
+
+  /**
+   * The reranker's log-odds that each text answers the query. It reads about 128 tokens of each. Undefined if it failed
+   * or ran out of time.
+   */
+  rerank(texts: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<number> | undefined> {
+    return Effect.catchAll(this.query.rerank(texts), ({ message }) => {
+      this.problem = message;
+      return Effect.succeed(undefined);
+    });
+  }
+
+  private similarityOf(place: WindowPlace): Similarity | undefined {
+    const { start, end } = rangeOf(place);
+    const inside = (this.passages.get(place.sequence) ?? []).filter((one) => one.start >= start && one.end <= end);
+    const vectors = inside.map(({ vector }) => vector);
+    const cosines = vectors.map((vector) => cosine(this.query.vector, vector));
+    const best = Math.max(...cosines);
+    const passage = inside[cosines.indexOf(best)];
+    return passage && { best, whole: cosineToMean(this.query.vector, vectors), passage };
+  }
+}
+
+/** Undefined where the models are off, and on the left why they did not answer. `waitMs` covers reranking too. */
+export const meaningOf = (
+  text: string,
+  waitMs: number,
+): Effect.Effect<Either.Either<Meaning | undefined, string>, never, Models | VectorStore> =>
+  Effect.gen(function* () {
+    const [models, store] = yield* Effect.all([Models, VectorStore]);
+    return Either.mapBoth(yield* Effect.either(models.embedQuery(text, waitMs)), {
+      onLeft: ({ message }) => message,
+      onRight: (query) => query && new Meaning(query, store),
+    });
+  });
