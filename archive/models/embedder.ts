@@ -53,8 +53,9 @@ const embedRecords = (
   });
 
 export interface Embedder {
-  /** Undefined while they are being read. */
-  readonly vectors: () => LoadedVectors | undefined;
+  /** Undefined while they are being read, as after the index was dropped. */
+  readonly vectors: Effect.Effect<LoadedVectors | undefined>;
+  readonly backlog: () => number;
   /** Why the store's side of the work fails, if it does. */
   readonly problem: () => string | undefined;
   /** Waits until the vectors have been read, and reach this sequence. */
@@ -70,18 +71,26 @@ export const startEmbedder = (
     let loaded: LoadedVectors | undefined;
     let problem: string | undefined;
 
+    const current = Effect.map(
+      Effect.orElseSucceed(store.isIntact, () => false),
+      (isIntact) => {
+        if (!isIntact) loaded = undefined;
+        return loaded;
+      },
+    );
+
     const step = Effect.gen(function* () {
-      if (loaded && !(yield* store.isIntact)) loaded = undefined;
-      loaded ??= yield* store.load;
-      const through = Math.min(states.last, loaded.through + WRITES_AT_ONCE);
-      if (through > loaded.through) {
+      const vectors = (yield* current) ?? (yield* store.load);
+      loaded = vectors;
+      const through = Math.min(states.last, vectors.through + WRITES_AT_ONCE);
+      if (through > vectors.through) {
         yield* advanced.release;
-        const page = yield* Stream.runCollect(records.between(loaded.through, through));
-        yield* store.append(loaded, yield* embedRecords(process, Chunk.toReadonlyArray(page)), through);
+        const page = yield* Stream.runCollect(records.between(vectors.through, through));
+        yield* store.append(vectors, yield* embedRecords(process, Chunk.toReadonlyArray(page)), through);
       }
       problem = undefined;
       yield* advanced.release;
-      if (loaded.through >= states.last) yield* Effect.timeoutOption(hurry.await, PAUSE);
+      if (vectors.through >= states.last) yield* Effect.timeoutOption(hurry.await, PAUSE);
       hurry.unsafeClose();
     });
 
@@ -102,5 +111,5 @@ export const startEmbedder = (
           ? Effect.succeed(loaded)
           : Effect.zipRight(Effect.zipRight(hurry.open, advanced.await), reached(sequence)),
       );
-    return { vectors: () => loaded, problem: () => problem, reached };
+    return { vectors: current, backlog: () => states.last - (loaded?.through ?? 0), problem: () => problem, reached };
   });

@@ -65,7 +65,7 @@ const embedQuery = (
       );
 
     const vector = yield* inTime(process.call("embedQuery", text));
-    const vectors = yield* inTime(embedder.reached(0));
+    const vectors = (yield* embedder.vectors) ?? (yield* inTime(embedder.reached(0)));
     if (last > vectors.through && last - vectors.through <= CATCH_UP.writes)
       yield* Effect.timeoutOption(embedder.reached(last), CATCH_UP.share * waitMs);
     return {
@@ -81,10 +81,10 @@ const embedQuery = (
 
 const statusOf = (active: Active | undefined, states: Liveness["Type"]): Effect.Effect<ModelsStatus> =>
   Effect.gen(function* () {
-    const [vectors, pid] = [active?.embedder.vectors(), active?.process.pid];
+    const [vectors, pid] = [active && (yield* active.embedder.vectors), active?.process.pid];
     const problem = active?.process.problem ?? active?.embedder.problem() ?? null;
     const done = vectors?.through ?? 0;
-    const backlog = active ? states.last - done : 0;
+    const backlog = active?.embedder.backlog() ?? 0;
     const counts = { documents: 0, vectors: 0 };
     for (let sequence = 1; vectors && sequence <= done; sequence++) {
       const count = states.isRetired(sequence) ? 0 : vectors.codes.count(sequence);
@@ -148,7 +148,7 @@ export const layer: Layer.Layer<Models, StoreError, Rocks | Records | Liveness |
       status: Effect.suspend(() => statusOf(active, states)),
       isEmbedding: () =>
         active !== undefined &&
-        (active.embedder.vectors()?.through ?? 0) < states.last &&
+        active.embedder.backlog() > 0 &&
         (active.process.problem ?? active.embedder.problem()) === undefined,
       embedQuery: (text, waitMs) =>
         Effect.suspend(() => (active ? embedQuery(active, states.last, text, waitMs) : Effect.succeed(undefined))),

@@ -21,6 +21,9 @@ export interface Similarity {
   readonly passage: ByteRange;
 }
 
+/** How many windows the vectors propose for a search. */
+export const NEAREST_WINDOWS = 40;
+
 /** Codes rank roughly, so the vectors of this many documents are read for each window that is wanted. */
 const OVERSAMPLING = 6;
 
