@@ -5,80 +5,107 @@
 import type { Sequence } from "../store/keys.js";
 import { DIMENSIONS, type Vector } from "./vectors.js";
 
-const WORDS = DIMENSIONS / 32;
 export const CODE_BYTES = DIMENSIONS / 8;
 
-const bitsWhere = (vector: Vector, isSet: (value: number) => boolean): Int32Array => {
-  const words = new Int32Array(WORDS);
+const bitsWhere = (vector: Vector, isSet: (value: number) => boolean): Uint8Array => {
+  const bytes = new Uint8Array(CODE_BYTES);
   for (let at = 0; at < DIMENSIONS; at++)
-    if (isSet(vector[at] ?? 0)) words[at >> 5] = (words[at >> 5] ?? 0) | (1 << (at & 31));
-  return words;
+    if (isSet(vector[at] ?? 0)) bytes[at >> 3] = (bytes[at >> 3] ?? 0) | (1 << (at & 7));
+  return bytes;
 };
 
-export const codeOf = (vector: Vector): Uint8Array => new Uint8Array(bitsWhere(vector, (value) => value > 0).buffer);
+export const codeOf = (vector: Vector): Uint8Array => bitsWhere(vector, (value) => value > 0);
 
 /** The signs of a query's small components say little. Leaving out this share of them ranks best, for normal values. */
 const IGNORED_SHARE = 0.46;
 
-/** How many bits are set in each four bits of a word. */
-const nibbleCounts = (word: number): number => {
-  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
-  return ((pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333)) | 0;
-};
-
 /** The distance of a document that has no vector. */
 export const FAR = DIMENSIONS + 1;
 
+/** The memory begins with a probe: the query's code, and a mask of the bits that count. The codes follow. */
+const PROBE_BYTES = 2 * CODE_BYTES;
+const PAGE_BYTES = 65_536;
+
+const differencesAt = (offset: number): string => `
+  (i64.popcnt (i64.and
+    (i64.xor (i64.load offset=${offset} (local.get $code)) (i64.load (i32.const ${offset})))
+    (i64.load (i32.const ${CODE_BYTES + offset}))))`;
+
+/** WebAssembly counts a word's bits in one instruction, and JavaScript in a dozen. */
+const KERNEL = `(module
+  (memory (export "memory") 1)
+  (func (export "leastDistance") (param $code i32) (param $end i32) (result i32)
+    (local $least i32) (local $distance i32)
+    (local.set $least (i32.const ${FAR}))
+    (block $done (loop $next
+      (br_if $done (i32.ge_u (local.get $code) (local.get $end)))
+      (i64.const 0)
+      ${Array.from({ length: CODE_BYTES / 8 }, (_, word) => `${differencesAt(8 * word)} (i64.add)`).join("")}
+      (local.set $distance (i32.wrap_i64))
+      (local.set $least
+        (select (local.get $distance) (local.get $least) (i32.lt_u (local.get $distance) (local.get $least))))
+      (local.set $code (i32.add (local.get $code) (i32.const ${CODE_BYTES})))
+      (br $next)))
+    (local.get $least)))`;
+
+interface Kernel {
+  readonly memory: { readonly buffer: ArrayBuffer; readonly grow: (pages: number) => number };
+  /** Between the probe and any of the codes from one offset up to another. */
+  readonly leastDistance: (start: number, end: number) => number;
+}
+
+/** Node's types leave it out. */
+declare const WebAssembly: {
+  readonly instantiate: (bytes: Uint8Array) => Promise<{ readonly instance: { readonly exports: Kernel } }>;
+};
+
 export class CodeTable {
-  private codes = new Int32Array(1024 * WORDS);
-  /** The codes of a sequence lie from the end of the one before it to its own. */
-  private ends = new Uint32Array(1024);
+  /** In the kernel's memory, the codes of a sequence lie from the end of the one before it to its own. */
+  private ends = Uint32Array.of(PROBE_BYTES);
   private last: Sequence = 0;
+  /** The one that is in the memory. Searches take turns with it. */
+  private probe: Uint8Array | undefined;
+
+  private constructor(private readonly kernel: Kernel) {}
+
+  static async empty(): Promise<CodeTable> {
+    const { default: assemble } = await import("watr/compile");
+    return new CodeTable((await WebAssembly.instantiate(assemble(KERNEL))).instance.exports);
+  }
 
   /** Documents are added in the order of their sequences. */
   add(sequence: Sequence, codes: Uint8Array): void {
+    const { memory } = this.kernel;
     const start = this.ends[this.last] ?? 0;
-    const end = start + codes.length / CODE_BYTES;
-    if (end * WORDS > this.codes.length) this.codes = copied(this.codes, new Int32Array(2 * end * WORDS));
-    if (sequence >= this.ends.length) this.ends = copied(this.ends, new Uint32Array(2 * sequence));
-    new Uint8Array(this.codes.buffer).set(codes, start * CODE_BYTES);
+    const end = start + codes.length;
+    if (end > memory.buffer.byteLength) memory.grow(Math.ceil(end / PAGE_BYTES));
+    if (sequence >= this.ends.length) {
+      const grown = new Uint32Array(2 * sequence);
+      grown.set(this.ends);
+      this.ends = grown;
+    }
+    new Uint8Array(memory.buffer).set(codes, start);
     this.ends.fill(start, this.last + 1, sequence)[sequence] = end;
     this.last = sequence;
   }
 
   /** How many vectors a document has. */
   count(sequence: Sequence): number {
-    return sequence > this.last ? 0 : (this.ends[sequence] ?? 0) - (this.ends[sequence - 1] ?? 0);
+    return sequence > this.last ? 0 : ((this.ends[sequence] ?? 0) - (this.ends[sequence - 1] ?? 0)) / CODE_BYTES;
   }
 
   /** For a document: in how many of the query's large components its nearest vector has the other sign. */
   distancesTo(query: Vector): (sequence: Sequence) => number {
     const small = query.map(Math.abs).sort()[Math.floor(IGNORED_SHARE * DIMENSIONS)] ?? 0;
-    const signs = bitsWhere(query, (value) => value > 0);
-    const large = bitsWhere(query, (value) => Math.abs(value) >= small);
-    const { codes, ends, last } = this;
-    const differences = (at: number, word: number): number =>
-      nibbleCounts(((codes[at + word] ?? 0) ^ (signs[word] ?? 0)) & (large[word] ?? 0));
+    const probe = Buffer.concat([codeOf(query), bitsWhere(query, (value) => Math.abs(value) >= small)]);
+    const { memory, leastDistance } = this.kernel;
     return (sequence) => {
-      if (sequence > last) return FAR;
-      let least = FAR;
-      for (let at = (ends[sequence - 1] ?? 0) * WORDS, end = (ends[sequence] ?? 0) * WORDS; at < end; at += WORDS) {
-        // Four bits hold the counts of three words, and a byte those of all twelve.
-        let bytes = 0;
-        for (let word = 0; word < WORDS; word += 3) {
-          const nibbles = (differences(at, word) + differences(at, word + 1) + differences(at, word + 2)) | 0;
-          bytes = (bytes + (nibbles & 0x0f0f0f0f) + ((nibbles >>> 4) & 0x0f0f0f0f)) | 0;
-        }
-        const halves = (bytes & 0x00ff00ff) + ((bytes >>> 8) & 0x00ff00ff);
-        const distance = (halves & 0xffff) + (halves >>> 16);
-        if (distance < least) least = distance;
+      if (sequence > this.last) return FAR;
+      if (this.probe !== probe) {
+        new Uint8Array(memory.buffer).set(probe);
+        this.probe = probe;
       }
-      return least;
+      return leastDistance(this.ends[sequence - 1] ?? 0, this.ends[sequence] ?? 0);
     };
   }
 }
-
-const copied = <Values extends Int32Array | Uint32Array>(from: Values, to: Values): Values => {
-  to.set(from);
-  return to;
-};

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import type { ArchiveClient } from "../../../api/promises.js";
 import { doc, localArchive } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";
 
@@ -11,7 +12,7 @@ const hub = createServer((request, response) => {
   asked.push(request.url);
   response.writeHead(status).end("{}");
 });
-let archive;
+let archive: ArchiveClient;
 
 beforeAll(async () => {
   await once(hub.listen(0, "127.0.0.1"), "listening");

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { join, resolve } from "node:path";
 import { Effect } from "effect";
 import { beforeAll, describe, expect, it, vi } from "vitest";
-import { backup, stop, verify } from "../../../api/promises.js";
+import { type ArchiveClient, backup, stop, verify } from "../../../api/promises.js";
 import { MODELS, modelFolder, runtimeFolder } from "../../../archive/models/catalogue.js";
 import { ModelProcess } from "../../../archive/models/process.js";
 import { cosine } from "../../../archive/models/vectors.js";
@@ -30,7 +30,7 @@ const withModels = <A>(use: (models: ModelProcess) => Effect.Effect<A, unknown>)
 
 describe.skipIf(!named)("the models (RECALLGATE_TEST_MODELS names their folder)", () => {
   const store = tempFolder();
-  let archive;
+  let archive: ArchiveClient;
   const search = (query, more = {}) => archive.search({ query, waitMs: 120_000, ...more });
 
   beforeAll(async () => {
