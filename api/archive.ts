@@ -29,6 +29,8 @@ export interface Archive {
   readonly export: (request?: typeof ExportRequest.Encoded) => Stream.Stream<Document, ArchiveError>;
   /** The documents are gone when it succeeds. Their bytes leave the disk with `compact`, or within the hour. */
   readonly forget: (request: InputOf<"forget">) => Result<Forgotten>;
+  /** Masks the secrets in what is stored, and frees the bytes that held them. */
+  readonly redact: (request?: InputOf<"redact">) => Result<ResultOf<"redact">>;
   readonly compact: () => Result<Compacted>;
   /** With rules, replaces those in force and applies the new ones. Gives those in force. */
   readonly retention: (rules?: NonNullable<InputOf<"retention">>) => Result<ReadonlyArray<RetentionRule>>;
@@ -65,6 +67,7 @@ export const archiveOver = (call: Call): Archive => {
     recall: (request) => recallText(call, request),
     export: (request = {}) => exportDocuments(call, request),
     forget: (request) => ask("forget", request),
+    redact: (request = {}) => ask("redact", request),
     compact: () => ask("compact", null),
     retention: (rules) => ask("retention", rules ?? null),
     aliases: (change) => ask("aliases", change ?? null),

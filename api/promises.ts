@@ -39,6 +39,7 @@ export const promiseClient = async (open: Effect.Effect<Archive, unknown, Scope.
     recall: promised(archive.recall),
     export: (request) => Stream.toAsyncIterable(archive.export(request)),
     forget: promised(archive.forget),
+    redact: promised(archive.redact),
     compact: promised(archive.compact),
     retention: promised(archive.retention),
     aliases: promised(archive.aliases),

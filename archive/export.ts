@@ -10,6 +10,7 @@ import type { Sequence } from "./store/keys.js";
 import { Liveness, type VersionStates } from "./store/liveness.js";
 import { Projects } from "./store/projects.js";
 import { type Excerpt, Records } from "./store/records.js";
+import { agentInId } from "./transcripts/format.js";
 
 /** In order: the versions that are of the kind, and all those that the index has yet to take in. */
 const possiblyOfKind = (kind: string, from: Sequence): Effect.Effect<Array<Sequence>, never, Catalog | Liveness> =>
@@ -85,7 +86,9 @@ export const exportPage = ({
     for (const [at, { record, start }] of excerpts.entries()) {
       const [fields, text] = [yield* records.fields(record), texts[at]];
       if (fields === undefined || text === undefined) continue;
-      documents.push({ fields, size: text.length, offset: start, bytes: record.body.bytes });
+      // An export has no other way to say that a transcript's folder is a checkout of another project.
+      const joined = agentInId(fields.id) ? { ...fields, project: projects.nameOf(fields.project) } : fields;
+      documents.push({ fields: joined, size: text.length, offset: start, bytes: record.body.bytes });
       bytes.push(text);
     }
     return { result: { documents, next }, bytes: Buffer.concat(bytes) };

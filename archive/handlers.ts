@@ -77,6 +77,16 @@ const HANDLERS: Handlers = {
       return { result: [...projects.aliases()].map(([project, target]) => ({ project, target })) };
     }),
   resolveProject: (name) => answer(Effect.map(Projects, ({ resolve }) => resolve(name))),
+  noteFolders: ({ folders, ...options }) =>
+    done(Effect.flatMap(Projects, ({ noteFolders }) => noteFolders(folders, options))),
+  // The rules are loaded only when they are needed, to keep the daemon small.
+  redact: (request) =>
+    answer(
+      Effect.flatMap(
+        Effect.promise(() => import("./retention/redact.js")),
+        ({ redact }) => redact(request),
+      ),
+    ),
   status: () => answer(status),
   migration: (event) => answer(advance(event)),
   readBack: (after) => answer(readBack(after)),

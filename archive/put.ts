@@ -6,14 +6,14 @@ import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js"
 import { LIMITS } from "../schemas/archive/limits.js";
 import type { Once, RequestOf } from "../schemas/archive/protocol.js";
 import type { Receipt } from "../schemas/archive/results.js";
-import { DocumentFields, type ProjectId } from "../schemas/document.js";
+import { DocumentFields, ProjectId } from "../schemas/document.js";
 import { inputDecoder } from "../schemas/input-error.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { adoptOldTombstones } from "./retention/old-tombstones.js";
 import { toLocator } from "./search/recall.js";
 import { CommitPlan, type Prepared, prepare } from "./store/commit-plan.js";
-import { tracesOf } from "./store/head.js";
+import { headsOf, tracesOf } from "./store/head.js";
 import { Identity } from "./store/identity.js";
 import { decoding } from "./store/json-value.js";
 import { type Change, headKey, tombstoneKey, traceKey } from "./store/keys.js";
@@ -25,6 +25,8 @@ import { Rocks } from "./store/rocks.js";
 import { replayName } from "./store/tombstones.js";
 import { Uploads } from "./store/uploads.js";
 import { type WriteOptions, Writer } from "./store/writer.js";
+import { geminiProjectOf } from "./transcripts/agents.js";
+import { agentInId } from "./transcripts/format.js";
 import { withLineage } from "./transcripts/lineage.js";
 
 interface Admitted {
@@ -38,6 +40,33 @@ interface Admitted {
 const otherNames = (projects: Projects["Type"], given: ProjectId, project: ProjectId): ReadonlyArray<ProjectId> =>
   (projects.aliases().size > 0 ? projects.namesOf(given) : [given]).filter((name) => name !== project);
 
+/**
+ * A message that is stored under another name of its folder stays there: under the folder itself, from before it led to
+ * a repository, or under the hash by which Gemini CLI knew it. Those names are read as one project.
+ */
+const placesOf = (
+  documents: ReadonlyArray<Admitted>,
+  resolved: ReadonlyMap<ProjectId, ProjectId>,
+): Effect.Effect<ReadonlyArray<ProjectId>, ArchiveError, Parts> =>
+  Effect.gen(function* () {
+    const places = documents.map(({ fields }) => resolved.get(fields.project) ?? fields.project);
+    const earlier = documents.flatMap(({ fields, once }, at) => {
+      if (once === undefined) return [];
+      const names = [fields.project, ...(agentInId(fields.id) === "gemini" ? [geminiProjectOf(fields.project)] : [])];
+      return names.flatMap((name) =>
+        name === places[at] ? [] : [{ at, fields: { ...fields, project: ProjectId.make(name) } }],
+      );
+    });
+    if (earlier.length === 0) return places;
+    const heads = yield* headsOf(
+      yield* Rocks,
+      earlier.map(({ fields }) => fields),
+    );
+    for (const [index, { at, fields }] of earlier.entries())
+      if (heads[index]?.d !== undefined) places[at] = fields.project;
+    return places;
+  });
+
 /** Readies documents for the writer, given what their projects resolve to, with the keys that tell if they were forgotten. */
 const place = (
   documents: ReadonlyArray<Admitted>,
@@ -46,11 +75,12 @@ const place = (
 ): Effect.Effect<ReadonlyArray<Prepared>, ArchiveError, Parts> =>
   Effect.gen(function* () {
     const hasOldTombstones = documents.some(({ once }) => once) && (yield* adoptOldTombstones);
+    const places = yield* placesOf(documents, resolved);
     const placed = yield* withLineage(
-      documents.map(({ fields, ...rest }) => ({
+      documents.map(({ fields, ...rest }, at) => ({
         ...rest,
         given: fields,
-        fields: { ...fields, project: resolved.get(fields.project) ?? fields.project },
+        fields: { ...fields, project: places[at] ?? fields.project },
       })),
     );
     const others = new Map([...resolved].map(([given, project]) => [given, otherNames(projects, given, project)]));

@@ -137,6 +137,71 @@ const isAssigned = (secret: string, { groups = {}, index, input }: RegExpExecArr
   return quote !== "" || isEnvironment || (isFlag && sign === "=") || (/\d/.test(secret) && !/^\w+\.\w/.test(secret));
 };
 
+/** A word of a command line. Within quotes it may hold spaces. */
+const ARGUMENT = String.raw`(?: ?["'])?(?<secret>(?<=')[^'\n]{1,256}(?=')|(?<=")[^"\n]{0,255}[^"\s](?= ?")|(?<!["'])[^\s"'${"`"};&|<>()\\-][^\s"'${"`"};&|<>()\\]{0,255})`;
+/** The rest of one command, which may go on after a backslash. */
+const SAME_COMMAND = String.raw`(?:[^\n;&|]|\\\n){0,400}?`;
+
+/** Programs, and what stands before a password among their arguments. Elsewhere the same flag is a port or a path. */
+const PASSWORD_ARGUMENTS: ReadonlyArray<readonly [programs: string, flag: string]> = [
+  ["mysql[a-z]*|mariadb(?:-[a-z]+)?|7z[az]?|(?:un)?rar", " -p(?!\\d+:\\d)"],
+  ["sshpass(?= +-[a-z])", "(?<=sshpass(?: -[a-z]| -P \\S+)*) +-p ?"],
+  ["(?:docker|podman|nerdctl|buildah|skopeo|oras|crane auth|helm registry|az|oc|cf) login", " -p[ =]"],
+  ["mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell", " -p "],
+  ["(?:redis|valkey|keydb)-(?:cli|benchmark|server)", " (?:-a|--pass|--requirepass|(?:auth|AUTH)) "],
+  ["sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|(?:un)?zip", " -P ?"],
+  ["ldap[a-z]+", " -w "],
+  ["keytool|jarsigner", " -(?:src|dest)?(?:store|key)pass "],
+  ["openssl", " (?:-pass(?:in|out|word)? [\"']?pass:|-k )"],
+  ["htpasswd", " -\\w*b\\w* (?:\\S+ ){1,2}(?=\\S+(?:$|\\s*[\\n;&|]))"],
+  ["smbclient|rpcclient", " -U ?[\"']?[^\\s%]{1,128}%"],
+  ["lftp", " -u ?[\"']?[^\\s,]{1,128},"],
+  [
+    "curl|wget|https?(?= )|xh",
+    " (?:-[A-Za-z]{0,4}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\\s:\"']{0,128}:(?!//)",
+  ],
+];
+
+/** What follows a flag in help texts and in prose. */
+const PROSE =
+  /^(?:flags?|options?|arg(?:ument)?s?|param(?:eter)?s?|values?|switch|is|to|and|or|for|with|in|as|the|a|was|when|if|on|instead|[A-Z]*(?:PASS|PWD|SECRET|TEXT|STRING)[A-Z]*)[.,:]?$/;
+
+const isPassword = (value: string): boolean => value.length >= 3 && isLiteral(value) && !PROSE.test(value);
+
+const password = (source: string, flags: string = "g"): Shape => ({
+  label: "password",
+  pattern: new RegExp(source, flags),
+  confirms: isPassword,
+});
+
+/** Most texts have neither cue, and are spared a pass for each of these shapes. */
+const CUED_SHAPES: ReadonlyArray<readonly [cue: RegExp, shapes: ReadonlyArray<Shape>]> = [
+  [
+    new RegExp(`\\b(?:${PASSWORD_ARGUMENTS.map(([programs]) => programs).join("|")}) `),
+    PASSWORD_ARGUMENTS.map(([programs, flag]) => password(`\\b(?:${programs})\\b${SAME_COMMAND}${flag}${ARGUMENT}`)),
+  ],
+  [
+    /passw|passph|pass[ =]|pwd|sudo -|identified|_AUTH=/i,
+    [
+      password(` --(?:[a-z]+-){0,3}(?:passw(?:or)?d|passphrase|pass|pwd)[ =]${ARGUMENT}`),
+      password(String.raw`\b(?:[A-Z_]{1,40}_(?:PWD|PASS)|SSHPASS|REDISCLI_AUTH)=${ARGUMENT}`),
+      password(
+        String.raw`\b(?:echo|printf) (?:-n )?${ARGUMENT}(?= ?["']? ?\| ?(?:sudo -\w*S|[^\n|]{0,200}--password-stdin))`,
+      ),
+      password(String.raw`\becho ["']?\w{1,64}:(?<secret>[^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)`),
+      // A .netrc file, and SQL that sets a password.
+      password(String.raw`\b(?:machine\s+\S+|default)\s+login\s+\S+\s+password\s+${ARGUMENT}`),
+      password(String.raw`\bmachine\s+\S+\s+password\s+${ARGUMENT}(?=["']?\s+login\b)`),
+      password(
+        String.raw`\b(?:identified (?:with \w+ )?by|(?:user|role) [^\n;]{1,100}?password) '(?<secret>[^'\n]{1,256})(?=')`,
+        "gi",
+      ),
+      // In the query of a URL, and in a connection string.
+      password(String.raw`[?&;](?:passw(?:or)?d|pass|pwd)=(?<secret>[^\s&;#"'${"`"}<>\\]{1,256})`, "gi"),
+    ],
+  ],
+];
+
 const SHAPES: ReadonlyArray<Shape> = [
   { label: "token", pattern: new RegExp(`\\b(?<secret>${PREFIXED.join("|")})`, "g") },
   {
@@ -146,13 +211,14 @@ const SHAPES: ReadonlyArray<Shape> = [
   },
   {
     label: "password",
-    pattern: /:\/\/[^\s:/@"'<>]{0,128}:(?<secret>[^\s/"'<>]{3,256})(?=@[\w[])/g,
+    pattern: /:\/\/[^\s:/@"'<>[]{0,128}:(?<secret>[^\s/"'<>]{3,256})(?=@[\w[])/g,
     confirms: isLiteral,
   },
+  { label: "token", pattern: /\bhttps?:\/\/(?<secret>[\w.~-]{20,256})(?=:?@\w)/g, confirms: isOpaque },
   {
-    label: "password",
-    pattern: /\bcurl [^\n]{0,300}?(?:-u|--user)[ =]["']?[^\s:"']{1,128}:(?<secret>[^\s"']{3,256})/g,
-    confirms: isLiteral,
+    label: "token",
+    pattern: /[?&](?:key|sig|auth|signature|x-amz-signature)=(?<secret>[\w.~%+/=-]{16,2048})/gi,
+    confirms: isOpaque,
   },
   {
     label: "authorization",
@@ -169,7 +235,8 @@ const SHAPES: ReadonlyArray<Shape> = [
 
 const shapeFindings = (text: string): Array<Finding> => {
   const findings: Array<Finding> = [];
-  for (const { label, pattern, confirms } of SHAPES) {
+  const cued = CUED_SHAPES.flatMap(([cue, shapes]) => (cue.test(text) ? shapes : []));
+  for (const { label, pattern, confirms } of [...SHAPES, ...cued]) {
     for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
       const secret = match.groups?.secret ?? "";
       const end = pattern.lastIndex;
@@ -181,6 +248,25 @@ const shapeFindings = (text: string): Array<Finding> => {
   return findings;
 };
 
+const COOKIES =
+  /(?:\b(?<isSet>set-)?cookie ?["']?: *["']?|\bcurl\b[^\n]{0,400}? (?:-b|--cookie)[ =] ?["']?)(?=[\w.$%-]{1,128}=)(?<pairs>(?:[^\n"'`]|(?<==)"[^\s"]*"){1,8192})/gi;
+const COOKIE_VALUE = /(?:^|; *)[\w.$%-]{1,128}="?(?<value>[^\s;,"]*)/g;
+/** Shorter values are settings, such as `dark` or `en-US`. */
+const SHORTEST_COOKIE = 6;
+
+/** A cookie's name stays. What follows the one cookie of `Set-Cookie` are its attributes. */
+const cookieFindings = (text: string): Array<Finding> =>
+  [...text.matchAll(COOKIES)].flatMap(({ 0: whole, index, groups }) => {
+    const { isSet, pairs = "" } = groups ?? {};
+    return [...pairs.matchAll(COOKIE_VALUE)].slice(0, isSet ? 1 : undefined).flatMap((cookie) => {
+      const value = cookie.groups?.value ?? "";
+      const end = index + whole.length - pairs.length + cookie.index + cookie[0].length;
+      return value.length >= SHORTEST_COOKIE && isLiteral(value)
+        ? [{ start: end - value.length, end, label: "cookie" }]
+        : [];
+    });
+  });
+
 /** No rule matches less than a name, a sign and a short value. */
 const SHORTEST = 9;
 
@@ -188,30 +274,53 @@ const SHORTEST = 9;
 const withoutEscapes = (text: string): string =>
   text.replace(/\\[nrt"]|%(?:20|3D)/g, (sequence) => (sequence === '\\"' ? ' "' : " ".repeat(sequence.length)));
 
+const MASK = "[redacted]";
+
+/** In order and apart, and never ending within a surrogate pair. */
+const merged = (text: string, findings: Array<Finding>): ReadonlyArray<Finding> => {
+  const apart: Array<Finding> = [];
+  for (const { start, end: given, label } of findings.sort((one, other) => one.start - other.start)) {
+    const end = given + Number((text.codePointAt(given - 1) ?? 0) > 0xffff);
+    const last = apart.at(-1);
+    if (last && start < last.end) apart[apart.length - 1] = { ...last, end: Math.max(last.end, end) };
+    else apart.push({ start, end, label });
+  }
+  return apart;
+};
+
 export class Redactor {
   /** How many secrets have been replaced. */
   count = 0;
 
   text(text: string): string {
-    if (text.length < SHORTEST) return text;
-    const plain = withoutEscapes(text);
-    const findings = [...secretlintFindings(plain), ...shapeFindings(plain)];
-    if (findings.length === 0) return text;
-    let kept = "";
-    let at = 0;
-    for (const { start, end, label } of findings.sort((one, other) => one.start - other.start)) {
-      if (start >= at) {
-        kept += `${text.slice(at, start)}[redacted:${label}]`;
-        this.count++;
-      }
-      at = Math.max(at, end);
-    }
-    return (kept + text.slice(at)).toWellFormed();
+    return this.replaced(text, (label) => `[redacted:${label}]`);
+  }
+
+  /** Every byte that is no secret's keeps its offset. */
+  masked(text: string): string {
+    return this.replaced(text, (_, secret) => {
+      const length = Buffer.byteLength(secret);
+      return (length >= MASK.length ? MASK : "").padEnd(length, "*");
+    });
   }
 
   /** Every string in an object, at any depth. */
   fields(fields: Readonly<Record<string, unknown>>): Record<string, unknown> {
     return Object.fromEntries(Object.entries(fields).map(([key, member]) => [key, this.value(member)]));
+  }
+
+  private replaced(text: string, markerOf: (label: string, secret: string) => string): string {
+    if (text.length < SHORTEST) return text;
+    const plain = withoutEscapes(text);
+    const findings = merged(text, [...secretlintFindings(plain), ...shapeFindings(plain), ...cookieFindings(plain)]);
+    let kept = "";
+    let at = 0;
+    for (const { start, end, label } of findings) {
+      kept += text.slice(at, start) + markerOf(label, text.slice(start, end));
+      at = end;
+    }
+    this.count += findings.length;
+    return kept + text.slice(at);
   }
 
   private value(value: unknown): unknown {

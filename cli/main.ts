@@ -37,6 +37,7 @@ const program: Program = {
     status: async () => (await import("./commands/archive.js")).statusCommand,
     export: async () => (await import("./commands/archive.js")).exportCommand,
     forget: async () => (await import("./commands/retention.js")).forgetCommand,
+    redact: async () => (await import("./commands/import.js")).redactCommand,
     compile: async () => (await import("./commands/compiler.js")).compileCommand,
     memory: async () => (await import("./commands/compiler.js")).memoryCommand,
     symbols: async () => (await import("./commands/compiler.js")).symbolsCommand,

@@ -65,6 +65,10 @@ export const importFiles = (
 
     const commit = (steps: ReadonlyArray<Step>): Effect.Effect<void, ArchiveError> =>
       Effect.gen(function* () {
+        const folders = steps.flatMap(({ folder }) => folder ?? []);
+        // The folder of the import may be the clone to which a transcript's commit belongs.
+        if (folders.length > 0)
+          yield* call("noteFolders", { folders: [...folders, { folder: project, remotes: [] }], automatic });
         const receipts = yield* sendDocuments(
           call,
           steps.flatMap(({ documents }) => documents),

@@ -1,52 +1,20 @@
 /**
  * Project names. A document whose project is a folder is stored under that folder's repository, and the store remembers
- * the answer for when a worktree is gone. Aliases join projects when they are read, so no record is rewritten.
+ * the answer for when a worktree is gone. Aliases, and the clones of one repository, are joined when they are
+ * read, so no record is rewritten.
  */
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute } from "node:path";
 import { Context, Effect, Layer, Schema } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
+import type { WorkingFolder } from "../../schemas/archive/repositories.js";
 import { ProjectId } from "../../schemas/document.js";
 import { InputError } from "../../schemas/input-error.js";
+import { projectOfPath } from "./checkouts.js";
 import { jsonValue } from "./json-value.js";
 import { settingKey } from "./keys.js";
+import { KnownFolder, Repositories } from "./repositories.js";
 import { Rocks } from "./rocks.js";
 import { type WriteOptions, Writer } from "./writer.js";
-
-// Which project a folder belongs to. The layout is read from git's own files (see gitrepository-layout), which needs no
-// git on the machine and takes microseconds.
-
-const orUndefined = <A>(read: () => A): A | undefined => {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-};
-
-/** A linked worktree's `.git` is a file that leads to the main checkout's. A submodule's leads elsewhere. */
-const mainCheckout = (checkout: string): string | undefined =>
-  orUndefined(() => {
-    const gitFolder = resolve(
-      checkout,
-      readFileSync(join(checkout, ".git"), "utf8")
-        .replace(/^gitdir:/, "")
-        .trim(),
-    );
-    const common = realpathSync.native(resolve(gitFolder, readFileSync(join(gitFolder, "commondir"), "utf8").trim()));
-    return basename(common) === ".git" ? dirname(common) : common;
-  });
-
-/** The main checkout of the repository around a path; else its real path; undefined if it does not exist. */
-const projectOfPath = (path: string): string | undefined => {
-  const real = orUndefined(() => realpathSync.native(path));
-  if (real === undefined) return undefined;
-  for (let folder = real; ; folder = dirname(folder)) {
-    const git = orUndefined(() => statSync(join(folder, ".git")));
-    if (git) return (git.isFile() && mainCheckout(folder)) || folder;
-    if (folder === dirname(folder)) return real;
-  }
-};
 
 const Pairs = Schema.Array(Schema.Tuple(ProjectId, ProjectId));
 
@@ -63,6 +31,11 @@ export class Projects extends Context.Tag("Projects")<
     readonly namesOf: (name: ProjectId) => ReadonlyArray<ProjectId>;
     /** The one name of a stored project and of the other checkouts of its repository. */
     readonly nameOf: (stored: ProjectId) => ProjectId;
+    /** Takes in what transcripts say of their folders. */
+    readonly noteFolders: (
+      folders: ReadonlyArray<WorkingFolder>,
+      options?: WriteOptions,
+    ) => Effect.Effect<void, StoreError>;
     readonly aliases: () => ReadonlyMap<ProjectId, ProjectId>;
     readonly setAlias: (project: ProjectId, target: ProjectId | null) => Effect.Effect<void, StoreError | InputError>;
   }
@@ -74,6 +47,7 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
     const [rocks, writer] = yield* Effect.all([Rocks, Writer]);
     const storedFolders = jsonValue(rocks, rocks.records, settingKey("folders"), Pairs);
     const storedAliases = jsonValue(rocks, rocks.records, settingKey("aliases"), Pairs);
+    const storedRepositories = jsonValue(rocks, rocks.records, settingKey("repositories"), Schema.Array(KnownFolder));
     let folders = new Map(yield* storedFolders.read);
     let aliases = new Map(yield* storedAliases.read);
 
@@ -81,6 +55,9 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
       const found = isAbsolute(name) ? projectOfPath(name) : name;
       return found === undefined ? (folders.get(name) ?? name) : ProjectId.make(found);
     };
+
+    const repositories = new Repositories((yield* storedRepositories.read) ?? [], resolve);
+    let savedRevision = repositories.revision;
 
     /** The name, and then what it is an alias of, and so on. */
     const chain = (name: ProjectId): ReadonlyArray<ProjectId> => {
@@ -108,10 +85,32 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
         }),
       namesOf: (name) => {
         // Documents may have been stored under the name itself, before it led to a repository.
-        const roots = new Set([name, resolve(name)].map((one) => chain(one).at(-1) ?? one));
-        return [...roots, ...[...aliases.keys()].filter((alias) => chain(alias).some((one) => roots.has(one)))];
+        const names = new Set([name, resolve(name)]);
+        repositories.visit(name);
+        // A set's loop also takes what is added to it.
+        const joined = new Set<ReadonlyArray<ProjectId>>();
+        for (const one of names) {
+          const clones = repositories.membersOf(one);
+          if (!joined.has(clones)) for (const clone of clones) names.add(clone);
+          joined.add(clones);
+          for (const [alias, target] of aliases) if (one === alias || one === target) names.add(alias).add(target);
+        }
+        return [...names];
       },
-      nameOf: (stored) => stored,
+      nameOf: (stored) => repositories.membersOf(stored)[0] ?? stored,
+      noteFolders: (noted, options) =>
+        writer.exclusively(
+          (commit) =>
+            Effect.suspend(() => {
+              repositories.note(noted);
+              const { revision } = repositories;
+              if (revision === savedRevision) return Effect.void;
+              return Effect.map(commit([storedRepositories.change(repositories.all())]), () => {
+                savedRevision = revision;
+              });
+            }),
+          { ...options, preparatory: true },
+        ),
       aliases: () => aliases,
       setAlias: (project, target) =>
         writer.exclusively((commit) =>

@@ -1,4 +1,5 @@
 /** The agents whose history can be imported, and how each takes a session up again. It loads no library. */
+import { hash } from "node:crypto";
 import type { DocumentFields } from "../../schemas/document.js";
 
 const RESUME = {
@@ -16,6 +17,8 @@ const isAgent = (name: unknown): name is Agent => typeof name === "string" && Ob
 
 /** The project of a chat of Gemini CLI whose folder is known only by its SHA-256. */
 export const geminiProject = (digest: string): string => `gemini:${digest}`;
+
+export const geminiProjectOf = (folder: string): string => geminiProject(hash("sha256", folder));
 
 /** A text as one word of a POSIX shell. */
 export const shellWord = (text: string): string =>

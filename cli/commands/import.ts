@@ -1,7 +1,7 @@
-/** `recallgate import`: files into the archive. */
+/** `recallgate import` brings files into the archive, and `redact` applies its rules for secrets to what is there. */
 
 import { Effect } from "effect";
-import { connectCalls } from "../../api/archive.js";
+import { connectArchive, connectCalls } from "../../api/archive.js";
 import { listFiles } from "../../api/import/files.js";
 import { importFiles } from "../../api/import/import.js";
 import { presentFolders, usualFolders } from "../../archive/transcripts/folders.js";
@@ -12,7 +12,8 @@ import { jsonOption, projectOrCurrent, storeOption } from "../options.js";
 import { note, print, printJson } from "../output.js";
 import { Argument, Flag, text } from "../parameters.js";
 import { terminalProgress } from "../progress.js";
-import { printable } from "../table.js";
+import { projectName } from "../project-name.js";
+import { counted, printable } from "../table.js";
 
 const SHOWN_SKIPS = 20;
 
@@ -51,5 +52,26 @@ export const importCommand: CliCommand = defineCommand({
       for (const skip of report.skipped.slice(0, SHOWN_SKIPS))
         yield* note(printable(`skipped ${new InputError(skip).message}`));
       yield* print(importSummary(report));
+    }),
+});
+
+export const redactCommand: CliCommand = defineCommand({
+  summary: "Mask the secrets in what is already stored",
+  examples: ["recallgate redact --dry-run", "recallgate redact --project shop"],
+  config: {
+    project: Flag.optional("project", text("NAME"), "Only this project"),
+    all: Flag.switch("all", "Every project (the default)"),
+    dryRun: Flag.switch("dry-run", "Only count the secrets"),
+    store: storeOption,
+    json: jsonOption,
+  },
+  handler: ({ project, all, dryRun, store, json }) =>
+    Effect.gen(function* () {
+      if (all && project !== undefined) return yield* new InputError({ reason: "give --project or --all, not both" });
+      const archive = yield* connectArchive({ store });
+      const result = yield* archive.redact({ dryRun, ...(project !== undefined && { project: projectName(project) }) });
+      if (json) return yield* printJson(result);
+      const secrets = `${counted(result.redacted, "secret")} in ${counted(result.documents, "document version")}`;
+      yield* print(`${dryRun ? "Would redact" : "Redacted"} ${secrets}.`);
     }),
 });

@@ -10,6 +10,8 @@ import { ArchiveError } from "./errors.js";
 import { HintDecision, HintRequest } from "./hints.js";
 import { MigrationEvent, MigrationState } from "./migration.js";
 import { ModelsChange, ModelsStatus } from "./models.js";
+import { Redacted, RedactRequest } from "./redact.js";
+import { WorkingFolder } from "./repositories.js";
 import {
   AliasRequest,
   ExportRequest,
@@ -117,6 +119,9 @@ const TABLE = {
   /** With null, only reads them. */
   aliases: method(Schema.NullOr(AliasRequest), Aliases),
   resolveProject: method(ProjectId, ProjectId),
+  /** Tells the store the working folders of transcripts, by which it joins the checkouts of one repository. */
+  noteFolders: method(Schema.Struct({ folders: Schema.Array(WorkingFolder), automatic: origin.automatic }), Nothing),
+  redact: method(RedactRequest, Redacted),
   status: method(Nothing, Status),
   /** Moves the migration on, or with null only reads its state, which is null until it starts. */
   migration: method(Schema.NullOr(MigrationEvent), Schema.NullOr(MigrationState)),

@@ -34,9 +34,38 @@ test.each([
   ['{\\"api_key\\":\\"', noise(32), '\\"}'],
   ["deploy --token ", noise(30), " --force"],
   ["/cb?access_token=", noise(30), "&state=1"],
+  ["mysql -h db -u root -p", "opensesame", " shop"],
+  ["mysqldump -uroot -p'", "two words!", "' shop > dump.sql"],
+  ['{"cmd":"mariadb -p\\"', "opensesame", '\\" shop"}'],
+  ["sshpass -p ", "opensesame", " ssh -p 2222 ops@db"],
+  ["podman login \\\n  -u ops -p ", "opensesame", " reg.test"],
+  ["redis-cli -h cache -a ", "opensesame", " ping"],
+  ["mongosh -u app -p ", "opensesame", " shop"],
+  ["sqlcmd -S db -U sa -P '", "Open;Sesame", "'"],
+  ["ldapsearch -x -D cn=admin -w ", "opensesame", " -b dc=test"],
+  ["openssl pkcs12 -in a.p12 -passin pass:", "opensesame", ""],
+  ["htpasswd -bc .htpasswd ops ", "opensesame", "\nls"],
+  ["smbclient //nas/share -U ops%", "opensesame", ""],
+  ["curl -sSu ops:", "opensesame", " https://api.test"],
+  ["wget --http-password ", "opensesame", " https://api.test"],
+  ["MYSQL_PWD=", "opensesame", " mysql shop"],
+  ['echo "', "opensesame", '" | docker login -u ops --password-stdin'],
+  ["echo ", "opensesame", " | sudo -S make install"],
+  ["machine api.test\n  login ops\n  password ", "opensesame", "\n"],
+  ["CREATE USER app WITH PASSWORD '", "opensesame", "';"],
+  ["jdbc:mysql://db/shop?user=app&password=", "opensesame", "&ssl=true"],
+  ["Server=db;Uid=sa;Pwd=", "opensesame", ";Encrypt=yes"],
+  ["git clone https://", noise(32), "@git.test/a/b.git"],
+  ["curl -H 'Cookie: theme=dark; sid=", "opensesame", "' https://api.test"],
+  ["curl -b 'sid=", noise(20), "' https://api.test"],
+  ["< set-cookie: sid=", noise(20), "; Domain=example.test; HttpOnly"],
   ["-----BEGIN OPENSSH PRIVATE KEY-----", `\n${noise(70)}\n${noise(70)}`, "\n(cut short)"],
 ])("replaces only the secret after %j", (before, secret, after) => {
-  expect(redact(before + secret + after).replace(/\[redacted:[\w-]+\]/, "…")).toBe(`${before}…${after}`);
+  const text = before + secret + after;
+  expect(redact(text).replace(/\[redacted:[\w-]+\]/, "…")).toBe(`${before}…${after}`);
+  const masked = new Redactor().masked(text);
+  expect(masked).toBe(before + (secret.length < 10 ? "" : "[redacted]").padEnd(secret.length, "*") + after);
+  for (const done of [masked, redact(text)]) expect(redact(done)).toBe(done);
 });
 
 test("removes the body of a private key whose lines are numbered", () => {
@@ -57,6 +86,11 @@ test.each([
   "Basic authentication and Bearer authorization; the password reset-flow2 is broken",
   'const header = "-----BEGIN PRIVATE KEY-----"; const footer = "-----END PRIVATE KEY-----";',
   "risk-assessment-of-the-whole-migration-plan, password: string, token: 4b7a223",
+  "docker run -p 8080:80 shop && mkdir -p build && ssh -p 2222 db && sshpass -e ssh -p 2222 db",
+  "mysql -u root -p shop; mysql -P3306 --port=3306 -p$DB_PASSWORD; docker run --name mysql -p3306:3306 mysql",
+  "use the --password flag, or --password PASSWORD, or docker login --password-stdin",
+  "Cookie: theme=dark; lang=en-US, and const cookie: string = read()",
+  "PWD=/work/shop OLDPWD=/work TESTS_PASS=1 curl -a file ftp://host",
 ])("leaves %j alone", (text) => {
   expect(redact(text)).toBe(text);
 });

@@ -155,3 +155,56 @@ test("counts unknown types wherever they stand, and stores a repeated title once
   expect(await run()).toMatchObject({ unknownTypes: { "claude-code/hologram": 2 }, skipped: [], duplicates: 0 });
   expect(await texts()).toEqual(["Hello", "Queues"]);
 });
+
+test("stores a prompt that a running turn absorbed once, wherever an import falls", async () => {
+  const queue = (operation: string, content?: string) => ({
+    type: "queue-operation",
+    operation,
+    content,
+    timestamp: nextTime(),
+  });
+  const records = [
+    claude("user", "Start"),
+    queue("enqueue", "taken back"),
+    queue("popAll", "taken back"),
+    queue("enqueue", "<task-notification>done</task-notification>"),
+    queue("enqueue", "only in the queue"),
+    queue("remove"),
+    claude("assistant", "One"),
+    queue("enqueue", "also attached"),
+    queue("remove"),
+    { ...claude("attachment", ""), attachment: { type: "queued_command", prompt: "also attached" } },
+    queue("enqueue", "the next turn"),
+    queue("dequeue"),
+    claude("user", "the next turn"),
+  ];
+  const { write, run, texts } = await importing();
+  for (let count = 5; count <= records.length; count++) {
+    write("s1.jsonl", ...records.slice(0, count));
+    await run();
+  }
+  expect(await texts()).toEqual(["Start", "only in the queue", "One", "also attached", "the next turn"]);
+});
+
+test("marks a rewind, and tells the user's choices from a hook's and a harness's words", async () => {
+  const { write, run, said, documents } = await importing();
+  const undone = claude("user", "Use red", { parentUuid: "reply" });
+  write(
+    "s1.jsonl",
+    undone,
+    claude("user", "Use blue", { parentUuid: "reply" }),
+    claudeResult("t", 'User has answered your questions: "Which?"="Navy, dark", "Now?"="Yes". You can now continue.'),
+    claude("user", "Operation stopped by hook: busy"),
+    claude("user", "Report", { origin: { kind: "coordinator" } }),
+  );
+  await run();
+  expect((await said()).filter(([kind]) => kind !== "tool-result")).toEqual([
+    ["message", "user", "Use red"],
+    ["rollback", "system", "[rolled back]"],
+    ["message", "user", "Use blue"],
+    ["message", "user", "Which? Navy, dark\nNow? Yes"],
+    ["message", "system", "Operation stopped by hook: busy"],
+    ["message", "agent", "Report"],
+  ]);
+  expect((await documents())[1].metadata.since).toBe(Date.parse(undone.timestamp));
+});

@@ -119,3 +119,54 @@ test("reads the first releases' format, which has no payload", async () => {
   await run();
   expect(await documents()).toMatchObject([{ text: "Hi", role: "user", session: "c0", project: "/work/old" }]);
 });
+
+test("keeps the ids of version 0.1 after an injected message and a glued record, which that version misread", async () => {
+  const { write, run, documents } = await importing();
+  const path = write(
+    "r.jsonl",
+    header("s1"),
+    says("user", "Fix it"),
+    says("user", "<goal_context>\nGo on\n</goal_context>"),
+  );
+  appendFileSync(
+    path,
+    JSON.stringify(says("assistant", "Glued")) + jsonLines(says("assistant", "Last"), says("assistant", "Done")),
+  );
+  await run();
+  expect((await documents()).map(({ id, text }) => [text, id])).toEqual([
+    ["Fix it", "codex:887d72a29bd7ae8523de2608"],
+    ["Glued", expect.any(String)],
+    ["Last", "codex:09c5e42a9c2b1be9db06978a"],
+    ["Done", "codex:3ddf79021b2cef74f9512df1"],
+  ]);
+});
+
+test("reads choices, shell commands and rollbacks, and no other block as the user's", async () => {
+  const { write, run, said, documents } = await importing();
+  const questions = [{ id: "db", question: "Which?" }];
+  const kinds = { content_item_kinds: ["plugins.notice", "user.text"] };
+  const back = () => line("event_msg", { type: "thread_rolled_back", num_turns: 1 });
+  write(
+    "r.jsonl",
+    header("s1"),
+    item("message", { role: "user", content: ["A notice", "Go"], internal_chat_message_metadata_passthrough: kinds }),
+    says("user", "<external_browser>a tab</external_browser>", "Warning: apply_patch was requested via shell."),
+    says(
+      "user",
+      "<user_shell_command>\n<command>\nls\n</command>\n<result>\nExit code: 0\nDuration: 1\nOutput:\na\n</result>",
+    ),
+    item("function_call", { name: "request_user_input", call_id: "q", arguments: JSON.stringify({ questions }) }),
+    output("q", '{"answers":{"db":{"answers":["Postgres"]}}}'),
+    back(),
+    back(),
+  );
+  await run();
+  expect((await said()).filter(([, , text]) => !text.includes("db"))).toEqual([
+    ["message", "user", "Go"],
+    ["tool-result", "tool", "$ ls\na"],
+    ["message", "user", "Which? Postgres"],
+    ["rollback", "system", "[rolled back]"],
+    ["rollback", "system", "[rolled back]"],
+  ]);
+  expect((await documents()).at(-1).metadata.turns).toBe(1);
+});

@@ -44,3 +44,16 @@ test("reads every role, and adds nothing when Pi upgrades the file or branches i
   expect(await run()).toMatchObject({ documents: 1, duplicates: 14 });
   expect((await documents()).at(-1)).toMatchObject({ session: "p2", parentSession: "p1" });
 });
+
+test("marks the branch that was left, and keeps a skill's text out of the user's words", async () => {
+  const { write, run, texts } = await importing();
+  const prompt = (content: string) => ({
+    type: "message",
+    parentId: "reply",
+    timestamp: nextTime(),
+    message: { role: "user", content },
+  });
+  write("s.jsonl", prompt("Use red"), prompt('<skill name="paint" location="/s">\nHow to\n</skill>\n\nin blue'));
+  await run();
+  expect(await texts()).toEqual(["Use red", "[rolled back]", "/skill:paint in blue"]);
+});
