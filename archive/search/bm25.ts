@@ -191,7 +191,6 @@ export const topWindows = (
 /** How many documents are proposed, at least. */
 const POOL = 200;
 
-/** It gives no scores: the fusion scores every window of the pool by the same clauses, whichever source proposed it. */
 export const bm25Source: RankingSource = {
   name: "text",
   propose: (context) => {
@@ -202,7 +201,7 @@ export const bm25Source: RankingSource = {
   },
 };
 
-/** Scores each window by every clause, and leaves out any that is not in scope. */
+/** Matches each window against every clause, and leaves out any that is not in scope. */
 export const candidatesAt = (context: RankingContext, addresses: Iterable<Address>): Map<Address, CandidateWindow> => {
   const { view, filters } = context;
   const { clauses } = context.plan;
@@ -218,20 +217,32 @@ export const candidatesAt = (context: RankingContext, addresses: Iterable<Addres
     if (!filters[at]?.allows(window)) continue;
     const frequencies = zeros.slice();
     const termScores = zeros.slice();
-    const parts = { text: 0, author: 0, date: 0, neighbours: 0, session: 0, question: 0, proximity: 0, exact: 0 };
+    let bm25 = 0;
+    let isByNamed = false;
     for (let index = 0; index < clauses.length; index++) {
       const cursor = cursors[index];
       const clause = clauses[index];
       if (clause === undefined || cursor?.seek(window) !== window) continue;
-      const { field, weight } = clause;
-      if (field === "text") {
-        frequencies[index] = cursor.frequency;
-        termScores[index] = weight * saturation(cursor.frequency, (columns.length[window] ?? 0) / view.averageLength);
-      }
-      parts[field] += termScores[index] || weight;
+      isByNamed ||= clause.field === "author";
+      if (clause.field !== "text") continue;
+      const score = clause.weight * saturation(cursor.frequency, (columns.length[window] ?? 0) / view.averageLength);
+      frequencies[index] = cursor.frequency;
+      termScores[index] = score;
+      bm25 += score;
     }
-    const score = parts.text + parts.author + parts.date;
-    candidates.set(address, { address, columns, window, sequence, frequencies, termScores, parts, score });
+    candidates.set(address, {
+      address,
+      columns,
+      window,
+      sequence,
+      frequencies,
+      termScores,
+      bm25,
+      isByNamed,
+      parts: { text: 0, author: 0, date: 0, neighbours: 0, session: 0, question: 0, proximity: 0, exact: 0 },
+      score: 0,
+      grade: 0,
+    });
   }
   return candidates;
 };

@@ -9,93 +9,138 @@ import { Liveness } from "../store/liveness.js";
 import type { StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
 import { bm25Source } from "./bm25.js";
+import { exchangesOf, turnKindOf, turnsBeside } from "./exchanges.js";
 import { firstWindowOf, placeOf, type ScopedView } from "./scope.js";
 import type { CandidateWindow, RankingFeature, RankingSource, Searching } from "./steps.js";
-import { HEAD, saturation, WEIGHTS } from "./weights.js";
+import { brevityOf } from "./turns.js";
+import { HEAD, saturation } from "./weights.js";
 
-/** How many windows of other sessions may lie between two turns that still count as neighbours. */
-const REACH = 64;
-
-/** The nearest visible window of each of the two documents before (-1) or after (1) a window in its session. */
-export const turnsBeside = ({ view, filters }: ScopedView, address: Address, step: -1 | 1): Array<Address> => {
-  const place = placeOf(view, address);
-  const session = sessionOf(place.columns, place.window);
-  const found: Array<Address> = [];
-  let { sequence } = place;
-  for (let at = view.segmentAt(address), next = address + step; found.length < 2; at += step) {
-    const filter = filters[at];
-    if (filter === undefined) break;
-    const { columns } = filter;
-    const base = view.bases[at] ?? 0;
-    let otherGroup = -1;
-    for (; next >= base && next < base + columns.group.length && found.length < 2; next += step) {
-      if (Math.abs(next - address) > REACH) return found;
-      const window = next - base;
-      if (columns.sequence[window] === sequence || columns.group[window] === otherGroup) continue;
-      if (sessionOf(columns, window) !== session) otherGroup = columns.group[window] ?? -1;
-      else if (filter.allows(window)) {
-        sequence = columns.sequence[window] ?? 0;
-        found.push(next);
-      }
-    }
-  }
-  return found;
-};
-
-/** The turns around the best windows by BM25. */
+/** The turns around the best windows by BM25, and the prompts and replies of all their exchanges. */
 export const neighbourSource: RankingSource = {
   name: "neighbours",
-  propose: (context) => {
-    const best = context.answers() > 0 ? [] : (context.proposals.get(bm25Source)?.addresses ?? []);
-    const around = (at: Address): Array<Address> => [...turnsBeside(context, at, -1), ...turnsBeside(context, at, 1)];
-    return Effect.succeed({ addresses: best.slice(0, HEAD).flatMap(around) });
-  },
+  propose: (context) =>
+    Effect.sync(() => {
+      const { view, proposals } = context;
+      const best = context.answers() > 0 ? [] : (proposals.get(bm25Source)?.addresses ?? []);
+      const around = (at: Address): Array<Address> => [...turnsBeside(context, at, -1), ...turnsBeside(context, at, 1)];
+      const addresses = best.slice(0, HEAD).flatMap(around);
+      const places = best.map((address) => placeOf(view, address));
+      for (const { prompt, reply } of new Set(exchangesOf(view, places).values())) {
+        if (prompt) addresses.push(prompt.address);
+        if (reply) addresses.push(reply.address);
+      }
+      return { addresses };
+    }),
 };
 
-const asks = (candidate: CandidateWindow | undefined): boolean =>
-  ((candidate?.columns.flags[candidate.window] ?? 0) & ASKS) !== 0;
+type Lender = CandidateWindow | undefined;
 
-/** For each term, the most that a neighbour lends. Repeating its words gains little, and completing them much. */
+/** What one or two other windows add to a window's score, term by term. Repeating its words adds nothing. */
+const added = ({ termScores }: CandidateWindow, one: Lender, other?: Lender): number => {
+  if (one === undefined && other === undefined) return 0;
+  let sum = 0;
+  for (let term = 0; term < termScores.length; term++)
+    sum += Math.max(0, Math.max(one?.termScores[term] ?? 0, other?.termScores[term] ?? 0) - (termScores[term] ?? 0));
+  return sum;
+};
+
+const asks = (candidate: Lender): boolean => ((candidate?.columns.flags[candidate.window] ?? 0) & ASKS) !== 0;
+
+/** A short turn leans on its neighbours, and a long one stands by itself. */
 export const neighbourFeature: RankingFeature = {
   name: "neighbours",
-  scorer: (scoped, pool) => (candidate) => {
-    const [previous, secondPrevious] = turnsBeside(scoped, candidate.address, -1).map((address) => pool.get(address));
-    const [next, secondNext] = turnsBeside(scoped, candidate.address, 1).map((address) => pool.get(address));
-    const fromPrevious = asks(previous) ? WEIGHTS.lentToAnswer : WEIGHTS.lentToNext;
-    return candidate.termScores.reduce((sum, own, term) => {
-      const lent = Math.max(
-        fromPrevious * (previous?.termScores[term] ?? 0),
-        WEIGHTS.lentToPrevious * (next?.termScores[term] ?? 0),
-        WEIGHTS.lentTwoAway * Math.max(secondPrevious?.termScores[term] ?? 0, secondNext?.termScores[term] ?? 0),
-      );
-      return sum + Math.max(0, lent - WEIGHTS.ownOffset * own);
-    }, 0);
-  },
+  measure:
+    (context, { at, unit }) =>
+    (candidate) => {
+      const [previous, secondPrevious] = turnsBeside(context, candidate.address, -1).map(at);
+      const [next, secondNext] = turnsBeside(context, candidate.address, 1).map(at);
+      const fromPrevious = added(candidate, previous) / unit;
+      const brevity = brevityOf(candidate);
+      return {
+        previous: fromPrevious * brevity,
+        twoAway: (added(candidate, secondPrevious, secondNext) / unit) * brevity,
+        briefBeside: (added(candidate, previous, next) / unit) * (previous ? brevityOf(previous) : 0),
+        previousAsks: asks(previous) ? fromPrevious : 0,
+        call: turnKindOf(candidate.columns, candidate.window) === "result" ? fromPrevious : 0,
+      };
+    },
 };
 
-/** BM25 of each session as one text. Its frequencies are counted in the pool, which holds its best matches. */
-export const sessionFeature: RankingFeature = {
-  name: "session",
-  scorer: ({ view, plan }, pool) => {
-    const counts = new Map<number, ReadonlyArray<number>>();
-    for (const { columns, window, frequencies } of pool.values()) {
-      const session = sessionOf(columns, window);
-      counts.set(session, counts.get(session)?.map((count, term) => count + (frequencies[term] ?? 0)) ?? frequencies);
-    }
-    const scores = new Map<number, number>();
-    for (const [session, own] of counts) {
-      const length = view.sessionLength(session) / view.averageSessionLength;
-      const bm25 = plan.clauses.reduce((sum, { weight }, term) => sum + weight * saturation(own[term] ?? 0, length), 0);
-      scores.set(session, WEIGHTS.session * bm25);
-    }
-    return ({ columns, window }) => scores.get(sessionOf(columns, window)) ?? 0;
-  },
+/** A reply is about what its prompt asked, and the work before a reply is about what that reports. */
+export const exchangeFeature: RankingFeature = {
+  name: "exchange",
+  measure:
+    (_, { at, exchangeOf, unit }) =>
+    (candidate) => {
+      const exchange = exchangeOf(candidate);
+      const [prompt, reply] = [at(exchange.prompt?.address), at(exchange.reply?.address)];
+      const isPrompt = exchange.prompt?.sequence === candidate.sequence;
+      const isReply = exchange.reply?.sequence === candidate.sequence;
+      const isAnswer = turnKindOf(candidate.columns, candidate.window) === "answer";
+      return {
+        promptAdds: isAnswer ? added(candidate, prompt) / unit : 0,
+        promptOfReply: isReply ? (prompt?.bm25 ?? 0) / unit : 0,
+        replyAdds: isPrompt ? added(candidate, reply) / unit : 0,
+        replyToWork: isPrompt || isReply ? 0 : (reply?.bm25 ?? 0) / unit,
+      };
+    },
 };
 
-/** It takes a share of the score so far, so it comes after the features that it should scale. */
+/** A message that ends in a question is seldom the evidence. */
 export const questionFeature: RankingFeature = {
   name: "question",
-  scorer: () => (candidate) => (asks(candidate) ? -WEIGHTS.question * candidate.score : 0),
+  measure: () => (candidate) => ({ asks: Number(asks(candidate)) }),
+};
+
+interface SessionMatch {
+  /** By term: how often the pool's windows have it, and their best score for it. */
+  readonly frequencies: Float64Array;
+  readonly best: Float64Array;
+  bestWindow: number;
+}
+
+/**
+ * How well a window's session matches, as far as the pool shows, and relative to the best session. A window never counts
+ * as in a worse session than it is a match itself, so a note that stands alone loses nothing.
+ */
+export const sessionFeature: RankingFeature = {
+  name: "session",
+  measure: ({ view, plan: { clauses } }, { candidates, unit }) => {
+    const sessions = new Map<number, SessionMatch>();
+    const zeros = (): Float64Array => new Float64Array(clauses.length);
+    for (const { columns, window, frequencies, termScores, bm25 } of candidates) {
+      const session = sessionOf(columns, window);
+      const match = sessions.get(session) ?? { frequencies: zeros(), best: zeros(), bestWindow: 0 };
+      sessions.set(session, match);
+      match.bestWindow = Math.max(match.bestWindow, bm25);
+      for (let term = 0; term < clauses.length; term++) {
+        match.frequencies[term] = (match.frequencies[term] ?? 0) + (frequencies[term] ?? 0);
+        match.best[term] = Math.max(match.best[term] ?? 0, termScores[term] ?? 0);
+      }
+    }
+    const scored = new Map(
+      Array.from(sessions, ([session, { frequencies, best, bestWindow }]) => {
+        const length = view.sessionLength(session) / view.averageSessionLength;
+        const whole = clauses.reduce(
+          (sum, { weight }, at) => sum + weight * saturation(frequencies[at] ?? 0, length),
+          0,
+        );
+        return [session, { whole, terms: best.reduce((sum, score) => sum + score, 0), bestWindow, length }];
+      }),
+    );
+    const [bestWhole = 1, bestTerms = 1] = (["whole", "terms"] as const).map((key) =>
+      [...scored.values()].reduce((best, one) => Math.max(best, one[key]), Number.MIN_VALUE),
+    );
+    return ({ columns, window, bm25 }) => {
+      const { whole = 0, terms = 0, bestWindow = 0, length = 0 } = scored.get(sessionOf(columns, window)) ?? {};
+      return {
+        whole: Math.max(whole / bestWhole, bm25 / unit),
+        terms: Math.max(terms / bestTerms, bm25 / unit),
+        bestWindow: bestWindow / unit,
+        length: Math.log1p(length),
+      };
+    };
+  },
 };
 
 const LONGEST_REPLY = 16;

@@ -1,7 +1,7 @@
 /**
  * Exact search, for the stretches of a query that are looked for as they are written. The index finds the windows that
  * have all of a literal's keys, and the canonical text decides which of them hold it. Two sources propose those
- * windows, and a reranker scores how well each holds a literal.
+ * windows. A rule puts first those that hold a decisive literal, and a reranker measures the other literals.
  */
 import { Effect } from "effect";
 import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED } from "../../text/words.js";
@@ -9,9 +9,9 @@ import type { Address } from "../index/catalog.js";
 import type { Stretch } from "./occurrences.js";
 import { type Literal, type LiteralPlan, singleSpaced } from "./query.js";
 import { placeOf } from "./scope.js";
-import type { Candidates, RankingContext, RankingSource, Reranker, Searching } from "./steps.js";
+import type { Candidates, RankingContext, RankingRule, RankingSource, Reranker, Searching } from "./steps.js";
 import { type ScoredWindow, windowsWithAll } from "./top-k.js";
-import { HEAD, WEIGHTS } from "./weights.js";
+import { HEAD } from "./weights.js";
 
 type Written = Pick<Literal, "text" | "form">;
 type WeighedLiteral = { readonly literal: Written; readonly idf: number };
@@ -188,33 +188,53 @@ const pastedIn = (context: RankingContext, head: Candidates): ReadonlyArray<Weig
 /** An anchor that no more documents hold than this is what the query is about, whatever words stand around it. */
 const FEW_DOCUMENTS = 12;
 
-const exactScores = (context: RankingContext, shortlist: Candidates): ReadonlyArray<number> => {
-  const head = shortlist.slice(0, HEAD);
+/** A longer query is a pasted text. It names many things in passing, and none of them decides. */
+const MOST_WORDS_AROUND = 100;
+
+interface ExactMatches {
+  /** By position in the shortlist: the sum of its grades for decisive literals, and the IDF of all that it holds. */
+  readonly grades: ReadonlyArray<number>;
+  readonly weights: ReadonlyArray<number>;
+}
+
+const knownMatches = new WeakMap<Candidates, ExactMatches>();
+
+/** They are kept, since the reranker and the rule both ask. */
+const exactMatches = (context: RankingContext, shortlist: Candidates): ExactMatches => {
+  const known = knownMatches.get(shortlist);
+  if (known) return known;
   const literals = [
     ...scoredLiterals(context).filter((plan) => windowsWithKeys(context, plan).length > 0),
-    ...(context.answers() > 0 ? [] : pastedIn(context, head)),
+    ...(context.answers() > 0 ? [] : pastedIn(context, shortlist.slice(0, HEAD))),
   ];
-  // One grade of a decisive literal outweighs all other signals together.
-  const bestScore = Math.max(0, ...head.map(({ score }) => score));
-  const decisiveStep = literals.reduce((sum, { idf }) => sum + WEIGHTS.literal * idf, bestScore + 1);
-  const gains = shortlist.map(() => 0);
+  const isPasted = context.query.words.length > MOST_WORDS_AROUND;
+  const [grades, weights] = [shortlist.map(() => 0), shortlist.map(() => 0)];
   for (const { literal, idf } of literals) {
     const match = matcherFor(literal);
     const matches = shortlist.map(({ address }) => match(context.texts.get(address)?.text ?? ""));
     const holders = new Set(shortlist.filter((_, at) => matches[at]).map(({ sequence }) => sequence)).size;
     const { form } = literal;
-    const isDecisive = form === "anchor" || form === "folded" ? holders <= FEW_DOCUMENTS : form !== "token";
-    const step = isDecisive ? decisiveStep : (WEIGHTS.literal * idf) / BEST_GRADE;
+    const isTelling = form === "anchor" || form === "folded" ? holders <= FEW_DOCUMENTS : form !== "token";
+    const isDecisive = form === "phrase" || (isTelling && !isPasted);
     for (const [at, candidate] of shortlist.entries()) {
-      gains[at] = (gains[at] ?? 0) + (matches[at]?.grade ?? 0) * step;
+      const grade = matches[at]?.grade ?? 0;
+      weights[at] = (weights[at] ?? 0) + (idf * grade) / BEST_GRADE;
+      if (!isDecisive) continue;
+      grades[at] = (grades[at] ?? 0) + grade;
       candidate.match ??= matches[at];
     }
   }
-  return gains;
+  knownMatches.set(shortlist, { grades, weights });
+  return { grades, weights };
 };
 
-/** It must come after every reranker that a decisive literal should outweigh. */
 export const exactReranker: Reranker = {
   name: "exact",
-  rerank: (context, shortlist) => Effect.sync(() => exactScores(context, shortlist)),
+  measure: (context, shortlist, { unit }) =>
+    Effect.sync(() => exactMatches(context, shortlist).weights.map((weight) => ({ literals: weight / unit }))),
+};
+
+export const exactRule: RankingRule = {
+  name: "exact",
+  grade: (context, shortlist) => exactMatches(context, shortlist).grades,
 };

@@ -1,14 +1,15 @@
 /**
- * Passages, the stretches of text in which a query's terms stand close together. A reranker scores a window by them.
- * The last step of a ranking uses them to choose which window of a long document to give for a hit, and its snippet.
+ * The last step of a ranking: which window of a long document to give for a hit, and its snippet. Both go by passages,
+ * the stretches of text in which a query's terms stand close together.
  */
 import { Effect } from "effect";
 import type { Address, IndexView } from "../index/catalog.js";
+import { ASKS } from "../index/segment.js";
 import { candidatesAt } from "./bm25.js";
+import { turnKindOf, turnsBeside } from "./exchanges.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import { placeOf, rangeOf, type WindowPlace, type WindowText } from "./scope.js";
-import type { Candidates, CandidateWindow, RankingContext, RankingSteps, Reranker } from "./steps.js";
-import { HEAD, WEIGHTS } from "./weights.js";
+import type { Candidates, CandidateWindow, RankingContext, RankingSteps } from "./steps.js";
 
 const NEAR_WORDS = 3;
 const SNIPPET_LENGTH = 240;
@@ -35,19 +36,8 @@ const proximityOf = (occurrences: ReadonlyArray<Occurrence>, words: ReadonlyArra
   return [...pairs.values()].reduce((sum, score) => sum + score, 0);
 };
 
-const proximityAt = ({ occurrencesAt, query }: RankingContext, address: Address): number =>
-  WEIGHTS.proximity * proximityOf(occurrencesAt(address), query.words);
-
 /** Closeness takes two words, and is not worth its cost once the query is answered. */
 const proximityCounts = ({ query, answers }: RankingContext): boolean => query.words.length > 1 && answers() === 0;
-
-export const proximityReranker: Reranker = {
-  name: "proximity",
-  rerank: (context, shortlist) => {
-    const head = proximityCounts(context) ? shortlist.slice(0, HEAD) : [];
-    return Effect.succeed(head.map(({ address }) => proximityAt(context, address)));
-  },
-};
 
 /** The stretch, short enough for a snippet, whose distinct terms weigh most. */
 const densestStretch = (occurrences: ReadonlyArray<Occurrence>): Stretch & { readonly weight: number } => {
@@ -105,16 +95,20 @@ const rivalsOf = (context: RankingContext, found: CandidateWindow): Array<Candid
       addresses.push(found.address + moved);
   }
   return [...candidatesAt(context, addresses).values()]
-    .filter(({ parts }) => parts.text > RIVALS.leastShare * found.parts.text)
-    .sort((one, other) => other.parts.text - one.parts.text)
+    .filter(({ bm25 }) => bm25 > RIVALS.leastShare * found.bm25)
+    .sort((one, other) => other.bm25 - one.bm25)
     .slice(0, RIVALS.most);
 };
 
+const PROXIMITY_SHARE = 0.7;
+
 const withBestPassage = (context: RankingContext, found: CandidateWindow, rivals: Candidates): WindowPlace => {
   if (rivals.length === 0) return found;
-  const passageScore = (address: Address): number =>
-    densestStretch(context.occurrencesAt(address)).weight + proximityAt(context, address);
-  const scored = [found, ...rivals].map((place) => ({ place, score: place.parts.text + passageScore(place.address) }));
+  const passageScore = (address: Address): number => {
+    const occurrences = context.occurrencesAt(address);
+    return densestStretch(occurrences).weight + PROXIMITY_SHARE * proximityOf(occurrences, context.query.words);
+  };
+  const scored = [found, ...rivals].map((place) => ({ place, score: place.bm25 + passageScore(place.address) }));
   return scored.reduce((best, next) => (next.score > best.score ? next : best)).place;
 };
 
@@ -138,18 +132,43 @@ const windowAround = (
   return others.find((other) => other !== undefined && room(other) > room(place)) ?? place;
 };
 
+/** In words. A message that is no longer, such as "no, do c", says little without the one that it answers. */
+const TERSE = 8;
+
+/** For each terse message among the hits, the message of another speaker before it, even if a filter hides that one. */
+const answeredBy = (context: RankingContext, hits: Candidates): ReadonlyMap<Address, WindowPlace> => {
+  const kindOf = ({ columns, window }: WindowPlace): string => turnKindOf(columns, window);
+  const terse = hits.filter(({ columns, window }) => (columns.length[window] ?? 0) <= TERSE);
+  if (terse.length === 0) return new Map();
+  const messages = context.within({ kinds: ["message"], roles: undefined, after: undefined });
+  return new Map(
+    terse.flatMap((hit) => {
+      if (!messages.filters[context.view.segmentAt(hit.address)]?.allows(hit.window)) return [];
+      const [before] = turnsBeside(messages, hit.address, -1).map((address) => placeOf(context.view, address));
+      const isAsked = before && (kindOf(before) !== kindOf(hit) || (before.columns.flags[before.window] ?? 0) & ASKS);
+      return isAsked ? [[hit.address, before] as const] : [];
+    }),
+  );
+};
+
+/** A message mostly ends with what it asks, and with the choices. */
+const endOf = (text: string): string => snippetOf(text.trimEnd(), { at: text.trimEnd().length, length: 0 });
+
 export const choosePassages: RankingSteps["passages"] = (context, best) =>
   Effect.gen(function* () {
     const { view, texts, occurrencesAt } = context;
     const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
     const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
-    yield* texts.read([...best, ...rivals.flat()]);
+    const answered = answeredBy(context, best);
+    yield* texts.read([...best, ...rivals.flat(), ...answered.values()]);
     const shown = best.flatMap((candidate, at) => {
       const place = withBestPassage(context, candidate, rivals[at] ?? []);
       const window = texts.get(place.address);
       if (window === undefined) return [];
       const stretch = candidate.match ?? densestStretch(occurrencesAt(place.address));
-      const snippet = snippetOf(window.text, stretch);
+      const asked = texts.get(answered.get(place.address)?.address ?? -1)?.text;
+      const own = snippetOf(window.text, stretch);
+      const snippet = asked === undefined ? own : `${own.trimEnd()}\n[in reply to: ${endOf(asked)}]`;
       return [{ candidate, window, snippet, around: windowAround(view, place, window, stretch) }];
     });
     yield* texts.read(shown.map(({ around }) => around));

@@ -2,27 +2,51 @@
 import { Effect } from "effect";
 import type { Address } from "../index/catalog.js";
 import { bm25Source, candidatesAt } from "./bm25.js";
-import { neighbourFeature, neighbourSource, questionFeature, sessionFeature } from "./conversation.js";
-import { exactReranker, literalSource, pasteSource } from "./literals.js";
+import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, sessionFeature } from "./conversation.js";
+import { exchangesOf, NO_EXCHANGE } from "./exchanges.js";
+import { exactReranker, exactRule, literalSource, pasteSource } from "./literals.js";
+import { authorFeature, textFeature } from "./matches.js";
 import { type Occurrence, occurrencesIn } from "./occurrences.js";
-import { choosePassages, proximityReranker } from "./passages.js";
+import { choosePassages } from "./passages.js";
 import { planQuery, type SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
-import type {
-  CandidateWindow,
-  Proposal,
-  RankedPassage,
-  RankingContext,
-  RankingSource,
-  RankingSteps,
-  Searching,
+import {
+  addPart,
+  type CandidatePool,
+  type Candidates,
+  type CandidateWindow,
+  type Proposal,
+  type RankedPassage,
+  type RankingContext,
+  type RankingSource,
+  type RankingSteps,
+  type Searching,
+  type Values,
 } from "./steps.js";
-import { orderSource, periodFeature, periodSource } from "./time-sources.js";
-import { HEAD } from "./weights.js";
+import { dateFeature, orderSource, overviewRule, periodSource } from "./time-sources.js";
+import { lengthFeature, turnFeature } from "./turns.js";
+import { varied } from "./variety.js";
+import { HEAD, RANKING_WEIGHTS } from "./weights.js";
+import { answerReranker, proximityReranker } from "./wording.js";
 
-const addPart = (candidate: CandidateWindow, name: string, value: number): void => {
-  candidate.parts[name] = (candidate.parts[name] ?? 0) + value;
-  candidate.score += value;
+/** Each list runs in its order. */
+export const STEPS: RankingSteps = {
+  sources: [literalSource, bm25Source, periodSource, orderSource, neighbourSource, pasteSource],
+  features: [
+    textFeature,
+    authorFeature,
+    dateFeature,
+    turnFeature,
+    lengthFeature,
+    questionFeature,
+    neighbourFeature,
+    exchangeFeature,
+    sessionFeature,
+  ],
+  rerankers: [proximityReranker, answerReranker, exactReranker],
+  rules: [exactRule, overviewRule],
+  weights: () => RANKING_WEIGHTS,
+  passages: choosePassages,
 };
 
 /** What all sources proposed, or those whose proposal has a flag. */
@@ -31,39 +55,37 @@ const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlis
     [...proposals.values()].flatMap((proposal) => (flag === undefined || proposal[flag] ? proposal.addresses : [])),
   );
 
-/** Every proposed window scores by the query's clauses, plus whatever its sources give it. */
-const fuseBySum: RankingSteps["fusion"] = (context) => {
-  const pool = candidatesAt(context, proposed(context));
-  for (const [{ name }, { addresses, scores = [] }] of context.proposals) {
-    for (const [at, score] of scores.entries()) {
-      const candidate = pool.get(addresses[at] ?? -1);
-      if (candidate) addPart(candidate, name, score);
-    }
-  }
-  // Features lift a window, but do not make a hit of one that matches nothing itself.
+/** Joins the proposals. Features lift a window, but do not make a hit of one that matches nothing itself. */
+const poolOf = (context: RankingContext): CandidatePool => {
+  const windows = candidatesAt(context, proposed(context));
   const hits = proposed(context, "areHits");
-  for (const { address, score } of pool.values()) if (score === 0 && !hits.has(address)) pool.delete(address);
-  return pool;
+  const candidates = [...windows.values()].filter((one) => one.bm25 > 0 || one.isByNamed || hits.has(one.address));
+  const exchanges = exchangesOf(context.view, candidates);
+  return {
+    candidates,
+    at: (address) => (address === undefined ? undefined : windows.get(address)),
+    exchangeOf: ({ address }) => exchanges.get(address) ?? NO_EXCHANGE,
+    unit: candidates.reduce((best, { bm25 }) => Math.max(best, bm25), 0) || 1,
+  };
 };
 
-/** Each list runs in its order. */
-export const STEPS: RankingSteps = {
-  sources: [literalSource, bm25Source, periodSource, orderSource, neighbourSource, pasteSource],
-  fusion: fuseBySum,
-  features: [neighbourFeature, sessionFeature, periodFeature, questionFeature],
-  rerankers: [proximityReranker, exactReranker],
-  passages: choosePassages,
+const weighed = (values: Values, weights: Values = {}): number => {
+  let sum = 0;
+  for (const name in values) sum += (values[name] ?? 0) * (weights[name] ?? 0);
+  return sum;
 };
 
 /** The best first and, of equals, the newest. Within a document, the earlier window. */
-const bestFirst = (pool: ReadonlyMap<Address, CandidateWindow>): Array<CandidateWindow> =>
-  [...pool.values()].sort(
+const bestFirst = (candidates: Candidates): Array<CandidateWindow> =>
+  candidates.toSorted(
     (one, other) =>
       Math.fround(other.score) - Math.fround(one.score) ||
       (other.columns.time[other.window] ?? 0) - (one.columns.time[one.window] ?? 0) ||
       other.sequence - one.sequence ||
       one.address - other.address,
   );
+
+const LEAST_SCORE = 1;
 
 export const rank = (
   scoped: ScopedView,
@@ -86,22 +108,40 @@ export const rank = (
 
     for (const source of steps.sources) proposals.set(source, yield* source.propose(context));
 
-    const pool = steps.fusion(context);
+    const pool = poolOf(context);
+    const { candidates } = pool;
+    const weights = steps.weights(context);
 
-    for (const { name, scorer } of steps.features) {
-      const score = scorer(context, pool);
-      for (const candidate of pool.values()) addPart(candidate, name, score(candidate));
+    for (const { name, measure } of steps.features) {
+      const valuesOf = measure(context, pool);
+      for (const candidate of candidates) addPart(candidate, name, weighed(valuesOf(candidate), weights[name]));
     }
+    const base = candidates.reduce((most, { score }) => Math.max(most, LEAST_SCORE - score), 0);
+    for (const candidate of candidates) addPart(candidate, "base", base);
 
     const shortlisted = proposed(context, "areShortlisted");
-    const shortlist = bestFirst(pool).filter(({ address }, at) => at < HEAD || shortlisted.has(address));
+    const shortlist = bestFirst(candidates).filter(({ address }, at) => at < HEAD || shortlisted.has(address));
     yield* texts.read(shortlist);
-    for (const { name, rerank } of steps.rerankers) {
-      const gains = yield* rerank(context, shortlist);
-      for (const [at, candidate] of shortlist.entries()) addPart(candidate, name, gains[at] ?? 0);
+    for (const { name, measure } of steps.rerankers) {
+      const gains = (yield* measure(context, shortlist, pool)).map((values) => weighed(values, weights[name]));
+      // No window falls behind those that were not measured.
+      const least = gains.reduce((lowest, gain) => Math.min(lowest, gain), 0);
+      for (const [at, candidate] of shortlist.slice(0, gains.length).entries())
+        addPart(candidate, name, (gains[at] ?? 0) - least);
+    }
+
+    const scoreOfGrade = shortlist.reduce((best, { score }) => Math.max(best, score), 0);
+    for (const { name, grade } of steps.rules) {
+      const grades = grade(context, shortlist);
+      for (const [at, candidate] of shortlist.entries()) {
+        candidate.grade += grades[at] ?? 0;
+        addPart(candidate, name, (grades[at] ?? 0) * scoreOfGrade);
+      }
     }
 
     const seen = new Set<number>();
-    const bestOfEachDocument = bestFirst(pool).filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
-    return yield* steps.passages(context, bestOfEachDocument.slice(0, limit));
+    const bestOfEachDocument = bestFirst(candidates).filter(
+      ({ sequence }) => !seen.has(sequence) && seen.add(sequence),
+    );
+    return yield* steps.passages(context, yield* varied(context, bestOfEachDocument, scoreOfGrade));
   });

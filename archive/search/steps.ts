@@ -1,18 +1,21 @@
 /**
- * The interfaces of the five steps of a ranking, which go from cheap signals on many windows to costly ones on a few:
+ * The interfaces of the steps of a ranking, which go from cheap signals on many windows to costly ones on a few:
  *
- *     sources → fusion → features → rerankers → passages
+ *     sources → fusion → features → rerankers → rules → variety → passages
  *
- * A score is a sum of named parts, which `--explain` shows. Each source, feature or reranker adds the part of its name.
+ * Features and rerankers only measure. What each of their values is worth stands in a table of fitted weights. A score
+ * is a sum of named parts, which `--explain` shows: each feature, reranker or rule adds to the part of its name.
  */
 import type { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Explanation } from "../../schemas/archive/results.js";
 import type { Address } from "../index/catalog.js";
 import type { Parts } from "../parts.js";
+import type { Exchange } from "./exchanges.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import type { QueryPlan, SearchQuery } from "./query.js";
 import type { ScopedView, WindowPlace, WindowText } from "./scope.js";
+import type { RankingWeights } from "./weights.js";
 
 export type Searching<A> = Effect.Effect<A, StoreError, Parts>;
 
@@ -32,9 +35,7 @@ export interface RankingContext extends ScopedView {
 
 export interface Proposal {
   readonly addresses: ReadonlyArray<Address>;
-  /** What each address gains. Without them, a window scores only by the query's terms that it holds. */
-  readonly scores?: ReadonlyArray<number>;
-  /** The windows are hits even if they score nothing so far. */
+  /** The windows are hits even if they hold none of the query's terms. */
   readonly areHits?: boolean;
   /** The rerankers see the windows, however low they rank. */
   readonly areShortlisted?: boolean;
@@ -52,29 +53,57 @@ export interface CandidateWindow extends WindowPlace {
   /** By clause of the plan; 0 for those that are not of the text. */
   readonly frequencies: ReadonlyArray<number>;
   readonly termScores: ReadonlyArray<number>;
+  /** The sum of the terms' scores. */
+  readonly bm25: number;
+  /** The query names its author. */
+  readonly isByNamed: boolean;
   readonly parts: { -readonly [Part in keyof Explanation]: number };
   /** The sum of the parts so far. */
   score: number;
-  /** A reranker may note here the stretch of the text that matched, which the snippet will then show. */
+  /** The sum of the grades that rules gave it. */
+  grade: number;
+  /** A step may note here the stretch of the text that matched, which the snippet will then show. */
   match?: Stretch | undefined;
 }
 
-export type CandidatePool = ReadonlyMap<Address, CandidateWindow>;
 export type Candidates = ReadonlyArray<CandidateWindow>;
 
-/** Scores every window of the pool from what the index keeps in memory, without its text. */
+/** The windows that all sources proposed, as far as they are in scope. */
+export interface CandidatePool {
+  /** Those that may become hits. The others are only their context. */
+  readonly candidates: Candidates;
+  readonly at: (address: Address | undefined) => CandidateWindow | undefined;
+  readonly exchangeOf: (candidate: CandidateWindow) => Exchange;
+  /** The best BM25, by which features divide theirs, so that one weight serves short queries and long ones. */
+  readonly unit: number;
+}
+
+/** What is measured of a window, by the names of the weights. A value that is absent is 0. */
+export type Values = Readonly<Record<string, number>>;
+
+/** Measures every candidate by what the index keeps in memory, without its text. */
 export interface RankingFeature {
   readonly name: string;
-  readonly scorer: (context: RankingContext, pool: CandidatePool) => (candidate: CandidateWindow) => number;
+  readonly measure: (context: RankingContext, pool: CandidatePool) => (candidate: CandidateWindow) => Values;
 }
 
 /**
- * Scores the shortlist, whose text has been read: the best `HEAD` windows after the features, in order, and then those
- * that a source shortlisted. It gives what each gains, by position, and may stop early.
+ * Measures the shortlist, whose text has been read: the best `HEAD` windows after the features, in order, and then those
+ * that a source shortlisted. It gives their values by position, and may stop early.
  */
 export interface Reranker {
   readonly name: string;
-  readonly rerank: (context: RankingContext, shortlist: Candidates) => Searching<ReadonlyArray<number>>;
+  readonly measure: (
+    context: RankingContext,
+    shortlist: Candidates,
+    pool: CandidatePool,
+  ) => Searching<ReadonlyArray<Values>>;
+}
+
+/** Grades the shortlist by position, in whole numbers. One grade outweighs all that is fitted. */
+export interface RankingRule {
+  readonly name: string;
+  readonly grade: (context: RankingContext, shortlist: Candidates) => ReadonlyArray<number>;
 }
 
 /** What is shown of a hit. Its text may be that of another window of the candidate's document. */
@@ -83,12 +112,18 @@ export interface RankedPassage extends WindowText {
   readonly snippet: string;
 }
 
+export const addPart = (candidate: CandidateWindow, name: string, value: number): void => {
+  candidate.parts[name] = (candidate.parts[name] ?? 0) + value;
+  candidate.score += value;
+};
+
 export interface RankingSteps {
   readonly sources: ReadonlyArray<RankingSource>;
-  /** Joins the proposals into one pool, whose scores can be compared. */
-  readonly fusion: (context: RankingContext) => CandidatePool;
   readonly features: ReadonlyArray<RankingFeature>;
   readonly rerankers: ReadonlyArray<Reranker>;
+  readonly rules: ReadonlyArray<RankingRule>;
+  /** Asked once the sources have run, so that it can go by which of them answered. */
+  readonly weights: (context: RankingContext) => RankingWeights;
   /** Chooses what to show of the best window of each document, and leaves their order and scores as they are. */
   readonly passages: (context: RankingContext, best: Candidates) => Searching<ReadonlyArray<RankedPassage>>;
 }

@@ -11,7 +11,14 @@ import { topWindows } from "./bm25.js";
 import { isWithin } from "./dates.js";
 import type { Clause } from "./query.js";
 import { type ScopedView, type WindowPlace, windowsIn } from "./scope.js";
-import type { RankingContext, RankingFeature, RankingSource } from "./steps.js";
+import type {
+  CandidatePool,
+  CandidateWindow,
+  RankingContext,
+  RankingFeature,
+  RankingRule,
+  RankingSource,
+} from "./steps.js";
 
 /** How many documents each period gives. */
 const IN_PERIOD = 50;
@@ -77,9 +84,18 @@ export const periodSource: RankingSource = {
       // A third of the list is left to texts that hold the date as a word.
       const room = limit - topWindows(context, plan.clauses, Math.floor(limit / 3) || 1).slice(0, limit / 3).length;
       const addresses = periods.flatMap((period) => overview(period, room)).slice(0, room);
-      const least = plan.clauses.reduce((sum, { weight }) => sum + weight, 1) * 10;
-      return { addresses, scores: addresses.map((_, at) => least + room - at), areHits: true };
+      return { addresses, areHits: true, areShortlisted: true };
     }),
+};
+
+/** What happened in a period is listed in the order of its overview. */
+export const overviewRule: RankingRule = {
+  name: "date",
+  grade: ({ query, proposals }, shortlist) => {
+    const listed = query.isOnlyDate ? (proposals.get(periodSource)?.addresses ?? []) : [];
+    const grades = new Map(listed.map((address, at) => [address, listed.length - at]));
+    return shortlist.map(({ address }) => grades.get(address) ?? 0);
+  },
 };
 
 /** How many of the earliest or the latest matches are proposed. */
@@ -130,11 +146,50 @@ export const orderSource: RankingSource = {
     }),
 };
 
-/** A match in a period that the query names counts double. */
-export const periodFeature: RankingFeature = {
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
+
+/** A match competes for being the first or the last if it has this share of the weight that the fullest one has. */
+const FULL_ENOUGH = 0.85;
+
+/** 1 for the first or the last of the full matches, about ½ for those of the hour next to it, ⅓ for the next, and so on. */
+const placesInOrder = ({ query, plan }: RankingContext, { candidates }: CandidatePool): Map<Address, number> => {
+  if (query.order === undefined) return new Map();
+  const sign = query.order === "first" ? 1 : -1;
+  const weightOf = ({ frequencies }: CandidateWindow): number =>
+    plan.clauses.reduce((sum, { weight, share }, at) => (frequencies[at] && share >= 1 ? sum + weight : sum), 0);
+  const inTime = candidates.filter((one) => query.periods.length === 0 || isWithin(query.periods, timeOf(one)));
+  const fullest = inTime.reduce((most, one) => Math.max(most, weightOf(one)), 0);
+  const rivals = inTime
+    .filter((one) => weightOf(one) >= FULL_ENOUGH * fullest)
+    .sort((one, other) => sign * (timeOf(one) - timeOf(other) || one.sequence - other.sequence));
+  const places = new Map<Address, number>();
+  let [hours, inHour, opened] = [0, 0, Number.NaN];
+  for (const rival of rivals) {
+    if (!(Math.abs(timeOf(rival) - opened) < HOUR)) [hours, inHour, opened] = [hours + 1, 0, timeOf(rival)];
+    places.set(rival.address, 1 / (hours + inHour / (inHour + 4)));
+    inHour++;
+  }
+  return places;
+};
+
+export const dateFeature: RankingFeature = {
   name: "date",
-  scorer:
-    ({ query }) =>
-    (candidate) =>
-      isWithin(query.periods, timeOf(candidate)) ? candidate.score : 0,
+  measure: (context, pool) => {
+    const { periods } = context.query;
+    const places = placesInOrder(context, pool);
+    return (candidate) => {
+      const time = timeOf(candidate);
+      const days = periods.reduce(
+        (least, { after, before }) => Math.min(least, Math.max(0, after - time, time - before) / DAY),
+        Number.POSITIVE_INFINITY,
+      );
+      return {
+        within: Number(isWithin(periods, time)),
+        // People tell of a day on the days after it, and misremember it.
+        near: 1 / (1 + days / 3),
+        order: places.get(candidate.address) ?? 0,
+      };
+    };
+  },
 };

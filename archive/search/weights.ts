@@ -1,7 +1,14 @@
 /**
- * What a match is worth: Okapi BM25 (Robertson and Zaragoza, 2009) for the words of a window's own text, and the weight
- * of every other signal relative to that. One set of weights serves all data.
+ * What a match is worth: Okapi BM25 (Robertson and Zaragoza, 2009), by which windows are proposed, and the fitted weights
+ * by which they are then ranked. One set of weights serves all data.
  */
+import fitted from "./ranking-weights.json" with { type: "json" };
+
+/** By the name of a feature or a reranker, and then of its value. */
+export type RankingWeights = Readonly<Record<string, Readonly<Record<string, number>>>>;
+
+/** `npm run fit:ranking` writes them. */
+export const RANKING_WEIGHTS: RankingWeights = fitted;
 
 export const K1 = 1.2;
 /** Below the usual 0.75, because a one-line message is not that much more about a word than a paragraph is. */
@@ -18,26 +25,12 @@ export const saturation = (frequency: number, relativeLength: number): number =>
 export const saturationBound = (maxFrequency: number, minRelativeSpacing: number): number =>
   (K1 + 1) / (1 + (K1 * (1 - B)) / maxFrequency + K1 * B * minRelativeSpacing);
 
+/** Times the IDF of a name that the query has, when windows are proposed. */
 export const WEIGHTS = {
-  /** Times the IDF of the author's name, for a document by someone whom the query names. */
+  /** For a document by that author. */
   author: 1,
   /** That name in the text mostly addresses the person, so someone else wrote it. */
   nameInText: 0.2,
-  /** The share of a term's score that a turn lends to the turns around it, by their distance from it. */
-  lentToNext: 0.5,
-  lentToAnswer: 0.8,
-  lentToPrevious: 0.45,
-  lentTwoAway: 0.4,
-  /** The share of a window's own score for a term that is set against what it is lent for that term. */
-  ownOffset: 0.5,
-  /** Times BM25 of the whole session as one text. */
-  session: 0.5,
-  /** The share of its score that a message loses for ending in a question: it seldom is the evidence. */
-  question: 0.1,
-  /** Times the lesser weight of two words that follow each other in the query and stand close in the text. */
-  proximity: 0.7,
-  /** Times the IDF of a literal that is not decisive, when the text holds it as written. */
-  literal: 1,
 } as const;
 
 /** How many of the best windows have their neighbours proposed, and later their text read. */

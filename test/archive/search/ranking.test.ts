@@ -40,43 +40,41 @@ const sumOf = (parts) => Object.values(parts).reduce((sum, part) => sum + part);
 
 describe("a further step of ranking", () => {
   it("is not needed to find the query's own word", async () => {
-    expect(idsOf(await searchWith({}))).toEqual(["word", "both"]);
+    expect(idsOf(await searchWith({})).toSorted()).toEqual(["both", "word"]);
   });
 
-  it("may be a source, whose windows join the pool with their scores if they are in scope", async () => {
-    const synonyms = {
-      name: "synonym",
-      propose: ({ query }) => {
-        const addresses = query.text === "car" ? [1, 2, 3, 4] : [];
-        return Effect.succeed({ addresses, scores: addresses.map(() => 10) });
-      },
-    };
+  it("may be a source, whose windows become hits if they are in scope", async () => {
+    const synonyms = { name: "synonym", propose: () => Effect.succeed({ addresses: [1, 2, 3, 4], areHits: true }) };
     const { hits } = await searchWith({ sources: [...STEPS.sources, synonyms] });
-    expect(hits).toMatchObject([
-      { documentId: "both", explain: { synonym: 10 } },
-      { documentId: "synonym", snippet: "we sold the automobile", explain: { text: 0, synonym: 10 } },
-      { documentId: "word" },
-    ]);
-    expect(hits[0].explain.text).toBeGreaterThan(0);
-    for (const { score, explain } of hits) expect(sumOf(explain)).toBeCloseTo(score, 9);
+    expect(idsOf({ hits }).toSorted()).toEqual(["both", "synonym", "word"]);
+    expect(hits.at(-1)).toMatchObject({ snippet: "we sold the automobile", explain: { text: 0 } });
+    for (const { score, explain } of hits) {
+      expect(score).toBeGreaterThan(0);
+      expect(sumOf(explain)).toBeCloseTo(score, 9);
+    }
   });
 
-  it("may be a feature, which lifts hits but makes none", async () => {
-    const recency = { name: "recency", scorer: () => (candidate) => candidate.columns.time[candidate.window] / 100 };
-    expect((await searchWith({ features: [...STEPS.features, recency] })).hits).toMatchObject([
+  it("may be a feature, whose values count by their weights, and which lifts hits but makes none", async () => {
+    const measure = () => (candidate) => ({ time: candidate.columns.time[candidate.window], unweighed: 1 });
+    const more = { features: [{ name: "recency", measure }], weights: () => ({ recency: { time: 0.01 } }) };
+    expect((await searchWith(more)).hits).toMatchObject([
       { documentId: "both", explain: { recency: 20 } },
       { documentId: "word", explain: { recency: 10 } },
     ]);
   });
 
-  it("may be a reranker, which reads the text", async () => {
-    const length = {
-      name: "length",
-      rerank: ({ texts }, shortlist) => Effect.succeed(shortlist.map(({ address }) => texts.get(address).text.length)),
-    };
-    expect((await searchWith({ rerankers: [length, ...STEPS.rerankers] })).hits).toMatchObject([
-      { documentId: "both", explain: { length: DOCUMENTS[2].text.length } },
-      { documentId: "word", explain: { length: DOCUMENTS[0].text.length } },
+  it("may be a reranker, which reads the text and never lowers a score", async () => {
+    const measure = ({ texts }, shortlist) =>
+      Effect.succeed(shortlist.map(({ address }) => ({ characters: texts.get(address).text.length })));
+    const more = { rerankers: [{ name: "size", measure }], weights: () => ({ size: { characters: -1 } }) };
+    expect((await searchWith(more)).hits).toMatchObject([
+      { documentId: "word", explain: { size: DOCUMENTS[2].text.length - DOCUMENTS[0].text.length } },
+      { documentId: "both", explain: { size: 0 } },
     ]);
+  });
+
+  it.each(["word", "both"])("may be a rule, whose grade puts %s first whatever the weights", async (id) => {
+    const grade = (_, shortlist) => shortlist.map(({ address }) => Number(DOCUMENTS[address].id === id));
+    expect(idsOf(await searchWith({ rules: [{ name: "chosen", grade }] }))[0]).toBe(id);
   });
 });

@@ -240,3 +240,83 @@ describe("signals", () => {
     ]);
   });
 });
+
+describe("turns", () => {
+  const said = (role, text, rest = {}) => ({ text, role, session: "s", ...rest });
+  const call = (text) => said("assistant", text, { kind: "tool-call" });
+  const result = (text) => said("tool", text, { kind: "tool-result" });
+  const FILLER = "and after that the rest of the suite went through without any further trouble at all";
+
+  it("puts the reply that closes a piece of work before the remarks and calls on its way", async () => {
+    const search = await stored({
+      prompt: said("user", "uploads hang now and then, find out why"),
+      remark: said("assistant", "Now let me look at the pool timeout and the pool size"),
+      call: call("Grep pool timeout"),
+      result: result("no matches"),
+      report: said(
+        "assistant",
+        `The pool timeout was zero, so a waiter never gave up. I set it to a second, ${FILLER}`,
+      ),
+      next: said("user", "good, commit"),
+    });
+    expect(idsOf(await search("timeout pool"))).toEqual(["report", expect.any(String), expect.any(String)]);
+  });
+
+  it("credits a reply with the words of its prompt, however much work lies between", async () => {
+    const work = Array.from({ length: 80 }, (_, at) => [`step${at}`, at % 2 ? result("ok") : call("Bash make")]);
+    const search = await stored({
+      prompt: said("user", "the invoice export is slow"),
+      ...Object.fromEntries(work),
+      reply: said("assistant", `The cause was a missing lock, ${FILLER}`),
+      otherPrompt: said("user", "the avatar upload is slow"),
+      otherCall: call("Bash make"),
+      otherReply: said("assistant", `The cause was a missing key, ${FILLER}`),
+    });
+    const ids = idsOf(await search("cause of invoice export"));
+    expect(ids.filter((id) => /reply/i.test(id))).toEqual(["reply", "otherReply"]);
+  });
+
+  it("finds a saved note before a long session that talks around its subject", async () => {
+    const talk = Array.from({ length: 120 }, (_, at) => [
+      `t${at}`,
+      said(
+        at % 2 ? "assistant" : "user",
+        `${["staging deploy", "deploy token", "token vault"][at % 3]} w${at.toString(36)}x ${FILLER}`,
+      ),
+    ]);
+    const note = { text: "The staging deploy token is in the vault", kind: "note" };
+    const search = await stored({ note, ...Object.fromEntries(talk) });
+    expect(idsOf(await search("which vault has the token for a staging deploy"))[0]).toBe("note");
+  });
+
+  it("lets the repeats of a hit give way to a weaker one that says something else, and loses none", async () => {
+    const log = (run) => `run ${run} at 10:${run}: payments suite failed with a gateway timeout in the checkout test`;
+    const repeats = Array.from({ length: 40 }, (_, run) => [`r${run}`, log(run)]);
+    const search = await stored({ other: "the gateway drops idle sockets", ...Object.fromEntries(repeats) });
+    const { hits } = await search("timeout of gateway in payments", { limit: 50, explain: true });
+    expect(idsOf({ hits }).indexOf("other")).toBeLessThan(6);
+    expect(hits).toHaveLength(41);
+    expect(hits.map(({ score }) => score)).toEqual(hits.map(({ score }) => score).sort((a, b) => b - a));
+  });
+
+  it("lets a crowd from one session give way to another session", async () => {
+    const word = (at) => `q${at.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit])}`;
+    const text = (at) => `${word(at)} walrus ${word(at + 100)} ${word(at + 200)} ${word(at + 300)}`;
+    const crowd = Array.from({ length: 30 }, (_, at) => [`c${at}`, { text: text(at), session: "s" }]);
+    const search = await stored({ alone: `${text(50)} ${word(60)}`, ...Object.fromEntries(crowd) });
+    expect(idsOf(await search("walrus"))).toContain("alone");
+  });
+
+  it("shows what a terse reply answers, also under a filter, until that is forgotten", async () => {
+    const choices = "Shall I (a) retry, (b) queue it, or (c) drop the cache?";
+    const search = await stored({
+      asked: said("assistant", `${FILLER}. `.repeat(9) + choices),
+      terse: said("user", "no, do c"),
+    });
+    const [{ snippet, project }] = (await search("no, do c", { roles: ["user"] })).hits;
+    expect(snippet).toMatch(/^no, do c\n\[in reply to: …/);
+    expect(snippet).toContain(choices);
+    await archive.forget({ project, documents: ["asked"] });
+    expect((await search("no, do c")).hits).toMatchObject([{ snippet: "no, do c" }]);
+  });
+});
