@@ -9,11 +9,12 @@ import type { ModelError, ModelsStatus } from "../schemas/archive/models.js";
 import type { Call, InputOf, MethodName, ResultOf } from "../schemas/archive/protocol.js";
 import type { ExportRequest, RecallRequest, RetentionRule } from "../schemas/archive/requests.js";
 import type { Compacted, Forgotten, Recalled, Receipt, SearchResult, Status } from "../schemas/archive/results.js";
+import type { Conversation, SessionList, ShowRequest } from "../schemas/archive/sessions.js";
 import type { Document, DocumentInput, ProjectId } from "../schemas/document.js";
 import { localTimeZone } from "../schemas/time.js";
 import { type EnableModelsOptions, enableModels } from "./models.js";
 import { defaultIdleMs, defaultStore } from "./settings.js";
-import { checkDocument, exportDocuments, type PutOptions, recallText, sendDocuments } from "./transfer.js";
+import { checkDocument, exportDocuments, type PutOptions, recallText, sendDocuments, showTurns } from "./transfer.js";
 
 type Result<A> = Effect.Effect<A, ArchiveError>;
 
@@ -23,6 +24,10 @@ export interface Archive {
   readonly search: (request: InputOf<"search">) => Result<SearchResult>;
   /** The latest question, request, correction, answer or decision of a session. */
   readonly latest: (request: InputOf<"latest">) => Result<SearchResult>;
+  /** Sessions with their titles, the newest first. */
+  readonly sessions: (request?: InputOf<"sessions">) => Result<SessionList>;
+  /** The turns of a session, or those around a locator. */
+  readonly show: (request: typeof ShowRequest.Encoded) => Result<Conversation>;
   /** Decides, once and for good, whether a user's message gets a hint from the archive. */
   readonly hint: (request: InputOf<"hint">) => Result<ResultOf<"hint">>;
   readonly recall: (request: typeof RecallRequest.Encoded) => Result<Recalled>;
@@ -63,6 +68,8 @@ export const archiveOver = (call: Call): Archive => {
       ),
     search: (request) => ask("search", { ...request, timeZone: request.timeZone ?? localTimeZone() }),
     latest: (request) => ask("latest", request),
+    sessions: (request = {}) => ask("sessions", request),
+    show: (request) => showTurns(call, request),
     hint: (request) => ask("hint", request),
     recall: (request) => recallText(call, request),
     export: (request = {}) => exportDocuments(call, request),

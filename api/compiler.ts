@@ -11,7 +11,7 @@ import type { MemoryStore } from "../compiler/memory/selection.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
 import { MemoryDetails, type StoredMemory } from "../schemas/compiler/memory.js";
-import { type Document, MEMORY_KIND } from "../schemas/document.js";
+import { type Document, MEMORY_KIND, NOTE_KINDS, NOTE_PREFIX } from "../schemas/document.js";
 import { cutBefore } from "../text/windows.js";
 import { type Archive, type ConnectOptions, connectArchive } from "./archive.js";
 import { defaultStore } from "./settings.js";
@@ -20,14 +20,22 @@ const WINDOWS = 6;
 
 const decodeDetails = Schema.decodeUnknownOption(MemoryDetails);
 
-const toMemory = ({ id, text, createdAt, expiresAt, metadata }: Document): Option.Option<StoredMemory> =>
-  Option.map(decodeDetails(metadata), ({ format: _, ...details }) => ({
+/** A note that an agent wrote with `remember` is a memory that cites no code. */
+const detailsOf = ({ id, kind, metadata }: Document): unknown =>
+  kind !== MEMORY_KIND && id.startsWith(NOTE_PREFIX)
+    ? { format: 1, kind: kind === "note" ? "fact" : kind, trust: "agent", links: [], contradictions: [] }
+    : metadata;
+
+const toMemory = (document: Document): Option.Option<StoredMemory> => {
+  const { id, text, createdAt, expiresAt = null } = document;
+  return Option.map(decodeDetails(detailsOf(document)), ({ format: _, ...details }) => ({
     id,
     text,
     createdAt,
-    expiresAt: expiresAt ?? null,
+    expiresAt,
     ...details,
   }));
+};
 
 const archiveMemories = (
   archive: Archive,
@@ -40,7 +48,8 @@ const archiveMemories = (
     Effect.suspend(() => (storeExists(store) ? read : Effect.succeed([])));
   return {
     list: (project) =>
-      archive.export({ project, latestOfKind: MEMORY_KIND }).pipe(
+      Stream.make(MEMORY_KIND, ...NOTE_KINDS).pipe(
+        Stream.flatMap((latestOfKind) => archive.export({ project, latestOfKind })),
         Stream.filterMap(toMemory),
         Stream.runCollect,
         Effect.map((memories) => [...memories]),
@@ -65,7 +74,9 @@ const archiveMemories = (
         const query = bytes.toString("utf8", 0, cutBefore(bytes, LIMITS.queryBytes));
         const { hits } = yield* archive.search({ query, project, limit: 4 * WINDOWS });
         // Memories are screened on their own way into a packet.
-        const past = hits.filter(({ kind }) => kind !== MEMORY_KIND).slice(0, WINDOWS);
+        const past = hits
+          .filter(({ kind, documentId }) => kind !== MEMORY_KIND && !documentId.startsWith(NOTE_PREFIX))
+          .slice(0, WINDOWS);
         const recalled = yield* Effect.forEach(past, ({ locator }) => archive.recall({ locator }));
         return past.flatMap((hit, at) => {
           const { text, provenance } = recalled[at] ?? {};

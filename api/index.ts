@@ -14,6 +14,7 @@ export type {
   SearchResult,
   Status,
 } from "../schemas/archive/results.js";
+export type { Conversation, Session, SessionList, Turn } from "../schemas/archive/sessions.js";
 export type {
   BackedUp,
   DamageFinding,

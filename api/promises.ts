@@ -35,6 +35,8 @@ export const promiseClient = async (open: Effect.Effect<Archive, unknown, Scope.
     put: promised(archive.put),
     search: promised(archive.search),
     latest: promised(archive.latest),
+    sessions: promised(archive.sessions),
+    show: promised(archive.show),
     hint: promised(archive.hint),
     recall: promised(archive.recall),
     export: (request) => Stream.toAsyncIterable(archive.export(request)),

@@ -2,6 +2,7 @@
  * Documents on their way to and from the archive. Those that are sent are checked first, and then packed into as few
  * frames as hold them. A long recalled text and an export come in pages, which are joined.
  */
+
 import { randomUUID } from "node:crypto";
 import { Chunk, Effect, Either, Option, Stream } from "effect";
 import { admissionProblem, textProblem } from "../schemas/archive/admission.js";
@@ -10,6 +11,7 @@ import { LIMITS } from "../schemas/archive/limits.js";
 import type { Call, ExportCursor, Once } from "../schemas/archive/protocol.js";
 import type { ExportRequest, RecallRequest } from "../schemas/archive/requests.js";
 import type { Recalled, Receipt } from "../schemas/archive/results.js";
+import type { Conversation, ShowRequest } from "../schemas/archive/sessions.js";
 import { Document, type DocumentFields } from "../schemas/document.js";
 import { inputDecoder } from "../schemas/input-error.js";
 import { isUsualDocument } from "../schemas/usual-document.js";
@@ -155,6 +157,17 @@ export const recallText = (call: Call, request: typeof RecallRequest.Encoded): E
       skip += bytes.length;
       if (skip >= provenance.end - provenance.start)
         return { status, text: Buffer.concat(pages).toString(), provenance };
+    }
+  });
+
+export const showTurns = (call: Call, request: typeof ShowRequest.Encoded): Effect.Effect<Conversation, ArchiveError> =>
+  Effect.gen(function* () {
+    const pages: Array<Conversation["turns"]> = [];
+    for (let skip = 0; ; ) {
+      const { next, ...page } = (yield* call("show", { ...request, skip })).result;
+      pages.push(page.turns);
+      if (next === null) return { ...page, turns: pages.flat() };
+      skip = next;
     }
   });
 

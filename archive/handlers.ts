@@ -18,6 +18,8 @@ import { retentionRules, setRetentionRules } from "./retention/policy.js";
 import { latest } from "./search/latest.js";
 import { recall } from "./search/recall.js";
 import { search } from "./search/search.js";
+import { listSessions } from "./sessions/list.js";
+import { showPage } from "./sessions/show.js";
 import { status } from "./status.js";
 import { diskWarning } from "./store/folder.js";
 import { Projects } from "./store/projects.js";
@@ -64,6 +66,8 @@ const HANDLERS: Handlers = {
   putPacked: (request) => answer(putPacked(request)),
   search: (request) => answer(withWarning(search(request))),
   latest: (request) => answer(withWarning(latest(request))),
+  sessions: (request) => answer(listSessions(request)),
+  show: (request) => answer(showPage(request)),
   hint: (request) => answer(hint(request)),
   recall,
   exportPage,

@@ -35,7 +35,7 @@ const compile = <E extends Error>(
   reader: RepositoryReader,
   store: MemoryStore<E>,
   cursors: Cursors,
-  { task, budget = DEFAULT_BUDGET, cursor, commit, history, include = [], explain }: CompileRequest,
+  { task, budget = DEFAULT_BUDGET, asJson = false, cursor, commit, history, include = [], explain }: CompileRequest,
 ): Effect.Effect<Packet, CompilerError> =>
   Effect.gen(function* () {
     const { root } = reader.repository;
@@ -76,7 +76,7 @@ const compile = <E extends Error>(
           symbol ? [{ ...placeOf({ path: file.path, ...symbol }), score: rounded(score) }] : [],
         )
         .slice(0, LISTED_SYMBOLS),
-      ...(yield* pack(contents, budget, cursors)),
+      ...(yield* pack(contents, budget, cursors, asJson)),
       repository: { root, commit: snapshot.commit ?? null, dirty: snapshot.dirty, files: snapshot.files.length },
       warnings: contents.warnings,
     };

@@ -31,6 +31,10 @@ export type Source = typeof Source.Type;
 /** The kind of the compiler's memories. Only the compiler may volunteer one, since only it weighs their trust. */
 export const MEMORY_KIND = "memory";
 
+/** The kinds of what an agent writes with the tool `remember`, and the start of such a document's id. */
+export const NOTE_KINDS = ["note", "decision"] as const;
+export const NOTE_PREFIX = "note:";
+
 export const RELATIONS = ["question", "request", "correction", "answer", "decision"] as const;
 export const Relation = Schema.Literal(...RELATIONS);
 export type Relation = typeof Relation.Type;

@@ -3,9 +3,10 @@
  * only by their hashes, so names are read from the records, and only for a prefix or a suggestion.
  */
 import { Array as Arrays, Effect } from "effect";
+import { distance } from "fastest-levenshtein";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Filters } from "../../schemas/archive/requests.js";
-import { type DocumentFields, MEMORY_KIND } from "../../schemas/document.js";
+import { type DocumentFields, MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { findTerms, loadPostings } from "../index/lookup.js";
 import { agentOf, type FileUse, fileIdsFor } from "../index/metadata.js";
@@ -34,7 +35,7 @@ const KINDS: Label = {
   noun: "kind",
   offset: KIND,
   nameIn: ({ kind }) => kind,
-  usual: ["message", "tool-call", "tool-result", "thinking", "summary", "title", "note", MEMORY_KIND],
+  usual: ["message", "tool-call", "tool-result", "thinking", "summary", "title", ...NOTE_KINDS, MEMORY_KIND],
 };
 const ROLES: Label = {
   noun: "role",
@@ -112,6 +113,17 @@ const checkNames = (scoped: ScopedView, label: Label, names: ReadonlyArray<strin
 
 const MOST_SHOWN = 5;
 
+/** A subagent's id is its parent's, a slash and its own. It does not make a prefix of its parent's ambiguous. */
+const isChildOfAny = (sessions: ReadonlySet<string>, session: string): boolean =>
+  session.includes("/") && sessions.has(session.slice(0, session.lastIndexOf("/")));
+
+/** People type the start of an id, so a mistake is looked for in starts of that length. */
+const unknownSession = (name: string, known: ReadonlyArray<string>): InputError => {
+  const near = known.find((session) => distance(name, session.slice(0, name.length)) <= Math.min(2, name.length >> 2));
+  const remedy = near ? `did you mean ${JSON.stringify(near)}?` : "list the sessions for their ids";
+  return new InputError({ reason: `unknown session ${JSON.stringify(name)}; ${remedy}` });
+};
+
 /** The sessions in the view's projects that have an id, or the only id with this prefix, as `sessionOf` gives them. */
 const sessionsNamed = (scoped: ScopedView, name: string): Checking<ReadonlyArray<number>> =>
   Effect.gen(function* () {
@@ -120,7 +132,8 @@ const sessionsNamed = (scoped: ScopedView, name: string): Checking<ReadonlyArray
     const projects = anywhere.filter((project) => wanted?.includes(project) ?? true);
     if (projects.length > 0) return projects.map((project) => sessionKey(project, termId("label", name)));
     const known = yield* namesOf(scoped, SESSIONS);
-    const [only, ...others] = known.filter((session) => session.startsWith(name));
+    const starting = new Set(known.filter((session) => session.startsWith(name)));
+    const [only, ...others] = [...starting].filter((session) => !isChildOfAny(starting, session));
     if (only !== undefined && others.length === 0) return yield* sessionsNamed(scoped, only);
     if (only !== undefined) {
       const shown = [only, ...others].slice(0, MOST_SHOWN).join(", ");
@@ -130,7 +143,7 @@ const sessionsNamed = (scoped: ScopedView, name: string): Checking<ReadonlyArray
     const everywhere = wanted ? yield* namesOf(scoped.within({ projects: undefined }), SESSIONS) : known;
     if (everywhere.some((session) => session.startsWith(name)))
       return yield* new InputError({ reason: `the session ${name} is of another project; name that, or search all` });
-    return (yield* isBehind(scoped)) ? [] : yield* unknown(SESSIONS, name, known);
+    return (yield* isBehind(scoped)) ? [] : yield* unknownSession(name, known.toSorted());
   });
 
 /** The sessions in which a document in scope used a file, as `sessionOf` gives them. An edit counts before a read. */

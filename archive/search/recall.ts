@@ -21,7 +21,7 @@ import { Liveness } from "../store/liveness.js";
 import type { StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
 
-interface Location extends ByteRange {
+export interface Location extends ByteRange {
   readonly sequence: Sequence;
 }
 
@@ -50,7 +50,7 @@ export const toLocator = (keyFor: SigningKeys, { sequence, start, end }: Locatio
 export const wholeLocator = (keyFor: SigningKeys, { sequence, body }: StoredRecord): Locator =>
   toLocator(keyFor, { sequence, start: 0, end: body.bytes });
 
-const fromLocator = (keyFor: SigningKeys, locator: string): Location | undefined => {
+export const fromLocator = (keyFor: SigningKeys, locator: string): Location | undefined => {
   if (!FORM.test(locator)) return undefined;
   const bytes = Buffer.alloc(SIGNED_BYTES + SIGNATURE_BYTES);
   for (const [at, digits] of (locator.slice(PREFIX.length).match(/.{8}/g) ?? []).entries()) {

@@ -46,6 +46,7 @@ export interface Visibility {
   readonly agents?: ReadonlyArray<string> | undefined;
   /** As `sessionOf` gives them. */
   readonly sessions?: ReadonlySet<number> | undefined;
+  readonly exceptSessions?: ReadonlySet<number> | undefined;
   /** Inclusive. */
   readonly after?: number | undefined;
   readonly before?: number | undefined;
@@ -118,7 +119,8 @@ export const scopeView = (
       has(kinds, KIND, window) &&
       has(roles, ROLE, window) &&
       has(agents, AGENT, window) &&
-      hasSession(window);
+      hasSession(window) &&
+      !visible.exceptSessions?.has(sessionOf(columns, window));
     // These labels come in long runs, and the narrowest of them skips the most.
     const runs = (): Ranges => {
       if (sessions) return rangesOfRuns(columns, SESSION, hasSession);

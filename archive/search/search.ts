@@ -14,6 +14,7 @@ import { findTerms, holdingBlocks, loadPostings, type TermPostings } from "../in
 import { agentOf } from "../index/metadata.js";
 import { pairId, type TermId, termId } from "../index/term-ids.js";
 import type { Parts } from "../parts.js";
+import { bySession } from "../sessions/by-session.js";
 import { Identity, type SigningKeys } from "../store/identity.js";
 import { Liveness } from "../store/liveness.js";
 import { Projects } from "../store/projects.js";
@@ -124,9 +125,12 @@ export const search = (
     Effect.gen(function* () {
       const scoped = yield* filtered(whole, request);
       const query = parseQuery(request.query, momentOf(request, scoped.visible.now));
-      const { best, ...ofModels } = yield* rankWithModels(request, (meaning) =>
-        rank(scoped, { ...query, meaning }, request.limit ?? DEFAULT_LIMIT, steps),
-      );
+      const limit = request.limit ?? DEFAULT_LIMIT;
+      const { best, ...ofModels } = yield* rankWithModels(request, (meaning) => {
+        const ranked = (within: ScopedView, most: number): Searching<ReadonlyArray<RankedPassage>> =>
+          rank(within, { ...query, meaning }, most, steps);
+        return request.bySession ? bySession(scoped, limit, ranked) : ranked(scoped, limit);
+      });
       const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);
       return {
         ...ofModels,

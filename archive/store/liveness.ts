@@ -31,6 +31,8 @@ export const stateChange = (sequence: Sequence, state: State): Change => {
 export class VersionStates {
   /** The newest acknowledged sequence. */
   last: Sequence = 0;
+  /** Counts the changes of state, so that whoever keeps a result can tell that it still holds. */
+  changes = 0;
   private codes: Uint8Array = new Uint8Array(1024);
   /** The expiry time of an expiring version, or the successor of a superseded one. */
   private readonly numbers = new Map<Sequence, number>();
@@ -38,6 +40,7 @@ export class VersionStates {
   /** Takes in a committed change, if it is one of state. */
   apply([key, value]: Change): void {
     if (key[0] !== PREFIX.state.charCodeAt(0) || value === null) return;
+    this.changes++;
     const sequence = numberIn(Buffer.from(key));
     if (sequence >= this.codes.length) {
       const grown = new Uint8Array(sequence * 2);
@@ -52,6 +55,14 @@ export class VersionStates {
   isLive(sequence: Sequence, now: number): boolean {
     const code = sequence < this.codes.length ? this.codes[sequence] : LIVE;
     return code === LIVE || (code === EXPIRING && now < (this.numbers.get(sequence) ?? 0));
+  }
+
+  /** The first time after `now` at which a version expires; infinite if none will. */
+  nextExpiry(now: number): number {
+    let next = Number.POSITIVE_INFINITY;
+    for (const [sequence, at] of this.numbers)
+      if (this.codes[sequence] === EXPIRING && at > now && at < next) next = at;
+    return next;
   }
 
   isForgotten(sequence: Sequence): boolean {

@@ -1,12 +1,11 @@
-/** The commands that read the archive: `search`, `recall`, `hint`, `status` and `export`. */
+/** The commands that read the archive: `recall`, `hint`, `status` and `export`. */
 
 import { Effect, Stream } from "effect";
 import { connectArchive } from "../../api/archive.js";
 import { settingsOfFlags } from "../../schemas/archive/hint-settings.js";
 import type { HintReason } from "../../schemas/archive/hints.js";
 import { METHODS } from "../../schemas/archive/protocol.js";
-import { LATEST } from "../../schemas/archive/requests.js";
-import type { Hit, Recalled } from "../../schemas/archive/results.js";
+import type { Recalled } from "../../schemas/archive/results.js";
 import { InputError } from "../../schemas/input-error.js";
 import type { FileError } from "../../text/files.js";
 import { type CliCommand, defineCommand, NegativeResult } from "../command.js";
@@ -20,64 +19,9 @@ import {
   storeOption,
 } from "../options.js";
 import { note, print, printJson, printStream } from "../output.js";
-import { Argument, choice, Flag, integer, text } from "../parameters.js";
-import { counted, mebibytes, printable, table } from "../table.js";
-
-const describe = (hit: Hit, withProject: boolean): string => {
-  const when = new Date(hit.createdAt).toISOString().replace(/T(\d\d:\d\d).*/, " $1");
-  const heading = [hit.locator, when, hit.author ?? hit.role ?? hit.kind, withProject && hit.project, hit.documentId];
-  const parts = Object.entries(hit.explain ?? {}).flatMap(([part, score]) =>
-    score === 0 ? [] : [`${part} ${score.toFixed(2)}`],
-  );
-  return [
-    heading.filter(Boolean).join("  "),
-    `    ${hit.snippet.replace(/\s+/g, " ").trim()}`,
-    ...(hit.explain ? [`    score ${hit.score.toFixed(2)} = ${parts.join(" + ")}`] : []),
-  ]
-    .map(printable)
-    .join("\n");
-};
-
-export const searchCommand: CliCommand = defineCommand({
-  summary: "Search the archive",
-  examples: [
-    'recallgate search "why did we drop the retry queue"',
-    "recallgate search --all -- --force",
-    "recallgate search --relation latest-decision --session 4f1c",
-  ],
-  config: {
-    words: Argument.repeated(text("QUERY"), "Words, a path, a symbol, an error or a commit. Quotes ask for a phrase"),
-    relation: Flag.optional("relation", choice(LATEST, "NAME"), `Instead of a query: ${LATEST.join(", ")}`),
-    session: Flag.optional("session", text("ID"), "The session of --relation"),
-    ...scopeOptions,
-    kinds: Flag.repeated("kind", text("KIND"), "Only documents of this kind"),
-    before: Flag.optional("before", text("TIME"), "Only documents created before this time"),
-    limit: Flag.optional("limit", integer("N"), "How many hits (default: 10, or 1 for a relation)"),
-    explain: Flag.switch("explain", "Show the parts of each score"),
-    store: storeOption,
-    json: jsonOption,
-  },
-  handler: ({ words, relation, session, kinds, before = null, limit = null, explain, store, json, ...flags }) =>
-    Effect.gen(function* () {
-      const query = words.join(" ");
-      const isRelation = relation !== undefined && session !== undefined && words.length === 0;
-      if (!isRelation && (query.trim() === "" || relation !== undefined || session !== undefined)) {
-        return yield* new InputError({ reason: "give either a query, or --relation with --session" });
-      }
-      const scope = { project: yield* projectInScope(flags), before, limit, kinds: kinds.length > 0 ? kinds : null };
-      const archive = yield* connectArchive({ store });
-      const result = yield* isRelation
-        ? archive.latest({ ...scope, relation, session })
-        : archive.search({ ...scope, query, explain });
-      if (result.warning) yield* note(`Warning: ${result.warning}.`);
-      if (result.behind > 0)
-        yield* note(`The index is ${counted(result.behind, "write")} behind, so the newest hits may be missing.`);
-      if (json) return yield* printJson(result);
-      if (result.hits.length > 0) return yield* print(result.hits.map((hit) => describe(hit, flags.all)).join("\n"));
-      const project = scope.project && (yield* archive.resolveProject(scope.project));
-      yield* note(project ? `No hits in the project ${printable(project)}. --all searches every project.` : "No hits.");
-    }),
-});
+import { Argument, Flag, text } from "../parameters.js";
+import { mebibytes, printable, table } from "../table.js";
+import { localTime } from "../times.js";
 
 const whyNot = ({ status, provenance }: Recalled): InputError | NegativeResult => {
   if (status === "invalid")
@@ -112,7 +56,7 @@ export const recallCommand: CliCommand = defineCommand({
       const { documentId, project, session, createdAt, start, end, bytes } = recalled.provenance;
       yield* note(
         printable(
-          `${documentId} in ${project}, session ${session}, ${new Date(createdAt).toISOString()}, bytes ${start} to ${end} of ${bytes}`,
+          `${documentId} in ${project}, session ${session}, ${localTime(createdAt)}, bytes ${start} to ${end} of ${bytes}`,
         ),
       );
       yield* show(recalled.text);

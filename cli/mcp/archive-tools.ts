@@ -1,115 +1,17 @@
-/**
- * The MCP tools of the archive. A result keeps within a token budget, which counts all of the JSON text that the agent
- * receives.
- */
-
+/** The tools that recall a document, write notes and tell the archive's state. */
 import { createHash } from "node:crypto";
 import { Clock, Effect, Schema } from "effect";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
-import { LATEST } from "../../schemas/archive/requests.js";
-import type { Hit, Provenance } from "../../schemas/archive/results.js";
-import type { DocumentInput } from "../../schemas/document.js";
+import type { Provenance } from "../../schemas/archive/results.js";
+import { type DocumentInput, NOTE_KINDS, NOTE_PREFIX } from "../../schemas/document.js";
 import { InputError } from "../../schemas/input-error.js";
 import { delimit } from "../../text/delimit.js";
-import { advance, countTokens } from "../../text/tokens.js";
+import { advance } from "../../text/tokens.js";
 import { cutAfter, cutBefore } from "../../text/windows.js";
 import { projectName } from "../project-name.js";
+import { budgetField, largestWithin } from "./budget.js";
 import { defineTool, flagField, type Tool, type ToolContext, type ToolResult, textField, wholeField } from "./tool.js";
-
-/** Claude Code cuts a result at 25,000 tokens. */
-const LARGEST_BUDGET = 20_000;
-
-const budgetField = (usual: number): Schema.Schema<number> =>
-  wholeField(1, LARGEST_BUDGET, `The most tokens that the result may take (default ${usual})`);
-
-/** The largest result that fits, of those from `resultOf(least)` to `resultOf(most)`. */
-const largestWithin = (
-  budget: number,
-  [least, most]: readonly [number, number],
-  resultOf: (amount: number) => ToolResult,
-): Effect.Effect<ToolResult, InputError> => {
-  const cost = (amount: number): number => countTokens(JSON.stringify(resultOf(amount)));
-  if (cost(most) <= budget) return Effect.succeed(resultOf(most));
-  if (cost(least) > budget)
-    return new InputError({ field: "budget", reason: `is too small; this result needs ${cost(least)}` });
-  let [fits, over] = [least, most];
-  while (over - fits > 1) {
-    const middle = (fits + over) >> 1;
-    if (cost(middle) <= budget) fits = middle;
-    else over = middle;
-  }
-  return Effect.succeed(resultOf(fits));
-};
-
-const SEARCH_BUDGET = 2000;
-
-const shownHit = (
-  { locator, documentId, project, session, kind, role, createdAt, snippet }: Hit,
-  withProject: boolean,
-): ToolResult => ({
-  locator,
-  documentId,
-  ...(withProject && { project }),
-  session,
-  kind,
-  role,
-  createdAt: new Date(createdAt).toISOString(),
-  snippet: delimit(snippet),
-});
-
-export const search: Tool = defineTool({
-  name: "search",
-  description:
-    "Search earlier conversations, tool output and notes of this project. Give a query, or a relation with a session. Pass a hit's locator to recall for its full text.",
-  readOnly: true,
-  input: Schema.Struct({
-    query: Schema.optional(textField("Words, a path, a symbol, an error message or a commit. Quotes ask for a phrase")),
-    relation: Schema.optional(
-      Schema.Literal(...LATEST).annotations({ description: "Instead of a query: what to find in one session" }),
-    ),
-    session: Schema.optional(textField("The session of the relation. Every hit names its session")),
-    project: Schema.optional(textField("Another project's name or folder")),
-    all: Schema.optional(flagField("Search every project")),
-    kinds: Schema.optional(
-      Schema.Array(Schema.String).annotations({
-        description: "Only these kinds, such as message, tool-call, tool-result or note",
-      }),
-    ),
-    before: Schema.optional(textField("Only what was written before this ISO 8601 time")),
-    limit: Schema.optional(wholeField(1, 100, "The most hits (default 10, or 1 for a relation)")),
-    budget: Schema.optional(budgetField(SEARCH_BUDGET)),
-  }),
-  run: (
-    { query = "", relation, session, project, all = false, kinds, before = null, limit = null, budget = SEARCH_BUDGET },
-    context,
-  ) =>
-    Effect.gen(function* () {
-      const isRelation = relation !== undefined && session !== undefined && query.trim() === "";
-      if (!isRelation && (query.trim() === "" || relation !== undefined || session !== undefined)) {
-        return yield* new InputError({ reason: "give either a query, or a relation with a session" });
-      }
-      if (all && project !== undefined) return yield* new InputError({ reason: "give project or all, not both" });
-      const { archive, transcripts } = context;
-      if (transcripts) yield* transcripts.catchUp;
-      const scope = {
-        project: all ? null : projectName(project ?? context.project),
-        before,
-        limit,
-        kinds: kinds?.length ? kinds : null,
-      };
-      const { hits, behind } = yield* isRelation
-        ? archive.latest({ ...scope, relation, session })
-        : archive.search({ ...scope, query });
-      const complete = behind === 0 && (transcripts?.state().state ?? "current") === "current";
-      const described = hits.map((hit) => shownHit(hit, all));
-      return yield* largestWithin(budget, [0, hits.length], (count) => ({
-        hits: described.slice(0, count),
-        omitted: hits.length - count,
-        complete,
-      }));
-    }),
-});
 
 const RECALL_BUDGET = 4000;
 /** Of the sources as JSON. A document may have thousands. */
@@ -145,7 +47,7 @@ export const recall: Tool = defineTool({
   name: "recall",
   description:
     "Read the stored text that a locator names, with where it came from. If the result has next, call again with that as offset for the rest.",
-  readOnly: true,
+  effect: "reads",
   input: Schema.Struct({
     locator: textField("From a search hit or a hint"),
     whole: Schema.optional(flagField("The whole document, rather than the hit with its surroundings")),
@@ -178,7 +80,7 @@ export const recall: Tool = defineTool({
 });
 
 const noteFields = {
-  kind: Schema.optional(Schema.Literal("note", "decision").annotations({ description: "Default: note" })),
+  kind: Schema.optional(Schema.Literal(...NOTE_KINDS).annotations({ description: "Default: note" })),
   expiresAt: Schema.optional(textField("An ISO 8601 time after which it no longer holds")),
 };
 
@@ -189,7 +91,7 @@ const write = (note: Note, { archive, session, redact }: ToolContext): Effect.Ef
   Effect.gen(function* () {
     if (note.text.trim() === "") return yield* new InputError({ field: "text", reason: "is empty" });
     const text = redact(note.text.toWellFormed());
-    const id = `note:${createHash("sha256").update(text).digest("hex").slice(0, 16)}`;
+    const id = NOTE_PREFIX + createHash("sha256").update(text).digest("hex").slice(0, 16);
     const createdAt = yield* Clock.currentTimeMillis;
     const [receipt] = yield* archive.put([{ ...note, id, text, session, createdAt, role: "agent" }]);
     if (receipt === undefined || receipt.status === "forgotten") {
@@ -204,8 +106,8 @@ const write = (note: Note, { archive, session, redact }: ToolContext): Effect.Ef
 export const remember: Tool = defineTool({
   name: "remember",
   description:
-    "Store a fact or a decision for later sessions of this project. To replace one that is out of date, use supersede.",
-  readOnly: false,
+    "Store a fact or a decision for later sessions of this project; search and compile find it. To tie it to code, use memory_add. To replace one that is out of date, use supersede.",
+  effect: "adds",
   input: Schema.Struct({
     text: textField("What to remember, understandable without this conversation"),
     ...noteFields,
@@ -219,7 +121,7 @@ export const supersede: Tool = defineTool({
   name: "supersede",
   description:
     "Replace a stored document that is no longer true. Searches stop finding it, and recalling it leads to the new text.",
-  readOnly: false,
+  effect: "replaces",
   input: Schema.Struct({
     locator: textField("Of the document to replace, from search or remember"),
     text: textField("What holds now"),
@@ -244,7 +146,7 @@ export const status: Tool = defineTool({
   name: "status",
   description:
     "How much the archive holds over all projects, which project is searched, and whether the latest transcripts are in it.",
-  readOnly: true,
+  effect: "reads",
   input: Schema.Struct({}),
   run: (_, { archive, project, transcripts }) =>
     Effect.gen(function* () {

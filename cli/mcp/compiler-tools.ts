@@ -23,17 +23,17 @@ export const compile: Tool = defineTool({
   name: "compile",
   description:
     "Find the files, symbols and memories that a task needs, and read them within a token budget. Call it before searching the repository by hand, with the whole issue or error as the task.",
-  readOnly: true,
+  effect: "reads",
   input: Schema.Struct({
     task: textField("The task in full: its title on the first line, then any details, errors and stack traces"),
     repo,
-    budget: Schema.optional(wholeField(0, LARGEST_BUDGET, `The most tokens of the text. Default: ${DEFAULT_BUDGET}`)),
+    budget: Schema.optional(wholeField(0, LARGEST_BUDGET, `The most tokens of the result. Default: ${DEFAULT_BUDGET}`)),
     cursor: Schema.optional(textField("From the last answer to the same task, for its next page")),
     history: Schema.optional(flagField("Also add what earlier sessions said about the task")),
   }),
   run: (request, context) =>
     Effect.map(
-      context.compiler.compile({ ...request, repo: folderOf(request.repo, context) }),
+      context.compiler.compile({ ...request, asJson: true, repo: folderOf(request.repo, context) }),
       ({ text, tokens, cursor }) => ({ text, tokens, cursor }),
     ),
   asText: ({ text }) => String(text),
@@ -43,7 +43,7 @@ export const memoryAdd: Tool = defineTool({
   name: "memory_add",
   description:
     "Store a decision, warning, task or fact about the code. compile shows it with related tasks, and marks it stale once the code that it cites has changed.",
-  readOnly: false,
+  effect: "adds",
   input: Schema.Struct({
     text: textField("What to remember, understandable without this conversation"),
     kind,
@@ -68,7 +68,7 @@ export const memoryList: Tool = defineTool({
   name: "memory_list",
   description:
     "List the newest memories about the code, each with whether its evidence is current, stale or contradicted.",
-  readOnly: true,
+  effect: "reads",
   input: Schema.Struct({ kind, limit: Schema.optional(wholeField(1, 200, "Default: 30")), repo }),
   run: ({ limit = 30, ...request }, context) =>
     Effect.map(context.compiler.listMemories({ ...request, repo: folderOf(request.repo, context) }), (all) => ({
@@ -80,7 +80,7 @@ export const memoryList: Tool = defineTool({
 export const memoryContradict: Tool = defineTool({
   name: "memory_contradict",
   description: "Record that a memory is wrong. It is kept, and shown as contradicted with your reason.",
-  readOnly: false,
+  effect: "adds",
   input: Schema.Struct({
     id: textField("From compile or memory_list"),
     reason: textField("What speaks against it"),

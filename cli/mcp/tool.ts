@@ -25,7 +25,8 @@ export type ToolResult = Readonly<Record<string, unknown>>;
 interface About {
   readonly name: string;
   readonly description: string;
-  readonly readOnly: boolean;
+  /** What it does to the archive. Clients ask the user before they let a tool replace something. */
+  readonly effect: "reads" | "adds" | "replaces";
   /** For a result whose tokens are counted: the plain text that stands for it, since JSON escapes would add to them. */
   readonly asText?: (result: ToolResult) => string;
 }

@@ -48,8 +48,10 @@ const nativeChecks: Effect.Effect<ReadonlyArray<Check>> = Effect.forEach(NATIVE_
 const storeFinding = (store: string): Effect.Effect<Finding> =>
   Effect.gen(function* () {
     if (!storeExists(store)) return warning(`there is none at ${store} yet`, "recallgate import");
-    const status = yield* (yield* connectArchive({ store })).status();
+    const archive = yield* connectArchive({ store });
+    const [status, { problem }] = [yield* archive.status(), yield* archive.modelsStatus()];
     if (status.warning) return failed(status.warning, "free some space, or move the store");
+    if (problem) return warning(`searches go without the models: ${problem}`, "recallgate models enable, or disable");
     return ok(`${store}: ${counted(status.documents, "document")}, ${mebibytes(status.diskBytes)}`);
   }).pipe(
     Effect.scoped,

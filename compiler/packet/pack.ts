@@ -14,6 +14,7 @@ import { CodeWriter } from "./code.js";
 import { CURSOR_LENGTH, type CursorPosition, type Cursors } from "./cursor.js";
 import {
   type Block,
+  type CountTokens,
   cursorLine,
   heading,
   leftOutLine,
@@ -150,7 +151,25 @@ const addHistory = (page: Page, windows: ReadonlyArray<PastWindow>): Map<Block, 
   return blocks;
 };
 
-export const pack = (contents: Contents, budget: number, cursors: Cursors): Effect.Effect<Packed, GitError> =>
+/** Letters and digits in turn make the costliest cursor. */
+const COSTLIEST_CURSOR = "1a".repeat(CURSOR_LENGTH / 2);
+
+/** A page whose text keeps to the budget both as it is and as a string in a JSON object. */
+const jsonPage = (budget: number, count: CountTokens): Page => {
+  const tokens = { budget, used: budget, tokenizer: TOKENIZER };
+  // Tokens may form differently where the text meets its quotes.
+  const frame = count(JSON.stringify({ text: "", tokens, cursor: COSTLIEST_CURSOR })) + 2;
+  return new Page(Math.max(0, budget - frame), (text) =>
+    Math.max(count(text), count(JSON.stringify(text).slice(1, -1))),
+  );
+};
+
+export const pack = (
+  contents: Contents,
+  budget: number,
+  cursors: Cursors,
+  asJson = false,
+): Effect.Effect<Packed, GitError> =>
   Effect.gen(function* () {
     const { snapshot, ranking, position, windows, warnings } = contents;
     const filesOf = (units: ReadonlyArray<RankedUnit>): Array<RankedUnit["file"]> => [
@@ -161,7 +180,8 @@ export const pack = (contents: Contents, budget: number, cursors: Cursors): Effe
     for (const [path, lines] of yield* snapshot.read(filesOf(dependencies).filter(({ path }) => !texts.has(path))))
       texts.set(path, lines);
 
-    const page = new Page(budget, yield* tokenizer);
+    const count = yield* tokenizer;
+    const page = asJson ? jsonPage(budget, count) : new Page(budget, count);
     const code = new CodeWriter(page, snapshot, texts, ranking.query, position.shown);
     const leading = ranking.units.slice(0, LEADING.units);
     const queue = [
@@ -170,8 +190,7 @@ export const pack = (contents: Contents, budget: number, cursors: Cursors): Effe
       ...ranking.units.slice(LEADING.units),
       ...dependencies.slice(LEADING.dependencies),
     ];
-    // Letters and digits in turn make the costliest cursor.
-    const reserved: Block = { section: "foot", text: cursorLine("1a".repeat(CURSOR_LENGTH / 2)) };
+    const reserved: Block = { section: "foot", text: cursorLine(COSTLIEST_CURSOR) };
 
     // Nothing is shown without saying where it comes from.
     const hasRoom = page.add({ section: "head", text: heading(snapshot, position.page) });
@@ -213,7 +232,7 @@ export const pack = (contents: Contents, budget: number, cursors: Cursors): Effe
       [...blocks].flatMap(([block, item]) => (page.has(block) ? [item] : []));
     return {
       text,
-      tokens: { budget, used, tokenizer: TOKENIZER },
+      tokens: { budget, used: asJson ? count(text) : used, tokenizer: TOKENIZER },
       cursor,
       fragments: onPage(code.written),
       memories: onPage(memories.blocks),

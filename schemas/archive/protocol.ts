@@ -22,6 +22,7 @@ import {
   SearchRequest,
 } from "./requests.js";
 import { Compacted, Forgotten, ReadBack, Recalled, Receipt, SearchResult, Status } from "./results.js";
+import { Conversation, SessionList, SessionsRequest, ShowRequest } from "./sessions.js";
 
 /** Raised when a call changes so that the two sides of different versions would misread each other. */
 export const PROTOCOL = 1;
@@ -98,6 +99,12 @@ const TABLE = {
   ),
   search: method(SearchRequest, SearchResult),
   latest: method(LatestRequest, SearchResult),
+  sessions: method(SessionsRequest, SessionList),
+  /** Gives the turns from `skip` on, as many as one reply holds. `next` is the `skip` that gives the rest. */
+  show: method(
+    Schema.Struct({ ...ShowRequest.fields, skip: optional(Schema.NonNegativeInt) }),
+    Schema.Struct({ ...Conversation.fields, next: Schema.NullOr(Schema.Number) }),
+  ),
   hint: method(HintRequest, HintDecision),
   /** Gives the bytes of the provenance's range, from `skip` on, as many as one frame holds. */
   recall: method(

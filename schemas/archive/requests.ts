@@ -4,7 +4,7 @@ import { DocumentId, optional, ProjectId, RELATIONS, SessionId } from "../docume
 import { Timestamp, TimeZone } from "../time.js";
 import { LIMITS } from "./limits.js";
 
-const bounded = (least: number, most: number): Schema.filter<typeof Schema.Number> =>
+export const bounded = (least: number, most: number): Schema.filter<typeof Schema.Number> =>
   Schema.Number.pipe(
     Schema.filter(
       (value) =>
@@ -52,6 +52,8 @@ export const SearchRequest = Schema.Struct({
   /** The zone of the dates in the query. Absent: that of the caller's machine. */
   timeZone: optional(TimeZone),
   limit: optional(bounded(1, LIMITS.hits)),
+  /** Group the hits by session, and give each session its best hit before any gets a second. */
+  bySession: optional(Schema.Boolean),
   explain: optional(Schema.Boolean),
 });
 export type SearchRequest = typeof SearchRequest.Type;

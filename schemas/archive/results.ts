@@ -7,6 +7,9 @@ import { Phase } from "./migration.js";
 export const Locator = Schema.String.pipe(Schema.brand("Locator"));
 export type Locator = typeof Locator.Type;
 
+/** Whether a word is meant for a locator, though it may have lost a few characters in copying. */
+export const isLocator = (word: string): boolean => /^rg0[0-9a-v]{11,40}$|^rg[0-9a-v]{32}$/.test(word.trim());
+
 export const Receipt = Schema.Union(
   Schema.Struct({
     /** `duplicate`: the store held this very document already, and nothing was written. */

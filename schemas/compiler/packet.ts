@@ -26,6 +26,8 @@ export const CompileRequest = Schema.Struct({
   ...inRepository,
   task: TaskText,
   budget: optional(Budget),
+  /** Keep to the budget also where `{text, tokens, cursor}` is handed on as JSON, whose escapes cost tokens. */
+  asJson: optional(Schema.Boolean),
   /** From the packet before, for its next page. */
   cursor: optional(Schema.String),
   /** A revision to read instead of the working tree. Nothing later than it is seen. */

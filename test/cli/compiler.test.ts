@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { afterAll, expect, it } from "vitest";
 import { compile, connect, stop } from "../../api/index.js";
 import { cliPath, recallgate } from "../support/cli.js";
@@ -75,6 +76,22 @@ it("keeps memories in the archive, for the commands and for an agent alike", asy
     ])
       expect(text).toContain(part);
     expect(text).toBe((await cli("compile", task, "--history", "--budget", "1500")).text);
+
+    const note = (await call("remember", { text: "The discount is never negative" })).structuredContent;
+    const found = (await call("search", { query: "totals discount negative rounded" })).content[0].text;
+    const listed = JSON.stringify(await cli("memory", "list"));
+    for (const said of [found, listed, (await call("compile", { task })).content[0].text])
+      for (const part of ["never negative", "Totals are rounded"]) expect(said).toContain(part);
+    await call("supersede", { locator: note.locator, text: "The discount may be zero" });
+    expect((await call("memory_list", {})).content[0].text).not.toContain("never negative");
+
+    const quoted = (at: number) => `export function total${at}() {\n${'\tdiscount("a", "b");\n'.repeat(30)}}\n`;
+    await write(cwd, Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`src/total${at}.ts`, quoted(at)])));
+    for (const budget of [100, 1000, 8000]) {
+      const { content, structuredContent } = await call("compile", { task, budget });
+      expect(structuredContent.tokens).toMatchObject({ budget, used: countTokens(content[0].text) });
+      expect(countTokens(JSON.stringify(structuredContent))).toSatisfy((used) => used <= budget && used > budget / 2);
+    }
   } finally {
     await client.close();
   }
