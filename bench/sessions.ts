@@ -124,13 +124,7 @@ const measure = Effect.gen(function* () {
     const usual = median(ms) ?? 0;
     const isMissed = name in CALLS && (usual > LIMIT * search || found < ROUNDS);
     if (isMissed) process.exitCode = 1;
-    return [
-      name,
-      usual.toFixed(1),
-      (usual / search).toFixed(2),
-      (found / ROUNDS).toFixed(1),
-      isMissed ? "MISSED" : "",
-    ];
+    return [name, usual.toFixed(1), (usual / search).toFixed(2), (found / ROUNDS).toFixed(1), isMissed ? "MISSED" : ""];
   });
   yield* print(table(["call", "median ms", "ratio", "found", ""], rows));
   yield* print(`${windows} windows, ${ROUNDS} rounds; the limit is ${LIMIT}, except for ${Object.keys(UNBOUNDED)}`);

@@ -35,9 +35,7 @@ const { files } = listFiles([
   ...(readsFolders ? presentFolders() : []),
   ...(existsSync(transcript) ? [transcript] : []),
 ]);
-const changed = [...new Map(files.map((file) => [file.path, { ...file, named: false }])).values()].filter(
-  (file) => !notes.isUnchanged(file),
-);
+const changed = files.map((file) => ({ ...file, named: false })).filter((file) => !notes.isUnchanged(file));
 
 if (changed.length > 0) {
   if (readsFolders) {

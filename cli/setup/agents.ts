@@ -38,9 +38,12 @@ export const PASSED_VARIABLES: ReadonlyArray<string> = [
   "XDG_DATA_HOME",
   "XDG_CACHE_HOME",
   "XDG_CONFIG_HOME",
+  "XDG_STATE_HOME",
   "CLAUDE_CONFIG_DIR",
   "CODEX_HOME",
   "PI_CODING_AGENT_DIR",
+  "GEMINI_CLI_HOME",
+  "COPILOT_HOME",
 ];
 
 export const homeOf = (agent: AgentName): string =>

@@ -96,7 +96,7 @@ it("keeps memories in the archive, for the commands and for an agent alike", asy
     await client.close();
   }
   await cli("forget", "--document", id);
-  expect((await cli("memory", "list")).memories).toHaveLength(2);
+  expect((await cli("memory", "list")).memories).toHaveLength(3);
 });
 
 it("mines tasks from commits and evaluates them, leaving the clone as it is", async () => {

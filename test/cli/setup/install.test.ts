@@ -12,7 +12,7 @@ import { dirname, join } from "node:path";
 import { Effect, FastCheck } from "effect";
 import { beforeEach, describe, expect, it } from "vitest";
 import { toPromise } from "../../../api/promises.js";
-import { hooksIn, readAgent } from "../../../cli/setup/agents.js";
+import { hooksIn, PASSED_VARIABLES, readAgent } from "../../../cli/setup/agents.js";
 import { diagnose } from "../../../cli/setup/doctor.js";
 import { setUp } from "../../../cli/setup/install.js";
 import { json } from "../../../cli/setup/json.js";
@@ -112,6 +112,14 @@ it.each([
   expect(hooksIn(hookFile)[0].words.slice(2)).toEqual(["hook", "--store", "/it's here"]);
   await run("codex", { undo: true });
   expect(read("codex/config.toml")).toMatch(/^\s*\[x\]\n(\[mcp_servers\]\n)?$/);
+});
+
+it("passes on every variable that locates a store or a transcript", () => {
+  const source = ["api/settings.ts", "api/compiler.ts", "archive/transcripts/folders.ts"].map((path) =>
+    readFileSync(path),
+  );
+  const named = source.join().match(/(?<=\benv\.)[A-Z_]+/g);
+  expect(named.filter((variable) => !PASSED_VARIABLES.includes(variable))).toEqual([]);
 });
 
 it("adds no second hook beside one that the user wrote, and takes out no other", async () => {
