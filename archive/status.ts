@@ -68,7 +68,7 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
   ]);
   const now = yield* Clock.currentTimeMillis;
   const { live, ...retired } = states.count(now);
-  const { segments } = catalog.view();
+  const { segments, outdated } = catalog.view();
   let windows = 0;
   for (const { columns } of segments)
     for (const sequence of columns.sequence) if (states.isLive(sequence, now)) windows++;
@@ -79,6 +79,7 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
     ...retired,
     windows,
     backlog: indexer.backlog(),
+    ...(outdated > 0 && { rebuilding: outdated }),
     segments: segments.length,
     activity: [
       ...(indexer.isMerging() ? ["merging" as const] : []),

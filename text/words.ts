@@ -3,6 +3,7 @@
  * byte scanner can find without decoding. The costly work here is done once per distinct raw word.
  */
 import { stem } from "porter2";
+import { FOLDING, type Folding } from "./folding.js";
 
 /**
  * English forms that a suffix stemmer cannot reach, each after its base form: questions say "did we build", and history
@@ -50,17 +51,14 @@ const UNIT = new RegExp(
   "gu",
 );
 const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}_]+|\p{N}+/gu;
-const ACCENT = /[\u0300-\u036f]/g;
 
 /** The length of git's shortest usual abbreviation. */
 export const HASH_PREFIX = 7;
 export const HASH_LIKE = /^[0-9a-f]{7,}$/i;
 const LONGEST_STEMMED = 48;
 
-const termOf = (part: string): string => {
-  const lower = part.toLowerCase();
-  return lower.length > 2 && lower.length <= LONGEST_STEMMED && /^[a-z]+$/.test(lower) ? stem(baseForm(lower)) : lower;
-};
+const stemOf = (lower: string): string =>
+  lower.length > 2 && lower.length <= LONGEST_STEMMED && /^[a-z]+$/.test(lower) ? stem(baseForm(lower)) : lower;
 
 const single = (terms: ReadonlyArray<string>, length: number, key: string): WordTerms => ({
   terms,
@@ -70,12 +68,13 @@ const single = (terms: ReadonlyArray<string>, length: number, key: string): Word
   tail: key,
 });
 
-const identifierTerms = (word: string): WordTerms => {
+const identifierTerms = (word: string, lowerCase: Folding["lowerCase"]): WordTerms => {
   if (HASH_LIKE.test(word)) {
     const hash = word.toLowerCase();
     const prefix = hash.slice(0, HASH_PREFIX);
     return single(hash === prefix ? [hash] : [hash, prefix], 1, prefix);
   }
+  const termOf = (part: string): string => stemOf(lowerCase(part));
   const parts = word.match(PART) ?? [word];
   const whole = termOf(parts.join(""));
   return single(parts.length > 1 ? [...parts.map(termOf), whole] : [whole], parts.length, whole);
@@ -89,11 +88,11 @@ const unspacedTerms = (run: string): WordTerms => {
   return { terms: [...characters, ...pairs], length: characters.length, keys, head: undefined, tail: undefined };
 };
 
-const unicodeTerms = (raw: string): WordTerms => {
-  const text = raw.normalize("NFKD").replace(ACCENT, "").normalize("NFC");
+const unicodeTerms = (raw: string, { letters, lowerCase }: Folding): WordTerms => {
+  const text = letters(raw);
   const matches = [...text.matchAll(UNIT)];
   const units = matches.map(([unit, unspaced, identifier]): WordTerms => {
-    if (identifier !== undefined) return identifierTerms(unit);
+    if (identifier !== undefined) return identifierTerms(unit, lowerCase);
     return unspaced === undefined
       ? { ...single([unit], 1, unit), head: undefined, tail: undefined }
       : unspacedTerms(unit);
@@ -108,7 +107,15 @@ const unicodeTerms = (raw: string): WordTerms => {
   };
 };
 
-export const wordTerms = (raw: string): WordTerms => (/^\w+$/.test(raw) ? identifierTerms(raw) : unicodeTerms(raw));
+const asciiLowerCase = (text: string): string => text.toLowerCase();
+
+/** Reads raw words with some folding. An index of an earlier format had another. */
+export const analyser =
+  (folding: Folding) =>
+  (raw: string): WordTerms =>
+    /^\w+$/.test(raw) ? identifierTerms(raw, asciiLowerCase) : unicodeTerms(raw, folding);
+
+export const wordTerms: (raw: string) => WordTerms = analyser(FOLDING);
 
 export const termsOf = (text: string): Array<string> =>
   (text.match(RAW_WORD) ?? []).flatMap((raw) => wordTerms(raw).terms);

@@ -9,9 +9,11 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import { decoding, jsonBytes, jsonValue } from "../store/json-value.js";
 import { type Change, numbered, type Range, type Sequence } from "../store/keys.js";
 import { Rocks } from "../store/rocks.js";
-import { lastAtMost } from "./dictionary.js";
-import { AUTHORED, blockCount, decodeHeader, encodeHeader, type Segment, sessionOf, windowCount } from "./segment.js";
+import { hasWord, lastAtMost } from "./dictionary.js";
+import { INDEX_FORMAT, isOutdated, isReadable, readSegment } from "./formats.js";
+import { AUTHORED, blockCount, encodeHeader, type Segment, sessionOf, windowCount } from "./segment.js";
 import type { Built } from "./segment-builder.js";
+import type { TermId } from "./term-ids.js";
 
 /** The keys of the index. All of it is derived, and can be deleted and built again from the records. */
 export const INDEX_PREFIX = { block: "b", header: "h", shortfall: "p" } as const;
@@ -62,6 +64,8 @@ export class IndexView {
   readonly averageLength: number;
   readonly averageSessionLength: number;
   readonly hasAuthors: boolean;
+  /** How many windows are in segments of an earlier format. */
+  readonly outdated: number;
 
   constructor(
     readonly segments: ReadonlyArray<Segment>,
@@ -76,6 +80,7 @@ export class IndexView {
       return windows - windowCount(segment);
     });
     this.windows = windows;
+    this.outdated = segments.filter(isOutdated).reduce((sum, segment) => sum + windowCount(segment), 0);
     this.hasAuthors = lengths.segmentsWithAuthors > 0;
     this.averageLength = lengths.total / windows || 1;
     this.averageSessionLength = lengths.total / lengths.bySession.size || 1;
@@ -85,16 +90,24 @@ export class IndexView {
     return this.lengths.bySession.get(session) ?? 0;
   }
 
+  /** Whether a plain word or a stem is in any window, but for those of outdated segments. It reads nothing. */
+  hasWord(id: TermId): boolean {
+    return this.segments.some(({ dictionary }) => hasWord(dictionary, id));
+  }
+
   /** The position of the segment that holds an address. */
   segmentAt(address: Address): number {
     return lastAtMost(this.bases, address);
   }
 }
 
-/** Raise it with any change to terms, windows, flags or blocks. An index of another format is built again. */
-const INDEX_FORMAT = 3;
-
-const Stored = Schema.Struct({ format: Schema.Number, through: Schema.Number, segments: Schema.Array(Schema.Number) });
+const Stored = Schema.Struct({
+  format: Schema.Number,
+  through: Schema.Number,
+  segments: Schema.Array(Schema.Number),
+  /** That of each segment. Absent: `format`. */
+  formats: Schema.optional(Schema.Array(Schema.Number)),
+});
 
 export class Catalog extends Context.Tag("Catalog")<
   Catalog,
@@ -102,7 +115,10 @@ export class Catalog extends Context.Tag("Catalog")<
     readonly view: () => IndexView;
     /** Publishes new segments and advances the outbox. */
     readonly append: (built: Built, through: Sequence) => Effect.Effect<void, StoreError>;
-    readonly replace: (inputs: ReadonlyArray<Segment>, merged: Segment) => Effect.Effect<void, StoreError>;
+    /** Puts what was made of some neighbouring segments in their place. */
+    readonly replace: (inputs: ReadonlyArray<Segment>, built: Built) => Effect.Effect<void, StoreError>;
+    /** Deletes the blocks of segments that are not published. */
+    readonly discard: (segments: ReadonlyArray<Segment>) => Effect.Effect<void, StoreError>;
     /** Empties the index and sets the outbox back to the first record. Nothing may be building meanwhile. */
     readonly clear: Effect.Effect<void, StoreError>;
   }
@@ -135,7 +151,12 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
             (one): Array<Change> => (view.segments.includes(one) ? [] : [[headerKey(one.id), encodeHeader(one)]]),
           ),
           ...view.segments.flatMap((one): Array<Change> => (segments.includes(one) ? [] : [[headerKey(one.id), null]])),
-          stored.change({ format: INDEX_FORMAT, through, segments: segments.map((segment) => segment.id) }),
+          stored.change({
+            format: INDEX_FORMAT,
+            through,
+            segments: segments.map((segment) => segment.id),
+            formats: segments.map(({ format = INDEX_FORMAT }) => format),
+          }),
         ])
         .pipe(
           Effect.map(() => show(segments, through)),
@@ -153,10 +174,12 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
 
     const load = Effect.gen(function* () {
       const found = yield* stored.read;
-      if (found?.format !== INDEX_FORMAT) return yield* rocks.index.clear;
+      if (!found || ![found.format, ...(found.formats ?? [])].every(isReadable)) return yield* rocks.index.clear;
       const headers = yield* rocks.index.get(found.segments.map(headerKey));
       const segments = yield* decoding(rocks, "a segment", () =>
-        found.segments.map((id, at) => decodeHeader(id, headers[at] ?? new Uint8Array(0))),
+        found.segments.map((id, at) =>
+          readSegment(id, found.formats?.[at] ?? found.format, headers[at] ?? new Uint8Array(0)),
+        ),
       );
       show(segments, found.through);
       const bounds = [0, ...found.segments.toSorted((one, other) => one - other), 0xffffffff];
@@ -174,31 +197,34 @@ export const layer: Layer.Layer<Catalog, StoreError, Rocks> = Layer.effect(
       () => clear,
     );
 
+    const noted = ({ shortfalls }: Built): Array<Change> =>
+      shortfalls.toReversed().map((shortfall) => [shortfallKey(shortfall.sequence), jsonBytes(shortfall)]);
+
+    const discard: Catalog["Type"]["discard"] = (segments) =>
+      Effect.forEach(
+        segments,
+        (segment) =>
+          rocks.index.write(
+            Array.from({ length: blockCount(segment) }, (_, block) => [blockKey(segment.id, block), null]),
+          ),
+        { discard: true },
+      );
+
     return {
       view: () => view,
-      append: ({ segments, shortfalls }, through) =>
+      append: (built, through) =>
         lock.withPermits(1)(
-          Effect.suspend(() =>
-            publish(
-              [...view.segments, ...segments],
-              through,
-              shortfalls.toReversed().map((shortfall) => [shortfallKey(shortfall.sequence), jsonBytes(shortfall)]),
-            ),
-          ),
+          Effect.suspend(() => publish([...view.segments, ...built.segments], through, noted(built))),
         ),
-      replace: (inputs, merged) =>
-        Effect.gen(function* () {
-          const replaced = (segment: Segment): ReadonlyArray<Segment> => {
-            if (!inputs.includes(segment)) return [segment];
-            return segment === inputs[0] && windowCount(merged) > 0 ? [merged] : [];
-          };
-          yield* lock.withPermits(1)(Effect.suspend(() => publish(view.segments.flatMap(replaced), view.through, [])));
-          for (const input of inputs) {
-            yield* rocks.index.write(
-              Array.from({ length: blockCount(input) }, (_, block) => [blockKey(input.id, block), null]),
-            );
-          }
-        }),
+      replace: (inputs, built) => {
+        const replaced = (segment: Segment): ReadonlyArray<Segment> => {
+          if (!inputs.includes(segment)) return [segment];
+          return segment === inputs[0] ? built.segments.filter((one) => windowCount(one) > 0) : [];
+        };
+        const swap = Effect.suspend(() => publish(view.segments.flatMap(replaced), view.through, noted(built)));
+        return Effect.zipRight(lock.withPermits(1)(swap), discard(inputs));
+      },
+      discard,
       clear: lock.withPermits(1)(clear),
     };
   }),

@@ -11,11 +11,22 @@ const LONGEST_INLINE_LIST = 1024;
 /** Bounds what a merge must hold to read one dictionary block. */
 const MOST_BYTES_APART = 256 * 1024;
 
-/** The first id and the block number of each dictionary block. It stays in memory. */
+/** What stays in memory. */
 export interface DictionaryIndex {
+  /** The first id and the block number of each dictionary block. */
   readonly firstIds: Float64Array;
   readonly blocks: Uint32Array;
+  /**
+   * The first 32 bits of the id of each term that is a plain word or a stem, ascending. They are a small part of all
+   * terms, and let a search try hundreds of spellings and stems without a read.
+   */
+  readonly words: Uint32Array;
 }
+
+export const printOf = (id: TermId): number => Math.floor(id / 2 ** 16);
+
+export const hasWord = ({ words }: DictionaryIndex, id: TermId): boolean =>
+  words[lastAtMost(words, printOf(id))] === printOf(id);
 
 export class DictionaryWriter {
   /** The bytes in finished blocks: all of them, and those that `takeBlocks` has not given out yet. */
@@ -26,11 +37,13 @@ export class DictionaryWriter {
   private readonly entries = new ByteWriter();
   private readonly firstIds: Array<number> = [];
   private readonly blocks: Array<number> = [];
+  private readonly words: Array<number> = [];
   private bytesApart = 0;
 
   /** Takes the postings that were added to the writer. Ids must ascend. */
-  add(id: TermId, postings: PostingsWriter): void {
+  add(id: TermId, postings: PostingsWriter, isWord: boolean): void {
     if (postings.count === 0) return;
+    if (isWord) this.words.push(printOf(id));
     if (this.entries.length === 0) this.firstIds.push(id);
     this.entries.termId(id);
     this.entries.varint(postings.count);
@@ -54,7 +67,11 @@ export class DictionaryWriter {
 
   finish(): DictionaryIndex {
     if (this.entries.length > 0) this.closeBlock();
-    return { firstIds: Float64Array.from(this.firstIds), blocks: Uint32Array.from(this.blocks) };
+    return {
+      firstIds: Float64Array.from(this.firstIds),
+      blocks: Uint32Array.from(this.blocks),
+      words: Uint32Array.from(this.words),
+    };
   }
 
   private closeBlock(): void {

@@ -3,105 +3,24 @@
  *
  * Records are keyed by their sequence, so the record that a commit writes is its own outbox entry, and the outbox is
  * whatever lies past the index's cursor. Setting that cursor to zero rebuilds the index.
+ *
+ * Segments of an earlier format are upgraded as others are merged: the records of one are indexed again on the side,
+ * and the result takes its place in one commit. Searches see every document meanwhile, and a kill loses only that work.
  */
-import { Chunk, Context, Deferred, Duration, Effect, Layer, Stream } from "effect";
+import { Context, Deferred, Duration, Effect, Layer } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
-import { LIMITS } from "../../schemas/archive/limits.js";
-import { cutAfter, cutBefore } from "../../text/windows.js";
 import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
-import type { StoredRecord } from "../store/record.js";
-import { type Excerpt, Records } from "../store/records.js";
+import type { Records } from "../store/records.js";
 import { IndexDamage, Rocks } from "../store/rocks.js";
 import { Writer } from "../store/writer.js";
 import { Catalog } from "./catalog.js";
+import { isOutdated } from "./formats.js";
 import { IndexWorker } from "./index-worker.js";
 import { addDigests, chooseMerge, type MergeInput } from "./merge.js";
-import { agentOf, fileIdsOf } from "./metadata.js";
+import { consumeOutbox } from "./outbox.js";
 import type { Segment } from "./segment.js";
-import type { Piece } from "./segment-builder.js";
-
-interface OutboxBatch {
-  readonly pieces: ReadonlyArray<Piece>;
-  /** The sequence that this batch completes; undefined if it ends inside a document. */
-  readonly through: Sequence | undefined;
-}
-
-const BATCH_BYTES = 512 * 1024;
-const BYTES_AT_ONCE = 8 * BATCH_BYTES;
-/** Parts of a very long text overlap by this much, so that words at their seam are whole in one of them. */
-const SEAM_BYTES = 1024;
-
-const excerptsOf = (record: StoredRecord): Array<Excerpt> =>
-  Array.from({ length: Math.max(1, Math.ceil(record.body.bytes / LIMITS.textBytes)) }, (_, part) => ({
-    record,
-    start: Math.max(0, part * LIMITS.textBytes - SEAM_BYTES),
-    end: Math.min(record.body.bytes, (part + 1) * LIMITS.textBytes),
-  }));
-
-const inBatches = (excerpts: ReadonlyArray<Excerpt>): Array<Array<Excerpt>> => {
-  const batches: Array<Array<Excerpt>> = [];
-  let size = BATCH_BYTES;
-  for (const excerpt of excerpts) {
-    if (size >= BATCH_BYTES) {
-      batches.push([]);
-      size = 0;
-    }
-    batches.at(-1)?.push(excerpt);
-    size += excerpt.record.detailsApart ? BATCH_BYTES : excerpt.end - excerpt.start;
-  }
-  return batches;
-};
-
-const readBatch = (excerpts: ReadonlyArray<Excerpt>): Effect.Effect<OutboxBatch, StoreError, Records> =>
-  Effect.gen(function* () {
-    const records = yield* Records;
-    const texts = yield* records.texts(excerpts);
-    const pieces: Array<Piece> = [];
-    for (const [at, { record, start, end }] of excerpts.entries()) {
-      const text = texts[at];
-      const fields = record.detailsApart ? yield* records.fields(record) : record.fields;
-      if (text === undefined || fields === undefined) continue;
-      const from = start > 0 ? cutAfter(text, 1) : 0;
-      const to = end < record.body.bytes ? cutBefore(text, text.length - 1) : text.length;
-      const { project, session, parentSession, kind, createdAt, role, author, annotations } = fields;
-      const indexed = { project, session, parentSession, kind, createdAt, role, author, annotations };
-      const origin = { agent: agentOf(fields), files: fileIdsOf(fields) };
-      pieces.push({
-        ...indexed,
-        ...origin,
-        sequence: record.sequence,
-        offset: start + from,
-        text: text.subarray(from, to),
-      });
-    }
-    const last = excerpts.at(-1);
-    return { pieces, through: last?.end === last?.record.body.bytes ? last?.record.sequence : undefined };
-  });
-
-/**
- * Hands `consume` the current versions after `after`, up to and with `through`, in batches of bounded size. The next
- * batch is read meanwhile, unless either holds a long text.
- */
-const consumeOutbox = (
-  after: Sequence,
-  through: Sequence,
-  consume: (batch: OutboxBatch) => Effect.Effect<void, StoreError>,
-): Effect.Effect<void, StoreError, Records | Liveness> =>
-  Effect.gen(function* () {
-    const [records, states, room] = yield* Effect.all([Records, Liveness, Effect.makeSemaphore(BYTES_AT_ONCE)]);
-    yield* records.between(after, through).pipe(
-      Stream.filter((record) => !states.isRetired(record.sequence)),
-      Stream.mapChunks((page) => Chunk.unsafeFromArray(inBatches(Chunk.toReadonlyArray(page).flatMap(excerptsOf)))),
-      Stream.rechunk(1),
-      Stream.mapEffect((excerpts) => {
-        const bytes = excerpts.reduce((sum, { start, end }) => sum + end - start, 0);
-        return Effect.zip(room.take(Math.min(bytes, BYTES_AT_ONCE)), readBatch(excerpts));
-      }),
-      Stream.buffer({ capacity: 1 }),
-      Stream.runForEach(([taken, batch]) => Effect.zipRight(consume(batch), room.release(taken))),
-    );
-  });
+import type { Built } from "./segment-builder.js";
 
 export class Indexer extends Context.Tag("Indexer")<
   Indexer,
@@ -110,7 +29,9 @@ export class Indexer extends Context.Tag("Indexer")<
     readonly backlog: () => number;
     /** Waits until every write acknowledged before the call is searchable. */
     readonly catchUp: Effect.Effect<void, StoreError>;
-    /** Catches up, and waits until no merge is due. */
+    /** Waits until no segment is of an earlier format. */
+    readonly upgraded: Effect.Effect<void, StoreError>;
+    /** Catches up, and waits until no upgrade and no merge is due. */
     readonly settle: Effect.Effect<void, StoreError>;
     /** Catches up, and rewrites every segment that holds a retired document. */
     readonly purge: Effect.Effect<void, StoreError>;
@@ -136,6 +57,22 @@ export class Indexer extends Context.Tag("Indexer")<
  */
 const GATHER = { pause: Duration.millis(100), mostPauses: 4, mostWrites: 2000 };
 
+const firstSequence = ({ columns }: Segment): Sequence => columns.sequence[0] ?? 0;
+const lastSequence = ({ columns }: Segment): Sequence => columns.sequence.at(-1) ?? 0;
+
+/** The last outdated segment, and those before it with which it shares a document. Recent history matters most. */
+const nextToUpgrade = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
+  const run: Array<Segment> = [];
+  for (const segment of segments.filter(isOutdated).toReversed()) {
+    if (run[0] && lastSequence(segment) < firstSequence(run[0])) break;
+    run.unshift(segment);
+  }
+  return run;
+};
+
+/** An upgrade lets new writes into the index after about this many windows. */
+const UPGRADE_STEP = 3000;
+
 export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | Writer | Records | Liveness> =
   Layer.scoped(
     Indexer,
@@ -150,6 +87,7 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
       const context = yield* Effect.context<Records | Liveness>();
       const [feeding, merging] = yield* Effect.all([Effect.makeSemaphore(1), Effect.makeSemaphore(1)]);
       const [hurry, published] = yield* Effect.all([Effect.makeLatch(false), Effect.makeLatch(true)]);
+      const isUpToDate = yield* Effect.makeLatch(catalog.view().outdated === 0);
       const failed = yield* Deferred.make<never, StoreError>();
       const waiters = new Map<Deferred.Deferred<void>, Sequence>();
       /** The worker has seen the records up to here, though it may not have sealed them. */
@@ -189,8 +127,9 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
           yield* reset;
           fed = 0;
           yield* catalog.clear;
+          isUpToDate.unsafeOpen();
           writer.appended.unsafeOpen();
-        }).pipe(Effect.uninterruptible, merging.withPermits(1), feeding.withPermits(1));
+        }).pipe(Effect.uninterruptible, feeding.withPermits(1), merging.withPermits(1));
 
       const mending: Indexer["Type"]["mending"] = (work) =>
         Effect.suspend(() => {
@@ -226,20 +165,62 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
       });
 
       let merges = 0;
-      const merge = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
+      const asMerge = <A>(work: Effect.Effect<A, StoreError>): Effect.Effect<A, StoreError> =>
         Effect.acquireUseRelease(
           Effect.sync(() => merges++),
-          () =>
-            Effect.flatMap(worker("merge", inputs.map(withoutRetired)), (merged) => catalog.replace(inputs, merged)),
+          () => work,
           () => Effect.sync(() => merges--),
         );
 
-      const mergeWhileDue = merging.withPermits(1)(
+      const merge = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
+        Effect.suspend(() => worker("merge", inputs.map(withoutRetired))).pipe(
+          Effect.flatMap((merged) => catalog.replace(inputs, { segments: [merged], shortfalls: [] })),
+          asMerge,
+        );
+
+      /** The worker has one builder, so what it holds of new writes is published first. */
+      const buildAside = (after: Sequence, through: Sequence): Effect.Effect<Built, StoreError> =>
+        publish.pipe(
+          Effect.zipRight(consumeOutbox(after, through, ({ pieces }) => worker("add", pieces))),
+          Effect.zipRight(worker("seal")),
+          Effect.provide(context),
+          // The records of a step that broke off must not be sealed as new writes.
+          Effect.onError(() => reset),
+          feeding.withPermits(1),
+        );
+
+      const upgrade = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
         Effect.gen(function* () {
-          const due = (): ReadonlyArray<Segment> => chooseMerge(catalog.view().segments);
-          for (let inputs = due(); inputs.length > 0; inputs = due()) yield* merge(inputs);
-        }),
-      );
+          const ends = inputs.flatMap(({ columns: { sequence } }) => [
+            ...sequence.filter((_, window) => (window + 1) % UPGRADE_STEP === 0 || window === sequence.length - 1),
+          ]);
+          const segments: Array<Segment> = [];
+          const shortfalls: Array<Built["shortfalls"][number]> = [];
+          let done = Math.min(...inputs.map(firstSequence)) - 1;
+          for (const end of new Set(ends)) {
+            const built = yield* buildAside(done, end);
+            done = end;
+            segments.push(...built.segments);
+            shortfalls.push(...built.shortfalls);
+            for (let due = chooseMerge(segments); due[0]; due = chooseMerge(segments)) {
+              const merged = yield* worker("merge", due.map(withoutRetired));
+              segments.splice(segments.indexOf(due[0]), due.length, merged);
+              yield* catalog.discard(due);
+            }
+          }
+          yield* catalog.replace(inputs, { segments, shortfalls });
+          if (catalog.view().outdated === 0) isUpToDate.unsafeOpen();
+        }).pipe(asMerge);
+
+      /** Outdated segments come first in the index, and are never merged. */
+      const mergeOnce = Effect.suspend(() => {
+        const { segments } = catalog.view();
+        const due = chooseMerge(segments.filter((segment) => !isOutdated(segment)));
+        const outdated = nextToUpgrade(segments);
+        if (due.length > 0) return Effect.as(merge(due), true);
+        return outdated.length > 0 ? Effect.as(upgrade(outdated), true) : Effect.succeed(false);
+      });
+      const mergeWhileDue = Effect.asVoid(Effect.repeat(merging.withPermits(1)(mergeOnce), { while: (did) => did }));
       const mergeForever = Effect.forever(Effect.all([published.await, published.close, mending(mergeWhileDue)]));
 
       yield* Effect.all([feedForever, mergeForever], { concurrency: 2 }).pipe(
@@ -258,6 +239,9 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         );
       });
 
+      const upgraded = Effect.raceFirst(isUpToDate.await, Deferred.await(failed));
+      const current = Effect.zipRight(upgraded, catchUp);
+
       const holdsRetired = ({ columns }: Segment): boolean => columns.sequence.some((one) => states.isRetired(one));
       const rewriteRetired = Effect.suspend(() =>
         Effect.forEach(catalog.view().segments.filter(holdsRetired), (segment) => merge([segment]), { discard: true }),
@@ -270,14 +254,15 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
       return {
         backlog: () => states.last - catalog.view().through,
         catchUp,
-        settle: mending(Effect.zipRight(catchUp, mergeWhileDue)),
-        purge: mending(Effect.zipRight(catchUp, merging.withPermits(1)(rewriteRetired))),
+        upgraded,
+        settle: mending(Effect.zipRight(current, mergeWhileDue)),
+        purge: mending(Effect.zipRight(current, merging.withPermits(1)(rewriteRetired))),
         rebuild: Effect.zipRight(
           Effect.suspend(() => drop(generation)),
           catchUp,
         ),
         mending,
-        digest: mending(Effect.zipRight(catchUp, merging.withPermits(1)(digest))),
+        digest: mending(Effect.zipRight(current, merging.withPermits(1)(digest))),
         isMerging: () => merges > 0,
         failure: Deferred.await(failed),
       };

@@ -14,6 +14,7 @@ import {
   WRITE_BYTES,
 } from "./segment.js";
 import { anchorId, isJoint, isSpace, PAIR_IDS, pairId, type TermId, termId } from "./term-ids.js";
+import { ENGLISH, signsOf, stemsOfLetters, WindowStems } from "./window-stems.js";
 
 const SLOTS = 1 << 19;
 const MAX_TERMS = 380_000;
@@ -22,7 +23,7 @@ const MAX_WORD_TERMS = 1 << 19;
 /** Room that is kept free in each table, since it is more than one window can add. */
 const HEADROOM = 40_000;
 
-/** A word's row. `HEAD` and `TAIL` are term numbers, or -1. */
+/** A word's row. `HEAD` and `TAIL` are term numbers, or -1. `SIGNS` are those of `signsOf`. */
 const HASH = 0;
 const CHECK = 1;
 const SIZE = 2;
@@ -31,7 +32,12 @@ const TERMS_TO = 4;
 const LENGTH = 5;
 const HEAD = 6;
 const TAIL = 7;
-const ROW = 8;
+const SIGNS = 8;
+const ROW = 9;
+
+/** A raw word with more terms is encoded data, and its parts are no words. */
+const MOST_TERMS_OF_WORD = 6;
+const SPELLED = /^[a-zα-ωа-џґ]{2,24}$/;
 
 /**
  * The inverter's memory of words and terms: hash tables in typed arrays of fixed size. A raw word is found by a 64-bit
@@ -40,6 +46,8 @@ const ROW = 8;
 class Vocabulary {
   /** The id of each term, by its number. The id of a pair of words is its own number. */
   readonly ids = new Float64Array(MAX_TERMS);
+  /** 1 for each term that is a plain word or a stem, by its number. */
+  readonly isWord = new Uint8Array(MAX_TERMS);
   readonly rows = new Int32Array(MAX_WORDS * ROW);
   /** The term numbers of all words, one run after another. */
   readonly wordTerms = new Int32Array(MAX_WORD_TERMS);
@@ -64,6 +72,7 @@ class Vocabulary {
   }
 
   clear(): void {
+    this.isWord.fill(0);
     this.termSlots.fill(0);
     this.wordSlots.fill(0);
     this.terms = PAIR_IDS + 1;
@@ -108,15 +117,29 @@ class Vocabulary {
     rows[row + LENGTH] = length;
     rows[row + HEAD] = -1;
     rows[row + TAIL] = -1;
+    rows[row + SIGNS] = signsOf(raw);
     rows[row + TERMS_FROM] = this.wordTermsEnd;
+    const mayBeWords = terms.length <= MOST_TERMS_OF_WORD;
     for (const spelling of terms) {
       const term = this.term(termId("text", spelling));
+      // The whole of an identifier is no word, though its parts are.
+      if (mayBeWords && SPELLED.test(spelling) && (length === 1 || spelling !== tail || size > raw.length))
+        this.isWord[term] = 1;
       this.wordTerms[this.wordTermsEnd++] = term;
       if (spelling === head) rows[row + HEAD] = term;
       if (spelling === tail) rows[row + TAIL] = term;
     }
+    if (size > raw.length)
+      for (const stem of stemsOfLetters(raw)) this.wordTerms[this.wordTermsEnd++] = this.stem(termId("text", stem));
     rows[row + TERMS_TO] = this.wordTermsEnd;
     return row;
+  }
+
+  /** As `term`, for a stem of another language. */
+  stem(id: TermId): number {
+    const term = this.term(id);
+    this.isWord[term] = 1;
+    return term;
   }
 }
 
@@ -141,6 +164,9 @@ export class Inverter {
   private readonly used = new Float64Array(MAX_TERMS);
   private usedCount = 0;
   private windowFirst = 0;
+  private readonly stems = new WindowStems();
+  /** Of the window that was scanned last. The stop words of other languages are by their rows. */
+  private readonly evidence = { words: 0, englishStopWords: 0, foreign: new Map<number, number>() };
 
   /** 1 when it must be sealed before another window is added. */
   get fill(): number {
@@ -154,9 +180,12 @@ export class Inverter {
     to: number,
     extra: ReadonlyArray<TermId>,
     row: Omit<WindowRow, "length">,
+    isMessage: boolean,
   ): void {
     this.windowFirst = this.postings;
     const length = this.scan(text, from, to);
+    for (const id of this.stems.of(() => text.toString("utf8", from, to), this.evidence, isMessage))
+      this.occur(this.vocabulary.stem(id));
     for (const id of extra) this.occur(this.vocabulary.term(id));
     const { time, sequence, start, group, size, flags } = row;
     this.columns.add({ time, sequence, start, group, size, flags, length });
@@ -179,7 +208,7 @@ export class Inverter {
         const value = sorted[at] ?? 0;
         postings.add(value >>> 16, value & 0xffff, this.columns.arrays.length[value >>> 16] ?? 0);
       }
-      dictionary.add(vocabulary.ids[term] ?? 0, postings);
+      dictionary.add(vocabulary.ids[term] ?? 0, postings, vocabulary.isWord[term] === 1);
       counts[term] = 0;
       latest[term] = 0;
       if (dictionary.pendingBytes >= WRITE_BYTES) await flushBlocks(store, id, dictionary);
@@ -208,8 +237,10 @@ export class Inverter {
   }
 
   private scan(text: Buffer, from: number, to: number): number {
-    const { vocabulary } = this;
+    const { vocabulary, evidence } = this;
     const { rows, wordTerms, ids } = vocabulary;
+    if (evidence.foreign.size > 0) evidence.foreign.clear();
+    let english = 0;
     let length = 0;
     let tail = -1;
     let tailEnd = 0;
@@ -229,6 +260,10 @@ export class Inverter {
         this.occur(wordTerms[term] ?? 0);
       }
       length += rows[row + LENGTH] ?? 0;
+      const signs = rows[row + SIGNS] ?? 0;
+      english += Number(signs === ENGLISH);
+      // In prose, a space follows a stop word.
+      if (signs > 0 && text[at] === 32) evidence.foreign.set(row, signs);
       const head = rows[row + HEAD] ?? -1;
       if (tail >= 0 && head >= 0) {
         if (isSpace(text, tailEnd, start)) this.occurOnce(pairId(ids[tail] ?? 0, ids[head] ?? 0));
@@ -237,6 +272,8 @@ export class Inverter {
       tail = rows[row + TAIL] ?? -1;
       tailEnd = at;
     }
+    evidence.words = length;
+    evidence.englishStopWords = english;
     return length;
   }
 

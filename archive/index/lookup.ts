@@ -10,6 +10,7 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import { Rocks } from "../store/rocks.js";
 import { blockKey, type IndexView } from "./catalog.js";
 import { blockOf, DictionaryCursor } from "./dictionary.js";
+import type { Translation } from "./formats.js";
 import type { Postings } from "./postings.js";
 import { blockCount, type Segment } from "./segment.js";
 import type { TermId } from "./term-ids.js";
@@ -106,17 +107,19 @@ const readTable = (
 export const findTerms = (
   view: IndexView,
   ids: ReadonlyArray<TermId>,
+  idIn: Translation = (_, id) => id,
 ): Effect.Effect<ReadonlyArray<TermEntries>, StoreError, Rocks> =>
   Effect.map(
     readTable(
       view,
-      ids.map((id) => view.segments.map(({ dictionary }) => blockOf(dictionary, id))),
+      ids.map((id) => view.segments.map((segment) => blockOf(segment.dictionary, idIn(segment, id)))),
     ),
     (table) =>
-      ids.map((id, at) => {
-        const lists = (table[at] ?? []).map((block) => {
+      ids.map((id, term) => {
+        const lists = view.segments.map((segment, at) => {
+          const block = table[term]?.[at];
           const entry = block && new DictionaryCursor(block);
-          return entry?.find(id) ? entry : undefined;
+          return entry?.find(idIn(segment, id)) ? entry : undefined;
         });
         return { lists, count: lists.reduce((sum, entry) => sum + (entry?.count ?? 0), 0) };
       }),

@@ -6,7 +6,7 @@
  * rewritten a logarithmic number of times. Only neighbours merge, which keeps the order of admission.
  */
 
-import { DictionaryCursor, DictionaryWriter, lastAtMost } from "./dictionary.js";
+import { DictionaryCursor, DictionaryWriter, lastAtMost, printOf } from "./dictionary.js";
 import { END, type Postings, PostingsCursor, PostingsWriter } from "./postings.js";
 import {
   type BlockStore,
@@ -28,7 +28,7 @@ const MOST_WINDOWS = 400_000;
 
 const levelOf = (segment: Segment): number => Math.log(Math.max(segment.bytes, FLOOR_BYTES)) / Math.log(TIER_WIDTH);
 
-/** Neighbours to merge, or none. */
+/** Neighbours to merge, or none. None of the segments may be outdated. */
 export const chooseMerge = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
   const levels = segments.map(levelOf);
   for (let first = 0; first < segments.length; ) {
@@ -56,6 +56,8 @@ class SegmentTerms {
   private firstLoaded = 0;
   /** The position in the dictionary's index of the next block to enter. */
   private upcoming = 0;
+  /** The position among the dictionary's words of the first that may still come. */
+  private nextWord = 0;
 
   constructor(
     private readonly store: Pick<BlockStore, "read">,
@@ -66,6 +68,13 @@ class SegmentTerms {
     if (this.entry.apart < 0) return this.entry;
     const bytes = this.loaded[this.entry.apart - this.firstLoaded] ?? NO_BYTES;
     return { count: this.entry.count, bytes, from: 0, to: bytes.length };
+  }
+
+  get isWord(): boolean {
+    const { words } = this.segment.dictionary;
+    const print = printOf(this.id);
+    while (this.nextWord < words.length && (words[this.nextWord] ?? 0) < print) this.nextWord++;
+    return this.nextWord < words.length && words[this.nextWord] === print;
   }
 
   /** Moves to the next term. Gives a promise only when it has to read, since most calls do not. */
@@ -145,14 +154,16 @@ export const mergeSegments = async (
     let term = Number.POSITIVE_INFINITY;
     for (const { terms } of sources) term = Math.min(term, terms.id);
     if (term === Number.POSITIVE_INFINITY) return finishSegment(store, id, dictionary, columns.take());
+    let isWord = false;
     for (const { terms, numbers } of sources) {
       if (terms.id !== term) continue;
+      isWord ||= terms.isWord;
       cursor.reset(terms.postings);
       copyPostings(cursor, numbers, columns.arrays.length, postings);
       const reading = terms.next();
       if (reading) await reading;
     }
-    dictionary.add(term, postings);
+    dictionary.add(term, postings, isWord);
     if (dictionary.pendingBytes >= WRITE_BYTES) await flushBlocks(store, id, dictionary);
   }
 };

@@ -128,7 +128,7 @@ export class SegmentBuilder {
       const before = inverter.postings;
       const group = inverter.columns.group(labels);
       const row = { time, sequence, start: offset + start, size: end - start, group, flags };
-      inverter.addWindow(text, start, end, start === 0 ? extraOfFirst : extra, row);
+      inverter.addWindow(text, start, end, start === 0 ? extraOfFirst : extra, row, !piece.kind.startsWith("tool-"));
       budget -= inverter.postings - before;
     }
   }

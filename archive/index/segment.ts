@@ -119,6 +119,8 @@ export interface Segment {
   readonly bytes: number;
   readonly columns: WindowColumns;
   readonly dictionary: DictionaryIndex;
+  /** Only if it is of an earlier format. */
+  readonly format?: number;
 }
 
 /** How the worker reaches the blocks, which only the store's thread can read and write. */
@@ -150,12 +152,12 @@ export const windowCount = (segment: Segment): number => segment.columns.sequenc
 
 export const blockCount = (segment: Segment): number => (segment.dictionary.blocks.at(-1) ?? -1) + 1;
 
-/** Four counts and then the arrays, widest first so that each is aligned. Little-endian, like every supported host. */
+/** Five counts and then the arrays, widest first so that each is aligned. Little-endian, like every supported host. */
 export const encodeHeader = ({ bytes, columns, dictionary }: Segment): Uint8Array => {
   const { time, labels, sequence, start, group, size, length, flags } = columns;
-  const counts = Float64Array.of(bytes, time.length, labels.length, dictionary.blocks.length);
-  const { firstIds, blocks } = dictionary;
-  const arrays = [counts, time, labels, firstIds, blocks, sequence, start, group, size, length, flags];
+  const counts = Float64Array.of(bytes, time.length, labels.length, dictionary.blocks.length, dictionary.words.length);
+  const { firstIds, blocks, words } = dictionary;
+  const arrays = [counts, time, labels, firstIds, blocks, words, sequence, start, group, size, length, flags];
   return Buffer.concat(arrays.map((array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength)));
 };
 
@@ -164,17 +166,36 @@ interface ArrayType<A> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-export const decodeHeader = (id: number, header: Uint8Array): Segment => {
+/** What differs between the headers of the formats. */
+export interface HeaderLayout {
+  /** For each group. Those that are lacking read as 0. */
+  readonly labels: number;
+  readonly hasWords: boolean;
+}
+
+const widened = (labels: Float64Array, width: number): Float64Array => {
+  if (width === LABELS) return labels;
+  const wide = new Float64Array((labels.length / width) * LABELS);
+  for (let group = 0; group * width < labels.length; group++)
+    wide.set(labels.subarray(group * width, (group + 1) * width), group * LABELS);
+  return wide;
+};
+
+export const decodeHeader = (id: number, header: Uint8Array, layout: HeaderLayout): Segment => {
   let at = header.byteOffset;
   const next = <A>(Type: ArrayType<A>, count: number): A => {
     const array = new Type(header.buffer, at, count);
     at += count * Type.BYTES_PER_ELEMENT;
     return array;
   };
-  const [bytes = 0, windows = 0, labelCount = 0, blocks = 0] = next(Float64Array, 4);
+  const [bytes = 0, windows = 0, labelCount = 0, blocks = 0, words = 0] = next(Float64Array, layout.hasWords ? 5 : 4);
   const time = next(Float64Array, windows);
-  const labels = next(Float64Array, labelCount);
-  const dictionary = { firstIds: next(Float64Array, blocks), blocks: next(Uint32Array, blocks) };
+  const labels = widened(next(Float64Array, labelCount), layout.labels);
+  const dictionary = {
+    firstIds: next(Float64Array, blocks),
+    blocks: next(Uint32Array, blocks),
+    words: next(Uint32Array, words),
+  };
   const columns = {
     time,
     labels,

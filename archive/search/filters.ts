@@ -102,7 +102,8 @@ const unknown = ({ noun }: Label, name: string, known: ReadonlyArray<string>): I
   });
 
 /** A name that the index lacks may be in a document that it has yet to take in. */
-const isBehind = ({ view }: ScopedView): Searching<boolean> => Effect.map(Liveness, ({ last }) => view.through < last);
+const isBehind = ({ view }: ScopedView): Searching<boolean> =>
+  Effect.map(Liveness, ({ last }) => view.through < last || view.outdated > 0);
 
 const checkNames = (scoped: ScopedView, label: Label, names: ReadonlyArray<string> = []): Checking<void> =>
   Effect.gen(function* () {

@@ -4,6 +4,10 @@
  * ("print") of each of its terms. Only a word that shares a print with the query is taken apart again.
  */
 
+import { isEnglishWord } from "../../text/english.js";
+import { folded } from "../../text/folding.js";
+import { LANGUAGES, type Language } from "../../text/languages.js";
+import { markOf, plainWordsIn, possibleStems, stemsIn } from "../../text/stems.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { isWordByte } from "../../text/windows.js";
 import { wordTerms } from "../../text/words.js";
@@ -61,7 +65,17 @@ class TermFinder {
   private readonly wanted = new Uint8Array(PRINT_MASK + 1);
   private readonly known = new Map<string, ReadonlyArray<Match>>();
 
-  constructor(private readonly weights: ReadonlyMap<string, number>) {
+  /** A word has a stem of another language only if it has the start of that. */
+  private readonly starts: ReadonlyArray<string>;
+  private readonly languages: ReadonlyArray<Language>;
+
+  constructor(
+    private readonly weights: ReadonlyMap<string, number>,
+    private readonly variants: ReadonlyMap<string, string>,
+  ) {
+    const stems = [...variants.keys()];
+    this.starts = [...new Set(stems.map((stem) => stem.replace(/.*~/, "").slice(0, 4)))];
+    this.languages = LANGUAGES.filter((language) => stems.some((stem) => stem.startsWith(markOf(language))));
     for (const print of [MANY, ...[...weights.keys()].map(printOf)]) this.wanted[print] = 1;
   }
 
@@ -74,7 +88,7 @@ class TermFinder {
   matches(word: string): ReadonlyArray<Match> {
     const found =
       this.known.get(word) ??
-      wordTerms(word).terms.flatMap((term) => {
+      this.termsOf(word).flatMap((term) => {
         const weight = this.weights.get(term);
         if (weight === undefined) return [];
         // Text without spaces is one long raw word.
@@ -83,13 +97,35 @@ class TermFinder {
     this.known.set(word, found);
     return found;
   }
+
+  private termsOf(raw: string): ReadonlyArray<string> {
+    const { terms } = wordTerms(raw);
+    if (!this.mayHaveStem(raw)) return terms;
+    const stems = plainWordsIn(raw).flatMap((word) => [
+      ...this.languages.flatMap((language) => stemsIn(language, word)),
+      ...(isEnglishWord(word) ? [] : possibleStems(word)),
+    ]);
+    return [...new Set([...terms, ...stems.flatMap((stem) => this.variants.get(stem) ?? [])])];
+  }
+
+  mayHaveStem(raw: string): boolean {
+    const bare = this.starts.length > 0 ? folded(raw) : "";
+    return this.starts.some((start) => bare.includes(start));
+  }
 }
+
+const NO_VARIANTS: ReadonlyMap<string, string> = new Map();
 
 const finders = new WeakMap<ReadonlyMap<string, number>, TermFinder>();
 const ASCII_WORD = Uint8Array.from({ length: 0x80 }, (_, code) => Number(isWordByte(code)));
 
-export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>): Array<Occurrence> => {
-  const finder = finders.get(weights) ?? new TermFinder(weights);
+/** A word with one of the `variants`, which are stems of other languages, counts as that stem's term. */
+export const occurrencesIn = (
+  text: string,
+  weights: ReadonlyMap<string, number>,
+  variants: ReadonlyMap<string, string> = NO_VARIANTS,
+): Array<Occurrence> => {
+  const finder = finders.get(weights) ?? new TermFinder(weights, variants);
   finders.set(weights, finder);
   const occurrences: Array<Occurrence> = [];
   let position = 0;
@@ -105,7 +141,7 @@ export const occurrencesIn = (text: string, weights: ReadonlyMap<string, number>
     }
     if (at === start) continue;
     const row = sketchOf(text, start, at, hash, check);
-    if (finder.mayMatch(row))
+    if (finder.mayMatch(row) || (variants.size > 0 && finder.mayHaveStem(text.slice(start, at))))
       for (const { term, weight, at: inside } of finder.matches(text.slice(start, at)))
         occurrences.push({ term, weight, at: start + inside, position });
     position += countsAsWord(row);

@@ -8,6 +8,7 @@ import { Array as Arrays, Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { HASH_LIKE, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
+import { type Translation, translationOf } from "../index/formats.js";
 import { findTerms, loadPostings, type TermEntries, type TermPostings } from "../index/lookup.js";
 import { anchorId, isJoint, isSpace, pairId, type TermId, termId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
@@ -18,14 +19,17 @@ import type { Stretch } from "./occurrences.js";
 import type { ScopedView } from "./scope.js";
 import { blanked, NO_TIMING, type Timing, timingOf } from "./timing.js";
 import { occursInScope } from "./top-k.js";
+import { foreignStopShares, unionOf, variantsOf } from "./variants.js";
 import { idf, WEIGHTS } from "./weights.js";
 
 export interface SearchQuery extends Timing {
   /** Present where the models answer. */
   readonly meaning?: Meaning | undefined;
   readonly text: string;
-  /** Each term with its share of a word: 1, less for the pieces of an identifier and for words of time, and more
-   * for those that a long query stresses. */
+  /**
+   * Each term with its share of a word: 1, less for the pieces of an identifier, words of time and stop words of other
+   * languages, and more for those that a long query stresses.
+   */
   readonly terms: ReadonlyMap<string, number>;
   /** Those of the terms that stand only in a date or in a word of order. */
   readonly timeTerms: ReadonlySet<string>;
@@ -159,9 +163,12 @@ export const parseQuery = (text: string, moment?: Moment): SearchQuery => {
 
   const isLong = opening.length > LONG_QUERY_WORDS && telling.length > 0;
   const ofTime = inOrder.flatMap(({ raw, cue }) => (cue?.share ? [{ raw, share: cue.share }] : []));
+  const stopShare = foreignStopShares(text);
+  const termsOfWord = (raw: string): Array<[string, number]> =>
+    termsOf(raw).map(([term, share]) => [term, share * stopShare(raw)]);
   const subject = isLong
-    ? longQueryShares(blanked(text, cues), termsOf)
-    : sharesOf(plain.map((raw) => ({ raw, share: 1 })));
+    ? longQueryShares(blanked(text, cues), termsOfWord)
+    : sharesOf(plain.map((raw) => ({ raw, share: stopShare(raw) })));
   const timeShares = [...sharesOf(ofTime)].filter(([term]) => !subject.has(term));
   const terms = new Map([...subject, ...timeShares]);
   const timeTerms = new Set(timeShares.map(([term]) => term));
@@ -193,6 +200,8 @@ export interface QueryPlan {
   readonly clauses: ReadonlyArray<Clause>;
   /** The weight of each text term that is scored. */
   readonly weights: ReadonlyMap<string, number>;
+  /** Stems of other languages, each with the term that it counts as. */
+  readonly variants: ReadonlyMap<string, string>;
   readonly literals: ReadonlyArray<LiteralPlan>;
 }
 
@@ -217,6 +226,7 @@ interface QueryTerm {
 const weightiest = (
   scoped: ScopedView,
   terms: ReadonlyArray<QueryTerm>,
+  idIn: Translation,
 ): Effect.Effect<ReadonlyArray<QueryTerm>, StoreError, Rocks> =>
   Effect.gen(function* () {
     const weighed: Array<QueryTerm & { readonly weight: number }> = [];
@@ -224,6 +234,7 @@ const weightiest = (
       const found = yield* findTerms(
         scoped.view,
         batch.map(({ id }) => id),
+        idIn,
       );
       for (const [term, entries] of Arrays.zip(batch, found)) {
         const hasLongList = entries.lists.some((entry) => entry !== undefined && entry.apart >= 0);
@@ -237,22 +248,20 @@ const weightiest = (
 export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect<QueryPlan, StoreError, Rocks> =>
   Effect.gen(function* () {
     const { view } = scoped;
+    const idIn = translationOf(query.text);
     const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
     const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
     const all = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
-    const words = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all) : all;
-    const others = names.map(({ id }) => id);
+    const words = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all, idIn) : all;
+    const variants = new Map(
+      [...variantsOf(view, query.text)].filter(([, of]) => words.some(({ term }) => term === of)),
+    );
+    const others = [...names.map(({ id }) => id), ...[...variants.keys()].map((stem) => termId("text", stem))];
     const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
-    const entries = new Map((yield* findTerms(view, ids)).map((found, at) => [ids[at], found]));
+    const entries = new Map((yield* findTerms(view, ids, idIn)).map((found, at) => [ids[at], found]));
     const count = (id: TermId): number => entries.get(id)?.count ?? 0;
     const idfOf = (id: TermId): number => idf(view.windows, count(id));
 
-    const scored = words
-      .filter(({ id }) => count(id) > 0)
-      .sort((one, other) => other.share * idfOf(other.id) - one.share * idfOf(one.id));
-    // However rare a word of time is, it must not outweigh the subject.
-    const subject = scored.filter(({ term }) => !query.timeTerms.has(term));
-    const mostIdf = subject.length > 0 ? Math.max(...subject.map(({ id }) => idfOf(id))) : Number.POSITIVE_INFINITY;
     const literalKeys = query.literals.map(({ keys }) =>
       keys.some((id) => count(id) === 0)
         ? undefined
@@ -261,26 +270,41 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
             .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
     );
     const keys = literalKeys.flatMap((some) => some ?? []);
-    const wanted = [...new Set([...scored.map(({ id }) => id), ...others, ...keys])];
+    const wanted = [...new Set([...words.map(({ id }) => id), ...others, ...keys])];
     const wantedEntries = wanted.map((id) => entries.get(id) ?? NOWHERE);
     const loaded = yield* loadPostings(view, wantedEntries);
     const postings = new Map(loaded.map((found, at) => [wanted[at], found]));
     const postingsOf = (id: TermId): TermPostings => postings.get(id) ?? NOWHERE;
-    const clause = (field: Clause["field"], id: TermId, share: number, factor: number): Clause => ({
-      ...postingsOf(id),
+    const clause = (field: Clause["field"], found: TermPostings, share: number, factor: number): Clause => ({
+      ...found,
       field,
       share,
-      weight: share * factor * idfOf(id),
+      weight: share * factor * idf(view.windows, found.count),
     });
 
+    const scored = words
+      .map(({ term, share, id }) => {
+        const stems = [...variants].flatMap(([stem, of]) => (of === term ? [postingsOf(termId("text", stem))] : []));
+        const found = stems.length > 0 ? unionOf(view, [postingsOf(id), ...stems]) : postingsOf(id);
+        return { term, share, found, idf: idf(view.windows, found.count) };
+      })
+      .filter(({ found }) => found.count > 0)
+      .sort((one, other) => other.share * other.idf - one.share * one.idf);
+    // However rare a word of time is, it must not outweigh the subject.
+    const subject = scored.filter(({ term }) => !query.timeTerms.has(term));
+    const mostIdf = subject.length > 0 ? Math.max(...subject.map((one) => one.idf)) : Number.POSITIVE_INFINITY;
     const authors = names.filter(({ id }) => occursInScope(scoped, postingsOf(id)));
-    const text = scored.map(({ term, share, id }): [string, Clause] => {
+    const text = scored.map(({ term, share, found, idf }): [string, Clause] => {
       const isName = authors.some(({ word }) => word === term);
-      return [term, clause("text", id, share, isName ? WEIGHTS.nameInText : Math.min(1, mostIdf / idfOf(id)))];
+      return [term, clause("text", found, share, isName ? WEIGHTS.nameInText : Math.min(1, mostIdf / idf))];
     });
     return {
-      clauses: [...text.map(([, one]) => one), ...authors.map(({ id }) => clause("author", id, 1, WEIGHTS.author))],
+      clauses: [
+        ...text.map(([, one]) => one),
+        ...authors.map(({ id }) => clause("author", postingsOf(id), 1, WEIGHTS.author)),
+      ],
       weights: new Map(text.map(([term, { weight }]) => [term, weight])),
+      variants,
       literals: query.literals.map((literal, at) => ({
         literal,
         terms: literalKeys[at]?.map(postingsOf),

@@ -98,7 +98,8 @@ export const rank = (
     const plan = yield* planQuery(scoped, query);
     const occurrences = new Map<Address, ReadonlyArray<Occurrence>>();
     const occurrencesAt = (address: Address): ReadonlyArray<Occurrence> => {
-      const found = occurrences.get(address) ?? occurrencesIn(texts.get(address)?.text ?? "", plan.weights);
+      const found =
+        occurrences.get(address) ?? occurrencesIn(texts.get(address)?.text ?? "", plan.weights, plan.variants);
       occurrences.set(address, found);
       return found;
     };

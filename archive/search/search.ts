@@ -38,6 +38,8 @@ export { type Address, type Meaning, meaningOf, parseQuery, type Searching, type
 
 const DEFAULT_LIMIT = 10;
 const DEFAULT_WAIT_MS = 5000;
+/** A search waits for the upgrade of up to this many windows, which takes a second or so. */
+const QUICK_UPGRADE = 5000;
 
 /** Runs a search once the index has taken in all earlier writes, or the wait is over. */
 export const inScope = <A extends object, E = never>(
@@ -61,9 +63,14 @@ export const inScope = <A extends object, E = never>(
         ),
       );
     });
-    const caughtUp = Effect.suspend(() =>
-      indexer.backlog() > 0 ? Effect.timeoutOption(indexer.catchUp, scope.waitMs ?? DEFAULT_WAIT_MS) : Effect.void,
-    );
+    const caughtUp = Effect.suspend(() => {
+      const { outdated } = catalog.view();
+      const waits = [
+        ...(indexer.backlog() > 0 ? [indexer.catchUp] : []),
+        ...(outdated > 0 && outdated <= QUICK_UPGRADE ? [indexer.upgraded] : []),
+      ];
+      return waits.length > 0 ? Effect.timeoutOption(Effect.all(waits), scope.waitMs ?? DEFAULT_WAIT_MS) : Effect.void;
+    });
     return yield* indexer.mending(Effect.zipRight(caughtUp, attempt));
   });
 
@@ -134,6 +141,7 @@ export const search = (
       const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);
       return {
         ...ofModels,
+        ...(scoped.view.outdated > 0 && { rebuilding: scoped.view.outdated }),
         ...(periods.length > 0 && { periods }),
         hits: best.map((found) => ({
           ...toHit(keys, found, found.candidate.score, found.snippet),

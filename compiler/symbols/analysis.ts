@@ -55,7 +55,7 @@ export const phraseKeys = (text: string): Array<number> => {
 };
 
 /** Raise it whenever the same content would be analysed differently. */
-export const ANALYSIS_FORMAT = 1;
+export const ANALYSIS_FORMAT = 2;
 
 const Numbers = Schema.instanceOf(Uint32Array);
 

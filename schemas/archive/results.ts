@@ -64,6 +64,11 @@ export const SearchResult = Schema.Struct({
   behind: Schema.Number,
   /** Where models are on: whether they took part. If not, `warning` says why. */
   usedModels: Schema.optional(Schema.Boolean),
+  /**
+   * Present while this many windows are still indexed as an earlier release did. They are searched, but not by role,
+   * agent or file, nor by stems of other languages or by corrected spellings.
+   */
+  rebuilding: Schema.optional(Schema.Number),
   /** Present when the disk is all but full, or the models failed or have not embedded everything yet. */
   warning: Schema.optional(Schema.String),
 });
@@ -127,6 +132,8 @@ export const Status = Schema.Struct({
   windows: Schema.Number,
   /** Acknowledged writes that are not searchable yet. */
   backlog: Schema.Number,
+  /** Present while this many windows are still indexed as an earlier release did. */
+  rebuilding: Schema.optional(Schema.Number),
   segments: Schema.Number,
   /** Documents whose indexing stopped early, or was not tried. */
   partial: Schema.Number,
