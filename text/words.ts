@@ -57,7 +57,8 @@ export const HASH_PREFIX = 7;
 export const HASH_LIKE = /^[0-9a-f]{7,}$/i;
 const LONGEST_STEMMED = 48;
 
-const stemOf = (lower: string): string =>
+/** The term of a plain word without capitals or accents. */
+export const stemOf = (lower: string): string =>
   lower.length > 2 && lower.length <= LONGEST_STEMMED && /^[a-z]+$/.test(lower) ? stem(baseForm(lower)) : lower;
 
 const single = (terms: ReadonlyArray<string>, length: number, key: string): WordTerms => ({

@@ -3,17 +3,18 @@
  * of a path is a term, so that `src/app.ts` finds the file in whichever clone or worktree it lay.
  */
 import { posix } from "node:path";
-import { Predicate } from "effect";
 import type { DocumentFields } from "../../schemas/document.js";
+import { touchedFiles } from "../transcripts/files.js";
 import { agentInId } from "../transcripts/format.js";
 import { type TermId, termId } from "./term-ids.js";
 
 export const agentOf = ({ id, metadata }: DocumentFields): string | undefined =>
   typeof metadata?.agent === "string" ? metadata.agent : agentInId(id);
 
-export type FileUse = "edited" | "read";
+/** The weaker first. */
+export const FILE_USES = ["read", "edited"] as const;
+export type FileUse = (typeof FILE_USES)[number];
 
-const MOST_PATHS = 100;
 const MOST_FOLDERS = 24;
 
 const normalPath = (path: string): string => posix.normalize(path.normalize().replaceAll("\\", "/"));
@@ -29,19 +30,17 @@ const tailsOf = (path: string): Array<string> => {
 const tailId = (use: FileUse, tail: string): TermId => termId("file", `${use} tail ${tail}`);
 const wholeId = (use: FileUse, path: string): TermId => termId("file", `${use} whole ${path}`);
 
-const pathsIn = (value: unknown): Array<string> =>
-  Array.isArray(value) ? value.slice(0, MOST_PATHS).filter(Predicate.isString).map(normalPath) : [];
+const LONGEST_CALL = 256 * 1024;
 
-/** For a call that does not say which of its paths it changed. */
-const EDITING_TOOL = /edit|write|patch|replace|create/i;
-
-export const fileIdsOf = ({ metadata = {} }: DocumentFields): Array<TermId> => {
-  const { paths, tool, edited = typeof tool === "string" && EDITING_TOOL.test(tool) ? paths : undefined } = metadata;
-  const changed = pathsIn(edited);
-  return [...new Set([...changed, ...pathsIn(paths)])].flatMap((path) => {
-    const use = changed.includes(path) ? "edited" : "read";
-    return [wholeId(use, path), ...tailsOf(path).map((tail) => tailId(use, tail))];
-  });
+/** `text` is the start of the document's. */
+export const fileIdsOf = (fields: DocumentFields, text: Buffer): Array<TermId> => {
+  if (fields.metadata === undefined) return [];
+  const files = touchedFiles(fields, fields.kind === "tool-call" ? text.toString("utf8", 0, LONGEST_CALL) : "");
+  return FILE_USES.flatMap((use) =>
+    files[use]
+      .map(normalPath)
+      .flatMap((path) => [wholeId(use, path), ...tailsOf(path).map((tail) => tailId(use, tail))]),
+  );
 };
 
 /**

@@ -55,7 +55,7 @@ const readBatch = (excerpts: ReadonlyArray<Excerpt>): Effect.Effect<OutboxBatch,
       const to = end < record.body.bytes ? cutBefore(text, text.length - 1) : text.length;
       const { project, session, parentSession, kind, createdAt, role, author, annotations } = fields;
       const indexed = { project, session, parentSession, kind, createdAt, role, author, annotations };
-      const origin = { agent: agentOf(fields), files: fileIdsOf(fields) };
+      const origin = { agent: agentOf(fields), files: start === 0 ? fileIdsOf(fields, text) : [] };
       pieces.push({
         ...indexed,
         ...origin,

@@ -115,7 +115,7 @@ export class SegmentBuilder {
       (label) => (label === undefined ? 0 : termId("label", label)),
     );
     const extra = authorIds(piece.author ?? "");
-    const extraOfFirst = offset === 0 ? [...extra, ...piece.files] : extra;
+    const extraOfFirst = [...extra, ...piece.files];
     const flags = flagsOf(piece) | (piece.author === undefined ? 0 : AUTHORED);
     let budget = POSTINGS_BUDGET;
     for (const { start, end } of windowsOf(text)) {

@@ -9,7 +9,7 @@ import type { Filters } from "../../schemas/archive/requests.js";
 import { type DocumentFields, MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { findTerms, loadPostings } from "../index/lookup.js";
-import { agentOf, type FileUse, fileIdsFor } from "../index/metadata.js";
+import { agentOf, FILE_USES, type FileUse, fileIdsFor } from "../index/metadata.js";
 import { END, PostingsCursor } from "../index/postings.js";
 import { AGENT, KIND, LABELS, labelOf, PROJECT, ROLE, SESSION, sessionKey, sessionOf } from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
@@ -17,6 +17,7 @@ import type { Parts } from "../parts.js";
 import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
 import { Records } from "../store/records.js";
+import { AGENT_NAMES } from "../transcripts/agents.js";
 import { runsOf } from "./ranges.js";
 import type { ScopedView } from "./scope.js";
 import type { Searching } from "./steps.js";
@@ -43,7 +44,7 @@ const ROLES: Label = {
   nameIn: ({ role }) => role,
   usual: ["user", "assistant", "agent", "tool", "system"],
 };
-const AGENTS: Label = { noun: "agent", offset: AGENT, nameIn: agentOf, usual: ["claude-code", "codex", "pi"] };
+const AGENTS: Label = { noun: "agent", offset: AGENT, nameIn: agentOf, usual: AGENT_NAMES };
 const SESSIONS: Label = { noun: "session", offset: SESSION, nameIn: ({ session }) => session, usual: [] };
 
 /** The project of each group of windows that has a label, in scope or not. */
@@ -152,7 +153,7 @@ export const sessionsWithFile = (scoped: ScopedView, file: string): Searching<Re
   Effect.gen(function* () {
     const { view, filters, visible } = scoped;
     const sessions = new Map<number, FileUse>();
-    for (const use of ["read", "edited"] as const) {
+    for (const use of FILE_USES) {
       const terms = yield* loadPostings(view, yield* findTerms(view, fileIdsFor(use, file, visible.projects ?? [])));
       for (const [at, filter] of filters.entries()) {
         for (const cursor of terms.flatMap(({ lists }) => (lists[at] ? [new PostingsCursor(lists[at])] : []))) {

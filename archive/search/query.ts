@@ -72,6 +72,9 @@ const MIDDLE_WORDS = 4;
 /** As in "this fails again: cannot open the socket". */
 const INTRODUCED = /:\s+(\S+\s+\S+\s+\S.*)$/s;
 
+export const quotationsIn = (text: string): Array<Stretch> =>
+  [...text.matchAll(QUOTED)].map(({ 0: { length }, index }) => ({ at: index, length }));
+
 export const singleSpaced = (text: string): string => text.replace(/\s+/g, " ");
 
 const keysOf = (text: string): Array<TermId> => {
@@ -149,9 +152,7 @@ const sharesOf = (words: ReadonlyArray<{ readonly raw: string; readonly share: n
 
 /** Without a `moment`, dates are read as words like any other. */
 export const parseQuery = (text: string, moment?: Moment): SearchQuery => {
-  const quotations = (): Array<Stretch> =>
-    [...text.matchAll(QUOTED)].map(({ 0: { length }, index }) => ({ at: index, length }));
-  const { timing, cues } = moment ? timingOf(text, quotations, moment) : { timing: NO_TIMING, cues: [] };
+  const { timing, cues } = moment ? timingOf(text, () => quotationsIn(text), moment) : { timing: NO_TIMING, cues: [] };
   const opening: Array<RegExpExecArray> = [];
   for (const match of text.matchAll(RAW_WORD)) if (opening.push(match) === 2 * MOST_IN_ORDER) break;
   const telling = opening.filter(([raw]) => !isStopWord(raw));

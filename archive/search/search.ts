@@ -29,6 +29,7 @@ import { parseQuery, type SearchQuery } from "./query.js";
 import { rank } from "./ranking.js";
 import { toLocator } from "./recall.js";
 import { placeOf, type ScopedView, scopeView, type WindowText } from "./scope.js";
+import { spelledQuery } from "./spelling.js";
 import type { RankedPassage, RankingSteps, Searching } from "./steps.js";
 import { occursInScope, windowsWithAll } from "./top-k.js";
 
@@ -131,7 +132,7 @@ export const search = (
   inScope(request, (whole, keys) =>
     Effect.gen(function* () {
       const scoped = yield* filtered(whole, request);
-      const query = parseQuery(request.query, momentOf(request, scoped.visible.now));
+      const { query, corrections } = yield* spelledQuery(scoped, request.query, momentOf(request, scoped.visible.now));
       const limit = request.limit ?? DEFAULT_LIMIT;
       const { best, ...ofModels } = yield* rankWithModels(request, (meaning) => {
         const ranked = (within: ScopedView, most: number): Searching<ReadonlyArray<RankedPassage>> =>
@@ -142,6 +143,7 @@ export const search = (
       return {
         ...ofModels,
         ...(scoped.view.outdated > 0 && { rebuilding: scoped.view.outdated }),
+        ...(corrections.length > 0 && { corrections }),
         ...(periods.length > 0 && { periods }),
         hits: best.map((found) => ({
           ...toHit(keys, found, found.candidate.score, found.snippet),

@@ -13,6 +13,8 @@ const RESUME = {
 
 export type Agent = keyof typeof RESUME;
 
+export const AGENT_NAMES: ReadonlyArray<string> = Object.keys(RESUME);
+
 const isAgent = (name: unknown): name is Agent => typeof name === "string" && Object.hasOwn(RESUME, name);
 
 /** The project of a chat of Gemini CLI whose folder is known only by its SHA-256. */

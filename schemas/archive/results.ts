@@ -54,8 +54,18 @@ export const Hit = Schema.Struct({
 });
 export type Hit = typeof Hit.Type;
 
+/** A word of the query that looks misspelt, and the one that was searched in its place. */
+export const Correction = Schema.Struct({
+  typed: Schema.String,
+  searched: Schema.String,
+  /** The typed word is in the history too, so both were searched. */
+  isKept: Schema.optional(Schema.Literal(true)),
+});
+export type Correction = typeof Correction.Type;
+
 export const SearchResult = Schema.Struct({
   hits: Schema.Array(Hit),
+  corrections: Schema.optional(Schema.Array(Correction)),
   /** How each date in the query was read, in Unix milliseconds. An open end is ±8.64e15. */
   periods: Schema.optional(
     Schema.Array(Schema.Struct({ text: Schema.String, after: Schema.Number, before: Schema.Number })),

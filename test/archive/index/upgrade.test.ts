@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { translationOf } from "../../../archive/index/formats.js";
 import { pairId, termId } from "../../../archive/index/term-ids.js";
@@ -22,7 +22,9 @@ it("answers from an index of an earlier format until it is upgraded, across a re
     expect(idsOf(result)).toEqual(["build log"]);
   }
   expect(idsOf(await archive.search({ query: "meanwhile" }))).toEqual(["new"]);
-  expect(idsOf(await archive.search({ query: "total", roles: ["user", "assistant", "tool"] }))).not.toEqual([]);
+  const { documents } = JSON.parse(readFileSync(`${store}/contents.json`, "utf8"));
+  const query = documents.find(({ id }) => id === "question").text;
+  expect(idsOf(await archive.search({ query, roles: ["user"] }))[0]).toBe("question");
 });
 
 it("looks in a segment of format 1 for the terms that its folding gave", () => {
