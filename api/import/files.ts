@@ -22,14 +22,16 @@ const RANDOM_NAME = /(?:^|[/\\])[0-9a-f-]{36}\.jsonl$/;
 /** They are read with the file beside them. */
 const COMPANION = /(?:\.db-(?:wal|shm)|[/\\]workspace\.yaml|[/\\]\.project_root|[/\\]tool-results[/\\][^/\\]+)$/;
 const SIDE_FILE = /[/\\]subagents[/\\].*(?:journal\.jsonl|\.meta\.json)$/;
+const OLD_OPENCODE = /[/\\]storage[/\\]session[/\\].*\.json$/;
 
 export const isDatabase = (path: string): boolean => /\.(?:db|sqlite3?)$/i.test(path);
 
 /** Undefined for a file that is read. */
 const reasonToPassOver = (path: string, stats: Stats): string | undefined => {
   if (SIDE_FILE.test(path)) return "a subagent's side file, which holds no conversation";
+  if (OLD_OPENCODE.test(path)) return "from before OpenCode's database, into which a current OpenCode moves it";
   if (!stats.isFile()) return "not a regular file";
-  return HISTORY.test(basename(path)) ? undefined : "not named as a transcript or a document file is";
+  return HISTORY.test(basename(path)) ? undefined : "no transcript or document file, going by its name";
 };
 
 /** A session comes before those that replay it. Names that start with a time sort that way; random ones do not. */
@@ -40,7 +42,7 @@ const oldestFirst = (files: ReadonlyArray<ImportFile>): ReadonlyArray<ImportFile
 
 /** Beside their history, some agents keep worktrees, snapshots and programs. These are the subfolders to look in. */
 const SUBFOLDERS: Readonly<Record<string, (name: string, depth: number) => boolean>> = {
-  opencode: () => false,
+  opencode: (name, depth) => depth > 1 || name === ["storage", "session"][depth],
   gemini: (name, depth) => depth !== 1 || name === "chats",
   copilot: (_, depth) => depth === 0,
 };

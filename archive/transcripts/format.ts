@@ -8,7 +8,7 @@ import { stripVTControlCharacters } from "node:util";
 import { Predicate } from "effect";
 import type { Memo } from "../../schemas/archive/checkpoint.js";
 import { stripDelimited } from "../../text/delimit.js";
-import type { Agent } from "./agents.js";
+import { AGENT_NAMES, type Agent } from "./agents.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -99,9 +99,10 @@ export const keyOf = (...parts: ReadonlyArray<unknown>): string =>
     parts.map((part) => `${typeof part === "string" ? part : JSON.stringify(part ?? null)}\0`).join(""),
   ).slice(0, 24);
 
+const AGENTS_ID = new RegExp(`^(${AGENT_NAMES.join("|")}):[0-9a-f]{24}$`);
+
 /** Undefined unless the id has the form of those that are made of an agent's name and a key. */
-export const agentInId = (id: string): string | undefined =>
-  /^(claude-code|codex|pi|gemini|opencode|copilot):[0-9a-f]{24}$/.exec(id)?.[1];
+export const agentInId = (id: string): string | undefined => AGENTS_ID.exec(id)?.[1];
 
 export const unknownType = (...names: ReadonlyArray<unknown>): Unknown => ({
   unknown: names.map((name) => (typeof name === "string" ? name : "(none)")).join("/"),

@@ -26,10 +26,14 @@ const INJECTED_ROLES = new Set<unknown>(["custom", "hookMessage"]);
 
 const SKILL = /^<skill name="([^"]+)" location="[^"]+">\n[\s\S]*?\n<\/skill>/;
 
-/** Pi puts a skill's text in place of the command that names it. */
+const ATTACHED = /<file name="([^"\n]+)">(?:[^\n]*?|\n[\s\S]*?\n)<\/file>\n/gy;
+
+/** Pi puts the text of a skill or a file in place of the words that name it. */
 const typedIn = (text: string): string => {
   const [skill, name] = SKILL.exec(text) ?? [];
-  return skill === undefined ? text : `/skill:${name} ${text.slice(skill.length).trim()}`.trim();
+  return skill === undefined
+    ? text.replace(ATTACHED, "@$1 ")
+    : `/skill:${name} ${text.slice(skill.length).trim()}`.trim();
 };
 
 /** The parent is named by the path of its file, which ends in its id. */

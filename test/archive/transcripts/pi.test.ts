@@ -45,7 +45,7 @@ test("reads every role, and adds nothing when Pi upgrades the file or branches i
   expect((await documents()).at(-1)).toMatchObject({ session: "p2", parentSession: "p1" });
 });
 
-test("marks the branch that was left, and keeps a skill's text out of the user's words", async () => {
+test("marks the branch that was left, and keeps a skill's or a file's text out of the user's words", async () => {
   const { write, run, texts } = await importing();
   const prompt = (content: string) => ({
     type: "message",
@@ -53,7 +53,11 @@ test("marks the branch that was left, and keeps a skill's text out of the user's
     timestamp: nextTime(),
     message: { role: "user", content },
   });
-  write("s.jsonl", prompt("Use red"), prompt('<skill name="paint" location="/s">\nHow to\n</skill>\n\nin blue'));
+  write(
+    "s.jsonl",
+    prompt('<file name="a.css">\np {}\n</file>\nUse red'),
+    prompt('<skill name="paint" location="/s">\nHow to\n</skill>\n\nin blue'),
+  );
   await run();
-  expect(await texts()).toEqual(["Use red", "[rolled back]", "/skill:paint in blue"]);
+  expect(await texts()).toEqual(["@a.css Use red", "[rolled back]", "/skill:paint in blue"]);
 });
