@@ -13,7 +13,7 @@ import type { Clause } from "./query.js";
 import { placeOf, type ScopedView, type SegmentFilter } from "./scope.js";
 import type { CandidateWindow, RankingContext, RankingSource } from "./steps.js";
 import { Collector, type ScoredWindow } from "./top-k.js";
-import { B, K1, saturation, saturationBound } from "./weights.js";
+import { B, K1, saturation, saturationBound, WEIGHTS } from "./weights.js";
 
 /** Keeps a bound above the score that it bounds, after the collector has rounded that. */
 const SLACK = 1 + 1e-6;
@@ -224,9 +224,11 @@ export const candidatesAt = (context: RankingContext, addresses: Iterable<Addres
       const clause = clauses[index];
       if (clause === undefined || cursor?.seek(window) !== window) continue;
       isByNamed ||= clause.field === "author";
-      if (clause.field !== "text") continue;
-      const score = clause.weight * saturation(cursor.frequency, (columns.length[window] ?? 0) / view.averageLength);
-      frequencies[index] = cursor.frequency;
+      const relativeLength = (columns.length[window] ?? 0) / view.averageLength;
+      // Having written a text is worth no less than being mentioned in it.
+      const score =
+        clause.weight * (clause.field === "text" ? saturation(cursor.frequency, relativeLength) : WEIGHTS.nameInText);
+      frequencies[index] = clause.field === "text" ? cursor.frequency : 0;
       termScores[index] = score;
       bm25 += score;
     }

@@ -13,9 +13,9 @@ import { type TermId, termId } from "../index/term-ids.js";
 import type { SigningKeys } from "../store/identity.js";
 import type { Sequence } from "../store/keys.js";
 import { Records } from "../store/records.js";
-import { snippetOf } from "./passages.js";
 import type { ScopedView } from "./scope.js";
 import { inScope, type Searching, toHit } from "./search.js";
+import { snippetOf } from "./snippets.js";
 
 interface Turn {
   readonly sequence: Sequence;

@@ -4,15 +4,13 @@
  */
 import { Effect } from "effect";
 import type { Address, IndexView } from "../index/catalog.js";
-import { ASKS } from "../index/segment.js";
 import { candidatesAt } from "./bm25.js";
-import { turnKindOf, turnsBeside } from "./exchanges.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import { placeOf, rangeOf, type WindowPlace, type WindowText } from "./scope.js";
+import { answeredBy, answerSnippet, inReplyTo, SNIPPET_LENGTH, snippetOf } from "./snippets.js";
 import type { Candidates, CandidateWindow, RankingContext, RankingSteps } from "./steps.js";
 
 const NEAR_WORDS = 3;
-const SNIPPET_LENGTH = 240;
 
 /** For each two words that follow each other in the query: the lesser weight, over their distance in the text. */
 const proximityOf = (occurrences: ReadonlyArray<Occurrence>, words: ReadonlyArray<string>): number => {
@@ -58,20 +56,6 @@ const densestStretch = (occurrences: ReadonlyArray<Occurrence>): Stretch & { rea
     if (weight > best.weight + 1e-9) best = { at, length: last.at + last.term.length - at, weight };
   }
   return best;
-};
-
-const isLowSurrogate = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
-
-/** The text around a stretch, cut between words where it can be and never inside a character. */
-export const snippetOf = (text: string, { at, length }: Stretch): string => {
-  const size = Math.max(SNIPPET_LENGTH, length);
-  let start = Math.max(0, Math.min(at - ((size - length) >> 1), text.length - size));
-  let end = Math.min(text.length, start + size);
-  if (start > 0) start += text.slice(start, at).search(/\s/) + 1;
-  if (end < text.length) end -= /\s\S{0,24}$/.exec(text.slice(at + length, end))?.[0].length ?? 0;
-  if (isLowSurrogate(text, start)) start--;
-  if (isLowSurrogate(text, end)) end++;
-  return `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
 };
 
 /** How many of the first hits have other windows of their document read, in search of a better passage. */
@@ -132,45 +116,33 @@ const windowAround = (
   return others.find((other) => other !== undefined && room(other) > room(place)) ?? place;
 };
 
-/** In words. A message that is no longer, such as "no, do c", says little without the one that it answers. */
-const TERSE = 8;
+/** The first hits are the ones that are read. They get longer snippets, chosen with more care to show an answer. */
+const LEADING = { hits: 3, lengthFactor: 1.5 };
 
-/** For each terse message among the hits, the message of another speaker before it, even if a filter hides that one. */
-const answeredBy = (context: RankingContext, hits: Candidates): ReadonlyMap<Address, WindowPlace> => {
-  const kindOf = ({ columns, window }: WindowPlace): string => turnKindOf(columns, window);
-  const terse = hits.filter(({ columns, window }) => (columns.length[window] ?? 0) <= TERSE);
-  if (terse.length === 0) return new Map();
-  const messages = context.within({ kinds: ["message"], roles: undefined, after: undefined });
-  return new Map(
-    terse.flatMap((hit) => {
-      if (!messages.filters[context.view.segmentAt(hit.address)]?.allows(hit.window)) return [];
-      const [before] = turnsBeside(messages, hit.address, -1).map((address) => placeOf(context.view, address));
-      const isAsked = before && (kindOf(before) !== kindOf(hit) || (before.columns.flags[before.window] ?? 0) & ASKS);
-      return isAsked ? [[hit.address, before] as const] : [];
-    }),
-  );
-};
-
-/** A message mostly ends with what it asks, and with the choices. */
-const endOf = (text: string): string => snippetOf(text.trimEnd(), { at: text.trimEnd().length, length: 0 });
-
-export const choosePassages: RankingSteps["passages"] = (context, best) =>
-  Effect.gen(function* () {
-    const { view, texts, occurrencesAt } = context;
-    const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
-    const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
-    const answered = answeredBy(context, best);
-    yield* texts.read([...best, ...rivals.flat(), ...answered.values()]);
-    const shown = best.flatMap((candidate, at) => {
-      const place = withBestPassage(context, candidate, rivals[at] ?? []);
-      const window = texts.get(place.address);
-      if (window === undefined) return [];
-      const stretch = candidate.match ?? densestStretch(occurrencesAt(place.address));
-      const asked = texts.get(answered.get(place.address)?.address ?? -1)?.text;
-      const own = snippetOf(window.text, stretch);
-      const snippet = asked === undefined ? own : `${own.trimEnd()}\n[in reply to: ${endOf(asked)}]`;
-      return [{ candidate, window, snippet, around: windowAround(view, place, window, stretch) }];
+/** With snippets of about `length` characters. */
+export const passagesOf =
+  (length: number = SNIPPET_LENGTH): RankingSteps["passages"] =>
+  (context, best) =>
+    Effect.gen(function* () {
+      const { view, texts, occurrencesAt } = context;
+      const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
+      const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
+      const answered = answeredBy(context, best);
+      yield* texts.read([...best, ...rivals.flat(), ...answered.values()]);
+      const shown = best.flatMap((candidate, at) => {
+        const place = withBestPassage(context, candidate, rivals[at] ?? []);
+        const window = texts.get(place.address);
+        if (window === undefined) return [];
+        const occurrences = occurrencesAt(place.address);
+        const stretch = candidate.match ?? densestStretch(occurrences);
+        const around = windowAround(view, place, window, stretch);
+        const isLeading = at < LEADING.hits;
+        const size = isLeading ? Math.round(LEADING.lengthFactor * length) : length;
+        const answer = isLeading && around === place && answerSnippet(window.text, occurrences, candidate.match, size);
+        const own = answer || snippetOf(window.text, stretch, size);
+        const asked = texts.get(answered.get(place.address)?.address ?? -1)?.text;
+        return [{ candidate, window, around, snippet: asked === undefined ? own : inReplyTo(own, asked, length) }];
+      });
+      yield* texts.read(shown.map(({ around }) => around));
+      return shown.map(({ window, around, ...hit }) => ({ ...(texts.get(around.address) ?? window), ...hit }));
     });
-    yield* texts.read(shown.map(({ around }) => around));
-    return shown.map(({ window, around, ...hit }) => ({ ...(texts.get(around.address) ?? window), ...hit }));
-  });

@@ -7,7 +7,7 @@ import { exchangesOf, NO_EXCHANGE } from "./exchanges.js";
 import { exactReranker, exactRule, literalSource, pasteSource } from "./literals.js";
 import { authorFeature, textFeature } from "./matches.js";
 import { type Occurrence, occurrencesIn } from "./occurrences.js";
-import { choosePassages } from "./passages.js";
+import { passagesOf } from "./passages.js";
 import { planQuery, type SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
 import {
@@ -46,7 +46,7 @@ export const STEPS: RankingSteps = {
   rerankers: [proximityReranker, answerReranker, exactReranker],
   rules: [exactRule, overviewRule],
   weights: () => RANKING_WEIGHTS,
-  passages: choosePassages,
+  passages: passagesOf(),
 };
 
 /** What all sources proposed, or those whose proposal has a flag. */
@@ -59,7 +59,7 @@ const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlis
 const poolOf = (context: RankingContext): CandidatePool => {
   const windows = candidatesAt(context, proposed(context));
   const hits = proposed(context, "areHits");
-  const candidates = [...windows.values()].filter((one) => one.bm25 > 0 || one.isByNamed || hits.has(one.address));
+  const candidates = [...windows.values()].filter((one) => one.bm25 > 0 || hits.has(one.address));
   const exchanges = exchangesOf(context.view, candidates);
   return {
     candidates,

@@ -25,8 +25,9 @@ import { isWithin, type Moment, type Period } from "./dates.js";
 import { turnsBeside } from "./exchanges.js";
 import { filtered } from "./filters.js";
 import { type Meaning, meaningOf, type Similarity } from "./meaning.js";
+import { passagesOf } from "./passages.js";
 import { parseQuery, type SearchQuery } from "./query.js";
-import { rank } from "./ranking.js";
+import { rank, STEPS } from "./ranking.js";
 import { toLocator } from "./recall.js";
 import { placeOf, type ScopedView, scopeView, type WindowText } from "./scope.js";
 import { spelledQuery } from "./spelling.js";
@@ -127,7 +128,7 @@ const rankWithModels = (
 
 export const search = (
   request: SearchRequest,
-  steps?: RankingSteps,
+  steps: RankingSteps = { ...STEPS, passages: passagesOf(request.snippetLength) },
 ): Effect.Effect<SearchResult, StoreError | InputError, Parts> =>
   inScope(request, (whole, keys) =>
     Effect.gen(function* () {

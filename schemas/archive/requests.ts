@@ -54,6 +54,8 @@ export const SearchRequest = Schema.Struct({
   limit: optional(bounded(1, LIMITS.hits)),
   /** Group the hits by session, and give each session its best hit before any gets a second. */
   bySession: optional(Schema.Boolean),
+  /** About how many characters a snippet has; those of the first three hits have half as many again. Absent: 240. */
+  snippetLength: optional(bounded(80, 2000)),
   explain: optional(Schema.Boolean),
 });
 export type SearchRequest = typeof SearchRequest.Type;

@@ -307,6 +307,17 @@ describe("turns", () => {
     expect(idsOf(await search("walrus"))).toContain("alone");
   });
 
+  it("shows the lines under a heading that matches, at the length that is asked for", async () => {
+    const answer = `The worker held the lock while it slept, ${FILLER}. It now lets go before every pause of over a second.`;
+    const search = await stored({
+      a: `${`${FILLER}. `.repeat(9)}\n\n## Stalled invoices\n${answer}\n\n${`${FILLER}. `.repeat(9)}`,
+    });
+    expect((await search("why were invoices stalled")).hits[0].snippet).toContain(answer);
+    const [{ snippet }] = (await search("why were invoices stalled", { snippetLength: 400 })).hits;
+    expect(snippet.length).toBeGreaterThan(550);
+    expect(snippet.length).toBeLessThan(610);
+  });
+
   it("shows what a terse reply answers, also under a filter, until that is forgotten", async () => {
     const choices = "Shall I (a) retry, (b) queue it, or (c) drop the cache?";
     const search = await stored({
