@@ -25,7 +25,7 @@ export const neighbourSource: RankingSource = {
       const around = (at: Address): Array<Address> => [...turnsBeside(context, at, -1), ...turnsBeside(context, at, 1)];
       const addresses = best.slice(0, HEAD).flatMap(around);
       const places = best.map((address) => placeOf(view, address));
-      for (const { prompt, reply } of new Set(exchangesOf(view, places).values())) {
+      for (const { prompt, reply } of new Set(exchangesOf(context, places).values())) {
         if (prompt) addresses.push(prompt.address);
         if (reply) addresses.push(reply.address);
       }

@@ -8,25 +8,22 @@ import { termId } from "../index/term-ids.js";
 import { placeOf, type ScopedView, type WindowPlace } from "./scope.js";
 
 /** A `brief` is the prompt that one agent gives another. `speech` is a message of neither a user nor an assistant. */
-export type TurnKind =
-  "prompt" | "brief" | "answer" | "speech" | "thinking" | "call" | "result" | "summary" | "title" | "other";
+export type TurnKind = "prompt" | "brief" | "answer" | "speech" | "thinking" | "call" | "result" | "other";
 
-const byLabel = (kinds: Readonly<Record<string, TurnKind>>): ReadonlyMap<number, TurnKind> =>
-  new Map(Object.entries(kinds).map(([label, kind]) => [termId("label", label), kind]));
-
-const BY_KIND = byLabel({
-  message: "speech",
-  thinking: "thinking",
-  "tool-call": "call",
-  "tool-result": "result",
-  summary: "summary",
-  title: "title",
-});
-const BY_ROLE = byLabel({ user: "prompt", agent: "brief", assistant: "answer" });
+const label = (name: string): number => termId("label", name);
+const [MESSAGE, THINKING, CALL, RESULT] = ["message", "thinking", "tool-call", "tool-result"].map(label);
+const [USER, AGENT, ASSISTANT] = ["user", "agent", "assistant"].map(label);
 
 export const turnKindOf = (columns: WindowColumns, window: number): TurnKind => {
-  const kind = BY_KIND.get(labelOf(columns, window, KIND)) ?? "other";
-  return kind === "speech" ? (BY_ROLE.get(labelOf(columns, window, ROLE)) ?? kind) : kind;
+  const kind = labelOf(columns, window, KIND);
+  if (kind === CALL) return "call";
+  if (kind === RESULT) return "result";
+  if (kind === THINKING) return "thinking";
+  if (kind !== MESSAGE) return "other";
+  const role = labelOf(columns, window, ROLE);
+  if (role === ASSISTANT) return "answer";
+  if (role === USER) return "prompt";
+  return role === AGENT ? "brief" : "speech";
 };
 
 /** How many windows of other sessions may lie between two turns of one, when several were written at once. */
@@ -110,16 +107,26 @@ const exchangeAt = (view: IndexView, place: WindowPlace): Exchange => {
   return exchange;
 };
 
-/** The exchange of each place. Places in one exchange share the object, so each exchange is walked once. */
-export const exchangesOf = (view: IndexView, places: ReadonlyArray<WindowPlace>): ReadonlyMap<Address, Exchange> => {
-  const exchanges = new Map<Address, Exchange>();
+const knownExchanges = new WeakMap<ScopedView, Map<Address, Exchange>>();
+
+/**
+ * The exchanges of these places, and of all others that the search has asked about. Places in one exchange share the
+ * object, so each exchange is walked once.
+ */
+export const exchangesOf = (scoped: ScopedView, places: ReadonlyArray<WindowPlace>): ReadonlyMap<Address, Exchange> => {
+  const known = knownExchanges.get(scoped) ?? new Map<Address, Exchange>();
+  knownExchanges.set(scoped, known);
   const latest = new Map<number, Exchange>();
   for (const place of places.toSorted((one, other) => one.address - other.address)) {
     const session = sessionOf(place.columns, place.window);
-    const known = latest.get(session);
-    const exchange = known !== undefined && place.address <= known.end ? known : exchangeAt(view, place);
-    if (exchange !== NO_EXCHANGE) latest.set(session, exchange);
-    exchanges.set(place.address, exchange);
+    const open = latest.get(session);
+    const exchange =
+      known.get(place.address) ?? (open && place.address <= open.end ? open : exchangeAt(scoped.view, place));
+    if (exchange === NO_EXCHANGE) continue;
+    latest.set(session, exchange);
+    known.set(place.address, exchange);
+    if (exchange.prompt) known.set(exchange.prompt.address, exchange);
+    if (exchange.reply) known.set(exchange.reply.address, exchange);
   }
-  return exchanges;
+  return known;
 };

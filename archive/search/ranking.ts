@@ -60,7 +60,7 @@ const poolOf = (context: RankingContext): CandidatePool => {
   const windows = candidatesAt(context, proposed(context));
   const hits = proposed(context, "areHits");
   const candidates = [...windows.values()].filter((one) => one.bm25 > 0 || hits.has(one.address));
-  const exchanges = exchangesOf(context.view, candidates);
+  const exchanges = exchangesOf(context, candidates);
   return {
     candidates,
     at: (address) => (address === undefined ? undefined : windows.get(address)),

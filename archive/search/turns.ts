@@ -1,5 +1,5 @@
 /** What a window is worth whatever it matches: the kind of turn that it is, its place in its exchange, and its length. */
-import { MEMORY_KIND } from "../../schemas/document.js";
+import { MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
 import { AGENT, KIND, labelOf, sessionOf } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import { turnKindOf, turnsBeside } from "./exchanges.js";
@@ -16,7 +16,7 @@ const lengthOf = ({ columns, window }: WindowPlace): number => columns.length[wi
 /** From 1 for an empty window, over ½ for a paragraph, towards 0. */
 export const brevityOf = (place: WindowPlace): number => 1 / (1 + lengthOf(place) / USUAL_LENGTH);
 
-const SAVED_KINDS = new Set(["note", "decision", MEMORY_KIND].map((kind) => termId("label", kind)));
+const SAVED_KINDS = new Set([...NOTE_KINDS, MEMORY_KIND].map((kind) => termId("label", kind)));
 
 /** Someone chose to keep it. It counts as a reply that closes a piece of work, and its being short is no fault. */
 const isSaved = ({ columns, window }: WindowPlace): boolean => SAVED_KINDS.has(labelOf(columns, window, KIND));
