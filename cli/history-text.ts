@@ -4,6 +4,7 @@ import { shellWord } from "../archive/transcripts/agents.js";
 import { agentInId } from "../archive/transcripts/format.js";
 import type { Hit } from "../schemas/archive/results.js";
 import { type Conversation, isFoldedAway, type Session, type Turn } from "../schemas/archive/sessions.js";
+import { clipped } from "../text/printable.js";
 import { counted, printable, table } from "./table.js";
 import { localSpan, localTime } from "./times.js";
 
@@ -63,20 +64,37 @@ export const groupedHitsText = (
     .map(printable)
     .join("\n");
 
-export const sessionsText = (sessions: ReadonlyArray<Session>, withProject: boolean): string => {
+/** A narrow terminal wraps the lines rather than show less of a title than this. */
+const SHORTEST_TITLE = 30;
+
+/** `width` is the terminal's, if there is one. */
+export const sessionsText = (sessions: ReadonlyArray<Session>, withProject: boolean, width?: number): string => {
   const withFile = sessions.some(({ file }) => file !== undefined);
-  const row = <A>(first: ReadonlyArray<A>, file: A, project: A, title: A): ReadonlyArray<A> => [
-    ...first,
-    ...(withFile ? [file] : []),
-    ...(withProject ? [project] : []),
-    title,
+  const header = [
+    "session",
+    "last active",
+    "agent",
+    "messages",
+    ...(withFile ? ["file"] : []),
+    ...(withProject ? ["project"] : []),
+    "title",
   ];
-  return table(
-    row(["session", "last active", "agent", "messages"], "file", "project", "title"),
-    sessions.map(({ session, endedAt, agent, messages, file = null, project, title }) =>
-      row([shortSession(session), localTime(endedAt), agent, messages], file, project, title),
-    ),
-  );
+  const titled = (titleOf: (title: string) => string): string =>
+    table(
+      header,
+      sessions.map(({ session, endedAt, agent, messages, file = null, project, title }) => [
+        shortSession(session),
+        localTime(endedAt),
+        agent,
+        messages,
+        ...(withFile ? [file] : []),
+        ...(withProject ? [project] : []),
+        titleOf(title),
+      ]),
+    );
+  if (!width) return titled((title) => title);
+  const room = width - titled(() => "").indexOf("title") - 1;
+  return titled((title) => clipped(title, Math.max(room, SHORTEST_TITLE)));
 };
 
 const indented = (text: string): ReadonlyArray<string> =>

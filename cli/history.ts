@@ -1,6 +1,6 @@
 /** What the commands and the MCP tools share in asking for history: their filters, and their notes on an answer. */
 import { existsSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { Effect, Struct } from "effect";
 import type { Archive } from "../api/archive.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
@@ -10,16 +10,28 @@ import type { SearchResult } from "../schemas/archive/results.js";
 import type { Conversation } from "../schemas/archive/sessions.js";
 import { InputError } from "../schemas/input-error.js";
 import { LATEST_DATE } from "../schemas/time.js";
+import { counted } from "./table.js";
 import { localSpan, localTime } from "./times.js";
 
 /** Null, which a request takes for absent, in place of an empty list. */
 export const someOf = <A>(values: ReadonlyArray<A> | undefined): ReadonlyArray<A> | null =>
   values?.length ? values : null;
 
-/** A path that is there, or that says it is relative, means that very file. Any other is matched by its end. */
-export const fileNamed = (path: string | undefined): string | null => {
-  if (path === undefined || isAbsolute(path)) return path ?? null;
-  return /^\.\.?[\\/]/.test(path) || existsSync(path) ? resolve(path) : path;
+const checkoutOf = (path: string): string | undefined => {
+  const folder = dirname(path);
+  if (existsSync(join(folder, ".git"))) return folder;
+  return folder === path ? undefined : checkoutOf(folder);
+};
+
+/**
+ * A path that is there, or that is absolute or starts with a dot, means that very file. Within a project it goes by its
+ * place in the checkout, which is the same in every clone and worktree. Any other path is matched by its end.
+ */
+export const fileNamed = (path: string | undefined, project: string | null): string | null => {
+  if (path === undefined) return null;
+  if (!isAbsolute(path) && !/^\.\.?[\\/]/.test(path) && !existsSync(path)) return path;
+  const checkout = project === null ? undefined : checkoutOf(resolve(path));
+  return checkout === undefined ? resolve(path) : relative(checkout, path);
 };
 
 type Question = Omit<InputOf<"search">, "sessions"> & {
@@ -64,7 +76,22 @@ const spanOf = (after: number, before: number): string => {
 };
 
 /** How the search understood the query, and what it had to do without. */
-export const notesOn = ({ periods = [], warning }: SearchResult): ReadonlyArray<string> => [
+export const notesOn = ({ corrections = [], periods = [], warning }: SearchResult): ReadonlyArray<string> => [
   ...(warning ? [`Warning: ${warning}.`] : []),
+  ...corrections.map(
+    ({ typed, searched, isKept }) => `Searched for "${searched}" ${isKept ? "as well as" : "instead of"} "${typed}".`,
+  ),
   ...periods.map(({ text, after, before }) => `Read "${text}" as ${spanOf(after, before)}.`),
+];
+
+export type Freshness = Pick<SearchResult, "behind" | "rebuilding">;
+
+/** What an answer may lack. `things` are what it lists. */
+export const gapsIn = ({ behind, rebuilding }: Freshness, things: string): ReadonlyArray<string> => [
+  ...(behind > 0 ? [`The index is ${counted(behind, "write")} behind, so the newest ${things} may be missing.`] : []),
+  ...(rebuilding
+    ? [
+        `The index is being upgraded, with ${counted(rebuilding, "window")} to go. Until then, titles and the filters by role, agent and file are incomplete.`,
+      ]
+    : []),
 ];

@@ -134,6 +134,6 @@ export const listSessions = (request: SessionsRequest): Effect.Effect<SessionLis
         const use = found[at]?.use;
         return session ? [use ? { ...session, file: use } : session] : [];
       });
-      return { sessions, total: found.length };
+      return { sessions, total: found.length, ...(scoped.view.outdated > 0 && { rebuilding: scoped.view.outdated }) };
     }),
   );

@@ -1,4 +1,5 @@
 /** Reads a session's turns in order: all of them, or those around the document that a locator names. */
+import { isAbsolute } from "node:path";
 import { Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { RequestOf, ResultOf } from "../../schemas/archive/protocol.js";
@@ -94,18 +95,23 @@ const readingOf = (record: StoredRecord, hit: Hit | undefined, tools: boolean): 
 };
 
 const turnOf = ({ record, start, end, isFolded }: Reading, read: Buffer, keys: SigningKeys, hit?: Hit): Turn => {
-  const { id, role = null, author, kind, createdAt } = record.fields;
+  const { id, project, role = null, author, kind, createdAt } = record.fields;
   const { bytes } = record.body;
   const [from, to] = [start > 0 ? cutAfter(read, 1) : 0, end < bytes ? cutBefore(read, read.length - 1) : read.length];
   const isWhole = end - start === bytes && !(isFolded && bytes > FOLDED_BYTES);
   const within = (offset: number): number => Math.max(0, Math.min(offset - start, to) - from);
+  // A call's first words should reach the end of the path that it names.
+  const opening = (): Buffer => Buffer.from(read.toString("utf8", 0, to).replaceAll(`${project}/`, ""));
   return {
     documentId: id,
     role,
     ...(author !== undefined && { author }),
     kind,
     createdAt,
-    text: isFolded && !isWhole ? firstWords(read, FOLDED_BYTES, end === bytes) : read.toString("utf8", from, to),
+    text:
+      isFolded && !isWhole
+        ? firstWords(isAbsolute(project) ? opening() : read, FOLDED_BYTES, end === bytes)
+        : read.toString("utf8", from, to),
     locator: wholeLocator(keys, record),
     bytes,
     ...(!isWhole && { folded: true }),

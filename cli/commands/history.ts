@@ -5,7 +5,7 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { LATEST } from "../../schemas/archive/requests.js";
 import { DEFAULT_AROUND } from "../../schemas/archive/sessions.js";
 import { type CliCommand, defineCommand } from "../command.js";
-import { ask, fileNamed, notesOn, showNear, someOf } from "../history.js";
+import { ask, fileNamed, gapsIn, notesOn, showNear, someOf } from "../history.js";
 import { conversationText, groupedHitsText, hitsText, sessionsText } from "../history-text.js";
 import { jsonOption, projectInScope, projectOption, projectOrCurrent, scopeOptions, storeOption } from "../options.js";
 import { note, noteAll, print, printJson } from "../output.js";
@@ -20,15 +20,10 @@ const filterOptions = {
   file: Flag.optional("file", text("PATH"), "Only the sessions that edited or read this file"),
 };
 
-const noteBacklog = (behind: number, missing: string): Effect.Effect<void> =>
-  behind > 0
-    ? note(`The index is ${counted(behind, "write")} behind, so the newest ${missing} may be missing.`)
-    : Effect.void;
-
 const noteNothing = (archive: Archive, what: string, project: string | null): Effect.Effect<void, ArchiveError> =>
   Effect.gen(function* () {
-    const { total } = yield* archive.sessions({ limit: 1, waitMs: 0 });
-    const remedy = total === 0 ? " No session is stored yet: run recallgate import." : "";
+    const { total, behind } = yield* archive.sessions({ limit: 1, waitMs: 0 });
+    const remedy = total + behind === 0 ? " No session is stored yet: run recallgate import." : "";
     if (project === null) return yield* note(`No ${what}.${remedy}`);
     const name = printable(yield* archive.resolveProject(project));
     yield* note(`No ${what} in the project ${name}.${remedy || " --all searches every project."}`);
@@ -78,7 +73,7 @@ export const searchCommand: CliCommand = defineCommand({
           kinds: someOf(flags.kinds),
           roles: someOf(flags.roles),
           agents: someOf(flags.agents),
-          file: fileNamed(flags.file),
+          file: fileNamed(flags.file, project),
           bySession,
           now,
           limit,
@@ -87,8 +82,7 @@ export const searchCommand: CliCommand = defineCommand({
         "give either a query, or --relation with --session",
       );
       const { hits } = result;
-      yield* noteAll(notesOn(result));
-      yield* noteBacklog(result.behind, "hits");
+      yield* noteAll([...notesOn(result), ...gapsIn(result, "hits")]);
       if (json) return yield* printJson(result);
       if (hits.length === 0) return yield* noteNothing(archive, "hits", project);
       const ids = [...new Set(hits.map((hit) => hit.session))];
@@ -120,15 +114,15 @@ export const sessionsCommand: CliCommand = defineCommand({
         ...(yield* parsePeriod(flags, yield* Clock.currentTimeMillis)),
         project,
         agents: someOf(agents),
-        file: fileNamed(file),
+        file: fileNamed(file, project),
         subagents: subagents || json || file !== undefined,
         limit: limit ?? (json ? null : LISTED),
       });
       const { sessions, total } = list;
-      yield* noteBacklog(list.behind, "sessions");
+      yield* noteAll(gapsIn(list, "sessions"));
       if (json) return yield* printJson(list);
       if (total === 0) return yield* noteNothing(archive, "sessions", project);
-      yield* print(sessionsText(sessions, flags.all));
+      yield* print(sessionsText(sessions, flags.all, process.stdout.columns));
       if (total > sessions.length)
         yield* note(`${sessions.length} of ${counted(total, "session")}. --limit gives more.`);
     }),
@@ -151,7 +145,7 @@ export const showCommand: CliCommand = defineCommand({
       const conversation = yield* project === undefined
         ? showNear(archive, request, projectOrCurrent(project))
         : archive.show({ ...request, project: projectOrCurrent(project) });
-      yield* noteBacklog(conversation.behind, "turns");
+      yield* noteAll(gapsIn(conversation, "turns"));
       yield* json ? printJson(conversation) : print(conversationText(conversation, tools));
     }),
 });

@@ -3,15 +3,24 @@
  */
 
 import { Clock, Effect } from "effect";
-import { connectArchive } from "../../api/archive.js";
+import { type Archive, connectArchive } from "../../api/archive.js";
 import { InputError } from "../../schemas/input-error.js";
 import { DAY_MS } from "../../schemas/time.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { jsonOption, parseDays, projectInScope, projectOrCurrent, scopeOptions, storeOption } from "../options.js";
-import { print, printJson } from "../output.js";
+import { note, print, printJson } from "../output.js";
 import { Argument, Flag, text } from "../parameters.js";
 import { projectName } from "../project-name.js";
 import { counted, mebibytes, printable, table } from "../table.js";
+import { parseTime } from "../times.js";
+
+/** Hits and lists show the start of an id, which is not enough for what cannot be undone. */
+const noteWholeId = (archive: Archive, project: string | null, given: string): Effect.Effect<void> =>
+  Effect.flatMap(archive.sessions({ project, sessions: [given] }), ({ sessions: [found] }) =>
+    found && found.session !== given
+      ? note(printable(`forget needs the whole id: --session ${found.session}`))
+      : Effect.void,
+  ).pipe(Effect.ignore);
 
 export const forgetCommand: CliCommand = defineCommand({
   summary: "Remove documents for good, and free their bytes",
@@ -22,8 +31,8 @@ export const forgetCommand: CliCommand = defineCommand({
   ],
   config: {
     documents: Flag.repeated("document", text("ID"), "Every version of this document"),
-    session: Flag.optional("session", text("ID"), "The documents of this session"),
-    before: Flag.optional("before", text("TIME"), "Documents created before this time"),
+    session: Flag.optional("session", text("ID"), "The documents of this session, by its whole id"),
+    before: Flag.optional("before", text("TIME"), "Documents created before this time, in UTC unless it has a zone"),
     olderThan: Flag.optional("older-than", text("AGE"), "Documents older than this, such as 90d or 12h"),
     kinds: Flag.repeated("kind", text("KIND"), "Documents of this kind"),
     expired: Flag.switch("expired", "Documents that have expired"),
@@ -41,10 +50,9 @@ export const forgetCommand: CliCommand = defineCommand({
     Effect.gen(function* () {
       if (before !== undefined && olderThan !== undefined)
         return yield* new InputError({ reason: "give --before or --older-than, not both" });
-      const cutoff =
-        olderThan === undefined
-          ? before
-          : Math.floor((yield* Clock.currentTimeMillis) - (yield* parseDays(olderThan)) * DAY_MS);
+      const now = yield* Clock.currentTimeMillis;
+      const named = before === undefined ? undefined : yield* parseTime("before", before, now, "UTC");
+      const cutoff = olderThan === undefined ? named : Math.floor(now - (yield* parseDays(olderThan)) * DAY_MS);
       const conditions = {
         ...(documents.length > 0 && { documents }),
         ...(kinds.length > 0 && { kinds }),
@@ -61,6 +69,7 @@ export const forgetCommand: CliCommand = defineCommand({
       const project = yield* projectInScope(flags);
       const archive = yield* connectArchive({ store });
       const result = yield* archive.forget({ ...conditions, project, dryRun });
+      if (session !== undefined && result.forgotten === 0) yield* noteWholeId(archive, project, session);
       // With nothing selected, the text may still be in a frozen hint, or in the parts of an interrupted import.
       const freed = dryRun ? undefined : yield* archive.compact();
       if (json) return yield* printJson({ ...result, ...freed });

@@ -38,7 +38,7 @@ export const setupCommand: CliCommand = defineCommand({
       if (json) return yield* printJson({ agent: name, dryRun, changes });
       yield* print(changes.flatMap((change) => described(change, dryRun).map(printable)).join("\n"));
       if (dryRun || undo || changes.every(({ action }) => action === "none")) return;
-      yield* print(`${agent.nextStep} It imports your history by itself; recallgate import does so now.`);
+      yield* print(`${agent.nextStep} Your history is then imported in the background; recallgate import does it now.`);
     }),
 });
 

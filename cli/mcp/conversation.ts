@@ -1,5 +1,5 @@
 /** Fits a conversation into a token budget: tool steps become a count, and long messages lose their middle. */
-import type { Effect } from "effect";
+import { Effect } from "effect";
 import { type Conversation, isFoldedAway, type Turn } from "../../schemas/archive/sessions.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { delimit } from "../../text/delimit.js";
@@ -84,9 +84,13 @@ export const aroundHit = (all: Conversation, tools: boolean, budget: number): Ef
     const near = kept.slice(Math.max(0, hit - Math.ceil(neighbours / 2)), hit + 1 + (neighbours >> 1));
     return resultOf(all, near, size, (near.at(-1)?.at ?? -1) + 1);
   };
-  const neighbours = largestAmount(budget, [1, 2 * kept.length], (count) => within(count, LEAST_BYTES)) ?? 0;
-  const sizes = [neighbours > 0 ? LEAST_BYTES : 1, budget * MOST_BYTES_A_TOKEN + LEAST_BYTES] as const;
-  return largestWithin(budget, sizes, (size) => within(neighbours, size));
+  return Effect.flatMap(
+    largestAmount(budget, [1, 2 * kept.length], (count) => within(count, LEAST_BYTES)),
+    (neighbours = 0) => {
+      const sizes = [neighbours > 0 ? LEAST_BYTES : 1, budget * MOST_BYTES_A_TOKEN + LEAST_BYTES] as const;
+      return largestWithin(budget, sizes, (size) => within(neighbours, size));
+    },
+  );
 };
 
 export const pageOfSession = (
@@ -95,10 +99,18 @@ export const pageOfSession = (
   budget: number,
 ): Effect.Effect<ToolResult, InputError> => {
   const kept = keptTurns(all, tools);
-  // A turn takes at most about a quarter of the page. A page holds at least one, so that paging ends.
-  return largestWithin(budget, [Math.min(1, kept.length), kept.length], (count) => {
+  const page = (count: number, size: number): ToolResult => {
     const to = count === kept.length ? all.turns.length : (kept[count - 1]?.at ?? 0) + 1;
-    const result = resultOf(all, kept.slice(0, count), budget, to);
+    const result = resultOf(all, kept.slice(0, count), size, to);
     return result.later === 0 ? result : { ...result, next: all.earlier + to };
-  });
+  };
+  // As many bytes as the page has tokens are about a quarter of it. A page holds at least one turn, so that paging ends.
+  const first = Math.min(1, kept.length);
+  return Effect.flatMap(
+    largestAmount(budget, [first, kept.length], (count) => page(count, budget)),
+    (count) =>
+      count === undefined
+        ? largestWithin(budget, [1, budget], (size) => page(first, size))
+        : Effect.succeed(page(count, budget)),
+  );
 };

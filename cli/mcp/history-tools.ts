@@ -6,7 +6,7 @@ import type { Session } from "../../schemas/archive/sessions.js";
 import { InputError } from "../../schemas/input-error.js";
 import { localTimeZone } from "../../schemas/time.js";
 import { delimit } from "../../text/delimit.js";
-import { ask, fileNamed, notesOn, showNear, someOf } from "../history.js";
+import { ask, type Freshness, fileNamed, notesOn, showNear, someOf } from "../history.js";
 import { projectName } from "../project-name.js";
 import { parsePeriod, parseTime } from "../times.js";
 import { budgetField, largestWithin } from "./budget.js";
@@ -45,14 +45,17 @@ const prepare = (given: GivenFilters, context: ToolContext, now: number): Effect
     const period = yield* parsePeriod(given, now);
     if (context.transcripts) yield* context.transcripts.catchUp;
     const name = all ? null : projectName(project ?? context.project);
-    return { ...period, project: name, agents: someOf(agents), file: fileNamed(file) };
+    return { ...period, project: name, agents: someOf(agents), file: fileNamed(file, name) };
   });
 
-const isComplete = (behind: number, { transcripts }: ToolContext): boolean =>
-  behind === 0 && (transcripts?.state().state ?? "current") === "current";
+const isComplete = ({ behind, rebuilding }: Freshness, { transcripts }: ToolContext): boolean =>
+  behind === 0 && !rebuilding && (transcripts?.state().state ?? "current") === "current";
 
 /** A search and a look around one of its hits stay under 2,500 tokens together. */
 const BUDGETS = { search: 1150, searchWithLimit: 2000, hit: 1300, session: 4000, sessions: 2000 };
+
+/** A hit's other fields cost over 100 tokens, so a budget shows more answers with fewer hits and longer snippets. */
+const SNIPPET_LENGTH = 320;
 
 const shownHit = (
   { locator, documentId, project, session, agent, kind, role, createdAt, snippet }: Hit,
@@ -95,7 +98,18 @@ export const search: Tool = defineTool({
       const filters = yield* prepare(given, context, now ?? clock);
       const result = yield* ask(
         context.archive,
-        { ...filters, query, relation, session, kinds: someOf(kinds), roles: someOf(roles), bySession, now, limit },
+        {
+          ...filters,
+          query,
+          relation,
+          session,
+          kinds: someOf(kinds),
+          roles: someOf(roles),
+          bySession,
+          now,
+          limit,
+          snippetLength: limit === null ? SNIPPET_LENGTH : null,
+        },
         "give either a query, or a relation with a session",
       );
       const [hits, notes] = [result.hits.map((hit) => shownHit(hit, given.all === true)), notesOn(result)];
@@ -103,7 +117,7 @@ export const search: Tool = defineTool({
       return yield* largestWithin(room, [0, hits.length], (count) => ({
         hits: hits.slice(0, count),
         omitted: hits.length - count,
-        complete: isComplete(result.behind, context),
+        complete: isComplete(result, context),
         ...(count > 0 && { timeZone: localTimeZone() }),
         ...(notes.length > 0 && { notes }),
       }));
@@ -141,7 +155,7 @@ export const sessions: Tool = defineTool({
       return yield* largestWithin(budget, [0, shown.length], (count) => ({
         sessions: shown.slice(0, count),
         omitted: list.total - count,
-        complete: isComplete(list.behind, context),
+        complete: isComplete(list, context),
         timeZone: localTimeZone(),
       }));
     }),

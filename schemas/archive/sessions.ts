@@ -2,7 +2,7 @@
 import { Schema } from "effect";
 import { DocumentId, optional, ProjectId, SessionId } from "../document.js";
 import { bounded, Filters, Scope } from "./requests.js";
-import { Locator } from "./results.js";
+import { Locator, SearchResult } from "./results.js";
 
 const Count = bounded(0, 2 ** 32);
 
@@ -41,7 +41,7 @@ export const SessionList = Schema.Struct({
   sessions: Schema.Array(Session),
   /** How many there are, whatever the limit. */
   total: Schema.Number,
-  behind: Schema.Number,
+  ...SearchResult.pick("behind", "rebuilding").fields,
 });
 export type SessionList = typeof SessionList.Type;
 

@@ -46,7 +46,10 @@ describe("sessions", () => {
         { project: "p", title: "Fix the cart total", messages: 5, resume: { command: `claude --resume ${UUID}` } },
       ],
     });
-    expect(await archive.sessions({ limit: 1 })).toMatchObject({ total: 4, sessions: [{ project: "q", title: "Greet the user" }] });
+    expect(await archive.sessions({ limit: 1 })).toMatchObject({
+      total: 4,
+      sessions: [{ project: "q", title: "Greet the user" }],
+    });
   });
 
   it("filters by time and agent, and still tells the whole of a session", async () => {
