@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { Effect, Layer, type Scope } from "effect";
 import type { ArchiveError, StoreError } from "../schemas/archive/errors.js";
 import { type Call, METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
+import type { SearchResult } from "../schemas/archive/results.js";
 import { exportPage } from "./export.js";
 import { forgetExcerpts } from "./hints/frozen.js";
 import { hint } from "./hints/hint.js";
@@ -50,6 +51,15 @@ const withWarning = <A extends object & { readonly warning?: string | undefined 
     },
   );
 
+/** The hits from all checkouts of a repository name one project. */
+const withProjectNames = <A extends SearchResult, E, R>(
+  work: Effect.Effect<A, E, R>,
+): Effect.Effect<A, E, R | Projects> =>
+  Effect.zipWith(work, Projects, (result, { nameOf }) => ({
+    ...result,
+    hits: result.hits.map((hit) => ({ ...hit, project: nameOf(hit.project) })),
+  }));
+
 /** For work that changes files without a commit, which is where other writes are refused. */
 const ifWritable = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | StoreError, R | Rocks> =>
   Effect.flatMap(
@@ -64,8 +74,8 @@ const HANDLERS: Handlers = {
     done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes, options))),
   putParts: (request) => answer(putParts(request)),
   putPacked: (request) => answer(putPacked(request)),
-  search: (request) => answer(withWarning(search(request))),
-  latest: (request) => answer(withWarning(latest(request))),
+  search: (request) => answer(withWarning(withProjectNames(search(request)))),
+  latest: (request) => answer(withWarning(withProjectNames(latest(request)))),
   sessions: (request) => answer(listSessions(request)),
   show: (request) => answer(showPage(request)),
   hint: (request) => answer(hint(request)),

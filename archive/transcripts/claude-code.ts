@@ -226,6 +226,7 @@ const holds = (content: unknown, { record }: Queued): boolean =>
 class PromptQueue {
   private waiting: Array<Queued> = [];
   private absorbed: Array<Queued> = [];
+  private absorbedAt = 0;
 
   constructor(private readonly memo: Memo) {}
 
@@ -249,6 +250,7 @@ class PromptQueue {
           : this.waiting.findIndex((one) => holds(content, one));
       const [taken = row] = at < 0 ? [] : this.waiting.splice(at, 1);
       if (operation === "remove" && String(reason).startsWith("absorbed")) this.absorbed.push(taken);
+      this.absorbedAt = row.time ?? 0;
     }
   }
 
@@ -265,6 +267,11 @@ class PromptQueue {
   /** A turn starts only when the queue is empty, so what still seems to wait was lost with an earlier process. */
   clear(): void {
     this.waiting = [];
+  }
+
+  /** The records of a reply that began before the prompt was absorbed may be written after it. */
+  beforeReply(): Entries {
+    return (this.memo.time ?? 0) >= this.absorbedAt ? this.takeAbsorbed() : [];
   }
 
   takeAbsorbed(): Entries {
@@ -288,7 +295,7 @@ const open = (memo: Memo): RecordReader => {
 
   const withQueue = (record: Fields, entries: Entries): Entries => {
     if (queue.isEmpty) return entries;
-    if (record.type === "assistant") return [...queue.takeAbsorbed(), ...entries];
+    if (record.type === "assistant") return [...queue.beforeReply(), ...entries];
     const { type, prompt } = fieldsOf(record.attachment);
     const startsTurn = record.type === "user" && entries.length > 0 && entries.every(({ kind }) => kind === "message");
     if (type !== "queued_command" && !startsTurn) return entries;

@@ -93,7 +93,11 @@ const fromMessage = (memo: Memo, message: Fields, before: Fields | undefined, is
   });
 };
 
-const createdAt = (info: unknown): number | undefined => timeOf(fieldsOf(fieldsOf(info).time).created);
+/** A time of ten digits is in seconds, since as milliseconds it would lie in 1970. */
+const createdAt = (info: unknown): number | undefined => {
+  const time = timeOf(fieldsOf(fieldsOf(info).time).created);
+  return time !== undefined && time >= 1e9 && time < 1e10 ? time * 1000 : time;
+};
 
 const fromSession = (record: Fields, memo: Memo): Entries => {
   const [session, messages] = [fieldsOf(record.info), listOf(record.messages)];

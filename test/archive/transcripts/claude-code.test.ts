@@ -173,6 +173,7 @@ test("stores a prompt that a running turn absorbed once, wherever an import fall
     claude("assistant", "One"),
     queue("enqueue", "also attached"),
     queue("remove"),
+    claude("assistant", "Written late", { timestamp: "2026-01-01T00:00:00Z" }),
     { ...claude("attachment", ""), attachment: { type: "queued_command", prompt: "also attached" } },
     queue("enqueue", "the next turn"),
     queue("dequeue"),
@@ -183,7 +184,14 @@ test("stores a prompt that a running turn absorbed once, wherever an import fall
     write("s1.jsonl", ...records.slice(0, count));
     await run();
   }
-  expect(await texts()).toEqual(["Start", "only in the queue", "One", "also attached", "the next turn"]);
+  expect(await texts()).toEqual([
+    "Start",
+    "only in the queue",
+    "One",
+    "Written late",
+    "also attached",
+    "the next turn",
+  ]);
 });
 
 test("marks a rewind, and tells the user's choices from a hook's and a harness's words", async () => {

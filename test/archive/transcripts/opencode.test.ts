@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { openCode } from "../../../archive/transcripts/opencode.js";
 import { CWD, importing } from "../../support/transcripts.js";
 
 const database = (folder: string) => {
@@ -87,4 +88,11 @@ test("leaves a database at rest and its folder as they are, and names one that i
   expect((await run()).skipped).toMatchObject([{ line: 0, reason: expect.stringContaining("not a database") }]);
   expect(await texts()).toEqual(["Fix it", "Queues"]);
   expect(files()).toEqual(before);
+});
+
+test("reads an exported session, also with times in seconds", () => {
+  const messages = [{ info: { role: "user", time: { created: 1767348001 } }, parts: [text("Fix it")] }];
+  expect(openCode.open({}, { path: "/s.json", project: CWD }).read({ info: { id: "s" }, messages }, 1)).toContainEqual(
+    expect.objectContaining({ text: "Fix it", time: 1767348001000 }),
+  );
 });
