@@ -45,6 +45,8 @@ interface Round {
   readonly document: Document;
   readonly file: string;
   readonly locator: string;
+  /** About five pages. */
+  readonly pasted: string;
 }
 
 /** Gives how many things it found, since a call that finds nothing is fast too. */
@@ -87,8 +89,14 @@ const CALLS: Readonly<Record<string, Call>> = {
   "show SESSION": showing(({ document }) => document.session.slice(0, 12)),
 };
 
-/** Its answer grows with the store, so it has no limit to keep. */
-const UNBOUNDED: Readonly<Record<string, Call>> = { "sessions --all --json": listing(() => ({ limit: null })) };
+/** These do more work than a search of a few words, so they have no limit to keep. */
+const UNBOUNDED: Readonly<Record<string, Call>> = {
+  "sessions --all --json": listing(() => ({ limit: null })),
+  "search with a typo": searching(({ query }) => ({ query: query.replace(/(\w{3})(\w)(\w)/, "$1$3$2") })),
+  "search last week": searching(({ query, document }) => ({ query: `${query} last week`, now: document.createdAt })),
+  "search the first time": searching(({ query }) => ({ query: `the first time ${query}` })),
+  "search by a pasted text": searching(({ pasted }) => ({ query: pasted })),
+};
 
 const measure = Effect.gen(function* () {
   const { archive } = yield* scratchArchive;
@@ -109,7 +117,8 @@ const measure = Effect.gen(function* () {
   for (const [at, { query }] of wordProbes(sample, WARM_UP + ROUNDS).entries()) {
     // This search also reads the query's postings, so that no timed one is the first to.
     const locator = (yield* archive.search({ query })).hits[0]?.locator ?? "";
-    const round = { query, locator, document: random.pick(sample), file: random.pick(files) };
+    const pasted = Arrays.makeBy(50, () => random.pick(sample).text.slice(0, 300)).join("\n");
+    const round = { query, locator, pasted, document: random.pick(sample), file: random.pick(files) };
     for (const timed of calls) {
       const start = performance.now();
       const found = yield* timed.call(archive, round);

@@ -9,7 +9,7 @@
 import { Effect } from "effect";
 import type { Address } from "../index/catalog.js";
 import { END, type Postings, PostingsCursor } from "../index/postings.js";
-import type { Clause } from "./query.js";
+import type { Clause } from "./plan.js";
 import { placeOf, type ScopedView, type SegmentFilter } from "./scope.js";
 import type { CandidateWindow, RankingContext, RankingSource } from "./steps.js";
 import { Collector, type ScoredWindow } from "./top-k.js";

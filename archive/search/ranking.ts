@@ -8,7 +8,8 @@ import { exactReranker, exactRule, literalSource, pasteSource } from "./literals
 import { authorFeature, textFeature } from "./matches.js";
 import { type Occurrence, occurrencesIn } from "./occurrences.js";
 import { passagesOf } from "./passages.js";
-import { planQuery, type SearchQuery } from "./query.js";
+import { planQuery } from "./plan.js";
+import type { SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
 import {
   addPart,

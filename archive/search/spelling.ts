@@ -19,12 +19,15 @@ import type { Moment } from "./dates.js";
 import { parseQuery, quotationsIn, type SearchQuery } from "./query.js";
 import { placeOf, type ScopedView } from "./scope.js";
 import type { Searching } from "./steps.js";
-import { blanked } from "./timing.js";
+import { blanked, LONGEST_QUESTION } from "./timing.js";
 import { occursInScope, windowsWithAll } from "./top-k.js";
 import { variantsOf } from "./variants.js";
 
 /** Letters alone, with at most the first a capital, between white space and the marks of a sentence. */
 const PLAIN_WORD = /(?<=^|\s|(?:^|\s)\()\p{L}\p{Ll}{3,19}(?=(?:['’]s)?[).,;:?!]*(?:\s|$))/gu;
+/** Typed without its apostrophe. */
+const CONTRACTION =
+  /^(?:(?:is|are|was|were|do|does|did|has|have|had|[cw]ould|should)nt|(?:what|that|there|where|they|you)(?:s|re|ve|ll|d))$/i;
 const MOST_SUSPECTS = 6;
 /** A word in more windows is no typo. Windows overlap, and a reply often quotes the prompt. */
 const RARE = { inScope: 3, inStore: 8 };
@@ -53,6 +56,7 @@ const suspectsIn = (scoped: ScopedView, query: SearchQuery): Searching<ReadonlyA
     const words = [...new Set(blanked(query.text, quotationsIn(query.text)).match(PLAIN_WORD))].filter(
       (word) =>
         query.words.includes(termOf(word)) &&
+        !CONTRACTION.test(word) &&
         !(isEnglishWord(word.toLowerCase()) || HASH_LIKE.test(word) || stopWordBits(word) !== 0),
     );
     if (words.length === 0) return [];
@@ -130,18 +134,22 @@ const guessesAmong = (
 
 const WINDOWS_READ = 6;
 const SHORTEST_INFLECTED = 6;
+const LONG_WORD = 9;
 
-/** A spelling may share its stem with a word by chance, so it must be English or stand in the text. */
-const wordOf = (scoped: ScopedView, { spellings, postings }: Guess): Searching<string | undefined> =>
+/** A short spelling may share its stem with a word by chance, so it must be English or stand in the text. */
+const wordOf = (scoped: ScopedView, { spellings, postings, cost, hasContext }: Guess): Searching<string | undefined> =>
   Effect.gen(function* () {
     const english = spellings.find(
-      (word) => isEnglishWord(word) && (word.length >= SHORTEST_INFLECTED || termOf(word) === word),
+      (word) =>
+        isEnglishWord(word) &&
+        (word.length >= SHORTEST_INFLECTED || termOf(word) === word || (hasContext && cost <= COSTS.near)),
     );
     if (english) return english;
     const places = windowsWithAll(scoped, [postings], WINDOWS_READ).map(({ address }) => placeOf(scoped.view, address));
     yield* scoped.texts.read(places);
     const words = places.flatMap(({ address }) => plainWordsIn(scoped.texts.get(address)?.text ?? ""));
-    return words.find((word) => spellings.includes(folded(word)));
+    const isOtherForm = (word: string): boolean => word.length >= LONG_WORD && termOf(word) === stemOf(spellings[0]);
+    return words.find((word) => spellings.includes(folded(word))) ?? words.find(isOtherForm);
   });
 
 const correctionOf = (
@@ -179,7 +187,7 @@ export const spelledQuery = (filtered: ScopedView, text: string, moment?: Moment
   Effect.gen(function* () {
     const asTyped = parseQuery(text, moment);
     const scoped = filtered.within(UNFILTERED);
-    const suspects = asTyped.isLong ? [] : yield* suspectsIn(scoped, asTyped);
+    const suspects = asTyped.isLong || text.length > LONGEST_QUESTION ? [] : yield* suspectsIn(scoped, asTyped);
     if (suspects.length === 0) return { query: asTyped, corrections: [] };
 
     const sure = Arrays.difference(

@@ -13,7 +13,8 @@ import type { Address } from "../index/catalog.js";
 import type { Parts } from "../parts.js";
 import type { Exchange } from "./exchanges.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
-import type { QueryPlan, SearchQuery } from "./query.js";
+import type { QueryPlan } from "./plan.js";
+import type { SearchQuery } from "./query.js";
 import type { ScopedView, WindowPlace, WindowText } from "./scope.js";
 import type { RankingWeights } from "./weights.js";
 

@@ -9,7 +9,7 @@ import { KIND, labelOf, ROLE, sessionOf } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import { topWindows } from "./bm25.js";
 import { isWithin } from "./dates.js";
-import type { Clause } from "./query.js";
+import type { Clause } from "./plan.js";
 import { type ScopedView, type WindowPlace, windowsIn } from "./scope.js";
 import type {
   CandidatePool,
@@ -137,7 +137,7 @@ export const orderSource: RankingSource = {
   propose: (context) =>
     Effect.sync(() => {
       const { query, plan } = context;
-      const terms = plan.clauses.filter(({ field, share }) => field === "text" && share === 1).slice(0, MOST_REQUIRED);
+      const terms = plan.clauses.filter(({ isSubject }) => isSubject).slice(0, MOST_REQUIRED);
       for (; query.order !== undefined && terms.length > 0; terms.pop()) {
         const addresses = outermost(context, terms, query.order === "first" ? 1 : -1);
         if (addresses.length > 0) return { addresses };
@@ -157,7 +157,7 @@ const placesInOrder = ({ query, plan }: RankingContext, { candidates }: Candidat
   if (query.order === undefined) return new Map();
   const sign = query.order === "first" ? 1 : -1;
   const weightOf = ({ frequencies }: CandidateWindow): number =>
-    plan.clauses.reduce((sum, { weight, share }, at) => (frequencies[at] && share >= 1 ? sum + weight : sum), 0);
+    plan.clauses.reduce((sum, { weight, isSubject }, at) => (frequencies[at] && isSubject ? sum + weight : sum), 0);
   const inTime = candidates.filter((one) => query.periods.length === 0 || isWithin(query.periods, timeOf(one)));
   const fullest = inTime.reduce((most, one) => Math.max(most, weightOf(one)), 0);
   const rivals = inTime
@@ -172,6 +172,9 @@ const placesInOrder = ({ query, plan }: RankingContext, { candidates }: Candidat
   }
   return places;
 };
+
+/** Whoever asks for "the last time" wants that match, though an earlier one may be worded more like the question. */
+const SURE_ORDER = 2.5;
 
 export const dateFeature: RankingFeature = {
   name: "date",
@@ -188,7 +191,7 @@ export const dateFeature: RankingFeature = {
         within: Number(isWithin(periods, time)),
         // People tell of a day on the days after it, and misremember it.
         near: 1 / (1 + days / 3),
-        order: places.get(candidate.address) ?? 0,
+        order: (places.get(candidate.address) ?? 0) * (context.query.isOrderSure ? SURE_ORDER : 1),
       };
     };
   },

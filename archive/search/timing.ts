@@ -10,6 +10,8 @@ export interface Timing {
   /** A match in any of them is preferred. */
   readonly periods: ReadonlyArray<Period>;
   readonly order: Order | undefined;
+  /** The order was asked for in so many words, as in "the last time", and not only by a "first" or a "last". */
+  readonly isOrderSure: boolean;
   /** It asks what happened in a period, and names no subject. */
   readonly isOnlyDate: boolean;
 }
@@ -19,18 +21,25 @@ export interface Cue extends Stretch {
   readonly share: number;
 }
 
-export const NO_TIMING: Timing = { periods: [], order: undefined, isOnlyDate: false };
+export const NO_TIMING: Timing = { periods: [], order: undefined, isOrderSure: false, isOnlyDate: false };
 
-/** The dates in a longer text, such as a pasted log, are its content. */
-const LONGEST_QUESTION = 500;
+/** A longer text, such as a log, was pasted and not typed. Its dates and its spelling are its content. */
+export const LONGEST_QUESTION = 500;
 
 /** Of one word, for all the words of a cue together. */
 const CUE_SHARE = 0.3;
 /** "First" and "last" alone are content as often as not: a first name, the last line. */
 const DOUBTFUL_SHARE = 0.5;
 
-const ORDER =
-  /(?<=^|\s)(?:(?<first>(?:very )?first time|very first|(?<=\b(?:i|we|you) )first|earliest|oldest|originally)|(?<last>last time|most recent(?:ly)?(?! call)|(?<=\b(?:i|we|you) )last|latest|newest)|(?<!\b(?:at|call) )(?<doubtful>first|last))(?=[.,;?!]*(?:\s|$))/gi;
+/** Before an adverb, as in "when did the deploy first fail", and not an adjective, as in "when was my first deploy". */
+const SUBJECT = String.raw`(?<=\b(?:i|we|you) |^when .*)(?<!(?:\b(?:the|my|our|your|his|her|its|their)|['’]s) )`;
+const FIRST = `(?:very )?first time|very first|${SUBJECT}first|earliest|oldest|originally`;
+const LAST = `last time|most recent(?:ly)?(?! call)|${SUBJECT}last|latest|newest`;
+const DOUBTFUL = String.raw`(?<!\b(?:at|call) )(?:first|last)`;
+const ORDER = new RegExp(
+  String.raw`(?<=^|\s)(?:(?<first>${FIRST})|${LAST}|(?<doubtful>${DOUBTFUL}))(?=[.,;?!]*(?:\s|$))`,
+  "gi",
+);
 
 /** What is left of "what did we work on yesterday". */
 const ACTIVITY =
@@ -57,7 +66,7 @@ export const timingOf = (
   // A date alone may be a word that is looked for. In a question about that time, no word is.
   if (isOnlyDate) {
     const cues = rest.match(RAW_WORD) ? [{ at: 0, length: text.length, share: 0 }] : [];
-    return { timing: { periods, order: undefined, isOnlyDate }, cues };
+    return { timing: { ...NO_TIMING, periods, isOnlyDate }, cues };
   }
 
   const cue = ({ at, length }: Stretch, share: number): Cue => ({
@@ -76,7 +85,7 @@ export const timingOf = (
     ),
   );
   return {
-    timing: { periods, order: opposite ? undefined : order, isOnlyDate },
+    timing: { periods, order: opposite ? undefined : order, isOrderSure: sure.length > 0, isOnlyDate },
     cues: [...stretches.map((stretch) => cue(stretch, CUE_SHARE)), ...orderCues],
   };
 };

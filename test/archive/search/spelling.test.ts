@@ -3,7 +3,7 @@ import { doc, idsOf, localArchive } from "../../support/archive.js";
 
 const TEXTS = {
   prompt: "the password prompt hangs over ssh",
-  reset: "reset the password by mail",
+  reset: "I want to reset the password by mail",
   typo: "my pasword manager is slow",
   migration: "the migration is necessary for kubernetes",
   serve: "we serve the red state table",
@@ -35,12 +35,21 @@ it.each([
 it("searches for both where the history has the typo too and no other word decides", async () => {
   const result = await search("pasword");
   expect(result.corrections).toEqual([{ typed: "pasword", searched: "password", isKept: true }]);
-  expect(idsOf(result)).toEqual(["typo", "reset", "prompt"]);
+  expect(idsOf(result)).toEqual(["typo", "prompt", "reset"]);
 });
 
-it.each(["stale", "serde", "redis", '"promt"', "promt_id", "src/promt.ts", "userPromt", "PROMT", "walrsu", "defaced1"])(
-  "leaves %s as it is",
-  async (query) => {
-    expect(await search(query)).not.toHaveProperty("corrections");
-  },
-);
+it.each([
+  "stale",
+  "serde",
+  "redis",
+  '"promt"',
+  "promt_id",
+  "src/promt.ts",
+  "userPromt",
+  "PROMT",
+  "walrsu",
+  "wasnt there",
+  "defaced1",
+])("leaves %s as it is", async (query) => {
+  expect(await search(query)).not.toHaveProperty("corrections");
+});

@@ -108,6 +108,9 @@ describe("a search that speaks of time", () => {
     const ages = Array.from({ length: 500 }, (_, at) => (at * 77 + 250) % 500);
     await archive.put([
       ...ages.map((age) => doc(`${age}`, "the deploy failed", { createdAt: now - age * DAY, role: "user" })),
+      doc("older", "then parseConfig threw on the empty file", { createdAt: now - 200.5 * DAY }),
+      doc("middle", "parseConfig threw", { createdAt: now - 150.5 * DAY }),
+      doc("newer", "and parseConfig threw for a missing key", { createdAt: now - 100.5 * DAY }),
       doc("content", "error: the licence expired yesterday", { createdAt: now - 90.5 * DAY }),
     ]);
   });
@@ -118,6 +121,11 @@ describe("a search that speaks of time", () => {
     ["deploy 400 days ago", "400"],
     ["what did I do three days ago", "3"],
     ["licence expired yesterday", "content"],
+    ["the last time the deploy failed", "0"],
+    ["when did the deploy first fail", "499"],
+    ["first deploy last week", "10"],
+    ["the first time parseConfig threw", "older"],
+    ["latest parseConfig", "newer"],
   ])("%s gives %s", async (query, id) => {
     expect(idsOf(await search(query))[0]).toBe(id);
   });

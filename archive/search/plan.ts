@@ -1,0 +1,145 @@
+/** Plans a query: weighs its terms by what the index knows of them, and loads the postings of those worth scoring. */
+import { Array as Arrays, Effect } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
+import { type Translation, translationOf } from "../index/formats.js";
+import { findTerms, loadPostings, type TermEntries, type TermPostings } from "../index/lookup.js";
+import { type TermId, termId } from "../index/term-ids.js";
+import type { Rocks } from "../store/rocks.js";
+import type { Literal, SearchQuery } from "./query.js";
+import type { ScopedView } from "./scope.js";
+import { occursInScope } from "./top-k.js";
+import { unionOf, variantsOf } from "./variants.js";
+import { idf, WEIGHTS } from "./weights.js";
+
+/** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
+export interface Clause extends TermPostings {
+  readonly field: "text" | "author";
+  /** A term of the text that says what the query is about, and not when. */
+  readonly isSubject: boolean;
+  readonly weight: number;
+}
+
+export interface LiteralPlan {
+  readonly literal: Literal;
+  /** Its rarest keys. Undefined if one of its keys is in no window, so that neither is the literal. */
+  readonly terms: ReadonlyArray<TermPostings> | undefined;
+  /** Of its rarest key. */
+  readonly idf: number;
+}
+
+export interface QueryPlan {
+  readonly clauses: ReadonlyArray<Clause>;
+  /** The weight of each text term that is scored. */
+  readonly weights: ReadonlyMap<string, number>;
+  /** Stems of other languages, each with the term that it counts as. */
+  readonly variants: ReadonlyMap<string, string>;
+  readonly literals: ReadonlyArray<LiteralPlan>;
+}
+
+/** Of a longer query, the weightiest terms are scored. */
+const MOST_TEXT_CLAUSES = 48;
+/** More keys than these few rarest ones hardly narrow the search for a literal. */
+const KEYS_TO_INTERSECT = 6;
+/** Nor does a key in this many windows, given two rarer ones, repay the reading of its list. */
+const COMMON = 150_000;
+const NOWHERE: TermEntries = { count: 0, lists: [] };
+
+/** Terms are looked up this many at a time, since each reads a block of every segment. */
+const LOOKUPS_AT_ONCE = 128;
+
+interface QueryTerm {
+  readonly term: string;
+  readonly share: number;
+  readonly id: TermId;
+}
+
+/** A rare term that only other projects have would take a place and find nothing. */
+const weightiest = (
+  scoped: ScopedView,
+  terms: ReadonlyArray<QueryTerm>,
+  idIn: Translation,
+): Effect.Effect<ReadonlyArray<QueryTerm>, StoreError, Rocks> =>
+  Effect.gen(function* () {
+    const weighed: Array<QueryTerm & { readonly weight: number }> = [];
+    for (const batch of Arrays.chunksOf(terms, LOOKUPS_AT_ONCE)) {
+      const found = yield* findTerms(
+        scoped.view,
+        batch.map(({ id }) => id),
+        idIn,
+      );
+      for (const [term, entries] of Arrays.zip(batch, found)) {
+        const hasLongList = entries.lists.some((entry) => entry !== undefined && entry.apart >= 0);
+        if (hasLongList || occursInScope(scoped, entries))
+          weighed.push({ ...term, weight: term.share * idf(scoped.view.windows, entries.count) });
+      }
+    }
+    return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
+  });
+
+export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect<QueryPlan, StoreError, Rocks> =>
+  Effect.gen(function* () {
+    const { view } = scoped;
+    const idIn = translationOf(query.text);
+    const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
+    const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
+    const all = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
+    const words = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all, idIn) : all;
+    const variants = new Map(
+      [...variantsOf(view, query.text)].filter(([, of]) => words.some(({ term }) => term === of)),
+    );
+    const others = [...names.map(({ id }) => id), ...[...variants.keys()].map((stem) => termId("text", stem))];
+    const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
+    const entries = new Map((yield* findTerms(view, ids, idIn)).map((found, at) => [ids[at], found]));
+    const count = (id: TermId): number => entries.get(id)?.count ?? 0;
+    const idfOf = (id: TermId): number => idf(view.windows, count(id));
+
+    const literalKeys = query.literals.map(({ keys }) =>
+      keys.some((id) => count(id) === 0)
+        ? undefined
+        : keys
+            .toSorted((one, other) => count(one) - count(other))
+            .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
+    );
+    const keys = literalKeys.flatMap((some) => some ?? []);
+    const wanted = [...new Set([...words.map(({ id }) => id), ...others, ...keys])];
+    const wantedEntries = wanted.map((id) => entries.get(id) ?? NOWHERE);
+    const loaded = yield* loadPostings(view, wantedEntries);
+    const postings = new Map(loaded.map((found, at) => [wanted[at], found]));
+    const postingsOf = (id: TermId): TermPostings => postings.get(id) ?? NOWHERE;
+
+    const scored = words
+      .map(({ term, share, id }) => {
+        const stems = [...variants].flatMap(([stem, of]) => (of === term ? [postingsOf(termId("text", stem))] : []));
+        const found = stems.length > 0 ? unionOf(view, [postingsOf(id), ...stems]) : postingsOf(id);
+        return { term, share, found, idf: idf(view.windows, found.count) };
+      })
+      .filter(({ found }) => found.count > 0)
+      .sort((one, other) => other.share * other.idf - one.share * one.idf);
+    // However rare a word of time is, it must not outweigh the subject.
+    const subject = scored.filter(({ term }) => !query.timeTerms.has(term));
+    const mostIdf = subject.length > 0 ? Math.max(...subject.map((one) => one.idf)) : Number.POSITIVE_INFINITY;
+    const authors = names.filter(({ id }) => occursInScope(scoped, postingsOf(id)));
+    const text = scored.map(({ term, share, found, idf }): [string, Clause] => {
+      const isName = authors.some(({ word }) => word === term);
+      const weight = share * (isName ? WEIGHTS.nameInText * idf : Math.min(idf, mostIdf));
+      return [term, { ...found, field: "text", weight, isSubject: !query.timeTerms.has(term) }];
+    });
+    const byAuthors = authors.map(
+      ({ id }): Clause => ({
+        ...postingsOf(id),
+        field: "author",
+        weight: WEIGHTS.author * idfOf(id),
+        isSubject: false,
+      }),
+    );
+    return {
+      clauses: [...text.map(([, one]) => one), ...byAuthors],
+      weights: new Map(text.map(([term, { weight }]) => [term, weight])),
+      variants,
+      literals: query.literals.map((literal, at) => ({
+        literal,
+        terms: literalKeys[at]?.map(postingsOf),
+        idf: Math.max(0, ...literal.keys.map(idfOf)),
+      })),
+    };
+  });
