@@ -10,8 +10,8 @@ import { importing } from "../../support/transcripts.js";
 
 /** Counted in the files by a separate script. Codex's messages were counted by its events, which the import never reads. */
 const COUNTS = {
-  // Plain prompts, slash commands with words after them, and a queued prompt.
-  "claude-code user": 127 + 2 + 1,
+  // Plain prompts, slash commands with words after them, a queued prompt, and answers to multiple-choice questions.
+  "claude-code user": 127 + 2 + 1 + 2,
   // Six text blocks are blank.
   "claude-code assistant": 764 - 6,
   // With the shell commands that users typed.
