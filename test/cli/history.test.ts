@@ -1,13 +1,14 @@
 // From a question to the conversation around its answer: two commands, or two MCP calls of under 2,500 tokens together.
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { fileNamed } from "../../cli/history.js";
 import { daemonArchive, tempStore } from "../support/archive.js";
 import { cliPath, recallgate } from "../support/cli.js";
-import { publicData, tempFile } from "../support/files.js";
+import { noPublicData, publicData, tempFile } from "../support/files.js";
 import { CWD, claude, claudeCall, claudeResult, jsonLines } from "../support/transcripts.js";
 
 const MOST_TOKENS = 2500;
@@ -117,6 +118,13 @@ describe("a small transcript", () => {
     expect((await call("search", { query: "saga", kinds: ["messages"] })).error).toContain('did you mean "message"');
   });
 
+  it("says what it corrected, and that forget needs a whole id", async () => {
+    expect((await call("search", { query: "invoicse arrive" })).notes).toEqual([
+      expect.stringMatching(/instead of "invoicse"/),
+    ]);
+    expect((await cli("forget", "--session", "4f1c2b7a", "--dry-run")).stderr).toContain(`--session ${sessionId}`);
+  });
+
   it("marks only supersede as destructive", async () => {
     const { tools } = await client.listTools();
     expect(tools.filter(({ annotations }) => annotations.destructiveHint !== false).map(({ name }) => name)).toEqual([
@@ -125,10 +133,20 @@ describe("a small transcript", () => {
   });
 });
 
+it("names a file by its place in the checkout, which a worktree shares", () => {
+  const checkout = dirname(tempFile(".git", "gitdir: elsewhere"));
+  const path = join(checkout, "src", "cart.ts");
+  expect([fileNamed(path, "shop"), fileNamed(path, null), fileNamed("cart.ts", "shop")]).toEqual([
+    join("src", "cart.ts"),
+    path,
+    "cart.ts",
+  ]);
+});
+
 // RECALLGATE_TEST_HISTORY names the folder that `datasets get coding-history` fills.
 const history = process.env.RECALLGATE_TEST_HISTORY ?? publicData("coding-history");
 
-describe.skipIf(!existsSync(join(history, "transcripts")))("the coding history", () => {
+describe.skipIf(noPublicData || !existsSync(join(history, "transcripts")))("the coding history", () => {
   const { inTwoCommands, inTwoCalls } = serving(() => join(history, "transcripts"));
 
   it("takes two calls for every question, and two commands", async () => {

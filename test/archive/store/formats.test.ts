@@ -27,6 +27,9 @@ describe.each(kept)("the kept store of %s", (name) => {
     expect(await archive.retention()).toEqual([{ days: 36_500, kind: "tool-result" }]);
     expect(idsOf(await archive.search({ query: "src/checkout/total.ts", project: "old-shop" }))).toEqual(["build log"]);
     expect(idsOf(await archive.latest({ relation: "latest-question", session: "fork" }))).toEqual(["question"]);
+    expect((await archive.sessions()).sessions.map(({ session }) => session)).toContain("fork");
+    const [{ locator }] = (await archive.search({ query: "src/checkout/total.ts" })).hits;
+    expect((await archive.show({ target: locator })).turns.map(({ documentId }) => documentId)).toContain("build log");
 
     const digest = await archive.indexDigest();
     await archive.reindex();
