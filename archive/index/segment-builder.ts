@@ -2,7 +2,7 @@
 
 import { isAscii } from "node:buffer";
 import type { Annotation } from "../../schemas/document.js";
-import { messagesOf, relationsOfMessage } from "../../text/relations.js";
+import { messagesOf, possibleRelations } from "../../text/messages.js";
 import { windowsOf } from "../../text/windows.js";
 import { Inverter } from "./inverter.js";
 import { ASKS, AUTHORED, type BlockStore, RELATION_BITS, type Segment } from "./segment.js";
@@ -68,7 +68,7 @@ const blankWideSpaces = (window: Buffer): void => {
 
 const flagsOf = (piece: Piece): number =>
   messagesOf(piece, piece.offset + piece.text.length)
-    .flatMap((message) => relationsOfMessage(message, piece.text, piece.offset))
+    .flatMap(possibleRelations)
     .reduce(
       (flags, relation) => flags | RELATION_BITS[relation],
       /[?？]\s*$/.test(Buffer.from(piece.text.subarray(-8)).toString()) ? ASKS : 0,

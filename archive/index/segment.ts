@@ -39,7 +39,10 @@ export const sessionKey = (project: TermId, session: TermId): number => project 
 export const sessionOf = (columns: WindowColumns, window: number): number =>
   sessionKey(labelOf(columns, window, PROJECT), labelOf(columns, window, SESSION));
 
-/** The bits of the `flags` column, which are the same for every window of a document. */
+/**
+ * The bits of the `flags` column, which are the same for every window of a document. A relation's bit says that a message
+ * of the document could have it, going by who spoke. Its text is classified only when a search asks.
+ */
 export const RELATION_BITS: Readonly<Record<Relation, number>> = {
   question: 2,
   request: 4,

@@ -1,99 +1,91 @@
 /**
- * Structural search: the latest question, request, correction, answer or decision of a session. A fork inherits what
- * its parent held when the fork's first document was written, and nothing that the parent said afterwards.
+ * Structural search: the latest question, request, correction, answer or decision of a session. Messages are classified
+ * here, from the latest back until enough are found, so a new model needs no new index and costs an import nothing.
  */
-import { Effect } from "effect";
+import { Chunk, Effect, Option, Stream } from "effect";
+import type { StoreError } from "../../schemas/archive/errors.js";
 import type { LatestRequest } from "../../schemas/archive/requests.js";
 import type { Hit, SearchResult } from "../../schemas/archive/results.js";
 import { RELATIONS, type Relation } from "../../schemas/document.js";
-import { messagesOf, relationsOfMessage } from "../../text/relations.js";
+import { possibleRelations, speakerOf } from "../../text/messages.js";
+import { EDGE } from "../../text/relations/prose.js";
+import { relationsOf, type Withdrawal, withdrawalIn } from "../../text/relations.js";
 import { cutBefore, MAX_WINDOW_BYTES } from "../../text/windows.js";
-import { labelOf, PARENT, RELATION_BITS, SESSION } from "../index/segment.js";
-import { type TermId, termId } from "../index/term-ids.js";
 import type { SigningKeys } from "../store/identity.js";
-import type { Sequence } from "../store/keys.js";
 import { Records } from "../store/records.js";
-import type { ScopedView } from "./scope.js";
+import { type Message, messagesOfSession } from "./messages.js";
 import { inScope, type Searching, toHit } from "./search.js";
 import { snippetOf } from "./snippets.js";
 
-interface Turn {
-  readonly sequence: Sequence;
-  readonly time: number;
-  readonly flags: number;
-  readonly parent: TermId;
+interface Said extends Message {
+  /** Its text, without the middle of a long one. */
+  readonly edges: string;
 }
 
-/** The visible documents of a session, the latest first. */
-const turnsOf = ({ filters }: ScopedView, session: TermId): ReadonlyArray<Turn> => {
-  const turns = new Map<Sequence, Turn>();
-  for (const filter of filters) {
-    const { columns } = filter;
-    if (!columns.labels.includes(session)) continue;
-    for (let window = 0; window < columns.sequence.length; window++) {
-      if (labelOf(columns, window, SESSION) !== session || !filter.allows(window)) continue;
-      const sequence = columns.sequence[window] ?? 0;
-      const flags = (columns.flags[window] ?? 0) | (turns.get(sequence)?.flags ?? 0);
-      const parent = labelOf(columns, window, PARENT);
-      turns.set(sequence, { sequence, flags, parent, time: columns.time[window] ?? 0 });
-    }
-  }
-  return [...turns.values()].sort((one, other) => other.time - one.time || other.sequence - one.sequence);
-};
+/** Texts are read so many at a time. */
+const BATCH = 16;
 
-/** The session's own turns, and then those that it inherits, nearest ancestor first. */
-function* history(scoped: ScopedView, first: TermId): Generator<Turn> {
-  const visited = new Set<TermId>();
-  let fork: Turn | undefined;
-  for (let session = first; session !== 0 && !visited.has(session); ) {
-    visited.add(session);
-    const turns = turnsOf(scoped, session);
-    const start = fork;
-    const inherited = turns.filter(
-      ({ time, sequence }) => !start || time < start.time || (time === start.time && sequence < start.sequence),
-    );
-    yield* inherited;
-    fork = inherited.at(-1) ?? fork;
-    session = turns.findLast(({ parent }) => parent !== 0)?.parent ?? 0;
-  }
-}
-
-/** A hit for each message of a document that has the relation, the last first. */
-const hitsIn = (keys: SigningKeys, sequence: Sequence, relation: Relation): Searching<ReadonlyArray<Hit>> =>
+const withEdges = (messages: Chunk.Chunk<Message>): Effect.Effect<Chunk.Chunk<Said>, StoreError, Records> =>
   Effect.gen(function* () {
-    const records = yield* Records;
-    const [record] = yield* records.get([sequence]);
-    const fields = record && (yield* records.fields(record));
-    if (record === undefined || fields === undefined) return [];
-    const messages = messagesOf(fields, record.body.bytes);
-    const hits: Array<Hit> = [];
-    for (const message of messages.toReversed()) {
-      if (message.relations?.includes(relation) === false) continue;
-      const { start, end, role } = message;
-      // The flags have already answered for a document that is one message.
-      const isOnly = messages.length === 1;
-      const readTo = isOnly ? Math.min(end, start + MAX_WINDOW_BYTES) : end;
-      const [text] = yield* records.texts([{ record, start, end: readTo }]);
-      if (text === undefined || !(isOnly || relationsOfMessage(message, text, start).includes(relation))) continue;
-      const said = message.text === undefined ? text : Buffer.from(message.text);
-      const opening = said.toString("utf8", 0, cutBefore(said, MAX_WINDOW_BYTES / 2));
-      const hit = toHit(keys, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 }));
-      hits.push(role ? { ...hit, role } : hit);
-    }
-    return hits;
+    const excerpts = [...messages].flatMap(({ record, start, end }) => {
+      const middle = Math.min(end, start + EDGE);
+      return [
+        { record, start, end: middle },
+        { record, start: Math.max(middle, end - EDGE), end },
+      ];
+    });
+    const texts = yield* (yield* Records).texts(excerpts);
+    return Chunk.filterMap(messages, (message, at) => {
+      const [head, tail] = texts.slice(2 * at, 2 * at + 2);
+      return Option.fromNullable(head && tail && { ...message, edges: Buffer.concat([head, tail]).toString() });
+    });
   });
 
+const has = (relation: Relation, said: Said, previous: Said | undefined): boolean => {
+  if (!possibleRelations(said).includes(relation)) return false;
+  const before = previous && speakerOf(previous.role) === "assistant" ? previous.edges : "";
+  return (said.relations ?? relationsOf(said.role, said.edges, before)).includes(relation);
+};
+
+/**
+ * A filter that must be given the messages from the latest back. A withdrawal takes away the nearest decision that it
+ * covers. That includes the assistant's repeating it, so it lasts to the user's message that began that exchange.
+ */
+const notTakenBack = (): ((said: Said, isDecision: boolean) => boolean) => {
+  let open: ReadonlyArray<Withdrawal> = [];
+  const placed = new Set<Withdrawal>();
+  return ({ role, edges }, isDecision) => {
+    const covering = isDecision ? open.filter(({ covers }) => covers(edges)) : [];
+    for (const withdrawal of covering) placed.add(withdrawal);
+    if (speakerOf(role) === "user") {
+      const withdrawal = withdrawalIn(edges);
+      open = open.filter((one) => !one.isOfLastExchange && !placed.has(one)).concat(withdrawal ?? []);
+    }
+    return isDecision && covering.length === 0;
+  };
+};
+
+const hitOf = (keys: SigningKeys, { record, start, end, role, text, edges }: Said): Hit => {
+  const said = Buffer.from(text ?? edges);
+  const opening = said.toString("utf8", 0, cutBefore(said, MAX_WINDOW_BYTES / 2));
+  const hit = toHit(keys, { record, start, end }, 1, snippetOf(opening, { at: 0, length: 0 }));
+  return role ? { ...hit, role } : hit;
+};
+
 export const latest = ({ relation, session, limit = 1, before, ...scope }: LatestRequest): Searching<SearchResult> =>
-  // `before` is applied afterwards, because later documents may be the ones that name the session's parent.
-  inScope(scope, (scoped, keys) =>
-    Effect.gen(function* () {
-      const wanted = RELATIONS.find((one) => relation === `latest-${one}`) ?? "answer";
-      const hits: Array<Hit> = [];
-      for (const { sequence, time, flags } of history(scoped, termId("label", session))) {
-        if (flags & RELATION_BITS[wanted] && (before === undefined || time < before))
-          hits.push(...(yield* hitsIn(keys, sequence, wanted)));
-        if (hits.length >= limit) break;
-      }
-      return { hits: hits.slice(0, limit) };
-    }),
-  );
+  inScope(scope, (scoped, keys) => {
+    const wanted = RELATIONS.find((one) => relation === `latest-${one}`) ?? "answer";
+    const stands = notTakenBack();
+    return messagesOfSession(scoped, session, before).pipe(
+      Stream.rechunk(BATCH),
+      Stream.mapChunksEffect(withEdges),
+      Stream.zipWithNext,
+      Stream.filter(([said, previous]) => {
+        const isWanted = has(wanted, said, Option.getOrUndefined(previous));
+        return wanted === "decision" ? stands(said, isWanted) : isWanted;
+      }),
+      Stream.take(limit),
+      Stream.runCollect,
+      Effect.map((found) => ({ hits: [...found].map(([said]) => hitOf(keys, said)) })),
+    );
+  });

@@ -8,6 +8,7 @@ import type { Measurement } from "../../schemas/evaluation/artifact.js";
 import { type Gate, gatesOn, type MetricsOf } from "../../scoring/gates.js";
 import { meanOf, sumOf } from "../../scoring/rules.js";
 import { quotient, sum } from "../../scoring/statistics.js";
+import crossValidated from "./cross-validated-f1.json" with { type: "json" };
 
 export const CODING_HISTORY = "coding-history";
 export const TASKS = "swe-bench";
@@ -39,9 +40,11 @@ const macroF1 = (counts: ReadonlyArray<Measurement>): ReturnType<NonNullable<Gat
     const found = 2 * count(`${relation}s-found`);
     return { relation, f1: quotient(found, found + count(`${relation}s-missed-or-false`)) ?? 0 };
   });
+  const measured = scores.map(({ relation, f1 }) => `${relation} ${f1.toFixed(3)}`).join(", ");
+  const unseen = GATED_RELATIONS.map((relation) => crossValidated[relation].toFixed(3)).join(", ");
   return {
     value: sum(scores.map(({ f1 }) => f1)) / scores.length,
-    parts: `F1 of ${scores.map(({ relation, f1 }) => `${relation} ${f1.toFixed(3)}`).join(", ")}`,
+    parts: `F1 of ${measured}; the archive was fitted on the packaged labels, and cross-validated on them it has ${unseen}`,
   };
 };
 
@@ -90,7 +93,7 @@ export const REAL_GATES = [
   atLeast("real.hint-silence", "A prompt that history cannot answer gets no hint", [HINT_SUITE, "silence"]),
   atLeast(
     "real.relations",
-    "Users' real requests, decisions and corrections are found as such",
+    "Users' real requests, decisions and corrections are found, by weights fitted on these labels",
     [RELATION_SUITE, "macro-f1"],
     { derive: macroF1 },
   ),

@@ -66,6 +66,7 @@ it("lists the gates without loading a case, a fault or the product", async () =>
   for (const file of loaded)
     for (const { path, kind, external } of inputs[file].imports)
       if (kind === "import-statement" && !external) loaded.add(path);
-  const light = /^(schemas|scoring)\/|^backends\/(registry|backend)\.ts$|\/(evaluations?|gates)\.ts$/;
+  const light =
+    /^(schemas|scoring)\/|^backends\/(registry|backend)\.ts$|\/(evaluations?|gates)\.ts$|\/cross-validated-f1\.json$/;
   expect([...loaded].filter((file) => !light.test(file))).toEqual([]);
 });

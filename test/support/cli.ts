@@ -35,7 +35,7 @@ export const started = (args: string[], { env = {}, path = cliPath } = {}) => {
 
 /** The executable of a copy of the package, whose code a test may change. */
 export const copyOfPackage = (folder: string) => {
-  for (const part of ["package.json", "dist", "fixtures", "backends", "analysis", "stages"])
+  for (const part of ["package.json", "dist", "fixtures", "backends", "analysis", "stages", "text"])
     cpSync(part, join(folder, part), { recursive: true });
   symlinkSync(resolve("node_modules"), join(folder, "node_modules"), "junction");
   return join(folder, "dist/cli.js");

@@ -1,75 +1,73 @@
 import { expect, it } from "vitest";
+import { RESERVES, readReserve } from "../../corpus-gen/reserves.js";
 import { TURN_WORDINGS } from "../../corpus-gen/suites/structural-history.js";
-import { relationsOf } from "../../text/relations.js";
+import { writtenExamples } from "../../scripts/relations/examples.js";
+import { relationsOf, withdrawalIn } from "../../text/relations.js";
 
-it("takes every wording of the structural suite for what it is, and for nothing that it is not", () => {
-  const spoken = TURN_WORDINGS.filter(({ speaker }) => !speaker.startsWith("tool"));
-  const wrong = spoken.flatMap(({ speaker, is, mayBe = [], templates }) =>
-    templates.flatMap((template) => {
-      const found = relationsOf(speaker, template.replace(/<(\w+)>/g, "$1"));
-      const isRight = (!is || found.includes(is)) && found.every((one) => one === is || mayBe.includes(one));
-      return isRight ? [] : [[template, found]];
-    }),
-  );
+const reserves = RESERVES.filter(({ isSpent }) => isSpent).map(({ name }) => readReserve(name).turns);
+const wordings = TURN_WORDINGS.filter(({ speaker }) => !speaker.startsWith("tool")).map((kind) => ({
+  ...kind,
+  texts: [...kind.templates, ...reserves.flatMap((turns) => turns[kind.tag] ?? [])].map((template) =>
+    template.replace(/<(\w+)>/g, (_, slot) => ({ noun: "basket", n: "12", line: "7" })[slot] ?? "src/some_name"),
+  ),
+}));
+
+it.each(["", "It is fixed.", "Do you want me to open a pull request?"])(
+  "takes every wording of the structural suites for what it is, and for nothing else, after %j",
+  (before) => {
+    const wrong = wordings.flatMap(({ speaker, is, mayBe = [], texts }) =>
+      texts.flatMap((text) => {
+        const found = relationsOf(speaker, text, before);
+        const isRight = (!is || found.includes(is)) && found.every((one) => one === is || mayBe.includes(one));
+        return isRight ? [] : [[text, found]];
+      }),
+    );
+    expect(wrong).toEqual([]);
+  },
+);
+
+it("still gets right the written examples that it was fitted on, so the model and its features agree", () => {
+  const wrong = writtenExamples().filter(({ text, before, relations, mayBe }) => {
+    const found = relationsOf("user", text, before);
+    return (
+      relations.some((one) => !found.includes(one)) || found.some((one) => ![...relations, ...mayBe].includes(one))
+    );
+  });
   expect(wrong).toEqual([]);
 });
 
+it("reads a reply by the turn before it", () => {
+  const choice = "We can (1) vendor the font or (2) load it from a CDN. Which do you prefer?";
+  for (const reply of ["2", "the CDN", "ok, the second one", "let's do 1"])
+    expect(relationsOf("user", reply, choice), reply).toContain("decision");
+  expect(relationsOf("user", "the CDN", "The font is vendored now.")).not.toContain("decision");
+  expect(relationsOf("user", "yes", "The font is missing. Want me to add it?")).toEqual(["request"]);
+  expect(relationsOf("user", "I'm going for a swim", choice)).toEqual([]);
+});
+
 it.each([
-  ["Pourquoi ce test échoue ?", ["question"]],
-  ["which is faster", ["question"]],
-  ["Fine, and where does it log to", ["question"]],
-  ["should retries be capped", ["question"]],
-  ["Should be fine now.", []],
-  ["Would love that feature someday.", []],
-  ["Deduplicate the rows.", ["request"]],
-  ["Once it is merged, delete the branch.", ["request"]],
-  ["Check what is left.", ["request"]],
-  ["Always run the linter.", ["request"]],
-  ["do silent pushes wake the app", ["question"]],
-  ["do the workers share a pool", ["question"]],
-  ["Do the tests next.", ["request"]],
-  ["can src/a.ts be deleted", ["question"]],
-  ["under which user does it run", ["question"]],
-  ["Point parseThing at the replica.", ["request"]],
-  ["Store dates in UTC.", ["request"]],
-  ["Store hours in winter are short.", []],
-  ["Never allocate in the callback.", ["request"]],
-  ["Never seen that before.", []],
-  ["When you get a moment, could you archive it?", ["question", "request"]],
-  ["Sorry, typo: the host is db-04.", ["correction"]],
-  ["Merge conflicts are gone.", []],
-  ["Pushed the fix.", []],
-  ["Found the cause.", []],
-  ["Just the usual noise.", []],
-  ["Love the new output.", []],
-  ["In production, the cache is cold.", []],
-  ["How many are there?\n\nI need it for the report.", ["question"]],
-  ["I need the totals by owner.", ["request"]],
-  ["What changed?\n\nThat isn't in the log.", ["question"]],
-  ["That isn't the right table.", ["correction"]],
-  ["Have a look at the parser.", ["request"]],
-  ["Reindent src/a.ts.", ["request"]],
-  ["Group by owner.", ["request"]],
-  ["Deploy went fine.", []],
-  ["Close enough.", []],
-  ["Good catch.", []],
-  ["Nice find, thanks.", []],
-  ["Good, catch the timeout too.", ["request"]],
-  ["Time the cold start.", ["request"]],
-  ["Time is short.", []],
-  ["won't that break the cache", ["question"]],
-  ["We landed on Postgres.", ["decision"]],
-  ["Nobody has decided yet.", []],
-  ["Here it is.", []],
-  ["I think it is.", []],
-  ["Redis it is, then.", ["decision"]],
-  ["The scheduler chose another node.", []],
-  ["We finally chose Redis.", ["decision"]],
-  ["It is the other way around.", ["correction"]],
-  ["> why not?\nBecause of the lock.", []],
-  ["```\nwhy?\n\nstill code?\n", []],
-])("takes %j for %j", (text, relations) => {
-  expect(relationsOf("user", text)).toEqual(relations);
+  "error: lockfile is out of date. Please run the installer again.",
+  "2026-01-02 03:04:05 ERROR that's wrong: expected 3\n2026-01-02 03:04:06 INFO Did you mean 4?",
+  "$ make\nmake: *** No rule to make target 'all'.  Stop.",
+  "The `resize` function divides by `height` without checking for zero, which is incorrect for empty images and raises an exception in `thumbnails.py`. Consider returning early, and add a test for that case.",
+])("takes what was pasted for no request or correction: %j", (text) => {
+  expect(relationsOf("user", text, "Done.")).toEqual([]);
+  expect(relationsOf("user", `Can you fix this?\n\n${text}`, "Done.")).toContain("request");
+});
+
+it.each([
+  ["Scratch that.", true],
+  ["actually, never mind", true],
+  ["Hmm, I changed my mind.", true],
+  ["Forget what I said about Mongo.", false],
+  ["Please undo that decision.", false],
+  ["Don't forget the tests.", undefined],
+  ["Never mind the noise.", undefined],
+  ["Ignore that warning.", undefined],
+  ["Revert the last commit.", undefined],
+  ["Should we scratch that?", undefined],
+])("knows whether %j takes back the last exchange, an earlier one or none", (text, isOfLastExchange) => {
+  expect(withdrawalIn(text)?.isOfLastExchange).toBe(isOfLastExchange);
 });
 
 it("gives tools and systems no relation", () => {
