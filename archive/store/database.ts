@@ -192,6 +192,14 @@ const readVersion = async (folder: string, names: ReadonlyArray<string>): Promis
   return /rocksdb_version=(\S+)/.exec(await readFile(join(folder, newest), "utf8"))?.[1] ?? "unknown";
 };
 
+/** The version of the binding's RocksDB, for which it makes an empty database in `folder`. */
+export const probeVersion = async (Binding: typeof RocksDB, folder: string): Promise<string> => {
+  const db = new Binding(folder, OPTIONS);
+  await db.ready();
+  await db.close();
+  return readVersion(folder, await readdir(folder));
+};
+
 /** A forgotten version leaves its state behind, so its sequence is not given out again. */
 const readLastSequence = async ({ page }: ColumnFamily): Promise<Sequence> => {
   const pages = [PREFIX.record, PREFIX.state].map((prefix) => page({ ...under(prefix), keysOnly: true }, 1, true));

@@ -43,8 +43,9 @@ export const KINDS: Readonly<Record<Speaker, Pick<SuiteDocument, "kind" | "role"
 /** Suites cover the last year of the corpora in which they are planted. */
 export const YEAR = 365 * 86_400_000;
 
-const caseOf = (id: string, { query, evidence, tags, recalled }: DraftCase, document: SuiteDocument): SuiteCase => {
-  const start = Buffer.from(document.text).indexOf(evidence);
+const caseOf = (id: string, draft: DraftCase, document: SuiteDocument, bytes: Buffer): SuiteCase => {
+  const { query, evidence, tags, recalled } = draft;
+  const start = bytes.indexOf(evidence);
   if (start < 0) throw new Error(`the gold of ${id} does not hold its evidence`);
   const gold = { documentId: document.id, start, end: start + Buffer.byteLength(evidence) };
   const { project, session } = document;
@@ -69,8 +70,9 @@ export const assemble = (
       const place = { id: DocumentId.make(`${session}-${position}`), project: ProjectId.make(project), session };
       const document: SuiteDocument = { type: "document", ...place, ...KINDS[speaker], createdAt, text };
       documents.push(document);
+      const bytes = Buffer.from(text);
       for (const draft of [answers ?? []].flat()) {
-        cases.push(caseOf(`${header.name}-${String(cases.length + 1).padStart(3, "0")}`, draft, document));
+        cases.push(caseOf(`${header.name}-${String(cases.length + 1).padStart(3, "0")}`, draft, document, bytes));
       }
     }
   }

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Effect, Schema } from "effect";
 import envPaths from "env-paths";
-import { BUILT_IN_BACKENDS, openBackend } from "../../backends/registry.js";
+import { BASELINE, openBackend } from "../../backends/registry.js";
 import { compilerManifest } from "../../corpus-gen/repositories.js";
 import { TOKENIZER } from "../../schemas/compiler/packet.js";
 import type { Environment } from "../../schemas/evaluation/artifact.js";
@@ -39,20 +39,28 @@ const FILESYSTEMS: ReadonlyMap<number, string> = new Map([
   [0x65735546, "fuse"],
 ]);
 
-/** An engine tells its version only once a store is open. One that cannot open fails the stage that needs it. */
-const engineVersions = (backend: string, scratch: string): Effect.Effect<Readonly<Record<string, string>>> =>
-  openBackend(backend, join(scratch, backend)).pipe(
-    Effect.map(({ versions }) => versions),
-    Effect.scoped,
-    Effect.orElseSucceed(() => ({})),
-  );
+/**
+ * An engine tells its version only once a store is open. One that cannot open fails the stage that needs it. RocksDB is
+ * opened in this process, since a daemon takes most of a second to start.
+ */
+const engineVersions = (scratch: string): Effect.Effect<ReadonlyArray<Readonly<Record<string, string>>>> =>
+  Effect.allSuccesses([
+    Effect.tryPromise(async () => {
+      const [binding, { probeVersion }] = await Promise.all([
+        import("rocksdb-native"),
+        import("../../archive/store/database.js"),
+      ]);
+      return { rocksdb: await probeVersion(binding.default, join(scratch, "rocksdb")) };
+    }),
+    Effect.scoped(Effect.map(openBackend(BASELINE, join(scratch, BASELINE)), ({ versions }) => versions)),
+  ]);
 
 /** `scratch` is a folder on the filesystem of the stores. It is made and removed. */
 export const describeEnvironment = (scratch: string): Effect.Effect<Environment, FileError> =>
   Effect.gen(function* () {
     yield* Effect.zipRight(remove(scratch), makeFolder(scratch));
     const { type } = yield* onDisk(() => statfs(scratch));
-    const engines = yield* Effect.forEach(BUILT_IN_BACKENDS, (backend) => engineVersions(backend, scratch));
+    const engines = yield* engineVersions(scratch);
     yield* remove(scratch);
     return {
       os: `${platform()} ${release()} ${arch()}`,

@@ -12,6 +12,8 @@ mkdirSync(home, { recursive: true, mode: 0o700 });
 for (const name of Object.keys(process.env)) {
   if (/^(XDG_|CLAUDE_|CODEX_|PI_|GIT_|PG|RECALLGATE_(?!TEST_))/.test(name)) delete process.env[name];
 }
+// With this set, Node parses every root certificate at each start, which triples its cost. No test leaves the machine.
+delete process.env.NODE_EXTRA_CA_CERTS;
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
