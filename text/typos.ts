@@ -17,15 +17,14 @@ const ALPHABETS = ["abcdefghijklmnopqrstuvwxyz", "абвгдежзийклмно
 const KEYBOARD = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 const SOUNDS = ["aeiouy", "ck", "cs", "sz", "аеиоя", "ηιυ", "οω"];
 
-const keyOf = (letter: string): readonly [row: number, column: number] => {
-  const row = KEYBOARD.findIndex((keys) => keys.includes(letter));
-  return row < 0 ? [Number.NaN, Number.NaN] : [row, (KEYBOARD[row]?.indexOf(letter) ?? 0) + row / 2];
-};
+/** The row and the column of each key. Each row lies half a key further right. */
+const KEYS: ReadonlyMap<string | undefined, readonly [number, number]> = new Map(
+  KEYBOARD.flatMap((keys, row) => [...keys].map((key, column) => [key, [row, column + row / 2]] as const)),
+);
 
 const areNeighbours = (one: string, other: string | undefined): boolean => {
-  if (other === undefined) return false;
-  const [[row, column], [otherRow, otherColumn]] = [keyOf(one), keyOf(other)];
-  return Math.abs(row - otherRow) <= 1 && Math.abs(column - otherColumn) <= 1;
+  const [first, second] = [KEYS.get(one), KEYS.get(other)];
+  return !!first && !!second && Math.abs(first[0] - second[0]) <= 1 && Math.abs(first[1] - second[1]) <= 1;
 };
 
 const soundAlike = (one: string, other: string): boolean =>
@@ -52,11 +51,12 @@ const visitInsertions = (word: string, letters: (at: number) => string, visit: V
   }
 };
 
-const visitEdits = (word: string, alphabet: string, visit: Visit): void => {
+/** `letters` are those that may be put in at a place, or stand for the one there. */
+const visitEdits = (word: string, letters: (at: number) => string, visit: Visit): void => {
   visitShuffles(word, visit);
-  visitInsertions(word, () => alphabet, visit);
+  visitInsertions(word, letters, visit);
   for (const [at, typed] of [...word].entries()) {
-    for (const letter of alphabet) {
+    for (const letter of letters(at)) {
       const cost = areNeighbours(typed, letter) || soundAlike(typed, letter) ? COSTS.near : COSTS.any;
       visit(word.slice(0, at) + letter + word.slice(at + 1), cost + (at === 0 ? COSTS.firstLetter : 0));
     }
@@ -74,13 +74,18 @@ const collected = (word: string, generate: (alphabet: string, visit: Visit) => v
 
 /** For a word without capitals or accents. None if it is of another alphabet than these. */
 export const oneEditAway = (word: string): ReadonlyMap<string, number> =>
-  collected(word, (alphabet, visit) => visitEdits(word, alphabet, visit));
+  collected(word, (alphabet, visit) => visitEdits(word, () => alphabet, visit));
 
-/** Two edits, of which one is a swap, a doubled letter or a double letter typed once, as in "neccesary". */
+/**
+ * A swap, a doubled letter or a double letter typed once, and then another such slip or a mistake in a vowel, as in
+ * "neccesary" and "acomodate". All pairs of edits would be a hundred times as many.
+ */
 export const twoEditsAway = (word: string): ReadonlyMap<string, number> =>
   collected(word, (alphabet, visit) => {
+    const vowels = alphabet.replace(/[^aeiouаеиоαειο]/g, "");
     const again: Visit = (spelling, first) => {
-      if (first === COSTS.slip) visitEdits(spelling, alphabet, (further, second) => visit(further, first + second));
+      const letters = (at: number): string => vowels + (spelling[at - 1] ?? "");
+      if (first === COSTS.slip) visitEdits(spelling, letters, (further, second) => visit(further, first + second));
     };
     visitShuffles(word, again);
     visitInsertions(word, (at) => word[at - 1] ?? "", again);
