@@ -1,4 +1,4 @@
-/** Times as people type them and read them: in the machine's own zone. */
+/** Times as people type them, and as they read them: in the machine's own zone. */
 import { DateTime, Either, Schema } from "effect";
 import { datesIn } from "../archive/search/dates.js";
 import { InputError } from "../schemas/input-error.js";
@@ -39,7 +39,8 @@ const decodeTimestamp = Schema.decodeUnknownEither(Timestamp);
 
 /**
  * Reads ISO 8601, Unix milliseconds, a year or a month, an age such as `3d`, or words such as `yesterday`. A period
- * stands for its start. `zoneName` is the zone of a time that names none.
+ * stands for its start. Words are read in the zone `zoneName`. Digits without a zone are UTC, as in a document, so that a
+ * script means the same on every machine.
  */
 export const parseTime = (
   field: string,
@@ -56,11 +57,11 @@ export const parseTime = (
   const [, wall, suffix] = WALL_TIME.exec(year ? `${year}-${month}-${day}` : typed) ?? [];
   const asUtc = decodeTimestamp(wall ?? typed);
   if (Either.isRight(asUtc)) {
-    if (wall === undefined || suffix === "UTC") return Either.right(asUtc.right);
+    if (suffix === undefined || suffix === "UTC") return Either.right(asUtc.right);
     const time = DateTime.toEpochMillis(
       DateTime.unsafeMakeZoned(asUtc.right, { timeZone: zone, adjustForTimeZone: true }),
     );
-    if (suffix === undefined || (zoneName === localTimeZone() && suffix === zoneAt(time))) return Either.right(time);
+    if (zoneName === localTimeZone() && suffix === zoneAt(time)) return Either.right(time);
     return refuse(`${suffix} is not the zone in use; give an offset such as +01:00`);
   }
 

@@ -14,7 +14,11 @@ import { counted, printable } from "../table.js";
 import { parsePeriod, parseTime } from "../times.js";
 
 const filterOptions = {
-  after: Flag.optional("after", text("TIME"), "From this local time on: 2026-03-02, 2026-03-02T14:00, 3d, yesterday"),
+  after: Flag.optional(
+    "after",
+    text("TIME"),
+    "From this time on: yesterday, 3d, 2026-03-02T14:00 (UTC without a zone)",
+  ),
   before: Flag.optional("before", text("TIME"), "Before this time"),
   agents: Flag.repeated("agent", text("NAME"), "Only from this agent, such as claude-code or codex"),
   file: Flag.optional("file", text("PATH"), "Only the sessions that edited or read this file"),

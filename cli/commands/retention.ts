@@ -51,7 +51,7 @@ export const forgetCommand: CliCommand = defineCommand({
       if (before !== undefined && olderThan !== undefined)
         return yield* new InputError({ reason: "give --before or --older-than, not both" });
       const now = yield* Clock.currentTimeMillis;
-      const named = before === undefined ? undefined : yield* parseTime("before", before, now, "UTC");
+      const named = before === undefined ? undefined : yield* parseTime("before", before, now);
       const cutoff = olderThan === undefined ? named : Math.floor(now - (yield* parseDays(olderThan)) * DAY_MS);
       const conditions = {
         ...(documents.length > 0 && { documents }),
