@@ -53,11 +53,12 @@ interface Slope {
   readonly curvature: ReadonlyArray<Float64Array>;
 }
 
-/** Rows that are less likely than this add next to nothing to the curvature, and most of its cost. */
-const NEGLIGIBLE = 1e-3;
+/** The curvature only steers the steps and is most of their cost, so one row stands for unlikely ones up to this chance. */
+const POOLED_CHANCE = 0.03;
 
 const slopeAt = (choices: ReadonlyArray<Choice>, weights: ReadonlyArray<number>): Slope => {
   const zeros = (): Float64Array => new Float64Array(weights.length);
+  const typed = Float64Array.from(weights);
   const gradient = zeros();
   const curvature = weights.map(zeros);
   const centred = zeros();
@@ -65,7 +66,7 @@ const slopeAt = (choices: ReadonlyArray<Choice>, weights: ReadonlyArray<number>)
   let loss = 0;
   for (const { rows, targets, weight = 1 } of choices) {
     const share = weight / total;
-    const chances = softmax(rows.map((row) => dot(weights, row)));
+    const chances = softmax(rows.map((row) => dot(typed, row)));
     const mean = zeros();
     for (const [at, row] of rows.entries()) addScaled(mean, row, chances[at] ?? 0);
     addScaled(gradient, mean, share);
@@ -73,11 +74,14 @@ const slopeAt = (choices: ReadonlyArray<Choice>, weights: ReadonlyArray<number>)
       const chance = target.reduce((sum, at) => sum + (chances[at] ?? 0), Number.MIN_VALUE);
       loss -= (share * Math.log(chance)) / targets.length;
       for (const at of target)
-        addScaled(gradient, rows[at] ?? [], (-share * (chances[at] ?? 0)) / chance / targets.length);
+        addScaled(gradient, rows[at] ?? mean, (-share * (chances[at] ?? 0)) / chance / targets.length);
     }
+    let pooled = 0;
     for (const [at, row] of rows.entries()) {
-      const chance = chances[at] ?? 0;
-      if (chance < NEGLIGIBLE) continue;
+      pooled += chances[at] ?? 0;
+      if (pooled < POOLED_CHANCE && rows.length > 2 && at < rows.length - 1) continue;
+      const chance = pooled;
+      pooled = 0;
       centred.set(row);
       addScaled(centred, mean, -1);
       for (const [column, sums] of curvature.entries())
@@ -98,6 +102,15 @@ const variancesOf = (choices: ReadonlyArray<Choice>, width: number): Array<numbe
     return total / choices.length;
   });
 
+const packed = (rows: Choice["rows"]): Array<Float64Array> => {
+  const width = rows[0]?.length ?? 0;
+  const all = new Float64Array(rows.length * width);
+  return rows.map((row, at) => {
+    all.set(row, at * width);
+    return all.subarray(at * width, (at + 1) * width);
+  });
+};
+
 const MOST_STEPS = 60;
 const SETTLED = 1e-5;
 /** Keeps the weight of a feature that never varies at 0. */
@@ -105,7 +118,10 @@ const LEAST_VARIANCE = 1e-3;
 
 /** Choices without a target teach nothing, and are left out. */
 export const fitSoftmax = (given: ReadonlyArray<Choice>, options: FitOptions): Array<number> => {
-  const choices = given.filter(({ targets }) => targets.length > 0);
+  // The loops are several times faster when all their arrays are of one type.
+  const choices = given
+    .filter(({ targets }) => targets.length > 0)
+    .map((choice) => ({ ...choice, rows: packed(choice.rows) }));
   const width = given[0]?.rows[0]?.length ?? 0;
   const isFitted = (column: number): boolean => options.columns?.includes(column) ?? true;
   const penalties = variancesOf(choices, width).map((one) => options.penalty * Math.max(one, LEAST_VARIANCE));
