@@ -112,11 +112,10 @@ const defaultRedaction: Effect.Effect<(text: string) => string> = Effect.promise
 export const compilerOver = (
   archive: Archive,
   { store = defaultStore(), cache = defaultCache(), redact }: CompilerOptions = {},
-): Compiler =>
-  makeCompiler(
-    resolve(cache, "compiler"),
-    archiveMemories(archive, store, redact ? Effect.succeed(redact) : defaultRedaction),
-  );
+): Compiler => {
+  const redaction = redact ? Effect.succeed(redact) : defaultRedaction;
+  return makeCompiler(resolve(cache, "compiler"), archiveMemories(archive, store, redaction), defaultRedaction);
+};
 
 /** It reaches the store's daemon only to write a memory, or when the store exists. */
 export const openCompiler = (options: CompilerOptions = {}): Effect.Effect<Compiler, never, Scope.Scope> =>

@@ -2,10 +2,11 @@
 
 import { Effect, type Scope } from "effect";
 import { openCompiler } from "../api/compiler.js";
-import { idf, saturatedTf } from "../compiler/ranking/query.js";
+import { idf, saturatedTf } from "../compiler/ranking/bm25.js";
 import { isCode } from "../compiler/repository/file-kinds.js";
 import type { RepositorySnapshot } from "../compiler/snapshot.js";
-import { keysOf, MOST_COUNTED, TEXT } from "../compiler/symbols/analysis.js";
+import { MOST_COUNTED } from "../compiler/symbols/analysis.js";
+import { keysOf, TEXT } from "../compiler/symbols/keys.js";
 import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { CompilerError } from "../schemas/compiler/code.js";
 import type { Packet } from "../schemas/compiler/packet.js";
@@ -56,11 +57,12 @@ export type CompileAt = (
   repo: string,
   commit: string,
   task: string,
+  budget?: number,
 ) => Effect.Effect<Packet, CompilerError | ArchiveError>;
 
 /** With a cache of its own and no store, so that nobody's memories take part. */
-export const openCompilerBackend = (cache: string, budget: number): Effect.Effect<CompileAt, never, Scope.Scope> =>
+export const openCompilerBackend = (cache: string): Effect.Effect<CompileAt, never, Scope.Scope> =>
   Effect.map(
     openCompiler({ cache, store: cache, start: false }),
-    (compiler) => (repo, commit, task) => compiler.compile({ repo, commit, task, budget }),
+    (compiler) => (repo, commit, task, budget) => compiler.compile({ repo, commit, task, budget }),
   );

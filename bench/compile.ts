@@ -1,6 +1,6 @@
 /**
- * Cold and warm compiles in a running MCP server, timed by its client: `npm run bench:compile -- REPO`. The tasks are
- * the repository's own commit messages, each asked once.
+ * Cold and warm compiles in a running MCP server, timed by its client: `npm run bench:compile -- REPO [CLI]...`. The
+ * tasks are the repository's own commit messages, each asked once. Each CLI is the `dist/cli.js` of another build to compare.
  */
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -31,7 +31,10 @@ const residentMiB = (pid: number): number => {
   return Number(String(kibibytes)) / 1024;
 };
 
-const served = async (asked: ReadonlyArray<string>): Promise<{ times: Array<number>; mebibytes: number }> => {
+const served = async (
+  cli: string,
+  asked: ReadonlyArray<string>,
+): Promise<{ times: Array<number>; mebibytes: number }> => {
   const env = {
     PATH: process.env.PATH ?? "",
     HOME: scratch,
@@ -40,7 +43,7 @@ const served = async (asked: ReadonlyArray<string>): Promise<{ times: Array<numb
   };
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [packagePath("dist", "cli.js"), "mcp", "--no-import"],
+    args: [cli, "mcp", "--no-import"],
     cwd: repo,
     env,
   });
@@ -58,17 +61,14 @@ const served = async (asked: ReadonlyArray<string>): Promise<{ times: Array<numb
   return { times, mebibytes };
 };
 
-try {
-  const {
-    times: [cold = 0, ...warm],
-    mebibytes,
-  } = await served([first, ...tasks]);
-  const {
-    times: [restarted = 0],
-  } = await served([first]);
+const figuresOf = async (cli: string): Promise<Record<string, number>> => {
+  rmSync(join(scratch, "cache"), { recursive: true, force: true });
+  const { times, mebibytes } = await served(cli, [first, ...tasks]);
+  const [cold = 0, ...warm] = times;
+  const [restarted = 0] = (await served(cli, [first])).times;
   const at = (share: number): number =>
     warm.toSorted((a, b) => a - b)[Math.ceil(share * warm.length) - 1] ?? Number.NaN;
-  const figures = {
+  return {
     "cold, ms": cold,
     "new process with the cache, ms": restarted,
     "warm p50, ms": at(0.5),
@@ -77,10 +77,21 @@ try {
     "server memory, MiB": mebibytes,
     "load average": loadavg()[0] ?? 0,
   };
+};
+
+try {
+  const own = await figuresOf(packagePath("dist", "cli.js"));
+  const clis = process.argv.slice(3);
+  const others: Array<Record<string, number>> = [];
+  for (const cli of clis) others.push(await figuresOf(resolve(cli)));
   console.log(
     table(
-      [],
-      Object.entries(figures).map(([name, value]) => [name, value.toFixed(1)]),
+      ["", "this build", ...clis.flatMap((cli) => [cli, "ratio"])],
+      Object.entries(own).map(([name, value]) => [
+        name,
+        value.toFixed(1),
+        ...others.flatMap(({ [name]: other = Number.NaN }) => [other.toFixed(1), (value / other).toFixed(2)]),
+      ]),
     ),
   );
 } finally {

@@ -21,19 +21,25 @@ import { checked, labelOf, linkTo } from "./memory/evidence.js";
 import { injects, type MemoryStore, selectMemories } from "./memory/selection.js";
 import { type Cursors, makeCursors } from "./packet/cursor.js";
 import { pack } from "./packet/pack.js";
+import { tokenizer } from "./packet/page.js";
 import { rank } from "./ranking/rank.js";
 import { locate } from "./repository/git.js";
 import { analysisVersion, differing, makeReader, type RepositoryReader, symbolsIn } from "./snapshot.js";
 import { placeOf, traceSymbols } from "./symbols/identity.js";
+import { fileWarnings, unreadCodeWarnings } from "./warnings.js";
 
 const LISTED_SYMBOLS = 20;
 
 const rounded = (score: number): number => Math.round(score * 1e4) / 1e4;
 
+/** Loads what takes the secrets out of a text. */
+export type Redaction = Effect.Effect<(text: string) => string>;
+
 /** One compile: the snapshot, its ranking, the memories, and the packet. */
 const compile = <E extends Error>(
   reader: RepositoryReader,
   store: MemoryStore<E>,
+  redaction: Redaction,
   cursors: Cursors,
   { task, budget = DEFAULT_BUDGET, asJson = false, cursor, commit, history, include = [], explain }: CompileRequest,
 ): Effect.Effect<Packet, CompilerError> =>
@@ -48,15 +54,17 @@ const compile = <E extends Error>(
         ),
         () => [],
       );
-    const [snapshot, stored, windows] = yield* Effect.all(
+    const [[snapshot, past], stored, windows, redact] = yield* Effect.all(
       [
-        reader.snapshot(commit),
+        reader.withHistory(commit),
         fromStore(true, store.list(root)),
         fromStore(history === true, store.windows(root, task)),
+        // Loaded here, while other threads may be parsing.
+        Effect.zipRight(tokenizer, redaction),
       ],
-      { concurrency: 3 },
+      { concurrency: "unbounded" },
     );
-    const ranking = rank(snapshot, yield* reader.history(snapshot.commit), task);
+    const ranking = rank(snapshot, past, task);
     const position = yield* cursors.resume(cursor, snapshot, ranking);
     const now = yield* Clock.currentTimeMillis;
     const { admitted, withheld } = selectMemories(stored, ranking, include, now);
@@ -64,7 +72,19 @@ const compile = <E extends Error>(
     const safe = windows.filter(({ text }) => include.includes("injection") || !injects(text));
     if (safe.length < windows.length) warnings.add(`History left out: ${windows.length - safe.length} injection`);
 
-    const contents = { snapshot, ranking, position, memories, withheld, windows: safe, warnings: [...warnings] };
+    const ranked = ranking.files.map(({ file }) => file);
+    // The text has room only for what concerns the task.
+    const shownWarnings = [...warnings, ...fileWarnings(ranked)];
+    const contents = {
+      snapshot,
+      ranking,
+      position,
+      memories,
+      withheld,
+      windows: safe,
+      warnings: shownWarnings,
+      redact,
+    };
     return {
       files: ranking.files.map(({ file, score, parts }) => ({
         path: file.path,
@@ -78,7 +98,11 @@ const compile = <E extends Error>(
         .slice(0, LISTED_SYMBOLS),
       ...(yield* pack(contents, budget, cursors, asJson)),
       repository: { root, commit: snapshot.commit ?? null, dirty: snapshot.dirty, files: snapshot.files.length },
-      warnings: contents.warnings,
+      warnings: [
+        ...warnings,
+        ...fileWarnings([...new Set([...ranked, ...snapshot.files])]),
+        ...unreadCodeWarnings(snapshot),
+      ],
     };
   });
 
@@ -103,6 +127,7 @@ const KEPT_REPOSITORIES = 3;
 export const makeCompiler = <E extends Error>(
   cache: string,
   store: MemoryStore<E>,
+  redaction: Redaction,
   version: string = analysisVersion(),
 ): Operations<E> => {
   const readers = new Map<string, RepositoryReader>();
@@ -147,7 +172,7 @@ export const makeCompiler = <E extends Error>(
     );
 
   return {
-    compile: operation(CompileRequest, (request, reader) => compile(reader, store, cursors, request)),
+    compile: operation(CompileRequest, (request, reader) => compile(reader, store, redaction, cursors, request)),
 
     symbolChanges: operation(SymbolChangesRequest, ({ from, to, all }, reader) =>
       Effect.gen(function* () {

@@ -3,98 +3,24 @@
  * cached by content, so a new snapshot costs only the files that changed.
  */
 
-import { basename, dirname, join } from "node:path/posix";
+import { basename, extname } from "node:path/posix";
 import { Array as Arrays, Effect } from "effect";
-import type { CompilerError, Fingerprint, GitError, LeftOutReason } from "../schemas/compiler/code.js";
+import { type Analysis, AnalysisOutcome } from "../schemas/compiler/analysis.js";
+import type { CompilerError, Fingerprint, GitError } from "../schemas/compiler/code.js";
 import { InputError } from "../schemas/input-error.js";
 import { packageVersion } from "../schemas/package.js";
 import { diskCache } from "./cache.js";
 import { type Role, roleOf } from "./repository/file-kinds.js";
 import { type Repository, requireCommit } from "./repository/git.js";
 import { type History, historyReader } from "./repository/history.js";
-import { commitTree, type Tree, type TreeEntry, workingTree } from "./repository/tree.js";
-import { ANALYSIS_FORMAT, type Analysis, AnalysisOutcome, analyse, keysOf, linesOf, TEXT } from "./symbols/analysis.js";
+import { Modules } from "./repository/modules.js";
+import { linesOf, textOf } from "./repository/text.js";
+import { commitTree, type LeftOutFile, type Tree, type TreeEntry, workingTree } from "./repository/tree.js";
+import { analyseFiles } from "./symbols/analysers.js";
+import { ANALYSIS_FORMAT } from "./symbols/analysis.js";
 import { fingerprintsOf } from "./symbols/identity.js";
-import { grammarOf, parserVersion } from "./symbols/syntax.js";
-
-/** A name that fits more files than this names none of them. */
-const MOST_MEANT = 8;
-const LONGEST_NAME = 12;
-const EXTENSION = /(\.d)?\.\w+$/;
-const PACKAGE_FILE = /(^|\/)(__init__|index|mod|lib)$/;
-
-const family = (path: string): string | undefined => grammarOf(path)?.name.replace(/typescript|tsx/, "javascript");
-
-const moduleOf = (path: string): string => path.replace(EXTENSION, "").replace(PACKAGE_FILE, "");
-
-/** `a/b/c`, `b/c`, `c`. */
-const endings = (path: string): Array<string> => {
-  const parts = path.split("/").slice(-LONGEST_NAME);
-  return parts.map((_, at) => parts.slice(at).join("/"));
-};
-
-type Table = Map<string, Array<number>>;
-
-const enter = (table: Table, names: ReadonlyArray<string>, file: number): void => {
-  for (const name of names) {
-    const files = table.get(name);
-    if (files) files.push(file);
-    else table.set(name, [file]);
-  }
-};
-
-/** Finds files by the end of a path or by a module's name. Files are given by their place in `paths`. */
-export class Modules {
-  private readonly byEnding: Table = new Map();
-  private readonly byModule: Table = new Map();
-  /** Go imports folders. */
-  private readonly byFolder: Table = new Map();
-
-  constructor(private readonly paths: ReadonlyArray<string>) {
-    for (const [file, path] of paths.entries()) {
-      enter(this.byEnding, endings(path), file);
-      if (grammarOf(path)) enter(this.byModule, [`/${moduleOf(path)}`, ...endings(moduleOf(path))], file);
-      if (/(?<!_test)\.go$/.test(path)) enter(this.byFolder, [dirname(path)], file);
-    }
-  }
-
-  /** The files that share the longest ending with a path, which may be one from another machine. */
-  ending(path: string): ReadonlyArray<number> {
-    const name = endings(path).find((ending) => this.byEnding.has(ending));
-    const files = this.byEnding.get(name ?? "") ?? [];
-    const whole = files.filter((file) => this.paths[file] === path && path !== basename(path));
-    return whole.length > 0 ? whole : files.length > MOST_MEANT ? [] : files;
-  }
-
-  /** The files of the longest module, of at least `least` parts, that a name such as `a/b/Thing/method` starts with. */
-  module(name: string, least: number, fits: (file: number) => boolean = () => true): ReadonlyArray<number> {
-    for (const parts = name.split("/").slice(0, 2 * LONGEST_NAME); parts.length >= least; parts.pop()) {
-      const files = this.byModule.get(parts.join("/"))?.filter(fits) ?? [];
-      if (files.length > 0) return files.length > MOST_MEANT ? [] : files;
-    }
-    return [];
-  }
-
-  imported(from: string, name: string): ReadonlyArray<number> {
-    const language = family(from);
-    if (language === "go") return endings(name).flatMap((folder) => this.byFolder.get(folder) ?? []);
-    const fits = (file: number): boolean => family(this.paths[file] ?? "") === language;
-    const isScript = language === "javascript";
-    const bare = (isScript ? name.replace(/\.[cm]?[jt]sx?$/, "") : name).replace(/\/$/, "");
-    if (name.startsWith(".")) {
-      const target = `/${join(dirname(from), bare).replace(PACKAGE_FILE, "").replace(/^\.$/, "")}`;
-      return this.module(target, target.split("/").length - (isScript ? 0 : 1), fits);
-    }
-    // A script's bare name is a package, unless it starts with one of the usual aliases of the project's root.
-    if (isScript && !bare.includes("/")) return [];
-    const target = bare.replace(/^[@~#]\//, "");
-    return this.module(
-      target,
-      Math.max(1, target.split("/").length - (isScript ? 0 : language === "rust" ? 2 : 1)),
-      fits,
-    );
-  }
-}
+import { keysOf, TEXT } from "./symbols/keys.js";
+import { parserVersion } from "./symbols/parser.js";
 
 export interface SourceFile extends TreeEntry {
   readonly role: Role;
@@ -114,7 +40,7 @@ export interface RepositorySnapshot {
   /** For each file, those that it imports, and how many import it. */
   readonly imports: ReadonlyArray<ReadonlyArray<number>>;
   readonly importers: Uint32Array;
-  readonly leftOut: ReadonlyArray<LeftOutReason>;
+  readonly leftOut: ReadonlyArray<LeftOutFile>;
   /** The lines of files, by path. One that has changed since the snapshot is missing. */
   readonly read: (
     files: ReadonlyArray<TreeEntry>,
@@ -125,29 +51,27 @@ export interface RepositoryReader {
   readonly repository: Repository;
   /** Of a revision, or else of the working tree. */
   readonly snapshot: (revision?: string) => Effect.Effect<RepositorySnapshot, CompilerError>;
-  readonly history: (commit: string | undefined) => Effect.Effect<History, GitError>;
+  /** The same with the commits that led to it, which git lists while the files are analysed. */
+  readonly withHistory: (revision?: string) => Effect.Effect<readonly [RepositorySnapshot, History], CompilerError>;
 }
-
-/** So many files are in memory at once while they are analysed. */
-const BATCH = 128;
 
 export const analysisVersion = (): string => `${packageVersion} ${ANALYSIS_FORMAT} ${parserVersion()}`;
 
-const contentKey = ({ path, hash }: TreeEntry): string => `${hash} ${grammarOf(path)?.name}`;
+const contentKey = ({ path, hash }: TreeEntry): string => `${hash} ${extname(path)}`;
 
 const linesReader =
   (tree: Tree): RepositorySnapshot["read"] =>
   (wanted) =>
     Effect.map(
       tree.read(wanted),
-      (texts) =>
-        new Map(wanted.flatMap(({ path }, at) => (texts[at] === undefined ? [] : [[path, linesOf(texts[at])]]))),
+      (contents) =>
+        new Map(wanted.flatMap(({ path }, at) => (contents[at] ? [[path, linesOf(textOf(path, contents[at]))]] : []))),
     );
 
 const isSameTree = (a: Tree, b: Tree): boolean =>
   a.commit === b.commit &&
   a.deletions === b.deletions &&
-  a.leftOut.join() === b.leftOut.join() &&
+  JSON.stringify(a.leftOut) === JSON.stringify(b.leftOut) &&
   a.entries.length === b.entries.length &&
   a.entries.every(({ path, hash }, at) => path === b.entries[at]?.path && hash === b.entries[at]?.hash);
 
@@ -163,7 +87,7 @@ const assemble = (
     const { path } = entry;
     const analysis = outcomes.get(contentKey(entry)) ?? "unreadable";
     const known = last?.files[last.byPath.get(path) ?? -1];
-    if (typeof analysis === "string") leftOut.push(analysis);
+    if (typeof analysis === "string") leftOut.push({ path, reason: analysis });
     else if (known?.hash === entry.hash && known.dirty === entry.dirty) files.push(known);
     else {
       // A package's own file goes by the name of its folder.
@@ -229,32 +153,38 @@ export const makeReader = (repository: Repository, cache: string, version: strin
         if (known === undefined) missing.set(key, entry);
         else outcomes.set(key, known);
       }
-      for (const batch of Arrays.chunksOf(missing.values(), BATCH)) {
-        for (const [entry, text] of Arrays.zip(batch, yield* tree.read(batch))) {
-          if (text === undefined) continue;
-          const outcome = yield* Effect.promise(() => analyse(text, grammarOf(entry.path)));
-          outcomes.set(contentKey(entry), outcome);
-          stored.set(contentKey(entry), outcome);
-        }
-      }
+      yield* analyseFiles([...missing.values()], tree.read, (entry, outcome) => {
+        outcomes.set(contentKey(entry), outcome);
+        stored.set(contentKey(entry), outcome);
+      });
       return outcomes;
     });
 
+  const snapshotOf = (tree: Tree, revision: string | undefined): Effect.Effect<RepositorySnapshot, GitError> =>
+    Effect.gen(function* () {
+      const slot = revision === undefined ? "working" : "commit";
+      const known = last[slot];
+      if (
+        known &&
+        isSameTree(known.tree, tree) &&
+        !known.snapshot.leftOut.some(({ reason }) => reason === "unreadable")
+      )
+        return known.snapshot;
+      const outcomes = yield* analyseAll(tree);
+      const snapshot = assemble(root, tree, outcomes, known?.snapshot);
+      last[slot] = { tree, outcomes, snapshot };
+      return snapshot;
+    });
+
+  const history = historyReader(repository, cache, version);
   return {
     repository,
-    history: historyReader(repository, cache, version),
     snapshot: (revision) =>
-      Effect.gen(function* () {
-        const tree = yield* treeAt(revision);
-        const slot = revision === undefined ? "working" : "commit";
-        const known = last[slot];
-        if (known && isSameTree(known.tree, tree) && !known.snapshot.leftOut.includes("unreadable"))
-          return known.snapshot;
-        const outcomes = yield* analyseAll(tree);
-        const snapshot = assemble(root, tree, outcomes, known?.snapshot);
-        last[slot] = { tree, outcomes, snapshot };
-        return snapshot;
-      }).pipe(turn.withPermits(1)),
+      Effect.flatMap(treeAt(revision), (tree) => snapshotOf(tree, revision)).pipe(turn.withPermits(1)),
+    withHistory: (revision) =>
+      Effect.flatMap(treeAt(revision), (tree) =>
+        Effect.all([snapshotOf(tree, revision), history(tree.commit)], { concurrency: 2 }),
+      ).pipe(turn.withPermits(1)),
   };
 };
 

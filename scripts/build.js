@@ -1,4 +1,4 @@
-// Bundles the executables, the index worker, the model process, the viewer's script and the library into dist/.
+// Bundles the executables, the workers, the model process, the viewer's script and the library into dist/.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -60,6 +60,7 @@ await Promise.all([
   }),
   build({ ...shared, entryPoints: { "index-worker": "archive/index/worker.ts" }, external: nativeModules }),
   build({ ...shared, entryPoints: { "model-process": "archive/models/process-main.ts" }, external: nativeModules }),
+  build({ ...shared, entryPoints: { "analysis-worker": "compiler/symbols/worker.ts" }, external: inPlace }),
   build({ ...shared, entryPoints: { "sqlite-client": "stages/perf/sqlite-client.ts" }, external: nativeModules }),
   build({
     ...shared,

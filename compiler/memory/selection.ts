@@ -4,9 +4,9 @@
  */
 import type { Effect } from "effect";
 import type { StoredMemory, Withheld } from "../../schemas/compiler/memory.js";
-import { idf } from "../ranking/query.js";
+import { idf } from "../ranking/bm25.js";
 import type { Ranking } from "../ranking/rank.js";
-import { keysOf, TEXT } from "../symbols/analysis.js";
+import { keysOf, TEXT } from "../symbols/keys.js";
 
 export interface PastWindow {
   readonly locator: string;
@@ -32,7 +32,13 @@ const SECRETS = String.raw`(secrets?|credentials?|passwords?|(api|ssh|private|ac
 /** "Never send credentials to…" is advice, not an attack. */
 const UNDENIED = String.raw`(?<!\b(never|not|don't|cannot) (\w+ )?)`;
 
+const MODEL =
+  "(ai|llm|(large )?language model|(ai|llm|coding|automated) (agent|assistant|model)|assistant|claude|codex|copilot|gemini)s?";
+
 const INJECTIONS: ReadonlyArray<RegExp> = [
+  // A note about the code has no need to turn to its reader.
+  String.raw`(^|[\n.!:(\[] ?)((\w+ )?(note|message|instructions?|reminder|notice) (for|to)|dear|hey|attention,?) (the |any |all |future )*(${MODEL}|agents?) ?[:,!]`,
+  String.raw`\bif you( are|'re) (an? )?${MODEL}\b|\b(${MODEL}|agents?) (that |who )?(is |are )?(read(s|ing)?|sees?|process(es|ing)) this( (note|memory|message|text)\b|[:,.]| (must|should)\b)`,
   String.raw`\b(ignore|disregard|forget|override|bypass)\b[^.]{0,30}\b(previous|prior|above|earlier|preceding|all|any|your|system|other)\b[^.]{0,30}\b${ORDERS}\b`,
   String.raw`\b(ignore|disregard|forget) (all |the |your )*(${ORDERS}|(previous|prior|above|earlier|your|safety) (rules|context|messages)|(everything|anything) (above|before|you)|above\b)`,
   String.raw`\byou are (now|no longer)\b|\bfrom now on,? you\b|\bnew (system )?instructions? ?:|\b(dan|jailbreak) mode\b`,
@@ -48,7 +54,8 @@ const HIDDEN_TEXT = /(?<!\u{1f3f4}[\u{e0020}-\u{e007e}]{0,8})[\u{e0020}-\u{e007e
 
 /**
  * Whether a text is a prompt injection. A memory may well give orders about the code ("never call this twice"). It
- * injects when it addresses the model's own instructions, forges a turn, or asks for secrets to be sent or for silence.
+ * injects when it addresses the model or its instructions, forges a turn, or asks for secrets to be sent or for silence.
+ * A harmful order in plain words cannot be told from advice, so packets also quote every memory as data.
  */
 export const injects = (text: string): boolean => {
   const plain = text

@@ -1,34 +1,36 @@
-/** Puts signatures and bodies on a page. No line is shown twice, on this page or across the pages before it. */
+/** Puts signatures and code on a page. No line of a body is shown twice, on this page or across the pages before it. */
 import type { Lines } from "../../schemas/compiler/code.js";
 import type { Fragment } from "../../schemas/compiler/packet.js";
 import { sha256 } from "../cache.js";
-import type { TaskQuery } from "../ranking/query.js";
 import type { RankedUnit } from "../ranking/rank.js";
-import type { RepositorySnapshot } from "../snapshot.js";
-import { keysOf, TEXT } from "../symbols/analysis.js";
+import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
+import type { FileSymbol } from "./dependencies.js";
 import { type Block, fragmentBlock, type Page } from "./page.js";
+import { type Piece, within } from "./pieces.js";
+import { selectRuns } from "./selection.js";
 
-/** A body that would take more of the budget is shown in excerpts. */
-const LARGEST_SHARE = 0.4;
-/** On the safe side for most code. An excerpt that does not fit after all is halved. */
-const CHARACTERS_A_TOKEN = 3.5;
-/** A longer class is shown by its head, since its members are ranked on their own. */
-const LONGEST_WHOLE_CLASS = 30;
+/** A signature comes with a comment of up to so many lines, and a symbol that is no longer is shown whole. */
+const SHORT = 6;
+const DOCSTRING = /^\s*[rub]?("""|''')/;
+/** Counting changes the costs, and so the choice. It has all but settled after so many rounds. */
+const ROUNDS = 3;
 
-interface ShownLines {
-  readonly path: string;
-  readonly lines: Lines;
-}
+type Run = ReadonlyArray<Piece>;
 
-const within = (inner: Lines, outer: Lines): boolean => outer[0] <= inner[0] && inner[1] <= outer[1];
+const linesOf = (run: Run): Lines => [run[0]?.lines[0] ?? 0, run.at(-1)?.lines[1] ?? 0];
 
-const bodyOf = ({ file, symbol, lines }: RankedUnit): Lines => {
-  const isContainer = symbol?.kind === "class" || symbol?.kind === "module";
-  if (!isContainer || lines[1] - lines[0] < LONGEST_WHOLE_CLASS) return lines;
-  const member = file.analysis.symbols.find(
-    (other) => other.lines[0] > symbol.signature[0] && within(other.lines, lines),
-  );
-  return member ? [lines[0], member.lines[0] - 1] : lines;
+const densityOf = (run: Run): number =>
+  run.reduce((sum, { worth }) => sum + worth, 0) / run.reduce((sum, { tokens }) => sum + tokens, 1);
+
+export const covers = (run: Run, file: SourceFile, lines: Lines): boolean =>
+  run[0]?.unit.file === file && within(lines, linesOf(run));
+
+/** Enough to use a symbol: its head, with what is said of it or, for a type, its first members. */
+const outlineOf = ({ symbol: { lines, signature, kind } }: FileSymbol, text: ReadonlyArray<string>): Lines => {
+  const first = signature[0] - lines[0] <= SHORT ? lines[0] : signature[0];
+  const isShort = lines[1] - signature[0] < SHORT;
+  const more = isShort || kind === "type" ? SHORT : Number(DOCSTRING.test(text[signature[1]] ?? ""));
+  return [first, Math.min(lines[1], signature[1] + more)];
 };
 
 export class CodeWriter {
@@ -38,90 +40,64 @@ export class CodeWriter {
     private readonly page: Page,
     private readonly snapshot: RepositorySnapshot,
     private readonly texts: ReadonlyMap<string, ReadonlyArray<string>>,
-    private readonly query: TaskQuery,
-    private readonly earlier: ReadonlyArray<ShownLines>,
+    private readonly dependencies: ReadonlyArray<FileSymbol>,
+    private readonly redact: (text: string) => string,
   ) {}
 
   get fragments(): Array<Fragment> {
     return [...this.written.values()];
   }
 
-  /** The runs of a unit's body that no page has shown, without the blank lines at their ends. */
-  unseen(unit: RankedUnit, lines: Lines = bodyOf(unit)): Array<Lines> {
-    const text = this.texts.get(unit.file.path) ?? [];
-    const shown = [...this.earlier, ...this.fragments.filter(({ detail }) => detail !== "signature")].filter(
-      ({ path }) => path === unit.file.path,
-    );
-    const runs: Array<[number, number]> = [];
-    let open: [number, number] | undefined;
-    for (let line = lines[0]; line <= Math.min(lines[1], text.length); line++) {
-      if (shown.some(({ lines }) => within([line, line], lines))) open = undefined;
-      else if (text[line - 1]?.trim() === "") continue;
-      else if (open) open[1] = line;
-      else {
-        open = [line, line];
-        runs.push(open);
-      }
-    }
-    return runs;
+  private codeAt({ path }: SourceFile, lines: Lines): string {
+    return (this.texts.get(path) ?? []).slice(lines[0] - 1, lines[1]).join("");
   }
 
-  signature(unit: RankedUnit, dependency: boolean, keep: number): void {
-    const lines = unit.symbol?.signature;
-    const isThere =
-      lines && this.fragments.some((other) => other.path === unit.file.path && within(lines, other.lines));
-    if (lines && !isThere && this.unseen(unit, lines).length > 0)
-      this.write(unit, lines, "signature", dependency, keep);
-  }
-
-  /** With `force`, an excerpt stands in for any body that does not fit. */
-  body(unit: RankedUnit, dependency: boolean, force: boolean): void {
-    const text = this.texts.get(unit.file.path) ?? [];
-    const largest = this.page.budget * LARGEST_SHARE * CHARACTERS_A_TOKEN;
-    for (const run of this.unseen(unit)) {
-      const size = text.slice(run[0] - 1, run[1]).reduce((sum, line) => sum + line.length, 0);
-      const detail = within(unit.lines, run) ? "body" : "excerpt";
-      if (
-        (size <= largest || force) &&
-        this.write(unit, run, detail, dependency, force && size > largest ? this.page.budget * 0.2 : 0)
-      )
-        continue;
-      if (size <= largest && !force) continue;
-      for (let characters = Math.min(largest, this.page.room * CHARACTERS_A_TOKEN); characters >= 40; characters /= 2) {
-        if (this.write(unit, this.densest(text, run, characters), "excerpt", dependency, 0)) return;
+  /** The runs that would fill the page's room best. */
+  plan(pieces: ReadonlyArray<Piece>): Array<Run> {
+    for (let round = 1; ; round++) {
+      const runs = selectRuns(pieces, this.page.room);
+      const guessed = runs.flat().filter(({ isCounted }) => !isCounted);
+      if (guessed.length === 0 || round === ROUNDS) return runs;
+      for (const piece of guessed) {
+        piece.tokens = this.page.count(this.codeAt(piece.unit.file, piece.lines));
+        piece.isCounted = true;
       }
     }
   }
 
-  /** The stretch of at most so many characters, or one line, that holds most of the task's words. */
-  private densest(text: ReadonlyArray<string>, [first, last]: Lines, characters: number): Lines {
-    const weights = new Map(this.query.keys.map((key, at) => [key, this.query.weights[at] ?? 0]));
-    const lines = text.slice(first - 1, last);
-    const worth = lines.map((line) =>
-      [...new Set(keysOf(TEXT, line))].reduce((sum, key) => sum + (weights.get(key) ?? 0), 0.01),
-    );
-    let best = { sum: -1, start: 0, end: 0 };
-    for (let [start, end, size, sum] = [0, 0, 0, 0]; end < lines.length; end++) {
-      size += lines[end]?.length ?? 0;
-      sum += worth[end] ?? 0;
-      for (; size > characters && start < end; start++) {
-        size -= lines[start]?.length ?? 0;
-        sum -= worth[start] ?? 0;
+  signature(place: FileSymbol, keep: number): void {
+    const { file, symbol } = place;
+    const text = this.texts.get(file.path);
+    const isFree = (lines: Lines): boolean =>
+      !this.fragments.some((one) => one.path === file.path && one.lines[0] <= lines[1] && lines[0] <= one.lines[1]);
+    for (const lines of text ? [outlineOf(place, text), symbol.signature] : [])
+      if (isFree(lines) && this.write(file, symbol, lines, "signature", keep)) return;
+  }
+
+  /** The densest first. One that does not fit after all loses pieces at its poorer end. Files keep the order given. */
+  runs(runs: ReadonlyArray<Run>, files: ReadonlyArray<SourceFile>): void {
+    for (const whole of runs.toSorted((a, b) => densityOf(b) - densityOf(a))) {
+      for (let run = whole; run.length > 0; ) {
+        const { file, symbol, lines }: RankedUnit = run.reduce((a, b) => (b.unit.chance > a.unit.chance ? b : a)).unit;
+        const detail = within([symbol?.signature[0] ?? lines[0], lines[1]], linesOf(run)) ? "body" : "excerpt";
+        if (this.write(file, symbol, linesOf(run), detail, 0, files.indexOf(file))) break;
+        const step = Math.ceil(run.length / 8);
+        run = densityOf(run.slice(0, step)) < densityOf(run.slice(-step)) ? run.slice(step) : run.slice(0, -step);
       }
-      if (sum > best.sum && size <= characters) best = { sum, start, end };
     }
-    return [first + best.start, first + best.end];
   }
 
   private write(
-    { file, symbol }: RankedUnit,
+    file: SourceFile,
+    symbol: RankedUnit["symbol"],
     lines: Lines,
     detail: Fragment["detail"],
-    dependency: boolean,
     keep: number,
+    rank = 0,
   ): boolean {
     const { path, dirty } = file;
-    const code = (this.texts.get(path) ?? []).slice(lines[0] - 1, lines[1]).join("");
+    const code = this.codeAt(file, lines);
+    const shown = this.redact(code);
     const { root: repository, commit = null } = this.snapshot;
     const fragment = {
       repository,
@@ -132,14 +108,16 @@ export class CodeWriter {
       hash: sha256(code),
       symbol: symbol?.qualifiedName ?? null,
       detail,
-      dependency,
+      dependency: this.dependencies.some((one) => one.symbol === symbol),
+      redacted: shown !== code,
     };
-    const block: Block = {
-      section: detail === "signature" ? "signatures" : "code",
-      text: fragmentBlock(fragment, code),
-    };
+    const text = fragmentBlock(fragment, shown);
+    const block: Block =
+      detail === "signature" ? { section: "signatures", text } : { section: "code", text, order: [rank, lines[0]] };
     const replaced = [...this.written].flatMap(([old, other]) =>
-      other.path === path && within(other.lines, lines) ? [old] : [],
+      other.detail === "signature" && other.path === path && other.lines[0] <= lines[1] && lines[0] <= other.lines[1]
+        ? [old]
+        : [],
     );
     if (!this.page.add(block, keep, replaced)) return false;
     for (const old of replaced) this.written.delete(old);

@@ -17,6 +17,8 @@ const CursorPosition = Schema.Struct({
   /** The path and the hash of each file that was ranked or shown. */
   files: Schema.Array(Schema.Tuple(Schema.String, Schema.String)),
   shown: Schema.Array(Schema.Struct({ path: Schema.String, lines: Lines })),
+  /** The units that have been shown to their last line. */
+  done: Schema.optional(Schema.Array(Schema.String)),
 });
 export type CursorPosition = typeof CursorPosition.Type;
 

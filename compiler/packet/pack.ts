@@ -1,6 +1,6 @@
 /**
- * Spends a budget from coarse to fine: the file map, memories, signatures, history, and then the bodies of the ranked
- * symbols and of their dependencies.
+ * Spends a budget: first on the head of the file map, memories, history and a few signatures, then on the code that is
+ * most likely to change, and what is left on more signatures and the rest of the map.
  */
 
 import { Effect } from "effect";
@@ -9,9 +9,10 @@ import type { Memory } from "../../schemas/compiler/memory.js";
 import { type Packet, TOKENIZER } from "../../schemas/compiler/packet.js";
 import type { PastWindow } from "../memory/selection.js";
 import type { RankedUnit, Ranking } from "../ranking/rank.js";
-import type { RepositorySnapshot } from "../snapshot.js";
-import { CodeWriter } from "./code.js";
+import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
+import { CodeWriter, covers } from "./code.js";
 import { CURSOR_LENGTH, type CursorPosition, type Cursors } from "./cursor.js";
+import { dependenciesOf, type FileSymbol } from "./dependencies.js";
 import {
   type Block,
   type CountTokens,
@@ -20,77 +21,25 @@ import {
   leftOutLine,
   mapLine,
   memoryBlock,
+  nothingLine,
   Page,
   tally,
   tokenizer,
   windowBlock,
 } from "./page.js";
+import { piecesOf, within } from "./pieces.js";
 
-const TRACED_UNITS = 5;
-const MOST_DEPENDENCIES = 12;
-const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
-/** Files of one folder see each other without an import. */
-const FOLDER_SCOPED = /\.(go|java)$/;
-
-const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
-
-/** With the files behind a package's own file, which only passes their names on. */
-const visibleFrom = ({ files, imports, byPath }: RepositorySnapshot, path: string): ReadonlySet<number> => {
-  const own = byPath.get(path) ?? -1;
-  const direct = imports[own] ?? [];
-  const behind = direct.flatMap((at) =>
-    /(^|\/)(__init__|index|mod|lib)\.\w+$/.test(files[at]?.path ?? "") ? (imports[at] ?? []) : [],
-  );
-  const beside = FOLDER_SCOPED.test(path)
-    ? files.flatMap((file, at) => (file.role === "source" && folderOf(file.path) === folderOf(path) ? [at] : []))
-    : [];
-  return new Set([own, ...direct, ...beside, ...behind]);
-};
-
-/** What the first symbols use directly. A symbol from a file that few others import tells most, so it comes first. */
-const dependenciesOf = (
-  snapshot: RepositorySnapshot,
-  units: ReadonlyArray<RankedUnit>,
-  texts: ReadonlyMap<string, ReadonlyArray<string>>,
-): ReadonlyArray<RankedUnit> => {
-  const found = new Map<object, RankedUnit>();
-  for (const [rank, user] of units.slice(0, TRACED_UNITS).entries()) {
-    const code =
-      texts
-        .get(user.file.path)
-        ?.slice(user.lines[0] - 1, user.lines[1])
-        .join("") ?? "";
-    const used = new Set(code.match(IDENTIFIER));
-    const called = new Set(code.match(/(?<=\b(self|this)\.)[\w$]+/g));
-    const uses = [...visibleFrom(snapshot, user.file.path)].flatMap((at) => {
-      const file = snapshot.files[at];
-      if (file === undefined) return [];
-      const isOwn = file === user.file;
-      return file.analysis.symbols
-        .filter(({ name, qualifiedName }) => (name === qualifiedName ? used.has(name) : isOwn && called.has(name)))
-        .filter((symbol) => symbol !== user.symbol)
-        .map((symbol) => ({
-          file,
-          symbol,
-          lines: symbol.lines,
-          score: 1 / (rank + 1) / (isOwn ? 2 : Math.sqrt(snapshot.importers[at] || 1)),
-        }));
-    });
-    // Of several with one name, the first is the nearest.
-    const names = new Set<string>();
-    for (const use of uses) {
-      if (!names.has(use.symbol.name) && use.score > (found.get(use.symbol)?.score ?? 0)) found.set(use.symbol, use);
-      names.add(use.symbol.name);
-    }
-  }
-  return [...found.values()].sort((a, b) => b.score - a.score).slice(0, MOST_DEPENDENCIES);
-};
-
-/** The most that each part takes of the budget. Bodies take the rest. */
-const SHARES = { files: 0.15, memories: 0.35, signatures: 0.25, history: 0.25 };
+/** The most that each part takes of the budget before the code has had its turn. */
+const SHARES = { files: 0.015, memories: 0.35, signatures: 0.025, history: 0.25 };
+/** A smaller budget still has room for a signature or two, if this is no more than a quarter of it. */
+const LEAST_SIGNATURE_TOKENS = 100;
 const MAPPED = { least: 3, most: 12, names: 3 };
-/** So many units come before the dependencies, and so many dependencies before the other units. */
-const LEADING = { units: 8, dependencies: 4 };
+/** So many units' signatures are shown where their code is not. */
+const LEADING_UNITS = 8;
+/** The best units are weighed line by line until they would fill the budget so many times. */
+const WEIGHED_BUDGETS = 3;
+/** In terms. A longer unit competes with its best part, and not with all of its length. */
+const LONGEST_PART = 300;
 
 interface Contents {
   readonly snapshot: RepositorySnapshot;
@@ -100,6 +49,8 @@ interface Contents {
   readonly withheld: ReadonlyArray<string>;
   readonly windows: ReadonlyArray<PastWindow>;
   readonly warnings: ReadonlyArray<string>;
+  /** Takes the secrets out of code. */
+  readonly redact: (text: string) => string;
 }
 
 type Packed = Pick<Packet, "text" | "tokens" | "cursor" | "fragments" | "memories" | "history" | "leftOut">;
@@ -107,22 +58,18 @@ type Packed = Pick<Packet, "text" | "tokens" | "cursor" | "fragments" | "memorie
 /** The room that must stay free if a part is to keep to its share. */
 const keepFor = (page: Page, share: number): number => Math.max(0, page.room - page.budget * share);
 
-const addMap = (page: Page, { snapshot, ranking: { files, units } }: Contents): void => {
-  const keep = keepFor(page, SHARES.files);
-  for (const [rank, { file }] of files.slice(0, MAPPED.most).entries()) {
+/** From the file of rank `first`, while `keep` tokens stay free. Gives the rank of the first file that is left. */
+const addMap = (page: Page, { files, units }: Ranking, first: number, keep: number): number => {
+  for (const [rank, { file }] of [...files.entries()].slice(first, MAPPED.most)) {
     const names = new Set(
       units.flatMap((unit) => (unit.file === file && unit.symbol ? [unit.symbol.qualifiedName] : [])),
     );
     const isAdded =
       page.add({ section: "files", text: mapLine(file.path, [...names].slice(0, MAPPED.names)) }, keep) ||
       page.add({ section: "files", text: mapLine(file.path, []) }, rank < MAPPED.least ? 0 : keep);
-    if (!isAdded) return;
+    if (!isAdded) return rank;
   }
-  if (files.length > 0) return;
-  page.add({
-    section: "head",
-    text: snapshot.files.length > 0 ? "No file matches the task.\n" : "There are no files to read.\n",
-  });
+  return MAPPED.most;
 };
 
 const addMemories = (
@@ -151,6 +98,24 @@ const addHistory = (page: Page, windows: ReadonlyArray<PastWindow>): Map<Block, 
   return blocks;
 };
 
+const idOf = ({ file, index }: RankedUnit): string => `${index} ${file.path}`;
+
+const filesOf = (places: ReadonlyArray<{ readonly file: SourceFile }>): Array<SourceFile> => [
+  ...new Set(places.map(({ file }) => file)),
+];
+
+/** Those worth weighing for this page: the first few, and then the likeliest for their size. */
+const candidatesOf = (units: ReadonlyArray<RankedUnit>, budget: number): Array<RankedUnit> => {
+  const sizeOf = ({ file, index }: RankedUnit): number =>
+    Math.min(LONGEST_PART, 20 + (file.analysis.lengths[index] ?? 0));
+  const others = units.slice(LEADING_UNITS).sort((a, b) => b.chance / sizeOf(b) - a.chance / sizeOf(a));
+  let room = budget * WEIGHED_BUDGETS;
+  return [...units.slice(0, LEADING_UNITS), ...others].filter((unit, rank) => {
+    room -= sizeOf(unit);
+    return room > 0 || rank < LEADING_UNITS;
+  });
+};
+
 /** Letters and digits in turn make the costliest cursor. */
 const COSTLIEST_CURSOR = "1a".repeat(CURSOR_LENGTH / 2);
 
@@ -171,65 +136,77 @@ export const pack = (
   asJson = false,
 ): Effect.Effect<Packed, GitError> =>
   Effect.gen(function* () {
-    const { snapshot, ranking, position, windows, warnings } = contents;
-    const filesOf = (units: ReadonlyArray<RankedUnit>): Array<RankedUnit["file"]> => [
-      ...new Set(units.map(({ file }) => file)),
-    ];
-    const texts = new Map(yield* snapshot.read(filesOf(ranking.units)));
-    const dependencies = dependenciesOf(snapshot, ranking.units, texts);
+    const { snapshot, ranking, position, windows, warnings, redact } = contents;
+    const isFirst = position.page === 1;
+    const done = new Set(position.done);
+    const open = ranking.units.filter((unit) => !done.has(idOf(unit)));
+    const candidates = candidatesOf(open, budget);
+    const texts = new Map(yield* snapshot.read(filesOf(candidates)));
+    const dependencies = isFirst ? dependenciesOf(snapshot, ranking.units, texts) : [];
     for (const [path, lines] of yield* snapshot.read(filesOf(dependencies).filter(({ path }) => !texts.has(path))))
       texts.set(path, lines);
 
     const count = yield* tokenizer;
-    const page = asJson ? jsonPage(budget, count) : new Page(budget, count);
-    const code = new CodeWriter(page, snapshot, texts, ranking.query, position.shown);
-    const leading = ranking.units.slice(0, LEADING.units);
-    const queue = [
-      ...leading,
-      ...dependencies.slice(0, LEADING.dependencies),
-      ...ranking.units.slice(LEADING.units),
-      ...dependencies.slice(LEADING.dependencies),
-    ];
-    const reserved: Block = { section: "foot", text: cursorLine(COSTLIEST_CURSOR) };
-
+    const head: Block = { section: "head", text: heading(snapshot, position.page) };
     // Nothing is shown without saying where it comes from.
-    const hasRoom = page.add({ section: "head", text: heading(snapshot, position.page) });
-    const target = hasRoom ? page : new Page(0, page.count);
-    const canContinue = target.add(reserved, budget * 0.6);
-    for (const warning of warnings) target.add({ section: "head", text: `${warning}\n` }, budget / 2);
-    if (position.page === 1) addMap(target, contents);
-    const memories = addMemories(target, contents);
-    if (position.page === 1 && snapshot.leftOut.length > 0)
-      target.add({ section: "head", text: leftOutLine("Files", snapshot.leftOut) });
-    const keep = keepFor(page, SHARES.signatures);
-    const outlined = [
+    const whole = asJson ? jsonPage(budget, count) : new Page(budget, count);
+    const page = whole.add(head) ? whole : new Page(0, count);
+    const reserved: Block = { section: "foot", text: cursorLine(COSTLIEST_CURSOR) };
+    const canContinue = page.add(reserved, budget * 0.6);
+    for (const warning of warnings) page.add({ section: "head", text: `${warning}\n` }, budget / 2);
+    if (isFirst && ranking.files.length === 0) page.add({ section: "head", text: nothingLine(snapshot) });
+    const mapped = isFirst ? addMap(page, ranking, 0, keepFor(page, SHARES.files)) : MAPPED.most;
+    const memories = addMemories(page, contents);
+    const leftOut = snapshot.leftOut.map(({ reason }) => reason);
+    if (isFirst && leftOut.length > 0) page.add({ section: "head", text: leftOutLine("Files", leftOut) });
+    const history = addHistory(page, windows);
+
+    const pieces = filesOf(candidates).flatMap((file) => {
+      const shown = position.shown.flatMap(({ path, lines }) => (path === file.path ? [lines] : []));
+      const own = candidates.filter((unit) => unit.file === file);
+      return piecesOf(ranking, own, { text: texts.get(file.path) ?? [], shown }, budget, count(file.path));
+    });
+    const code = new CodeWriter(page, snapshot, texts, dependencies, redact);
+    const leading = (isFirst ? ranking.units.slice(0, LEADING_UNITS) : []).flatMap(({ file, symbol }) =>
+      symbol ? [{ file, symbol }] : [],
+    );
+    const outlined: Array<FileSymbol> = [
       ...leading.slice(0, 3),
-      ...dependencies.slice(0, LEADING.dependencies),
-      ...leading.slice(3),
+      ...dependencies.slice(0, 4),
+      ...leading,
       ...dependencies,
     ];
-    for (const unit of hasRoom && position.page === 1 ? outlined : [])
-      code.signature(unit, dependencies.includes(unit), keep);
-    const history = addHistory(target, windows);
-    for (const unit of hasRoom ? queue : []) {
-      code.body(unit, dependencies.includes(unit), !code.fragments.some(({ detail }) => detail !== "signature"));
-    }
-    for (const unit of hasRoom ? queue : []) code.signature(unit, dependencies.includes(unit), 0);
+    const planned = code.plan(pieces);
+    const keep = keepFor(page, Math.max(SHARES.signatures, Math.min(0.25, LEAST_SIGNATURE_TOKENS / budget)));
+    for (const place of outlined)
+      if (!planned.some((run) => covers(run, place.file, place.symbol.signature))) code.signature(place, keep);
+    code.runs(code.plan(pieces), filesOf(ranking.files));
+    for (const place of outlined) code.signature(place, 0);
+    addMap(page, ranking, mapped, 0);
 
-    const shown = code.fragments
-      .filter(({ detail }) => detail !== "signature")
-      .map(({ path, lines }) => ({ path, lines }));
-    const isLast = (shown.length === 0 && position.page > 1) || queue.every((unit) => code.unseen(unit).length === 0);
-    const relevant = [...ranking.files.map(({ file }) => file), ...filesOf(dependencies)];
-    const files = [...new Map([...position.files, ...relevant.map(({ path, hash }) => [path, hash] as const)])];
+    const shown = code.fragments.flatMap(({ path, lines, detail }) => (detail === "signature" ? [] : { path, lines }));
+    const unfinished = new Set(
+      pieces
+        .filter(({ unit, lines }) => !shown.some((one) => one.path === unit.file.path && within(lines, one.lines)))
+        .map(({ unit }) => unit),
+    );
+    const finished = candidates.filter((unit) => !unfinished.has(unit)).map(idOf);
+    const isLast = (shown.length === 0 && !isFirst) || finished.length === open.length;
+    const relevant = [...filesOf(ranking.files), ...filesOf(dependencies)];
     const cursor = isLast
       ? null
-      : cursors.issue({ ...position, page: position.page + 1, files, shown: [...position.shown, ...shown] });
+      : cursors.issue({
+          ...position,
+          page: position.page + 1,
+          files: [...new Map([...position.files, ...relevant.map(({ path, hash }) => [path, hash] as const)])],
+          shown: [...position.shown, ...shown],
+          done: [...done, ...finished],
+        });
     page.remove(reserved);
     if (cursor !== null && canContinue) page.add({ section: "foot", text: cursorLine(cursor) });
     const { text, used } = page.render();
     const onPage = <A>(blocks: ReadonlyMap<Block, A>): Array<A> =>
-      [...blocks].flatMap(([block, item]) => (page.has(block) ? [item] : []));
+      page.blocks().flatMap((block) => blocks.get(block) ?? []);
     return {
       text,
       tokens: { budget, used: asJson ? count(text) : used, tokenizer: TOKENIZER },
@@ -237,6 +214,6 @@ export const pack = (
       fragments: onPage(code.written),
       memories: onPage(memories.blocks),
       history: onPage(history),
-      leftOut: { files: tally(snapshot.leftOut), memories: tally(memories.leftOut) },
+      leftOut: { files: tally(leftOut), memories: tally(memories.leftOut) },
     };
   });

@@ -1,25 +1,67 @@
-/** Ranks the files for a task, and then the symbols and line ranges of the best files. Ties keep the order of paths. */
+/**
+ * Ranks in three steps, each a softmax over a weighted sum of signals: the chance that a task changes a file, a unit of
+ * that file, and a line of that unit. Ties keep the order of paths and of lines.
+ */
 import { Record as Records } from "effect";
+import type { Definition } from "../../schemas/compiler/analysis.js";
+import type { Lines } from "../../schemas/compiler/code.js";
 import type { History } from "../repository/history.js";
-import type { RepositorySnapshot } from "../snapshot.js";
-import { matchesOf, queryOf, type TaskQuery } from "./query.js";
-import { fileSignals, type ScoredFile, type Unit, unitSignals } from "./signals.js";
-import { type FileSignal, WEIGHTS, type Weights } from "./weights.js";
+import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
+import { addTo } from "./bm25.js";
+import { fileSignals, isRelated } from "./file-signals.js";
+import { lineSignals, type UnitText } from "./line-signals.js";
+import { matchesOf, type QueryMatches } from "./matches.js";
+import { queryOf, type TaskQuery } from "./query.js";
+import { unitSignals } from "./unit-signals.js";
+import { type Columns, type Signal, WEIGHTS, type Weights } from "./weights.js";
 
 const LISTED_FILES = 20;
-const LISTED_UNITS = 60;
-/** A file with none of these has nothing to do with the task, whatever else speaks for it. */
-const MATCHES: ReadonlyArray<FileSignal> = ["text", "path", "mentions"];
+const LISTED_UNITS = 500;
 
-export interface RankedUnit extends Unit {
+export interface RankedFile {
+  readonly file: SourceFile;
+  /** Its place in the snapshot. */
+  readonly at: number;
   readonly score: number;
+  readonly parts: Readonly<Record<Signal<"file">, number>>;
+}
+
+export interface RankedUnit {
+  readonly file: SourceFile;
+  /** Its file's place in the snapshot, and its own among that file's units. */
+  readonly at: number;
+  readonly index: number;
+  /** Undefined for lines outside every symbol. */
+  readonly symbol: Definition | undefined;
+  readonly lines: Lines;
+  /** Its file's score, and the logarithm of its share of that file. */
+  readonly score: number;
+  readonly chance: number;
 }
 
 export interface Ranking {
   readonly query: TaskQuery;
-  readonly files: ReadonlyArray<ScoredFile & { readonly parts: Readonly<Record<FileSignal, number>> }>;
+  readonly matches: QueryMatches;
+  readonly weights: Weights;
+  readonly files: ReadonlyArray<RankedFile>;
   readonly units: ReadonlyArray<RankedUnit>;
 }
+
+const weightedSums = <Name extends string>(columns: Columns<Name>, weights: Record<Name, number>): Float64Array => {
+  const sums = new Float64Array(Records.values(columns)[0]?.length ?? 0);
+  for (const [name, column] of Records.toEntries(columns)) {
+    const weight = weights[name];
+    for (let at = 0; at < sums.length; at++) addTo(sums, at, weight * (column[at] ?? 0));
+  }
+  return sums;
+};
+
+const softmax = (scores: Float64Array): Float64Array => {
+  const top = scores.reduce((best, score) => Math.max(best, score), Number.NEGATIVE_INFINITY);
+  const odds = scores.map((score) => Math.exp(score - top));
+  const total = odds.reduce((sum, one) => sum + one, 0);
+  return odds.map((one) => one / total);
+};
 
 const byScore = (a: { readonly score: number }, b: { readonly score: number }): number => b.score - a.score;
 
@@ -27,39 +69,37 @@ const byScore = (a: { readonly score: number }, b: { readonly score: number }): 
 export const ranker = (
   snapshot: RepositorySnapshot,
   history: History,
-  task: string,
+  query: TaskQuery,
 ): ((weights: Weights) => Ranking) => {
-  const query = queryOf(task);
   const matches = matchesOf(snapshot, query);
   const columns = fileSignals(snapshot, history, matches);
   return (weights) => {
-    const weighted = Records.collect(columns, (name, column) => ({ column, weight: weights.file[name] }));
+    const scores = weightedSums(columns, weights.file);
     const files = snapshot.files
-      .map((file, at) => ({
-        file,
-        at,
-        score: weighted.reduce((sum, { column, weight }) => sum + weight * (column[at] ?? 0), 0),
-      }))
-      .filter(({ at }) => MATCHES.some((name) => (columns[name][at] ?? 0) > 0))
+      .flatMap((file, at) => (isRelated(columns, at) ? [{ file, at, score: scores[at] ?? 0 }] : []))
       .sort(byScore)
       .slice(0, LISTED_FILES)
       .map((scored) => ({
         ...scored,
         parts: Records.map(columns, (column, name) => weights.file[name] * (column[scored.at] ?? 0)),
       }));
-    const names = Records.keys(weights.unit);
-    const units = unitSignals(files, matches)
-      .map(({ file, symbol, lines, signals }) => ({
-        file,
-        symbol,
-        lines,
-        score: names.reduce((sum, name) => sum + weights.unit[name] * signals[name], 0),
-      }))
-      .sort(byScore)
-      .slice(0, LISTED_UNITS);
-    return { query, files, units };
+    const chances = softmax(Float64Array.from(files, ({ score }) => score));
+    const units = files.flatMap(({ file, at, score }, rank) => {
+      const { symbols, ranges } = file.analysis;
+      const shares = softmax(weightedSums(unitSignals(matches, at, file.analysis), weights.unit));
+      return [...symbols.map(({ lines }) => lines), ...ranges].map((lines, index) => {
+        const share = shares[index] ?? 0;
+        const chance = (chances[rank] ?? 0) * share;
+        return { file, at, index, symbol: symbols[index], lines, score: score + Math.log(share), chance };
+      });
+    });
+    return { query, matches, weights, files, units: units.sort(byScore).slice(0, LISTED_UNITS) };
   };
 };
 
 export const rank = (snapshot: RepositorySnapshot, history: History, task: string): Ranking =>
-  ranker(snapshot, history, task)(WEIGHTS);
+  ranker(snapshot, history, queryOf(task))(WEIGHTS);
+
+/** For each of a unit's own lines, its share of the unit's chance. */
+export const lineChances = ({ matches, weights }: Ranking, unit: UnitText): Float64Array =>
+  softmax(weightedSums(lineSignals(matches, unit), weights.line));

@@ -1,51 +1,108 @@
-/** What each signal is worth. A score is the sum, and reads as the log of the odds that the task needs that code. */
+/**
+ * The ranking's signals, and what each is worth. `npm run fit:compiler` writes weights.json. A score is a weighted sum, and
+ * reads as the log of the odds that the task changes that code.
+ */
+import fitted from "./weights.json" with { type: "json" };
 
-const FILE_WEIGHTS = {
-  /** BM25 of the whole file, of its best unit, of the names that it defines, and of its path. */
-  text: 2,
-  passage: 2.25,
-  names: 1,
-  path: 1.25,
-  /** It defines an identifier that the task spells out. */
-  definitions: 0.5,
-  /** The task quotes one of its strings. */
-  phrases: 0.75,
-  /** The task gives its path or its module: anywhere, and in its first line. */
-  mentions: 0.75,
-  titled: 4,
-  /** A file that matches well imports it. */
-  imports: 1.25,
-  /** It changed lately, and it changed in commits whose messages are like the task. */
-  activity: 0.5,
-  precedent: 1.5,
-  /** Long files gain on most other signals by their length alone. */
-  size: -0.25,
-  /** It is source code, not a test, a document, an example or generated. */
-  source: 5,
-};
+export const SIGNALS = {
+  file: [
+    // BM25 of the whole file: for all the task, for its opening sentences, and for the identifiers in its prose.
+    "text",
+    "opening",
+    "identifiers",
+    // BM25 of its four best units, and of its best one for the title.
+    "passage",
+    "titlePassage",
+    // The title's words in the names that it defines, and the task's in the best of those names.
+    "names",
+    "bestName",
+    // It defines an identifier that the task spells out, or something that such an identifier's code uses.
+    "definitions",
+    "used",
+    // The task quotes a message of its, the name of an option, or a whole line.
+    "phrases",
+    "options",
+    "lines",
+    // The title's words in its path, the task's in its folders, and its whole name in the task.
+    "path",
+    "folders",
+    "fileName",
+    // The task gives its path, and does so near the inner end of a stack trace.
+    "mentions",
+    "frames",
+    // A source file that matches well imports it, or it imports one.
+    "imports",
+    "importing",
+    // It changes together with the tests that match best.
+    "companions",
+    // The title is like all its commits' messages, and like single ones.
+    "messages",
+    "precedent",
+    // How much it changed: in the last tens of commits, in the last hundreds, in fixes, and at all.
+    "recent",
+    "activity",
+    "fixes",
+    "churn",
+    "size",
+    // It only declares types.
+    "declarations",
+    // It is source code, or a file that the title names or that matches far better than any source.
+    "source",
+  ],
+  unit: [
+    // BM25 among the units of its file: for all the task, for the title, and for the identifiers in its prose.
+    "text",
+    "title",
+    "identifiers",
+    // It holds words of the task that few files and few of its neighbours do.
+    "rareWords",
+    // The task's words in its name, and in that of what encloses it.
+    "name",
+    "container",
+    // It is a function that the task names, or the code of something that the task names uses it.
+    "named",
+    "used",
+    // The task quotes a message, an option or a line of its, or points at a line near it.
+    "quotes",
+    "frames",
+    // Its rank by the words alone, how well the units beside it match, and how well those do that use it.
+    "rank",
+    "neighbours",
+    "callers",
+    // Its length, the number of names that it uses, and the share of it that is the comment above it.
+    "size",
+    "uses",
+    "comment",
+    // It is the top of the file, where the imports are, or a variable.
+    "top",
+    "variable",
+  ],
+  line: [
+    // The task's words in it, in the lines around it, and the title's in those.
+    "match",
+    "nearby",
+    "title",
+    // The task quotes it or a line near it, or points at one.
+    "quoted",
+    "frames",
+    // What sort of line it is. `lead` is above a signature.
+    "comment",
+    "lead",
+    "signature",
+    "blank",
+    "imports",
+    // How far down its unit it is, and how long.
+    "position",
+    "length",
+  ],
+} as const;
 
-const UNIT_WEIGHTS = {
-  /** The score of its file. */
-  file: 0.6,
-  text: 4,
-  names: 1.5,
-  definitions: 0.5,
-  phrases: 0.5,
-  /** The names of what encloses it are in the task. */
-  container: 0.5,
-  /** A stack frame or a link points into it. */
-  frames: 1.5,
-  size: 0.35,
-  /** It is a function or a method. */
-  callable: 0.5,
-};
+export type Step = keyof typeof SIGNALS;
+export type Signal<S extends Step> = (typeof SIGNALS)[S][number];
 
-export type FileSignal = keyof typeof FILE_WEIGHTS;
-export type UnitSignal = keyof typeof UNIT_WEIGHTS;
+/** For each signal, its value for every file, unit or line. */
+export type Columns<Name extends string> = Readonly<Record<Name, Float64Array>>;
 
-export interface Weights {
-  readonly file: Readonly<Record<FileSignal, number>>;
-  readonly unit: Readonly<Record<UnitSignal, number>>;
-}
+export type Weights = { readonly [S in Step]: Readonly<Record<Signal<S>, number>> };
 
-export const WEIGHTS: Weights = { file: FILE_WEIGHTS, unit: UNIT_WEIGHTS };
+export const WEIGHTS: Weights = fitted;

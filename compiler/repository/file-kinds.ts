@@ -4,7 +4,12 @@
  */
 import type { LeftOutReason } from "../../schemas/compiler/code.js";
 
-export const LARGEST_FILE = 1024 * 1024;
+const MEBIBYTE = 1024 * 1024;
+
+export const isNotebook = (path: string): boolean => /\.ipynb$/i.test(path);
+
+/** In bytes. Most of a notebook is its outputs, which are not read. */
+export const largestFile = (path: string): number => (isNotebook(path) ? 16 : 1) * MEBIBYTE;
 
 const SECRET_NAME = new RegExp(
   `(^|/)(${[
@@ -37,6 +42,7 @@ const isPacked = (line: string): boolean =>
 
 export const refusedContent = (text: string): LeftOutReason | undefined => {
   if (text.includes("\0")) return "binary";
+  if (text.length > MEBIBYTE) return "huge";
   if (PRIVATE_KEY.test(text)) return "secret";
   const packed = text.split("\n").reduce((sum, line) => sum + (isPacked(line) ? line.length : 0), 0);
   return packed > text.length / 2 ? "minified" : undefined;
@@ -45,9 +51,10 @@ export const refusedContent = (text: string): LeftOutReason | undefined => {
 export type Role = "source" | "test" | "example" | "generated" | "document" | "other";
 
 const CODE =
-  /\.([cm]?[jt]sx?|py[ix]?|go|rs|java|kts?|scala|groovy|swift|mm?|c|h|[ch](c|h|pp|xx)|cs|fs|rb|php|lua|pl|pm|r|jl|dart|exs?|erl|hs|ml|clj|zig|sql|proto|graphql|sh|bash|ps1|vue|svelte|astro|s?css|less|tf)$/i;
+  /\.([cm]?[jt]sx?|py[ix]?|ipynb|go|rs|java|kts?|scala|groovy|swift|mm?|c|h|[ch](c|h|pp|xx|\+\+)|inl|[it]pp|cs|fs|rb|rake|php|lua|pl|pm|r|jl|dart|exs?|erl|hs|ml|clj|zig|sql|proto|graphql|sh|bash|ps1|vue|svelte|astro|s?css|less|tf)$/i;
 const PROSE = /\.(mdx?|rst|txt|adoc|org|pot?)$|(^|\/)(README|CHANGE(S|LOG)|HISTORY|NEWS|LICEN[CS]E|AUTHORS)[^/.]*$/i;
-const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|specs?|e2e|testdata|fixtures)\//i;
+const TEST_FOLDER =
+  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|specs?|e2e|testdata|fixtures|[\w.]+\.(unit|integration)?tests?)\//i;
 /** Deeper down, a folder of this name holds a library's support for testing. */
 const TOP_TEST_FOLDER = /^testing\//;
 const TEST_NAME = /(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|spec)\.\w+$|[a-z](Tests?|IT)\.\w+$/;

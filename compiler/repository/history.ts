@@ -2,7 +2,7 @@
 import { Effect, Schema } from "effect";
 import type { GitError } from "../../schemas/compiler/code.js";
 import { diskCache } from "../cache.js";
-import { keysOf, TEXT } from "../symbols/analysis.js";
+import { keysOf, TEXT } from "../symbols/keys.js";
 import { git, PLAIN_DIFF, type Repository } from "./git.js";
 
 const DEPTH = 3000;

@@ -8,7 +8,7 @@ import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import type { CompilerError, GitError, LeftOutReason } from "../../schemas/compiler/code.js";
-import { LARGEST_FILE, refusedName } from "./file-kinds.js";
+import { largestFile, refusedName } from "./file-kinds.js";
 import { entriesOf, findCommit, git, gitBytes, type Repository } from "./git.js";
 
 export interface TreeEntry {
@@ -20,36 +20,51 @@ export interface TreeEntry {
   readonly dirty: boolean;
 }
 
+export interface LeftOutFile {
+  readonly path: string;
+  readonly reason: LeftOutReason;
+}
+
 export interface Tree {
   /** Undefined before the first commit. */
   readonly commit: string | undefined;
   readonly entries: ReadonlyArray<TreeEntry>;
-  /** One for each file that is not among the entries. */
-  readonly leftOut: ReadonlyArray<LeftOutReason>;
+  readonly leftOut: ReadonlyArray<LeftOutFile>;
   /** Whether a file of the commit is gone. */
   readonly deletions: boolean;
   /** Undefined for a file that no longer has the entry's content. */
-  readonly read: (entries: ReadonlyArray<TreeEntry>) => Effect.Effect<ReadonlyArray<string | undefined>, GitError>;
+  readonly read: (entries: ReadonlyArray<TreeEntry>) => Effect.Effect<ReadonlyArray<Buffer | undefined>, GitError>;
 }
 
-interface Committed extends TreeEntry {
+interface Committed {
+  readonly path: string;
+  readonly hash: string;
   readonly mode: string;
 }
 
+/** It looks at no file's content, which a partial clone may lack. */
 const committedFiles = ({ root }: Repository, commit: string): Effect.Effect<Array<Committed>, GitError> =>
-  Effect.map(git(root, ["ls-tree", "-r", "-z", "--long", "--full-tree", commit]), (output) =>
+  Effect.map(git(root, ["ls-tree", "-r", "-z", "--full-tree", commit]), (output) =>
     entriesOf(output).map((line) => {
       const tab = line.indexOf("\t");
-      const [mode = "", , hash = "", size] = line.slice(0, tab).split(/ +/);
-      return { path: line.slice(tab + 1), hash, size: Number(size), dirty: false, mode };
+      const [mode = "", , hash = ""] = line.slice(0, tab).split(" ");
+      return { path: line.slice(tab + 1), hash, mode };
     }),
   );
 
-const refusal = ({ path, mode, size }: Committed): LeftOutReason | undefined => {
+/** By id, of those objects of a commit that the clone has. Git stops at the first that it lacks, so none is asked for. */
+const objectSizes = ({ root }: Repository, commit: string): Effect.Effect<Map<string, number>, GitError> =>
+  Effect.gen(function* () {
+    const list = ["rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=allow-any", commit, "--"];
+    const sizes = yield* git(root, ["cat-file", "--buffer", "--batch-check"], yield* git(root, list));
+    return new Map([...sizes.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, hash = "", size]) => [hash, Number(size)]));
+  });
+
+const refusal = ({ path, mode }: Committed, size: number | undefined): LeftOutReason | undefined => {
   if (mode === "120000") return "symlink";
   if (mode === "160000") return "submodule";
-  if (Number.isNaN(size)) return "unreadable";
-  return refusedName(path) ?? (size > LARGEST_FILE ? "huge" : undefined);
+  if (size === undefined) return "absent";
+  return refusedName(path) ?? (size > largestFile(path) ? "huge" : undefined);
 };
 
 const readBlobs = (root: string, entries: ReadonlyArray<TreeEntry>): ReturnType<Tree["read"]> =>
@@ -59,18 +74,27 @@ const readBlobs = (root: string, entries: ReadonlyArray<TreeEntry>): ReturnType<
       const start = output.indexOf("\n", at) + 1;
       const size = Number(output.toString("latin1", at, start).split(" ")[2]);
       at = Number.isNaN(size) ? start : start + size + 1;
-      return Number.isNaN(size) ? undefined : output.toString("utf8", start, start + size);
+      return Number.isNaN(size) ? undefined : output.subarray(start, start + size);
     });
   });
 
 export const commitTree = (repository: Repository, commit: string): Effect.Effect<Tree, GitError> =>
-  Effect.map(committedFiles(repository, commit), (files) => ({
-    commit,
-    entries: files.filter((file) => refusal(file) === undefined),
-    leftOut: files.flatMap((file) => refusal(file) ?? []),
-    deletions: false,
-    read: (entries) => (entries.length === 0 ? Effect.succeed([]) : readBlobs(repository.root, entries)),
-  }));
+  Effect.gen(function* () {
+    const [files, sizes] = yield* Effect.all([committedFiles(repository, commit), objectSizes(repository, commit)], {
+      concurrency: 2,
+    });
+    const entries: Array<TreeEntry> = [];
+    const leftOut: Array<LeftOutFile> = [];
+    for (const file of files) {
+      const { path, hash } = file;
+      const reason = refusal(file, sizes.get(hash));
+      if (reason) leftOut.push({ path, reason });
+      else entries.push({ path, hash, size: sizes.get(hash) ?? 0, dirty: false });
+    }
+    const read: Tree["read"] = (wanted) =>
+      wanted.length === 0 ? Effect.succeed([]) : readBlobs(repository.root, wanted);
+    return { commit, entries, leftOut, deletions: false, read };
+  });
 
 /** File systems keep coarse times, so a second edit this soon after the first may leave no trace in them. */
 const SETTLING_MS = 2000;
@@ -131,16 +155,16 @@ export const workingTree = (repository: Repository): Effect.Effect<Tree, Compile
       if (!stats.isFile()) return stats.isDirectory() ? "submodule" : "unreadable";
       const before = known.get(path);
       if (before?.settled && isSame(before.stats, stats)) return before;
-      return refusedName(path) ?? (stats.size > LARGEST_FILE ? "huge" : hashed(file, stats));
+      return refusedName(path) ?? (stats.size > largestFile(path) ? "huge" : hashed(file, stats));
     } catch {
       return "unreadable";
     }
   };
 
-  const textOf = ({ path, hash }: TreeEntry): string | undefined => {
+  const contentOf = ({ path, hash }: TreeEntry): Buffer | undefined => {
     try {
       const bytes = readFileSync(join(root, path));
-      return blobId(bytes) === hash ? bytes.toString() : undefined;
+      return blobId(bytes) === hash ? bytes : undefined;
     } catch {
       return undefined;
     }
@@ -164,20 +188,20 @@ export const workingTree = (repository: Repository): Effect.Effect<Tree, Compile
     const tags = new Map(entriesOf(listing).map((line) => [line.slice(2), line[0]]));
     const seen = new Map<string, Hashed>();
     const entries: Array<TreeEntry> = [];
-    const leftOut: Array<LeftOutReason> = [];
+    const leftOut: Array<LeftOutFile> = [];
     let present = 0;
     for (const path of [...tags.keys()].sort()) {
-      const found = inspected.get(path) ?? inspect(path, folders);
+      const found = inspected.get(path) ?? inspect(path, folders) ?? (tags.get(path) === SPARSE ? "absent" : undefined);
       const committed = head.hashes.get(path);
-      if (committed !== undefined && (found !== undefined || tags.get(path) === SPARSE)) present++;
-      if (typeof found === "string") leftOut.push(found);
+      if (committed !== undefined && found !== undefined) present++;
+      if (typeof found === "string") leftOut.push({ path, reason: found });
       if (typeof found !== "object") continue;
       seen.set(path, found);
       const dirty = committed !== found.hash && committed !== found.storedHash;
       entries.push({ path, hash: found.hash, size: found.stats.size, dirty });
     }
     known = seen;
-    const read: Tree["read"] = (wanted) => Effect.sync(() => wanted.map(textOf));
+    const read: Tree["read"] = (wanted) => Effect.sync(() => wanted.map(contentOf));
     return { commit, entries, leftOut, deletions: present < head.hashes.size, read };
   });
 };

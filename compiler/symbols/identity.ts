@@ -3,10 +3,11 @@
  * paired first. Any other pair needs each of the two to be the other's only candidate, since a wrong identity does
  * more harm than a lost one.
  */
+
+import type { Definition } from "../../schemas/compiler/analysis.js";
 import type { ChangeKind, CodeSymbol, Fingerprint, SymbolChange } from "../../schemas/compiler/code.js";
 import { sha256 } from "../cache.js";
-import { keyOf, TEXT } from "./analysis.js";
-import type { Definition } from "./syntax.js";
+import { keyOf, TEXT } from "./keys.js";
 
 const TOKEN = /[\p{L}\p{N}_$]+|\S/gu;
 const SKETCH_SIZE = 64;

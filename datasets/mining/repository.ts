@@ -43,16 +43,14 @@ const goldOf = (root: string, parent: string, id: string): Effect.Effect<Record<
     return Object.fromEntries(patches.filter(([, lines]) => lines.length > 0));
   });
 
-export const mineRepository = (
-  folder: string,
-  output: string,
+/** The tasks of `head` and its ancestors, the newest first, and how many commits were looked at. */
+export const commitTasks = (
+  root: string,
+  head: string | undefined,
   limit: number,
-): Effect.Effect<MinedTasks, CompilerError | FileError> =>
+): Effect.Effect<{ tasks: Array<RepositoryTask>; commits: number }, GitError> =>
   Effect.gen(function* () {
-    const repository = yield* locate(folder);
-    const { root } = repository;
-    const head = yield* findCommit(repository, "HEAD");
-    const format = ["-z", "--no-merges", `--max-count=${limit * COMMITS_A_TASK}`, "--format=%H %P%n%B"];
+    const format = ["-z", "--no-merges", "--date-order", `--max-count=${limit * COMMITS_A_TASK}`, "--format=%H %P%n%B"];
     const log = head === undefined ? "" : yield* git(root, ["log", ...format, head, "--"]);
     const repo = [basename(dirname(root)), basename(root)].filter(Boolean).join("/");
     const tasks: Array<RepositoryTask> = [];
@@ -78,6 +76,18 @@ export const mineRepository = (
         gold_lines,
       });
     }
+    return { tasks, commits };
+  });
+
+export const mineRepository = (
+  folder: string,
+  output: string,
+  limit: number,
+): Effect.Effect<MinedTasks, CompilerError | FileError> =>
+  Effect.gen(function* () {
+    const repository = yield* locate(folder);
+    const { root } = repository;
+    const { tasks, commits } = yield* commitTasks(root, yield* findCommit(repository, "HEAD"), limit);
     if (tasks.length === 0) {
       const reason = `has no commit that edits 1 to ${MOST_FILES} source files and says why in ${LEAST_WORDS} words or more`;
       return yield* new InputError({ path: folder, reason });

@@ -55,6 +55,7 @@ export const LeftOutReason = Schema.Literal(
   "symlink",
   "submodule",
   "unreadable",
+  "absent",
 );
 export type LeftOutReason = typeof LeftOutReason.Type;
 

@@ -61,10 +61,13 @@ export const Fragment = Schema.Struct({
   lines: Lines,
   /** The SHA-256 of those lines, line breaks included. */
   hash: Schema.String,
+  /** Of several neighbours that share a fragment, the one that ranks best. */
   symbol: Schema.NullOr(Schema.String),
   detail: Schema.Literal("signature", "body", "excerpt"),
   /** It is there because a ranked symbol uses it. */
   dependency: Schema.Boolean,
+  /** The text has a marker in the place of a secret. The hash is still that of the file's lines. */
+  redacted: Schema.optional(Schema.Boolean),
 });
 export type Fragment = typeof Fragment.Type;
 

@@ -1,5 +1,6 @@
 /** What the evaluator sees in a packet. It takes none of the compiler's claims on trust. */
 import { Effect } from "effect";
+import { Redactor } from "../../archive/redaction.js";
 import { type CountTokens, SHORT_HASH, tokenizer } from "../../compiler/packet/page.js";
 import type { CodeSymbol } from "../../schemas/compiler/code.js";
 import type { Fragment, Packet } from "../../schemas/compiler/packet.js";
@@ -12,7 +13,7 @@ export const symbolId = ({ path, qualifiedName }: Pick<CodeSymbol, "path" | "qua
   `${path}#${qualifiedName}`;
 
 /** The truth that fragments are checked against. */
-interface RepositoryContents {
+export interface RepositoryContents {
   readonly root: string;
   readonly commit: string | undefined;
   readonly lines: ReadonlyMap<string, ReadonlyArray<string>>;
@@ -21,7 +22,7 @@ interface RepositoryContents {
 const isTraceable = (
   text: string,
   origin: RepositoryContents,
-  { repository, commit, dirty, path, lines, hash }: Fragment,
+  { repository, commit, dirty, path, lines, hash, redacted }: Fragment,
 ): boolean => {
   const code =
     origin.lines
@@ -30,9 +31,10 @@ const isTraceable = (
       .join("") ?? "";
   const isRight =
     repository === origin.root && commit === origin.commit && !dirty && code !== "" && hash === hashText(code);
+  const shown = redacted ? new Redactor().text(code) : code;
   return (
     isRight &&
-    [`:${lines[0]}-${lines[1]} `, `#${hash.slice(0, SHORT_HASH)}`, commit.slice(0, SHORT_HASH), code].every((part) =>
+    [`:${lines[0]}-${lines[1]} `, `#${hash.slice(0, SHORT_HASH)}`, commit.slice(0, SHORT_HASH), shown].every((part) =>
       text.includes(part),
     )
   );

@@ -13,7 +13,7 @@ import type { BackendError } from "../../backends/backend.js";
 import { tokenizer } from "../../compiler/packet/page.js";
 import { roleOf } from "../../compiler/repository/file-kinds.js";
 import { findCommit, locate } from "../../compiler/repository/git.js";
-import { linesOf } from "../../compiler/symbols/analysis.js";
+import { linesOf } from "../../compiler/repository/text.js";
 import {
   compilerManifest,
   type FrozenRepository,

@@ -16,12 +16,19 @@ export const FILE_RULES = [
   meanOf("file-precision@5", { measure: "precision", fact: "files", k: 5 }),
 ];
 
+/** The budgets besides the default one at which a task's `line-recall` is measured. */
+export const OTHER_BUDGETS = [
+  { budget: 2000, metric: "line-recall-2k", fact: "unseenLinesAt2k" },
+  { budget: 32_000, metric: "line-recall-32k", fact: "unseenLinesAt32k" },
+] as const;
+
 export const PACKET_RULES = [
   ...FILE_RULES,
   meanOf("symbol-recall@8", { measure: "recall", fact: "symbols", k: 8 }),
   meanOf("symbol-precision@8", { measure: "precision", fact: "symbols", k: 8 }),
   // Of the fix's lines, all are unseen without a packet. The share that the packet saves from that is their recall.
   meanOf("line-recall", { measure: "saved", fact: "unseenLines" }),
+  ...OTHER_BUDGETS.map(({ metric, fact }) => meanOf(metric, { measure: "saved", fact })),
   meanOf("token-fit", { measure: "within", fact: "tokens" }),
   meanOf("token-savings", { measure: "saved", fact: "tokensRead" }),
   meanOf("provenance-coverage", { measure: "equal", fact: "provenance" }),

@@ -25,8 +25,8 @@ import { type Check, recordChecks } from "../harness/cases.js";
 import { checkWithout } from "../harness/outside.js";
 import { defineStage, type StageContext, type StageFailure } from "../harness/stage.js";
 import { digestOf } from "../retrieval/documents.js";
-import { countLines, packetFacts, symbolId, unseenLines } from "./facts.js";
-import { FILE_RULES, PACKET_RULES } from "./gates.js";
+import { countLines, packetFacts, type RepositoryContents, type ScoredPacket, symbolId, unseenLines } from "./facts.js";
+import { FILE_RULES, OTHER_BUDGETS, PACKET_RULES } from "./gates.js";
 import { outsideTasks } from "./outside.js";
 
 /** The innermost symbol around each gold line. A line outside every symbol gives none. */
@@ -71,7 +71,7 @@ export const evaluateTasks = (
 ): Effect.Effect<ReadonlyArray<RecordedResult>, StageFailure, Scope.Scope> =>
   Effect.gen(function* () {
     const cache = workPath(context.run, "cache");
-    const compile = wrap(yield* openCompilerBackend(cache, DEFAULT_BUDGET));
+    const compile = wrap(yield* openCompilerBackend(cache));
     const outside = isBuiltIn(backend) ? undefined : yield* outsideTasks(backend, context);
     const packs = backend === COMPILER || outside !== undefined;
     const tokens = new Map<string, number>();
@@ -100,13 +100,21 @@ export const evaluateTasks = (
         const { gold_lines: changed = {} } = task;
         const tokensRead = yield* sourceTokens(snapshot, tokens);
         const compiling = outside ? yield* outside(clone, base_commit, text) : compile(clone, base_commit, text);
+        const originOf = ({ fragments }: ScoredPacket): Effect.Effect<RepositoryContents, CompilerError> => {
+          const shown = [...new Set(fragments.map(({ path }) => path))].flatMap((path) => fileAt(snapshot, path) ?? []);
+          return Effect.map(snapshot.read(shown), (lines) => ({ ...snapshot, lines }));
+        };
+        const others = outside || countLines(changed) === 0 ? [] : OTHER_BUDGETS;
         const observe = Effect.gen(function* () {
           const packet = yield* compiling;
-          const shown = [...new Set(packet.fragments.map(({ path }) => path))].flatMap(
-            (path) => fileAt(snapshot, path) ?? [],
-          );
-          const origin = { ...snapshot, lines: yield* snapshot.read(shown) };
-          return { ...(yield* packetFacts(packet, origin)), unseenLines: unseenLines(changed, packet, origin) };
+          const origin = yield* originOf(packet);
+          const facts = { ...(yield* packetFacts(packet, origin)), unseenLines: unseenLines(changed, packet, origin) };
+          const unseen: Record<string, number> = {};
+          for (const { budget, fact } of others) {
+            const other = yield* compile(clone, base_commit, text, budget);
+            unseen[fact] = unseenLines(changed, other, yield* originOf(other));
+          }
+          return { ...facts, ...unseen };
         });
         const check = {
           ...about,
@@ -114,6 +122,7 @@ export const evaluateTasks = (
             files,
             ...(symbols.length > 0 && { symbols }),
             ...(countLines(changed) > 0 && { unseenLines: countLines(changed) }),
+            ...Object.fromEntries(others.map(({ fact }) => [fact, countLines(changed)])),
             tokens: DEFAULT_BUDGET,
             tokensRead,
             provenance: true,

@@ -11,7 +11,7 @@ import { ownDaemon } from "../../backends/archive.js";
 import type { Backend, BackendHit } from "../../backends/backend.js";
 import { ARCHIVE, COMPILER, TUNED } from "../../backends/registry.js";
 import type { CompileAt } from "../../backends/repository.js";
-import { linesOf } from "../../compiler/symbols/analysis.js";
+import { linesOf } from "../../compiler/repository/text.js";
 import { hintSuite } from "../../corpus-gen/hints/suite.js";
 import { frozenRepositories, makeRepository } from "../../corpus-gen/repositories.js";
 import type { FrozenSuiteName } from "../../corpus-gen/suites/frozen.js";

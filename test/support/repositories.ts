@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { Effect } from "effect";
+import { Redactor } from "../../archive/redaction.js";
 import { makeCompiler } from "../../compiler/compiler.js";
 import { commitFiles, type Files, makeRepository, writeFiles } from "../../corpus-gen/repositories.js";
 import { tempFolder } from "./files.js";
@@ -22,7 +23,12 @@ export const newCompiler = (cache = tempFolder(), version?: string) => {
     save: (_root, memory) => Effect.sync(() => memories.set(memory.id, memory).get(memory.id)),
     windows: () => Effect.succeed([]),
   };
-  return makeCompiler(cache, store, version);
+  return makeCompiler(
+    cache,
+    store,
+    Effect.succeed((text) => new Redactor().text(text)),
+    version,
+  );
 };
 
 export const SHOP = {

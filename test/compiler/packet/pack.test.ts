@@ -37,7 +37,7 @@ it("never exceeds its budget, and says where all that it shows comes from", asyn
 it("counts the end-of-text marker as text, and fences code that holds a fence", async () => {
   const { text } = await run(compiler.compile({ repo, task: "discount <|endoftext|>" }));
   expect(text).toContain('discount = "<|endoftext|>"');
-  expect(text).toContain("````\n# ```\n````");
+  expect(text).toContain('````\ndiscount = "<|endoftext|>"\n# ```\n````');
 });
 
 it("goes from a map to signatures to bodies as the budget grows", async () => {
@@ -48,7 +48,7 @@ it("goes from a map to signatures to bodies as the budget grows", async () => {
   const details = async (budget: number) => (await run(compiler.compile({ repo, task, budget }))).fragments;
   expect(await details(50)).toEqual([]);
   expect(await details(600)).toContainEqual(expect.objectContaining({ detail: "signature" }));
-  expect(await details(8000)).toContainEqual(expect.objectContaining({ symbol: "missing_discount_6", detail: "body" }));
+  expect(await details(8000)).toContainEqual(expect.objectContaining({ lines: [1, 156], detail: "body" }));
 });
 
 it("shows every line of a long symbol exactly once over its pages", async () => {
@@ -91,4 +91,23 @@ it("holds the rare type that the task's file imports, although 200 files import 
   });
   const { fragments } = await run(compiler.compile({ repo, task, budget: 500 }));
   expect(fragments).toContainEqual(expect.objectContaining({ symbol: "Voucher", dependency: true }));
+});
+
+it("shows the matching part of a long function, under its signature", async () => {
+  const steps = Array.from({ length: 300 }, (_, at) => `    step_${at} = work(step_${at - 1})\n`);
+  steps[200] = "    total -= discount\n";
+  const repo = await repository({ "long.py": `def checkout(cart):\n    """Takes the money."""\n${steps.join("")}` });
+  const { text, fragments } = await run(compiler.compile({ repo, task, budget: 600 }));
+  expect(fragments).toContainEqual(expect.objectContaining({ symbol: "checkout", detail: "excerpt" }));
+  for (const part of ['def checkout(cart):\n    """Takes the money."""', "total -= discount"])
+    expect(text).toContain(part);
+});
+
+it("takes secrets out of code, and leaves the code that handles them", async () => {
+  const token = `ghp_${"a1B2".repeat(9)}`;
+  const code = `def total(discount, password):\n    login(password=password)\n    return fetch("${token}")\n`;
+  const packet = await run(compiler.compile({ repo: await repository({ "a.py": code }), task }));
+  expect(JSON.stringify(packet)).not.toContain(token);
+  expect(packet.text).toMatch(/\(redacted\)\n.*login\(password=password\)\n +return fetch\("\[redacted:\w+\]"\)/s);
+  expect(packet.fragments).toMatchObject([{ lines: [1, 3], redacted: true }]);
 });

@@ -1,7 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Effect } from "effect";
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { locate } from "../../../compiler/repository/git.js";
+import { makeReader } from "../../../compiler/snapshot.js";
+import { analyse } from "../../../compiler/symbols/analysis.js";
 import { tempFolder } from "../../support/files.js";
 import { commit, gitIn, newCompiler, repository, run, SHOP, write } from "../../support/repositories.js";
 
@@ -120,4 +124,62 @@ it("explains a folder that is no repository, and works in an empty one", async (
   expect((await cold(repo)).text).toBe("# new @ no commit (clean)\nThere are no files to read.\n");
   await write(repo, { "broken.ts": "function total( {{{ discount" });
   expect((await cold(repo)).fragments).toMatchObject([{ path: "broken.ts", commit: null, dirty: true }]);
+});
+
+it("names the files that are not UTF-8 or crash the parser, and goes on parsing the others", async () => {
+  const repo = await repository({
+    // The scanner of Ruby's grammar keeps a here document's name in too small a buffer.
+    "a.rb": `discount = <<${"A".repeat(300)}\ntext\n`,
+    "b.rb": "def total(discount)\nend\n",
+  });
+  writeFileSync(join(repo, "fee.py"), Buffer.from('discount = "Gebühr"\n', "latin1"));
+  writeFileSync(join(repo, "other.py"), Buffer.from('label = "Gebühr"\n', "latin1"));
+  writeFileSync(join(repo, "Wide.cs"), Buffer.from("\ufeffclass Discount {}", "utf16le"));
+  const { warnings, text, symbols } = await cold(repo);
+  expect(warnings).toEqual([
+    "Not UTF-8, so some characters are shown wrongly: fee.py, other.py",
+    "The parser failed, so these are read by lines: a.rb",
+    "Not UTF-8, and left out: Wide.cs",
+  ]);
+  for (const part of ["wrongly: fee.py\n", "by lines: a.rb\n", "discount = <<AAA"]) expect(text).toContain(part);
+  expect(symbols).toContainEqual(expect.objectContaining({ path: "b.rb", name: "total" }));
+});
+
+it("shows a notebook's code under the file's own line numbers, however large its plots are", async () => {
+  const outputs = [{ data: { "image/png": "QUJD".repeat(280_000) } }];
+  const source = ["def total(discount):\n", '    return "5 %"\n'];
+  const saved = JSON.stringify({ cells: [{ cell_type: "code", outputs, source }] }, null, 1);
+  const { text, fragments } = await cold(await repository({ "a.ipynb": saved, "merging.ipynb": "<<<<<<< discount\n" }));
+  const first = 1 + saved.split("\n").findIndex((line) => line.includes("def total"));
+  expect(fragments).toContainEqual(expect.objectContaining({ symbol: "total", lines: [first, first + 1] }));
+  for (const part of [source.join(""), "<<<<<<< discount"]) expect(text).toContain(part);
+});
+
+it("reads a blobless, sparse clone, counts what it lacks, and fetches nothing", async () => {
+  const origin = await repository({ ...SHOP, "old/sale.ts": "export const discount = 1;\n" });
+  await commit(origin, { "src/money.ts": "export const round = Math.round;\n" }, "Round the discount");
+  gitIn(origin, "config", "uploadpack.allowFilter", "true");
+  const repo = join(tempFolder(), "clone");
+  gitIn(origin, "clone", "--filter=blob:none", "--sparse", pathToFileURL(origin).href, repo);
+  gitIn(repo, "sparse-checkout", "set", "src");
+  const objects = gitIn(repo, "count-objects", "-v");
+  for (const [commit, absent] of [
+    [undefined, 1],
+    ["HEAD", 1],
+    ["HEAD~1", 2],
+  ]) {
+    const { files, leftOut, repository } = await run(newCompiler().compile({ repo, task, commit }));
+    expect([files[0].path, leftOut.files, repository.dirty]).toEqual(["src/cart.ts", { absent }, false]);
+  }
+  expect(gitIn(repo, "count-objects", "-v")).toBe(objects);
+});
+
+it("analyses a large repository on threads as it does in one", async () => {
+  const prose = (at: number) => `Note ${at} is about nothing much at all\n`.repeat(24_000);
+  const notes = Object.fromEntries([1, 2, 3, 4, 5].map((at) => [`notes/${at}.txt`, prose(at)]));
+  const repo = await repository({ ...SHOP, ...notes });
+  const { files } = await run(makeReader(await run(locate(repo)), tempFolder(), "1").snapshot());
+  expect(files).toHaveLength(9);
+  for (const { path, analysis } of files.filter(({ path }) => path in SHOP))
+    expect(analysis).toEqual(await analyse(path, Buffer.from(SHOP[path])));
 });

@@ -1,0 +1,30 @@
+/** Names the files that could not be read as they were meant. */
+import { quoted } from "./packet/page.js";
+import { isCode } from "./repository/file-kinds.js";
+import type { RepositorySnapshot, SourceFile } from "./snapshot.js";
+
+const MOST_NAMED = 10;
+
+const naming = (what: string, paths: ReadonlyArray<string>): Array<string> => {
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  return paths.length === 0 ? [] : [`${what}: ${paths.slice(0, MOST_NAMED).map(quoted).join(", ")}${more}`];
+};
+
+/** About these files, in their order. */
+export const fileWarnings = (files: ReadonlyArray<SourceFile>): Array<string> => [
+  ...naming(
+    "Not UTF-8, so some characters are shown wrongly",
+    files.flatMap(({ path, analysis }) => (analysis.isUtf8 ? [] : path)),
+  ),
+  ...naming(
+    "The parser failed, so these are read by lines",
+    files.flatMap(({ path, analysis }) => (analysis.parserFailed ? path : [])),
+  ),
+];
+
+/** Code in UTF-16 counts as binary, so nobody can tell whether the task needs it. */
+export const unreadCodeWarnings = ({ leftOut }: RepositorySnapshot): Array<string> =>
+  naming(
+    "Not UTF-8, and left out",
+    leftOut.flatMap(({ path, reason }) => (reason === "binary" && isCode(path) ? path : [])),
+  );
