@@ -7,7 +7,7 @@ import { END } from "../index/postings.js";
 import { FAR } from "../models/codes.js";
 import { type EmbeddedQuery, Models } from "../models/models.js";
 import { type EmbeddedPassage, VectorStore } from "../models/vector-store.js";
-import { cosine, cosineToMean } from "../models/vectors.js";
+import { cosine, cosineToMean, type Vector } from "../models/vectors.js";
 import type { Sequence } from "../store/keys.js";
 import { placeOf, rangeOf, type ScopedView, type WindowPlace } from "./scope.js";
 
@@ -59,10 +59,19 @@ const windowsOfDocument = (view: ScopedView["view"], first: Address): Array<Wind
   return places;
 };
 
+const similarityTo = (query: Vector, passages: ReadonlyArray<EmbeddedPassage>): Similarity | undefined => {
+  const vectors = passages.map(({ vector }) => vector);
+  const cosines = vectors.map((vector) => cosine(query, vector));
+  const best = Math.max(...cosines);
+  const passage = passages[cosines.indexOf(best)];
+  return passage && { best, whole: vectors.length > 1 ? cosineToMean(query, vectors) : best, passage };
+};
+
 export class Meaning {
   /** Why the reranker gave no scores, if it was asked and did not. */
   problem: string | undefined;
   private readonly passages = new Map<Sequence, ReadonlyArray<EmbeddedPassage>>();
+  private readonly similarities = new Map<string, Similarity | undefined>();
 
   constructor(
     private readonly query: EmbeddedQuery,
@@ -79,24 +88,40 @@ export class Meaning {
     const places = nearestByCode(scoped, this.query.distanceTo, OVERSAMPLING * count).flatMap((first) =>
       windowsOfDocument(scoped.view, first),
     );
-    return Effect.map(this.similarities(places), (found) =>
+    return Effect.map(this.read(places), () =>
       places
-        .flatMap(({ address }, at) => (found[at] ? [{ address, cosine: found[at].best }] : []))
+        .flatMap((place) => {
+          const found = this.similarityOf(place);
+          return found ? [{ address: place.address, cosine: found.best }] : [];
+        })
         .sort((one, other) => other.cosine - one.cosine)
         .slice(0, count)
         .map(({ address }) => address),
     );
   }
 
-  /** Undefined for a window of which nothing is embedded. */
-  similarities(places: ReadonlyArray<WindowPlace>): Effect.Effect<ReadonlyArray<Similarity | undefined>, StoreError> {
+  /** Reads the vectors of these windows' documents. */
+  read(places: ReadonlyArray<WindowPlace>): Effect.Effect<void, StoreError> {
     const unread = [...new Set(places.map(({ sequence }) => sequence))].filter(
       (sequence) => !this.passages.has(sequence) && this.query.distanceTo(sequence) < FAR,
     );
     return Effect.map(this.store.bySequence(unread), (found) => {
       for (const [at, sequence] of unread.entries()) this.passages.set(sequence, found[at] ?? []);
-      return places.map((place) => this.similarityOf(place));
     });
+  }
+
+  /** Undefined for a window that has not been read, or of which nothing is embedded. */
+  similarityOf(place: WindowPlace): Similarity | undefined {
+    const passages = this.passages.get(place.sequence);
+    if (passages === undefined) return undefined;
+    const { start, end } = rangeOf(place);
+    // A caller may keep a meaning across views, and an address holds in only one.
+    const key = `${place.sequence} ${start}`;
+    if (!this.similarities.has(key)) {
+      const inside = passages.filter((passage) => passage.start >= start && passage.end <= end);
+      this.similarities.set(key, similarityTo(this.query.vector, inside));
+    }
+    return this.similarities.get(key);
   }
 
   /**
@@ -108,16 +133,6 @@ export class Meaning {
       this.problem = message;
       return Effect.succeed(undefined);
     });
-  }
-
-  private similarityOf(place: WindowPlace): Similarity | undefined {
-    const { start, end } = rangeOf(place);
-    const inside = (this.passages.get(place.sequence) ?? []).filter((one) => one.start >= start && one.end <= end);
-    const vectors = inside.map(({ vector }) => vector);
-    const cosines = vectors.map((vector) => cosine(this.query.vector, vector));
-    const best = Math.max(...cosines);
-    const passage = inside[cosines.indexOf(best)];
-    return passage && { best, whole: cosineToMean(this.query.vector, vectors), passage };
   }
 }
 

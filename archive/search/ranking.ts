@@ -6,6 +6,7 @@ import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, se
 import { exchangesOf, NO_EXCHANGE } from "./exchanges.js";
 import { exactReranker, exactRule, literalSource, pasteSource } from "./literals.js";
 import { authorFeature, textFeature } from "./matches.js";
+import { choosePassagesByMeaning, meaningFeature, modelReranker, vectorReader, vectorSource } from "./model-steps.js";
 import { type Occurrence, occurrencesIn } from "./occurrences.js";
 import { passagesOf } from "./passages.js";
 import { planQuery } from "./plan.js";
@@ -27,7 +28,7 @@ import {
 import { dateFeature, orderSource, overviewRule, periodSource } from "./time-sources.js";
 import { lengthFeature, turnFeature } from "./turns.js";
 import { varied } from "./variety.js";
-import { HEAD, RANKING_WEIGHTS } from "./weights.js";
+import { HEAD, HYBRID_WEIGHTS, RANKING_WEIGHTS } from "./weights.js";
 import { answerReranker, proximityReranker } from "./wording.js";
 
 /** Each list runs in its order. */
@@ -48,6 +49,16 @@ export const STEPS: RankingSteps = {
   rules: [exactRule, overviewRule],
   weights: () => RANKING_WEIGHTS,
   passages: passagesOf(),
+};
+
+/** The steps where the models answer. */
+export const HYBRID_STEPS: RankingSteps = {
+  ...STEPS,
+  sources: [...STEPS.sources, vectorSource, vectorReader],
+  features: [...STEPS.features, meaningFeature],
+  rerankers: [...STEPS.rerankers, modelReranker],
+  weights: () => HYBRID_WEIGHTS,
+  passages: choosePassagesByMeaning,
 };
 
 /** What all sources proposed, or those whose proposal has a flag. */
@@ -92,7 +103,7 @@ export const rank = (
   scoped: ScopedView,
   query: SearchQuery,
   limit: number,
-  steps: RankingSteps = STEPS,
+  steps: RankingSteps = query.meaning ? HYBRID_STEPS : STEPS,
 ): Searching<ReadonlyArray<RankedPassage>> =>
   Effect.gen(function* () {
     const { texts } = scoped;

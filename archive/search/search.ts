@@ -205,7 +205,8 @@ export class Searcher {
   }
 
   similarities(meaning: Meaning, addresses: ReadonlyArray<Address>): Searching<ReadonlyArray<Similarity | undefined>> {
-    return meaning.similarities(addresses.map((address) => placeOf(this.scoped.view, address)));
+    const places = addresses.map((address) => placeOf(this.scoped.view, address));
+    return Effect.map(meaning.read(places), () => places.map((place) => meaning.similarityOf(place)));
   }
 
   turnBefore(address: Address): Address | undefined {

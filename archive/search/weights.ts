@@ -2,6 +2,7 @@
  * What a match is worth: Okapi BM25 (Robertson and Zaragoza, 2009), by which windows are proposed, and the fitted weights
  * by which they are then ranked. One set of weights serves all data.
  */
+import hybrid from "./hybrid-weights.json" with { type: "json" };
 import fitted from "./ranking-weights.json" with { type: "json" };
 
 /** By the name of a feature or a reranker, and then of its value. */
@@ -9,6 +10,8 @@ export type RankingWeights = Readonly<Record<string, Readonly<Record<string, num
 
 /** `npm run fit:ranking` writes them. */
 export const RANKING_WEIGHTS: RankingWeights = fitted;
+/** Those of a search in which the models take part. `npm run fit:ranking -- FOLDER --models` writes them. */
+export const HYBRID_WEIGHTS: RankingWeights = hybrid;
 
 export const K1 = 1.2;
 /** Below the usual 0.75, because a one-line message is not that much more about a word than a paragraph is. */

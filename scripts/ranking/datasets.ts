@@ -5,6 +5,7 @@ import { type Context, Effect, Layer, Schema, type Scope, Stream } from "effect"
 import { archiveOver } from "../../api/archive.js";
 import { handle } from "../../archive/handlers.js";
 import * as Parts from "../../archive/parts.js";
+import { meaningOf } from "../../archive/search/meaning.js";
 import { parseQuery } from "../../archive/search/query.js";
 import { rank } from "../../archive/search/ranking.js";
 import { inScope, momentOf } from "../../archive/search/search.js";
@@ -45,6 +46,7 @@ const BATCH = 1000;
 export const storedDataset = (
   dataset: FittedDataset,
   folder: string,
+  withModels: boolean,
 ): Effect.Effect<StoredDataset, unknown, Scope.Scope> =>
   Effect.gen(function* () {
     const { name } = dataset;
@@ -68,8 +70,12 @@ export const storedDataset = (
       yield* writeJson(casesFile, Cases, cases);
     }
     yield* archive.settle();
+    const outputCache = join(folder, "model-outputs.sqlite");
+    yield* withModels ? archive.enableModels({ wait: true, outputCache }) : archive.disableModels();
     return { ...dataset, cases: yield* readJson(casesFile, Cases), parts };
   });
+
+const MODEL_WAIT_MS = 120_000;
 
 export const ask = (
   { parts }: StoredDataset,
@@ -77,10 +83,14 @@ export const ask = (
   limit: number,
   steps: RankingSteps,
 ): Effect.Effect<ReadonlyArray<RankedPassage>, unknown> =>
-  inScope({ project, ...(before !== undefined && { before }) }, (scoped) => {
-    const moment = momentOf({ timeZone: "UTC" }, now ?? scoped.visible.now);
-    return Effect.map(rank(scoped, parseQuery(query, moment), limit, steps), (hits) => ({ hits }));
-  }).pipe(
+  inScope({ project, ...(before !== undefined && { before }) }, (scoped) =>
+    Effect.gen(function* () {
+      const moment = momentOf({ timeZone: "UTC" }, now ?? scoped.visible.now);
+      const meaning = yield* Effect.flatten(meaningOf(query, MODEL_WAIT_MS));
+      const hits = yield* rank(scoped, { ...parseQuery(query, moment), meaning }, limit, steps);
+      return meaning?.problem ? yield* Effect.fail(meaning.problem) : { hits };
+    }),
+  ).pipe(
     Effect.map(({ hits }) => hits),
     Effect.provide(parts),
   );

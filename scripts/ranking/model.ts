@@ -78,8 +78,10 @@ export class RankingFit {
 
   constructor(readonly steps: RankingSteps) {}
 
-  record(dataset: StoredDataset, weights: RankingWeights): Effect.Effect<Recording, unknown> {
-    const { steps, columns } = this;
+  /** Without weights there is no shortlist worth measuring, so the rerankers do not run. */
+  record(dataset: StoredDataset, weights?: RankingWeights): Effect.Effect<Recording, unknown> {
+    const { columns } = this;
+    const steps = weights ? this.steps : { ...this.steps, rerankers: [] };
     const [pools, shortlists]: [Array<Choice>, Array<Choice>] = [[], []];
     const recorded = (question: SuiteCase): RankingSteps => {
       const rows = new Map<CandidateWindow, Float32Array>();
@@ -100,7 +102,7 @@ export class RankingFit {
       };
       return {
         ...steps,
-        weights: () => weights,
+        weights: () => weights ?? {},
         features: steps.features.map(({ name, measure }) => ({
           name,
           measure: (context, pool) => {
