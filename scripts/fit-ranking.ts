@@ -14,9 +14,13 @@ import { makeFolder } from "../text/files.js";
 import { DATASETS, evaluate, type StoredDataset, storedDataset } from "./ranking/datasets.js";
 import { RankingFit } from "./ranking/model.js";
 
-const { values: flags, positionals } = parseArgs({ options: { worth: { type: "boolean" }, models: { type: "boolean", default: false } }, allowPositionals: true });
+const { values: flags, positionals } = parseArgs({
+  options: { worth: { type: "boolean" }, models: { type: "boolean", default: false } },
+  allowPositionals: true,
+});
 const [folder] = positionals;
-if (folder === undefined) throw new Error("name a folder for the stores: npm run fit:ranking -- FOLDER [--worth] [--models]");
+if (folder === undefined)
+  throw new Error("name a folder for the stores: npm run fit:ranking -- FOLDER [--worth] [--models]");
 const [steps, file] = flags.models ? [HYBRID_STEPS, "hybrid-weights.json"] : [STEPS, "ranking-weights.json"];
 
 const printRow = (cells: ReadonlyArray<string>): void => console.log(`| ${cells.join(" | ")} |`);

@@ -68,8 +68,6 @@ const similarityTo = (query: Vector, passages: ReadonlyArray<EmbeddedPassage>): 
 };
 
 export class Meaning {
-  /** Why the reranker gave no scores, if it was asked and did not. */
-  problem: string | undefined;
   private readonly passages = new Map<Sequence, ReadonlyArray<EmbeddedPassage>>();
   private readonly similarities = new Map<string, Similarity | undefined>();
 
@@ -129,10 +127,7 @@ export class Meaning {
    * or ran out of time.
    */
   rerank(texts: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<number> | undefined> {
-    return Effect.catchAll(this.query.rerank(texts), ({ message }) => {
-      this.problem = message;
-      return Effect.succeed(undefined);
-    });
+    return Effect.orElseSucceed(this.query.rerank(texts), () => undefined);
   }
 }
 

@@ -1,13 +1,12 @@
 /** The steps that the optional models add to the ranking. Without `query.meaning` they propose and measure nothing. */
 import { Effect } from "effect";
 import { ASKS, sessionOf } from "../index/segment.js";
-import { bestExcerpt } from "./excerpts.js";
 import { turnKindOf, turnsBeside } from "./exchanges.js";
 import { NEAREST_WINDOWS } from "./meaning.js";
 import type { Stretch } from "./occurrences.js";
-import { choosePassages } from "./passages.js";
+import { passagesOf } from "./passages.js";
 import { placeOf, rangeOf, type WindowPlace } from "./scope.js";
-import type { CandidateWindow, RankingContext, RankingFeature, RankingSource, RankingSteps, Reranker } from "./steps.js";
+import type { CandidateWindow, RankingContext, RankingFeature, RankingSource, RankingSteps } from "./steps.js";
 import { brevityOf } from "./turns.js";
 import { HEAD } from "./weights.js";
 
@@ -93,7 +92,10 @@ export const meaningFeature: RankingFeature = {
 };
 
 /** Where the passage nearest in meaning stands in a window's text, if that has fewer than two of the query's terms. */
-const nearestPassage = ({ query, texts, occurrencesAt }: RankingContext, found: CandidateWindow): Stretch | undefined => {
+const nearestPassage = (
+  { query, texts, occurrencesAt }: RankingContext,
+  found: CandidateWindow,
+): Stretch | undefined => {
   const passage = query.meaning?.similarityOf(found)?.passage;
   if (passage === undefined || new Set(occurrencesAt(found.address).map(({ term }) => term)).size > 1) return undefined;
   const bytes = Buffer.from(texts.get(found.address)?.text ?? "");
@@ -102,36 +104,10 @@ const nearestPassage = ({ query, texts, occurrencesAt }: RankingContext, found: 
 };
 
 /** A hit that was found by its meaning shows the passage that has it. */
-export const choosePassagesByMeaning: RankingSteps["passages"] = (context, best) =>
-  Effect.flatMap(context.texts.read(best), () => {
-    for (const candidate of best) candidate.match ??= nearestPassage(context, candidate);
-    return choosePassages(context, best);
-  });
-
-/** In characters: about what the reranker reads. */
-const EXCERPT_LENGTH = 480;
-
-const excerptOf = (context: RankingContext, candidate: CandidateWindow): string => {
-  const { text = "", record } = context.texts.get(candidate.address) ?? {};
-  const start =
-    nearestPassage(context, candidate)?.at ??
-    bestExcerpt(text, context.occurrencesAt(candidate.address), EXCERPT_LENGTH).start;
-  const from = Math.max(0, Math.min(start, text.length - EXCERPT_LENGTH));
-  const author = record?.fields.author;
-  return (author ? `${author}: ` : "") + text.slice(from, from + EXCERPT_LENGTH);
-};
-
-/** The cross-encoder reads the query together with an excerpt of each of the best windows. */
-export const modelReranker: Reranker = {
-  name: "reranker",
-  measure: (context, shortlist) =>
-    Effect.gen(function* () {
-      const { meaning, isLong } = context.query;
-      // It was trained on short questions, and reads only the opening of a pasted text.
-      if (meaning === undefined || isLong || context.answers() > 0) return [];
-      const head = shortlist.slice(0, HEAD);
-      const scores = (yield* meaning.rerank(head.map((candidate) => excerptOf(context, candidate)))) ?? [];
-      const mean = meanOf(scores);
-      return scores.map((score) => ({ odds: score - mean }));
-    }),
-};
+export const passagesByMeaning =
+  (length?: number): RankingSteps["passages"] =>
+  (context, best) =>
+    Effect.flatMap(context.texts.read(best), () => {
+      for (const candidate of best) candidate.match ??= nearestPassage(context, candidate);
+      return passagesOf(length)(context, best);
+    });

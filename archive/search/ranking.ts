@@ -6,7 +6,7 @@ import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, se
 import { exchangesOf, NO_EXCHANGE } from "./exchanges.js";
 import { exactReranker, exactRule, literalSource, pasteSource } from "./literals.js";
 import { authorFeature, textFeature } from "./matches.js";
-import { choosePassagesByMeaning, meaningFeature, modelReranker, vectorReader, vectorSource } from "./model-steps.js";
+import { meaningFeature, passagesByMeaning, vectorReader, vectorSource } from "./model-steps.js";
 import { type Occurrence, occurrencesIn } from "./occurrences.js";
 import { passagesOf } from "./passages.js";
 import { planQuery } from "./plan.js";
@@ -56,10 +56,14 @@ export const HYBRID_STEPS: RankingSteps = {
   ...STEPS,
   sources: [...STEPS.sources, vectorSource, vectorReader],
   features: [...STEPS.features, meaningFeature],
-  rerankers: [...STEPS.rerankers, modelReranker],
   weights: () => HYBRID_WEIGHTS,
-  passages: choosePassagesByMeaning,
+  passages: passagesByMeaning(),
 };
+
+export const stepsFor = ({ meaning }: Pick<SearchQuery, "meaning">, snippetLength?: number): RankingSteps =>
+  meaning
+    ? { ...HYBRID_STEPS, passages: passagesByMeaning(snippetLength) }
+    : { ...STEPS, passages: passagesOf(snippetLength) };
 
 /** What all sources proposed, or those whose proposal has a flag. */
 const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlisted"): Set<Address> =>
@@ -103,7 +107,7 @@ export const rank = (
   scoped: ScopedView,
   query: SearchQuery,
   limit: number,
-  steps: RankingSteps = query.meaning ? HYBRID_STEPS : STEPS,
+  steps: RankingSteps = stepsFor(query),
 ): Searching<ReadonlyArray<RankedPassage>> =>
   Effect.gen(function* () {
     const { texts } = scoped;

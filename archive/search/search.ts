@@ -25,9 +25,8 @@ import { isWithin, type Moment, type Period } from "./dates.js";
 import { turnsBeside } from "./exchanges.js";
 import { filtered } from "./filters.js";
 import { type Meaning, meaningOf, type Similarity } from "./meaning.js";
-import { passagesOf } from "./passages.js";
 import { parseQuery, type SearchQuery } from "./query.js";
-import { rank, STEPS } from "./ranking.js";
+import { rank, stepsFor } from "./ranking.js";
 import { toLocator } from "./recall.js";
 import { placeOf, type ScopedView, scopeView, type WindowText } from "./scope.js";
 import { spelledQuery } from "./spelling.js";
@@ -106,38 +105,33 @@ type Ranked = { readonly best: ReadonlyArray<RankedPassage> } & Pick<SearchResul
 
 /** Ranks with the models if they are on and answer, and otherwise without. */
 const rankWithModels = (
-  { query: text, waitMs = DEFAULT_WAIT_MS }: SearchRequest,
+  text: string,
+  waitMs: number,
   ranking: (meaning?: Meaning) => Searching<ReadonlyArray<RankedPassage>>,
 ): Searching<Ranked> =>
   Effect.gen(function* () {
-    const without = (problem: string): Searching<Ranked> =>
-      Effect.map(ranking(), (best) => ({
-        best,
-        usedModels: false,
-        warning: `searched without the models: ${problem}`,
-      }));
     const asked = yield* meaningOf(text, Math.max(waitMs, LEAST_MODEL_WAIT_MS));
-    if (Either.isLeft(asked)) return yield* without(asked.left);
+    if (Either.isLeft(asked))
+      return { best: yield* ranking(), usedModels: false, warning: `searched without the models: ${asked.left}` };
     const meaning = asked.right;
     const best = yield* ranking(meaning);
     if (meaning === undefined) return { best };
-    if (meaning.problem) return yield* without(meaning.problem);
     const warning = `the ${meaning.backlog} newest documents are not embedded yet, and are found only by their words`;
     return { best, usedModels: true, ...(meaning.backlog > 0 && { warning }) };
   });
 
 export const search = (
   request: SearchRequest,
-  steps: RankingSteps = { ...STEPS, passages: passagesOf(request.snippetLength) },
+  steps?: RankingSteps,
 ): Effect.Effect<SearchResult, StoreError | InputError, Parts> =>
   inScope(request, (whole, keys) =>
     Effect.gen(function* () {
       const scoped = yield* filtered(whole, request);
       const { query, corrections } = yield* spelledQuery(scoped, request.query, momentOf(request, scoped.visible.now));
       const limit = request.limit ?? DEFAULT_LIMIT;
-      const { best, ...ofModels } = yield* rankWithModels(request, (meaning) => {
+      const { best, ...ofModels } = yield* rankWithModels(query.text, request.waitMs ?? DEFAULT_WAIT_MS, (meaning) => {
         const ranked = (within: ScopedView, most: number): Searching<ReadonlyArray<RankedPassage>> =>
-          rank(within, { ...query, meaning }, most, steps);
+          rank(within, { ...query, meaning }, most, steps ?? stepsFor({ meaning }, request.snippetLength));
         return request.bySession ? bySession(scoped, limit, ranked) : ranked(scoped, limit);
       });
       const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);

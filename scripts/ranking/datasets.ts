@@ -87,8 +87,7 @@ export const ask = (
     Effect.gen(function* () {
       const moment = momentOf({ timeZone: "UTC" }, now ?? scoped.visible.now);
       const meaning = yield* Effect.flatten(meaningOf(query, MODEL_WAIT_MS));
-      const hits = yield* rank(scoped, { ...parseQuery(query, moment), meaning }, limit, steps);
-      return meaning?.problem ? yield* Effect.fail(meaning.problem) : { hits };
+      return { hits: yield* rank(scoped, { ...parseQuery(query, moment), meaning }, limit, steps) };
     }),
   ).pipe(
     Effect.map(({ hits }) => hits),
