@@ -129,9 +129,18 @@ export const writtenExamples = (): ReadonlyArray<Example> => {
   );
 };
 
-/** A suite deals its turns at random, so a wording must come out the same after any of these. */
-const SUITE_TURNS = ["", "Done.", "Shall I go on?"];
-const SUITE_WEIGHT = 0.15;
+/**
+ * A suite deals its turns at random, so a wording must come out the same after none, a report, an offer, and a report that
+ * happens to share one or two of its words.
+ */
+const SUITE_TURNS: ReadonlyArray<(words: ReadonlyArray<string>) => string> = [
+  () => "",
+  () => "Done.",
+  () => "Shall I go on?",
+  (words) => `It is ${words.slice(-1).join(" ")}.`,
+  (words) => `It is ${words.slice(-2).join(" ")}.`,
+];
+const SUITE_WEIGHT = 0.09;
 
 /** The users' wordings of the frozen structural suite and of its spent reserves. Each reserve is a group. */
 export const suiteExamples = (): ReadonlyArray<Example> => {
@@ -144,15 +153,11 @@ export const suiteExamples = (): ReadonlyArray<Example> => {
     .filter(({ speaker }) => speaker === "user")
     .flatMap(({ is, mayBe = [], templates, of }) =>
       templates.flatMap((template) =>
-        SUITE_TURNS.map((before) => ({
-          text: oneOf([template])(topic),
-          before,
-          relations: is ? [is] : [],
-          mayBe,
-          weight: SUITE_WEIGHT,
-          isWritten: true,
-          ...of,
-        })),
+        SUITE_TURNS.map((turnWith) => {
+          const text = oneOf([template])(topic);
+          const before = turnWith(wordsOf(text.toLowerCase()).filter((word) => !isStopWord(word)));
+          return { text, before, relations: is ? [is] : [], mayBe, weight: SUITE_WEIGHT, isWritten: true, ...of };
+        }),
       ),
     );
 };

@@ -87,8 +87,8 @@ it("scores search, hints and relations on a history, against floors of the user'
     "real.hint-answered": { status: "pass", value: 0.5, cases: 2 },
     "real.hint-precision": { status: "pass", value: 1, cases: 1 },
     "real.hint-silence": { status: "pass", value: 1, cases: 1 },
-    // One request is right and one false; one decision is found and one missed; the correction is missed.
-    "real.relations": { status: "fail", value: expect.closeTo((2 / 3 + 2 / 3 + 0) / 3), cases: 4 },
+    // One request is right and one false; both decisions are found; the correction is missed.
+    "real.relations": { status: "fail", value: expect.closeTo((2 / 3 + 1 + 0) / 3), cases: 4 },
     "real.locomo": { status: "not-measured", required: false },
   });
 });
