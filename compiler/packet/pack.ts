@@ -36,8 +36,8 @@ const LEAST_SIGNATURE_TOKENS = 100;
 const MAPPED = { least: 3, most: 12, names: 3 };
 /** So many units' signatures are shown where their code is not. */
 const LEADING_UNITS = 8;
-/** The best units are weighed line by line until they would fill the budget so many times. */
-const WEIGHED_BUDGETS = 3;
+/** The best units compete for room until they would fill the budget so many times. */
+const WEIGHED_BUDGETS = 2;
 /** In terms. A longer unit competes with its best part, and not with all of its length. */
 const LONGEST_PART = 300;
 

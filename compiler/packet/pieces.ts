@@ -4,13 +4,15 @@
  */
 import type { Lines } from "../../schemas/compiler/code.js";
 import { commentLines } from "../ranking/line-signals.js";
-import { lineChances, type RankedUnit, type Ranking } from "../ranking/rank.js";
+import { evenChances, lineChances, type RankedUnit, type Ranking } from "../ranking/rank.js";
 import { ownRows } from "../symbols/analysis.js";
 import type { Priced } from "./selection.js";
 
 /** The first guess at a piece's tokens. Those that are chosen are then counted. */
 export const CHARACTERS_A_TOKEN = 4.4;
 const LONGEST_UNCUT = 25;
+/** Weighing lines takes time, and changes little in a unit that is short or less likely than this. */
+const LEAST_CHANCE_WEIGHED = 0.003;
 const PIECE_LINES = { least: 6, most: 16 };
 /** A docstring or a comment of so many lines is a piece of its own. */
 const LONG_COMMENT = 6;
@@ -71,8 +73,11 @@ export const piecesOf = (
   const cuts: Array<Cut> = [];
   for (const unit of units) {
     const rows = rowsOf[unit.index] ?? [];
-    const chances = lineChances(ranking, { file: unit.at, text, comments, symbol: unit.symbol, rows });
     const isLong = rows.filter((row) => !comments[row]).length > LONGEST_UNCUT;
+    const chances =
+      isLong && unit.chance >= LEAST_CHANCE_WEIGHED
+        ? lineChances(ranking, { file: unit.at, text, comments, symbol: unit.symbol, rows })
+        : evenChances(ranking, rows, comments);
     let open: Cut | undefined;
     for (const [at, row] of rows.entries()) {
       const [line = "", worth] = [text[row], unit.chance * (chances[at] ?? 0)];

@@ -103,3 +103,10 @@ export const rank = (snapshot: RepositorySnapshot, history: History, task: strin
 /** For each of a unit's own lines, its share of the unit's chance. */
 export const lineChances = ({ matches, weights }: Ranking, unit: UnitText): Float64Array =>
   softmax(weightedSums(lineSignals(matches, unit), weights.line));
+
+/** The same without reading the lines: all are alike, but for the comments. */
+export const evenChances = (
+  { weights }: Ranking,
+  rows: ReadonlyArray<number>,
+  comments: ReadonlyArray<boolean>,
+): Float64Array => softmax(new Float64Array(rows.map((row) => (comments[row] ? weights.line.comment : 0))));
