@@ -116,7 +116,7 @@ const rankWithModels = (
     const meaning = asked.right;
     const best = yield* ranking(meaning);
     if (meaning === undefined) return { best };
-    const warning = `the ${meaning.backlog} newest documents are not embedded yet, and are found only by their words`;
+    const warning = `the newest documents are found only by their words until they are embedded (${meaning.backlog} to go)`;
     return { best, usedModels: true, ...(meaning.backlog > 0 && { warning }) };
   });
 
