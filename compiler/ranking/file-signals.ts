@@ -159,6 +159,7 @@ export const fileSignals = (
   const titled = mentionsIn(query.title, snapshot);
   const decisive = Math.max(bestSource(content.bm25) * OTHERS_LEAD.decisive, greatest(content.bm25) / 2);
   const testMatch = each(({ role }, at) => (role === "test" ? greatest(passages[at] ?? new Float64Array()) ** 4 : 0));
+  const source = each(({ role }, at) => role === "source" || (content.bm25[at] ?? 0) > decisive);
   const titlePassage = relative(content.titlePassage);
   /** Most of the title's weight lies in the signals from history. Where there is little, the code stands in for it. */
   const orTitle = (values: Float64Array): Float64Array => {
@@ -193,7 +194,8 @@ export const fileSignals = (
     churn: past.churn.map(Math.log1p),
     size: each(({ analysis }) => Math.log1p(analysis.length)),
     declarations: each(({ path }) => /\.(d\.[cm]?ts|pyi)$/.test(path)),
-    source: each(({ role }, at) => role === "source" || titled.get(at)?.isPath || (content.bm25[at] ?? 0) > decisive),
+    source,
+    titled: each((_, at) => !source[at] && (titled.get(at)?.isPath ?? false)),
   };
 };
 

@@ -46,8 +46,9 @@ export const SIGNALS = {
     "size",
     // It only declares types.
     "declarations",
-    // It is source code, or a file that the title names or that matches far better than any source.
+    // It is source code or matches far better than any that is; or else the title names it.
     "source",
+    "titled",
   ],
   unit: [
     // BM25 among the units of its file: for all the task, for the title, and for the identifiers in its prose.

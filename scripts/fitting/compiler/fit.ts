@@ -46,5 +46,5 @@ export const fitWeights = (examples: ReadonlyArray<Example>, start?: Weights): W
     const entries = names.map((name, at) => [name, Math.round((weights[at] ?? 0) * 100) / 100] as const);
     return Records.fromEntries(entries) as Record<Signal<S>, number>;
   };
-  return { file: { ...fitted("file"), source: SOURCE }, unit: fitted("unit"), line: fitted("line") };
+  return { file: { ...fitted("file"), source: SOURCE, titled: SOURCE }, unit: fitted("unit"), line: fitted("line") };
 };
