@@ -1,6 +1,5 @@
 /** The work that a plan's gates call for, so that `--only` skips the rest. */
 import { ARCHIVE, COMPILER, REPOSITORY_BACKENDS, TUNED } from "../../backends/registry.js";
-import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
 import type { SuiteFile } from "../../schemas/evaluation/artifact.js";
 import { isTiny } from "../../schemas/evaluation/artifact.js";
 import type { Plan, RepositorySuite } from "../../schemas/evaluation/plan.js";
@@ -48,11 +47,6 @@ export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
   const gated = BENCHMARKS.filter(({ suites }) => readSuites(plan, ARCHIVE, suites).length > 0);
   return gated.length > 0 ? BENCHMARKS.filter((one) => gated.includes(one) || one.suites.length === 0) : [];
 };
-
-/** The frozen suites are planted in each scale's stores, which only their own gates and the benchmarks need. */
-export const needsFrozenSuites = (plan: Gating): boolean =>
-  gatesWithIds(plan.gates).some(({ suite }) => FROZEN_SUITES.some((name) => name === suite)) ||
-  wantedBenchmarks(plan).length > 0;
 
 /** All that the graph does for a plan, each list in the order in which it is done. */
 export interface NeededWork {

@@ -43,7 +43,6 @@ import { claimSets, type SetExposedError, withSets } from "./case-sets.js";
 import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { findConfig } from "./config.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
-import { needsFrozenSuites } from "./needs.js";
 import { pinnedRun } from "./pinned.js";
 import { parseLabels, revisionOf } from "./provenance.js";
 import { chooseRealData, type RealData, settleRealData } from "./real-data.js";
@@ -222,7 +221,7 @@ export const completePlan = (
         sample && !/:(regression|reseeded)$/.test(suite.name) ? sampleSuite(suite, sample) : Effect.succeed(suite),
       ),
     );
-    const frozenSuites = yield* Effect.forEach(needsFrozenSuites(draft) ? draft.frozenSuites : [], copy);
+    const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
     const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run, sample));
     const outside = yield* probeCommands(commands, run);
     yield* saveAsking(run, asking);
