@@ -106,8 +106,8 @@ describe("a small transcript", () => {
     expect([times.length, new Set(times).size]).toEqual([16, 16]);
   });
 
-  it("lists and filters by local days, files and the start of an id", async () => {
-    expect((await cli("sessions", "--file", "src/queue.ts", "--before", "2026-01-01")).stdout).toMatch(
+  it("lists and filters by a time as it is shown, files and the start of an id", async () => {
+    expect((await cli("sessions", "--file", "src/queue.ts", "--before", "2026-01-01 00:00 PST")).stdout).toMatch(
       /\n4f1c2b7a .* claude-code +16 {2}edited {2}The invoices arrive out of order\n$/,
     );
     expect((await cli("search", "saga", "--by-session", "--role", "user", "--session", "4f")).stdout).toMatch(
