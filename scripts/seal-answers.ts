@@ -1,8 +1,9 @@
 /**
  * Writes fixtures/coding-history/ from labels whose answers are text, as `datasets add coding-history` has laid them out:
  *
- *   node scripts/run-source.js scripts/seal-answers.ts
+ *   node scripts/run-source.js scripts/seal-answers.ts [QUESTIONS.jsonl SEALED.jsonl]
  *
+ * With two files, it seals other questions about the same sessions instead.
  * Each answer becomes a byte range of a transcript and a hash, so the package holds no text of the sessions.
  */
 import { copyFileSync, readFileSync } from "node:fs";
@@ -10,7 +11,8 @@ import { join } from "node:path";
 import { Effect, Stream } from "effect";
 import { findCached } from "../datasets/catalogue/cache.js";
 import { type SealedAnswer, unseal } from "../datasets/catalogue/coding-history.js";
-import { LABEL_FILES, readCodingLabels } from "../datasets/coding-history.js";
+import { CodingQuestion, LABEL_FILES } from "../datasets/coding-history.js";
+import { decodeRecords } from "../datasets/json-records.js";
 import { nameOfFile } from "../datasets/reader.js";
 import { listTranscripts, TRANSCRIPTS } from "../datasets/transcripts.js";
 import { packagePath } from "../schemas/package.js";
@@ -50,12 +52,14 @@ await Effect.runPromise(
     const { path: folder } = yield* Effect.flatMap(findCached("coding-history"), Effect.fromNullable);
     const target = packagePath("fixtures", "coding-history");
     const paths = (yield* listTranscripts(join(folder, TRANSCRIPTS))).map(({ path }) => path);
-    const questions = (yield* readCodingLabels(folder)).questions.map((question) => {
+    const [plain = join(folder, LABEL_FILES.questions), sealed] = process.argv.slice(2);
+    const questions = Stream.map(decodeRecords(plain, CodingQuestion), (question) => {
       const own = paths.filter((path) => path.includes(question.session ?? ""));
       return { ...question, answers: question.answers.map((answer) => seal(answer, [...own, ...paths])) };
     });
+    if (sealed !== undefined) return yield* writeJsonLines(sealed, questions);
     yield* makeFolder(target);
-    yield* writeJsonLines(join(target, LABEL_FILES.questions), Stream.fromIterable(questions));
+    yield* writeJsonLines(join(target, LABEL_FILES.questions), questions);
     for (const name of [LABEL_FILES.negatives, LABEL_FILES.relations])
       copyFileSync(join(folder, name), join(target, name));
   }),

@@ -1,203 +1,240 @@
 /**
- * How well the archive answers a message. Search always has a best hit; this asks how much of the message's weight the
- * excerpt that would be shown accounts for (its coverage), and how far it stands above the next source. Of sources that
- * answer alike, it finds the one that revises the others.
+ * How well the archive answers a message. Search always has a best hit, so two fitted models look at what would be
+ * shown: one picks the source whose excerpt most likely holds the answer, and one says how likely that is. Their
+ * features are the same for every project: no word of a message's subject has a weight.
  */
+import { Number as Numbers } from "effect";
 import type { DocumentFields } from "../../schemas/document.js";
-import { relationsOf } from "../../text/relations.js";
-import { RAW_WORD, termsOf } from "../../text/words.js";
-import { occurrencesIn, type WindowText } from "../search/search.js";
-import { isEverydayTerm, isFraming } from "./everyday-words.js";
-import { discountFor, hasCompound } from "./names.js";
-import { isEcho, isToolOutput } from "./policy.js";
-import { excerptOf, sentencesOf } from "./render.js";
-import type { Inquiry, RetrievedWindow } from "./retrieval.js";
-import { type MessageSubject, unknownNameCount, weightsOf, withoutFraming } from "./subject.js";
+import { chanceOf, type Features, scoreOf, type Weights } from "../../text/linear-model.js";
+import { isStopWord } from "../../text/stop-words.js";
+import { countTokens } from "../../text/tokens.js";
+import { RAW_WORD } from "../../text/words.js";
+import {
+  bestExcerpt,
+  type ChosenExcerpt,
+  CUES,
+  countOf,
+  isWithin,
+  type Occurrence,
+  occurrencesIn,
+  within,
+} from "../search/search.js";
+import type { Intent } from "./intent.js";
+import { holdsPhrase, holdsSibling, isEstablished } from "./phrases.js";
+import { isToolOutput } from "./policy.js";
+import type { Findings, Source } from "./retrieval.js";
+import { type SubjectTerm, weightsOf } from "./subject.js";
 
-export interface HintEvidence {
-  readonly source: WindowText;
-  /** What would be shown of it. */
-  readonly excerpt: string;
-  /** The message's terms that count for it. */
-  readonly covers: ReadonlySet<string>;
-  /** Its coverage without what the turn before lends. */
-  readonly own: number;
-  /** From 0 to 1. */
-  readonly confidence: number;
+export interface Evidence extends Source {
+  readonly excerpt: ChosenExcerpt;
+  /** The excerpt's words, in lower case. */
+  readonly words: ReadonlySet<string>;
+  readonly features: Features;
 }
 
-/** What a default budget leaves for an excerpt. HintEvidence is weighed on that much, whatever the budget. */
-const EXCERPT_TOKENS = 92;
+/** What a default budget leaves for an excerpt. Evidence is weighed on that much, whatever the budget. */
+const EXCERPT_TOKENS = 100;
+/** Of the turn before, only the end lends its words. */
+const LENDING_LENGTH = 400;
 
-/** What a term counts for, by where it is found. In the excerpt's statements, its author or its date it counts 1. */
-const CREDIT = { inOwnQuestion: 0.4, inQuestionAnswered: 0.85, inTurnBefore: 0.5, inRestOfWindow: 0.4 };
-/** What a missing term costs outside the clauses that history could answer. */
-const ASIDE = 0.2;
-/**
- * A source is close once it holds this many of the message's terms, an everyday one counting half. A word that history
- * lacks is then probably the asker's synonym, and only this share of its weight counts as missing.
- */
-const CLOSE = { terms: 3, unknown: 0.4 };
-/** Weight that no source can cover, so that one or two chance words prove little. */
-const DOUBT = { shared: 0.15, tense: 0.2, none: 0.45 };
-/** How much the search's own order counts beside coverage. */
-const RANK_SHARE = 0.5;
-/** How much a lead over the next source adds to the confidence. */
-const MARGIN_SHARE = 0.3;
-/** The confidence is multiplied by this for each name that the project has never used. */
-const PER_UNKNOWN_NAME = 0.6;
-/** Tool output and reasoning hold many words by chance, and seldom a conclusion. */
-const UNSPOKEN = 0.85;
-/** A reply that covers this share of what its prompt does, in its own words, is the outcome and replaces the prompt. */
-const TAKEN_UP = 0.7;
+/** In UTF-16 units, of which a token of code or of Chinese has fewer than one of prose. */
+export const excerptSize = (text: string): number =>
+  Math.ceil((EXCERPT_TOKENS * text.length) / (countTokens(text) || 1));
 
-/** Of two sources with the same words, one that says how things are goes before one that lists work done on them. */
-const WORK_REPORT = 0.2;
-
-const VALUE = /\w*[\d_]\w*|(?<=[\p{L},] |[`"/])\p{Lu}\w+|(?<=[`"/])\w+|\b[a-z]+[A-Z]\w+/gu;
-const SHORT_PROMPT = 400;
-const LENDING_SENTENCES = 4;
-
-const MONTH_AND_YEAR = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
-
-const asks = (sentence: string, role: string | undefined): boolean =>
-  /[?？]$/.test(sentence) || (role === "user" && relationsOf(role, sentence).includes("question"));
-
-type Credits = ReadonlyMap<string, number>;
-type CreditedTexts = ReadonlyArray<readonly [text: string, credit: number]>;
-
-/** Each term's best share among the texts, or what it has already. */
-const credited = (texts: CreditedTexts, weights: Credits, already: Credits = new Map()): Credits => {
-  const credits = new Map(already);
-  for (const [text, share] of texts)
-    for (const { term } of occurrencesIn(text, weights)) credits.set(term, Math.max(share, credits.get(term) ?? 0));
-  return credits;
+/** What a question may be after: a cause, a failure that a tool printed, or the user's own words. */
+const ASKS = {
+  cause: /\b(?:why|caused?|wrong|problem|reason)\b/i,
+  failure: /\b(?:error|fail|lint)/i,
+  user: /\b(?:i|my)\b/i,
 };
+const VALUE = /\d+|`[^`]+`|(?<=[\p{Ll},] )\p{Lu}/gu;
+const OWN_DEED = /^I(?:'ve| have)? \w+ed\b/;
 
-/** The last sentences of the turn before, each with the credit that its terms lend to the source. */
-const lentBy = (before: WindowText | undefined, fields: DocumentFields): CreditedTexts => {
-  if (before === undefined || isToolOutput(fields)) return [];
-  const isReply =
-    before.record.fields.role === "user" && fields.role === "assistant" && before.text.length < SHORT_PROMPT;
-  return sentencesOf(before.text)
-    .slice(-LENDING_SENTENCES)
-    .map((one) => [one, isReply || asks(one, undefined) ? CREDIT.inQuestionAnswered : CREDIT.inTurnBefore]);
-};
+/** The ways of weighing a term, each of which proves something else. */
+const MEASURES = {
+  weight: ({ weight }) => weight,
+  /** Only a word that is rare both here and at large counts for much. */
+  rare: ({ weight, rarity }) => weight * weight * rarity,
+  /** A word that the project lacks is often the asker's synonym for one that it has. */
+  known: ({ weight, isKnown }) => (isKnown ? weight : 0),
+  names: ({ weight, isName }) => (isName ? weight : 0),
+  /** A source may have the name of a thing, and nothing of what is asked about it. */
+  loose: ({ weight }, bound) => weight * (1 - bound),
+} satisfies Record<string, (term: SubjectTerm, bound: number) => number>;
 
-const coverageOf = (subject: MessageSubject, credits: ReadonlyMap<string, number>, doubt: number): number => {
-  const held = [...credits].flatMap(([term, credit]) => (credit === 1 ? [term] : []));
-  const isClose = held.length - held.filter(isEverydayTerm).length / 2 >= CLOSE.terms;
-  let [covered, whole] = [0, doubt];
-  for (const [term, { weight, inFocus, isKnown, isName }] of subject) {
-    const credit = credits.get(term) ?? 0;
-    covered += weight * credit;
-    const isOwnWord = isClose && !isKnown && !isName;
-    whole += weight * (inFocus ? 1 : Math.max(credit, ASIDE)) * (isOwnWord ? CLOSE.unknown : 1);
+type Measure = keyof typeof MEASURES;
+type Counts = (term: string) => boolean;
+
+/** Sums over the terms of a message. */
+class Scales {
+  private readonly terms: ReadonlyArray<readonly [term: string, about: SubjectTerm, bound: number]>;
+
+  constructor({ subject, phrases }: Findings) {
+    const boundOf = (term: string): number =>
+      Math.max(0, ...phrases.map(({ keys, cohesion }) => (keys.includes(term) ? cohesion : 0)));
+    this.terms = [...subject].map(([term, about]) => [term, about, boundOf(term)]);
   }
-  return covered / whole;
+
+  sum(measure: Measure, counts: Counts): number {
+    return this.terms.reduce((sum, [term, ...of]) => (counts(term) ? sum + MEASURES[measure](...of) : sum), 0);
+  }
+
+  share(measure: Measure, counts: Counts): number {
+    return this.sum(measure, counts) / (this.sum(measure, () => true) || 1);
+  }
+
+  most(measure: Measure, counts: Counts): number {
+    return Math.max(0, ...this.terms.map(([term, ...of]) => (counts(term) ? MEASURES[measure](...of) : 0)));
+  }
+}
+
+const isAmong = (occurrences: ReadonlyArray<Occurrence>): Counts => {
+  const terms = new Set(occurrences.map(({ term }) => term));
+  return (term) => terms.has(term);
 };
 
-const isWorkReport = (excerpt: string, { role }: DocumentFields, weights: Credits): boolean => {
-  const [closest = ""] = sentencesOf(excerpt).toSorted(
-    (one, other) => occurrencesIn(other, weights).length - occurrencesIn(one, weights).length,
+/** What a source has of the message, and where. */
+const matchFeatures = (
+  { phrases }: Findings,
+  scales: Scales,
+  weights: ReadonlyMap<string, number>,
+  { window: { text, record }, occurrences, before }: Source,
+  excerpt: ChosenExcerpt,
+): Features => {
+  const inside = within(occurrences, excerpt);
+  const lending = isToolOutput(record.fields) ? "" : (before?.text.slice(-LENDING_LENGTH) ?? "");
+  const [lent, author] = [occurrencesIn(lending, weights), occurrencesIn(record.fields.author ?? "", weights)];
+  const [isCovered, isInWindow, isLent] = [isAmong([...inside, ...author]), isAmong(occurrences), isAmong(lent)];
+  const isMissing: Counts = (term) => !isCovered(term) && !isInWindow(term) && !isLent(term);
+  const lentShare = scales.share("weight", (term) => isLent(term) && !isCovered(term));
+  const isReply = before?.record.fields.role === "user" || /[?？]\W*$/.test(lending);
+  const lacked = phrases.filter(
+    (name) => isEstablished(name) && !holdsPhrase(text, occurrences, name) && !holdsPhrase(lending, lent, name),
   );
-  return role === "assistant" && /^\s*I(?:'ve| have)? (?!decided|settled|picked|agreed)\w+ed\b/.test(closest);
-};
-
-/** The words of an excerpt that the message lacks. Without any, it tells the model nothing. */
-const newWordsIn = (excerpt: string, subject: MessageSubject): ReadonlyArray<string> =>
-  (excerpt.match(RAW_WORD) ?? []).filter(
-    (word) => !isFraming(word) && !termsOf(word).every((term) => subject.has(term)),
-  );
-
-/** A user's remark that orders, decides and names nothing, such as "the export is slow". The reply has the outcome. */
-const onlyRaises = (excerpt: string, newWords: ReadonlyArray<string>): boolean =>
-  excerpt.length < SHORT_PROMPT &&
-  relationsOf("user", excerpt).every((relation) => relation === "question") &&
-  !(excerpt.match(VALUE) ?? []).some((value) => newWords.includes(value));
-
-/** The likeliest source first. */
-export const evidenceIn = (inquiry: Inquiry, sources: ReadonlyArray<RetrievedWindow>): ReadonlyArray<HintEvidence> => {
-  const { asked, wording, subject, compounds } = inquiry;
-  const weights = weightsOf(subject);
-  const weighed = sources.flatMap(({ source, before, rank }) => {
-    if (isEcho(asked, source)) return [];
-    const { start, end } = excerptOf(source.text, weights, EXCERPT_TOKENS);
-    const excerpt = source.text.slice(start, end);
-    const { fields } = source.record;
-    const sentences = sentencesOf(excerpt).map(
-      (sentence) => [sentence, asks(sentence, fields.role) ? CREDIT.inOwnQuestion : 1] as const,
-    );
-    const newWords = newWordsIn(excerpt, subject);
-    if (sentences.every(([, share]) => share < 1) || newWords.length === 0) return [];
-    const label = `${fields.author ?? ""} ${MONTH_AND_YEAR.format(fields.createdAt)}`;
-    const rest = `${source.text.slice(0, start)} ${source.text.slice(end)}`;
-    const own = credited([...sentences, [label, 1], [rest, CREDIT.inRestOfWindow]], weights);
-    const covered = (credits: Credits): number =>
-      (isToolOutput(fields) || fields.kind === "thinking" ? UNSPOKEN : 1) *
-      discountFor(compounds, excerpt, before?.text.slice(-SHORT_PROMPT) ?? "", new Set(credits.keys()), subject) *
-      coverageOf(subject, credits, DOUBT[wording.past ?? "none"]);
-    const credits = credited(lentBy(before, fields), weights, own);
-    const [coverage, covers] = [covered(credits), new Set(credits.keys())];
-    const merit = coverage + RANK_SHARE * rank - (isWorkReport(excerpt, fields, weights) ? WORK_REPORT : 0);
-    return [{ source, before, excerpt, newWords, covers, coverage, own: covered(own), merit }];
-  });
-  const isTakenUp = ({ source, excerpt, newWords, own }: (typeof weighed)[number]): boolean =>
-    source.record.fields.role === "user" &&
-    weighed.some(
-      (reply) =>
-        reply.before === source &&
-        reply.source.record.fields.role === "assistant" &&
-        (reply.own >= TAKEN_UP * own ||
-          (reply.own > 0 && reply.newWords.length > newWords.length && onlyRaises(excerpt, newWords))),
-    );
-  const ordered = weighed.filter((one) => !isTakenUp(one)).sort((one, other) => other.merit - one.merit);
-  const margin = Math.min(0.5, (ordered[0]?.merit ?? 0) - (ordered[1]?.merit ?? 0));
-  const trust = PER_UNKNOWN_NAME ** unknownNameCount(subject) * (1 + MARGIN_SHARE * margin);
-  return ordered.map((one) => ({ ...one, confidence: Math.min(1, trust * one.coverage) }));
-};
-
-const REVISES =
-  /\b(?:instead|no longer|from now on|correction|scratch that|update:|(?:chang|rais|lower|switch|mov|bump|revert|increas|reduc|replac)ed\b[^.]* (?:to|from|with))\b/i;
-/** The share of their terms that two sentences have in common when one restates the other. */
-const RESTATED = 0.6;
-/** A revision may lack the question that lent weight to what it revises, so each counts by its own words. */
-const COMPARABLE = 0.6;
-
-const timeOf = ({ source }: HintEvidence): number => source.record.fields.createdAt;
-
-const termsIn = (sentence: string): ReadonlySet<string> => new Set(termsOf(withoutFraming(sentence)));
-
-/** Of its sentences, the one that holds most of the subject. */
-export const statementOf = ({ excerpt }: HintEvidence, subject: MessageSubject): string => {
-  const weightOf = (sentence: string): number =>
-    [...termsIn(sentence)].reduce((sum, term) => sum + (subject.get(term)?.weight ?? 0), 0);
-  return sentencesOf(excerpt).reduce((best, sentence) => (weightOf(sentence) > weightOf(best) ? sentence : best), "");
-};
-
-/** The later source covers the same matter, and either says that it changes it or restates it with another value. */
-const overrides = ({ subject, compounds }: Inquiry, later: HintEvidence, earlier: HintEvidence): boolean => {
-  if (timeOf(later) <= timeOf(earlier) || isToolOutput(later.source.record.fields)) return false;
-  if (later.own < COMPARABLE * earlier.own) return false;
-  const said = statementOf(earlier, subject);
-  const [now, before] = [termsIn(statementOf(later, subject)), termsIn(said)];
-  const lost = [...before].filter((term) => !now.has(term));
-  // A term of a compound matters, however common it is, if the earlier statement has the whole compound; else never.
-  const matters = (term: string): boolean => {
-    const names = compounds.filter((name) => name.includes(term));
-    return names.length > 0
-      ? names.some((name) => hasCompound(said, name))
-      : subject.has(term) && !isEverydayTerm(term);
+  const isReplaced: Counts = (term) =>
+    isMissing(term) && phrases.some((one) => one.keys[0] === term && holdsSibling(text, inside, one));
+  const mostCohesion = Math.max(0, ...phrases.map(({ cohesion }) => cohesion));
+  return {
+    covered: scales.share("weight", isCovered),
+    coveredOfKnown: scales.share("known", isCovered),
+    coveredWeight: Math.log1p(scales.sum("weight", isCovered)),
+    coveredBySentence: scales.share("weight", isAmong(within(occurrences, excerpt.core))),
+    coveredElsewhere: scales.share("weight", (term) => isInWindow(term) && !isCovered(term)),
+    lent: lentShare,
+    lentByQuestion: isReply ? lentShare : 0,
+    missingRare: scales.most("rare", isMissing),
+    missingFromWhole: excerpt.end - excerpt.start < text.trim().length ? 0 : scales.share("rare", isMissing),
+    replaced: scales.share("rare", isReplaced),
+    missingName: scales.share("names", (term) => !isCovered(term)),
+    missingBesideName: mostCohesion * scales.share("loose", isMissing) ** 2,
+    phrasesHeld: Math.log1p(phrases.filter((phrase) => holdsPhrase(text, inside, phrase)).length),
+    lacksPhrase: Math.max(0, ...lacked.map(({ cohesion }) => cohesion)),
+    lacksWordOfPhrase: Math.max(0, ...lacked.map(({ keys, cohesion }) => (keys.some(isMissing) ? cohesion : 0))),
+    namesAuthor: Number(author.length > 0),
   };
-  if (lost.some(matters)) return false;
-  const isRestated = before.size - lost.length >= RESTATED * Math.max(now.size, before.size);
-  // A later source that shares little more than a name with the message may correct something else about that name.
-  const isSameMatter =
-    later.own >= COMPARABLE * earlier.confidence ||
-    [...before].some((term) => now.has(term) && !subject.has(term) && !isEverydayTerm(term));
-  return isRestated || (isSameMatter && REVISES.test(later.excerpt));
 };
 
-/** The best source, or whatever revises it. Few writers mark what they supersede, so the texts must tell. */
-export const latestRevision = (inquiry: Inquiry, best: HintEvidence, all: ReadonlyArray<HintEvidence>): HintEvidence =>
-  all.reduce((held, other) => (overrides(inquiry, other, held) ? other : held), best);
+const speakerOf = (fields: DocumentFields): string => {
+  if (isToolOutput(fields)) return fields.kind === "tool-call" ? "toolCall" : "toolResult";
+  return fields.kind === "thinking" ? "thinking" : fields.role === "user" ? "user" : "reply";
+};
+
+/** What kind of text an excerpt is: an outcome, a plan, or a question like the one that is asked. */
+const textFeatures = (message: string, { text, record }: Source["window"], excerpt: ChosenExcerpt): Features => {
+  const [shown, core] = [text.slice(excerpt.start, excerpt.end), text.slice(excerpt.core.start, excerpt.core.end)];
+  const cue = (name: keyof typeof CUES): number => Math.log1p(countOf(shown, CUES[name]));
+  const asks = (about: keyof typeof ASKS): number => Number(ASKS[about].test(message));
+  return {
+    [speakerOf(record.fields)]: 1,
+    hasAuthor: Number(record.fields.author !== undefined),
+    isWhole: Number(shown.length === text.trim().length),
+    length: Math.log1p(record.body.bytes / 500),
+    shownLength: Math.log1p(shown.length / 100),
+    values: Math.log1p(countOf(shown, VALUE)),
+    asks: Number(/[?？]$/.test(core)),
+    announces: Number(text.trimEnd().endsWith(":")),
+    reportsDeed: Number(OWN_DEED.test(core)),
+    plan: cue("plan"),
+    outcome: cue("outcome"),
+    causeIfAsked: cue("cause") * asks("cause"),
+    failureIfAsked: cue("failure") * asks("failure"),
+    userIfAsked: Number(record.fields.role === "user") * asks("user"),
+  };
+};
+
+export const evidenceIn = (findings: Findings, excerptWeights: Weights): ReadonlyArray<Evidence> => {
+  const { message, subject, periods, sources } = findings;
+  const [weights, scales] = [weightsOf(subject), new Scales(findings)];
+  const bestScore = Math.max(...sources.map(({ score }) => score));
+  return sources.map((source) => {
+    const { window, occurrences, parts } = source;
+    const { createdAt, role } = window.record.fields;
+    const excerpt = bestExcerpt(window.text, occurrences, excerptSize(window.text), excerptWeights);
+    const words = new Set(window.text.slice(excerpt.start, excerpt.end).toLowerCase().match(RAW_WORD));
+    // An excerpt that has little but the question's own words tells nothing, and its reply may tell more.
+    const telling = [...words].filter((word) => !isStopWord(word)).length;
+    const echo = Math.min(
+      1,
+      new Set(within(occurrences, excerpt).map(({ position }) => position)).size / (telling || 1),
+    );
+    const hasReply = Number(role === "user" && sources.some((other) => other.before?.record === window.record));
+    const features = {
+      searchRank: Math.log1p(source.rank),
+      searchGap: Math.log1p(bestScore - source.score),
+      searchNeighbours: parts.neighbours ?? 0,
+      searchSession: parts.session ?? 0,
+      searchProximity: parts.proximity ?? 0,
+      foundAsReply: Number(source.foundAs === "reply"),
+      foundAsHolder: Number(source.foundAs === "holder"),
+      inPeriod: periods.length > 0 ? Number(isWithin(periods, createdAt)) - 0.5 : 0,
+      older: sources.filter((other) => other.window.record.fields.createdAt > createdAt).length / sources.length,
+      hasReply,
+      echo,
+      echoWithReply: echo * hasReply,
+      ...matchFeatures(findings, scales, weights, source, excerpt),
+      ...textFeatures(message, window, excerpt),
+    };
+    return { ...source, excerpt, words, features };
+  });
+};
+
+export interface RankedEvidence extends Evidence {
+  /** That this source, of all, is the one with the answer. */
+  readonly chance: number;
+}
+
+/** The likeliest first. */
+export const ranked = (evidence: ReadonlyArray<Evidence>, weights: Weights): ReadonlyArray<RankedEvidence> => {
+  const scores = evidence.map(({ features }) => scoreOf(weights, features));
+  const odds = scores.map((score) => Math.exp(score - Math.max(...scores)));
+  return evidence
+    .map((one, at) => ({ ...one, chance: (odds[at] ?? 0) / Numbers.sumAll(odds) }))
+    .sort((one, other) => other.chance - one.chance);
+};
+
+export const overlapOf = (one: ReadonlySet<string>, other: ReadonlySet<string>): number =>
+  [...one].filter((word) => other.has(word)).length / Math.max(1, one.size, other.size);
+
+/** Those of the first source, how far it stands above the others, and what the message is like. */
+export const confidenceFeatures = (
+  findings: Findings,
+  intent: Intent,
+  [best, ...others]: ReadonlyArray<RankedEvidence>,
+): Features => {
+  if (best === undefined) return {};
+  const scales = new Scales(findings);
+  const isUnknown: Counts = (term) => !findings.subject.get(term)?.isKnown;
+  return {
+    ...best.features,
+    bias: 1,
+    chance: best.chance,
+    agreement: Numbers.sumAll(others.map(({ chance, words }) => chance * overlapOf(best.words, words))),
+    notHistory: -Math.log(chanceOf(intent.history)),
+    onlyPresent: -Math.log(chanceOf(-intent.onlyPresent)),
+    work: chanceOf(intent.work),
+    missingIfSmall: findings.smallness * (best.features.missingFromWhole ?? 0) ** 2,
+    replacedIfSmall: findings.smallness * Math.sign(best.features.replaced ?? 0),
+    unknown: scales.share("weight", isUnknown),
+    unknownName: scales.most("names", isUnknown),
+  };
+};

@@ -13,7 +13,7 @@ import type { ForgetRequest } from "../../schemas/archive/requests.js";
 import { DocumentFields } from "../../schemas/document.js";
 import { MARK_COMPACTION_DUE } from "../retention/compactor.js";
 import { selector } from "../retention/ownership.js";
-import type { Searching } from "../search/search.js";
+import type { Searching, Span } from "../search/search.js";
 import { Identity } from "../store/identity.js";
 import { decoding, jsonBytes, jsonReader } from "../store/json-value.js";
 import { type Change, digestOf, PREFIX, prefixed, under } from "../store/keys.js";
@@ -24,7 +24,7 @@ import { Rocks } from "../store/rocks.js";
 import { sessionDigest, type Tombstone, tombstonesOf } from "../store/tombstones.js";
 import { Writer } from "../store/writer.js";
 import { extended, HintBranch, ShownHint, type TimedHintRequest } from "./policy.js";
-import { markerOf, type Span } from "./render.js";
+import { markerOf } from "./render.js";
 
 export interface DecidedHint extends HintDecision {
   readonly source?: StoredRecord;

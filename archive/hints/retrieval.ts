@@ -1,84 +1,113 @@
-/** The windows that might answer a message, each with the turn that led to it. */
+/** The one search of a hint: the windows that might answer a message, each with the turn that led to it. */
 import { Effect } from "effect";
 import { MEMORY_KIND } from "../../schemas/document.js";
-import { type Address, parseQuery, type Searcher, type Searching, type WindowText } from "../search/search.js";
-import { isEverydayTerm } from "./everyday-words.js";
-import type { Compound } from "./names.js";
-import type { TimedHintRequest } from "./policy.js";
-import { type MessageSubject, withoutFraming } from "./subject.js";
-import { edgesOf, type Wording } from "./wording.js";
+import type { Features } from "../../text/linear-model.js";
+import {
+  type Address,
+  momentOf,
+  type Occurrence,
+  occurrencesIn,
+  parseQuery,
+  type Searcher,
+  type Searching,
+  type SearchQuery,
+  type WindowText,
+} from "../search/search.js";
+import { edgesOf, type IntentModel } from "./intent.js";
+import { isEstablished, type Phrase, phrasesOf } from "./phrases.js";
+import { isEcho, type TimedHintRequest } from "./policy.js";
+import { type MessageSubject, smallnessOf, subjectOf, weightsOf, withoutFraming } from "./subject.js";
 
-/** What is known of a message before any source is looked at. */
-export interface Inquiry {
-  readonly asked: TimedHintRequest;
-  readonly wording: Wording;
-  readonly subject: MessageSubject;
-  readonly compounds: ReadonlyArray<Compound>;
-}
-
-export interface RetrievedWindow {
-  readonly source: WindowText;
+export interface Source {
+  readonly window: WindowText;
+  /** Of the message's terms. */
+  readonly occurrences: ReadonlyArray<Occurrence>;
+  /** The message before it in its session. */
   readonly before: WindowText | undefined;
-  /** Its score in the search, as a share of the best. */
+  /** Its place in the search, from 0, and its score there. A reply has those of its prompt, and any other the last hit's. */
   readonly rank: number;
+  readonly score: number;
+  /** The parts of that score, by name. */
+  readonly parts: Features;
+  readonly foundAs: "hit" | "reply" | "holder";
 }
 
-const HITS = 8;
-/** A long window ranks low for its length, though one of its lines may hold every word. */
-const WITH_ALL_TERMS = { windows: 3, terms: 6, rank: 0.8 };
-const REPLY_RANK = 0.9;
-const RESTATEMENTS = 6;
+/** All that the models are given. */
+export interface Findings extends Pick<SearchQuery, "periods"> {
+  readonly message: string;
+  readonly smallness: number;
+  readonly subject: MessageSubject;
+  readonly phrases: ReadonlyArray<Phrase>;
+  readonly sources: ReadonlyArray<Source>;
+}
 
-/** The sets of terms of which one line of a long window may hold all: the known, the uncommon, and the compounds. */
-const conjunctionsOf = ({ subject, compounds }: Inquiry): ReadonlyArray<ReadonlyArray<string>> => {
-  const known = [...subject].filter(([, { inFocus, isKnown }]) => inFocus && isKnown);
-  const uncommon = known.filter(([term]) => !isEverydayTerm(term));
-  const named = compounds.length > 1 ? known.filter(([term]) => compounds.flat().includes(term)) : [];
-  return [known, ...[uncommon, named].filter(({ length }) => length < known.length)]
-    .filter(({ length }) => length > 1)
-    .map((terms) =>
-      terms
-        .toSorted(([, one], [, other]) => other.weight - one.weight)
-        .slice(0, WITH_ALL_TERMS.terms)
-        .map(([term]) => term),
+type Place = Omit<Source, "window" | "occurrences" | "before"> & { readonly before: Address | undefined };
+
+const HITS = 10;
+const HOLDERS = 2;
+
+/** The compiler's memories have degrees of trust, which a hint cannot show. */
+const mayBeShown = (asked: TimedHintRequest, window: WindowText): boolean =>
+  window.record.fields.kind !== MEMORY_KIND && !isEcho(asked, window);
+
+export const findingsFor = (searcher: Searcher, asked: TimedHintRequest, model: IntentModel): Searching<Findings> =>
+  Effect.gen(function* () {
+    const { message } = asked;
+    const query = parseQuery(edgesOf(message), momentOf(asked, asked.now));
+    const subject = yield* subjectOf(searcher, query, model);
+    const shareOf = (term: string): number =>
+      (query.timeTerms.has(term) ? query.terms.get(term) : subject.get(term)?.share) ?? 0;
+    const terms = new Map([...query.terms.keys()].filter(shareOf).map((term) => [term, shareOf(term)]));
+    const hits = yield* searcher.rank({ ...query, terms, words: query.words.filter(shareOf) }, HITS);
+
+    const phrases = yield* phrasesOf(searcher, message, subject);
+    const turns = searcher.narrowed(["message"], asked.now);
+    const places = new Map<Address, Place>(
+      hits.map(({ candidate: { address, score, parts } }, rank) => [
+        address,
+        { rank, score, parts, foundAs: "hit", before: turns.turnBefore(address) },
+      ]),
     );
-};
+    // A reply need not share a word with the message, if the question that it answers does.
+    for (const [rank, { candidate, record }] of hits.entries())
+      for (const reply of record.fields.role === "user" ? yield* turns.repliesTo(candidate.address, record) : [])
+        places.set(reply, {
+          rank,
+          score: candidate.score,
+          parts: candidate.parts,
+          foundAs: "reply",
+          ...places.get(reply),
+          before: candidate.address,
+        });
+
+    // A long window ranks low for its length, though one of its lines may hold all that the message names.
+    const names = new Set(phrases.filter(isEstablished).flatMap(({ keys }) => keys));
+    const last = {
+      rank: hits.length,
+      score: hits.at(-1)?.candidate.score ?? 0,
+      parts: hits.at(-1)?.candidate.parts ?? {},
+    };
+    for (const address of names.size > 2 ? yield* searcher.withAll([...names], HOLDERS) : [])
+      if (!places.has(address)) places.set(address, { ...last, foundAs: "holder", before: turns.turnBefore(address) });
+
+    const texts = yield* searcher.read([...places].flatMap(([address, { before }]) => [address, before ?? address]));
+    const weights = weightsOf(subject);
+    const sources = [...places].flatMap(([address, { before, ...place }]) => {
+      const window = place.foundAs === "hit" ? hits[place.rank] : texts.get(address);
+      if (window === undefined || !mayBeShown(asked, window)) return [];
+      const { record, start, end, text } = window;
+      const occurrences = occurrencesIn(text, weights);
+      return [{ ...place, window: { record, start, end, text }, occurrences, before: texts.get(before ?? -1) }];
+    });
+    return { message, smallness: smallnessOf(searcher), periods: query.periods, subject, phrases, sources };
+  });
 
 /** Windows with the words of a statement. One that revises it need share none with the message. */
-export const sourcesLike = (searcher: Searcher, statement: string): Searching<ReadonlyArray<RetrievedWindow>> =>
-  Effect.map(searcher.rank({ ...parseQuery(withoutFraming(statement)), literals: [] }, RESTATEMENTS), (hits) =>
-    hits.flatMap((source) =>
-      source.record.fields.kind === MEMORY_KIND ? [] : [{ source, before: undefined, rank: 0 }],
-    ),
+export const sourcesLike = (
+  searcher: Searcher,
+  asked: TimedHintRequest,
+  statement: string,
+): Searching<ReadonlyArray<WindowText>> =>
+  Effect.map(searcher.rank({ ...parseQuery(withoutFraming(statement)), literals: [] }, HITS), (hits) =>
+    hits.filter((window) => mayBeShown(asked, window)),
   );
-
-/** `turns` is the same view, with only the conversation's messages in scope. */
-export const sourcesFor = (searcher: Searcher, turns: Searcher, inquiry: Inquiry): Searching<Array<RetrievedWindow>> =>
-  Effect.gen(function* () {
-    const message = edgesOf(inquiry.asked.message);
-    const { terms, words } = parseQuery(withoutFraming(message));
-    const hits = yield* searcher.rank({ ...parseQuery(message), terms, words }, HITS);
-    const best = Math.max(...hits.map(({ candidate }) => candidate.score));
-    const ranks = new Map(hits.map(({ candidate }) => [candidate.address, candidate.score / best]));
-    const raise = (address: Address, least: number): unknown =>
-      ranks.set(address, Math.max(ranks.get(address) ?? 0, least));
-
-    for (const terms of conjunctionsOf(inquiry))
-      for (const address of yield* searcher.withAll(terms, WITH_ALL_TERMS.windows)) raise(address, WITH_ALL_TERMS.rank);
-    const befores = new Map([...ranks.keys()].map((address) => [address, turns.turnBefore(address)]));
-    // A reply need not share a word with the message, if the question that it answers does.
-    for (const { candidate, record } of hits.filter(({ record }) => record.fields.role === "user")) {
-      for (const reply of yield* turns.repliesTo(candidate.address, record)) {
-        raise(reply, (REPLY_RANK * candidate.score) / best);
-        befores.set(reply, candidate.address);
-      }
-    }
-
-    const addresses = new Set([...befores].flat().filter((address) => address !== undefined));
-    const texts = yield* searcher.read([...addresses]);
-    return [...ranks].flatMap(([address, share]) => {
-      const source = texts.get(address);
-      if (source === undefined || source.record.fields.kind === MEMORY_KIND) return [];
-      return [{ source, before: texts.get(befores.get(address) ?? -1), rank: share }];
-    });
-  });

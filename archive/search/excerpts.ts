@@ -78,6 +78,8 @@ export const excerptsOf = (
 ): ReadonlyArray<ExcerptCandidate> => {
   const length = text.trimEnd().length;
   const whole = weightOf(occurrences) || 1;
+  const counts = new Map<string, number>();
+  for (const { term } of occurrences) counts.set(term, (counts.get(term) ?? 0) + 1);
   const sentences = sentencesOf(text, Math.floor(LONGEST_SENTENCE * size)).map((span) => ({
     ...span,
     share: weightOf(within(occurrences, span)) / whole,
@@ -99,6 +101,8 @@ export const excerptsOf = (
       coveredEarly: weightOf(inside, (at) => 1 - (at - start) / size) / whole,
       coveredJustBefore: weightOf(before, (at) => 1 - (start - at) / size) / whole,
       matches: Math.log1p(inside.reduce((sum, { weight }) => sum + weight, 0) / whole),
+      // A term that is all over the text says little about where to look.
+      coveredOfScarce: inside.reduce((sum, { term, weight }) => sum + weight / (counts.get(term) ?? 1), 0) / whole,
       bestSentence: core.share,
       roomAfterBestSentence: (core.share * (start + size - core.end)) / size,
       firstSentence: opening.share,

@@ -33,9 +33,20 @@ import { spelledQuery } from "./spelling.js";
 import type { RankedPassage, RankingSteps, Searching } from "./steps.js";
 import { occursInScope, windowsWithAll } from "./top-k.js";
 
-export { occurrencesIn } from "./occurrences.js";
+export * from "./excerpts.js";
+export { type Occurrence, occurrencesIn } from "./occurrences.js";
 export { idf } from "./weights.js";
-export { type Address, type Meaning, meaningOf, parseQuery, type Searching, type Similarity, type WindowText };
+export {
+  type Address,
+  isWithin,
+  type Meaning,
+  meaningOf,
+  parseQuery,
+  type Searching,
+  type SearchQuery,
+  type Similarity,
+  type WindowText,
+};
 
 const DEFAULT_LIMIT = 10;
 const DEFAULT_WAIT_MS = 5000;
@@ -187,9 +198,11 @@ export class Searcher {
     return Effect.map(found, (rows) => rows.flat().map(({ address }) => address));
   }
 
-  /** For each pair, how many windows have its two terms next to each other, counted up to `limit`. */
-  pairCounts(pairs: ReadonlyArray<readonly [string, string]>, limit: number): Searching<ReadonlyArray<number>> {
-    const rows = pairs.map(([one, other]) => [pairId(textId(one), textId(other)), textId(one), textId(other)]);
+  /** For each list of terms, how many windows have them next to each other, counted up to `limit`. */
+  phraseCounts(phrases: ReadonlyArray<ReadonlyArray<string>>, limit: number): Searching<ReadonlyArray<number>> {
+    const rows = phrases
+      .map((terms) => terms.map(textId))
+      .map((ids) => [...Arrays.zipWith(ids, ids.slice(1), pairId), ...ids]);
     return this.withPostings(rows, (lists) => windowsWithAll(this.scoped, lists, limit).length);
   }
 

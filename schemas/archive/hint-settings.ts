@@ -6,7 +6,7 @@ export const HINT_DEFAULTS = {
   repeatHours: 24,
   toolDays: 7,
   conversationDays: 30,
-  threshold: 0.5,
+  threshold: 0.3,
 } as const;
 
 export type HintSetting = keyof typeof HINT_DEFAULTS;

@@ -69,7 +69,7 @@ export const HintDecision = Schema.Struct({
   hint: Schema.NullOr(Hint),
   /** Why there is a hint, or none. */
   reason: HintReason,
-  /** How well the best source answers the message, from 0 to 1. */
+  /** The estimated chance that the best excerpt holds the answer. */
   confidence: Schema.Number,
 });
 export type HintDecision = typeof HintDecision.Type;

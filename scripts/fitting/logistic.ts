@@ -12,7 +12,7 @@ export interface Example {
 }
 
 const MOST_SWEEPS = 200;
-const SETTLED = 2e-3;
+const SETTLED = 5e-3;
 /** Far from the optimum, Newton's step overshoots. */
 const LONGEST_STEP = 1;
 
@@ -27,6 +27,7 @@ export const fitLogistic = (examples: ReadonlyArray<Example>, { penalty }: { rea
       column.values.push(value);
     }
   const scores = new Float64Array(examples.length);
+  const chances = new Float64Array(examples.length).fill(0.5);
   const truths = Float64Array.from(examples, ({ isTrue }) => Number(isTrue));
   const shares = Float64Array.from(examples, ({ weight = 1 }) => weight);
   for (let sweep = 0, moved = 1; sweep < MOST_SWEEPS && moved > SETTLED; sweep++) {
@@ -37,13 +38,18 @@ export const fitLogistic = (examples: ReadonlyArray<Example>, { penalty }: { rea
       for (let at = 0; at < rows.length; at++) {
         const row = rows[at] ?? 0;
         const value = values[at] ?? 0;
-        const chance = chanceOf(scores[row] ?? 0);
+        const chance = chances[row] ?? 0;
         slope += (shares[row] ?? 0) * value * (chance - (truths[row] ?? 0));
         curvature += (shares[row] ?? 0) * value * value * chance * (1 - chance);
       }
       const step = Math.max(-LONGEST_STEP, Math.min(LONGEST_STEP, -slope / curvature));
+      if (Math.abs(step) <= SETTLED) continue;
       column.weight += step;
-      for (const [at, row] of rows.entries()) scores[row] = (scores[row] ?? 0) + step * (values[at] ?? 0);
+      for (let at = 0; at < rows.length; at++) {
+        const row = rows[at] ?? 0;
+        scores[row] = (scores[row] ?? 0) + step * (values[at] ?? 0);
+        chances[row] = chanceOf(scores[row]);
+      }
       moved = Math.max(moved, Math.abs(step));
     }
   }

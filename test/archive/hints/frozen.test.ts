@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
@@ -66,12 +66,15 @@ it("shows a source once a day along a branch and its forks, but again in another
 
 it("keeps to the active budget when messages come at once, and starts again after a compaction", async () => {
   const { ask } = await opened();
-  const decisions = await Promise.all(ANIMALS.map((animal) => ask(animal, question(animal))));
+  const settings = { activeTokens: 400 };
+  const decisions = await Promise.all(ANIMALS.map((animal) => ask(animal, question(animal), { settings })));
   const total = decisions.reduce((sum, { hint }) => sum + (hint?.tokens ?? 0), 0);
-  expect(total).toBeGreaterThan(480);
-  expect(total).toBeLessThanOrEqual(640);
+  expect(total).toBeGreaterThan(300);
+  expect(total).toBeLessThanOrEqual(400);
   const denied = ANIMALS[decisions.findIndex(({ reason }) => reason === "budget")];
-  expect((await ask("later", question(denied), { now: 4000, contextStart: 3000 })).hint.documentId).toBe(denied);
+  expect((await ask("later", question(denied), { now: 4000, contextStart: 3000, settings })).hint.documentId).toBe(
+    denied,
+  );
 });
 
 it("keeps an excerpt through a retention rule, and loses it from the disk with forget", async () => {
@@ -111,3 +114,14 @@ it("is silent during a migration, and does not freeze that", () =>
     yield* call("put", [{ fields, size: text.length }], Buffer.from(text));
     expect(yield* ask).toBe("no-need");
   }).pipe(Effect.scoped, Effect.runPromise));
+
+it("gives what release 0.1.0 froze, in that release's wording and with its counts", async () => {
+  const store = tempFolder();
+  cpSync("fixtures/hints/frozen-0.1.0", store, { recursive: true });
+  const frozen = JSON.parse(readFileSync(join(store, "decisions.json"), "utf8"));
+  expect(frozen.map(({ decision }) => decision.hint?.kind)).toEqual(["disclosure", "disclosure", "marker", undefined]);
+  const archive = await localArchive(store);
+  for (const { request, decision } of frozen)
+    for (const session of [request.session, "fork"])
+      expect(await archive.hint({ ...request, session })).toEqual(decision);
+});

@@ -1,9 +1,8 @@
 import { FastCheck as fc } from "effect";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
-import { LISTED_WORDS } from "../../../archive/hints/everyday-words.js";
-import { tokenBound } from "../../../archive/hints/render.js";
 import { foreignParts, readHint } from "../../../stages/hints/facts.js";
+import { tokenBound } from "../../../text/vocabulary.js";
 import { doc, localArchive } from "../../support/archive.js";
 
 const real = (text) => countTokens(text, { disallowedSpecial: new Set() });
@@ -34,9 +33,24 @@ it("never counts fewer tokens than o200k does", () => {
     fc.property(costly, (text) => real(text) <= tokenBound(text)),
     { seed: 6, numRuns: 1500 },
   );
-  const words = [...LISTED_WORDS].flatMap((word) => [word, ` ${word}`, ` ${word[0].toUpperCase()}${word.slice(1)}`]);
-  const characters = [...block(0xa0, 0x3c0), ...block(0x3000, 0x100), ...block(0x4e00, 0x5200)];
-  expect([...words, ...characters].filter((text) => real(text) > tokenBound(text))).toEqual([]);
+  const characters = [...block(0xa0, 0x3c0), ...block(0x3000, 0x100), ...block(0x4e00, 0x400), "\ufeff", "\ud800"];
+  expect(characters.filter((text) => real(text) > tokenBound(text))).toEqual([]);
+});
+
+it("fills most of the budget with prose, and shows the outcome that follows a plan", async () => {
+  const archive = await localArchive();
+  const filler = "The remaining items on the list look bigger, and the full suite is going in the background. ";
+  const cause = "The ledger export stalled because two workers held the same lock.";
+  await archive.put([
+    doc("plan", "Now let me find out why the ledger export stalled:", { role: "assistant", session: "work" }),
+    doc("call", "tail export.log", { role: "assistant", kind: "tool-call", session: "work" }),
+    doc("outcome", `${filler.repeat(12)}\n\n${cause} ${filler.repeat(12)}`, { role: "assistant", session: "work" }),
+  ]);
+  const message = "Why did the ledger export stall?";
+  const { hint } = await archive.hint({ message, project: "p", session: "s", now: 2000 });
+  expect(hint.text).toContain(cause);
+  expect(real(hint.text)).toBeGreaterThan(145);
+  expect(hint.tokens).toBeLessThanOrEqual(160);
 });
 
 it("keeps any disclosure sealed, well-formed and within both budgets", async () => {
@@ -94,8 +108,8 @@ it("makes any marker of the message's own phrases", async () => {
   await fc.assert(
     fc.asyncProperty(word, word, noise, anyText, async (first, second, around, archived) => {
       const project = `p${runs++}`;
-      await archive.put([doc("d", `${first} ${second} zorvex ${archived}`, { project })]);
-      const message = `Extend ${around} ${first.toUpperCase()} ${second} ${around}`;
+      await archive.put(["d", "e"].map((id) => doc(id, `${first} ${second} zorvex ${id} ${archived}`, { project })));
+      const message = `Extend the ${first.toUpperCase()} ${second} ${around}`;
       const { hint } = await archive.hint({ message, project, session: "s", now: 2000 });
       if (hint?.kind !== "marker") return;
       given++;

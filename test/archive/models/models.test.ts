@@ -64,6 +64,15 @@ describe.skipIf(!named)("the models (RECALLGATE_TEST_MODELS names their folder)"
     expect(idsOf(await search("automobile trouble"))[0]).toBe("car");
   });
 
+  it("have their reranker weigh a hint, which is still given without them", async () => {
+    const request = { message: "Why did we choose PostgreSQL over MongoDB?", project: "p", session: "s", now: 2000 };
+    const plain = await localArchive();
+    await plain.put(HISTORY);
+    const [reranked, without] = [await archive.hint(request), await plain.hint(request)];
+    expect([reranked.hint?.documentId, without.hint?.documentId]).toEqual(["db", "db"]);
+    expect(reranked.confidence).not.toBeCloseTo(without.confidence, 3);
+  });
+
   it("obey scope, supersession and expiry", async () => {
     const cat = "The kitten needed medicine from the veterinarian.";
     await archive.put([
