@@ -223,3 +223,52 @@ describe("silence", () => {
 it("refuses a setting that is no amount", async () => {
   await expect(ask("why?", { settings: { activeTokens: -1 } })).rejects.toThrow(/activeTokens.*0 or more/);
 });
+
+// Each of these is the right behaviour, which the fitted models miss. One that starts to hold turns red, and moves up.
+describe("known faults", () => {
+  it.fails.each([
+    "I'm about to touch billing again. Earlier we got rid of the retry queue; what was the reason?",
+    "For the newsletter's postmortem column I need the reason we had for dropping the retry queue.",
+    "Which port did the staging database listen on?",
+  ])("answers %j from history alone", async (message) => {
+    expect(await ask(message)).toMatchObject({ route: "history", hint: { kind: "disclosure" } });
+  });
+
+  it.fails("goes to both history and the present for a question in two sentences", async () => {
+    const decision = await ask("Operations asked for a webhook concurrency. Is that what we run today?");
+    expect(decision).toMatchObject({ route: "both", hint: { documentId: "new-limit" } });
+  });
+
+  it.fails("has no need of history for the last minute", async () => {
+    expect((await ask("Did the retry queue reorder invoices in the last minute?")).hint).toBeNull();
+  });
+
+  it.fails("has no need of history for whether something is still running", async () => {
+    const message = "Is the parcel tracker with the Lisbon manifests still running?";
+    expect((await ask(message, { project: "parcels" })).hint).toBeNull();
+  });
+
+  it.fails("prefers a source that says how things are to a report of work with the same words", async () => {
+    const project = "vat";
+    await archive.put([
+      said("rule", "VAT is rounded once per invoice, as the accountant requires of all our shops.", 3, { project }),
+      said("report", "I rounded the VAT box.", 2, { project }),
+    ]);
+    expect((await ask("How did we round VAT?", { project })).hint?.documentId).toBe("rule");
+  });
+
+  it.fails.each([
+    ["reply", []],
+    ["heir", [["heir", "Invoke now drives every task of the exporter project.", 5]]],
+  ])("is sure enough of the %s to a prompt that has the question's words", async (expected, successors) => {
+    const project = `sure of ${expected}`;
+    const talk = { session: "talk", project };
+    await archive.put([
+      said("prompt", "Nobody can follow the shell scripts that build the exporter.", 9, { ...talk, role: "user" }),
+      said("reply", "The task runner of the exporter is Mage, which behaves alike on every laptop.", 8.99, talk),
+      ...successors.map(([id, text, daysAgo]) => said(id, text, daysAgo, { project, supersedes: "reply" })),
+    ]);
+    const message = "What did we pick to replace the shell scripts that build the exporter?";
+    expect((await ask(message, { project })).hint?.documentId).toBe(expected);
+  });
+});
