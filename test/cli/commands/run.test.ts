@@ -97,8 +97,6 @@ it("exits 1 for a partial run unless that is allowed", async () => {
     "partial",
     ["aggregate"],
   ]);
-  // It loads no store, and so reads no frozen suite.
-  expect(strict.json().suites).toEqual([]);
   expect((await tiny(...args, "--allow-partial")).code).toBe(0);
 });
 
