@@ -2,7 +2,7 @@
  * What a message is after, from its wording alone: four logistic models over its common words and their pairs. The
  * intent decides whether to search, and counts as evidence. No wording brings a hint about by itself.
  */
-import { chanceOf, type Features, scoreOf, type Weights } from "../../text/linear-model.js";
+import { type Features, scoreOf, type Weights } from "../../text/linear-model.js";
 
 /** As log odds. */
 export interface Intent {
@@ -63,6 +63,10 @@ export const wordingFeatures = (message: string, isKnown: (word: string) => bool
 /** Of the words of an English message, at least this share is known. */
 const LEAST_KNOWN = 0.25;
 
+/** In log odds, about one in twenty. */
+const LEAST_NEED = Math.log(0.05 / 0.95);
+const OPENING_WORDS = 6;
+
 export const intentOf = (message: string, model: IntentModel): Intent => {
   const isKnown = (word: string): boolean => Object.hasOwn(model.history, word);
   const featuresOf = (text: string): Features => wordingFeatures(text, isKnown);
@@ -72,15 +76,17 @@ export const intentOf = (message: string, model: IntentModel): Intent => {
   // In another language the models know next to no word, and a question mark leaves it to the evidence.
   const words = wordsOf(edgesOf(message).toLowerCase()).filter((word) => /\p{L}/u.test(word));
   const isForeignQuestion = /[?？]/.test(message) && words.filter(isKnown).length < LEAST_KNOWN * words.length;
+  // A question that opens by looking back is searched for, whatever words it goes on to quote.
+  const opening = `${words.slice(0, OPENING_WORDS).join(" ")}?`;
+  const opensLookingBack = /[?？]\s*$/.test(message.slice(-EDGE)) && scoreOf(model.history, featuresOf(opening)) > 0;
+  const leastHistory = opensLookingBack ? LEAST_NEED : Number.NEGATIVE_INFINITY;
   return {
-    history: Math.max(scoreOf(model.history, features), isForeignQuestion ? 0 : Number.NEGATIVE_INFINITY),
+    history: Math.max(scoreOf(model.history, features), isForeignQuestion ? 0 : leastHistory),
     onlyPast: Math.min(...[features, ...parts].map((part) => scoreOf(model.onlyPast, part))),
     onlyPresent: scoreOf(model.onlyPresent, features),
     work: scoreOf(model.work, features),
   };
 };
 
-const LEAST_NEED = 0.05;
-
 /** Most messages plainly neither ask about history nor are new work, and are not searched for. */
-export const mayNeedHistory = ({ history, work }: Intent): boolean => chanceOf(Math.max(history, work)) >= LEAST_NEED;
+export const mayNeedHistory = ({ history, work }: Intent): boolean => Math.max(history, work) >= LEAST_NEED;
