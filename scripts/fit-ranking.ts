@@ -8,10 +8,11 @@ import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Effect } from "effect";
 import { HYBRID_STEPS, STEPS } from "../archive/search/ranking.js";
+import { workFeature } from "../archive/search/turns.js";
 import type { RankingWeights } from "../archive/search/weights.js";
 import { packagePath } from "../schemas/package.js";
 import { makeFolder } from "../text/files.js";
-import { DATASETS, evaluate, type StoredDataset, storedDataset } from "./ranking/datasets.js";
+import { DATASETS, evaluate, minedPrompts, type StoredDataset, storedDataset } from "./ranking/datasets.js";
 import { RankingFit } from "./ranking/model.js";
 
 const { values: flags, positionals } = parseArgs({
@@ -23,6 +24,8 @@ if (folder === undefined)
   throw new Error("name a folder for the stores: npm run fit:ranking -- FOLDER [--worth] [--models]");
 const [steps, file] = flags.models ? [HYBRID_STEPS, "hybrid-weights.json"] : [STEPS, "ranking-weights.json"];
 
+const WORK = workFeature.name;
+
 const printRow = (cells: ReadonlyArray<string>): void => console.log(`| ${cells.join(" | ")} |`);
 
 const main = Effect.gen(function* () {
@@ -31,9 +34,18 @@ const main = Effect.gen(function* () {
   const fit = new RankingFit(steps);
   // The pools do not depend on any weights. The shortlists do.
   const pools = yield* Effect.forEach(datasets, (dataset) => fit.record(dataset));
-  const ofFeatures = fit.weights(pools, { withRerankers: false });
+  const ofFeatures = fit.weights(pools, { withRerankers: false, without: [WORK] });
   const recordings = yield* Effect.forEach(datasets, (dataset) => fit.record(dataset, ofFeatures));
-  const weights = fit.weights(recordings);
+  const [history] = datasets;
+  const prompts = history && (yield* fit.record(yield* minedPrompts(history, folder)));
+  // Mined gold is too noisy to teach the other weights, and leaves the fit together with the history that it is from.
+  const fitted = (leftOut?: StoredDataset, without: ReadonlyArray<string> = []): RankingWeights => {
+    const kept = recordings.filter(({ dataset }) => dataset !== leftOut);
+    const others = fit.weights(kept, { without: [...without, WORK] });
+    if (without.includes(WORK)) return others;
+    return fit.withFeature(others, WORK, prompts && leftOut !== history ? [...kept, prompts] : kept);
+  };
+  const weights = fitted();
   writeFileSync(packagePath("archive", "search", file), `${JSON.stringify(weights, null, 2)}\n`);
 
   const printScores = (
@@ -44,21 +56,14 @@ const main = Effect.gen(function* () {
       const chosen = weightsFor(dataset);
       return evaluate(dataset, { ...steps, weights: () => chosen });
     }).pipe(Effect.map((scores) => printRow([title, ...scores.flat().map((score) => score.toFixed(3))])));
-  const leavingOut =
-    (without: ReadonlyArray<string>) =>
-    (dataset: StoredDataset): RankingWeights =>
-      fit.weights(
-        recordings.filter((recording) => recording.dataset !== dataset),
-        { without },
-      );
 
   const header = ["", ...datasets.flatMap(({ name, metrics }) => metrics.map((metric) => `${name} ${metric}`))];
   printRow(header);
   printRow(header.map(() => "---"));
   yield* printScores("Fitted on all", () => weights);
-  yield* printScores("Left out of the fit", leavingOut([]));
+  yield* printScores("Left out of the fit", (dataset) => fitted(dataset));
   for (const name of flags.worth ? Object.keys(weights).filter((step) => step !== "text") : [])
-    yield* printScores(`Left out, and without \`${name}\``, leavingOut([name]));
+    yield* printScores(`Left out, and without \`${name}\``, (dataset) => fitted(dataset, [name]));
 });
 
 await Effect.runPromise(Effect.scoped(main));

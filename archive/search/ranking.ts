@@ -26,7 +26,7 @@ import {
   type Values,
 } from "./steps.js";
 import { dateFeature, orderSource, overviewRule, periodSource } from "./time-sources.js";
-import { lengthFeature, turnFeature } from "./turns.js";
+import { lengthFeature, turnFeature, workFeature } from "./turns.js";
 import { varied } from "./variety.js";
 import { HEAD, HYBRID_WEIGHTS, RANKING_WEIGHTS } from "./weights.js";
 import { answerReranker, proximityReranker } from "./wording.js";
@@ -39,6 +39,7 @@ export const STEPS: RankingSteps = {
     authorFeature,
     dateFeature,
     turnFeature,
+    workFeature,
     lengthFeature,
     questionFeature,
     neighbourFeature,

@@ -62,6 +62,23 @@ export const turnFeature: RankingFeature = {
   },
 };
 
+/** In words other than function words: a query turns from a question into a description of work between these. */
+const DESCRIPTION = { from: 8, fully: 16 };
+
+/** A description of work has more use for the files and outputs that the agent saw than a question has. */
+export const workFeature: RankingFeature = {
+  name: "work",
+  measure: ({ query }) => {
+    const excess = (query.words.length - DESCRIPTION.from) / (DESCRIPTION.fully - DESCRIPTION.from);
+    const share = Math.min(1, Math.max(0, excess));
+    return (candidate) => {
+      const kind = turnKindOf(candidate.columns, candidate.window);
+      const output = share * (1 - brevityOf(candidate));
+      return { call: kind === "call" ? output : 0, result: kind === "result" ? output : 0 };
+    };
+  },
+};
+
 export const lengthFeature: RankingFeature = {
   name: "length",
   measure: () => (candidate) => {

@@ -12,6 +12,7 @@ import { inScope, momentOf } from "../../archive/search/search.js";
 import type { RankedPassage, RankingSteps } from "../../archive/search/steps.js";
 import { findCached } from "../../datasets/catalogue/cache.js";
 import { openDataset } from "../../datasets/dataset.js";
+import { mineHistory } from "../../datasets/mining/history.js";
 import { SuiteCase } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
 import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
@@ -73,6 +74,20 @@ export const storedDataset = (
     const outputCache = join(folder, "model-outputs.sqlite");
     yield* withModels ? archive.enableModels({ wait: true, outputCache }) : archive.disableModels();
     return { ...dataset, cases: yield* readJson(casesFile, Cases), parts };
+  });
+
+/** The same store, asked with its users' own prompts. The gold is what the agent went on to use, as `mine` finds it. */
+export const minedPrompts = (dataset: StoredDataset, folder: string): Effect.Effect<StoredDataset, unknown> =>
+  Effect.gen(function* () {
+    const output = join(folder, `${dataset.name}-prompts.jsonl`);
+    const archive = archiveOver((method, request, bytes) =>
+      Effect.provide(handle(method, request, bytes), dataset.parts),
+    );
+    yield* mineHistory(archive.export(), { output, only: "later-use", limit: 400, windowTokens: 10_000 });
+    const lines = yield* Stream.runCollect(
+      Stream.filter((yield* openDataset(output)).lines, (line) => line.type === "case"),
+    );
+    return { ...dataset, name: `${dataset.name} prompts`, metrics: ["recall@3", "recall@10"], cases: [...lines] };
   });
 
 const MODEL_WAIT_MS = 120_000;

@@ -158,11 +158,7 @@ export class RankingFit {
     const later = withRerankers ? columnsOf(this.steps.rerankers) : [];
     if (later.length > 0) {
       const shortlists = recordings.flatMap((recording) => recording.shortlists);
-      for (const { rows } of shortlists)
-        for (const row of rows) if (row instanceof Float32Array) row[0] = dot(vector, row);
-      // The features' score gets a weight of its own, and the rerankers' weights are then put on its scale.
-      const [scale = 1, ...second] = fitSoftmax(narrowed(shortlists, [0, ...later]), { penalty: PENALTY });
-      for (const [at, column] of later.entries()) vector[column] = (second[at] ?? 0) / scale;
+      for (const [at, weight] of fitBeside(shortlists, vector, later).entries()) vector[later[at] ?? 0] = weight;
     }
 
     const table: Record<string, Record<string, number>> = {};
@@ -172,9 +168,34 @@ export class RankingFit {
     }
     return table;
   }
+
+  /** Fits one feature on top of the other weights, which stay as they are. */
+  withFeature(weights: RankingWeights, step: string, recordings: ReadonlyArray<Recording>): RankingWeights {
+    const parts = this.columns.names.map((name) => name.split("."));
+    const isFeature = (name: string): boolean => name !== step && this.steps.features.some((one) => one.name === name);
+    const vector = parts.map(([owner = "", name = ""]) => (isFeature(owner) ? (weights[owner]?.[name] ?? 0) : 0));
+    const own = parts.flatMap(([owner], at) => (owner === step ? [at] : []));
+    const pools = recordings.flatMap((recording) => recording.pools);
+    const fitted = fitBeside(pools, vector, own).map((weight, at) => [
+      parts[own[at] ?? 0]?.[1],
+      Number(weight.toFixed(2)),
+    ]);
+    return { ...weights, [step]: Object.fromEntries(fitted) };
+  }
 }
 
 const narrowed = (choices: ReadonlyArray<Choice>, columns: ReadonlyArray<number>): Array<Choice> =>
   choices
     .filter(({ targets }) => targets.length > 0)
     .map((choice) => ({ ...choice, rows: choice.rows.map((row) => columns.map((column) => row[column] ?? 0)) }));
+
+/** The score by the `known` weights gets a weight of its own, and those of the columns are then put on its scale. */
+const fitBeside = (
+  choices: ReadonlyArray<Choice>,
+  known: ReadonlyArray<number>,
+  columns: ReadonlyArray<number>,
+): Array<number> => {
+  for (const { rows } of choices) for (const row of rows) if (row instanceof Float32Array) row[0] = dot(known, row);
+  const [scale = 1, ...fitted] = fitSoftmax(narrowed(choices, [0, ...columns]), { penalty: PENALTY });
+  return fitted.map((weight) => weight / scale);
+};
