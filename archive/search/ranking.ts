@@ -1,5 +1,6 @@
 /** One ranking for every query and all data: the list of its steps, and the loop that runs them. */
 import { Effect } from "effect";
+import { scoreOf } from "../../text/linear-model.js";
 import type { Address } from "../index/catalog.js";
 import { bm25Source, candidatesAt } from "./bm25.js";
 import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, sessionFeature } from "./conversation.js";
@@ -23,7 +24,6 @@ import {
   type RankingSource,
   type RankingSteps,
   type Searching,
-  type Values,
 } from "./steps.js";
 import { dateFeature, orderSource, overviewRule, periodSource } from "./time-sources.js";
 import { lengthFeature, turnFeature, workFeature } from "./turns.js";
@@ -86,12 +86,6 @@ const poolOf = (context: RankingContext): CandidatePool => {
   };
 };
 
-const weighed = (values: Values, weights: Values = {}): number => {
-  let sum = 0;
-  for (const name in values) sum += (values[name] ?? 0) * (weights[name] ?? 0);
-  return sum;
-};
-
 /** The best first and, of equals, the newest. Within a document, the earlier window. */
 const bestFirst = (candidates: Candidates): Array<CandidateWindow> =>
   candidates.toSorted(
@@ -132,7 +126,7 @@ export const rank = (
 
     for (const { name, measure } of steps.features) {
       const valuesOf = measure(context, pool);
-      for (const candidate of candidates) addPart(candidate, name, weighed(valuesOf(candidate), weights[name]));
+      for (const candidate of candidates) addPart(candidate, name, scoreOf(weights[name] ?? {}, valuesOf(candidate)));
     }
     const base = candidates.reduce((most, { score }) => Math.max(most, LEAST_SCORE - score), 0);
     for (const candidate of candidates) addPart(candidate, "base", base);
@@ -141,7 +135,7 @@ export const rank = (
     const shortlist = bestFirst(candidates).filter(({ address }, at) => at < HEAD || shortlisted.has(address));
     yield* texts.read(shortlist);
     for (const { name, measure } of steps.rerankers) {
-      const gains = (yield* measure(context, shortlist, pool)).map((values) => weighed(values, weights[name]));
+      const gains = (yield* measure(context, shortlist, pool)).map((values) => scoreOf(weights[name] ?? {}, values));
       // No window falls behind those that were not measured.
       const least = gains.reduce((lowest, gain) => Math.min(lowest, gain), 0);
       for (const [at, candidate] of shortlist.slice(0, gains.length).entries())

@@ -3,12 +3,13 @@
  * include those of the period that is named, nor the first or the last one.
  */
 import { Effect } from "effect";
+import { DAY_MS } from "../../schemas/time.js";
 import type { Address } from "../index/catalog.js";
 import { END, PostingsCursor } from "../index/postings.js";
-import { KIND, labelOf, ROLE, sessionOf } from "../index/segment.js";
-import { termId } from "../index/term-ids.js";
+import { sessionOf } from "../index/segment.js";
 import { topWindows } from "./bm25.js";
 import { isWithin } from "./dates.js";
+import { type TurnKind, turnKindOf } from "./exchanges.js";
 import type { Clause } from "./plan.js";
 import { type ScopedView, type WindowPlace, windowsIn } from "./scope.js";
 import type {
@@ -37,15 +38,19 @@ const periodViews = ({ query, visible, within }: RankingContext): Array<ScopedVi
   return views;
 };
 
-const [USER, ASSISTANT, MESSAGE] = ["user", "assistant", "message"].map((name) => termId("label", name));
 /** Of a busier period, the windows after these are not looked at. */
 const MOST_WINDOWS = 200_000;
 
 /** The user's prompts say best what a session was about, and tool calls worst. */
-const tierOf = ({ columns, window }: WindowPlace): number => {
-  if (labelOf(columns, window, KIND) !== MESSAGE) return 3;
-  const role = labelOf(columns, window, ROLE);
-  return role === USER ? 0 : role === ASSISTANT ? 2 : 1;
+const TIERS: Readonly<Record<TurnKind, number>> = {
+  prompt: 0,
+  brief: 1,
+  speech: 1,
+  answer: 2,
+  thinking: 3,
+  call: 3,
+  result: 3,
+  other: 3,
 };
 
 const timeOf = ({ columns, window }: WindowPlace): number => columns.time[window] ?? 0;
@@ -58,7 +63,7 @@ const overview = (period: ScopedView, limit: number): Array<Address> => {
   for (const place of windowsIn(period)) {
     if (++seen > MOST_WINDOWS) break;
     if (place.columns.start[place.window] !== 0) continue;
-    const tier = tierOf(place);
+    const tier = TIERS[turnKindOf(place.columns, place.window)];
     const key = `${sessionOf(place.columns, place.window)} ${tier}`;
     const turn = turns.get(key) ?? 0;
     turns.set(key, turn + 1);
@@ -147,7 +152,6 @@ export const orderSource: RankingSource = {
 };
 
 const HOUR = 3_600_000;
-const DAY = 24 * HOUR;
 
 /** A match competes for being the first or the last if it has this share of the weight that the fullest one has. */
 const FULL_ENOUGH = 0.85;
@@ -184,7 +188,7 @@ export const dateFeature: RankingFeature = {
     return (candidate) => {
       const time = timeOf(candidate);
       const days = periods.reduce(
-        (least, { after, before }) => Math.min(least, Math.max(0, after - time, time - before) / DAY),
+        (least, { after, before }) => Math.min(least, Math.max(0, after - time, time - before) / DAY_MS),
         Number.POSITIVE_INFINITY,
       );
       return {
