@@ -24,7 +24,7 @@ import { repliesTo } from "./conversation.js";
 import { isWithin, type Moment, type Period } from "./dates.js";
 import { turnsBeside } from "./exchanges.js";
 import { filtered } from "./filters.js";
-import { type Meaning, meaningOf, type Similarity } from "./meaning.js";
+import { type Meaning, meaningOf } from "./meaning.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank, stepsFor } from "./ranking.js";
 import { toLocator } from "./recall.js";
@@ -44,7 +44,6 @@ export {
   parseQuery,
   type Searching,
   type SearchQuery,
-  type Similarity,
   type WindowText,
 };
 
@@ -204,16 +203,6 @@ export class Searcher {
       .map((terms) => terms.map(textId))
       .map((ids) => [...Arrays.zipWith(ids, ids.slice(1), pairId), ...ids]);
     return this.withPostings(rows, (lists) => windowsWithAll(this.scoped, lists, limit).length);
-  }
-
-  /** The windows in scope that are nearest in meaning, the nearest first. */
-  nearest(meaning: Meaning, count: number): Searching<ReadonlyArray<Address>> {
-    return meaning.nearest(this.scoped, count);
-  }
-
-  similarities(meaning: Meaning, addresses: ReadonlyArray<Address>): Searching<ReadonlyArray<Similarity | undefined>> {
-    const places = addresses.map((address) => placeOf(this.scoped.view, address));
-    return Effect.map(meaning.read(places), () => places.map((place) => meaning.similarityOf(place)));
   }
 
   turnBefore(address: Address): Address | undefined {
