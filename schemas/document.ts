@@ -46,7 +46,7 @@ export const Originals = Schema.Record({
 });
 export type Originals = typeof Originals.Type;
 
-/** What a document from the legacy SQLite archive keeps of its row. docs/migration.md defines each field. */
+/** What a document from the legacy SQLite archive keeps of its row. docs/history/migration.md defines each field. */
 export const LegacyRow = Schema.Struct({
   order: Schema.Int,
   project: Schema.String,

@@ -1,6 +1,6 @@
 /**
- * The metrics of one case, and their totals over many. docs/metrics.md defines them. Those that trec_eval has follow
- * it, and `ndcg-any` follows LongMemEval (Wu et al. 2025).
+ * The metrics of one case, and their totals over many. docs/reference/metrics.md defines them. Those that trec_eval has
+ * follow it, and `ndcg-any` follows LongMemEval (Wu et al. 2025).
  */
 import {
   type AtCutoff,

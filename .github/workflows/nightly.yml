@@ -1,4 +1,4 @@
-# Works as it is in any repository that has recallgate among its dependencies. docs/nightly.md explains it.
+# Works as it is in any repository that has recallgate among its dependencies. docs/gate/nightly.md explains it.
 name: Nightly
 
 on:

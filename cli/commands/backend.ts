@@ -96,7 +96,7 @@ export const conformCommand: CliCommand = defineCommand({
       if (failed.length > 0)
         yield* Effect.fail(
           new NegativeResult({
-            message: `${failed.length} of the checks failed; docs/backends.md defines the protocol`,
+            message: `${failed.length} of the checks failed; docs/gate/backends.md defines the protocol`,
           }),
         );
     }),

@@ -42,7 +42,7 @@ export const EvidenceManifest = Schema.Struct({
 }).annotations({ identifier: "release evidence" });
 export type EvidenceManifest = typeof EvidenceManifest.Type;
 
-/** docs/release.md defines each. */
+/** docs/gate/release.md defines each. */
 export const Validator = Schema.Literal(
   ...(["checksum", "partial-artifact", "malformed-result", "missing-environment", "mixed-revisions"] as const),
   ...(["stale-schema", "changed-fixture", "fixture-order", "dropped-case", "score-mismatch", "retention"] as const),

@@ -1,4 +1,4 @@
-/** The names of the metrics of search, which docs/metrics.md defines. */
+/** The names of the metrics of search, which docs/reference/metrics.md defines. */
 import { Schema } from "effect";
 import { suggestion } from "../input-error.js";
 

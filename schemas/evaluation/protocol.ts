@@ -1,6 +1,6 @@
 /**
  * An outside backend: what it is asked and what it answers, as JSON Lines on stdio, and how its command is started.
- * docs/backends.md is the manual.
+ * docs/gate/backends.md is the manual.
  */
 import { Schema } from "effect";
 import { Route } from "../archive/hints.js";

@@ -102,7 +102,7 @@ export type RunComparison = typeof RunComparison.Type;
 
 export const SELFTEST_FORMAT = 1;
 
-/** docs/selftest.md defines each. */
+/** docs/gate/selftest.md defines each. */
 const FaultOutcome = Schema.Literal("caught", "missed", "wrong-reason", "bad-control", "broken", "no-fault", "skipped");
 
 export const FaultResult = Schema.Struct({

@@ -95,7 +95,7 @@ const fit = Effect.gen(function* () {
     .filter(({ trial }) => !isOfGates(trial))
     .map((one) => outcomeOf(one, modelWithout(foldOf(one))));
   console.log(tablesOf([...live, ...others]));
-  writeFileSync(packagePath("docs", "hint-sweep.svg"), plotOf(live));
+  writeFileSync(packagePath("docs", "history", "hint-sweep.svg"), plotOf(live));
   if (!flags.models) return;
 
   const { withModels, outcomes } = yield* fitWithModels(folder, trials, modelWithout);

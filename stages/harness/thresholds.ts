@@ -17,7 +17,11 @@ const read = (path: string): Effect.Effect<Thresholds, InputError> =>
   Effect.tap(readJson(path, Thresholds, { strict: true }), ({ gates }) => {
     const unknown = Object.keys(gates).find((name) => !GATES_WITH_PARTS.some(({ id }) => id === name));
     if (unknown === undefined) return Effect.void;
-    return new InputError({ path, field: `gates.${unknown}`, reason: "is no gate; docs/gates.md lists the ids" });
+    return new InputError({
+      path,
+      field: `gates.${unknown}`,
+      reason: "is no gate; docs/reference/gates.md lists the ids",
+    });
   });
 
 const OWN_CEILING = /^own\..*\.(max|maxDrop|maxRise)$/s;

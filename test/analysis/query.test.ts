@@ -75,7 +75,7 @@ it("answers the questions on stages and scales", async () => {
 });
 
 it("declares and documents each parameter that a query uses", () => {
-  const manual = readFileSync("docs/sql.md", "utf8");
+  const manual = readFileSync("docs/gate/sql.md", "utf8");
   for (const { name, question, parameters, sql } of savedQueries()) {
     const used = new Set(sql.replace(/^--.*/gm, "").match(/(?<=\$)\w+/g));
     expect(new Set(parameters.map((parameter) => parameter.name))).toEqual(used);

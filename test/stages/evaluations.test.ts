@@ -9,7 +9,7 @@ import { BENCHMARKS, CHECKS, GATES, loadFaults } from "../../stages/evaluations.
 import { readThresholds } from "../../stages/harness/thresholds.js";
 import { markdownTable } from "../support/markdown.js";
 
-const PAGE = "docs/gates.md";
+const PAGE = "docs/reference/gates.md";
 const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/stages/evaluations --update -->";
 
 const rule = ({ comparison, overBaseline, scale, minCases, hostBound, needs, rival }, threshold: number) =>
@@ -24,7 +24,7 @@ const rule = ({ comparison, overBaseline, scale, minCases, hostBound, needs, riv
     .filter(Boolean)
     .join(", ");
 
-it("keeps docs/gates.md in step with the gate rows and the thresholds", async () => {
+it("keeps docs/reference/gates.md in step with the gate rows and the thresholds", async () => {
   const { version, gates } = await Effect.runPromise(readThresholds());
   const page = [
     `${readFileSync(PAGE, "utf8").split(MARKER)[0]}${MARKER}\n`,

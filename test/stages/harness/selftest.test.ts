@@ -18,7 +18,7 @@ it("has a fault for every gate, and for nothing else", () => {
   );
 });
 
-it("keeps docs/selftest.md in step with the faults", async () => {
+it("keeps docs/gate/selftest.md in step with the faults", async () => {
   const marker = "<!-- The rest is generated from the faults: npx vitest run test/stages/harness/selftest --update -->";
   const rows = GATES.flatMap(({ id }) =>
     faultsOf(id).map(({ does, fact, spoilsAnswers }) => {
@@ -26,9 +26,9 @@ it("keeps docs/selftest.md in step with the faults", async () => {
       return [`\`${id}\``, does, shown];
     }),
   );
-  const [text] = readFileSync("docs/selftest.md", "utf8").split(marker);
+  const [text] = readFileSync("docs/gate/selftest.md", "utf8").split(marker);
   const page = [`${text}${marker}\n`, ...markdownTable(["Gate", "The backend", "Must show in"], rows)];
-  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../../../docs/selftest.md");
+  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../../../docs/gate/selftest.md");
 });
 
 describe("the selftest", () => {
