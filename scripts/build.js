@@ -1,6 +1,7 @@
 // Bundles the executables, the workers, the model process, the viewer's script and the library into dist/.
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { buildKernel } from "./build-kernel.js";
 
 /** Turns `import { A } from "effect"` into `import * as A from "effect/A"`, the form that esbuild can shake unused code from. */
 const effectByModule = {
@@ -46,6 +47,7 @@ const inPlace = ["web-tree-sitter", "gpt-tokenizer"];
 rmSync("dist/chunks", { recursive: true, force: true });
 
 await Promise.all([
+  buildKernel(),
   // Effect is inlined because it starts several times faster that way. Splitting keeps each command's start-up to
   // the code that it uses.
   build({

@@ -2,6 +2,7 @@
  * What is kept in memory of each vector: the signs of its components, an eighth of its size. A scan of these codes
  * finds the documents whose stored vectors are worth reading.
  */
+import { type KernelExports, loadKernel, PAGE_BYTES } from "../kernel/load.js";
 import type { Sequence } from "../store/keys.js";
 import { DIMENSIONS, type Vector } from "./vectors.js";
 
@@ -24,40 +25,10 @@ export const FAR = DIMENSIONS + 1;
 
 /** The memory begins with a probe: the query's code, and a mask of the bits that count. The codes follow. */
 const PROBE_BYTES = 2 * CODE_BYTES;
-const PAGE_BYTES = 65_536;
 
-const differencesAt = (offset: number): string => `
-  (i64.popcnt (i64.and
-    (i64.xor (i64.load offset=${offset} (local.get $code)) (i64.load (i32.const ${offset})))
-    (i64.load (i32.const ${CODE_BYTES + offset}))))`;
-
-/** WebAssembly counts a word's bits in one instruction, and JavaScript in a dozen. */
-const KERNEL = `(module
-  (memory (export "memory") 1)
-  (func (export "leastDistance") (param $code i32) (param $end i32) (result i32)
-    (local $least i32) (local $distance i32)
-    (local.set $least (i32.const ${FAR}))
-    (block $done (loop $next
-      (br_if $done (i32.ge_u (local.get $code) (local.get $end)))
-      (i64.const 0)
-      ${Array.from({ length: CODE_BYTES / 8 }, (_, word) => `${differencesAt(8 * word)} (i64.add)`).join("")}
-      (local.set $distance (i32.wrap_i64))
-      (local.set $least
-        (select (local.get $distance) (local.get $least) (i32.lt_u (local.get $distance) (local.get $least))))
-      (local.set $code (i32.add (local.get $code) (i32.const ${CODE_BYTES})))
-      (br $next)))
-    (local.get $least)))`;
-
-interface Kernel {
-  readonly memory: { readonly buffer: ArrayBuffer; readonly grow: (pages: number) => number };
-  /** Between the probe and any of the codes from one offset up to another. */
-  readonly leastDistance: (start: number, end: number) => number;
+interface Kernel extends KernelExports {
+  readonly leastDistance: (start: number, end: number, codeBytes: number, far: number) => number;
 }
-
-/** Node's types leave it out. */
-declare const WebAssembly: {
-  readonly instantiate: (bytes: Uint8Array) => Promise<{ readonly instance: { readonly exports: Kernel } }>;
-};
 
 export class CodeTable {
   /** In the kernel's memory, the codes of a sequence lie from the end of the one before it to its own. */
@@ -66,12 +37,7 @@ export class CodeTable {
   /** The one that is in the memory. Searches take turns with it. */
   private probe: Uint8Array | undefined;
 
-  private constructor(private readonly kernel: Kernel) {}
-
-  static async empty(): Promise<CodeTable> {
-    const { default: assemble } = await import("watr/compile");
-    return new CodeTable((await WebAssembly.instantiate(assemble(KERNEL))).instance.exports);
-  }
+  private readonly kernel = loadKernel<Kernel>("distances");
 
   /** Documents are added in the order of their sequences. */
   add(sequence: Sequence, codes: Uint8Array): void {
@@ -105,7 +71,7 @@ export class CodeTable {
         new Uint8Array(memory.buffer).set(probe);
         this.probe = probe;
       }
-      return leastDistance(this.ends[sequence - 1] ?? 0, this.ends[sequence] ?? 0);
+      return leastDistance(this.ends[sequence - 1] ?? 0, this.ends[sequence] ?? 0, CODE_BYTES, FAR);
     };
   }
 }

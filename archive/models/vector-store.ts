@@ -106,7 +106,7 @@ export const layer: Layer.Layer<VectorStore, never, Rocks | Liveness> = Layer.ef
         for (const letter of Object.values(PREFIX)) yield* rewrite(letter, (key) => [[key, null]]);
         yield* index.write([format.change(FORMAT), cursor.change(0)]);
       }
-      const codes = yield* Effect.tryPromise({ try: CodeTable.empty, catch: rocks.failed });
+      const codes = new CodeTable();
       yield* Stream.runForEachChunk(index.scan(under(PREFIX.codes)), (page) =>
         Effect.sync(() => {
           for (const { key, value } of page) codes.add(numberIn(key), value.subarray(DIGEST_BYTES));

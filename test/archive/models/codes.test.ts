@@ -6,10 +6,10 @@ import { xorshift } from "../../../scoring/statistics.js";
 const random = xorshift(1);
 const randomVector = () => Int8Array.from({ length: DIMENSIONS }, () => 200 * random() - 100);
 
-it("counts as a plain loop does, through gaps and growth", async () => {
+it("counts as a plain loop does, through gaps and growth", () => {
   // All of its components are large, so all count.
   const query = randomVector().map((value) => (value > 0 ? 50 : -50));
-  const table = await CodeTable.empty();
+  const table = new CodeTable();
   const expected = new Map();
   for (let sequence = 3; sequence < 3000; sequence += 1 + (sequence % 7)) {
     const vectors = sequence === 3 ? [query.map((value) => -value)] : [randomVector(), randomVector(), randomVector()];
@@ -21,9 +21,9 @@ it("counts as a plain loop does, through gaps and growth", async () => {
   expect(sequences.map(table.distancesTo(query))).toEqual(sequences.map((one) => expected.get(one) ?? FAR));
 });
 
-it("ignores the signs of the query's small components", async () => {
+it("ignores the signs of the query's small components", () => {
   const query = Int8Array.from({ length: DIMENSIONS }, (_, at) => (at % 3 === 0 ? 1 : 90));
-  const table = await CodeTable.empty();
+  const table = new CodeTable();
   table.add(1, codeOf(query.map((value) => (value === 1 ? -90 : 90))));
   expect(table.distancesTo(query)(1)).toBe(0);
 });
