@@ -4,6 +4,7 @@
  */
 import { Either, ParseResult, Schema } from "effect";
 import { distance as editDistance } from "fastest-levenshtein";
+import { fastDecoder, REFUSED } from "./fast-decoder.js";
 
 export class InputError extends Schema.TaggedError<InputError>()("InputError", {
   path: Schema.optional(Schema.String),
@@ -44,7 +45,12 @@ export const inputDecoder = <A, I>(
   { strict = false }: { readonly strict?: boolean } = {},
 ): ((value: unknown, place?: Place) => Either.Either<A, InputError>) => {
   const decode = Schema.decodeUnknownEither(schema, { onExcessProperty: strict ? "error" : "ignore" });
-  return (value, place) => Either.mapLeft(decode(value), (error) => fromParseError(error, place));
+  const decodeFast = fastDecoder(schema, strict);
+  return (value, place) => {
+    const decoded = decodeFast(value);
+    if (decoded !== REFUSED) return Either.right(decoded);
+    return Either.mapLeft(decode(value), (error) => fromParseError(error, place));
+  };
 };
 
 const LONGEST_NAME = 100;

@@ -6,13 +6,22 @@ import { spawn, spawnSync } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { Clock, Effect, Schedule, Schema, type Scope } from "effect";
+import { Clock, Effect, Either, Schedule, Schema, type Scope } from "effect";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
-import { type Call, Hello, METHODS, PROTOCOL, Startup } from "../../schemas/archive/protocol.js";
+import {
+  type Call,
+  Hello,
+  type InputOf,
+  METHODS,
+  type MethodName,
+  PROTOCOL,
+  type Reply,
+  Startup,
+} from "../../schemas/archive/protocol.js";
 import { messageOf } from "../../schemas/message.js";
 import { packagePath, packageVersion } from "../../schemas/package.js";
 import { prepareFolder } from "../store/folder.js";
-import { type Connection, GREETING, openConnection, PATIENCE_MS, Watchdog } from "./connection.js";
+import { type Connection, GREETING, openConnection, PATIENCE_MS, type RawReply, Watchdog } from "./connection.js";
 
 /** These keep glibc and V8 from holding on to memory that the daemon has let go of. */
 const LEAN_ENVIRONMENT = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: "65536" };
@@ -179,6 +188,16 @@ const connectOrStart = (options: DaemonClientOptions): Effect.Effect<Connection,
     );
   });
 
+const decodeReply = <Name extends MethodName>(
+  name: Name,
+  { result, bytes }: RawReply,
+): Effect.Effect<Reply<Name>, DaemonError> => {
+  const decoded = METHODS[name].decodeResult(result);
+  return Either.isRight(decoded)
+    ? Effect.succeed({ result: decoded.right, bytes })
+    : new DaemonError({ reason: "internal", detail: `its answer cannot be read: ${decoded.left.message}` });
+};
+
 /** Connects at the first call. Closing the scope closes the connection and leaves the daemon running. */
 export const daemonClient = (given: DaemonClientOptions): Effect.Effect<Call, never, Scope.Scope> =>
   Effect.gen(function* () {
@@ -203,18 +222,26 @@ export const daemonClient = (given: DaemonClientOptions): Effect.Effect<Call, ne
       }).pipe(lock.withPermits(1));
     });
 
-    return (name, request, bytes) =>
-      Effect.gen(function* () {
-        const connection = current?.isOpen ? current : yield* reconnect;
-        const reply = yield* connection
-          .call(name, request, bytes)
-          .pipe(Effect.tapError((error) => Effect.sync(() => failedWith(error, "disconnected") && connection.close())));
-        const result = yield* Effect.mapError(
-          METHODS[name].decodeResult(reply.result),
-          ({ message }) => new DaemonError({ reason: "internal", detail: `its answer cannot be read: ${message}` }),
-        );
-        return { result, bytes: reply.bytes };
-      }).pipe(Effect.retry({ times: REPEATS, while: (error) => options.start && failedWith(error, "disconnected") }));
+    return <Name extends MethodName>(name: Name, request: InputOf<Name>, bytes?: Buffer) => {
+      const over = (connection: Connection, repeats: number): Effect.Effect<Reply<Name>, ArchiveError> =>
+        Effect.matchEffect(connection.call(name, request, bytes), {
+          onSuccess: (reply) => decodeReply(name, reply),
+          onFailure: (error) => {
+            if (failedWith(error, "disconnected")) connection.close();
+            return repeatAfter(error, repeats);
+          },
+        });
+      const repeatAfter = (error: ArchiveError, repeats: number): Effect.Effect<Reply<Name>, ArchiveError> =>
+        options.start && repeats > 0 && failedWith(error, "disconnected") ? attempt(repeats - 1) : error;
+      const attempt = (repeats: number): Effect.Effect<Reply<Name>, ArchiveError> =>
+        current?.isOpen
+          ? over(current, repeats)
+          : Effect.matchEffect(reconnect, {
+              onSuccess: (connection) => over(connection, repeats),
+              onFailure: (error) => repeatAfter(error, repeats),
+            });
+      return Effect.suspend(() => attempt(REPEATS));
+    };
   });
 
 /** Stops the store's daemon, of whatever version, and gives its pid; undefined if none was running. */

@@ -5,14 +5,15 @@
 
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
-import { Effect, Schema } from "effect";
+import { Effect } from "effect";
 import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import { PROTOCOL, ReplyEnvelope } from "../../schemas/archive/protocol.js";
+import { decoderOrThrow } from "../../schemas/fast-decoder.js";
 import { InputError } from "../../schemas/input-error.js";
 import { messageOf } from "../../schemas/message.js";
 import { packageVersion } from "../../schemas/package.js";
-import { addressOf, checkFolder, encodeFrame, FrameReader, sendFrame } from "./socket.js";
+import { addressOf, checkFolder, encodeFrame, FrameSplitter, writeFrame } from "./socket.js";
 
 /** How long a daemon may give no sign of life. Its thread can be busy for some seconds with a large write. */
 export const PATIENCE_MS = 20_000;
@@ -53,12 +54,12 @@ export class Watchdog {
   }
 }
 
-interface RawReply {
+export interface RawReply {
   readonly result: unknown;
   readonly bytes: Buffer;
 }
 
-const decodeReply = Schema.decodeUnknownSync(ReplyEnvelope);
+const decodeReply = decoderOrThrow(ReplyEnvelope);
 
 export const GREETING = { protocol: PROTOCOL, version: packageVersion, pid: process.pid };
 
@@ -79,6 +80,7 @@ export class Connection {
   readonly closed: Promise<DaemonError>;
   private readonly waiting = new Map<number, (reply: Effect.Effect<RawReply, ArchiveError>) => void>();
   private readonly watchdog: Watchdog;
+  private readonly frames = new FrameSplitter(LIMITS.replyBytes);
   private calls = 0;
   private awaitsClose = false;
   private bytesHeard = 0;
@@ -90,13 +92,18 @@ export class Connection {
     private readonly patienceMs: number,
   ) {
     this.watchdog = new Watchdog(patienceMs, (silentMs) => this.watch(silentMs));
-    socket.on("error", () => socket.destroy());
-    this.closed = this.readReplies().catch((cause: unknown) => {
-      socket.destroy();
+    let cause: unknown = "the connection has ended";
+    socket.on("data", (chunk: Buffer) => this.receive(chunk));
+    socket.on("end", () => socket.destroy());
+    socket.on("error", (error) => {
+      cause = error;
+    });
+    this.closed = new Promise((resolve) => socket.on("close", resolve)).then(() => {
       this.rest();
       const error =
         cause instanceof DaemonError ? cause : new DaemonError({ reason: "disconnected", detail: messageOf(cause) });
       for (const resume of this.waiting.values()) resume(error);
+      this.waiting.clear();
       return error;
     });
   }
@@ -106,19 +113,18 @@ export class Connection {
   }
 
   call(method: string, request: unknown, bytes?: Buffer): Effect.Effect<RawReply, ArchiveError> {
-    return Effect.gen(this, function* () {
+    return Effect.async((resume) => {
+      if (!this.isOpen) return resume(Effect.flatten(Effect.promise(() => this.closed)));
       const id = ++this.calls;
-      const frame = yield* Effect.try({
-        try: () => encodeFrame({ id, method, request }, bytes),
-        catch: (error) => new InputError({ reason: `the request cannot be sent: ${messageOf(error)}` }),
-      });
-      return yield* Effect.async<RawReply, ArchiveError>((resume) => {
-        if (!this.isOpen) return resume(Effect.flatten(Effect.promise(() => this.closed)));
-        this.waiting.set(id, resume);
-        this.socket.ref();
-        this.watchdog.start();
-        void sendFrame(this.socket, frame);
-      }).pipe(Effect.ensuring(Effect.sync(() => this.forget(id))));
+      try {
+        writeFrame(this.socket, encodeFrame({ id, method, request }, bytes));
+      } catch (error) {
+        return resume(new InputError({ reason: `the request cannot be sent: ${messageOf(error)}` }));
+      }
+      this.waiting.set(id, resume);
+      this.socket.ref();
+      this.watchdog.start();
+      return Effect.sync(() => this.forget(id));
     });
   }
 
@@ -139,7 +145,7 @@ export class Connection {
   /** An idle connection does not keep a program from ending. */
   private forget(id: number): void {
     this.waiting.delete(id);
-    if (this.waiting.size === 0) this.socket.unref();
+    if (this.waiting.size === 0 && !this.awaitsClose) this.socket.unref();
   }
 
   private watch(silentMs: number): void {
@@ -158,12 +164,12 @@ export class Connection {
    * no new one while it stops.
    */
   private ping(): void {
-    void sendFrame(this.socket, PING);
+    writeFrame(this.socket, PING);
     if (this.probe === undefined || this.probe.destroyed) {
       const probe = createConnection(this.address).unref();
       this.probe = probe.on("data", () => this.watchdog.reset()).on("error", () => probe.destroy());
     }
-    void sendFrame(this.probe, PING);
+    writeFrame(this.probe, PING);
   }
 
   private rest(): void {
@@ -171,12 +177,16 @@ export class Connection {
     this.probe?.destroy();
   }
 
-  private async readReplies(): Promise<never> {
-    const reader = new FrameReader(this.socket, LIMITS.replyBytes);
-    for (;;) {
-      const { message, bytes } = await reader.body(await reader.sizes());
-      const { id, result, error } = decodeReply(message);
-      this.waiting.get(id)?.(error ?? Effect.succeed({ result, bytes }));
+  private receive(chunk: Buffer): void {
+    this.frames.add(chunk);
+    try {
+      for (let frame = this.frames.next(); frame; frame = this.frames.next()) {
+        const { id, result, error } = decodeReply(frame.message);
+        this.waiting.get(id)?.(error ?? Effect.succeed({ result, bytes: frame.bytes }));
+        this.forget(id);
+      }
+    } catch (error) {
+      this.socket.destroy(new DaemonError({ reason: "disconnected", detail: messageOf(error) }));
     }
   }
 }

@@ -7,24 +7,9 @@ import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { resolve } from "node:path";
-import {
-  Cause,
-  Clock,
-  Context,
-  Deferred,
-  Duration,
-  Effect,
-  Either,
-  Fiber,
-  FiberSet,
-  Layer,
-  Schedule,
-  Schema,
-  type Scope,
-} from "effect";
-import { ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
-import { LIMITS } from "../../schemas/archive/limits.js";
-import { CallEnvelope, type Hello, isMethodName, PROTOCOL } from "../../schemas/archive/protocol.js";
+import { Clock, Context, Deferred, Duration, Effect, Fiber, FiberSet, Layer, Schedule, type Scope } from "effect";
+import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
+import { type Hello, isMethodName, PROTOCOL } from "../../schemas/archive/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
 import { handle } from "../handlers.js";
@@ -34,63 +19,8 @@ import * as Parts from "../parts.js";
 import { Compactor } from "../retention/compactor.js";
 import { enforceRetention } from "../retention/policy.js";
 import { Writer } from "../store/writer.js";
-import { addressOf, encodeFrame, FrameReader, IS_PIPE, makeFolder, sendFrame } from "./socket.js";
-
-// Serves the calls of one connection. Whatever is wrong with its frames ends this connection, and nothing else.
-
-interface Host {
-  readonly serve: (
-    call: CallEnvelope,
-    bytes: Buffer,
-  ) => Effect.Effect<{ readonly result: unknown; readonly bytes?: Buffer }, ArchiveError>;
-  /** Runs a call apart from its connection: a write or a compaction ends even if its client does not stay. */
-  readonly start: (work: Effect.Effect<void>) => void;
-  /** Permits are bytes of large frames in memory, over all connections. */
-  readonly memory: Effect.Semaphore;
-}
-
-const CALLS_AT_ONCE = 64;
-/** Smaller frames never wait for memory, so searches go on during a large import. */
-const LARGE_FRAME = 64 * 1024;
-/** A sender that stops in mid-frame must not keep its share of the memory. */
-const LONGEST_FRAME_WAIT = "30 seconds";
-
-const decodeCall = Schema.decodeUnknown(CallEnvelope);
-const encodeError = Schema.encodeSync(ArchiveError);
-
-const respond = (socket: Socket, host: Host, call: CallEnvelope, bytes: Buffer): Effect.Effect<void> =>
-  host.serve(call, bytes).pipe(
-    Effect.map((reply) => encodeFrame({ id: call.id, result: reply.result }, reply.bytes, LIMITS.replyBytes)),
-    Effect.catchAllCause((cause) => {
-      const error = Either.getOrElse(Either.flip(Cause.failureOrCause(cause)), (defect) => {
-        return new DaemonError({ reason: "internal", detail: String(Cause.squash(defect)) });
-      });
-      return Effect.succeed(encodeFrame({ id: call.id, result: null, error: encodeError(error) }));
-    }),
-    Effect.flatMap((frame) => Effect.promise(() => sendFrame(socket, frame))),
-  );
-
-const serveConnection = (socket: Socket, host: Host): Effect.Effect<void> =>
-  Effect.gen(function* () {
-    const reader = new FrameReader(socket);
-    const slots = yield* Effect.makeSemaphore(CALLS_AT_ONCE);
-    const next = Effect.gen(function* () {
-      yield* slots.take(1);
-      const sizes = yield* Effect.tryPromise(() => reader.sizes());
-      const size = sizes.json + sizes.bytes;
-      const share = size < LARGE_FRAME ? 0 : size;
-      const release = Effect.zipRight(host.memory.release(share), slots.release(1));
-      const body = Effect.tryPromise(() => reader.body(sizes));
-      const [call, bytes] = yield* (
-        share > 0 ? Effect.zipRight(host.memory.take(share), Effect.timeout(body, LONGEST_FRAME_WAIT)) : body
-      ).pipe(
-        Effect.flatMap(({ message, bytes }) => Effect.map(decodeCall(message), (decoded) => [decoded, bytes] as const)),
-        Effect.tapError(() => release),
-      );
-      host.start(Effect.ensuring(respond(socket, host, call, bytes), release));
-    });
-    yield* Effect.forever(next);
-  }).pipe(Effect.ignore, Effect.ensuring(Effect.sync(() => socket.destroy())));
+import { FrameMemory, type Host, serveConnection } from "./serving.js";
+import { addressOf, IS_PIPE, makeFolder } from "./socket.js";
 
 interface DaemonOptions {
   readonly store: string;
@@ -100,7 +30,6 @@ interface DaemonOptions {
 }
 
 const HELLO: Hello = { protocol: PROTOCOL, version: packageVersion, pid: process.pid };
-const FRAME_MEMORY = 2 * LIMITS.frameBytes;
 const WATCH_EVERY_MS = 500;
 /** How long calls that are under way may take to end, once it is stopping. */
 const GRACE = "10 seconds";
@@ -128,7 +57,13 @@ const listen = (
 export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Effect<string, ArchiveError> =>
   Effect.gen(function* () {
     // Scopes close in reverse, so a client that sees its socket close knows that the store is free.
-    const connections = yield* FiberSet.make();
+    const sockets = new Set<Socket>();
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => {
+        for (const socket of sockets) socket.destroy();
+      }),
+    );
+    const refusals = yield* FiberSet.make<void, never>();
     const parts = yield* Layer.build(Parts.layer(resolve(store)));
     const [writer, indexer, compactor, models] = [
       Context.get(parts, Writer),
@@ -137,28 +72,27 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
       Context.get(parts, Models),
     ];
     const stopped = yield* Deferred.make<void>();
-    const calls = yield* FiberSet.make();
-    const accept = yield* FiberSet.runtime(connections)<never>();
-    const start = yield* FiberSet.runtime(calls)<never>();
+    const calls = yield* FiberSet.make<void, never>();
+    const refuse = yield* Effect.provide(FiberSet.runtime(refusals)<Parts.Parts>(), parts);
+    const start = yield* Effect.provide(FiberSet.runtime(calls)<Parts.Parts>(), parts);
     let isStopping = false;
     let callCount = 0;
 
     const host: Host = {
-      memory: yield* Effect.makeSemaphore(FRAME_MEMORY),
-      start: (work) => (isStopping ? accept(work) : start(work)),
+      memory: new FrameMemory(),
+      start: (work) => (isStopping ? refuse(work) : start(work)),
       serve: ({ method, request }, bytes) => {
         callCount++;
         if (isStopping) return new DaemonError({ reason: "disconnected", detail: "it is stopping" });
-        if (isMethodName(method)) return Effect.provide(handle(method, request, bytes), parts);
+        if (isMethodName(method)) return handle(method, request, bytes);
         if (method === "hello") return Effect.succeed({ result: HELLO });
         if (method === "stop") return Effect.as(Deferred.succeed(stopped, undefined), { result: null });
         return new InputError({ reason: `the daemon, of version ${packageVersion}, has no call named "${method}"` });
       },
     };
     const { server, address } = yield* listen(store, (socket) => {
-      // The reader sees the error too; without a listener, one between two reads would end the process.
-      socket.on("error", () => socket.destroy());
-      accept(serveConnection(socket, host));
+      sockets.add(socket.on("close", () => sockets.delete(socket)));
+      serveConnection(socket, host);
     });
     yield* Effect.addFinalizer(() =>
       Effect.suspend(() => {

@@ -45,17 +45,15 @@ export const makeFolder = (address: string): void => {
 // The wire: two 32-bit big-endian lengths, then that much JSON, then that many raw bytes. The lengths come first so
 // that an oversized frame is refused before any of it is held.
 
-interface FrameSizes {
-  readonly json: number;
-  readonly bytes: number;
-}
-
-interface Frame {
+export interface Frame {
   readonly message: unknown;
   readonly bytes: Buffer;
 }
 
 const HEADER_BYTES = 8;
+/** Copying this many bytes costs less than writing them apart. */
+const MOST_COPIED = 16 * 1024;
+const NO_BYTES = Buffer.alloc(0);
 
 const checkSize = (size: number, limit: number): void => {
   if (size > limit) throw new RangeError(`a frame of ${size} bytes is over the limit of ${limit}`);
@@ -64,77 +62,89 @@ const checkSize = (size: number, limit: number): void => {
 /** Throws if the frame would be too large. */
 export const encodeFrame = (
   message: unknown,
-  bytes?: Uint8Array,
+  bytes: Uint8Array = NO_BYTES,
   limit: number = LIMITS.frameBytes,
 ): ReadonlyArray<Uint8Array> => {
   const json = JSON.stringify(message);
   const size = Buffer.byteLength(json);
-  checkSize(size + (bytes?.length ?? 0), limit);
-  const head = Buffer.allocUnsafe(HEADER_BYTES + size);
+  checkSize(size + bytes.length, limit);
+  const isApart = bytes.length > MOST_COPIED;
+  const head = Buffer.allocUnsafe(HEADER_BYTES + size + (isApart ? 0 : bytes.length));
   head.writeUInt32BE(size, 0);
-  head.writeUInt32BE(bytes?.length ?? 0, 4);
+  head.writeUInt32BE(bytes.length, 4);
   head.write(json, HEADER_BYTES);
-  return bytes?.length ? [head, bytes] : [head];
+  if (isApart) return [head, bytes];
+  head.set(bytes, HEADER_BYTES + size);
+  return [head];
 };
 
-/** Resolves when the system has taken the frame, or the socket has closed. */
-export const sendFrame = (socket: Socket, frame: ReadonlyArray<Uint8Array>): Promise<void> =>
-  new Promise((resolve) => {
-    socket.cork();
-    for (const part of frame) socket.write(part, part === frame.at(-1) ? () => resolve() : undefined);
-    socket.uncork();
-  });
+/** `onSent` is called when the system has taken the frame, or the socket has closed. */
+export const writeFrame = (socket: Socket, frame: ReadonlyArray<Uint8Array>, onSent?: () => void): void => {
+  for (const part of frame) socket.write(part, part === frame.at(-1) ? onSent : undefined);
+};
 
-/** Takes from the socket only when asked, so a reader that waits slows the sender down. */
-export class FrameReader {
-  private readonly source: AsyncIterator<Buffer>;
-  private rest: Buffer = Buffer.alloc(0);
+/** Cuts what a socket delivers into frames. */
+export class FrameSplitter {
+  /** What has arrived and is in no frame yet. */
+  private rest: Buffer = NO_BYTES;
+  /** Of the next frame, once its header is read. */
+  private sizes: { readonly json: number; readonly whole: number } | undefined;
+  /** The next frame, if it comes in several chunks, and how much of it is there. */
+  private body: Buffer | undefined;
+  private filled = 0;
 
-  constructor(
-    socket: Socket,
-    private readonly limit: number = LIMITS.frameBytes,
-  ) {
-    this.source = socket[Symbol.asyncIterator]();
+  constructor(private readonly limit: number = LIMITS.frameBytes) {}
+
+  add(chunk: Buffer): void {
+    this.rest = this.rest.length === 0 ? chunk : Buffer.concat([this.rest, chunk]);
   }
 
-  /** Rejects if the connection ends, or the frame is too large. */
-  async sizes(): Promise<FrameSizes> {
-    const header = await this.take(HEADER_BYTES);
-    const sizes = { json: header.readUInt32BE(0), bytes: header.readUInt32BE(4) };
-    checkSize(sizes.json + sizes.bytes, this.limit);
-    return sizes;
-  }
-
-  /** Rejects if the connection ends, or the frame holds no JSON. */
-  async body(sizes: FrameSizes): Promise<Frame> {
-    const body = await this.take(sizes.json + sizes.bytes);
-    return { message: JSON.parse(body.toString("utf8", 0, sizes.json)), bytes: body.subarray(sizes.json) };
-  }
-
-  private async take(size: number): Promise<Buffer> {
-    if (this.rest.length === 0 && size > 0) await this.refill();
-    if (this.rest.length >= size) return this.cut(size);
-    const taken = Buffer.allocUnsafe(size);
-    for (
-      let filled = this.cut(size).copy(taken);
-      filled < size;
-      filled += this.cut(size - filled).copy(taken, filled)
-    ) {
-      await this.refill();
+  /** Undefined until the next frame's header has arrived. Throws if the frame is too large. */
+  nextSize(): number | undefined {
+    if (this.sizes === undefined && this.rest.length >= HEADER_BYTES) {
+      const json = this.rest.readUInt32BE(0);
+      const whole = json + this.rest.readUInt32BE(4);
+      checkSize(whole, this.limit);
+      this.sizes = { json, whole };
+      this.rest = this.rest.subarray(HEADER_BYTES);
     }
-    return taken;
+    return this.sizes?.whole;
+  }
+
+  /** Undefined until the next frame is whole. Throws if it is too large, or holds no JSON. */
+  next(): Frame | undefined {
+    this.nextSize();
+    if (this.sizes === undefined) return undefined;
+    const { json, whole } = this.sizes;
+    let body = this.cut(whole - this.filled);
+    if (body.length < whole) {
+      this.body ??= Buffer.allocUnsafe(whole);
+      this.filled += body.copy(this.body, this.filled);
+      if (this.filled < whole) return undefined;
+      body = this.body;
+    }
+    this.sizes = undefined;
+    this.body = undefined;
+    this.filled = 0;
+    return {
+      message: JSON.parse(body.toString("utf8", 0, json)),
+      bytes: json < whole ? body.subarray(json) : NO_BYTES,
+    };
   }
 
   private cut(size: number): Buffer {
-    const front = this.rest.subarray(0, size);
-    this.rest = this.rest.subarray(front.length);
-    return front;
+    const { rest } = this;
+    this.rest = size < rest.length ? rest.subarray(size) : NO_BYTES;
+    return size < rest.length ? rest.subarray(0, size) : rest;
   }
+}
 
-  private async refill(): Promise<void> {
-    const next = await this.source.next();
-    if (next.done) throw new Error("the connection has ended");
-    this.rest = next.value;
+/** Takes from the socket only when asked for a frame. */
+export async function* framesOf(socket: Socket): AsyncGenerator<Frame, void> {
+  const frames = new FrameSplitter();
+  for await (const chunk of socket) {
+    frames.add(chunk);
+    for (let frame = frames.next(); frame; frame = frames.next()) yield frame;
   }
 }
 
@@ -146,9 +156,9 @@ export const quickCall = async (store: string, method: string, request: unknown)
   try {
     await once(socket, "connect");
     socket.on("error", () => socket.destroy());
-    await sendFrame(socket, encodeFrame({ id: 1, method, request }));
-    const reader = new FrameReader(socket);
-    return (await reader.body(await reader.sizes())).message;
+    writeFrame(socket, encodeFrame({ id: 1, method, request }));
+    for await (const { message } of framesOf(socket)) return message;
+    throw new Error("the connection has ended");
   } finally {
     socket.destroy();
   }

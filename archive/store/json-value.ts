@@ -1,6 +1,7 @@
 /** Stored values that are JSON. They are decoded through their schema, so damage shows as an error that names them. */
 import { Effect, Schema } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
+import { decoderOrThrow } from "../../schemas/fast-decoder.js";
 import type { Change } from "./keys.js";
 import type { KeyValueMap, Rocks } from "./rocks.js";
 
@@ -8,7 +9,7 @@ export const jsonBytes = (value: unknown): Buffer => Buffer.from(JSON.stringify(
 
 /** The result throws on damage; call it inside `decoding`. */
 export const jsonReader = <A, I>(schema: Schema.Schema<A, I>): ((bytes: Buffer) => A) => {
-  const validate = Schema.validateSync(schema);
+  const validate = decoderOrThrow(Schema.typeSchema(schema));
   return (bytes) => validate(JSON.parse(bytes.toString()));
 };
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createConnection, createServer } from "node:net";
 import { describe, expect, it } from "vitest";
-import { addressOf, encodeFrame, FrameReader, makeFolder, sendFrame } from "../../../archive/daemon/socket.js";
+import { addressOf, encodeFrame, framesOf, makeFolder, writeFrame } from "../../../archive/daemon/socket.js";
 import { LIMITS } from "../../../schemas/archive/limits.js";
 import { PROTOCOL } from "../../../schemas/archive/protocol.js";
 import { daemonArchive, doc, idsOf, tempStore } from "../../support/archive.js";
@@ -13,20 +13,15 @@ const rawClient = async (store) => {
   await once(socket, "connect");
   return socket;
 };
+const sendFrame = (socket, frame) => new Promise((resolve) => writeFrame(socket, frame, resolve));
 const closed = (socket) => new Promise((resolve) => socket.resume().on("close", resolve));
 
 /** Stands in for a daemon of another version, which serves `hello` and `stop`. */
 const otherVersion = async (store, hello) => {
   const calls = [];
   const server = createServer(async (socket) => {
-    const reader = new FrameReader(socket);
-    for (;;) {
-      const frame = await reader.sizes().then(
-        (sizes) => reader.body(sizes),
-        () => undefined,
-      );
-      if (frame === undefined) return;
-      const { id, method } = frame.message;
+    for await (const { message } of framesOf(socket.on("error", () => {}))) {
+      const { id, method } = message;
       calls.push(method);
       await sendFrame(socket, encodeFrame({ id, result: method === "hello" ? { ...hello, pid: process.pid } : null }));
       if (method === "stop") return server.close() && socket.destroy();
@@ -71,11 +66,11 @@ describe("the daemon's socket", () => {
     const store = tempStore();
     await (await daemonArchive(store)).status();
     const socket = await rawClient(store);
-    const reader = new FrameReader(socket);
+    const replies = framesOf(socket);
     const ask = async (method, request) => {
       for (const byte of Buffer.concat(encodeFrame({ id: 7, method, request })))
         await sendFrame(socket, [Uint8Array.of(byte)]);
-      return (await reader.body(await reader.sizes())).message;
+      return (await replies.next()).value.message;
     };
     expect(await ask("constructor", null)).toMatchObject({ id: 7, error: { _tag: "InputError" } });
     expect(await ask("search", { query: 1 })).toMatchObject({ error: { _tag: "InputError", field: "query" } });
@@ -97,8 +92,8 @@ describe("the daemon's socket", () => {
     for (let round = 0; round < 30; round++) await archive.put([doc(`other ${round}`, "served")]);
     expect((await archive.status()).documents).toBe(31);
 
-    const reader = new FrameReader(socket);
-    for (let reply = 0; reply <= recalls.length; reply++) await reader.body(await reader.sizes());
+    const replies = framesOf(socket);
+    for (let reply = 0; reply <= recalls.length; reply++) expect((await replies.next()).done).toBe(false);
     expect((await archive.status()).documents).toBe(32);
     socket.destroy();
   });

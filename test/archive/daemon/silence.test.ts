@@ -6,7 +6,7 @@ import { Effect, Exit, Scope } from "effect";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { daemonClient, launchDaemon, stopDaemon } from "../../../archive/daemon/client.js";
 import { GREETING, openConnection } from "../../../archive/daemon/connection.js";
-import { addressOf, encodeFrame, FrameReader, makeFolder, sendFrame } from "../../../archive/daemon/socket.js";
+import { addressOf, encodeFrame, framesOf, makeFolder, writeFrame } from "../../../archive/daemon/socket.js";
 import { daemonArchive, tempStore } from "../../support/archive.js";
 import { tempFile } from "../../support/files.js";
 
@@ -27,11 +27,11 @@ const standIn = async (serve) => {
   const sockets: Socket[] = [];
   const server = createServer(async (socket) => {
     sockets.push(socket.on("error", () => {}));
-    const reader = new FrameReader(socket);
     try {
-      for (;;) {
-        const { id, method } = (await reader.body(await reader.sizes())).message;
-        await serve(method, (result) => sendFrame(socket, encodeFrame({ id, result })), socket);
+      for await (const { message } of framesOf(socket)) {
+        const reply = (result) =>
+          new Promise((sent) => writeFrame(socket, encodeFrame({ id: message.id, result }), sent));
+        await serve(message.method, reply, socket);
       }
     } catch {
       socket.destroy();
