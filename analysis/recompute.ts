@@ -52,10 +52,11 @@ export const recomputeFigures = (
     attempt("recompute the figures", async () => {
       await db.run(tableView("timings", [exactGlob(timingsParquetPath)]));
       const values: Array<number | undefined> = [];
-      for (const { statistic, of, over, summed = false, factor = 1 } of figures) {
+      for (const { statistic, of, over, summed = false, pooled = false, factor = 1 } of figures) {
         const result = await db.runAndReadAll(packagedSql("figure"), {
           statistic,
           summed,
+          pooled,
           operation: of[0],
           backend: of[1],
           over_operation: over?.[0] ?? null,

@@ -12,7 +12,7 @@ import type { ArchiveError } from "../schemas/archive/errors.js";
 import type { Document } from "../schemas/document.js";
 import { DAY_MS } from "../schemas/time.js";
 import { median } from "../scoring/statistics.js";
-import { wordProbes } from "../stages/perf/reads.js";
+import { wordProbes } from "../stages/perf/queries.js";
 import { scratchArchive } from "./scratch-archive.js";
 
 const LIMIT = 2;

@@ -3,9 +3,9 @@
  *
  *   each scale       generate → ingest → evaluate → benchmarks ─┐
  *   each data set    ingest → evaluate                          ├→ selftest → aggregate → report
- *   checks, repository tasks, migration rehearsals ─────────────┘
+ *   checks, repository tasks, rehearsals, timings on real text ─┘
  */
-import { Effect, Schema } from "effect";
+import { Effect, Record, Schema } from "effect";
 import { ARCHIVE, TUNED } from "../backends/registry.js";
 import { DEFAULT_SEED, SCALES } from "../corpus-gen/corpus.js";
 import {
@@ -29,6 +29,7 @@ import { aggregate, report } from "../stages/harness/report.js";
 import { selftest } from "../stages/harness/selftest.js";
 import { rehearse } from "../stages/migration/cases.js";
 import { SQLITE } from "../stages/perf/gates.js";
+import { benchHistory } from "../stages/perf/history.js";
 import { evaluate } from "../stages/retrieval/cases.js";
 import { type NeededWork, neededWork } from "./plan/needs.js";
 import type { PipelineRuntime, Work } from "./runtime/runtime.js";
@@ -81,10 +82,16 @@ export const graph = (plan: Plan, runtime: PipelineRuntime): Work<Report> =>
       { concurrency },
     );
 
+    const onHistory = plan.timedHistory
+      ? yield* job(
+          { name: benchHistory.name, result: Measurements, timed: true },
+          stage(benchHistory, plan.timedHistory),
+        )
+      : [];
     const found = {
       corpora: scales.map(({ corpus }) => corpus),
       results: [...scales.flatMap(({ results }) => results), ...others.flat()],
-      figures: scales.flatMap(({ figures }) => figures),
+      figures: [...scales.flatMap(({ figures }) => figures), ...onHistory],
       selftest: needed.selftest
         ? yield* job({ name: "selftest", result: Selftest, timed: true }, stage(selftest, plan.gates))
         : undefined,
@@ -99,7 +106,7 @@ export const graph = (plan: Plan, runtime: PipelineRuntime): Work<Report> =>
 
 /** Fills a store for each backend, evaluates the suites planted in it, and times the archive against SQLite. */
 const scaleJob = (
-  { scales, frozenSuites: suites }: Plan,
+  { scales, frozenSuites: suites, gates, policy }: Plan,
   needed: NeededWork,
   { stage, job, ingestOfOtherJob, discard }: PipelineRuntime,
   scale: Scale,
@@ -122,9 +129,11 @@ const scaleJob = (
       }
       const [archive, sqlite, tuned] = [ARCHIVE, SQLITE, TUNED].map((backend) => stores.get(backend));
       const figures: Array<Measurement> = [];
+      const thresholds = Record.filter(policy.thresholds.gates, (_, id) => gates.includes(id));
+      const shared = { corpus, planted: suites, tuned, smaller, thresholds };
       if (archive && sqlite)
         for (const benchmark of needed.benchmarks)
-          figures.push(...(yield* stage(benchStage(benchmark), { corpus, archive, sqlite, tuned, smaller })));
+          figures.push(...(yield* stage(benchStage(benchmark), { ...shared, archive, sqlite })));
       yield* Effect.forEach(stores.values(), discard);
       return { corpus, results, figures };
     });

@@ -17,7 +17,7 @@ import { agree } from "../scoring/gates.js";
 import { sum } from "../scoring/statistics.js";
 import { BENCHMARKS } from "../stages/evaluations.js";
 import type { ScaleStores } from "../stages/harness/benchmark.js";
-import { SQLITE } from "../stages/perf/gates.js";
+import { HISTORY_STAGE, SEARCH_FIGURES, SQLITE } from "../stages/perf/gates.js";
 import { nameOf } from "./rescore.js";
 import { decodeOrFlag, type Flag, REPORT, resultOf, type StoredRun } from "./stored-run.js";
 
@@ -100,7 +100,9 @@ const storesOf = (run: StoredRun, scale: Scale, flag: Flag): ScaleStores | undef
   const [archive, sqlite, tuned] = [ARCHIVE, SQLITE, TUNED].map((backend) => store(backend, scale));
   const before = run.plan.scales[run.plan.scales.indexOf(scale) - 1];
   const smaller = before === undefined ? null : store(ARCHIVE, before);
-  return corpus && archive && sqlite && smaller !== undefined ? { corpus, archive, sqlite, tuned, smaller } : undefined;
+  return corpus && archive && sqlite && smaller !== undefined
+    ? { corpus, planted: run.plan.frozenSuites, archive, sqlite, tuned, smaller }
+    : undefined;
 };
 
 const checkClaims = (
@@ -131,17 +133,18 @@ export const remeasure = (run: StoredRun, flag: Flag): Effect.Effect<ReadonlyArr
     for (const { stage, key, scale, result, file } of run.artifacts) {
       const benchmark = BENCHMARKS.find(({ name }) => name === stage);
       const stores = benchmark && scale && storesOf(run, scale, flag);
-      if (!benchmark || !stores) continue;
+      const defined = stage === HISTORY_STAGE ? SEARCH_FIGURES : stores && benchmark.figures(stores);
+      if (!defined) continue;
       const timings = `timings/${key}.parquet`;
       const samples = yield* Effect.either(storedSamples(join(run.folder, timings)));
       if (Either.isLeft(samples)) {
         flag(run.files.includes(timings) ? "malformed-result" : "partial-artifact", timings, samples.left.message);
         continue;
       }
-      const figures = benchmark.figures(stores).flatMap((figure) => measure(figure, samples.right, scale) ?? []);
+      const figures = defined.flatMap((figure) => measure(figure, samples.right, scale) ?? []);
       const claims = decodeOrFlag(Measurements, result, file, flag);
       if (claims) checkClaims(claims, figures, file, flag);
-      if (benchmark.suites.includes("reclaim"))
+      if (stores && benchmark.suites.includes("reclaim"))
         yield* checkRetention(run, stores, samples.right, (message) => flag("retention", timings, message));
       all.push(...figures);
     }

@@ -165,6 +165,12 @@ const untilSearchable = (suite: string): ReadonlyArray<Headline> => [
   ["  until searchable, through the socket", suite, "socket-searchable-throughput-ratio"],
 ];
 
+const byScope = (label: string, suite: string, metric: string): ReadonlyArray<Headline> => [
+  [label, suite, metric],
+  ["  in one project", suite, `scoped-${metric}`],
+  ["  across projects", suite, `unscoped-${metric}`],
+];
+
 export const HEADLINE_FIGURES: ReadonlyArray<Headline> = [
   ...compared("append p95 / SQLite, 1 client", "append-1", "p95-ratio"),
   ...compared("append p95 / SQLite, 8 clients", "append-8", "p95-ratio"),
@@ -177,8 +183,14 @@ export const HEADLINE_FIGURES: ReadonlyArray<Headline> = [
   ["  / the scale before", "bulk-load", "growth-ratio"],
   ["BM25 p95, ms", "bm25-search", "p95-ms"],
   ...compared("BM25, times as fast as FTS5", "bm25-search", "speed-up"),
+  ["whole-message p95, ms", "message-search", "p95-ms"],
   ["exact p95, ms", "exact-search", "p95-ms"],
   ["hint preflight p95, ms", "hint-preflight", "p95-ms"],
+  ...byScope("keyword p95 / tantivy's", "bm25-search", "tantivy-ratio"),
+  ...byScope("whole-message p95 / tantivy's", "message-search", "tantivy-ratio"),
+  ...byScope("hint p95 / tantivy's whole-message p95", "hint-preflight", "tantivy-ratio"),
+  ...byScope("exact p95 / tantivy's keyword p95", "exact-search", "tantivy-keyword-ratio"),
+  ["exact p95 / tantivy's phrase p95", "exact-search", "tantivy-ratio"],
   ["three-window recall p95, ms", "recall", "p95-ms"],
   ["steady RSS, MiB", "steady-state", "rss-mib"],
   ["worst-plan RSS, MiB", "worst-plans", "rss-mib"],
@@ -196,14 +208,20 @@ const cell = (figure: Measurement | undefined): string => {
   return `${rounded(value)}${spread}${errors > 0 ? `, ${errors} wrong` : ""}`;
 };
 
+/** The figures without a scale are those of the coding history. */
 export const figureTable = ({ figures }: Pick<Report, "figures">): TextTable => {
-  const scales = Scale.literals.filter((scale) => figures.some((figure) => figure.scale === scale));
+  const scales = [...Scale.literals, null].filter((scale) => figures.some((figure) => figure.scale === scale));
+  const cellOf = (suite: string, metric: string, scale: Scale | null): string => {
+    const own = figures.filter((one) => one.suite === suite && one.scale === scale && one.backend === "archive");
+    const figure = own.find((one) => one.metric === metric);
+    const lacksPeer = figure === undefined && metric.startsWith("tantivy-") && own.length > 0;
+    return lacksPeer ? "not measured: no tantivy" : cell(figure);
+  };
   return {
-    header: ["figure (95% interval)", ...scales],
+    header: ["figure (95% interval)", ...scales.map((scale) => scale ?? "coding history")],
     rows: HEADLINE_FIGURES.flatMap(([label, suite, metric]) => {
-      const own = figures.filter((one) => one.suite === suite && one.metric === metric && one.backend === "archive");
-      const cells = scales.map((scale) => cell(own.find((figure) => figure.scale === scale)));
-      return own.length > 0 ? [[label, ...cells]] : [];
+      const cells = scales.map((scale) => cellOf(suite, metric, scale));
+      return cells.some((text) => text !== cell(undefined)) ? [[label, ...cells]] : [];
     }),
   };
 };

@@ -31,6 +31,8 @@ export interface Figure<Suite extends string = string, Metric extends string = s
   readonly over?: Series;
   /** The rounds are parts of one job, so the ratio is that of their sums. */
   readonly summed?: boolean;
+  /** A round is too small for the statistic, which is taken over all the samples. The interval draws whole rounds. */
+  readonly pooled?: boolean;
   /** Converts to the metric's unit. */
   readonly factor?: number;
 }
@@ -55,8 +57,9 @@ const plain = ({ statistic, factor = 1 }: Figure, own: Samples): Estimate | unde
   return value === undefined ? undefined : { value: value * factor, cases: own.length, errors: wrong(own) };
 };
 
+const byRound = (samples: Samples): Record<string, Samples> => Arrays.groupBy(samples, ({ round }) => `${round}`);
+
 const ratio = ({ statistic, summed, factor = 1 }: Figure, own: Samples, other: Samples): Estimate | undefined => {
-  const byRound = (samples: Samples): Record<string, Samples> => Arrays.groupBy(samples, ({ round }) => `${round}`);
   const others = byRound(other);
   const rounds = Object.entries(byRound(own)).flatMap(([round, above]) => {
     const below = others[round];
@@ -75,11 +78,32 @@ const ratio = ({ statistic, summed, factor = 1 }: Figure, own: Samples, other: S
   return { value, ...counts, rounds: rounds.length, ...(interval && { interval }) };
 };
 
+/** With `other`, it is the ratio of the two series' statistics. */
+const pooled = ({ statistic, factor = 1 }: Figure, own: Samples, other: Samples | undefined): Estimate | undefined => {
+  const [above, below] = [byRound(own), byRound(other ?? [])];
+  const rounds = Object.keys({ ...above, ...below });
+  const statisticOf = (series: Record<string, Samples>, drawn: ReadonlyArray<string>): number | undefined => {
+    const samples: Array<Sample> = [];
+    for (const round of drawn) samples.push(...(series[round] ?? []));
+    return samples.length > 0 ? STATISTICS[statistic](samples) : undefined;
+  };
+  const estimate = (drawn: ReadonlyArray<string>): number | undefined => {
+    const [dividend, divisor] = [statisticOf(above, drawn), other ? statisticOf(below, drawn) : 1];
+    return dividend === undefined || divisor === undefined ? undefined : quotient(dividend * factor, divisor);
+  };
+  const value = estimate(rounds);
+  if (value === undefined) return undefined;
+  const interval = bootstrap(rounds, estimate);
+  const counts = { cases: Math.min(own.length, (other ?? own).length), errors: wrong(own) + wrong(other ?? []) };
+  return { value, ...counts, rounds: rounds.length, ...(interval && { interval }) };
+};
+
 /** Undefined where the samples do not define the figure. */
 export const measure = (figure: Figure, samples: Samples, scale: Scale | null): Measurement | undefined => {
   const { suite, backend, metric, of, over } = figure;
   const series = ([operation, arm]: Series): Samples =>
     samples.filter((sample) => sample.operation === operation && sample.backend === arm);
-  const estimate = over ? ratio(figure, series(of), series(over)) : plain(figure, series(of));
+  const [own, other] = [series(of), over && series(over)];
+  const estimate = figure.pooled ? pooled(figure, own, other) : other ? ratio(figure, own, other) : plain(figure, own);
   return estimate && { suite, backend, scale, metric, ...estimate };
 };

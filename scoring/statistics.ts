@@ -4,7 +4,7 @@ export type Interval = readonly [low: number, high: number];
 
 const RESAMPLES = 2000;
 
-const ascending = (values: ReadonlyArray<number>): ReadonlyArray<number> => values.toSorted((a, b) => a - b);
+const ascending = (values: ReadonlyArray<number>): Float64Array => new Float64Array(values).sort();
 
 export const sum = (values: ReadonlyArray<number>): number => values.reduce((total, value) => total + value, 0);
 
@@ -17,7 +17,7 @@ export const percentile = (values: ReadonlyArray<number>, percent: number): numb
 
 export const median = (values: ReadonlyArray<number>): number | undefined => {
   const middle = ascending(values).slice(Math.ceil(values.length / 2) - 1, Math.floor(values.length / 2) + 1);
-  return quotient(sum(middle), middle.length);
+  return quotient(sum([...middle]), middle.length);
 };
 
 /** Marsaglia's xorshift, scrambled by a multiplication: 32 bits a call, and the same for the same seed. */
@@ -39,10 +39,7 @@ export const bootstrap = <A>(
   if (items.length < 2) return undefined;
   const next = xorshift(0);
   const resample = (): ReadonlyArray<A> =>
-    items.flatMap(() => {
-      const at = Math.floor((next() / 2 ** 32) * items.length);
-      return items.slice(at, at + 1);
-    });
+    items.map((item) => items[Math.floor((next() / 2 ** 32) * items.length)] ?? item);
   const estimates = Array.from({ length: RESAMPLES }, resample).flatMap((drawn) => estimate(drawn) ?? []);
   const [low, high] = [percentile(estimates, 2.5), percentile(estimates, 97.5)];
   return low === undefined || high === undefined ? undefined : [low, high];

@@ -12,6 +12,6 @@ const WORDS = `
   s t d ll m re ve`;
 
 /** Words, not stems: "willing" has the stem of "will" and is no stop word. */
-const STOP_WORDS: ReadonlySet<string> = new Set(WORDS.trim().split(/\s+/));
+export const STOP_WORDS: ReadonlySet<string> = new Set(WORDS.trim().split(/\s+/));
 
 export const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase());

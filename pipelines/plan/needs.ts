@@ -9,7 +9,7 @@ import type { Benchmark } from "../../stages/harness/benchmark.js";
 import type { CheckStage } from "../../stages/harness/cases.js";
 import type { OutsideRequest } from "../../stages/harness/outside.js";
 import { REHEARSED_SUITE } from "../../stages/migration/gates.js";
-import { SQLITE } from "../../stages/perf/gates.js";
+import { SEARCH_SUITES, SQLITE } from "../../stages/perf/gates.js";
 import { able } from "./backends.js";
 import { PROFILES } from "./choices.js";
 
@@ -47,6 +47,9 @@ export const wantedBenchmarks = (plan: Gating): ReadonlyArray<Benchmark> => {
   const gated = BENCHMARKS.filter(({ suites }) => readSuites(plan, ARCHIVE, suites).length > 0);
   return gated.length > 0 ? BENCHMARKS.filter((one) => gated.includes(one) || one.suites.length === 0) : [];
 };
+
+export const timesSearches = (plan: Gating): boolean =>
+  readSuites(plan, ARCHIVE, [...SEARCH_SUITES, "hint-preflight"]).length > 0;
 
 /** All that the graph does for a plan, each list in the order in which it is done. */
 export interface NeededWork {

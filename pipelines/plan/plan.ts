@@ -15,6 +15,7 @@ import {
   TUNED,
 } from "../../backends/registry.js";
 import { FROZEN_SUITES } from "../../corpus-gen/suites/frozen.js";
+import { findCached } from "../../datasets/catalogue/cache.js";
 import { frozenDataset, normalise, openOrigin, tinyDataset } from "../../datasets/dataset.js";
 import { type Dataset, nameOfFile } from "../../datasets/reader.js";
 import { withTheirClones } from "../../datasets/repository-tasks.js";
@@ -27,6 +28,8 @@ import { RESERVED_SUITES } from "../../stages/evaluations.js";
 import { isBenchmarkHost } from "../../stages/harness/environment.js";
 import { drawn, lotOf, sampleNotes, sampleSuite } from "../../stages/harness/sample.js";
 import { requireNewVersion } from "../../stages/harness/thresholds.js";
+import { HISTORY_STAGE } from "../../stages/perf/gates.js";
+import { CODING_HISTORY } from "../../stages/real/gates.js";
 import { saveAsking } from "../../stages/retrieval/asking.js";
 import { type FileError, makeFolder, writeJsonLines } from "../../text/files.js";
 import { Progress } from "../runtime/runtime.js";
@@ -40,9 +43,10 @@ import {
   searching,
 } from "./backends.js";
 import { claimSets, type SetExposedError, withSets } from "./case-sets.js";
-import { type Choices, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
+import { type Choices, cachedSource, choose, type DatasetSource, type Flags, PROFILES } from "./choices.js";
 import { findConfig } from "./config.js";
 import { hashCode, hashFiles, hashValue } from "./fingerprints.js";
+import { timesSearches } from "./needs.js";
 import { pinnedRun } from "./pinned.js";
 import { parseLabels, revisionOf } from "./provenance.js";
 import { chooseRealData, type RealData, settleRealData } from "./real-data.js";
@@ -121,13 +125,17 @@ export interface Request extends Flags, BackendFlags, AskingFlags {
 
 /** A plan whose data sets have been recognised and hashed, but not yet read through. */
 export interface DraftPlan
-  extends Omit<Plan, "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites" | "outside"> {
+  extends Omit<
+    Plan,
+    "format" | "run" | "startedAt" | "frozenSuites" | "datasets" | "repositorySuites" | "outside" | "timedHistory"
+  > {
   readonly commands: ReadonlyArray<BackendCommand>;
   readonly asking: AskingPlan;
   readonly realData: RealData["asked"];
   readonly taskFiles: ReadonlyArray<TaskFile>;
   readonly frozenSuites: ReadonlyArray<Dataset>;
   readonly datasets: ReadonlyArray<Dataset>;
+  readonly timedHistory: Dataset | undefined;
 }
 
 /** A data set never takes the name of another, or of a suite that a gate reads. */
@@ -172,6 +180,8 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     const outside = names.length > 0 && { outside: { names, alone } };
     const policy = { thresholds, subjects, ...outside, baseline: BASELINE, optionalFamilies, requireHostBound, copies };
     const config = yield* findConfig(request.config);
+    const history = timesSearches({ gates, policy }) ? yield* findCached(CODING_HISTORY) : undefined;
+    const timedHistory = history && (yield* openOrigin(cachedSource(history)));
     const labels = yield* parseLabels(request.labels ?? []);
     const provenance = { ...(yield* revisionOf(config.folder)), labels };
     const reference = decidesGates && pipeline !== "bench" ? yield* pinnedRun(request, config) : undefined;
@@ -186,6 +196,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
       ...(outside && { backends: yield* hashCommands(commands) }),
       ...Object.fromEntries(frozenSuites.map(({ name, fingerprint }) => [name, fingerprint])),
       datasets: yield* hashDatasets(datasets),
+      ...(history && { [CODING_HISTORY]: history.fingerprint }),
       ...(readings.some((reading) => reading.some(Boolean)) && { readings: hashValue(readings) }),
       ...(taskFiles.length > 0 && {
         tasks: hashValue([taskFiles, yield* hashFiles(taskFiles.map(({ path }) => path))]),
@@ -193,7 +204,7 @@ export const draftPlan = (request: Request): Effect.Effect<DraftPlan, InputError
     };
     const draft = { pipeline, fingerprints, scales, frozenSuites, datasets, taskFiles, backends, gates, only, policy };
     const shared = yield* withShares(
-      { ...draft, ownGates, commands, realData, provenance, reference },
+      { ...draft, ownGates, commands, realData, timedHistory, provenance, reference },
       request.revision,
     );
     return yield* withSets(yield* withAsking(shared, request), request.revision);
@@ -203,7 +214,7 @@ export type PlanError = InputError | FileError | ProbeError | SetExposedError;
 
 /** Runs before the first stage, so that a malformed data set leaves no run behind and the run id stays free. */
 export const completePlan = (
-  { taskFiles, commands, asking, realData, ...draft }: DraftPlan,
+  { taskFiles, commands, asking, realData, timedHistory: history, ...draft }: DraftPlan,
   run: Run,
 ): Effect.Effect<Plan, PlanError, Progress> =>
   Effect.gen(function* () {
@@ -222,6 +233,11 @@ export const completePlan = (
       ),
     );
     const frozenSuites = yield* Effect.forEach(draft.frozenSuites, copy);
+    // The copy that is asked its questions has all the documents too.
+    const asked = realData.some(({ name }) => name === CODING_HISTORY)
+      ? datasets.find(({ name }) => name === CODING_HISTORY)
+      : undefined;
+    const timedHistory = history && (asked ?? (yield* copy({ ...history, name: HISTORY_STAGE })));
     const repositorySuites = yield* Effect.forEach(taskFiles, (file) => copyTasks(file, run, sample));
     const outside = yield* probeCommands(commands, run);
     yield* saveAsking(run, asking);
@@ -229,7 +245,7 @@ export const completePlan = (
     const read = { datasets, frozenSuites, repositorySuites, outside, backends: searching(draft.backends, outside) };
     const planned = isTiny(draft.scales) ? { ...claimed, tiny: true as const } : claimed;
     const policy = yield* settleRealData(draft.policy, realData, [...datasets, ...repositorySuites], run);
-    const plan: Plan = { ...draft, ...read, policy, format: RUN_FORMAT, run: planned, startedAt };
+    const plan: Plan = { ...draft, ...read, timedHistory, policy, format: RUN_FORMAT, run: planned, startedAt };
     yield* requireRerunnable(plan, asking);
     return yield* Effect.as(requireOperations(plan), plan);
   });

@@ -27,6 +27,7 @@ import { selftest } from "../../stages/harness/selftest.js";
 import { evaluateShard, evaluateTaskShard, joinShards } from "../../stages/harness/shards.js";
 import type { Stage, StageFailure } from "../../stages/harness/stage.js";
 import { rehearse } from "../../stages/migration/cases.js";
+import { benchHistory } from "../../stages/perf/history.js";
 import { evaluate } from "../../stages/retrieval/cases.js";
 import { type FileError, writeJson } from "../../text/files.js";
 import { type LockError, takeTurn } from "./locks.js";
@@ -187,6 +188,7 @@ export const stageWorkflows: StageLayer = Layer.mergeAll(
   layerOf(joinShards),
   layerOf(outsideStage(CHECKS)),
   layerOf(rehearse),
+  layerOf(benchHistory),
   layerOf(selftest),
   layerOf(aggregate),
   layerOf(report),

@@ -84,6 +84,8 @@ export const Plan = Schema.Struct({
   frozenSuites: Schema.Array(SuiteFile),
   /** Each gets stores of its own. */
   datasets: Schema.Array(SuiteFile),
+  /** The coding history, where it is at hand and searches are timed. */
+  timedHistory: Schema.optional(SuiteFile),
   repositorySuites: Schema.optionalWith(Schema.Array(RepositorySuite), { default: () => [] }),
   /** So that the text of a case can be read again. Absent in format 1. */
   origins: Schema.optional(Schema.Array(NamedOrigin)),

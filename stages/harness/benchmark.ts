@@ -12,21 +12,34 @@ import {
   type Measurement,
   Measurements,
   type Scale,
+  SuiteFile,
 } from "../../schemas/evaluation/artifact.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
 import { type Figure, measure } from "../../scoring/figures.js";
 import { agree } from "../../scoring/gates.js";
-import { type DaemonFailure, defineStage, type OnProgress, ScoreMismatchError, type Stage } from "./stage.js";
+import {
+  type DaemonFailure,
+  defineStage,
+  type OnProgress,
+  ScoreMismatchError,
+  type Stage,
+  type StageContext,
+  type StageFailure,
+} from "./stage.js";
 
 /** The stores of one scale, as the ingest stage left them. */
 export const ScaleStores = Schema.Struct({
   corpus: CorpusFile,
+  /** The suites whose documents were loaded after it. */
+  planted: Schema.Array(SuiteFile),
   archive: LoadedStore,
   sqlite: LoadedStore,
   /** A SQLite that stores its text once, which the archive's size is held against. */
   tuned: Schema.optional(LoadedStore),
   /** The archive of the run's scale before this one. */
   smaller: Schema.NullOr(LoadedStore),
+  /** By the id of each gate that the run decides. A figure that is close to its threshold gets more rounds. */
+  thresholds: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Number })),
 });
 export type ScaleStores = typeof ScaleStores.Type;
 
@@ -47,7 +60,7 @@ export interface Benchmark {
 export const confirmFigures = (
   figures: ReadonlyArray<Figure>,
   samples: ReadonlyArray<Sample>,
-  scale: Scale,
+  scale: Scale | null,
   stored: string,
 ): Effect.Effect<ReadonlyArray<Measurement>, AnalysisError | ScoreMismatchError> =>
   Effect.gen(function* () {
@@ -64,6 +77,22 @@ export const confirmFigures = (
     return measured.filter((measurement) => measurement !== undefined);
   });
 
+/** Stores a stage's samples, and the figures that they give. */
+export const recordSamples = (
+  stage: string,
+  scale: Scale | null,
+  figures: ReadonlyArray<Figure>,
+  samples: ReadonlyArray<Sample>,
+  { run, key }: StageContext,
+): Effect.Effect<ReadonlyArray<Measurement>, StageFailure> =>
+  Effect.gen(function* () {
+    const stored = tablePath(run, "timings", key);
+    yield* writeTable("timings", Stream.fromIterable(samples.map((one) => ({ ...one, stage, scale }))), stored);
+    const measurements = yield* confirmFigures(figures, samples, scale, stored);
+    yield* writeTable("metrics", Stream.fromIterable(measurements), tablePath(run, "metrics", key));
+    return measurements;
+  });
+
 export const benchStage = ({
   name,
   figures,
@@ -74,15 +103,8 @@ export const benchStage = ({
     input: ScaleStores,
     result: Measurements,
     subject: ({ corpus }) => ({ scale: corpus.scale }),
-    run: (stores, { run, key, progress }) =>
-      Effect.gen(function* () {
-        const { scale } = stores.corpus;
-        const samples = yield* Effect.scoped(sample(stores, progress));
-        const stored = tablePath(run, "timings", key);
-        const rows = samples.map((one) => ({ ...one, stage: name, scale }));
-        yield* writeTable("timings", Stream.fromIterable(rows), stored);
-        const measurements = yield* confirmFigures(figures(stores), samples, scale, stored);
-        yield* writeTable("metrics", Stream.fromIterable(measurements), tablePath(run, "metrics", key));
-        return measurements;
-      }),
+    run: (stores, context) =>
+      Effect.flatMap(Effect.scoped(sample(stores, context.progress)), (samples) =>
+        recordSamples(name, stores.corpus.scale, figures(stores), samples, context),
+      ),
   });

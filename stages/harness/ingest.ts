@@ -39,8 +39,6 @@ const valuesOf = <A, I>(
   return Stream.unwrap(Effect.map(hashFile(path), (found) => (found === fingerprint ? values : Stream.fail(changed))));
 };
 
-const corpusDocuments = (corpus: CorpusFile): Stream.Stream<Document, InputError> => valuesOf(corpus, Document);
-
 /** Most lines open with their type, which spares decoding those of another. */
 const isNoLineOf =
   (type: SuiteLine["type"]) =>
@@ -56,6 +54,16 @@ export const suiteDocuments = (suite: SuiteFile): Stream.Stream<Document, InputE
   valuesOf(suite, SuiteLine, isNoLineOf("case")).pipe(
     Stream.filter((line) => line.type === "document"),
     Stream.map(({ type: _, ...document }) => document),
+  );
+
+/** All that a store is filled with, in order. */
+export const loadedDocuments = (
+  corpus: CorpusFile | null,
+  suites: ReadonlyArray<SuiteFile>,
+): Stream.Stream<Document, InputError> =>
+  Stream.concat(
+    corpus ? valuesOf(corpus, Document) : Stream.empty,
+    Stream.flatMap(Stream.fromIterable(suites), suiteDocuments),
   );
 
 export const suiteCases = (suite: SuiteFile): Stream.Stream<SuiteCase, InputError> =>
@@ -139,10 +147,8 @@ export const ingest = defineStage({
       const opened = yield* Effect.flatMap(Effect.scope, (stage) => Scope.fork(stage, ExecutionStrategy.sequential));
       const backend = yield* Scope.extend(openBackendOf(run, name, folder), opened);
       const total = suites.reduce((sum, suite) => sum + suite.documents, corpus?.documents ?? 0);
-      const planted = Stream.flatMap(Stream.fromIterable(suites), suiteDocuments);
-      const all = corpus ? Stream.concat(corpusDocuments(corpus), planted) : planted;
       const clock = new LoadClock();
-      const watched = Stream.map(all, (document) => {
+      const watched = Stream.map(loadedDocuments(corpus, suites), (document) => {
         clock.read(document);
         return document;
       });
@@ -162,7 +168,11 @@ export const ingest = defineStage({
       const own = isBuiltIn(name) ? folder : ownFolder(folder);
       const diskBytes = existsSync(own) ? yield* folderBytes(own) : 0;
       const windows = corpus
-        ? yield* Stream.runFold(planted, corpus.windows, (sum, { text }) => sum + windowsOf(Buffer.from(text)).length)
+        ? yield* Stream.runFold(
+            loadedDocuments(null, suites),
+            corpus.windows,
+            (sum, { text }) => sum + windowsOf(Buffer.from(text)).length,
+          )
         : 0;
       const { textBytes, sliceMs } = clock;
       return { folder, backend: name, scale: corpus?.scale ?? null, documents, windows, textBytes, sliceMs, diskBytes };

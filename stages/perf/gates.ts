@@ -1,7 +1,7 @@
 /**
  * The gates on speed, memory and disk, and the figures that they read. A benchmark only takes raw samples; a figure
  * says how those become one number, so that DuckDB and the validator of release evidence can compute it again. A ratio
- * is the archive's figure divided by SQLite's.
+ * is the archive's figure divided by SQLite's, unless it names tantivy.
  */
 
 import { ARCHIVE, BASELINE, TUNED } from "../../backends/registry.js";
@@ -10,9 +10,10 @@ import { gatesOn, type MetricsOf } from "../../scoring/gates.js";
 import { sumOf } from "../../scoring/rules.js";
 import type { ScaleStores } from "../harness/benchmark.js";
 
-/** The arms beside the daemon's: the archive opened in this process, and the baseline. */
+/** The arms beside the daemon's: the archive opened in this process, the baseline, and the fastest peer. */
 export const IN_PROCESS = "archive-in-process";
 export const SQLITE: string = BASELINE;
+export const TANTIVY = "tantivy";
 
 export const MIB = 1024 * 1024;
 
@@ -69,8 +70,59 @@ export const RECLAIM_FIGURES = [
   share("forgotten-share", "text-forgotten", "text-before"),
 ];
 
-const LATENCY_SUITES = ["exact-search", "bm25-search", "recall"] as const;
-export const READ_SUITES = [...LATENCY_SUITES, "hint-preflight", "steady-state"] as const;
+/** Exact anchors, a few keywords, and a user's whole message. */
+export const SEARCH_SUITES = ["exact-search", "bm25-search", "message-search"] as const;
+export type SearchSuite = (typeof SEARCH_SUITES)[number];
+
+export const READ_SUITES = [...SEARCH_SUITES, "recall", "hint-preflight", "steady-state"] as const;
+
+/** Within the query's project, or across all. */
+const SCOPES = ["scoped", "unscoped"] as const;
+type QueryScope = (typeof SCOPES)[number];
+
+/** The name of an operation or a metric for one half of the queries. */
+export const withScope = <Name extends string>(scope: QueryScope, name: Name): `${QueryScope}-${Name}` =>
+  `${scope}-${name}`;
+
+/** A figure of all the queries, and one of each half. `within` gives the name of a suite's operation for that part. */
+const byScope = <Suite extends string, Metric extends string>(
+  metric: Metric,
+  make: (within: (suite: SearchSuite) => string) => Figure<Suite>,
+): ReadonlyArray<Figure<Suite, Metric | `${QueryScope}-${Metric}`>> => [
+  { ...make((suite) => suite), metric },
+  ...SCOPES.map((scope) => ({ ...make((suite) => withScope(scope, suite)), metric: withScope(scope, metric) })),
+];
+
+const p95Of = <Suite extends string>(
+  suite: Suite,
+  arm: string,
+  operation: string = suite,
+): Figure<Suite, "p95-ms"> => ({
+  ...figureOf(suite, arm, "p95-ms", "p95-ms"),
+  of: [operation, arm],
+  pooled: true,
+});
+
+const overTantivy = <Suite extends string>(suite: Suite, operation: string, peers: string): Figure<Suite> => ({
+  ...p95Of(suite, ARCHIVE, operation),
+  over: [peers, TANTIVY],
+});
+
+/** Through the socket. A hint is always of one project, and is held against tantivy's search for the whole message. */
+export const SEARCH_FIGURES = [
+  ...SEARCH_SUITES.flatMap((suite) => [
+    ...[ARCHIVE, TANTIVY].flatMap((arm) => byScope("p95-ms", (within) => p95Of(suite, arm, within(suite)))),
+    ...byScope("tantivy-ratio", (within) => overTantivy(suite, within(suite), within(suite))),
+  ]),
+  ...byScope("tantivy-keyword-ratio", (within) =>
+    overTantivy("exact-search", within("exact-search"), within("bm25-search")),
+  ),
+  p95Of("hint-preflight", ARCHIVE),
+  ...byScope("tantivy-ratio", (within) => overTantivy("hint-preflight", "hint-preflight", within("message-search"))),
+];
+
+/** The stage that takes these figures on the coding history. */
+export const HISTORY_STAGE = "bench-history";
 
 /** The operation of the BM25 queries that both the archive and FTS5 are asked. */
 export const COMPARED = "bm25-compared";
@@ -85,11 +137,12 @@ const speedUp = <Metric extends string>(metric: Metric, arm: string): Figure<"bm
 });
 
 export const READ_FIGURES = [
-  ...LATENCY_SUITES.flatMap((suite) => [ARCHIVE, IN_PROCESS].map((arm) => figureOf(suite, arm, "p95-ms", "p95-ms"))),
+  ...SEARCH_FIGURES,
+  p95Of("recall", ARCHIVE),
+  ...(["exact-search", "bm25-search", "recall"] as const).map((suite) => p95Of(suite, IN_PROCESS)),
   { ...figureOf("bm25-search", SQLITE, "p95-ms", "p95-ms"), of: [COMPARED, SQLITE] as const },
   speedUp("speed-up", IN_PROCESS),
   speedUp("socket-speed-up", ARCHIVE),
-  figureOf("hint-preflight", ARCHIVE, "p95-ms", "p95-ms"),
   figureOf("steady-state", ARCHIVE, "rss-mib", "most-bytes", 1 / MIB),
 ];
 
@@ -167,6 +220,7 @@ type Figures =
 const CHECKED = { flawless: true };
 const RATIO = { ...CHECKED, minRounds: 5 };
 const ABSOLUTE = { ...CHECKED, hostBound: true };
+const AGAINST_TANTIVY = { ...RATIO, scale: "1m", needs: "Python with tantivy", onlyWhereMeasured: true } as const;
 
 const { atLeast, atMost } = gatesOn<Figures[number] | MetricsOf<typeof SOAK_SUITES>>();
 
@@ -197,6 +251,18 @@ export const PERF_GATES = [
     ...ABSOLUTE,
     scale: "1m",
   }),
+  atMost(
+    "perf.keyword-tantivy",
+    "Through the socket, a keyword search is as fast as tantivy's",
+    ["bm25-search", "tantivy-ratio"],
+    AGAINST_TANTIVY,
+  ),
+  atMost(
+    "perf.message-tantivy",
+    "Through the socket, a search for a whole message is well ahead of tantivy's",
+    ["message-search", "tantivy-ratio"],
+    AGAINST_TANTIVY,
+  ),
   atMost("perf.recall-p95", "Recalling three windows is fast", ["recall", "p95-ms"], ABSOLUTE),
   atMost("perf.steady-rss", "The daemon stays small in ordinary use", ["steady-state", "rss-mib"], CHECKED),
   atMost(

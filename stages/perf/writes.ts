@@ -18,7 +18,8 @@ import { sum } from "../../scoring/statistics.js";
 import { type FileError, onDisk } from "../../text/files.js";
 import type { Sampler } from "../harness/benchmark.js";
 import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
-import { IN_PROCESS, MIB, SQLITE, searchable, type WRITE_SUITES } from "./gates.js";
+import { IN_PROCESS, MIB, SQLITE, searchable, WRITE_FIGURES, type WRITE_SUITES } from "./gates.js";
+import { type IsUndecided, inOrderOf, MOST_PASSES, spansThreshold, takeRounds } from "./rounds.js";
 import { DIRECT, Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
 
 const CLIENTS = 8;
@@ -156,20 +157,16 @@ export const compareWrites = (
   arms: readonly [Arm, Arm],
   payloads: Pick<Payloads, "message" | "result">,
   { suite, clients, writes, bytes }: Workload,
-  firstRound = 0,
-): Effect.Effect<ReadonlyArray<Sample>, ArmError> =>
-  Effect.gen(function* () {
-    const samples: Array<Sample> = [];
-    for (let round = -1; round < ROUNDS; round++) {
-      const next = (): Document => (bytes === undefined ? payloads.message() : payloads.result(bytes));
+  { firstRound = 0, isUndecided }: { readonly firstRound?: number; readonly isUndecided?: IsUndecided } = {},
+): Effect.Effect<ReadonlyArray<Sample>, ArmError> => {
+  const next = (): Document => (bytes === undefined ? payloads.message() : payloads.result(bytes));
+  const take = (round: number): Effect.Effect<ReadonlyArray<Sample>, ArmError> =>
+    Effect.suspend(() => {
       const shares = times(clients, () => times(writes, next));
-      for (const arm of round % 2 === 0 ? arms : arms.toReversed()) {
-        const taken = yield* turn(arm, suite, firstRound + round, shares);
-        if (round >= 0) samples.push(...taken);
-      }
-    }
-    return samples;
-  });
+      return Effect.forEach(inOrderOf(round, arms), (arm) => turn(arm, suite, firstRound + round, shares));
+    }).pipe(Effect.map(Arrays.flatten));
+  return Effect.zipRight(take(-1), takeRounds(ROUNDS, take, isUndecided));
+};
 
 /** Without `overSocket` it takes only the samples that the gates read. */
 export const writes =
@@ -178,9 +175,10 @@ export const writes =
     workloads: ReadonlyArray<Workload> = WORKLOADS,
     { overSocket } = { overSocket: true },
   ): Sampler =>
-  ({ corpus, archive: { folder }, sqlite }, progress) =>
+  ({ corpus, archive: { folder }, sqlite, thresholds }, progress) =>
     Effect.gen(function* () {
       const baseline = yield* sqliteArm(sqlite.folder);
+      const isUndecided = spansThreshold(WRITE_FIGURES, corpus.scale, thresholds);
       let done = 0;
       const compare = (arm: Arm, payloads: Payloads, firstRound: number): Effect.Effect<Array<Sample>, ArmError> =>
         Effect.forEach(workloads, (workload) => {
@@ -189,7 +187,7 @@ export const writes =
             [arm, baseline],
             payloads,
             corpus.scale === "tiny" ? { ...workload, writes: 1 } : workload,
-            firstRound,
+            { firstRound, isUndecided },
           );
         }).pipe(Effect.map((all) => all.flat()));
 
@@ -202,5 +200,5 @@ export const writes =
       const daemon = yield* access.daemon(folder);
       const clients = yield* Effect.replicateEffect(connectArchive({ store: folder, start: false }), CLIENTS);
       const arm = archiveArm(ARCHIVE, daemon, clients);
-      return [...inProcess, ...(yield* compare(arm, yield* payloadsFor(daemon), ROUNDS))];
+      return [...inProcess, ...(yield* compare(arm, yield* payloadsFor(daemon), MOST_PASSES * ROUNDS))];
     });

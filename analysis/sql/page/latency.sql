@@ -4,7 +4,7 @@ WITH samples AS (
   SELECT suite AS name, backend, scale, latency_ms AS ms, false AS benchmark FROM cases
   WHERE kind = 'ranking' OR list_contains([rule.measure FOR rule IN rules], 'latency')
   UNION ALL
-  SELECT operation, backend, scale, milliseconds, true FROM timings WHERE operation IS NOT NULL
+  SELECT operation, backend, scale, milliseconds, true FROM timings WHERE operation NOT LIKE '%scoped-%'
 )
 SELECT name, backend, scale, count(*) AS samples, quantile_disc(ms, [0.5, 0.95, 0.99]) AS quantiles,
   map_entries(histogram(floor(log10(least(greatest(ms, 0.001), 1e6)) * $steps)::INTEGER)) AS bins

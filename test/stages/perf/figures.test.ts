@@ -3,10 +3,12 @@ import { Effect, Stream } from "effect";
 import { expect, it } from "vitest";
 import { writeTable } from "../../../analysis/tables.js";
 import { PROFILES } from "../../../pipelines/plan/choices.js";
+import { figureTable } from "../../../report/text.js";
 import { decideGates } from "../../../scoring/gates.js";
 import { gatesWithIds } from "../../../stages/evaluations.js";
 import { confirmFigures } from "../../../stages/harness/benchmark.js";
-import { figureOf } from "../../../stages/perf/gates.js";
+import { figureOf, WRITE_FIGURES } from "../../../stages/perf/gates.js";
+import { spansThreshold, takeRounds } from "../../../stages/perf/rounds.js";
 import { sampleOf } from "../../../stages/perf/sampling.js";
 import { tempFolder } from "../../support/files.js";
 
@@ -64,6 +66,56 @@ it("agrees with DuckDB on every statistic", async () => {
     figureOf("absent", "b", "total", "total-ms"),
   ]);
   expect(found.map(({ value }) => value)).toEqual([9, 14, 36 / 14, 12, 2 / 3, 20]);
+});
+
+it("takes a pooled figure over all samples, and its interval over whole rounds", async () => {
+  const found = await confirmed([
+    ...Object.keys(CASES).map((name) => ratioOf(name, { pooled: true })),
+    { ...figureOf("two", "a", "p95", "p95-ms"), pooled: true },
+  ]);
+  expect(found.map(({ suite, value, interval }) => [suite, value, interval])).toEqual([
+    ["one", 0.5, undefined],
+    ["two", 0.75, [0.5, 3]],
+    ["three", 0.09, [0.01, 3]],
+    ["steady", 0.5, [0.5, 0.5]],
+    ["zero", 1, [1, 1]],
+    ["two", 3, [2, 3]],
+  ]);
+});
+
+it.each([
+  ["clearly passes", () => 0.5, 7],
+  ["clearly fails", () => 2, 7],
+  ["starts noisily", (round) => (round < 3 ? 2 : 0.5), 14],
+  ["stays in doubt", (round) => (round % 2 === 0 ? 2 : 0.5), 21],
+])("takes more rounds only while they may change the decision: a gate that %s", (_, ratio, rounds) => {
+  const take = (round) =>
+    Effect.succeed([
+      sampleOf("append-1", "archive-in-process", { round, milliseconds: ratio(round) }),
+      sampleOf("append-1", "sqlite", { round, milliseconds: 1 }),
+    ]);
+  const taken = (thresholds) => Effect.runSync(takeRounds(7, take, spansThreshold(WRITE_FIGURES, "10k", thresholds)));
+  expect(new Set(taken({ "perf.append-1": 1 }).map(({ round }) => round)).size).toBe(rounds);
+  expect(taken({ "perf.append-8": 1 })).toHaveLength(2 * 7);
+});
+
+it("requires a gate against tantivy only where it is measured, and shows where it is not", () => {
+  const policy = { ...PROFILES.release, thresholds: { gates: { "perf.keyword-tantivy": 1 } }, subjects: ["archive"] };
+  const own = {
+    suite: "bm25-search",
+    metric: "p95-ms",
+    backend: "archive",
+    scale: "1m",
+    value: 2,
+    cases: 400,
+    errors: 0,
+  };
+  const decide = (figures) => decideGates(gatesWithIds(["perf.keyword-tantivy"]), figures, policy);
+  expect(decide([own])).toMatchObject([
+    { status: "not-measured", required: false, reason: expect.stringContaining("tantivy") },
+  ]);
+  expect(decide([{ ...own, metric: "tantivy-ratio", rounds: 50 }])).toMatchObject([{ status: "fail", required: true }]);
+  expect(figureTable({ figures: [own] }).rows).toContainEqual(["keyword p95 / tantivy's", "not measured: no tantivy"]);
 });
 
 it("fails when the stored samples give another figure", async () => {

@@ -1,20 +1,22 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { Effect, Stream } from "effect";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { openArchive } from "../../../api/archive.js";
 import { generateCorpus } from "../../../corpus-gen/corpus.js";
 import { sampleReclaim } from "../../../stages/perf/disk.js";
+import { asSearches, exactProbes, messageProbes, wordProbes } from "../../../stages/perf/queries.js";
+import { Payloads } from "../../../stages/perf/sampling.js";
 import {
-  exactProbes,
   innerWindows,
-  messageProbes,
+  searchTurns,
   timeHint,
   timeRecall,
   timeSearch,
-  wordProbes,
-} from "../../../stages/perf/reads.js";
-import { Payloads } from "../../../stages/perf/sampling.js";
+  timeTurns,
+  workloadOf,
+} from "../../../stages/perf/searches.js";
+import { hasTantivy, openTantivy } from "../../../stages/perf/tantivy.js";
 import { archiveArm, compareWrites, ROUNDS, sqliteArm } from "../../../stages/perf/writes.js";
 import { tempFolder } from "../../support/files.js";
 
@@ -27,7 +29,11 @@ const verdicts = (samples) => [...new Set(samples.map(({ correct }) => correct))
 
 it("accepts the answers of a loaded store, and not those of an empty one or altered text", () =>
   withArchive(function* (archive) {
-    const probes = [...exactProbes(documents, 8), ...wordProbes(documents, 8)];
+    const probes = [
+      ...exactProbes(documents, 8),
+      ...wordProbes(documents, 8),
+      ...asSearches(messageProbes(documents, 4)),
+    ];
     const searches = Effect.forEach(probes, (probe) => timeSearch(archive, probe));
     const looksBack = messageProbes(documents, 8).filter((probe) => probe.looksBack);
     const hints = Effect.forEach(looksBack, (probe) => timeHint(archive, probe));
@@ -44,6 +50,54 @@ it("accepts the answers of a loaded store, and not those of an empty one or alte
     expect(verdicts(yield* recalls(archive))).toEqual([true]);
     expect(verdicts(yield* recalls(altered))).toEqual([false]);
   }));
+
+it("asks each arm the same queries in turn, half of them in a project, and keeps no sample of the warm-up", async () => {
+  const workload = workloadOf(documents, { warmUp: 1, rounds: 2 });
+  const asked = [];
+  const turnsOf = (arm) =>
+    searchTurns(
+      arm,
+      (probes, suite) => {
+        asked.push({ arm, suite, probes });
+        return Effect.succeed(probes.map(({ project }) => ({ milliseconds: project ? 1 : 2, correct: true })));
+      },
+      workload,
+    );
+  const samples = await Effect.runPromise(timeTurns([...turnsOf("a"), ...turnsOf("b")], workload));
+  const keywords = asked.filter(({ suite }) => suite === "bm25-search");
+  expect(keywords.map(({ arm }) => arm).join("")).toBe("baabba");
+  for (const arm of "ab")
+    expect(keywords.filter((one) => one.arm === arm).flatMap(({ probes }) => probes)).toEqual(
+      wordProbes(documents, 24),
+    );
+  const timesOf = (name) =>
+    samples.filter((one) => one.operation === name && one.backend === "a").map((one) => one.milliseconds);
+  expect(timesOf("message-search")).toHaveLength(16);
+  expect(timesOf("scoped-message-search")).toEqual(Array(8).fill(1));
+  expect(timesOf("unscoped-message-search")).toEqual(Array(8).fill(2));
+});
+
+it("finds no tantivy where there is no Python", async () => {
+  vi.stubEnv("RECALLGATE_PYTHON", join(tempFolder(), "python"));
+  expect(await Effect.runPromise(hasTantivy)).toBe(false);
+});
+
+it.skipIf(!process.env.RECALLGATE_TEST_PYTHON)(
+  "times tantivy on the same windows, and checks its answers",
+  async () => {
+    vi.stubEnv("RECALLGATE_PYTHON", process.env.RECALLGATE_TEST_PYTHON);
+    const workload = workloadOf(documents, { warmUp: 0, rounds: 2 });
+    const samplesOn = (loaded) =>
+      openTantivy(join(tempFolder(), "index"), Stream.fromIterable(loaded)).pipe(
+        Effect.flatMap((time) => timeTurns(searchTurns("tantivy", time, workload), workload)),
+        Effect.scoped,
+        Effect.runPromise,
+      );
+    expect(await Effect.runPromise(hasTantivy)).toBe(true);
+    expect(verdicts(await samplesOn(documents))).toEqual([true]);
+    expect(verdicts(await samplesOn([]))).toEqual([false]);
+  },
+);
 
 it("writes the same new documents through eight clients of each arm, which alternate in going first", () =>
   withArchive(function* (archive) {
