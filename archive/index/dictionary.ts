@@ -3,7 +3,8 @@
  * postings, and then either the postings themselves or, for a long list, the number of a block that holds only them.
  * Blocks are numbered as they are written, so a list's block comes shortly before the dictionary block that names it.
  */
-import { ByteReader, ByteWriter, type Postings, type PostingsWriter } from "./postings.js";
+import { ByteReader, ByteWriter } from "./bytes.js";
+import type { Postings, PostingsWriter } from "./postings.js";
 import type { TermId } from "./term-ids.js";
 
 const BLOCK_BYTES = 4096;

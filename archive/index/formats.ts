@@ -6,10 +6,12 @@
  * in `FORMER_FORMATS`. An index with a segment of an unlisted format is dropped, and built again from nothing.
  */
 import { analyser, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
+import { ByteReader } from "./bytes.js";
+import { type Postings, PostingsWriter } from "./postings.js";
 import { decodeHeader, type HeaderLayout, LABELS, type Segment } from "./segment.js";
 import { anchorId, pairId, type TermId, termId } from "./term-ids.js";
 
-export const INDEX_FORMAT = 4;
+export const INDEX_FORMAT = 5;
 
 interface Format extends HeaderLayout {
   readonly wordTerms: (raw: string) => WordTerms;
@@ -42,6 +44,24 @@ export const isOutdated = ({ format }: Segment): boolean => format !== undefined
 export const readSegment = (id: number, format: number, header: Uint8Array): Segment => {
   const former = FORMER_FORMATS.get(format);
   return former ? { ...decodeHeader(id, header, former), format } : decodeHeader(id, header, CURRENT);
+};
+
+/** In format 1, every posting was variable-length integers. A longer list had four more before each 128 postings. */
+const FORMER_LIST = { longestPlain: 16, block: 128, header: 4 };
+
+const writer = new PostingsWriter();
+
+/** A segment's list as the current format encodes it. */
+export const readablePostings = ({ format, columns }: Segment, postings: Postings): Postings => {
+  if (format === undefined || postings.count <= FORMER_LIST.longestPlain) return postings;
+  const reader = new ByteReader(postings.bytes, postings.from);
+  for (let at = 0, window = 0; at < postings.count; at++) {
+    if (at % FORMER_LIST.block === 0) for (let skipped = 0; skipped < FORMER_LIST.header; skipped++) reader.varint();
+    const code = reader.varint();
+    window += code >>> 1;
+    writer.add(window, code & 1 ? reader.varint() : 1, columns.length[window] ?? 0);
+  }
+  return writer.take();
 };
 
 /** The id under which a segment holds a term. */

@@ -10,7 +10,7 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import { Rocks } from "../store/rocks.js";
 import { blockKey, type IndexView } from "./catalog.js";
 import { blockOf, DictionaryCursor } from "./dictionary.js";
-import type { Translation } from "./formats.js";
+import { readablePostings, type Translation } from "./formats.js";
 import type { Postings } from "./postings.js";
 import { blockCount, type Segment } from "./segment.js";
 import type { TermId } from "./term-ids.js";
@@ -74,7 +74,13 @@ interface InSegments<List> {
   readonly lists: ReadonlyArray<List | undefined>;
 }
 
-export type TermEntries = InSegments<DictionaryCursor>;
+/** A list that the dictionary holds, or the number of the block that holds a long one. */
+export type TermEntry = { readonly count: number } & (
+  | { readonly postings: Postings; readonly apart?: undefined }
+  | { readonly postings?: undefined; readonly apart: number }
+);
+
+export type TermEntries = InSegments<TermEntry>;
 export type TermPostings = InSegments<Postings>;
 
 /** Reads the block of each cell of a table of terms by segments. */
@@ -116,30 +122,41 @@ export const findTerms = (
     ),
     (table) =>
       ids.map((id, term) => {
-        const lists = view.segments.map((segment, at) => {
+        const lists = view.segments.map((segment, at): TermEntry | undefined => {
           const block = table[term]?.[at];
           const entry = block && new DictionaryCursor(block);
-          return entry?.find(idIn(segment, id)) ? entry : undefined;
+          if (!entry?.find(idIn(segment, id))) return undefined;
+          const { count, apart } = entry;
+          return apart >= 0 ? { count, apart } : { count, postings: readablePostings(segment, entry) };
         });
         return { lists, count: lists.reduce((sum, entry) => sum + (entry?.count ?? 0), 0) };
       }),
   );
 
+/** Only the lists that the dictionary holds. They are all of a rare term's. */
+export const shortListsOf = ({ count, lists }: TermEntries): TermPostings => ({
+  count,
+  lists: lists.map((entry) => entry?.postings),
+});
+
+/** `isWanted` tells, by a segment's position, whether its long lists are worth reading. */
 export const loadPostings = (
   view: IndexView,
   terms: ReadonlyArray<TermEntries>,
+  isWanted: (segment: number, term: number) => boolean = () => true,
 ): Effect.Effect<ReadonlyArray<TermPostings>, StoreError, Rocks> =>
   Effect.map(
     readTable(
       view,
-      terms.map(({ lists }) => lists.map((entry) => (entry && entry.apart >= 0 ? entry.apart : undefined))),
+      terms.map(({ lists }, term) => lists.map((entry, at) => (isWanted(at, term) ? entry?.apart : undefined))),
     ),
     (table) =>
       terms.map(({ count, lists }, term) => ({
         count,
-        lists: lists.map((entry, at): Postings | undefined => {
-          const bytes = table[term]?.[at];
-          return entry && (bytes ? { count: entry.count, bytes, from: 0, to: bytes.length } : entry);
+        lists: view.segments.map((segment, at): Postings | undefined => {
+          const [entry, bytes] = [lists[at], table[term]?.[at]];
+          if (entry === undefined || bytes === undefined) return entry?.postings;
+          return readablePostings(segment, { count: entry.count, bytes, from: 0, to: bytes.length });
         }),
       })),
   );

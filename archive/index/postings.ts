@@ -1,124 +1,41 @@
 /**
- * A term's postings: the windows that hold it, ascending, each with a frequency. A posting is the gap to the window
- * before, doubled, plus one if a frequency above 1 follows.
+ * A term's postings: the windows that hold it, ascending, each with a frequency.
  *
- * A long list comes in blocks. A block's header gives its last window and its size, so that it can be skipped, and
- * its highest frequency and lowest length per occurrence. Those two bound its BM25 score for any average length.
+ * A list shorter than a block is variable-length integers: the gap to the window before, doubled, plus one if a frequency
+ * above 1 follows. A longer one is blocks of bit-packed gaps and frequencies, and then a table with an entry for each
+ * block. An entry gives the block's last window, so that it can be skipped, and what bounds its BM25 scores.
  */
-
-/** Writes variable-length integers, seven bits a byte, and 48-bit term ids, as the blocks of a segment hold them. */
-export class ByteWriter {
-  length = 0;
-  private buffer: Uint8Array = new Uint8Array(1024);
-
-  /** For values below 2^31. */
-  varint(value: number): void {
-    this.reserve(5);
-    let rest = value;
-    for (; rest > 0x7f; rest >>>= 7) this.buffer[this.length++] = rest | 0x80;
-    this.buffer[this.length++] = rest;
-  }
-
-  termId(id: number): void {
-    this.reserve(6);
-    const high = (id / 2 ** 32) | 0;
-    for (let shift = 8; shift >= 0; shift -= 8) this.buffer[this.length++] = high >>> shift;
-    for (let shift = 24; shift >= 0; shift -= 8) this.buffer[this.length++] = id >>> shift;
-  }
-
-  /** Moves all the bytes of `other` to the end of this one. */
-  drain(other: ByteWriter): void {
-    this.reserve(other.length);
-    if (other.length > 64) this.buffer.set(other.buffer.subarray(0, other.length), this.length);
-    else for (let at = 0; at < other.length; at++) this.buffer[this.length + at] = other.buffer[at] ?? 0;
-    this.length += other.length;
-    other.length = 0;
-  }
-
-  /** A copy of what was written. The writer starts again. */
-  take(): Uint8Array {
-    const bytes = this.buffer.slice(0, this.length);
-    this.length = 0;
-    return bytes;
-  }
-
-  private reserve(bytes: number): void {
-    if (this.length + bytes <= this.buffer.length) return;
-    const grown = new Uint8Array(2 * (this.length + bytes));
-    grown.set(this.buffer);
-    this.buffer = grown;
-  }
-}
-
-export class ByteReader {
-  constructor(
-    public bytes: Uint8Array,
-    public at: number = 0,
-  ) {}
-
-  varint(): number {
-    let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = this.bytes[this.at++] ?? 0;
-      value |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return value;
-    }
-  }
-
-  termId(): number {
-    let id = 0;
-    for (const end = this.at + 6; this.at < end; this.at++) id = id * 256 + (this.bytes[this.at] ?? 0);
-    return id;
-  }
-}
-
-const BLOCK = 128;
-/** A list up to this long is not worth a header. */
-const SHORT_LIST = 16;
+import {
+  BLOCK,
+  ENTRY_BYTES,
+  FREQUENCY_BITS,
+  GAP_BITS,
+  LAST_WINDOW,
+  MAX_FREQUENCY,
+  OFFSET,
+  PADDED_SPACING,
+  PADDING,
+  PAGE,
+  SLOT_BYTES,
+  SLOT_COUNT,
+  SLOT_FREQUENCIES,
+  SLOT_PAGE,
+  SPACING,
+} from "../kernel/assembly/postings/layout.js";
+import { ByteReader, ByteWriter } from "./bytes.js";
+import {
+  memoryBytes,
+  memoryInts,
+  packBlock,
+  packed,
+  positionOf,
+  SLOTS,
+  staged,
+  unpackBlock,
+} from "./postings-kernel.js";
 
 /** The position of a cursor that has run out. */
 export const END = 0x3fffffff;
-
-export class PostingsWriter {
-  count = 0;
-  private readonly list = new ByteWriter();
-  private readonly block = new ByteWriter();
-  private previous = 0;
-  private previousBlockEnd = 0;
-  private maxFrequency = 0;
-  private minSpacing = END;
-
-  add(window: number, frequency: number, length: number): void {
-    this.block.varint((window - this.previous) * 2 + (frequency > 1 ? 1 : 0));
-    if (frequency > 1) this.block.varint(frequency);
-    this.previous = window;
-    this.maxFrequency = Math.max(this.maxFrequency, frequency);
-    this.minSpacing = Math.min(this.minSpacing, (length / frequency) | 0);
-    if (++this.count % BLOCK === 0) this.closeBlock(true);
-  }
-
-  /** The encoded list, to be drained before the next term's postings are added. */
-  finish(): ByteWriter {
-    if (this.block.length > 0) this.closeBlock(this.count > SHORT_LIST);
-    this.count = 0;
-    this.previous = 0;
-    this.previousBlockEnd = 0;
-    return this.list;
-  }
-
-  private closeBlock(withHeader: boolean): void {
-    if (withHeader) {
-      this.list.varint(this.previous - this.previousBlockEnd);
-      this.list.varint(this.block.length);
-      this.list.varint(this.maxFrequency);
-      this.list.varint(this.minSpacing);
-    }
-    this.list.drain(this.block);
-    this.previousBlockEnd = this.previous;
-    this.maxFrequency = 0;
-    this.minSpacing = END;
-  }
-}
 
 /** Where an encoded list lies. */
 export interface Postings {
@@ -128,116 +45,205 @@ export interface Postings {
   readonly to: number;
 }
 
-interface PostingsBatch {
-  readonly windows: Int32Array;
-  readonly frequencies: Int32Array;
+export class PostingsWriter {
+  count = 0;
+  private readonly list = new ByteWriter();
+  private readonly table = new ByteWriter();
+  /** The windows, the frequencies and the lengths of the open block. */
+  private readonly open = new Int32Array(3 * BLOCK);
+  private previous = -1;
+
+  add(window: number, frequency: number, length: number): void {
+    const at = this.count++ % BLOCK;
+    this.open[at] = window;
+    this.open[BLOCK + at] = frequency;
+    this.open[2 * BLOCK + at] = length;
+    if (at === BLOCK - 1) this.closeBlock(BLOCK);
+  }
+
+  /** The encoded list, to be drained before the next term's postings are added. */
+  finish(): ByteWriter {
+    const { count, list, open } = this;
+    if (count < BLOCK) {
+      for (let at = 0, previous = 0; at < count; previous = open[at++] ?? 0) {
+        const frequency = open[BLOCK + at] ?? 0;
+        list.varint(((open[at] ?? 0) - previous) * 2 + Number(frequency > 1));
+        if (frequency > 1) list.varint(frequency);
+      }
+    } else {
+      if (count % BLOCK > 0) this.closeBlock(count % BLOCK);
+      list.drain(this.table);
+    }
+    this.count = 0;
+    this.previous = -1;
+    return list;
+  }
+
+  /** The list in bytes of its own. The writer starts again. */
+  take(): Postings {
+    const { count } = this;
+    const bytes = this.finish().take();
+    return { count, bytes, from: 0, to: bytes.length };
+  }
+
+  private closeBlock(count: number): void {
+    staged.set(this.open);
+    const size = packBlock(count, this.previous, this.list.length);
+    this.table.append(packed.subarray(0, ENTRY_BYTES));
+    this.list.append(packed.subarray(ENTRY_BYTES, ENTRY_BYTES + size));
+    this.previous = this.open[count - 1] ?? 0;
+  }
 }
+
+const shortAt = (bytes: Uint8Array, at: number): number => (bytes[at] ?? 0) | ((bytes[at + 1] ?? 0) << 8);
+const intAt = (bytes: Uint8Array, at: number): number => shortAt(bytes, at) | (shortAt(bytes, at + 2) << 16);
+
+/** Cursors take the kernel's slots in turn. One whose slot has been taken decodes its block again. */
+const owners = new Float64Array(SLOT_COUNT);
+let cursors = 0;
+const shortList = new ByteReader(new Uint8Array(0));
 
 /** Walks a list forwards. It starts before the first posting. */
 export class PostingsCursor {
   window = -1;
   frequency = 0;
-  /** Of the block that the cursor is in, or that `skipBlocks` has reached. */
+  /** Where the kernel has the block that was entered last, how many postings that has, and its last window. */
+  readonly slot: number;
+  size = 0;
   blockEnd = -1;
-  maxFrequency = 0;
-  minSpacing = 0;
-  private readonly reader: ByteReader;
-  private nextBlockAt = 0;
-  private listEnd = 0;
-  private previous = 0;
+  private readonly id = ++cursors;
+  private readonly slotNumber = this.id % SLOT_COUNT;
+  private bytes: Uint8Array;
+  private count = 0;
+  private from = 0;
+  /** The offsets in `bytes` of the table, of its end, of the entered block's entry and of the last one bounded. */
+  private table = 0;
+  private to = 0;
+  private entry = 0;
+  private boundedEntry = 0;
+  /** The part of `bytes` that the slot has a copy of. */
+  private pageFrom = 0;
+  private pageTo = 0;
+  /** Of the current window, in `memoryInts`. */
+  private at = 0;
 
   constructor(postings: Postings) {
-    this.reader = new ByteReader(postings.bytes);
+    this.slot = SLOTS + this.slotNumber * SLOT_BYTES;
+    this.bytes = postings.bytes;
     this.reset(postings);
   }
 
   reset({ count, bytes, from, to }: Postings): void {
-    const short = count <= SHORT_LIST;
-    this.reader.bytes = bytes;
-    this.reader.at = from;
-    this.listEnd = to;
-    this.nextBlockAt = short ? to : from;
-    this.blockEnd = short ? END - 1 : -1;
-    this.maxFrequency = END;
-    this.minSpacing = 0;
+    this.bytes = bytes;
+    this.count = count;
+    this.from = from;
+    this.to = to;
+    this.table = count < BLOCK ? to : to - Math.ceil(count / BLOCK) * ENTRY_BYTES;
+    this.entry = this.table;
+    this.boundedEntry = this.table;
+    this.pageTo = 0;
+    this.blockEnd = -1;
     this.window = -1;
-    this.previous = 0;
   }
 
   next(): number {
-    if (this.reader.at >= this.nextBlockAt && !this.enterBlock()) return END;
-    const code = this.reader.varint();
-    this.frequency = code & 1 ? this.reader.varint() : 1;
-    this.previous += code >>> 1;
-    this.window = this.previous;
-    return this.window;
+    const isInBlock = this.window >= 0 && this.window < this.blockEnd && owners[this.slotNumber] === this.id;
+    return isInBlock ? this.moveTo(this.at + 1) : this.seek(Math.min(this.window + 1, END));
   }
 
   /** Moves to the first window at or after `target`. */
   seek(target: number): number {
     if (this.window >= target) return this.window;
-    this.skipBlocks(target);
-    if (this.window === END) return END;
-    // Nearly every posting takes one byte, or two with its frequency. Those are passed without a call, and without a
-    // branch on which it is, since no processor can predict that.
-    const { bytes } = this.reader;
-    let { at } = this.reader;
-    let { previous } = this;
-    for (const last = this.nextBlockAt - 1; at < last; ) {
-      const code = bytes[at] ?? 0;
-      if ((code | ((bytes[at + 1] ?? 0) & -(code & 1))) >= 0x80 || previous + (code >>> 1) >= target) break;
-      previous += code >>> 1;
-      at += 1 + (code & 1);
+    if (!this.enter(target)) return END;
+    return this.moveTo((this.slot >> 2) + positionOf(this.slot, this.size, target));
+  }
+
+  /** Decodes the first block that ends at or after `target`, if there is one. Only `seek` may then move the cursor. */
+  enter(target: number): boolean {
+    const isOwner = owners[this.slotNumber] === this.id;
+    if (isOwner && target <= this.blockEnd) return true;
+    if (!isOwner) this.pageTo = 0;
+    owners[this.slotNumber] = this.id;
+    if (this.count >= BLOCK) this.decodeBlock(this.entryFor(target, this.entry));
+    else if (!isOwner || this.blockEnd < 0) this.decodeShortList();
+    if (target <= this.blockEnd) return true;
+    this.window = END;
+    return false;
+  }
+
+  /**
+   * No posting from `start` up to `end` has a lower (length + `padding`) ÷ frequency than this; infinite if the list has
+   * none there. `start` must not fall from call to call.
+   *
+   * The least such ratio is concave in the padding, so the line between the two that the table has lies below it.
+   */
+  leastSpacing(start: number, end: number, padding: number): number {
+    const { bytes, to } = this;
+    if (this.count < BLOCK) return this.seek(start) < end ? 0 : Number.POSITIVE_INFINITY;
+    const share = Math.min(1, padding / PADDING);
+    const beyond = Math.max(0, padding - PADDING);
+    let least = Number.POSITIVE_INFINITY;
+    this.boundedEntry = this.entryFor(start, this.boundedEntry);
+    for (let entry = this.boundedEntry; entry < to; entry += ENTRY_BYTES) {
+      const between = (1 - share) * shortAt(bytes, entry + SPACING) + share * shortAt(bytes, entry + PADDED_SPACING);
+      least = Math.min(least, between + beyond / shortAt(bytes, entry + MAX_FREQUENCY));
+      if (intAt(bytes, entry + LAST_WINDOW) >= end - 1) break;
     }
-    this.reader.at = at;
-    this.previous = previous;
-    while (this.next() < target);
+    return least;
+  }
+
+  private moveTo(at: number): number {
+    this.at = at;
+    this.frequency = memoryInts[at + SLOT_FREQUENCIES / 4] ?? 0;
+    this.window = memoryInts[at] ?? END;
     return this.window;
   }
 
-  /** Copies the postings from the current one up to `end` into `batch`, moves past them, and gives their number. */
-  drain(end: number, batch: PostingsBatch): number {
-    const { windows, frequencies } = batch;
-    const { bytes } = this.reader;
-    let count = 0;
-    while (this.window < end) {
-      let { at } = this.reader;
-      let { window, frequency } = this;
-      for (const last = this.nextBlockAt - 1; ; ) {
-        windows[count] = window;
-        frequencies[count++] = frequency;
-        if (at >= last) break;
-        const code = bytes[at] ?? 0;
-        frequency = ((bytes[at + 1] ?? 0) & -(code & 1)) | (~code & 1);
-        if ((code | frequency) >= 0x80 || window + (code >>> 1) >= end) break;
-        window += code >>> 1;
-        at += 1 + (code & 1);
-      }
-      this.reader.at = at;
-      this.previous = window;
-      this.next();
+  /** The first entry from `first` on whose block ends at or after `target`, by galloping; the table's end if none does. */
+  private entryFor(target: number, first: number): number {
+    const { bytes, to } = this;
+    let entry = first;
+    for (let step = ENTRY_BYTES, isGrowing = true; step >= ENTRY_BYTES; step = isGrowing ? step * 2 : step >> 1) {
+      const last = entry + step - ENTRY_BYTES;
+      if (last < to && intAt(bytes, last + LAST_WINDOW) < target) entry += step;
+      else isGrowing = false;
     }
-    return count;
+    return entry;
   }
 
-  /** Moves to the block that may hold `target`, without decoding a posting. */
-  skipBlocks(target: number): void {
-    while (this.blockEnd < target && this.enterBlock());
+  private decodeBlock(entry: number): void {
+    const { bytes, table, slot } = this;
+    this.entry = entry;
+    if (entry >= this.to) {
+      this.blockEnd = -1;
+      return;
+    }
+    const isLast = entry + ENTRY_BYTES === this.to;
+    const start = this.from + intAt(bytes, entry + OFFSET);
+    const end = isLast ? table : this.from + intAt(bytes, entry + ENTRY_BYTES + OFFSET);
+    if (end > this.pageTo) {
+      this.pageFrom = start;
+      this.pageTo = Math.min(start + PAGE, table);
+      memoryBytes.set(new Uint8Array(bytes.buffer, bytes.byteOffset + start, this.pageTo - start), slot + SLOT_PAGE);
+    }
+    this.size = isLast ? ((this.count - 1) % BLOCK) + 1 : BLOCK;
+    this.blockEnd = intAt(bytes, entry + LAST_WINDOW);
+    const previous = entry === table ? -1 : intAt(bytes, entry - ENTRY_BYTES + LAST_WINDOW);
+    const copy = slot + SLOT_PAGE + start - this.pageFrom;
+    unpackBlock(slot, copy, this.size, previous, bytes[entry + GAP_BITS] ?? 0, bytes[entry + FREQUENCY_BITS] ?? 0);
   }
 
-  private enterBlock(): boolean {
-    this.reader.at = this.nextBlockAt;
-    if (this.nextBlockAt >= this.listEnd) {
-      this.window = END;
-      this.blockEnd = END;
-      return false;
+  private decodeShortList(): void {
+    shortList.bytes = this.bytes;
+    shortList.at = this.from;
+    let window = 0;
+    for (let at = this.slot >> 2, end = at + this.count; at < end; at++) {
+      const code = shortList.varint();
+      window += code >>> 1;
+      memoryInts[at] = window;
+      memoryInts[at + SLOT_FREQUENCIES / 4] = code & 1 ? shortList.varint() : 1;
     }
-    this.previous = Math.max(0, this.blockEnd);
-    this.blockEnd = this.previous + this.reader.varint();
-    const size = this.reader.varint();
-    this.maxFrequency = this.reader.varint();
-    this.minSpacing = this.reader.varint();
-    this.nextBlockAt = this.reader.at + size;
-    return true;
+    this.size = this.count;
+    this.blockEnd = this.count > 0 ? window : -1;
   }
 }

@@ -8,7 +8,6 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Filters } from "../../schemas/archive/requests.js";
 import { type DocumentFields, MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
 import { InputError, suggestion } from "../../schemas/input-error.js";
-import { findTerms, loadPostings } from "../index/lookup.js";
 import { agentOf, FILE_USES, type FileUse, fileIdsFor } from "../index/metadata.js";
 import { END, PostingsCursor } from "../index/postings.js";
 import { AGENT, KIND, LABELS, labelOf, PROJECT, ROLE, SESSION, sessionKey, sessionOf } from "../index/segment.js";
@@ -19,7 +18,7 @@ import { Liveness } from "../store/liveness.js";
 import { Records } from "../store/records.js";
 import { AGENT_NAMES } from "../transcripts/agents.js";
 import { runsOf } from "./ranges.js";
-import type { ScopedView } from "./scope.js";
+import { postingsInScope, type ScopedView } from "./scope.js";
 import type { Searching } from "./steps.js";
 
 type Checking<A> = Effect.Effect<A, StoreError | InputError, Parts>;
@@ -151,10 +150,10 @@ const sessionsNamed = (scoped: ScopedView, name: string): Checking<ReadonlyArray
 /** The sessions in which a document in scope used a file, as `sessionOf` gives them. An edit counts before a read. */
 export const sessionsWithFile = (scoped: ScopedView, file: string): Searching<ReadonlyMap<number, FileUse>> =>
   Effect.gen(function* () {
-    const { view, filters, visible } = scoped;
+    const { filters, visible } = scoped;
     const sessions = new Map<number, FileUse>();
     for (const use of FILE_USES) {
-      const terms = yield* loadPostings(view, yield* findTerms(view, fileIdsFor(use, file, visible.projects ?? [])));
+      const terms = yield* postingsInScope(scoped, fileIdsFor(use, file, visible.projects ?? []));
       for (const [at, filter] of filters.entries()) {
         for (const cursor of terms.flatMap(({ lists }) => (lists[at] ? [new PostingsCursor(lists[at])] : []))) {
           while (cursor.next() !== END)

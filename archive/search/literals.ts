@@ -6,12 +6,13 @@
 import { Effect } from "effect";
 import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED } from "../../text/words.js";
 import type { Address } from "../index/catalog.js";
+import type { ScoredWindow } from "./collector.js";
 import type { Stretch } from "./occurrences.js";
 import type { LiteralPlan } from "./plan.js";
 import { type Literal, singleSpaced } from "./query.js";
 import { placeOf } from "./scope.js";
 import type { Candidates, RankingContext, RankingRule, RankingSource, Reranker, Searching } from "./steps.js";
-import { type ScoredWindow, windowsWithAll } from "./top-k.js";
+import { windowsWithAll } from "./top-k.js";
 import { HEAD } from "./weights.js";
 
 type Written = Pick<Literal, "text" | "form">;

@@ -3,7 +3,6 @@ import { Effect, Either } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { ByteRange } from "../../text/windows.js";
 import type { Address } from "../index/catalog.js";
-import { END } from "../index/postings.js";
 import { FAR } from "../models/codes.js";
 import { type EmbeddedQuery, Models } from "../models/models.js";
 import { type EmbeddedPassage, VectorStore } from "../models/vector-store.js";
@@ -37,8 +36,9 @@ const nearestByCode = (
   let [bound, kept] = [FAR - 1, 0];
   for (const [at, filter] of filters.entries()) {
     const { sequence } = filter.columns;
-    for (let window = filter.next(0); window < END; window = filter.next(window)) {
-      for (const end = filter.endOfRange(window); window < end; window++) {
+    const { starts, ends } = filter.ranges;
+    for (const [range, start] of starts.entries()) {
+      for (let window = start, end = ends[range] ?? 0; window < end; window++) {
         if (window > 0 && sequence[window] === sequence[window - 1]) continue;
         const distance = distanceTo(sequence[window] ?? 0);
         if (distance > bound || !filter.allows(window)) continue;

@@ -2,7 +2,7 @@
 import { Array as Arrays, Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { type Translation, translationOf } from "../index/formats.js";
-import { findTerms, loadPostings, type TermEntries, type TermPostings } from "../index/lookup.js";
+import { findTerms, loadPostings, shortListsOf, type TermEntries, type TermPostings } from "../index/lookup.js";
 import { type TermId, termId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
 import type { Literal, SearchQuery } from "./query.js";
@@ -42,7 +42,7 @@ const MOST_TEXT_CLAUSES = 48;
 const KEYS_TO_INTERSECT = 6;
 /** Nor does a key in this many windows, given two rarer ones, repay the reading of its list. */
 const COMMON = 150_000;
-const NOWHERE: TermEntries = { count: 0, lists: [] };
+const NOWHERE: TermEntries & TermPostings = { count: 0, lists: [] };
 
 /** Terms are looked up this many at a time, since each reads a block of every segment. */
 const LOOKUPS_AT_ONCE = 128;
@@ -68,8 +68,8 @@ const weightiest = (
         idIn,
       );
       for (const [term, entries] of Arrays.zip(batch, found)) {
-        const hasLongList = entries.lists.some((entry) => entry !== undefined && entry.apart >= 0);
-        if (hasLongList || occursInScope(scoped, entries))
+        const hasLongList = entries.lists.some((entry) => entry?.apart !== undefined);
+        if (hasLongList || occursInScope(scoped, shortListsOf(entries)))
           weighed.push({ ...term, weight: term.share * idf(scoped.view.windows, entries.count) });
       }
     }
@@ -103,7 +103,8 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
     const keys = literalKeys.flatMap((some) => some ?? []);
     const wanted = [...new Set([...words.map(({ id }) => id), ...others, ...keys])];
     const wantedEntries = wanted.map((id) => entries.get(id) ?? NOWHERE);
-    const loaded = yield* loadPostings(view, wantedEntries);
+    // A word and its stems are counted as one term, for which all their lists are needed.
+    const loaded = yield* loadPostings(view, wantedEntries, (at) => variants.size > 0 || !scoped.filters[at]?.isEmpty);
     const postings = new Map(loaded.map((found, at) => [wanted[at], found]));
     const postingsOf = (id: TermId): TermPostings => postings.get(id) ?? NOWHERE;
 

@@ -7,6 +7,7 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import type { ByteRange } from "../../text/windows.js";
 import type { Address, IndexView } from "../index/catalog.js";
 import { lastAtMost } from "../index/dictionary.js";
+import { findTerms, loadPostings, type TermPostings } from "../index/lookup.js";
 import { END } from "../index/postings.js";
 import {
   AGENT,
@@ -19,11 +20,12 @@ import {
   sessionOf,
   type WindowColumns,
 } from "../index/segment.js";
-import { termId } from "../index/term-ids.js";
+import { type TermId, termId } from "../index/term-ids.js";
 import type { Sequence } from "../store/keys.js";
 import type { VersionStates } from "../store/liveness.js";
 import type { StoredRecord } from "../store/record.js";
 import { type Excerpt, Records } from "../store/records.js";
+import type { Rocks } from "../store/rocks.js";
 import { type Ranges, rangesBetween, rangesOfRuns, wholeRange } from "./ranges.js";
 
 export interface ScopedView {
@@ -62,7 +64,7 @@ export class SegmentFilter {
 
   constructor(
     readonly columns: WindowColumns,
-    private readonly ranges: Ranges,
+    readonly ranges: Ranges,
     private readonly isInScope: (window: number) => boolean,
     private readonly after: number,
     private readonly before: number,
@@ -94,9 +96,9 @@ export class SegmentFilter {
     return END;
   }
 
-  /** The end of the range that an allowed window lies in. */
-  endOfRange(window: number): number {
-    return this.ranges.ends[lastAtMost(this.ranges.starts, window)] ?? END;
+  /** Whether its ranges alone rule out the whole segment. */
+  get isEmpty(): boolean {
+    return this.ranges.starts.length === 0;
   }
 }
 
@@ -133,6 +135,13 @@ export const scopeView = (
   const within: ScopedView["within"] = (conditions) => scopeView(view, states, { ...visible, ...conditions }, texts);
   return { view, filters, texts, visible, within, narrowed: (kinds, now) => within({ kinds, now }) };
 };
+
+/** The terms' counts in the whole store, and their lists in the segments that the scope reaches. */
+export const postingsInScope = (
+  { view, filters }: ScopedView,
+  ids: ReadonlyArray<TermId>,
+): Effect.Effect<ReadonlyArray<TermPostings>, StoreError, Rocks> =>
+  Effect.flatMap(findTerms(view, ids), (entries) => loadPostings(view, entries, (at) => !filters[at]?.isEmpty));
 
 /** Where the index keeps what it knows of a window. */
 export interface WindowPlace {

@@ -10,7 +10,7 @@ import type { InputError } from "../../schemas/input-error.js";
 import { localTimeZone, zoneNamed } from "../../schemas/time.js";
 import { type Address, Catalog } from "../index/catalog.js";
 import { Indexer } from "../index/indexer.js";
-import { findTerms, holdingBlocks, loadPostings, type TermPostings } from "../index/lookup.js";
+import { holdingBlocks, type TermPostings } from "../index/lookup.js";
 import { agentOf } from "../index/metadata.js";
 import { pairId, type TermId, termId } from "../index/term-ids.js";
 import type { Parts } from "../parts.js";
@@ -28,10 +28,10 @@ import { type Meaning, meaningOf } from "./meaning.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank, stepsFor } from "./ranking.js";
 import { toLocator } from "./recall.js";
-import { placeOf, type ScopedView, scopeView, type WindowText } from "./scope.js";
+import { placeOf, postingsInScope, type ScopedView, scopeView, type WindowText } from "./scope.js";
 import { spelledQuery } from "./spelling.js";
 import type { RankedPassage, RankingSteps, Searching } from "./steps.js";
-import { occursInScope, windowsWithAll } from "./top-k.js";
+import { countWithAll, occursInScope, windowsWithAll } from "./top-k.js";
 
 export * from "./excerpts.js";
 export { type Occurrence, occurrencesIn } from "./occurrences.js";
@@ -202,7 +202,7 @@ export class Searcher {
     const rows = phrases
       .map((terms) => terms.map(textId))
       .map((ids) => [...Arrays.zipWith(ids, ids.slice(1), pairId), ...ids]);
-    return this.withPostings(rows, (lists) => windowsWithAll(this.scoped, lists, limit).length);
+    return this.withPostings(rows, (lists) => countWithAll(this.scoped, lists, limit));
   }
 
   turnBefore(address: Address): Address | undefined {
@@ -227,9 +227,8 @@ export class Searcher {
   /** Loads in one batch the postings that are new to this searcher, and gives `use` those of each row. */
   private withPostings<A>(rows: Array<Array<TermId>>, use: (lists: Array<TermPostings>) => A): Searching<Array<A>> {
     return Effect.gen(this, function* () {
-      const { view } = this.scoped;
       const missing = rows.flat().filter((id) => !this.loaded.has(id));
-      const found = missing.length > 0 ? yield* loadPostings(view, yield* findTerms(view, missing)) : [];
+      const found = missing.length > 0 ? yield* postingsInScope(this.scoped, missing) : [];
       for (const [at, postings] of found.entries()) this.loaded.set(missing[at] ?? 0, postings);
       return rows.map((ids) => use(ids.flatMap((id) => this.loaded.get(id) ?? [])));
     });

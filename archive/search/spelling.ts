@@ -13,14 +13,14 @@ import { stopWordBits } from "../../text/languages.js";
 import { plainWordsIn } from "../../text/stems.js";
 import { COSTS, oneEditAway, twoEditsAway } from "../../text/typos.js";
 import { HASH_LIKE, stemOf } from "../../text/words.js";
-import { findTerms, loadPostings, type TermPostings } from "../index/lookup.js";
+import { findTerms, shortListsOf, type TermPostings } from "../index/lookup.js";
 import { termId } from "../index/term-ids.js";
 import type { Moment } from "./dates.js";
 import { parseQuery, quotationsIn, type SearchQuery } from "./query.js";
-import { placeOf, type ScopedView } from "./scope.js";
+import { placeOf, postingsInScope, type ScopedView } from "./scope.js";
 import type { Searching } from "./steps.js";
 import { blanked, LONGEST_QUESTION } from "./timing.js";
-import { occursInScope, windowsWithAll } from "./top-k.js";
+import { countWithAll, occursInScope, windowsWithAll } from "./top-k.js";
 import { variantsOf } from "./variants.js";
 
 /** Letters alone, with at most the first a capital, between white space and the marks of a sentence. */
@@ -36,13 +36,10 @@ const BESIDE = { correction: 0.5, typo: 0.2 };
 
 const termOf = (word: string): string => stemOf(folded(word));
 
-const postingsOf = ({ view }: ScopedView, terms: ReadonlyArray<string>): Searching<ReadonlyArray<TermPostings>> =>
-  Effect.flatMap(
-    findTerms(
-      view,
-      terms.map((term) => termId("text", term)),
-    ),
-    (entries) => loadPostings(view, entries),
+const postingsOf = (scoped: ScopedView, terms: ReadonlyArray<string>): Searching<ReadonlyArray<TermPostings>> =>
+  postingsInScope(
+    scoped,
+    terms.map((term) => termId("text", term)),
   );
 
 interface Suspect {
@@ -66,10 +63,11 @@ const suspectsIn = (scoped: ScopedView, query: SearchQuery): Searching<ReadonlyA
     for (const [typed, [own, asAuthor]] of Arrays.zip(words, entries)) {
       if (own.count > RARE.inStore || asAuthor?.count) continue;
       // So few postings lie in their entries.
-      const inScope = windowsWithAll(scoped, [own], RARE.inScope + 1).length;
+      const postings = shortListsOf(own);
+      const inScope = countWithAll(scoped, [postings], RARE.inScope + 1);
       const stems = inScope > 0 ? [] : yield* postingsOf(scoped, [...variantsOf(scoped.view, typed).keys()]);
       if (inScope <= RARE.inScope && !stems.some((stem) => occursInScope(scoped, stem)))
-        suspects.push({ typed, postings: own, isInScope: inScope > 0 });
+        suspects.push({ typed, postings, isInScope: inScope > 0 });
     }
     return suspects.sort((one, other) => Number(one.isInScope) - Number(other.isInScope)).slice(0, MOST_SUSPECTS);
   });
@@ -99,7 +97,7 @@ const likelihood = ({ postings, cost, hasContext }: Guess): number =>
   Math.log(postings.count) - ODDS.cost * cost + (hasContext ? ODDS.context : 0);
 
 const standsWith = (scoped: ScopedView, word: TermPostings, context: ReadonlyArray<TermPostings>): boolean =>
-  context.some((other) => windowsWithAll(scoped, [word, other], 1).length > 0);
+  context.some((other) => countWithAll(scoped, [word, other], 1) > 0);
 
 /** The spellings whose terms the scope has, the likeliest first. */
 const guessesAmong = (

@@ -7,7 +7,6 @@ import { DAY_MS } from "../../schemas/time.js";
 import type { Address } from "../index/catalog.js";
 import { END, PostingsCursor } from "../index/postings.js";
 import { sessionOf } from "../index/segment.js";
-import { topWindows } from "./bm25.js";
 import { isWithin } from "./dates.js";
 import { type TurnKind, turnKindOf } from "./exchanges.js";
 import type { Clause } from "./plan.js";
@@ -20,6 +19,7 @@ import type {
   RankingRule,
   RankingSource,
 } from "./steps.js";
+import { topWindows } from "./top-k.js";
 
 /** How many documents each period gives. */
 const IN_PERIOD = 50;

@@ -1,71 +1,158 @@
-/** The best k windows of a walk over postings, and the simplest such walk: the windows that hold all of some terms. */
-
+/**
+ * The best k windows by the sum of some terms' scores, of those that hold any of the terms or of those that hold all.
+ *
+ * This is MaxScore (Turtle and Flood, 1995) with block maxima: terms too weak to reach the threshold together are only
+ * looked up for windows that the others propose. The kernel scores a stretch of windows at a time, one term after
+ * another, because tight loops over one list are several times faster than stepping through all in turn.
+ */
 import type { Address } from "../index/catalog.js";
 import type { TermPostings } from "../index/lookup.js";
-import { END, PostingsCursor } from "../index/postings.js";
-import type { ScopedView } from "./scope.js";
-import { saturation } from "./weights.js";
+import { END, type Postings, PostingsCursor } from "../index/postings.js";
+import {
+  contenderScores,
+  contenderWindows,
+  keepContenders,
+  lookUp,
+  propose,
+  stretchLengths,
+  takeProposed,
+} from "../index/postings-kernel.js";
+import { STRETCH } from "../kernel/assembly/postings/layout.js";
+import { Collector, type ScoredWindow } from "./collector.js";
+import type { Clause } from "./plan.js";
+import type { ScopedView, SegmentFilter } from "./scope.js";
+import { B, K1 } from "./weights.js";
 
-export interface ScoredWindow {
-  readonly address: Address;
-  readonly score: number;
-}
+/** Keeps a bound above the score that it bounds, after the collector has rounded that. */
+const SLACK = 1 + 1e-6;
 
-const bestFirst = (one: ScoredWindow, other: ScoredWindow): number =>
-  other.score - one.score || other.address - one.address;
+/**
+ * Terms are only looked up if together they have less than this share of the threshold. Nearer to it, most proposed
+ * windows would stay contenders, and looking one up costs several times as much as scoring a posting.
+ */
+const WEAK = Number(process.env.WEAK ?? 0.7);
 
-/** Keeps the best k of the windows offered to it. Of equal scores, the later window wins. */
-export class Collector {
-  /** A window that scores less cannot enter. */
-  threshold = 0;
-  /** The worst is first. */
-  private readonly heap: Array<ScoredWindow> = [];
-  /** The best window so far of the latest owner. */
-  private open: ScoredWindow | undefined;
-  private owner = -1;
+type ScoredTerm = Pick<Clause, "field" | "weight" | "lists">;
 
-  constructor(private readonly k: number) {}
+/** One term in one segment. It scores most × frequency ÷ (frequency + base + perWord × length). */
+class Scorer {
+  readonly cursor: PostingsCursor;
+  readonly most: number;
+  /** In the current stretch: its highest possible score, and the sum of those of the scorers after it. */
+  bound = 0;
+  boundOfRest = 0;
+  private readonly base: number;
+  private readonly perWord: number;
 
-  /**
-   * Addresses must ascend. Of the windows of one owner, which must come together, only the first best one counts.
-   * Scores are rounded, so that the order in which a segment adds up its terms cannot break a tie.
-   */
-  offer(address: Address, exactScore: number, owner: number): void {
-    const score = Math.fround(exactScore);
-    if (score < this.threshold) return;
-    if (owner !== this.owner) this.close();
-    if (this.open === undefined || score > this.open.score) this.open = { address, score };
-    this.owner = owner;
+  constructor({ field, weight }: ScoredTerm, postings: Postings, averageLength: number) {
+    const isText = field === "text";
+    this.cursor = new PostingsCursor(postings);
+    this.most = isText ? weight * (K1 + 1) : weight;
+    this.base = isText ? K1 * (1 - B) : 0;
+    this.perWord = isText ? (K1 * B) / averageLength : 0;
   }
 
-  finish(): ReadonlyArray<ScoredWindow> {
-    this.close();
-    return this.heap.toSorted(bestFirst);
+  boundIn(start: number, end: number): number {
+    const spacing = this.cursor.leastSpacing(start, end, this.perWord && this.base / this.perWord);
+    return spacing === Number.POSITIVE_INFINITY ? 0 : (SLACK * this.most) / (1 + this.perWord * spacing);
   }
 
-  private close(): void {
-    const { heap, open } = this;
-    this.open = undefined;
-    if (open === undefined) return;
-    if (heap.length === this.k) this.replaceWorst(open);
-    else if (heap.push(open) === this.k) heap.sort(bestFirst).reverse();
-    if (heap.length === this.k) this.threshold = heap[0]?.score ?? 0;
+  propose(start: number, end: number): void {
+    const { cursor, most, base, perWord } = this;
+    for (let from = start; from < end && cursor.enter(from); from = cursor.blockEnd + 1)
+      propose(cursor.slot, cursor.size, start, end, most, base, perWord);
   }
 
-  private replaceWorst(scored: ScoredWindow): void {
-    const { heap } = this;
-    if (bestFirst(scored, heap[0] ?? scored) >= 0) return;
+  /** Adds its scores to the `count` contenders, keeps those that then have `least`, and gives their number. */
+  narrow(start: number, count: number, least: number, isRequired: boolean): number {
+    const { cursor, most, base, perWord } = this;
+    const absent = isRequired ? Number.NEGATIVE_INFINITY : 0;
     let at = 0;
-    for (let child = 1; child < heap.length; child = 2 * at + 1) {
-      if (bestFirst(heap[child] ?? scored, heap[child + 1] ?? heap[child] ?? scored) < 0) child++;
-      const worse = heap[child] ?? scored;
-      if (bestFirst(worse, scored) < 0) break;
-      heap[at] = worse;
-      at = child;
-    }
-    heap[at] = scored;
+    while (at < count && cursor.enter(contenderWindows[at] ?? END))
+      at = lookUp(cursor.slot, cursor.size, start, at, count, absent, most, base, perWord);
+    return keepContenders(isRequired ? at : count, least);
   }
 }
+
+/** A walk over one segment. With `needsAll`, the first scorer proposes, so it should be the rarest. */
+class SegmentWalk {
+  constructor(
+    private readonly scorers: ReadonlyArray<Scorer>,
+    private readonly needsAll: boolean,
+    private readonly filter: SegmentFilter,
+    private readonly top: Collector,
+    private readonly offer: (window: number, score: number) => void,
+  ) {}
+
+  run(): void {
+    const { starts, ends } = this.filter.ranges;
+    for (let range = 0; range < starts.length; range++) {
+      for (let from = starts[range] ?? 0, to = ends[range] ?? 0; from < to; ) {
+        const start = this.needsAll ? (this.scorers[0]?.cursor.seek(from) ?? END) : from;
+        // The first stretches are short, so that the threshold has risen before most windows are scored.
+        from = Math.min(to, start + (this.top.threshold > 0 ? STRETCH : STRETCH / 4));
+        if (start < to) this.scoreStretch(start, from);
+      }
+    }
+  }
+
+  /** How many of the scorers must propose; 0 if no window of the stretch can reach the threshold. */
+  private countProposers(start: number, end: number): number {
+    const { scorers, top } = this;
+    let sum = 0;
+    let proposers = 0;
+    let canReach = false;
+    for (let at = scorers.length - 1, scorer = scorers[at]; scorer; scorer = at > 0 ? scorers[--at] : undefined) {
+      scorer.boundOfRest = sum;
+      scorer.bound = scorer.boundIn(start, end);
+      if (scorer.bound === 0 && this.needsAll) return 0;
+      sum += scorer.bound;
+      if (proposers === 0 && sum >= WEAK * top.threshold) proposers = at + 1;
+      canReach ||= scorer.bound > 0 && sum >= top.threshold && (this.needsAll || scorer.cursor.seek(start) < end);
+    }
+    if (!canReach) return 0;
+    return this.needsAll ? 1 : proposers;
+  }
+
+  private scoreStretch(start: number, end: number): void {
+    const { scorers, filter, top } = this;
+    const proposers = this.countProposers(start, end);
+    if (proposers === 0) return;
+    stretchLengths.set(filter.columns.length.subarray(start, end));
+    let count = 0;
+    for (const [at, scorer] of scorers.entries()) {
+      const least = (top.threshold - scorer.boundOfRest) / SLACK;
+      if (at < proposers && scorer.bound > 0) scorer.propose(start, end);
+      if (at === proposers - 1) count = takeProposed(start, end, least);
+      if (at >= proposers && scorer.bound > 0 && count > 0) count = scorer.narrow(start, count, least, this.needsAll);
+    }
+    for (let at = 0; at < count; at++) {
+      const window = contenderWindows[at] ?? 0;
+      const score = contenderScores[at] ?? 0;
+      if (SLACK * score >= top.threshold && filter.allows(window)) this.offer(window, score);
+    }
+  }
+}
+
+/** The top k documents by the sum of their clauses, each by its best window. */
+export const topWindows = (
+  { view, filters }: ScopedView,
+  clauses: ReadonlyArray<ScoredTerm>,
+  k: number,
+): ReadonlyArray<ScoredWindow> => {
+  const top = new Collector(k);
+  for (const [at, filter] of filters.entries()) {
+    if (filter.isEmpty) continue;
+    const scorers = clauses
+      .flatMap((clause) => (clause.lists[at] ? [new Scorer(clause, clause.lists[at], view.averageLength)] : []))
+      .sort((one, other) => other.most - one.most);
+    const base = view.bases[at] ?? 0;
+    const { sequence } = filter.columns;
+    const offer = (window: number, score: number): void => top.offer(base + window, score, sequence[window] ?? 0);
+    if (scorers.length > 0) new SegmentWalk(scorers, false, filter, top, offer).run();
+  }
+  return top.finish();
+};
 
 /** Of the windows that hold every term, the k that are densest in them. With no terms at all, the k latest windows. */
 export const windowsWithAll = (
@@ -77,33 +164,33 @@ export const windowsWithAll = (
   const rarestFirst = terms.toSorted((one, other) => one.count - other.count);
   for (const [at, filter] of filters.entries()) {
     const lists = rarestFirst.map(({ lists }) => lists[at]);
-    if (!lists.every((postings) => postings !== undefined)) continue;
-    const cursors = lists.map((postings) => new PostingsCursor(postings));
-    const base = view.bases[at] ?? 0;
-    for (let window = 0; window < END; ) {
-      let ahead = window;
-      for (let term = 0; term < cursors.length && ahead === window; term++) ahead = cursors[term]?.seek(window) ?? END;
-      if (ahead === window) ahead = filter.next(window);
-      if (ahead !== window) {
-        window = ahead;
-        continue;
-      }
-      const relativeLength = (filter.columns.length[window] ?? 0) / view.averageLength;
-      const density = cursors.reduce((sum, { frequency }) => sum + saturation(frequency, relativeLength), 0);
-      top.offer(base + window, density, base + window);
-      window++;
-    }
+    if (filter.isEmpty || !lists.every((postings) => postings !== undefined)) continue;
+    const base: Address = view.bases[at] ?? 0;
+    const offer = (window: number, score: number): void => top.offer(base + window, score, base + window);
+    const scorers = lists.map((list) => new Scorer({ field: "text", weight: 1, lists }, list, view.averageLength));
+    if (scorers.length > 0) new SegmentWalk(scorers, true, filter, top, offer).run();
+    else for (let window = filter.next(0); window < END; window = filter.next(window + 1)) offer(window, 0);
   }
   return top.finish();
 };
 
-export const occursInScope = ({ filters }: ScopedView, { lists }: TermPostings): boolean =>
-  filters.some((filter, at) => {
-    const cursor = lists[at] && new PostingsCursor(lists[at]);
-    for (let window = cursor?.seek(0) ?? END; cursor && window < END; ) {
-      const allowed = filter.next(window);
-      if (allowed === window) return true;
-      window = allowed < END ? cursor.seek(allowed) : END;
+/** How many windows hold every term, counted up to `limit`. */
+export const countWithAll = ({ filters }: ScopedView, terms: ReadonlyArray<TermPostings>, limit: number): number => {
+  const rarestFirst = terms.toSorted((one, other) => one.count - other.count);
+  let count = 0;
+  for (const [at, filter] of filters.entries()) {
+    const lists = rarestFirst.map(({ lists }) => lists[at]);
+    if (count >= limit || filter.isEmpty || !lists.every((postings) => postings !== undefined)) continue;
+    const cursors = lists.map((postings) => new PostingsCursor(postings));
+    for (let window = 0; window < END && count < limit; ) {
+      let ahead = window;
+      for (let term = 0; term < cursors.length && ahead === window; term++) ahead = cursors[term]?.seek(window) ?? END;
+      if (ahead === window) ahead = filter.next(window);
+      if (ahead === window) count++;
+      window = ahead === window ? window + 1 : ahead;
     }
-    return false;
-  });
+  }
+  return count;
+};
+
+export const occursInScope = (scoped: ScopedView, term: TermPostings): boolean => countWithAll(scoped, [term], 1) > 0;

@@ -56,9 +56,7 @@ export const unionOf = ({ segments }: IndexView, terms: ReadonlyArray<TermPostin
       writer.add(window, frequency, columns.length[window] ?? 0);
       from = window + 1;
     }
-    const { count } = writer;
-    const bytes = writer.finish().take();
-    return { count, bytes, from: 0, to: bytes.length };
+    return writer.take();
   });
   return { lists, count: lists.reduce((sum, list) => sum + (list?.count ?? 0), 0) };
 };

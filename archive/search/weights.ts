@@ -24,10 +24,6 @@ export const idf = (windows: number, count: number): number => Math.log(1 + (win
 export const saturation = (frequency: number, relativeLength: number): number =>
   (frequency * (K1 + 1)) / (frequency + K1 * (1 - B + B * relativeLength));
 
-/** No less than the saturation of any posting with at most this frequency and at least this length per occurrence. */
-export const saturationBound = (maxFrequency: number, minRelativeSpacing: number): number =>
-  (K1 + 1) / (1 + (K1 * (1 - B)) / maxFrequency + K1 * B * minRelativeSpacing);
-
 /** Times the IDF of a name that the query has, when windows are proposed. */
 export const WEIGHTS = {
   /** For a document by that author. */
