@@ -30,6 +30,8 @@ export const termId = (field: Field, text: string): TermId => {
   return join(high, low);
 };
 
+export const textId = (term: string): TermId => termId("text", term);
+
 /**
  * The anchor field: two words that punctuation joins, as in `src/app` or `app.ts`. A chain of such pairs finds any
  * path, member or flag, and any stretch of one, though each of its words may be common.

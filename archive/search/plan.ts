@@ -3,12 +3,12 @@ import { Array as Arrays, Effect } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { type Translation, translationOf } from "../index/formats.js";
 import { findTerms, loadPostings, shortListsOf, type TermEntries, type TermPostings } from "../index/lookup.js";
-import { type TermId, termId } from "../index/term-ids.js";
+import { type TermId, termId, textId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
 import type { Literal, SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
 import { occursInScope } from "./top-k.js";
-import { unionOf, variantsOf } from "./variants.js";
+import { addsToWord, unionOf, variantsOf } from "./variants.js";
 import { idf, WEIGHTS } from "./weights.js";
 
 /** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
@@ -82,16 +82,16 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
     const idIn = translationOf(query.text);
     const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
     const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
-    const all = [...query.terms].map(([term, share]) => ({ term, share, id: termId("text", term) }));
+    const all = [...query.terms].map(([term, share]) => ({ term, share, id: textId(term) }));
     const words = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all, idIn) : all;
-    const variants = new Map(
-      [...variantsOf(view, query.text)].filter(([, of]) => words.some(({ term }) => term === of)),
-    );
-    const others = [...names.map(({ id }) => id), ...[...variants.keys()].map((stem) => termId("text", stem))];
-    const ids = [...new Set([...words.map(({ id }) => id), ...others, ...query.literals.flatMap(({ keys }) => keys)])];
+    const stems = [...variantsOf(view, query.text)].filter(([, of]) => words.some(({ term }) => term === of));
+    const plain = [...words, ...names].map(({ id }) => id);
+    const allKeys = query.literals.flatMap(({ keys }) => keys);
+    const ids = [...new Set([...plain, ...stems.map(([stem]) => textId(stem)), ...allKeys])];
     const entries = new Map((yield* findTerms(view, ids, idIn)).map((found, at) => [ids[at], found]));
     const count = (id: TermId): number => entries.get(id)?.count ?? 0;
     const idfOf = (id: TermId): number => idf(view.windows, count(id));
+    const variants = new Map(stems.filter(([stem, of]) => addsToWord(count(textId(stem)), count(textId(of)))));
 
     const literalKeys = query.literals.map(({ keys }) =>
       keys.some((id) => count(id) === 0)
@@ -101,7 +101,7 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
             .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
     );
     const keys = literalKeys.flatMap((some) => some ?? []);
-    const wanted = [...new Set([...words.map(({ id }) => id), ...others, ...keys])];
+    const wanted = [...new Set([...plain, ...[...variants.keys()].map(textId), ...keys])];
     const wantedEntries = wanted.map((id) => entries.get(id) ?? NOWHERE);
     // A word and its stems are counted as one term, for which all their lists are needed.
     const loaded = yield* loadPostings(view, wantedEntries, (at) => variants.size > 0 || !scoped.filters[at]?.isEmpty);
@@ -110,8 +110,8 @@ export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect
 
     const scored = words
       .map(({ term, share, id }) => {
-        const stems = [...variants].flatMap(([stem, of]) => (of === term ? [postingsOf(termId("text", stem))] : []));
-        const found = stems.length > 0 ? unionOf(view, [postingsOf(id), ...stems]) : postingsOf(id);
+        const forms = [...variants].flatMap(([stem, of]) => (of === term ? [postingsOf(textId(stem))] : []));
+        const found = forms.length > 0 ? unionOf(view, [postingsOf(id), ...forms]) : postingsOf(id);
         return { term, share, found, idf: idf(view.windows, found.count) };
       })
       .filter(({ found }) => found.count > 0)

@@ -1,6 +1,6 @@
 import { isStopWord } from "../../text/stop-words.js";
 import { HASH_LIKE, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
-import { anchorId, isJoint, isSpace, pairId, type TermId, termId } from "../index/term-ids.js";
+import { anchorId, isJoint, isSpace, pairId, type TermId, textId } from "../index/term-ids.js";
 import type { Moment } from "./dates.js";
 import { longQueryShares } from "./long-query.js";
 import type { Meaning } from "./meaning.js";
@@ -38,13 +38,12 @@ export interface Literal {
    * `middle`: the words in the middle of a phrase. They score nothing, but find where a part of it was pasted from.
    */
   readonly form: "verbatim" | "phrase" | "anchor" | "token" | "folded" | "middle";
-  /** Terms that every window with this literal has. */
+  /** Some of the terms that every window with this literal has. */
   readonly keys: ReadonlyArray<TermId>;
 }
 
 const LONGEST_LITERAL = 2000;
 const MOST_LITERALS = 8;
-const MOST_KEYS = 32;
 
 const QUOTED = /"([^"]+)"|`([^`]+)`|“([^“”]+)”|(?<!\w)'([^']+)'(?!\w)/g;
 const SENTENCE_MARKS = /^[("'[“]+|(?<![)"'\]”.,;:?!])[)"'\]”.,;:?!]+$/g;
@@ -63,20 +62,30 @@ export const quotationsIn = (text: string): Array<Stretch> =>
 
 export const singleSpaced = (text: string): string => text.replace(/\s+/g, " ");
 
+/** Each key costs a read in every segment. So few pairs and anchors narrow a search as much as all would. */
+const KEYS = { most: 16, pairs: 3, least: 5 };
+
+/** The rarest keys, as far as the text tells: words and anchors, then pairs of long words, and stop words last. */
 const keysOf = (text: string): Array<TermId> => {
-  const keys = new Set<TermId>();
-  let tail: TermId | undefined;
-  let tailEnd = 0;
+  const [telling, stopWords] = [new Set<TermId>(), new Set<TermId>()];
+  const pairs = new Map<TermId, number>();
+  let before: { readonly tail: TermId; readonly end: number; readonly size: number } | undefined;
   for (const { 0: raw, index } of text.matchAll(RAW_WORD)) {
-    const word = wordTerms(raw);
-    const gap = Buffer.from(text.slice(tailEnd, index));
-    const link = isSpace(gap, 0, gap.length) ? pairId : isJoint(gap, 0, gap.length) ? anchorId : undefined;
-    if (link && tail !== undefined && word.head !== undefined) keys.add(link(tail, termId("text", word.head)));
-    for (const key of word.keys) keys.add(termId("text", key));
-    tail = word.tail === undefined ? undefined : termId("text", word.tail);
-    tailEnd = index + raw.length;
+    const { head, keys, tail } = wordTerms(raw);
+    const size = isStopWord(raw) ? 0 : raw.length;
+    if (before && head !== undefined) {
+      const gap = Buffer.from(text.slice(before.end, index));
+      if (isSpace(gap, 0, gap.length)) pairs.set(pairId(before.tail, textId(head)), Math.min(before.size, size));
+      else if (isJoint(gap, 0, gap.length)) telling.add(anchorId(before.tail, textId(head)));
+    }
+    for (const key of keys) (size > 0 ? telling : stopWords).add(textId(key));
+    if (telling.size >= KEYS.most) break;
+    before = tail === undefined ? undefined : { tail: textId(tail), end: index + raw.length, size };
   }
-  return [...keys].slice(0, MOST_KEYS);
+  const words = [...telling].slice(0, KEYS.most);
+  const longestFirst = [...pairs].sort(([, one], [, other]) => other - one).map(([id]) => id);
+  const spare = Math.max(Math.min(KEYS.pairs, pairs.size), KEYS.least - words.length);
+  return [...new Set([...words, ...[...longestFirst, ...stopWords].slice(0, spare)])];
 };
 
 const formOf = (word: string): Literal["form"] | undefined => {

@@ -1,6 +1,6 @@
 /** One ranking for every query and all data: the list of its steps, and the loop that runs them. */
 import { Effect } from "effect";
-import { scoreOf } from "../../text/linear-model.js";
+import { scoreOf, type Weights } from "../../text/linear-model.js";
 import type { Address } from "../index/catalog.js";
 import { bm25Source, candidatesAt } from "./bm25.js";
 import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, sessionFeature } from "./conversation.js";
@@ -24,6 +24,7 @@ import {
   type RankingSource,
   type RankingSteps,
   type Searching,
+  type Values,
 } from "./steps.js";
 import { dateFeature, orderSource, overviewRule, periodSource } from "./time-sources.js";
 import { lengthFeature, turnFeature, workFeature } from "./turns.js";
@@ -96,6 +97,22 @@ const bestFirst = (candidates: Candidates): Array<CandidateWindow> =>
       one.address - other.address,
   );
 
+/** As `scoreOf`, but it finds the weights by name only once. */
+const scorerOf = (
+  weights: Weights,
+  valuesOf: (candidate: CandidateWindow) => Values,
+): ((candidate: CandidateWindow) => number) => {
+  let inOrder: ReadonlyArray<number> | undefined;
+  return (candidate) => {
+    const values = valuesOf(candidate);
+    inOrder ??= Object.keys(values).map((name) => weights[name] ?? 0);
+    let score = 0;
+    let at = 0;
+    for (const name in values) score += (inOrder[at++] ?? 0) * (values[name] ?? 0);
+    return score;
+  };
+};
+
 const LEAST_SCORE = 1;
 
 export const rank = (
@@ -124,15 +141,17 @@ export const rank = (
     const { candidates } = pool;
     const weights = steps.weights(context);
 
-    for (const { name, measure } of steps.features) {
-      const valuesOf = measure(context, pool);
-      for (const candidate of candidates) addPart(candidate, name, scoreOf(weights[name] ?? {}, valuesOf(candidate)));
-    }
+    const features = steps.features.map(({ name, measure }) => ({
+      name,
+      gainOf: scorerOf(weights[name] ?? {}, measure(context, pool)),
+    }));
+    for (const { gainOf } of features) for (const candidate of candidates) candidate.score += gainOf(candidate);
     const base = candidates.reduce((most, { score }) => Math.max(most, LEAST_SCORE - score), 0);
-    for (const candidate of candidates) addPart(candidate, "base", base);
+    for (const candidate of candidates) candidate.score += base;
 
     const shortlisted = proposed(context, "areShortlisted");
-    const shortlist = bestFirst(candidates).filter(({ address }, at) => at < HEAD || shortlisted.has(address));
+    const ranked = bestFirst(candidates);
+    const shortlist = ranked.filter(({ address }, at) => at < HEAD || shortlisted.has(address));
     yield* texts.read(shortlist);
     for (const { name, measure } of steps.rerankers) {
       const gains = (yield* measure(context, shortlist, pool)).map((values) => scoreOf(weights[name] ?? {}, values));
@@ -152,8 +171,12 @@ export const rank = (
     }
 
     const seen = new Set<number>();
-    const bestOfEachDocument = bestFirst(candidates).filter(
-      ({ sequence }) => !seen.has(sequence) && seen.add(sequence),
-    );
-    return yield* steps.passages(context, yield* varied(context, bestOfEachDocument, scoreOfGrade));
+    const bestOfEachDocument = bestFirst(ranked).filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
+    const hits = yield* varied(context, bestOfEachDocument, scoreOfGrade);
+    // Only the hits' scores are ever explained, and measuring those few again costs less than keeping every part.
+    for (const hit of hits) {
+      for (const { name, gainOf } of features) hit.parts[name] = (hit.parts[name] ?? 0) + gainOf(hit);
+      hit.parts.base = base;
+    }
+    return yield* steps.passages(context, hits);
   });

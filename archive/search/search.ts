@@ -12,7 +12,7 @@ import { type Address, Catalog } from "../index/catalog.js";
 import { Indexer } from "../index/indexer.js";
 import { holdingBlocks, type TermPostings } from "../index/lookup.js";
 import { agentOf } from "../index/metadata.js";
-import { pairId, type TermId, termId } from "../index/term-ids.js";
+import { pairId, type TermId, termId, textId } from "../index/term-ids.js";
 import type { Parts } from "../parts.js";
 import { bySession } from "../sessions/by-session.js";
 import { Identity, type SigningKeys } from "../store/identity.js";
@@ -157,8 +157,6 @@ export const search = (
       };
     }),
   );
-
-const textId = (term: string): TermId => termId("text", term);
 
 /** Terms are those of `parseQuery`. An address means something only to this searcher and those narrowed from it. */
 export class Searcher {

@@ -82,7 +82,7 @@ export interface CandidatePool {
 /** What is measured of a window, by the names of the weights. A value that is absent is 0. */
 export type Values = Readonly<Record<string, number>>;
 
-/** Measures every candidate by what the index keeps in memory, without its text. */
+/** Measures every candidate by what the index keeps in memory, without its text, and gives the same names for each. */
 export interface RankingFeature {
   readonly name: string;
   readonly measure: (context: RankingContext, pool: CandidatePool) => (candidate: CandidateWindow) => Values;

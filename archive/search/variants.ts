@@ -37,6 +37,16 @@ export const variantsOf = (view: IndexView, text: string): ReadonlyMap<string, s
   return variants;
 };
 
+/** A word is in wide use from this many windows on. A stem must then be in at least this share as many. */
+const WIDE_USE = { windows: 500, leastShare: 0.2 };
+
+/**
+ * Whether a stem is worth joining to its word, going by how many windows have each. A few foreign texts in an English
+ * history add nothing to a common word, and joining the lists would cost more than all the rest of the search.
+ */
+export const addsToWord = (stemCount: number, wordCount: number): boolean =>
+  wordCount < WIDE_USE.windows || stemCount >= WIDE_USE.leastShare * wordCount;
+
 /** The postings of several terms as those of one. A word may have several of them, so the highest frequency counts. */
 export const unionOf = ({ segments }: IndexView, terms: ReadonlyArray<TermPostings>): TermPostings => {
   const writer = new PostingsWriter();
