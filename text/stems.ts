@@ -38,8 +38,17 @@ export const stemsIn = (language: Language, word: string): Array<string> =>
 const isLongEnough = (form: string, word: string): boolean =>
   form.length >= (/^[a-z]*$/.test(form) ? Math.max(Math.min(4, word.length - 1), 3, word.length / 2) : 2);
 
+/** A search asks for the same word's several times, and each time would take a dozen stemmers. */
+const knownPossible = new Map<string, ReadonlyArray<string>>();
+const MOST_KNOWN = 2048;
+
 /** The stems of a plain word in every language that it may be of. */
-export const possibleStems = (word: string): Array<string> => {
+export const possibleStems = (word: string): ReadonlyArray<string> => {
+  const known = knownPossible.get(word);
+  if (known) return known;
   const forms = LANGUAGES.flatMap((language) => (language.alphabet.test(word) ? formsOf(word, language) : []));
-  return [...new Set(forms)].filter((form) => isLongEnough(form, word)).map((form) => markOf() + form);
+  const stems = [...new Set(forms)].filter((form) => isLongEnough(form, word)).map((form) => markOf() + form);
+  if (knownPossible.size >= MOST_KNOWN) knownPossible.clear();
+  knownPossible.set(word, stems);
+  return stems;
 };

@@ -57,9 +57,22 @@ export const HASH_PREFIX = 7;
 export const HASH_LIKE = /^[0-9a-f]{7,}$/i;
 const LONGEST_STEMMED = 48;
 
+/** Identifiers are many, but their parts are few, and stemming is most of the cost of taking one apart. */
+const knownStems = new Map<string, string>();
+const MOST_KNOWN_STEMS = 8192;
+
 /** The term of a plain word without capitals or accents. */
-export const stemOf = (lower: string): string =>
-  lower.length > 2 && lower.length <= LONGEST_STEMMED && /^[a-z]+$/.test(lower) ? stem(baseForm(lower)) : lower;
+export const stemOf = (lower: string): string => {
+  if (lower.length <= 2 || lower.length > LONGEST_STEMMED) return lower;
+  const known = knownStems.get(lower);
+  if (known !== undefined) return known;
+  if (!/^[a-z]+$/.test(lower)) return lower;
+  const term = stem(baseForm(lower));
+  if (knownStems.size >= MOST_KNOWN_STEMS) knownStems.clear();
+  // A longer string may be a slice, which would keep the whole text that it is from in memory.
+  if (lower.length <= 12) knownStems.set(lower, term);
+  return term;
+};
 
 const single = (terms: ReadonlyArray<string>, length: number, key: string): WordTerms => ({
   terms,

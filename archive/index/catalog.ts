@@ -24,7 +24,8 @@ const headerKey = (segment: number): Buffer => numbered(INDEX_PREFIX.header, seg
 
 export const blockKey = (segment: number, block: number): Buffer => {
   const key = Buffer.allocUnsafe(9);
-  key.set(numbered(INDEX_PREFIX.block, segment));
+  key[0] = INDEX_PREFIX.block.charCodeAt(0);
+  key.writeUInt32BE(segment, 1);
   key.writeUInt32BE(block, 5);
   return key;
 };

@@ -115,7 +115,20 @@ export class DictionaryCursor implements Postings {
   }
 
   find(id: TermId): boolean {
-    while (this.id < id && this.next());
+    // Most entries are passed by their id's first three bytes, and have a count and a size of one byte each.
+    const { bytes } = this;
+    const wanted = Math.floor(id / 2 ** 24) | 0;
+    while (this.id < id) {
+      let at = this.to;
+      while (at < bytes.length) {
+        const start = ((bytes[at] ?? 0) << 16) | ((bytes[at + 1] ?? 0) << 8) | (bytes[at + 2] ?? 0);
+        const code = bytes[at + 7] ?? 0;
+        if (start >= wanted || ((bytes[at + 6] ?? 0) | code) >= 0x80) break;
+        at += 8 + (code & 1 ? 0 : code >>> 1);
+      }
+      this.to = at;
+      if (!this.next()) break;
+    }
     return this.id === id;
   }
 }

@@ -41,7 +41,7 @@ export const holdingBlocks = <A, E, R>(search: Effect.Effect<A, E, R>): Effect.E
     );
   });
 
-export const keepBlock = (segment: Segment, block: number, bytes: Buffer): void => {
+export const keepBlock = (segment: Segment, block: number, bytes: Uint8Array): void => {
   const size = LENGTH_BYTES + bytes.length;
   const room = RING_BYTES - (end % RING_BYTES);
   const place = room < size ? end + room : end;
@@ -51,7 +51,8 @@ export const keepBlock = (segment: Segment, block: number, bytes: Buffer): void 
   const known = places.get(segment) ?? new Float64Array(blockCount(segment));
   places.set(segment, known);
   known[block] = place;
-  bytes.copy(ring, ring.writeUInt32LE(bytes.length, place % RING_BYTES));
+  ring.set(bytes, (place % RING_BYTES) + LENGTH_BYTES);
+  ring.writeUInt32LE(bytes.length, place % RING_BYTES);
   end = place + size;
 };
 
@@ -62,9 +63,10 @@ export const keptBlock = (segment: Segment, block: number): Buffer | undefined =
   const from = (place % RING_BYTES) + LENGTH_BYTES;
   const bytes = ring.subarray(from, from + ring.readUInt32LE(from - LENGTH_BYTES));
   if (end - place <= RING_BYTES / 2) return bytes;
-  const copy = Buffer.from(bytes);
-  keepBlock(segment, block, copy);
-  return copy;
+  // It is moved to the newer half. `set` copies rightly even where the two places overlap.
+  const before = end;
+  keepBlock(segment, block, bytes);
+  return end > before ? keptBlock(segment, block) : Buffer.from(bytes);
 };
 
 interface InSegments<List> {
@@ -87,12 +89,12 @@ export type TermPostings = InSegments<Postings>;
 const readTable = (
   view: IndexView,
   table: ReadonlyArray<ReadonlyArray<number | undefined>>,
-): Effect.Effect<ReadonlyArray<ReadonlyArray<Buffer | undefined>>, StoreError, Rocks> =>
+): Effect.Effect<ReadonlyArray<ReadonlyArray<Uint8Array | undefined>>, StoreError, Rocks> =>
   Effect.gen(function* () {
     const rocks = yield* Rocks;
-    const wanted: Array<{ segment: Segment; block: number; row: Array<Buffer | undefined>; at: number }> = [];
+    const wanted: Array<{ segment: Segment; block: number; row: Array<Uint8Array | undefined>; at: number }> = [];
     const rows = table.map((blocks) => {
-      const row: Array<Buffer | undefined> = [];
+      const row: Array<Uint8Array | undefined> = [];
       for (const [at, segment] of view.segments.entries()) {
         const block = blocks[at];
         row.push(block === undefined ? undefined : keptBlock(segment, block));
@@ -104,8 +106,9 @@ const readTable = (
     for (const [index, { segment, block, row, at }] of wanted.entries()) {
       const bytes = read[index];
       if (!bytes) return yield* rocks.indexDamage("the index lacks a block");
-      row[at] = bytes;
+      // RocksDB's buffer is let go at once, so that the next collection of young objects frees it.
       keepBlock(segment, block, bytes);
+      row[at] = keptBlock(segment, block) ?? bytes;
     }
     return rows;
   });

@@ -95,12 +95,10 @@ export class PostingsWriter {
   }
 }
 
-const shortAt = (bytes: Uint8Array, at: number): number => (bytes[at] ?? 0) | ((bytes[at + 1] ?? 0) << 8);
-const intAt = (bytes: Uint8Array, at: number): number => shortAt(bytes, at) | (shortAt(bytes, at + 2) << 16);
-
 /** Cursors take the kernel's slots in turn. One whose slot has been taken decodes its block again. */
 const owners = new Float64Array(SLOT_COUNT);
 let cursors = 0;
+const NO_TABLE: DataView = new DataView(new ArrayBuffer(0));
 const shortList = new ByteReader(new Uint8Array(0));
 
 /** Walks a list forwards. It starts before the first posting. */
@@ -114,6 +112,8 @@ export class PostingsCursor {
   private readonly id = ++cursors;
   private readonly slotNumber = this.id % SLOT_COUNT;
   private bytes: Uint8Array;
+  /** Of `bytes`, if the list has a table. */
+  private view = NO_TABLE;
   private count = 0;
   private from = 0;
   /** The offsets in `bytes` of the table, of its end, of the entered block's entry and of the last one bounded. */
@@ -135,6 +135,7 @@ export class PostingsCursor {
 
   reset({ count, bytes, from, to }: Postings): void {
     this.bytes = bytes;
+    if (count >= BLOCK) this.view = new DataView(bytes.buffer, bytes.byteOffset, to);
     this.count = count;
     this.from = from;
     this.to = to;
@@ -178,16 +179,17 @@ export class PostingsCursor {
    * The least such ratio is concave in the padding, so the line between the two that the table has lies below it.
    */
   leastSpacing(start: number, end: number, padding: number): number {
-    const { bytes, to } = this;
+    const { view, to } = this;
     if (this.count < BLOCK) return this.seek(start) < end ? 0 : Number.POSITIVE_INFINITY;
     const share = Math.min(1, padding / PADDING);
     const beyond = Math.max(0, padding - PADDING);
     let least = Number.POSITIVE_INFINITY;
     this.boundedEntry = this.entryFor(start, this.boundedEntry);
     for (let entry = this.boundedEntry; entry < to; entry += ENTRY_BYTES) {
-      const between = (1 - share) * shortAt(bytes, entry + SPACING) + share * shortAt(bytes, entry + PADDED_SPACING);
-      least = Math.min(least, between + beyond / shortAt(bytes, entry + MAX_FREQUENCY));
-      if (intAt(bytes, entry + LAST_WINDOW) >= end - 1) break;
+      const between =
+        (1 - share) * view.getUint16(entry + SPACING, true) + share * view.getUint16(entry + PADDED_SPACING, true);
+      least = Math.min(least, between + beyond / view.getUint16(entry + MAX_FREQUENCY, true));
+      if (view.getInt32(entry + LAST_WINDOW, true) >= end - 1) break;
     }
     return least;
   }
@@ -201,36 +203,43 @@ export class PostingsCursor {
 
   /** The first entry from `first` on whose block ends at or after `target`, by galloping; the table's end if none does. */
   private entryFor(target: number, first: number): number {
-    const { bytes, to } = this;
+    const { view, to } = this;
     let entry = first;
     for (let step = ENTRY_BYTES, isGrowing = true; step >= ENTRY_BYTES; step = isGrowing ? step * 2 : step >> 1) {
       const last = entry + step - ENTRY_BYTES;
-      if (last < to && intAt(bytes, last + LAST_WINDOW) < target) entry += step;
+      if (last < to && view.getInt32(last + LAST_WINDOW, true) < target) entry += step;
       else isGrowing = false;
     }
     return entry;
   }
 
   private decodeBlock(entry: number): void {
-    const { bytes, table, slot } = this;
+    const { view, table, slot } = this;
     this.entry = entry;
     if (entry >= this.to) {
       this.blockEnd = -1;
       return;
     }
     const isLast = entry + ENTRY_BYTES === this.to;
-    const start = this.from + intAt(bytes, entry + OFFSET);
-    const end = isLast ? table : this.from + intAt(bytes, entry + ENTRY_BYTES + OFFSET);
+    const start = this.from + view.getInt32(entry + OFFSET, true);
+    const end = isLast ? table : this.from + view.getInt32(entry + ENTRY_BYTES + OFFSET, true);
     if (end > this.pageTo) {
       this.pageFrom = start;
       this.pageTo = Math.min(start + PAGE, table);
-      memoryBytes.set(new Uint8Array(bytes.buffer, bytes.byteOffset + start, this.pageTo - start), slot + SLOT_PAGE);
+      memoryBytes.set(this.bytes.subarray(start, this.pageTo), slot + SLOT_PAGE);
     }
     this.size = isLast ? ((this.count - 1) % BLOCK) + 1 : BLOCK;
-    this.blockEnd = intAt(bytes, entry + LAST_WINDOW);
-    const previous = entry === table ? -1 : intAt(bytes, entry - ENTRY_BYTES + LAST_WINDOW);
+    this.blockEnd = view.getInt32(entry + LAST_WINDOW, true);
+    const previous = entry === table ? -1 : view.getInt32(entry - ENTRY_BYTES + LAST_WINDOW, true);
     const copy = slot + SLOT_PAGE + start - this.pageFrom;
-    unpackBlock(slot, copy, this.size, previous, bytes[entry + GAP_BITS] ?? 0, bytes[entry + FREQUENCY_BITS] ?? 0);
+    unpackBlock(
+      slot,
+      copy,
+      this.size,
+      previous,
+      view.getUint8(entry + GAP_BITS),
+      view.getUint8(entry + FREQUENCY_BITS),
+    );
   }
 
   private decodeShortList(): void {

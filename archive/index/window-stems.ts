@@ -75,7 +75,7 @@ export class WindowStems {
     const key = markOf(language) + word;
     const known = this.kept.get(key);
     if (known) return known;
-    const unsure = (): Array<string> => (isAscii(word) && !isEnglishWord(word) ? possibleStems(word) : []);
+    const unsure = (): ReadonlyArray<string> => (isAscii(word) && !isEnglishWord(word) ? possibleStems(word) : []);
     const ids = (language ? stemsIn(language, word) : unsure()).map((stem) => termId("text", stem));
     if (this.kept.size >= MOST_KEPT) this.kept.clear();
     this.kept.set(key, ids);

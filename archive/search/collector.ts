@@ -5,20 +5,23 @@ export interface ScoredWindow {
   readonly score: number;
 }
 
-const bestFirst = (one: ScoredWindow, other: ScoredWindow): number =>
-  other.score - one.score || other.address - one.address;
-
 /** Keeps the best k of the windows offered to it. Of equal scores, the later window wins. */
 export class Collector {
   /** A window that scores less cannot enter. */
   threshold = 0;
-  /** The worst is first. */
-  private readonly heap: Array<ScoredWindow> = [];
-  /** The best window so far of the latest owner. */
-  private open: ScoredWindow | undefined;
+  /** A binary heap with the worst first. */
+  private readonly scores: Float32Array;
+  private readonly addresses: Int32Array;
+  private size = 0;
+  /** The latest owner, and its best window so far; -1 if it has none. */
   private owner = -1;
+  private openAddress = -1;
+  private openScore = 0;
 
-  constructor(private readonly k: number) {}
+  constructor(private readonly k: number) {
+    this.scores = new Float32Array(k);
+    this.addresses = new Int32Array(k);
+  }
 
   /**
    * Addresses must ascend. Of the windows of one owner, which must come together, only the first best one counts.
@@ -28,35 +31,58 @@ export class Collector {
     const score = Math.fround(exactScore);
     if (score < this.threshold) return;
     if (owner !== this.owner) this.close();
-    if (this.open === undefined || score > this.open.score) this.open = { address, score };
     this.owner = owner;
+    if (this.openAddress >= 0 && score <= this.openScore) return;
+    this.openAddress = address;
+    this.openScore = score;
   }
 
+  /** The best first. */
   finish(): ReadonlyArray<ScoredWindow> {
     this.close();
-    return this.heap.toSorted(bestFirst);
+    const { scores, addresses } = this;
+    const found: Array<ScoredWindow> = [];
+    while (this.size > 0) {
+      found.push({ address: addresses[0] ?? 0, score: scores[0] ?? 0 });
+      this.size--;
+      this.sink(scores[this.size] ?? 0, addresses[this.size] ?? 0);
+    }
+    return found.reverse();
   }
 
   private close(): void {
-    const { heap, open } = this;
-    this.open = undefined;
-    if (open === undefined) return;
-    if (heap.length === this.k) this.replaceWorst(open);
-    else if (heap.push(open) === this.k) heap.sort(bestFirst).reverse();
-    if (heap.length === this.k) this.threshold = heap[0]?.score ?? 0;
+    const { scores, addresses, openAddress: address, openScore: score } = this;
+    this.openAddress = -1;
+    if (address < 0 || score < this.threshold || this.k === 0) return;
+    if (this.size === this.k) this.sink(score, address);
+    else {
+      let at = this.size++;
+      for (let parent = (at - 1) >> 1; at > 0 && score < (scores[parent] ?? 0); at = parent, parent = (at - 1) >> 1) {
+        scores[at] = scores[parent] ?? 0;
+        addresses[at] = addresses[parent] ?? 0;
+      }
+      scores[at] = score;
+      addresses[at] = address;
+    }
+    if (this.size === this.k) this.threshold = scores[0] ?? 0;
   }
 
-  private replaceWorst(scored: ScoredWindow): void {
-    const { heap } = this;
-    if (bestFirst(scored, heap[0] ?? scored) >= 0) return;
+  private isWorse(at: number, score: number, address: Address): boolean {
+    const own = this.scores[at] ?? 0;
+    return own < score || (own === score && (this.addresses[at] ?? 0) < address);
+  }
+
+  /** Puts a window in the place of the worst, and lets it sink to where it belongs. */
+  private sink(score: number, address: Address): void {
+    const { scores, addresses, size } = this;
     let at = 0;
-    for (let child = 1; child < heap.length; child = 2 * at + 1) {
-      if (bestFirst(heap[child] ?? scored, heap[child + 1] ?? heap[child] ?? scored) < 0) child++;
-      const worse = heap[child] ?? scored;
-      if (bestFirst(worse, scored) < 0) break;
-      heap[at] = worse;
-      at = child;
+    for (let child = 1; child < size; at = child, child = 2 * at + 1) {
+      if (child + 1 < size && this.isWorse(child + 1, scores[child] ?? 0, addresses[child] ?? 0)) child++;
+      if (!this.isWorse(child, score, address)) break;
+      scores[at] = scores[child] ?? 0;
+      addresses[at] = addresses[child] ?? 0;
     }
-    heap[at] = scored;
+    scores[at] = score;
+    addresses[at] = address;
   }
 }

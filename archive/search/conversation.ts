@@ -4,14 +4,21 @@
  */
 import { Effect } from "effect";
 import type { Address } from "../index/catalog.js";
-import { ASKS, RELATION_BITS, sessionOf } from "../index/segment.js";
+import { ASKS, RELATION_BITS } from "../index/segment.js";
 import { Liveness } from "../store/liveness.js";
 import type { StoredRecord } from "../store/record.js";
 import { Records } from "../store/records.js";
 import { bm25Source } from "./bm25.js";
 import { exchangesOf, turnKindOf, turnsBeside } from "./exchanges.js";
 import { firstWindowOf, placeOf, type ScopedView } from "./scope.js";
-import type { CandidateWindow, RankingFeature, RankingSource, Searching } from "./steps.js";
+import type {
+  CandidatePool,
+  CandidateWindow,
+  RankingContext,
+  RankingFeature,
+  RankingSource,
+  Searching,
+} from "./steps.js";
 import { brevityOf } from "./turns.js";
 import { HEAD, saturation } from "./weights.js";
 
@@ -36,68 +43,118 @@ export const neighbourSource: RankingSource = {
 type Lender = CandidateWindow | undefined;
 
 /** What one or two other windows add to a window's score, term by term. Repeating its words adds nothing. */
-const added = ({ termScores }: CandidateWindow, one: Lender, other?: Lender): number => {
+const added = (
+  { termScores, terms, unit }: CandidatePool,
+  { row }: CandidateWindow,
+  one: Lender,
+  other?: Lender,
+): number => {
   if (one === undefined && other === undefined) return 0;
+  const first = one?.row ?? row;
+  const second = other?.row ?? row;
   let sum = 0;
-  for (let term = 0; term < termScores.length; term++)
-    sum += Math.max(0, Math.max(one?.termScores[term] ?? 0, other?.termScores[term] ?? 0) - (termScores[term] ?? 0));
-  return sum;
+  for (let term = 0; term < terms; term++) {
+    const own = termScores[row + term] ?? 0;
+    const left = termScores[first + term] ?? 0;
+    const right = termScores[second + term] ?? 0;
+    if (left > own || right > own) sum += Math.max(left, right) - own;
+  }
+  return sum / unit;
 };
 
-const asks = (candidate: Lender): boolean => ((candidate?.columns.flags[candidate.window] ?? 0) & ASKS) !== 0;
+const asks = (candidate: Lender): boolean =>
+  candidate !== undefined && ((candidate.columns.flags[candidate.window] ?? 0) & ASKS) !== 0;
 
 /** A short turn leans on its neighbours, and a long one stands by itself. */
 export const neighbourFeature: RankingFeature = {
   name: "neighbours",
-  measure:
-    (context, { at, unit }) =>
-    (candidate) => {
-      const [previous, secondPrevious] = turnsBeside(context, candidate.address, -1).map(at);
-      const [next, secondNext] = turnsBeside(context, candidate.address, 1).map(at);
-      const fromPrevious = added(candidate, previous) / unit;
+  measure: (context, pool) => {
+    const values = pool.measures("previous", "twoAway", "briefBeside", "previousAsks", "call");
+    let at = 0;
+    for (const candidate of pool.candidates) {
+      const before = turnsBeside(context, candidate.address, -1);
+      const after = turnsBeside(context, candidate.address, 1);
+      const previous = pool.at(before[0]);
       const brevity = brevityOf(candidate);
-      return {
-        previous: fromPrevious * brevity,
-        twoAway: (added(candidate, secondPrevious, secondNext) / unit) * brevity,
-        briefBeside: (added(candidate, previous, next) / unit) * (previous ? brevityOf(previous) : 0),
-        previousAsks: asks(previous) ? fromPrevious : 0,
-        call: turnKindOf(candidate.columns, candidate.window) === "result" ? fromPrevious : 0,
-      };
-    },
+      if (previous) {
+        const fromPrevious = added(pool, candidate, previous);
+        values.previous[at] = fromPrevious * brevity;
+        values.briefBeside[at] = added(pool, candidate, previous, pool.at(after[0])) * brevityOf(previous);
+        if (asks(previous)) values.previousAsks[at] = fromPrevious;
+        if (turnKindOf(candidate.columns, candidate.window) === "result") values.call[at] = fromPrevious;
+      }
+      values.twoAway[at++] = added(pool, candidate, pool.at(before[1]), pool.at(after[1])) * brevity;
+    }
+    return values;
+  },
 };
 
 /** A reply is about what its prompt asked, and the work before a reply is about what that reports. */
 export const exchangeFeature: RankingFeature = {
   name: "exchange",
-  measure:
-    (_, { at, exchangeOf, unit }) =>
-    (candidate) => {
-      const exchange = exchangeOf(candidate);
-      const [prompt, reply] = [at(exchange.prompt?.address), at(exchange.reply?.address)];
+  measure: (_, pool) => {
+    const values = pool.measures("promptAdds", "promptOfReply", "replyAdds", "replyToWork");
+    let at = 0;
+    for (const candidate of pool.candidates) {
+      const exchange = pool.exchangeOf(candidate);
+      const prompt = pool.at(exchange.prompt?.address);
+      const reply = pool.at(exchange.reply?.address);
       const isPrompt = exchange.prompt?.sequence === candidate.sequence;
       const isReply = exchange.reply?.sequence === candidate.sequence;
-      const isAnswer = turnKindOf(candidate.columns, candidate.window) === "answer";
-      return {
-        promptAdds: isAnswer ? added(candidate, prompt) / unit : 0,
-        promptOfReply: isReply ? (prompt?.bm25 ?? 0) / unit : 0,
-        replyAdds: isPrompt ? added(candidate, reply) / unit : 0,
-        replyToWork: isPrompt || isReply ? 0 : (reply?.bm25 ?? 0) / unit,
-      };
-    },
+      if (turnKindOf(candidate.columns, candidate.window) === "answer")
+        values.promptAdds[at] = added(pool, candidate, prompt);
+      if (prompt && isReply) values.promptOfReply[at] = prompt.bm25 / pool.unit;
+      if (isPrompt) values.replyAdds[at] = added(pool, candidate, reply);
+      if (reply && !isPrompt && !isReply) values.replyToWork[at] = reply.bm25 / pool.unit;
+      at++;
+    }
+    return values;
+  },
 };
 
 /** A message that ends in a question is seldom the evidence. */
 export const questionFeature: RankingFeature = {
   name: "question",
-  measure: () => (candidate) => ({ asks: Number(asks(candidate)) }),
+  measure: (_, pool) => {
+    const values = pool.measures("asks");
+    let at = 0;
+    for (const candidate of pool.candidates) values.asks[at++] = Number(asks(candidate));
+    return values;
+  },
 };
 
-interface SessionMatch {
-  /** By term: how often the pool's windows have it, and their best score for it. */
-  readonly frequencies: Float64Array;
-  readonly best: Float64Array;
-  bestWindow: number;
-}
+/** By session: its score as one text, the sum of its best score for each term, its best window's, and its length. */
+const sessionScores = (
+  { view, plan: { clauses } }: RankingContext,
+  { candidates, frequencies, termScores, terms, sessions, sessionKeys }: CandidatePool,
+): Record<"whole" | "terms" | "bestWindow" | "length", Float64Array> => {
+  const zeros = (): Float64Array => new Float64Array(sessionKeys.length);
+  const scores = { whole: zeros(), terms: zeros(), bestWindow: zeros(), length: zeros() };
+  const sums = new Int32Array(sessionKeys.length * terms);
+  const best = new Float64Array(sessionKeys.length * terms);
+  let at = 0;
+  for (const { row, bm25 } of candidates) {
+    const session = sessions[at++] ?? 0;
+    scores.bestWindow[session] = Math.max(scores.bestWindow[session] ?? 0, bm25);
+    for (let term = 0, cell = session * terms; term < terms; term++, cell++) {
+      sums[cell] = (sums[cell] ?? 0) + (frequencies[row + term] ?? 0);
+      if ((termScores[row + term] ?? 0) > (best[cell] ?? 0)) best[cell] = termScores[row + term] ?? 0;
+    }
+  }
+  for (let session = 0, cell = 0; session < sessionKeys.length; session++) {
+    const length = view.sessionLength(sessionKeys[session] ?? 0) / view.averageSessionLength;
+    let whole = 0;
+    let ofTerms = 0;
+    for (const { weight } of clauses) {
+      whole += weight * saturation(sums[cell] ?? 0, length);
+      ofTerms += best[cell++] ?? 0;
+    }
+    scores.whole[session] = whole;
+    scores.terms[session] = ofTerms;
+    scores.length[session] = length;
+  }
+  return scores;
+};
 
 /**
  * How well a window's session matches, as far as the pool shows, and relative to the best session. A window never counts
@@ -105,41 +162,21 @@ interface SessionMatch {
  */
 export const sessionFeature: RankingFeature = {
   name: "session",
-  measure: ({ view, plan: { clauses } }, { candidates, unit }) => {
-    const sessions = new Map<number, SessionMatch>();
-    const zeros = (): Float64Array => new Float64Array(clauses.length);
-    for (const { columns, window, frequencies, termScores, bm25 } of candidates) {
-      const session = sessionOf(columns, window);
-      const match = sessions.get(session) ?? { frequencies: zeros(), best: zeros(), bestWindow: 0 };
-      sessions.set(session, match);
-      match.bestWindow = Math.max(match.bestWindow, bm25);
-      for (let term = 0; term < clauses.length; term++) {
-        match.frequencies[term] = (match.frequencies[term] ?? 0) + (frequencies[term] ?? 0);
-        match.best[term] = Math.max(match.best[term] ?? 0, termScores[term] ?? 0);
-      }
+  measure: (context, pool) => {
+    const { candidates, sessions, unit } = pool;
+    const values = pool.measures("whole", "terms", "bestWindow", "length");
+    const scores = sessionScores(context, pool);
+    const bestWhole = Math.max(Number.MIN_VALUE, ...scores.whole);
+    const bestTerms = Math.max(Number.MIN_VALUE, ...scores.terms);
+    let at = 0;
+    for (const { bm25 } of candidates) {
+      const session = sessions[at] ?? 0;
+      values.whole[at] = Math.max((scores.whole[session] ?? 0) / bestWhole, bm25 / unit);
+      values.terms[at] = Math.max((scores.terms[session] ?? 0) / bestTerms, bm25 / unit);
+      values.bestWindow[at] = (scores.bestWindow[session] ?? 0) / unit;
+      values.length[at++] = Math.log1p(scores.length[session] ?? 0);
     }
-    const scored = new Map(
-      Array.from(sessions, ([session, { frequencies, best, bestWindow }]) => {
-        const length = view.sessionLength(session) / view.averageSessionLength;
-        const whole = clauses.reduce(
-          (sum, { weight }, at) => sum + weight * saturation(frequencies[at] ?? 0, length),
-          0,
-        );
-        return [session, { whole, terms: best.reduce((sum, score) => sum + score, 0), bestWindow, length }];
-      }),
-    );
-    const [bestWhole = 1, bestTerms = 1] = (["whole", "terms"] as const).map((key) =>
-      [...scored.values()].reduce((best, one) => Math.max(best, one[key]), Number.MIN_VALUE),
-    );
-    return ({ columns, window, bm25 }) => {
-      const { whole = 0, terms = 0, bestWindow = 0, length = 0 } = scored.get(sessionOf(columns, window)) ?? {};
-      return {
-        whole: Math.max(whole / bestWhole, bm25 / unit),
-        terms: Math.max(terms / bestTerms, bm25 / unit),
-        bestWindow: bestWindow / unit,
-        length: Math.log1p(length),
-      };
-    };
+    return values;
   },
 };
 

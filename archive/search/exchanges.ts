@@ -29,35 +29,59 @@ export const turnKindOf = (columns: WindowColumns, window: number): TurnKind => 
 /** How many windows of other sessions may lie between two turns of one, when several were written at once. */
 const LONGEST_GAP = 64;
 
-type Visit = (address: Address, columns: WindowColumns, window: number, segment: number) => boolean;
+/** Visits the windows of a session before (-1) or after (1) a place. It starts at that place. */
+class SessionWalk {
+  address: Address;
+  segment: number;
+  columns: WindowColumns;
+  window: number;
+  private readonly session: number;
 
-/** Visits the windows of a session before (-1) or after (1) a place, for as long as `visit` says so. */
-const walk = (view: IndexView, from: WindowPlace, step: -1 | 1, visit: Visit): void => {
-  const session = sessionOf(from.columns, from.window);
-  let gap = 0;
-  for (let segment = view.segmentAt(from.address), address = from.address + step; ; segment += step) {
-    const columns = view.segments[segment]?.columns;
-    if (columns === undefined) return;
-    const base = view.bases[segment] ?? 0;
-    for (; address >= base && address < base + columns.group.length; address += step) {
-      gap = sessionOf(columns, address - base) === session ? 0 : gap + 1;
-      if (gap === 0 ? !visit(address, columns, address - base, segment) : gap >= LONGEST_GAP) return;
-    }
+  constructor(
+    private readonly view: IndexView,
+    { address, segment, columns, window }: WindowPlace,
+    private readonly step: -1 | 1,
+  ) {
+    this.address = address;
+    this.segment = segment;
+    this.columns = columns;
+    this.window = window;
+    this.session = sessionOf(columns, window);
   }
-};
+
+  get sequence(): number {
+    return this.columns.sequence[this.window] ?? 0;
+  }
+
+  get place(): WindowPlace {
+    const { address, segment, columns, window, sequence } = this;
+    return { address, segment, columns, window, sequence };
+  }
+
+  next(): boolean {
+    const { view, step } = this;
+    for (let gap = 0; gap < LONGEST_GAP; gap++) {
+      this.address += step;
+      this.window += step;
+      if (this.window < 0 || this.window >= this.columns.group.length) {
+        if (this.address < 0 || this.address >= view.windows) return false;
+        ({ segment: this.segment, columns: this.columns, window: this.window } = placeOf(view, this.address));
+      }
+      if (sessionOf(this.columns, this.window) === this.session) return true;
+    }
+    return false;
+  }
+}
 
 /** The nearest visible window of each of the two documents before (-1) or after (1) a window in its session. */
 export const turnsBeside = ({ view, filters }: ScopedView, from: Address, step: -1 | 1): Array<Address> => {
-  const place = placeOf(view, from);
+  const walk = new SessionWalk(view, placeOf(view, from), step);
   const found: Array<Address> = [];
-  let { sequence } = place;
-  walk(view, place, step, (address, columns, window, segment) => {
-    if (columns.sequence[window] !== sequence && filters[segment]?.allows(window)) {
-      sequence = columns.sequence[window] ?? 0;
-      found.push(address);
-    }
-    return found.length < 2 && Math.abs(address - from) < LONGEST_GAP;
-  });
+  for (let { sequence } = walk; found.length < 2 && Math.abs(walk.address - from) < LONGEST_GAP && walk.next(); ) {
+    if (walk.sequence === sequence || !filters[walk.segment]?.allows(walk.window)) continue;
+    sequence = walk.sequence;
+    found.push(walk.address);
+  }
   return found;
 };
 
@@ -83,27 +107,22 @@ const opens = (kind: TurnKind): boolean => kind === "prompt" || kind === "brief"
 const exchangeAt = (view: IndexView, place: WindowPlace): Exchange => {
   const own = turnKindOf(place.columns, place.window);
   if (own === "speech" || own === "other") return NO_EXCHANGE;
-  const exchange: Exchange = { ...NO_EXCHANGE };
-  const note = (kind: TurnKind, address: Address, sequence: number | undefined): void => {
+  const exchange: Exchange = { prompt: opens(own) ? place : undefined, reply: undefined, calls: 0, end: -1 };
+  const forwards = new SessionWalk(view, place, 1);
+  do {
+    const kind = turnKindOf(forwards.columns, forwards.window);
+    if (opens(kind) && forwards.sequence !== place.sequence) break;
     if (kind === "call") exchange.calls++;
     if (kind === "call" || kind === "result") exchange.reply = undefined;
-    if (kind === "answer" && exchange.reply?.sequence !== sequence) exchange.reply = placeOf(view, address);
-    exchange.end = address;
-  };
-  note(own, place.address, place.sequence);
-  walk(view, place, 1, (address, columns, window) => {
-    const kind = turnKindOf(columns, window);
-    if (opens(kind) && columns.sequence[window] !== place.sequence) return false;
-    note(kind, address, columns.sequence[window]);
-    return address - place.address < LONGEST_WALK;
-  });
-  if (opens(own)) return { ...exchange, prompt: place };
-  walk(view, place, -1, (address, columns, window) => {
-    const kind = turnKindOf(columns, window);
+    if (kind === "answer" && exchange.reply?.sequence !== forwards.sequence) exchange.reply = forwards.place;
+    exchange.end = forwards.address;
+  } while (forwards.address - place.address < LONGEST_WALK && forwards.next());
+  const backwards = new SessionWalk(view, place, -1);
+  while (exchange.prompt === undefined && place.address - backwards.address < LONGEST_WALK && backwards.next()) {
+    const kind = turnKindOf(backwards.columns, backwards.window);
     if (kind === "call") exchange.calls++;
-    if (opens(kind)) exchange.prompt = placeOf(view, address);
-    return !opens(kind) && place.address - address < LONGEST_WALK;
-  });
+    if (opens(kind)) exchange.prompt = backwards.place;
+  }
   return exchange;
 };
 
@@ -123,8 +142,9 @@ export const exchangesOf = (scoped: ScopedView, places: ReadonlyArray<WindowPlac
     const exchange =
       known.get(place.address) ?? (open && place.address <= open.end ? open : exchangeAt(scoped.view, place));
     if (exchange === NO_EXCHANGE) continue;
-    latest.set(session, exchange);
     known.set(place.address, exchange);
+    if (exchange === open) continue;
+    latest.set(session, exchange);
     if (exchange.prompt) known.set(exchange.prompt.address, exchange);
     if (exchange.reply) known.set(exchange.reply.address, exchange);
   }

@@ -10,7 +10,7 @@ import type { ScoredWindow } from "./collector.js";
 import type { Stretch } from "./occurrences.js";
 import type { LiteralPlan } from "./plan.js";
 import { type Literal, singleSpaced } from "./query.js";
-import { placeOf } from "./scope.js";
+import { placeOf, type ScopedView } from "./scope.js";
 import type { Candidates, RankingContext, RankingRule, RankingSource, Reranker, Searching } from "./steps.js";
 import { windowsWithAll } from "./top-k.js";
 import { HEAD } from "./weights.js";
@@ -37,25 +37,45 @@ const isSameHash = (one: string, other: string): boolean => {
   return long === short || (long.startsWith(short) && /[a-f]/.test(long));
 };
 
-/** Finds the best match of a literal in a text. Any run of white space matches any other. */
-const matcherFor = ({ text: literal, form }: Written): ((text: string) => LiteralMatch | undefined) => {
+type Matcher = (texts: ScopedView["texts"], address: Address) => LiteralMatch | undefined;
+
+/**
+ * Finds the best match of a literal in a text. Any run of white space matches any other. Compiling and running the
+ * pattern costs far more than `indexOf`, so it is left to texts that have the literal's words but not the literal itself.
+ */
+const newMatcher = ({ text: literal, form }: Written): Matcher => {
   const written = singleSpaced(literal);
   const isHash = HASH_LIKE.test(written);
   const anyCase = isHash || (form === "phrase" && /^[\p{Ll} ]+$/u.test(written));
-  const source = written.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+");
-  const pattern = new RegExp(isHash ? `${written.slice(0, HASH_PREFIX)}[0-9a-f]*` : source, "giu");
   const [opensWord, closesWord] = [STARTS_IN_WORD.test(written), ENDS_IN_WORD.test(written)];
+  const sought = isHash ? written.slice(0, HASH_PREFIX) : written;
+  const pieces = (sought.match(/[!-~]+/g) ?? []).map((piece) => piece.toLowerCase());
+  pieces.sort((one, other) => other.length - one.length);
+  let pattern: RegExp | undefined;
 
-  return (text) => {
+  const gradeOf = (text: string, at: number, found: string): number => {
+    if ((isHash && !isSameHash(found, written)) || (form === "folded" && !/[a-z][A-Z]/.test(found))) return 0;
+    const before = text.slice(Math.max(0, at - 2), at);
+    const after = text.slice(at + found.length, at + found.length + 2);
+    if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) return 0;
+    const isPart = (opensWord && JOINED_BEFORE.test(before)) || (closesWord && JOINED_AFTER.test(after));
+    return BEST_GRADE - (isPart ? 2 : 0) - (anyCase || singleSpaced(found) === written ? 0 : 1);
+  };
+
+  return (texts, address) => {
+    const text = texts.get(address)?.text ?? "";
+    const lowerCase = texts.lowerCase(address);
+    if (!pieces.every((piece) => lowerCase.includes(piece))) return undefined;
+    const first = text.indexOf(written);
+    if (first >= 0 && gradeOf(text, first, written) === BEST_GRADE)
+      return { grade: BEST_GRADE, at: first, length: written.length };
+    pattern ??= new RegExp(
+      sought.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll(" ", "\\s+") + (isHash ? "[0-9a-f]*" : ""),
+      "giu",
+    );
     let best: LiteralMatch | undefined;
     for (const { 0: found, index: at } of text.matchAll(pattern)) {
-      if (isHash && !isSameHash(found, written)) continue;
-      if (form === "folded" && !/[a-z][A-Z]/.test(found)) continue;
-      const before = text.slice(Math.max(0, at - 2), at);
-      const after = text.slice(at + found.length, at + found.length + 2);
-      if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) continue;
-      const isPart = (opensWord && JOINED_BEFORE.test(before)) || (closesWord && JOINED_AFTER.test(after));
-      const grade = BEST_GRADE - (isPart ? 2 : 0) - (anyCase || singleSpaced(found) === written ? 0 : 1);
+      const grade = gradeOf(text, at, found);
       if (grade > (best?.grade ?? 0)) best = { grade, at, length: found.length };
       if (grade === BEST_GRADE) break;
     }
@@ -63,7 +83,15 @@ const matcherFor = ({ text: literal, form }: Written): ((text: string) => Litera
   };
 };
 
-const FIRST_BATCH = 16;
+const matchers = new WeakMap<Written, Matcher>();
+
+/** One for each literal, since the source and the reranker both ask. */
+const matcherFor = (literal: Written): Matcher => {
+  const matcher = matchers.get(literal) ?? newMatcher(literal);
+  matchers.set(literal, matcher);
+  return matcher;
+};
+
 const LARGEST_BATCH = 256;
 
 /** How many proposed windows are read before the search for a literal gives up. */
@@ -96,12 +124,13 @@ const windowsHolding = (context: RankingContext, literals: ReadonlyArray<Literal
       const match = matcherFor(plan.literal);
       const settled = new Set<number>();
       const unread = [...proposed];
-      for (let size = FIRST_BATCH; unread.length > 0 && settled.size < enoughFor(context); size *= 2) {
-        const batch = unread.splice(0, Math.min(size, LARGEST_BATCH));
+      // Most windows with the keys hold the literal, so the first batch is no larger than needed if all do.
+      for (let spare = 0; unread.length > 0 && settled.size < enoughFor(context); spare = 4 * spare + 4) {
+        const batch = unread.splice(0, Math.min(enoughFor(context) - settled.size + spare, LARGEST_BATCH));
         const places = batch.map(({ address }) => placeOf(view, address)).filter((one) => !settled.has(one.sequence));
         yield* texts.read(places);
         for (const { address, sequence } of places) {
-          const grade = match(texts.get(address)?.text ?? "")?.grade;
+          const grade = match(texts, address)?.grade;
           if (grade !== undefined) holding.push(address);
           if (grade === BEST_GRADE) settled.add(sequence);
         }
@@ -156,6 +185,7 @@ const longestRun = (query: string, texts: ReadonlyArray<string>): string | undef
 
 /** Whether some stretch of the text has just these words, in whatever order. */
 const shuffles = (text: string, words: ReadonlyArray<string>): boolean => {
+  if (!words.every((word) => text.includes(word))) return false;
   const owed = new Map<string, number>();
   const owe = (word: string, count: number): unknown => {
     const left = (owed.get(word) ?? 0) + count;
@@ -213,7 +243,7 @@ const exactMatches = (context: RankingContext, shortlist: Candidates): ExactMatc
   const [grades, weights] = [shortlist.map(() => 0), shortlist.map(() => 0)];
   for (const { literal, idf } of literals) {
     const match = matcherFor(literal);
-    const matches = shortlist.map(({ address }) => match(context.texts.get(address)?.text ?? ""));
+    const matches = shortlist.map(({ address }) => match(context.texts, address));
     const holders = new Set(shortlist.filter((_, at) => matches[at]).map(({ sequence }) => sequence)).size;
     const { form } = literal;
     const isTelling = form === "anchor" || form === "folded" ? holders <= FEW_DOCUMENTS : form !== "token";

@@ -6,7 +6,14 @@ import { NEAREST_WINDOWS } from "./meaning.js";
 import type { Stretch } from "./occurrences.js";
 import { passagesOf } from "./passages.js";
 import { placeOf, rangeOf, type WindowPlace } from "./scope.js";
-import type { CandidateWindow, RankingContext, RankingFeature, RankingSource, RankingSteps } from "./steps.js";
+import {
+  type CandidateWindow,
+  measureEach,
+  type RankingContext,
+  type RankingFeature,
+  type RankingSource,
+  type RankingSteps,
+} from "./steps.js";
 import { brevityOf } from "./turns.js";
 import { HEAD } from "./weights.js";
 
@@ -52,9 +59,10 @@ const meanOf = (values: ReadonlyArray<number>): number =>
  */
 export const meaningFeature: RankingFeature = {
   name: "meaning",
-  measure: (context, { candidates, exchangeOf }) => {
+  measure: (context, pool) => {
+    const { candidates } = pool;
     const { meaning } = context.query;
-    if (meaning === undefined) return () => ({});
+    if (meaning === undefined) return {};
     const known = candidates.flatMap((candidate) => meaning.similarityOf(candidate) ?? []);
     const usual = { best: meanOf(known.map(({ best }) => best)), whole: meanOf(known.map(({ whole }) => whole)) };
     const nearness = (place: WindowPlace | undefined, of: keyof typeof usual = "best"): number =>
@@ -67,10 +75,10 @@ export const meaningFeature: RankingFeature = {
       sessions.set(session, { best: Math.max(best, own), sum: sum + Math.max(0, own) });
     }
 
-    return (candidate) => {
+    return measureEach(pool, (candidate) => {
       const { address, columns, window, sequence } = candidate;
       const [before] = turnsBeside(context, address, -1).map((turn) => placeOf(context.view, turn));
-      const { prompt, reply } = exchangeOf(candidate);
+      const { prompt, reply } = pool.exchangeOf(candidate);
       const { best = 0, sum = 0 } = sessions.get(sessionOf(columns, window)) ?? {};
       const [own, whole, brevity] = [nearness(candidate), nearness(candidate, "whole"), brevityOf(candidate)];
       const isInside = prompt?.sequence !== sequence && reply?.sequence !== sequence;
@@ -87,7 +95,7 @@ export const meaningFeature: RankingFeature = {
         sessionBest: best,
         sessionSum: Math.log1p(sum),
       };
-    };
+    });
   },
 };
 

@@ -49,8 +49,11 @@ const sketchOf = (text: string, from: number, to: number, hash: number, check: n
   if (rows[row + ROW] === hash && rows[row + ROW + 1] === check) return row + ROW;
   const word = text.slice(from, to);
   const { terms } = wordTerms(word);
-  rows.copyWithin(row + ROW, row, row + ROW).set([hash, check, 0, 0], row);
-  prints.set(terms.length > PRINTS ? [MANY] : terms.map(printOf), 2 * row + PRINTS);
+  rows.copyWithin(row + ROW, row, row + ROW);
+  rows[row] = hash;
+  rows[row + 1] = check;
+  for (let at = 0; at < PRINTS; at++)
+    prints[2 * row + PRINTS + at] = at >= terms.length ? 0 : terms.length > PRINTS ? MANY : printOf(terms[at] ?? "");
   if (!isStopWord(word)) prints[2 * row + PRINTS] = (prints[2 * row + PRINTS] ?? 0) | (PRINT_MASK + 1);
   return row;
 };
@@ -127,6 +130,7 @@ export const occurrencesIn = (
 ): Array<Occurrence> => {
   const finder = finders.get(weights) ?? new TermFinder(weights, variants);
   finders.set(weights, finder);
+  const hasStems = finder.mayHaveStem(text);
   const occurrences: Array<Occurrence> = [];
   let position = 0;
   for (let at = 0; at < text.length; at++) {
@@ -141,7 +145,7 @@ export const occurrencesIn = (
     }
     if (at === start) continue;
     const row = sketchOf(text, start, at, hash, check);
-    if (finder.mayMatch(row) || (variants.size > 0 && finder.mayHaveStem(text.slice(start, at))))
+    if (finder.mayMatch(row) || (hasStems && finder.mayHaveStem(text.slice(start, at))))
       for (const { term, weight, at: inside } of finder.matches(text.slice(start, at)))
         occurrences.push({ term, weight, at: start + inside, position });
     position += countsAsWord(row);

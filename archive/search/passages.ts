@@ -4,8 +4,8 @@
  */
 import { Effect } from "effect";
 import type { Address, IndexView } from "../index/catalog.js";
-import { candidatesAt } from "./bm25.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
+import { matchesAt } from "./pool.js";
 import { placeOf, rangeOf, type WindowPlace, type WindowText } from "./scope.js";
 import { answeredBy, answerSnippet, inReplyTo, SNIPPET_LENGTH, snippetOf } from "./snippets.js";
 import type { Candidates, CandidateWindow, RankingContext, RankingSteps } from "./steps.js";
@@ -78,8 +78,9 @@ const rivalsOf = (context: RankingContext, found: CandidateWindow): Array<Candid
     )
       addresses.push(found.address + moved);
   }
-  return [...candidatesAt(context, addresses).values()]
-    .filter(({ bm25 }) => bm25 > RIVALS.leastShare * found.bm25)
+  if (addresses.length === 0) return [];
+  return matchesAt(context, addresses)
+    .windows.filter(({ bm25 }) => bm25 > RIVALS.leastShare * found.bm25)
     .sort((one, other) => other.bm25 - one.bm25)
     .slice(0, RIVALS.most);
 };
@@ -119,6 +120,9 @@ const windowAround = (
 /** The first hits are the ones that are read. They get longer snippets, chosen with more care to show an answer. */
 const LEADING = { hits: 3, lengthFactor: 1.5 };
 
+/** As a length, for a caller that reads the windows itself. */
+export const NO_SNIPPETS = 0;
+
 /** With snippets of about `length` characters. */
 export const passagesOf =
   (length: number = SNIPPET_LENGTH): RankingSteps["passages"] =>
@@ -127,18 +131,21 @@ export const passagesOf =
       const { view, texts, occurrencesAt } = context;
       const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
       const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
-      const answered = answeredBy(context, best);
+      const answered = answeredBy(context, length === NO_SNIPPETS ? [] : best);
       yield* texts.read([...best, ...rivals.flat(), ...answered.values()]);
       const shown = best.flatMap((candidate, at) => {
         const place = withBestPassage(context, candidate, rivals[at] ?? []);
         const window = texts.get(place.address);
         if (window === undefined) return [];
-        const occurrences = occurrencesAt(place.address);
-        const stretch = candidate.match ?? densestStretch(occurrences);
+        const stretch = candidate.match ?? densestStretch(occurrencesAt(place.address));
         const around = windowAround(view, place, window, stretch);
+        if (length === NO_SNIPPETS) return [{ candidate, window, around, snippet: "" }];
         const isLeading = at < LEADING.hits;
         const size = isLeading ? Math.round(LEADING.lengthFactor * length) : length;
-        const answer = isLeading && around === place && answerSnippet(window.text, occurrences, candidate.match, size);
+        const answer =
+          isLeading &&
+          around === place &&
+          answerSnippet(window.text, occurrencesAt(place.address), candidate.match, size);
         const own = answer || snippetOf(window.text, stretch, size);
         const asked = texts.get(answered.get(place.address)?.address ?? -1)?.text;
         return [{ candidate, window, around, snippet: asked === undefined ? own : inReplyTo(own, asked, length) }];

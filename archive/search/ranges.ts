@@ -2,7 +2,7 @@
  * The stretches of a segment that a narrow search need not look beyond. Windows are in the order of admission, so those
  * of one project, session or day mostly lie together.
  */
-import { labelOf, PROJECT, SESSION, type WindowColumns } from "../index/segment.js";
+import { labelOf, PROJECT, SESSION, sessionOf, type WindowColumns } from "../index/segment.js";
 
 /** Ascending stretches of windows, outside which none is in scope. */
 export interface Ranges {
@@ -42,14 +42,25 @@ export const runsOf = (columns: WindowColumns, label: number): Uint32Array => {
   return known[label];
 };
 
-/** The runs of a label whose first window is wanted. */
-export const rangesOfRuns = (columns: WindowColumns, label: number, isWanted: (window: number) => boolean): Ranges => {
+/** By label, and then by its value: the numbers of its runs. */
+const knownRunsByValue = new WeakMap<WindowColumns, Array<ReadonlyMap<number, ReadonlyArray<number>>>>();
+
+/** The runs in which a label has one of some values. Those of a session are as `sessionOf` gives them. */
+export const rangesOfRuns = (columns: WindowColumns, label: number, values: Iterable<number>): Ranges => {
   const firsts = runsOf(columns, label);
-  const ranges = new RangesBuilder();
-  for (let run = 0; run < firsts.length; run++) {
-    const start = firsts[run] ?? 0;
-    if (isWanted(start)) ranges.add(start, firsts[run + 1] ?? columns.group.length);
+  const valueAt = (run: number): number =>
+    label === SESSION ? sessionOf(columns, firsts[run] ?? 0) : labelOf(columns, firsts[run] ?? 0, label);
+  const known = knownRunsByValue.get(columns) ?? [];
+  knownRunsByValue.set(columns, known);
+  if (known[label] === undefined) {
+    const byValue = new Map<number, Array<number>>();
+    for (const run of firsts.keys()) if (!byValue.get(valueAt(run))?.push(run)) byValue.set(valueAt(run), [run]);
+    known[label] = byValue;
   }
+  const ranges = new RangesBuilder();
+  const runs = [...new Set(values)].flatMap((value) => known[label]?.get(value) ?? []);
+  for (const run of runs.sort((one, other) => one - other))
+    ranges.add(firsts[run] ?? 0, firsts[run + 1] ?? columns.group.length);
   return ranges;
 };
 

@@ -2,29 +2,28 @@
 import { Effect } from "effect";
 import { scoreOf, type Weights } from "../../text/linear-model.js";
 import type { Address } from "../index/catalog.js";
-import { bm25Source, candidatesAt } from "./bm25.js";
+import { bm25Source } from "./bm25.js";
 import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, sessionFeature } from "./conversation.js";
-import { exchangesOf, NO_EXCHANGE } from "./exchanges.js";
 import { exactReranker, exactRule, literalSource, pasteSource } from "./literals.js";
 import { authorFeature, textFeature } from "./matches.js";
 import { meaningFeature, passagesByMeaning, vectorReader, vectorSource } from "./model-steps.js";
 import { type Occurrence, occurrencesIn } from "./occurrences.js";
 import { passagesOf } from "./passages.js";
 import { planQuery } from "./plan.js";
+import { Pool } from "./pool.js";
 import type { SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
 import {
   addPart,
-  type CandidatePool,
   type Candidates,
   type CandidateWindow,
+  type Measures,
   type Proposal,
   type RankedPassage,
   type RankingContext,
   type RankingSource,
   type RankingSteps,
   type Searching,
-  type Values,
 } from "./steps.js";
 import { dateFeature, orderSource, overviewRule, periodSource } from "./time-sources.js";
 import { lengthFeature, turnFeature, workFeature } from "./turns.js";
@@ -68,52 +67,37 @@ export const stepsFor = ({ meaning }: Pick<SearchQuery, "meaning">, snippetLengt
     : { ...STEPS, passages: passagesOf(snippetLength) };
 
 /** What all sources proposed, or those whose proposal has a flag. */
-const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlisted"): Set<Address> =>
-  new Set(
-    [...proposals.values()].flatMap((proposal) => (flag === undefined || proposal[flag] ? proposal.addresses : [])),
-  );
-
-/** Joins the proposals. Features lift a window, but do not make a hit of one that matches nothing itself. */
-const poolOf = (context: RankingContext): CandidatePool => {
-  const windows = candidatesAt(context, proposed(context));
-  const hits = proposed(context, "areHits");
-  const candidates = [...windows.values()].filter((one) => one.bm25 > 0 || hits.has(one.address));
-  const exchanges = exchangesOf(context, candidates);
-  return {
-    candidates,
-    at: (address) => (address === undefined ? undefined : windows.get(address)),
-    exchangeOf: ({ address }) => exchanges.get(address) ?? NO_EXCHANGE,
-    unit: candidates.reduce((best, { bm25 }) => Math.max(best, bm25), 0) || 1,
-  };
-};
+const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlisted"): Array<Address> =>
+  [...proposals.values()].flatMap((proposal) => (flag === undefined || proposal[flag] ? proposal.addresses : []));
 
 /** The best first and, of equals, the newest. Within a document, the earlier window. */
-const bestFirst = (candidates: Candidates): Array<CandidateWindow> =>
-  candidates.toSorted(
-    (one, other) =>
-      Math.fround(other.score) - Math.fround(one.score) ||
-      (other.columns.time[other.window] ?? 0) - (one.columns.time[one.window] ?? 0) ||
-      other.sequence - one.sequence ||
-      one.address - other.address,
-  );
+const bestFirst = (one: CandidateWindow, other: CandidateWindow): number =>
+  Math.sign(Math.fround(other.score) - Math.fround(one.score)) ||
+  Math.sign((other.columns.time[other.window] ?? 0) - (one.columns.time[one.window] ?? 0)) ||
+  other.sequence - one.sequence ||
+  one.address - other.address;
 
-/** As `scoreOf`, but it finds the weights by name only once. */
-const scorerOf = (
-  weights: Weights,
-  valuesOf: (candidate: CandidateWindow) => Values,
-): ((candidate: CandidateWindow) => number) => {
-  let inOrder: ReadonlyArray<number> | undefined;
-  return (candidate) => {
-    const values = valuesOf(candidate);
-    inOrder ??= Object.keys(values).map((name) => weights[name] ?? 0);
-    let score = 0;
-    let at = 0;
-    for (const name in values) score += (inOrder[at++] ?? 0) * (values[name] ?? 0);
-    return score;
-  };
+/** Adds to each candidate's score what a feature's values are worth, and gives those gains. */
+const addGains = (candidates: Candidates, weights: Weights, measures: Measures): Float64Array => {
+  const gains = new Float64Array(candidates.length);
+  for (const [name, values] of Object.entries(measures)) {
+    const weight = weights[name] ?? 0;
+    for (let at = 0; at < gains.length; at++) gains[at] = (gains[at] ?? 0) + weight * (values[at] ?? 0);
+  }
+  let at = 0;
+  for (const candidate of candidates) candidate.score += gains[at++] ?? 0;
+  return gains;
 };
 
 const LEAST_SCORE = 1;
+
+/** Lifts all scores alike until none is below `LEAST_SCORE`, and gives by how much. */
+const addBase = (candidates: Candidates): number => {
+  let base = 0;
+  for (const { score } of candidates) base = Math.max(base, LEAST_SCORE - score);
+  for (const candidate of candidates) candidate.score += base;
+  return base;
+};
 
 export const rank = (
   scoped: ScopedView,
@@ -137,20 +121,18 @@ export const rank = (
 
     for (const source of steps.sources) proposals.set(source, yield* source.propose(context));
 
-    const pool = poolOf(context);
+    const pool = new Pool(context, proposed(context), new Set(proposed(context, "areHits")));
     const { candidates } = pool;
     const weights = steps.weights(context);
 
     const features = steps.features.map(({ name, measure }) => ({
       name,
-      gainOf: scorerOf(weights[name] ?? {}, measure(context, pool)),
+      gains: addGains(candidates, weights[name] ?? {}, measure(context, pool)),
     }));
-    for (const { gainOf } of features) for (const candidate of candidates) candidate.score += gainOf(candidate);
-    const base = candidates.reduce((most, { score }) => Math.max(most, LEAST_SCORE - score), 0);
-    for (const candidate of candidates) candidate.score += base;
+    const base = addBase(candidates);
 
-    const shortlisted = proposed(context, "areShortlisted");
-    const ranked = bestFirst(candidates);
+    const shortlisted = new Set(proposed(context, "areShortlisted"));
+    const ranked = candidates.toSorted(bestFirst);
     const shortlist = ranked.filter(({ address }, at) => at < HEAD || shortlisted.has(address));
     yield* texts.read(shortlist);
     for (const { name, measure } of steps.rerankers) {
@@ -171,12 +153,14 @@ export const rank = (
     }
 
     const seen = new Set<number>();
-    const bestOfEachDocument = bestFirst(ranked).filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
+    const bestOfEachDocument = ranked
+      .sort(bestFirst)
+      .filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
     const hits = yield* varied(context, bestOfEachDocument, scoreOfGrade);
-    // Only the hits' scores are ever explained, and measuring those few again costs less than keeping every part.
     for (const hit of hits) {
-      for (const { name, gainOf } of features) hit.parts[name] = (hit.parts[name] ?? 0) + gainOf(hit);
-      hit.parts.base = base;
+      const at = candidates.indexOf(hit);
+      const parts = features.map(({ name, gains }) => [name, (hit.parts[name] ?? 0) + (gains[at] ?? 0)]);
+      hit.parts = { ...hit.parts, ...Object.fromEntries(parts), base };
     }
     return yield* steps.passages(context, hits);
   });

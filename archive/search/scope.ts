@@ -57,10 +57,11 @@ export interface Visibility {
 
 const IN_SCOPE = 1;
 const OUT_OF_SCOPE = 2;
+const NO_VERDICTS = new Uint8Array(0);
 
 export class SegmentFilter {
   /** Whether each group of labels is in scope; 0 until it is asked about. */
-  private readonly verdicts: Uint8Array;
+  private verdicts = NO_VERDICTS;
 
   constructor(
     readonly columns: WindowColumns,
@@ -70,11 +71,10 @@ export class SegmentFilter {
     private readonly before: number,
     private readonly states: VersionStates,
     private readonly now: number,
-  ) {
-    this.verdicts = new Uint8Array(columns.labels.length / LABELS);
-  }
+  ) {}
 
   allows(window: number): boolean {
+    if (this.verdicts === NO_VERDICTS) this.verdicts = new Uint8Array(this.columns.labels.length / LABELS);
     const { columns, verdicts } = this;
     const group = columns.group[window] ?? 0;
     verdicts[group] ||= this.isInScope(window) ? IN_SCOPE : OUT_OF_SCOPE;
@@ -115,19 +115,18 @@ export const scopeView = (
   const filters = view.segments.map(({ columns }) => {
     const has = (wanted: ReadonlyArray<number> | undefined, label: number, window: number): boolean =>
       wanted?.includes(labelOf(columns, window, label)) ?? true;
-    const hasSession = (window: number): boolean => sessions?.has(sessionOf(columns, window)) ?? true;
     const isInScope = (window: number): boolean =>
       has(projects, PROJECT, window) &&
       has(kinds, KIND, window) &&
       has(roles, ROLE, window) &&
       has(agents, AGENT, window) &&
-      hasSession(window) &&
+      (sessions?.has(sessionOf(columns, window)) ?? true) &&
       !visible.exceptSessions?.has(sessionOf(columns, window));
     // These labels come in long runs, and the narrowest of them skips the most.
     const runs = (): Ranges => {
-      if (sessions) return rangesOfRuns(columns, SESSION, hasSession);
-      if (projects) return rangesOfRuns(columns, PROJECT, (window) => has(projects, PROJECT, window));
-      return agents ? rangesOfRuns(columns, AGENT, (window) => has(agents, AGENT, window)) : wholeRange(columns);
+      if (sessions) return rangesOfRuns(columns, SESSION, sessions);
+      if (projects) return rangesOfRuns(columns, PROJECT, projects);
+      return agents ? rangesOfRuns(columns, AGENT, agents) : wholeRange(columns);
     };
     const ranges = rangesBetween(columns, runs(), after, before);
     return new SegmentFilter(columns, ranges, isInScope, after, before, states, now);
@@ -146,6 +145,8 @@ export const postingsInScope = (
 /** Where the index keeps what it knows of a window. */
 export interface WindowPlace {
   readonly address: Address;
+  /** Its position in the view. */
+  readonly segment: number;
   readonly columns: WindowColumns;
   /** Within its segment. */
   readonly window: number;
@@ -157,7 +158,7 @@ export const placeOf = (view: IndexView, address: Address): WindowPlace => {
   const columns = view.segments[at]?.columns;
   if (columns === undefined) throw new RangeError(`no window has the address ${address}`);
   const window = address - (view.bases[at] ?? 0);
-  return { address, columns, window, sequence: columns.sequence[window] ?? 0 };
+  return { address, segment: at, columns, window, sequence: columns.sequence[window] ?? 0 };
 };
 
 /** Every window in scope, in the order of admission. */
@@ -188,11 +189,19 @@ export interface WindowText extends Excerpt {
 /** The canonical text of windows, each read at most once. */
 class WindowTexts {
   private readonly known = new Map<Address, WindowText>();
+  private readonly lowered = new Map<Address, string>();
   private readonly records = new Map<Sequence, StoredRecord | undefined>();
 
   /** Undefined if it has not been read, or if its document was forgotten during the search. */
   get(address: Address): WindowText | undefined {
     return this.known.get(address);
+  }
+
+  /** Empty if it has not been read. */
+  lowerCase(address: Address): string {
+    const text = this.lowered.get(address) ?? this.known.get(address)?.text.toLowerCase();
+    if (text !== undefined) this.lowered.set(address, text);
+    return text ?? "";
   }
 
   read(places: ReadonlyArray<WindowPlace>): Effect.Effect<void, StoreError, Records> {

@@ -25,6 +25,7 @@ import { isWithin, type Moment, type Period } from "./dates.js";
 import { turnsBeside } from "./exchanges.js";
 import { filtered } from "./filters.js";
 import { type Meaning, meaningOf } from "./meaning.js";
+import { NO_SNIPPETS } from "./passages.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank, stepsFor } from "./ranking.js";
 import { toLocator } from "./recall.js";
@@ -176,8 +177,9 @@ export class Searcher {
     return new Searcher(this.scoped.narrowed(kinds, now), this.keys, this.loaded);
   }
 
+  /** The hits have no snippets. */
   rank(query: SearchQuery, limit: number): Searching<ReadonlyArray<RankedPassage>> {
-    return rank(this.scoped, query, limit);
+    return rank(this.scoped, query, limit, stepsFor(query, NO_SNIPPETS));
   }
 
   /** How many windows of the store have each term, in their text or as their author, and whether any is in scope. */

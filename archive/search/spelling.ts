@@ -48,15 +48,16 @@ interface Suspect {
   readonly isInScope: boolean;
 }
 
-const suspectsIn = (scoped: ScopedView, query: SearchQuery): Searching<ReadonlyArray<Suspect>> =>
+const unknownWordsIn = (query: SearchQuery): ReadonlyArray<string> =>
+  [...new Set(blanked(query.text, quotationsIn(query.text)).match(PLAIN_WORD))].filter(
+    (word) =>
+      !(isEnglishWord(word.toLowerCase()) || CONTRACTION.test(word) || HASH_LIKE.test(word)) &&
+      stopWordBits(word) === 0 &&
+      query.words.includes(termOf(word)),
+  );
+
+const suspectsAmong = (scoped: ScopedView, words: ReadonlyArray<string>): Searching<ReadonlyArray<Suspect>> =>
   Effect.gen(function* () {
-    const words = [...new Set(blanked(query.text, quotationsIn(query.text)).match(PLAIN_WORD))].filter(
-      (word) =>
-        query.words.includes(termOf(word)) &&
-        !CONTRACTION.test(word) &&
-        !(isEnglishWord(word.toLowerCase()) || HASH_LIKE.test(word) || stopWordBits(word) !== 0),
-    );
-    if (words.length === 0) return [];
     const ids = words.flatMap((word) => [termId("text", termOf(word)), termId("author", termOf(word))]);
     const entries = Arrays.chunksOf(yield* findTerms(scoped.view, ids), 2);
     const suspects: Array<Suspect> = [];
@@ -184,8 +185,9 @@ export interface SpelledQuery {
 export const spelledQuery = (filtered: ScopedView, text: string, moment?: Moment): Searching<SpelledQuery> =>
   Effect.gen(function* () {
     const asTyped = parseQuery(text, moment);
-    const scoped = filtered.within(UNFILTERED);
-    const suspects = asTyped.isLong || text.length > LONGEST_QUESTION ? [] : yield* suspectsIn(scoped, asTyped);
+    const unknown = asTyped.isLong || text.length > LONGEST_QUESTION ? [] : unknownWordsIn(asTyped);
+    const scoped = unknown.length > 0 ? filtered.within(UNFILTERED) : filtered;
+    const suspects = unknown.length > 0 ? yield* suspectsAmong(scoped, unknown) : [];
     if (suspects.length === 0) return { query: asTyped, corrections: [] };
 
     const sure = Arrays.difference(

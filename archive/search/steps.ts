@@ -51,20 +51,20 @@ export interface RankingSource {
 }
 
 export interface CandidateWindow extends WindowPlace {
-  /** By clause of the plan; 0 for those that are not of the text. */
-  readonly frequencies: ReadonlyArray<number>;
-  readonly termScores: ReadonlyArray<number>;
+  /** Where its terms start in the pool's `frequencies` and `termScores`. */
+  readonly row: number;
   /** The sum of the terms' scores. */
-  readonly bm25: number;
+  bm25: number;
   /** The query names its author. */
-  readonly isByNamed: boolean;
-  readonly parts: { -readonly [Part in keyof Explanation]: number };
+  isByNamed: boolean;
+  /** Only a hit has all of them. */
+  parts: Explanation;
   /** The sum of the parts so far. */
   score: number;
   /** The sum of the grades that rules gave it. */
   grade: number;
   /** A step may note here the stretch of the text that matched, which the snippet will then show. */
-  match?: Stretch | undefined;
+  match: Stretch | undefined;
 }
 
 export type Candidates = ReadonlyArray<CandidateWindow>;
@@ -73,20 +73,41 @@ export type Candidates = ReadonlyArray<CandidateWindow>;
 export interface CandidatePool {
   /** Those that may become hits. The others are only their context. */
   readonly candidates: Candidates;
-  readonly at: (address: Address | undefined) => CandidateWindow | undefined;
-  readonly exchangeOf: (candidate: CandidateWindow) => Exchange;
+  /** The number of the plan's clauses, and so the width of a row of the next two. */
+  readonly terms: number;
+  /** 0 for a clause that is not of the text. */
+  readonly frequencies: Uint16Array;
+  readonly termScores: Float64Array;
   /** The best BM25, by which features divide theirs, so that one weight serves short queries and long ones. */
   readonly unit: number;
+  /** By a candidate's position: that of its session in `sessionKeys`, which are as `sessionOf` gives them. */
+  readonly sessions: Int32Array;
+  readonly sessionKeys: ReadonlyArray<number>;
+  at(address: Address | undefined): CandidateWindow | undefined;
+  exchangeOf(candidate: CandidateWindow): Exchange;
+  /** Zeros, for a feature to fill. */
+  measures<Name extends string>(...names: ReadonlyArray<Name>): Record<Name, Float64Array>;
 }
 
 /** What is measured of a window, by the names of the weights. A value that is absent is 0. */
 export type Values = Readonly<Record<string, number>>;
 
-/** Measures every candidate by what the index keeps in memory, without its text, and gives the same names for each. */
+/** The same for all the candidates of a pool, by their positions. */
+export type Measures = Readonly<Record<string, Float64Array>>;
+
+/** Measures every candidate by what the index keeps in memory, without its text. */
 export interface RankingFeature {
   readonly name: string;
-  readonly measure: (context: RankingContext, pool: CandidatePool) => (candidate: CandidateWindow) => Values;
+  readonly measure: (context: RankingContext, pool: CandidatePool) => Measures;
 }
+
+/** For a feature that few searches use, and that may therefore cost an object for each candidate. */
+export const measureEach = (pool: CandidatePool, valuesOf: (candidate: CandidateWindow) => Values): Measures => {
+  const rows = pool.candidates.map(valuesOf);
+  const measures = pool.measures(...Object.keys(rows[0] ?? {}));
+  for (const [name, values] of Object.entries(measures)) values.set(rows.map((row) => row[name] ?? 0));
+  return measures;
+};
 
 /**
  * Measures the shortlist, whose text has been read: the best `HEAD` windows after the features, in order, and then those
@@ -114,7 +135,7 @@ export interface RankedPassage extends WindowText {
 }
 
 export const addPart = (candidate: CandidateWindow, name: string, value: number): void => {
-  candidate.parts[name] = (candidate.parts[name] ?? 0) + value;
+  candidate.parts = { ...candidate.parts, [name]: (candidate.parts[name] ?? 0) + value };
   candidate.score += value;
 };
 

@@ -11,13 +11,14 @@ import { isWithin } from "./dates.js";
 import { type TurnKind, turnKindOf } from "./exchanges.js";
 import type { Clause } from "./plan.js";
 import { type ScopedView, type WindowPlace, windowsIn } from "./scope.js";
-import type {
-  CandidatePool,
-  CandidateWindow,
-  RankingContext,
-  RankingFeature,
-  RankingRule,
-  RankingSource,
+import {
+  type CandidatePool,
+  type CandidateWindow,
+  measureEach,
+  type RankingContext,
+  type RankingFeature,
+  type RankingRule,
+  type RankingSource,
 } from "./steps.js";
 import { topWindows } from "./top-k.js";
 
@@ -157,11 +158,17 @@ const HOUR = 3_600_000;
 const FULL_ENOUGH = 0.85;
 
 /** 1 for the first or the last of the full matches, about ½ for those of the hour next to it, ⅓ for the next, and so on. */
-const placesInOrder = ({ query, plan }: RankingContext, { candidates }: CandidatePool): Map<Address, number> => {
+const placesInOrder = (
+  { query, plan }: RankingContext,
+  { candidates, frequencies }: CandidatePool,
+): Map<Address, number> => {
   if (query.order === undefined) return new Map();
   const sign = query.order === "first" ? 1 : -1;
-  const weightOf = ({ frequencies }: CandidateWindow): number =>
-    plan.clauses.reduce((sum, { weight, isSubject }, at) => (frequencies[at] && isSubject ? sum + weight : sum), 0);
+  const weightOf = ({ row }: CandidateWindow): number =>
+    plan.clauses.reduce(
+      (sum, { weight, isSubject }, at) => (frequencies[row + at] && isSubject ? sum + weight : sum),
+      0,
+    );
   const inTime = candidates.filter((one) => query.periods.length === 0 || isWithin(query.periods, timeOf(one)));
   const fullest = inTime.reduce((most, one) => Math.max(most, weightOf(one)), 0);
   const rivals = inTime
@@ -183,9 +190,10 @@ const SURE_ORDER = 2.5;
 export const dateFeature: RankingFeature = {
   name: "date",
   measure: (context, pool) => {
-    const { periods } = context.query;
+    const { periods, order } = context.query;
+    if (periods.length === 0 && order === undefined) return {};
     const places = placesInOrder(context, pool);
-    return (candidate) => {
+    return measureEach(pool, (candidate) => {
       const time = timeOf(candidate);
       const days = periods.reduce(
         (least, { after, before }) => Math.min(least, Math.max(0, after - time, time - before) / DAY_MS),
@@ -197,6 +205,6 @@ export const dateFeature: RankingFeature = {
         near: 1 / (1 + days / 3),
         order: (places.get(candidate.address) ?? 0) * (context.query.isOrderSure ? SURE_ORDER : 1),
       };
-    };
+    });
   },
 };

@@ -30,7 +30,7 @@ const SLACK = 1 + 1e-6;
  * Terms are only looked up if together they have less than this share of the threshold. Nearer to it, most proposed
  * windows would stay contenders, and looking one up costs several times as much as scoring a posting.
  */
-const WEAK = Number(process.env.WEAK ?? 0.7);
+const WEAK = 0.5;
 
 type ScoredTerm = Pick<Clause, "field" | "weight" | "lists">;
 
@@ -74,14 +74,17 @@ class Scorer {
   }
 }
 
-/** A walk over one segment. With `needsAll`, the first scorer proposes, so it should be the rarest. */
+/**
+ * A walk over one segment, which offers each document's best window. With `needsAll` it offers every window, and only the
+ * first scorer proposes, so that should be the rarest.
+ */
 class SegmentWalk {
   constructor(
     private readonly scorers: ReadonlyArray<Scorer>,
     private readonly needsAll: boolean,
     private readonly filter: SegmentFilter,
     private readonly top: Collector,
-    private readonly offer: (window: number, score: number) => void,
+    private readonly base: Address,
   ) {}
 
   run(): void {
@@ -115,12 +118,12 @@ class SegmentWalk {
   }
 
   private scoreStretch(start: number, end: number): void {
-    const { scorers, filter, top } = this;
+    const { scorers, filter, top, base } = this;
     const proposers = this.countProposers(start, end);
     if (proposers === 0) return;
     stretchLengths.set(filter.columns.length.subarray(start, end));
     let count = 0;
-    for (const [at, scorer] of scorers.entries()) {
+    for (let at = 0, scorer = scorers[0]; scorer; scorer = ++at < scorers.length ? scorers[at] : undefined) {
       const least = (top.threshold - scorer.boundOfRest) / SLACK;
       if (at < proposers && scorer.bound > 0) scorer.propose(start, end);
       if (at === proposers - 1) count = takeProposed(start, end, least);
@@ -129,7 +132,8 @@ class SegmentWalk {
     for (let at = 0; at < count; at++) {
       const window = contenderWindows[at] ?? 0;
       const score = contenderScores[at] ?? 0;
-      if (SLACK * score >= top.threshold && filter.allows(window)) this.offer(window, score);
+      if (SLACK * score < top.threshold || !filter.allows(window)) continue;
+      top.offer(base + window, score, this.needsAll ? base + window : (filter.columns.sequence[window] ?? 0));
     }
   }
 }
@@ -146,10 +150,7 @@ export const topWindows = (
     const scorers = clauses
       .flatMap((clause) => (clause.lists[at] ? [new Scorer(clause, clause.lists[at], view.averageLength)] : []))
       .sort((one, other) => other.most - one.most);
-    const base = view.bases[at] ?? 0;
-    const { sequence } = filter.columns;
-    const offer = (window: number, score: number): void => top.offer(base + window, score, sequence[window] ?? 0);
-    if (scorers.length > 0) new SegmentWalk(scorers, false, filter, top, offer).run();
+    if (scorers.length > 0) new SegmentWalk(scorers, false, filter, top, view.bases[at] ?? 0).run();
   }
   return top.finish();
 };
@@ -166,10 +167,11 @@ export const windowsWithAll = (
     const lists = rarestFirst.map(({ lists }) => lists[at]);
     if (filter.isEmpty || !lists.every((postings) => postings !== undefined)) continue;
     const base: Address = view.bases[at] ?? 0;
-    const offer = (window: number, score: number): void => top.offer(base + window, score, base + window);
     const scorers = lists.map((list) => new Scorer({ field: "text", weight: 1, lists }, list, view.averageLength));
-    if (scorers.length > 0) new SegmentWalk(scorers, true, filter, top, offer).run();
-    else for (let window = filter.next(0); window < END; window = filter.next(window + 1)) offer(window, 0);
+    if (scorers.length > 0) new SegmentWalk(scorers, true, filter, top, base).run();
+    else
+      for (let window = filter.next(0); window < END; window = filter.next(window + 1))
+        top.offer(base + window, 0, base + window);
   }
   return top.finish();
 };

@@ -1,6 +1,6 @@
 /** What a window is worth whatever it matches: the kind of turn that it is, its place in its exchange, and its length. */
 import { MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
-import { AGENT, KIND, labelOf, sessionOf } from "../index/segment.js";
+import { AGENT, KIND, labelOf } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import { turnKindOf, turnsBeside } from "./exchanges.js";
 import type { WindowPlace } from "./scope.js";
@@ -24,41 +24,58 @@ const isSaved = ({ columns, window }: WindowPlace): boolean => SAVED_KINDS.has(l
 const FIRST_PERSON = /\b(?:i|me|my)\b/i;
 const SECOND_PERSON = /\byour?\b/i;
 
+const TURN_VALUES = [
+  "prompt",
+  "opening",
+  "report",
+  "remark",
+  "thinking",
+  "call",
+  "result",
+  "brief",
+  "promptOnUser",
+  "adviceOnUser",
+  "answerOnAssistant",
+] as const;
+
 /**
  * Where an agent works with tools, the reply that closes an exchange reports what was found and done. In a chat, a long
  * reply is mostly general advice, and what is true of the user stands in the user's own turns.
  */
 export const turnFeature: RankingFeature = {
   name: "turn",
-  measure: (context, { candidates, exchangeOf }) => {
+  measure: (context, pool) => {
+    const { candidates, sessions } = pool;
     const isOnAssistant = SECOND_PERSON.test(context.query.text);
     const isOnUser = !isOnAssistant && FIRST_PERSON.test(context.query.text);
-    const working = new Set<number>();
+    const working = new Uint8Array(pool.sessionKeys.length);
+    let at = 0;
     for (const candidate of candidates) {
-      const { columns, window } = candidate;
-      if (exchangeOf(candidate).calls > 0 || labelOf(columns, window, AGENT) !== 0)
-        working.add(sessionOf(columns, window));
+      const hasAgent = labelOf(candidate.columns, candidate.window, AGENT) !== 0;
+      if (hasAgent || pool.exchangeOf(candidate).calls > 0) working[sessions[at] ?? 0] = 1;
+      at++;
     }
-    return (candidate) => {
-      const { address, columns, window, sequence } = candidate;
-      const kind = turnKindOf(columns, window);
-      const [isPrompt, isAnswer] = [kind === "prompt", kind === "answer"];
-      const isWork = working.has(sessionOf(columns, window));
-      const isReply = exchangeOf(candidate).reply?.sequence === sequence;
-      return {
-        prompt: Number(isPrompt),
-        opening: Number(isPrompt && turnsBeside(context, address, -1).length === 0),
-        report: Number((isWork && isReply) || isSaved(candidate)),
-        remark: Number(isAnswer && isWork && !isReply),
-        thinking: Number(kind === "thinking"),
-        call: Number(kind === "call"),
-        result: Number(kind === "result"),
-        brief: Number(kind === "brief"),
-        promptOnUser: Number(isOnUser && isPrompt),
-        adviceOnUser: isOnUser && isAnswer && !isWork ? 1 - brevityOf(candidate) : 0,
-        answerOnAssistant: Number(isOnAssistant && isAnswer && !isWork),
-      };
-    };
+    const values = pool.measures(...TURN_VALUES);
+    at = 0;
+    for (const candidate of candidates) {
+      const kind = turnKindOf(candidate.columns, candidate.window);
+      const isPrompt = kind === "prompt";
+      const isAnswer = kind === "answer";
+      const isWork = working[sessions[at] ?? 0] === 1;
+      const isReply = pool.exchangeOf(candidate).reply?.sequence === candidate.sequence;
+      values.prompt[at] = Number(isPrompt);
+      values.opening[at] = Number(isPrompt && turnsBeside(context, candidate.address, -1).length === 0);
+      values.report[at] = Number((isWork && isReply) || isSaved(candidate));
+      values.remark[at] = Number(isAnswer && isWork && !isReply);
+      values.thinking[at] = Number(kind === "thinking");
+      values.call[at] = Number(kind === "call");
+      values.result[at] = Number(kind === "result");
+      values.brief[at] = Number(kind === "brief");
+      values.promptOnUser[at] = Number(isOnUser && isPrompt);
+      values.adviceOnUser[at] = Number(isOnUser && isAnswer && !isWork) * (1 - brevityOf(candidate));
+      values.answerOnAssistant[at++] = Number(isOnAssistant && isAnswer && !isWork);
+    }
+    return values;
   },
 };
 
@@ -68,26 +85,35 @@ const DESCRIPTION = { from: 8, fully: 16 };
 /** A description of work has more use for the files and outputs that the agent saw than a question has. */
 export const workFeature: RankingFeature = {
   name: "work",
-  measure: ({ query }) => {
+  measure: ({ query }, pool) => {
     const excess = (query.words.length - DESCRIPTION.from) / (DESCRIPTION.fully - DESCRIPTION.from);
     const share = Math.min(1, Math.max(0, excess));
-    return (candidate) => {
+    const values = pool.measures("call", "result");
+    let at = 0;
+    for (const candidate of pool.candidates) {
       const kind = turnKindOf(candidate.columns, candidate.window);
       const output = share * (1 - brevityOf(candidate));
-      return { call: kind === "call" ? output : 0, result: kind === "result" ? output : 0 };
-    };
+      values.call[at] = Number(kind === "call") * output;
+      values.result[at++] = Number(kind === "result") * output;
+    }
+    return values;
   },
 };
 
 export const lengthFeature: RankingFeature = {
   name: "length",
-  measure: () => (candidate) => {
-    const { columns, window, sequence } = candidate;
-    const length = Math.max(lengthOf(candidate), isSaved(candidate) ? USUAL_LENGTH : 0);
-    return {
-      logarithm: Math.log((length + BARE_LENGTH) / (USUAL_LENGTH + BARE_LENGTH)),
-      bare: 1 / (1 + length / BARE_LENGTH),
-      manyWindows: Number(columns.sequence[window - 1] === sequence || columns.sequence[window + 1] === sequence),
-    };
+  measure: (_, pool) => {
+    const values = pool.measures("logarithm", "bare", "manyWindows");
+    let at = 0;
+    for (const candidate of pool.candidates) {
+      const { columns, window, sequence } = candidate;
+      const length = Math.max(lengthOf(candidate), isSaved(candidate) ? USUAL_LENGTH : 0);
+      values.logarithm[at] = Math.log((length + BARE_LENGTH) / (USUAL_LENGTH + BARE_LENGTH));
+      values.bare[at] = 1 / (1 + length / BARE_LENGTH);
+      values.manyWindows[at++] = Number(
+        columns.sequence[window - 1] === sequence || columns.sequence[window + 1] === sequence,
+      );
+    }
+    return values;
   },
 };

@@ -3,23 +3,26 @@
  * word is stemmed in all those that the index has text in. A word and its stems are then scored as one term.
  */
 import { isEnglishWord } from "../../text/english.js";
-import { countBits, evidenceBits, LANGUAGES, languagesIn, stopWordBits } from "../../text/languages.js";
+import { countBits, evidenceBits, LANGUAGES, type Language, languagesIn, stopWordBits } from "../../text/languages.js";
 import { markOf, plainWordsIn, possibleStems, stemsIn } from "../../text/stems.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { wordTerms } from "../../text/words.js";
 import type { IndexView } from "../index/catalog.js";
 import type { TermPostings } from "../index/lookup.js";
 import { END, PostingsCursor, PostingsWriter } from "../index/postings.js";
-import { termId } from "../index/term-ids.js";
+import { textId } from "../index/term-ids.js";
 
 /** Of a longer query, only the start is looked at. */
 const LONGEST_READ = 2000;
 const MOST_WORDS = 48;
 
+const knownLanguages = new WeakMap<IndexView, ReadonlyArray<Language>>();
+
 /** The stems that the index has of a query's words, each with the ordinary term of its word. */
 export const variantsOf = (view: IndexView, text: string): ReadonlyMap<string, string> => {
-  const has = (term: string): boolean => view.hasWord(termId("text", term));
-  const languages = LANGUAGES.filter((language) => has(markOf(language)));
+  const has = (term: string): boolean => view.hasWord(textId(term));
+  const languages = knownLanguages.get(view) ?? LANGUAGES.filter((language) => has(markOf(language)));
+  knownLanguages.set(view, languages);
   const hasPossible = has(markOf());
   const variants = new Map<string, string>();
   if (languages.length === 0 && !hasPossible) return variants;

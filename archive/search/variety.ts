@@ -16,7 +16,8 @@ const EMPTY = 0x7fffffff;
  */
 const sketchOf = (text: string): Int32Array => {
   const sketch = new Int32Array(BUCKETS).fill(EMPTY);
-  let [previous, word] = [0, 0];
+  let previous = 0;
+  let word = 0;
   for (let at = 0; at <= text.length; at++) {
     const code = at < text.length ? text.charCodeAt(at) : 0;
     if (isWordByte(code)) {
@@ -25,7 +26,8 @@ const sketchOf = (text: string): Int32Array => {
       const mixed = Math.imul(word ^ Math.imul(previous, 0x85ebca6b), 0x9e3779b1);
       const hash = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
       sketch[hash >>> 26] = Math.min(sketch[hash >>> 26] ?? EMPTY, hash & 0x3ffffff);
-      [previous, word] = [word, 0];
+      previous = word;
+      word = 0;
     }
   }
   return sketch;
@@ -33,7 +35,8 @@ const sketchOf = (text: string): Int32Array => {
 
 /** Estimates the share of two texts' pairs of words that both have. */
 const similarityOf = (one: Int32Array, other: Int32Array): number => {
-  let [same, used] = [0, 0];
+  let same = 0;
+  let used = 0;
   for (let bucket = 0; bucket < BUCKETS; bucket++) {
     if (one[bucket] === EMPTY && other[bucket] === EMPTY) continue;
     used++;

@@ -2,7 +2,7 @@
  * Fits the ranking's weights. Searches are run as users' are, with steps that also record what they measure. The features
  * are fitted on the whole pool, and then the rerankers on the shortlist that those weights give.
  */
-import { Effect } from "effect";
+import { Effect, Record } from "effect";
 import type {
   Candidates,
   CandidateWindow,
@@ -106,8 +106,14 @@ export class RankingFit {
         features: steps.features.map(({ name, measure }) => ({
           name,
           measure: (context, pool) => {
-            const valuesOf = measure(context, pool);
-            return (candidate) => note(candidate, name, valuesOf(candidate));
+            const measures = measure(context, pool);
+            for (const [at, candidate] of pool.candidates.entries())
+              note(
+                candidate,
+                name,
+                Record.map(measures, (values) => values[at] ?? 0),
+              );
+            return measures;
           },
         })),
         rerankers: [
