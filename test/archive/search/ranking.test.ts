@@ -5,6 +5,7 @@ import { handle } from "../../../archive/handlers.js";
 import * as Parts from "../../../archive/parts.js";
 import { STEPS } from "../../../archive/search/ranking.js";
 import { search } from "../../../archive/search/search.js";
+import { measureEach } from "../../../archive/search/steps.js";
 import { SearchResult } from "../../../schemas/archive/results.js";
 import { doc, idsOf } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";
@@ -55,7 +56,8 @@ describe("a further step of ranking", () => {
   });
 
   it("may be a feature, whose values count by their weights, and which lifts hits but makes none", async () => {
-    const measure = () => (candidate) => ({ time: candidate.columns.time[candidate.window], unweighed: 1 });
+    const measure = (_, pool) =>
+      measureEach(pool, (candidate) => ({ time: candidate.columns.time[candidate.window], unweighed: 1 }));
     const more = { features: [{ name: "recency", measure }], weights: () => ({ recency: { time: 0.01 } }) };
     expect((await searchWith(more)).hits).toMatchObject([
       { documentId: "both", explain: { recency: 20 } },
