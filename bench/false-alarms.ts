@@ -28,6 +28,7 @@ import { GATES } from "../stages/evaluations.js";
 import { putInBatches } from "../stages/harness/ingest.js";
 import { readThresholds } from "../stages/harness/thresholds.js";
 import { IN_PROCESS, MIB, SQLITE, WRITE_FIGURES } from "../stages/perf/gates.js";
+import { type IsUndecided, spansThreshold } from "../stages/perf/rounds.js";
 import { Payloads, timed } from "../stages/perf/sampling.js";
 import {
   type ArmError,
@@ -109,10 +110,12 @@ const slowed = (archive: Archive, leastMs: number): Archive => ({
 type Wrap = (archive: Archive, workload: Workload) => Archive;
 
 const source = new Payloads(1);
-const made: Array<Document> = [];
+const madeFor = new Map<Workload, Array<Document>>();
 
 /** Each repeat has fresh stores and, like each run of the gates, the same documents. So they are generated once. */
-const samePayloads = (): Pick<Payloads, "message" | "result"> => {
+const samePayloads = (workload: Workload): Pick<Payloads, "message" | "result"> => {
+  const made = madeFor.get(workload) ?? [];
+  madeFor.set(workload, made);
   let at = 0;
   const next = (make: () => Document): Document => {
     const document = made[at] ?? make();
@@ -124,14 +127,19 @@ const samePayloads = (): Pick<Payloads, "message" | "result"> => {
 
 type RepeatError = AnalysisError | FileError | ArchiveError | ArmError;
 
-const repeat = (loaded: string, wrap: Wrap): Effect.Effect<ReadonlyArray<Measurement>, RepeatError> =>
+const repeat = (
+  loaded: string,
+  wrap: Wrap,
+  isUndecided: IsUndecided,
+): Effect.Effect<ReadonlyArray<Measurement>, RepeatError> =>
   Effect.gen(function* () {
     const copy = yield* scratchFolder(`${loaded}-`);
     yield* onDisk(() => cp(loaded, copy, { recursive: true }));
     const [archive, baseline] = yield* Effect.all([openArchive(join(copy, ARCHIVE)), sqliteArm(join(copy, SQLITE))]);
-    const payloads = samePayloads();
     const samples = yield* Effect.forEach(WORKLOADS, (workload) =>
-      compareWrites([archiveArm(IN_PROCESS, wrap(archive, workload)), baseline], payloads, workload),
+      compareWrites([archiveArm(IN_PROCESS, wrap(archive, workload)), baseline], samePayloads(workload), workload, {
+        isUndecided,
+      }),
     );
     return WRITE_FIGURES.flatMap((figure) => measure(figure, samples.flat(), "10k") ?? []);
   }).pipe(Effect.scoped);
@@ -172,11 +180,14 @@ const main = Effect.gen(function* () {
     wrap: Wrap,
   ): Effect.Effect<Array<ReadonlyArray<Measurement>>, RepeatError> =>
     Effect.forEach(Array(count).keys(), (at) =>
-      Effect.map(timed(repeat(loaded, wrap)), ([milliseconds, figures]) => {
-        const rows = decide(figures).map(({ id, value, status }) => `${id} ${value?.toFixed(2)} ${status}`);
-        console.error(`${label} ${at + 1}/${count} in ${(milliseconds / 1000).toFixed(0)} s: ${rows.join(", ")}`);
-        return figures;
-      }),
+      Effect.map(
+        timed(repeat(loaded, wrap, spansThreshold(WRITE_FIGURES, "10k", policy.thresholds.gates))),
+        ([milliseconds, figures]) => {
+          const rows = decide(figures).map(({ id, value, status }) => `${id} ${value?.toFixed(2)} ${status}`);
+          console.error(`${label} ${at + 1}/${count} in ${(milliseconds / 1000).toFixed(0)} s: ${rows.join(", ")}`);
+          return figures;
+        },
+      ),
     );
 
   const measured = yield* series("plain", repeats, (archive) => archive);

@@ -122,7 +122,7 @@ const scaleJob = (
       const smaller = smallerCorpus && (yield* ingestOfOtherJob({ backend: ARCHIVE, corpus: smallerCorpus, suites }));
       const stores = new Map<string, LoadedStore>();
       const results: Array<RecordedResult> = [];
-      for (const { backend, evaluated } of needed.stores) {
+      for (const { backend, evaluated } of needed.stores.filter((store) => store.scales.includes(scale))) {
         const store = yield* stage(ingest, { backend, corpus, suites });
         stores.set(backend, store);
         for (const suite of evaluated) results.push(yield* stage(evaluate, { store, suite }));

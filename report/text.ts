@@ -201,7 +201,7 @@ export const HEADLINE_FIGURES: ReadonlyArray<Headline> = [
 
 const rounded = (value: number): string => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
 
-const cell = (figure: Measurement | undefined): string => {
+export const figureText = (figure: Measurement | undefined): string => {
   if (figure === undefined) return "-";
   const { value, interval, errors } = figure;
   const spread = interval ? ` (${interval.map(rounded).join(" to ")})` : "";
@@ -215,13 +215,13 @@ export const figureTable = ({ figures }: Pick<Report, "figures">): TextTable => 
     const own = figures.filter((one) => one.suite === suite && one.scale === scale && one.backend === "archive");
     const figure = own.find((one) => one.metric === metric);
     const lacksPeer = figure === undefined && metric.startsWith("tantivy-") && own.length > 0;
-    return lacksPeer ? "not measured: no tantivy" : cell(figure);
+    return lacksPeer ? "not measured: no tantivy" : figureText(figure);
   };
   return {
     header: ["figure (95% interval)", ...scales.map((scale) => scale ?? "coding history")],
     rows: HEADLINE_FIGURES.flatMap(([label, suite, metric]) => {
       const cells = scales.map((scale) => cellOf(suite, metric, scale));
-      return cells.some((text) => text !== cell(undefined)) ? [[label, ...cells]] : [];
+      return cells.some((text) => text !== figureText(undefined)) ? [[label, ...cells]] : [];
     }),
   };
 };

@@ -54,8 +54,12 @@ export const timesSearches = (plan: Gating): boolean =>
 /** All that the graph does for a plan, each list in the order in which it is done. */
 export interface NeededWork {
   readonly scales: Plan["scales"];
-  /** At each scale: the backends to load, and the suites to evaluate on each. */
-  readonly stores: ReadonlyArray<{ readonly backend: string; readonly evaluated: ReadonlyArray<SuiteFile> }>;
+  /** The backends to load, at which of the scales, and the suites to evaluate on each. */
+  readonly stores: ReadonlyArray<{
+    readonly backend: string;
+    readonly scales: Plan["scales"];
+    readonly evaluated: ReadonlyArray<SuiteFile>;
+  }>;
   readonly benchmarks: ReadonlyArray<Benchmark>;
   readonly checks: ReadonlyArray<{ readonly checks: CheckStage; readonly suites: ReadonlyArray<string> }>;
   readonly outsideChecks: ReadonlyArray<OutsideRequest>;
@@ -85,9 +89,18 @@ export const neededWork = (plan: Plan): NeededWork => {
   const taskBackends = [...able(outside, "compile"), ...builtIn];
   const rehearses = plan.pipeline === "release" && readSuites(plan, ARCHIVE, [REHEARSED_SUITE]).length > 0;
   const loaded = new Set([...evaluated, ...(benchmarks.length > 0 ? [ARCHIVE, SQLITE, TUNED] : [])]);
+  // At a million windows that load takes minutes and decides no gate, so only a release, whose results show it, waits.
+  const scalesOf = (backend: string): Plan["scales"] =>
+    backend === TUNED && !backends.includes(TUNED) && plan.pipeline !== "release"
+      ? plan.scales.filter((scale) => scale !== "1m")
+      : plan.scales;
   return {
     scales: loaded.size > 0 ? plan.scales : [],
-    stores: Array.from(loaded, (backend) => ({ backend, evaluated: evaluated.includes(backend) ? suites : [] })),
+    stores: Array.from(loaded, (backend) => ({
+      backend,
+      scales: scalesOf(backend),
+      evaluated: evaluated.includes(backend) ? suites : [],
+    })),
     benchmarks,
     checks: CHECKS.map((checks) => ({ checks, suites: wantedSuites(plan, checks) })).filter(
       ({ suites }) => suites.length > 0,

@@ -17,7 +17,7 @@ import { sum } from "../../scoring/statistics.js";
 import type { Sampler } from "../harness/benchmark.js";
 import type { DaemonFailure } from "../harness/stage.js";
 import { MIB, REPLAY, WORST_PLANS, type WorstPlan } from "./gates.js";
-import { DIRECT, KERNEL_TELLS, kernelBytes, type Payloads, type StoreAccess, sampleOf, timed } from "./sampling.js";
+import { DIRECT, type Payloads, type StoreAccess, sampleOf, timed, watchPeak } from "./sampling.js";
 import { findsById, payloadsFor } from "./writes.js";
 
 const BURSTS = { bursts: 3, results: 12 };
@@ -100,20 +100,6 @@ const SUITE = "worst-plans";
 const TINY_PLANS: ReadonlyArray<WorstPlan> = ["thousands-of-windows"];
 
 type NewDaemon = Effect.Effect<Archive, DaemonFailure, Scope.Scope>;
-
-/** Gives the reading of the peak. Linux keeps a process's peak exactly; elsewhere the daemon is asked often. */
-const watchPeak = (daemon: Archive): Effect.Effect<Effect.Effect<number, DaemonFailure>, DaemonFailure, Scope.Scope> =>
-  Effect.gen(function* () {
-    const { pid } = yield* daemon.status();
-    if (KERNEL_TELLS) return kernelBytes(pid, "VmHWM");
-    let peak = 0;
-    const look = Effect.map(daemon.status(), ({ rssBytes }) => {
-      peak = Math.max(peak, rssBytes);
-      return peak;
-    });
-    yield* Effect.forkScoped(Effect.repeat(look, Schedule.spaced("20 millis")));
-    return look;
-  });
 
 /** A new daemon stores `fresh` and indexes all that is due. After that, each of `expected` must be found. */
 const indexing = (

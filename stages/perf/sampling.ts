@@ -4,7 +4,7 @@
  */
 
 import { readFile } from "node:fs/promises";
-import { Effect, Either, type Scope } from "effect";
+import { Effect, Either, Schedule, type Scope } from "effect";
 import { type Archive, openArchive } from "../../api/archive.js";
 import { ownDaemon } from "../../backends/archive.js";
 import { CORPUS_END } from "../../corpus-gen/corpus.js";
@@ -108,3 +108,19 @@ export const residentBytes = (daemon: Archive): Effect.Effect<number, DaemonFail
   Effect.flatMap(daemon.status(), ({ pid, rssBytes }) =>
     KERNEL_TELLS ? kernelBytes(pid, "VmRSS") : Effect.succeed(rssBytes),
   );
+
+/** Gives the reading of the peak. Linux keeps a process's peak exactly; elsewhere the daemon is asked often. */
+export const watchPeak = (
+  daemon: Archive,
+): Effect.Effect<Effect.Effect<number, DaemonFailure>, DaemonFailure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { pid } = yield* daemon.status();
+    if (KERNEL_TELLS) return kernelBytes(pid, "VmHWM");
+    let peak = 0;
+    const look = Effect.map(daemon.status(), ({ rssBytes }) => {
+      peak = Math.max(peak, rssBytes);
+      return peak;
+    });
+    yield* Effect.forkScoped(Effect.repeat(look, Schedule.spaced("20 millis")));
+    return look;
+  });

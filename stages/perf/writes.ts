@@ -131,6 +131,7 @@ export const WORKLOADS: ReadonlyArray<Workload> = [
 ];
 
 export const ROUNDS = 7;
+const WARM_UP_SHARE = 0.25;
 
 /** The indexer runs beside the writes, and is waited for, so that none of its work falls into the other arm's turn. */
 const turn = (
@@ -152,7 +153,7 @@ const turn = (
     return [...writes, sampleOf(searchable(suite), arm.name, whole)];
   });
 
-/** Both arms get the same documents in a round, and take it in turns to go first. A round before these warms them up. */
+/** Both arms get the same documents in a round, and take it in turns to go first. A short round before these warms them up. */
 export const compareWrites = (
   arms: readonly [Arm, Arm],
   payloads: Pick<Payloads, "message" | "result">,
@@ -160,12 +161,12 @@ export const compareWrites = (
   { firstRound = 0, isUndecided }: { readonly firstRound?: number; readonly isUndecided?: IsUndecided } = {},
 ): Effect.Effect<ReadonlyArray<Sample>, ArmError> => {
   const next = (): Document => (bytes === undefined ? payloads.message() : payloads.result(bytes));
-  const take = (round: number): Effect.Effect<ReadonlyArray<Sample>, ArmError> =>
+  const take = (round: number, count = writes): Effect.Effect<ReadonlyArray<Sample>, ArmError> =>
     Effect.suspend(() => {
-      const shares = times(clients, () => times(writes, next));
+      const shares = times(clients, () => times(count, next));
       return Effect.forEach(inOrderOf(round, arms), (arm) => turn(arm, suite, firstRound + round, shares));
     }).pipe(Effect.map(Arrays.flatten));
-  return Effect.zipRight(take(-1), takeRounds(ROUNDS, take, isUndecided));
+  return Effect.zipRight(take(-1, Math.ceil(writes * WARM_UP_SHARE)), takeRounds(ROUNDS, take, isUndecided));
 };
 
 /** Without `overSocket` it takes only the samples that the gates read. */

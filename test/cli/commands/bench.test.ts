@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { expect, it } from "vitest";
-import { wantedBenchmarks } from "../../../pipelines/plan/needs.js";
+import { neededWork, wantedBenchmarks } from "../../../pipelines/plan/needs.js";
 import { draftPlan } from "../../../pipelines/plan/plan.js";
 import { neededBytes, requireFreeDisk } from "../../../pipelines/run-folder.js";
 import { recallgate } from "../../support/cli.js";
@@ -18,6 +18,16 @@ it("runs the benchmarks that the gates need, and none in quick", async () => {
   expect(await stagesOf("bench", ["perf.append-8"])).toEqual(["bench-load", "bench-writes"]);
   expect(await stagesOf("bench")).toEqual(await stagesOf("nightly"));
   expect((await plan("bench")).gates).toEqual(expect.arrayContaining(["perf.kill-recovery", "retrieval.lexical-mrr"]));
+});
+
+it("loads the tuned SQLite at a million windows only for a release, or where it is named", async () => {
+  const draft = { ...(await plan("nightly", ["perf.append"])), outside: [], repositorySuites: [] };
+  const scalesOf = (change) => neededWork({ ...draft, ...change }).stores.map(({ scales }) => scales.length);
+  expect([{}, { pipeline: "release" }, { backends: ["sqlite-tuned"] }].map(scalesOf)).toEqual([
+    [3, 3, 2],
+    [3, 3, 3],
+    [3, 3, 3],
+  ]);
 });
 
 it("requires absolute times on the recorded host alone", async () => {

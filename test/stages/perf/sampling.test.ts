@@ -116,7 +116,7 @@ it("writes the same new documents through eight clients of each arm, which alter
     const database = new Database(join(folder, "archive.db"), { readonly: true });
     const texts = database.prepare("SELECT text FROM documents").pluck().all();
     database.close();
-    expect(new Set(texts).size).toBe((ROUNDS + 1) * 16);
+    expect(new Set(texts).size).toBe(ROUNDS * 16 + 8);
     expect(new Set(Array.from(yield* Stream.runCollect(archive.export()), ({ text }) => text))).toEqual(new Set(texts));
   }));
 
