@@ -33,6 +33,7 @@ interface Admitted {
   readonly fields: DocumentFields;
   readonly body: Body;
   readonly changes: ReadonlyArray<Change>;
+  readonly text?: Buffer;
   readonly once: Once | undefined;
 }
 
@@ -84,8 +85,8 @@ const place = (
       })),
     );
     const others = new Map([...resolved].map(([given, project]) => [given, otherNames(projects, given, project)]));
-    return placed.map(({ given, fields, body, changes, once }): Prepared => {
-      const prepared = prepare(fields, body, changes);
+    return placed.map(({ given, fields, body, changes, text, once }): Prepared => {
+      const prepared = prepare(fields, body, changes, text);
       if (once === undefined) {
         const names = others.get(given.project) ?? [];
         return names.length > 0
@@ -168,7 +169,7 @@ export const put = (
           detail: `is not ${size} bytes of UTF-8`,
         });
       }
-      admitted.push({ fields, once, ...toBody(text) });
+      admitted.push({ fields, once, text, ...toBody(text) });
     }
     return yield* commit(admitted, {
       automatic: documents.some(({ automatic }) => automatic),

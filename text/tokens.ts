@@ -28,7 +28,7 @@ const classOf = (byte: number): number => {
 };
 
 /** Costs are in sixteenths of a token. */
-const UNITS_PER_TOKEN = 16;
+export const UNITS_PER_TOKEN = 16;
 
 /** The cost of a byte (column) after another (row), both in the order of the classes above. */
 const COST_ROWS: ReadonlyArray<ReadonlyArray<number>> = [
@@ -49,6 +49,10 @@ const COST = Uint8Array.from({ length: 256 }, (_, pair) => COST_ROWS[pair >> 4]?
 
 const costAt = (bytes: Uint8Array, at: number): number =>
   COST[((at === 0 ? BREAK : (CLASS[bytes[at - 1] ?? 0] ?? 0)) << 4) | (CLASS[bytes[at] ?? 0] ?? 0)] ?? 0;
+
+/** The cost of each byte after each other, at 256 times the byte plus the one before it. */
+export const pairCosts = (): Uint8Array =>
+  new Uint8Array(256 * 256).map((_, pair) => COST[((CLASS[pair & 255] ?? 0) << 4) | (CLASS[pair >> 8] ?? 0)] ?? 0);
 
 export const countTokens = (text: string | Uint8Array): number => {
   const bytes = typeof text === "string" ? Buffer.from(text) : text;

@@ -48,14 +48,19 @@ export const STRIDE_TOKENS = WINDOW_TOKENS - OVERLAP_TOKENS;
 /** Bounds the windows of text that costs almost no tokens, such as padding. */
 export const MAX_WINDOW_BYTES = 8192;
 
+/** How many of the bytes some tokens pay for. */
+type Reach = (bytes: Uint8Array, tokens: number) => number;
+
+const plainReach: Reach = (bytes, tokens) => advance(bytes, 0, tokens);
+
 /** Windows that cover every byte, in order. A short text, even an empty one, is one window. */
-export const windowsOf = (bytes: Uint8Array): Array<ByteRange> => {
+export const windowsOf = (bytes: Uint8Array, reach: Reach = plainReach): Array<ByteRange> => {
   // No character costs more than a token a byte.
   if (bytes.length <= WINDOW_TOKENS) return [{ start: 0, end: bytes.length }];
   const windows: Array<ByteRange> = [];
   for (let start = 0; ; ) {
     const rest = bytes.subarray(start, start + MAX_WINDOW_BYTES);
-    const end = cutBefore(bytes, start + advance(rest, 0, WINDOW_TOKENS));
+    const end = cutBefore(bytes, start + reach(rest, WINDOW_TOKENS));
     windows.push({ start, end });
     if (end === bytes.length) return windows;
     // An overlap of at most half the window keeps the number of windows in proportion to the text.

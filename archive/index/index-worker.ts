@@ -16,7 +16,7 @@ export class IndexWorker extends Context.Tag("IndexWorker")<
       name: Name,
       ...parameters: Parameters<WorkerCalls[Name]>
     ) => Effect.Effect<Awaited<ReturnType<WorkerCalls[Name]>>, StoreError>;
-    /** Ends the thread, and with it all that it has not sealed. No call may be under way. */
+    /** Ends the thread, and with it all that it has not sealed. Calls that are under way fail. */
     readonly reset: Effect.Effect<void>;
   }
 >() {}
@@ -76,6 +76,7 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
       const ending = running;
       running = undefined;
       isHolding = false;
+      ending?.peer.abort(new Error("the index worker was ended"));
       await ending?.thread.terminate();
     };
     const idle = setTimeout(() => calls === 0 && !isHolding && end(), IDLE_MS).unref();

@@ -18,9 +18,9 @@ import { Catalog } from "./catalog.js";
 import { isOutdated } from "./formats.js";
 import { IndexWorker } from "./index-worker.js";
 import { addDigests, chooseMerge, type MergeInput } from "./merge.js";
-import { consumeOutbox } from "./outbox.js";
+import { feedOutbox } from "./outbox.js";
 import type { Segment } from "./segment.js";
-import type { Built } from "./segment-builder.js";
+import type { Built, Sealed } from "./segment-builder.js";
 
 export class Indexer extends Context.Tag("Indexer")<
   Indexer,
@@ -84,37 +84,41 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         Writer,
         Liveness,
       ]);
-      const context = yield* Effect.context<Records | Liveness>();
+      const context = yield* Effect.context<Records | Liveness | Writer | IndexWorker>();
       const [feeding, merging] = yield* Effect.all([Effect.makeSemaphore(1), Effect.makeSemaphore(1)]);
-      const [hurry, published] = yield* Effect.all([Effect.makeLatch(false), Effect.makeLatch(true)]);
+      const published = yield* Effect.makeLatch(true);
       const isUpToDate = yield* Effect.makeLatch(catalog.view().outdated === 0);
       const failed = yield* Deferred.make<never, StoreError>();
       const waiters = new Map<Deferred.Deferred<void>, Sequence>();
       /** The worker has seen the records up to here, though it may not have sealed them. */
       let fed = catalog.view().through;
 
-      const publish = Effect.gen(function* () {
-        if (fed > catalog.view().through) yield* catalog.append(yield* worker("seal"), fed);
+      const append = (sealed: Sealed): Effect.Effect<void, StoreError> =>
+        // A copy of the files must never hold an index that is ahead of its records.
+        Effect.zipRight(rocks.applyJournal, catalog.append(sealed, sealed.through));
+
+      const announce = Effect.sync(() => {
+        const { through } = catalog.view();
         for (const [waiter, target] of waiters)
-          if (target <= fed && waiters.delete(waiter)) Deferred.unsafeDone(waiter, Effect.void);
+          if (target <= through && waiters.delete(waiter)) Deferred.unsafeDone(waiter, Effect.void);
         published.unsafeOpen();
       });
 
-      const isAwaited = (): boolean => [...waiters.values()].some((target) => target <= fed);
+      const publish = Effect.gen(function* () {
+        if (fed > catalog.view().through) yield* append({ ...(yield* worker("seal")), through: fed });
+        yield* announce;
+      });
+
+      const isAwaited = (through: Sequence): boolean => [...waiters.values()].some((target) => target <= through);
 
       const feed = Effect.gen(function* () {
-        const target = states.last;
-        if (target === fed) return yield* publish;
-        yield* consumeOutbox(fed, target, ({ pieces, through }) =>
-          Effect.gen(function* () {
-            const isFull = yield* worker("add", pieces);
-            if (through === undefined) return;
-            fed = through;
-            if (isFull || isAwaited()) yield* publish;
-          }),
-        ).pipe(Effect.provide(context));
-        fed = target;
-        if (isAwaited()) yield* publish;
+        if (states.last === fed) return yield* publish;
+        const onSealed = (sealed: Sealed): Effect.Effect<void, StoreError> => Effect.zipRight(append(sealed), announce);
+        fed = yield* Effect.provide(
+          feedOutbox({ after: fed, through: states.last, onSealed, isEnough: isAwaited }),
+          context,
+        );
+        if (isAwaited(fed)) yield* publish;
       });
 
       /** Counts the indexes that were dropped. */
@@ -144,8 +148,9 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
       const gather = Effect.gen(function* () {
         for (let pauses = 0, seen = -1; pauses < GATHER.mostPauses && seen < states.last; pauses++) {
           seen = states.last;
-          if (waiters.size > 0 || seen - fed >= GATHER.mostWrites) return;
-          yield* Effect.timeoutOption(hurry.await, GATHER.pause);
+          if (waiters.size > 0 || seen - fed >= GATHER.mostWrites || writer.recent.isPiledUp) return;
+          writer.hurry.unsafeClose();
+          yield* Effect.timeoutOption(writer.hurry.await, GATHER.pause);
         }
       });
 
@@ -154,7 +159,6 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
           if (states.last === catalog.view().through) yield* writer.appended.await;
           writer.appended.unsafeClose();
           yield* gather;
-          hurry.unsafeClose();
           yield* mending(feeding.withPermits(1)(feed));
         }),
       );
@@ -179,10 +183,13 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         );
 
       /** The worker has one builder, so what it holds of new writes is published first. */
-      const buildAside = (after: Sequence, through: Sequence): Effect.Effect<Built, StoreError> =>
-        publish.pipe(
-          Effect.zipRight(consumeOutbox(after, through, ({ pieces }) => worker("add", pieces))),
-          Effect.zipRight(worker("seal")),
+      const buildAside = (after: Sequence, through: Sequence): Effect.Effect<ReadonlyArray<Built>, StoreError> =>
+        Effect.gen(function* () {
+          yield* publish;
+          const built: Array<Built> = [];
+          yield* feedOutbox({ after, through, onSealed: (sealed) => Effect.sync(() => built.push(sealed)) });
+          return [...built, yield* worker("seal")];
+        }).pipe(
           Effect.provide(context),
           // The records of a step that broke off must not be sealed as new writes.
           Effect.onError(() => reset),
@@ -200,8 +207,8 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
           for (const end of new Set(ends)) {
             const built = yield* buildAside(done, end);
             done = end;
-            segments.push(...built.segments);
-            shortfalls.push(...built.shortfalls);
+            segments.push(...built.flatMap((one) => one.segments));
+            shortfalls.push(...built.flatMap((one) => one.shortfalls));
             for (let due = chooseMerge(segments); due[0]; due = chooseMerge(segments)) {
               const merged = yield* worker("merge", due.map(withoutRetired));
               segments.splice(segments.indexOf(due[0]), due.length, merged);
@@ -232,7 +239,7 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         if (catalog.view().through >= states.last) return;
         const waiter = yield* Deferred.make<void>();
         waiters.set(waiter, states.last);
-        hurry.unsafeOpen();
+        writer.hurry.unsafeOpen();
         writer.appended.unsafeOpen();
         yield* Effect.raceFirst(Deferred.await(waiter), Deferred.await(failed)).pipe(
           Effect.ensuring(Effect.sync(() => waiters.delete(waiter))),

@@ -1,93 +1,166 @@
-/** Reads records for the index, in the order of their admission and in batches of bounded size. */
-import { Chunk, Effect, Stream } from "effect";
+/** Feeds records to the index worker, in the order of their admission and in batches of bounded size. */
+import { Chunk, Effect, Fiber, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
+import type { DocumentFields } from "../../schemas/document.js";
+import { messagesOf, possibleRelations } from "../../text/messages.js";
 import { cutAfter, cutBefore } from "../../text/windows.js";
 import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
-import type { StoredRecord } from "../store/record.js";
+import { readRecord, type StoredRecord } from "../store/record.js";
 import { type Excerpt, Records } from "../store/records.js";
+import { Writer } from "../store/writer.js";
+import { type Batch, type Piece, packBatch } from "./batch.js";
+import { IndexWorker } from "./index-worker.js";
 import { agentOf, fileIdsOf } from "./metadata.js";
-import type { Piece } from "./segment-builder.js";
+import { ASKS, AUTHORED, RELATION_BITS } from "./segment.js";
+import type { Sealed } from "./segment-builder.js";
+import { authorIds, type TermId, termId } from "./term-ids.js";
 
-interface OutboxBatch {
-  readonly pieces: ReadonlyArray<Piece>;
-  /** The sequence that this batch completes; undefined if it ends inside a document. */
-  readonly through: Sequence | undefined;
-}
-
+const PAGE_RECORDS = 500;
 const BATCH_BYTES = 512 * 1024;
+/** So much may wait for the worker, which would otherwise stand still whenever this thread is busy with a write. */
 const BYTES_AT_ONCE = 8 * BATCH_BYTES;
 /** Parts of a very long text overlap by this much, so that words at their seam are whole in one of them. */
 const SEAM_BYTES = 1024;
 
-const excerptsOf = (record: StoredRecord): Array<Excerpt> =>
+/** With its text, if that is at hand. */
+interface Part extends Excerpt {
+  readonly text?: Buffer | undefined;
+}
+
+const partsOf = (record: StoredRecord): Array<Part> =>
   Array.from({ length: Math.max(1, Math.ceil(record.body.bytes / LIMITS.textBytes)) }, (_, part) => ({
     record,
     start: Math.max(0, part * LIMITS.textBytes - SEAM_BYTES),
     end: Math.min(record.body.bytes, (part + 1) * LIMITS.textBytes),
   }));
 
-const inBatches = (excerpts: ReadonlyArray<Excerpt>): Array<Array<Excerpt>> => {
-  const batches: Array<Array<Excerpt>> = [];
+/** The parts of some of the next records, and the sequence up to which they are all. */
+const nextPage = (
+  after: Sequence,
+  through: Sequence,
+): Effect.Effect<readonly [ReadonlyArray<Part>, Sequence], StoreError, Records | Writer> =>
+  Effect.gen(function* () {
+    const { recent } = yield* Writer;
+    const last = Math.min(through, after + PAGE_RECORDS);
+    const parts = recent.take(after, last).map(({ sequence, value, text }): Part => {
+      const record = readRecord(sequence, value);
+      return { record, start: 0, end: record.body.bytes, text: text ?? record.body.payload };
+    });
+    if (parts.length > 0) return [parts, after + parts.length];
+    const lastStored = Math.min(last, recent.first - 1);
+    const stored = yield* Stream.runCollect((yield* Records).between(after, lastStored));
+    return [Chunk.toReadonlyArray(stored).flatMap(partsOf), lastStored];
+  });
+
+const inBatches = (parts: ReadonlyArray<Part>): Array<Array<Part>> => {
+  const batches: Array<Array<Part>> = [];
   let size = BATCH_BYTES;
-  for (const excerpt of excerpts) {
+  for (const part of parts) {
     if (size >= BATCH_BYTES) {
       batches.push([]);
       size = 0;
     }
-    batches.at(-1)?.push(excerpt);
-    size += excerpt.record.detailsApart ? BATCH_BYTES : excerpt.end - excerpt.start;
+    batches.at(-1)?.push(part);
+    size += part.record.detailsApart ? BATCH_BYTES : part.end - part.start;
   }
   return batches;
 };
 
-const readBatch = (excerpts: ReadonlyArray<Excerpt>): Effect.Effect<OutboxBatch, StoreError, Records> =>
+const flagsOf = (fields: DocumentFields, text: Buffer, end: number): number => {
+  let flags = /[?？]\s*$/.test(text.toString("utf8", Math.max(0, text.length - 8))) ? ASKS : 0;
+  for (const message of messagesOf(fields, end))
+    for (const relation of possibleRelations(message)) flags |= RELATION_BITS[relation];
+  return fields.author === undefined ? flags : flags | AUTHORED;
+};
+
+const labelId = (label: string | undefined): TermId => (label === undefined ? 0 : termId("label", label));
+
+const pieceOf = ({ record, start, end }: Part, fields: DocumentFields, whole: Buffer): Piece => {
+  const from = start > 0 ? cutAfter(whole, 1) : 0;
+  const to = end < record.body.bytes ? cutBefore(whole, whole.length - 1) : whole.length;
+  const text = to - from < whole.length ? whole.subarray(from, to) : whole;
+  const { project, session, parentSession, kind, role, author } = fields;
+  return {
+    sequence: record.sequence,
+    offset: start + from,
+    text,
+    time: fields.createdAt,
+    flags: flagsOf(fields, text, start + to),
+    isMessage: !kind.startsWith("tool-"),
+    labels: [project, session, parentSession, kind, role, agentOf(fields)].map(labelId),
+    author: author === undefined ? [] : authorIds(author),
+    files: start === 0 ? fileIdsOf(fields, whole) : [],
+  };
+};
+
+const readBatch = (parts: ReadonlyArray<Part>): Effect.Effect<Batch, StoreError, Records> =>
   Effect.gen(function* () {
     const records = yield* Records;
-    const texts = yield* records.texts(excerpts);
+    const texts = parts.every(({ text }) => text) ? parts.map(({ text }) => text) : yield* records.texts(parts);
     const pieces: Array<Piece> = [];
-    for (const [at, { record, start, end }] of excerpts.entries()) {
+    for (const [at, part] of parts.entries()) {
       const text = texts[at];
-      const fields = record.detailsApart ? yield* records.fields(record) : record.fields;
-      if (text === undefined || fields === undefined) continue;
-      const from = start > 0 ? cutAfter(text, 1) : 0;
-      const to = end < record.body.bytes ? cutBefore(text, text.length - 1) : text.length;
-      const { project, session, parentSession, kind, createdAt, role, author, annotations } = fields;
-      const indexed = { project, session, parentSession, kind, createdAt, role, author, annotations };
-      const origin = { agent: agentOf(fields), files: start === 0 ? fileIdsOf(fields, text) : [] };
-      pieces.push({
-        ...indexed,
-        ...origin,
-        sequence: record.sequence,
-        offset: start + from,
-        text: text.subarray(from, to),
-      });
+      const fields = part.record.detailsApart ? yield* records.fields(part.record) : part.record.fields;
+      if (text && fields) pieces.push(pieceOf(part, fields, text));
     }
-    const last = excerpts.at(-1);
-    return { pieces, through: last?.end === last?.record.body.bytes ? last?.record.sequence : undefined };
+    return packBatch(pieces);
   });
 
-/**
- * Hands `consume` the current versions after `after`, up to and with `through`, in batches of bounded size. The next
- * batch is read meanwhile, unless either holds a long text.
- */
-export const consumeOutbox = (
-  after: Sequence,
-  through: Sequence,
-  consume: (batch: OutboxBatch) => Effect.Effect<void, StoreError>,
-): Effect.Effect<void, StoreError, Records | Liveness> =>
+export interface Feeding {
+  readonly after: Sequence;
+  readonly through: Sequence;
+  /** Gets, in order, what the worker seals because it is full. The rest stays with the worker. */
+  readonly onSealed: (sealed: Sealed) => Effect.Effect<void, StoreError>;
+  /** Whether to stop early, now that the worker has the records up to this one. */
+  readonly isEnough?: (fed: Sequence) => boolean;
+}
+
+/** Feeds the current versions after `after`, up to and with `through`, and gives the sequence at which it stopped. */
+export const feedOutbox = ({
+  after,
+  through,
+  onSealed,
+  isEnough = () => false,
+}: Feeding): Effect.Effect<Sequence, StoreError, Records | Liveness | Writer | IndexWorker> =>
   Effect.gen(function* () {
-    const [records, states, room] = yield* Effect.all([Records, Liveness, Effect.makeSemaphore(BYTES_AT_ONCE)]);
-    yield* records.between(after, through).pipe(
-      Stream.filter((record) => !states.isRetired(record.sequence)),
-      Stream.mapChunks((page) => Chunk.unsafeFromArray(inBatches(Chunk.toReadonlyArray(page).flatMap(excerptsOf)))),
-      Stream.rechunk(1),
-      Stream.mapEffect((excerpts) => {
-        const bytes = excerpts.reduce((sum, { start, end }) => sum + end - start, 0);
-        return Effect.zip(room.take(Math.min(bytes, BYTES_AT_ONCE)), readBatch(excerpts));
-      }),
-      Stream.buffer({ capacity: 1 }),
-      Stream.runForEach(([taken, batch]) => Effect.zipRight(consume(batch), room.release(taken))),
+    const [states, worker] = [yield* Liveness, yield* IndexWorker];
+    const underWay: Array<{ readonly bytes: number; readonly fiber: Fiber.Fiber<void, StoreError> }> = [];
+
+    const untilRoomFor = (bytes: number): Effect.Effect<void, StoreError> =>
+      Effect.gen(function* () {
+        while (underWay[0] && underWay.reduce((sum, batch) => sum + batch.bytes, bytes) > BYTES_AT_ONCE) {
+          yield* Fiber.join(underWay[0].fiber);
+          underWay.shift();
+        }
+      });
+
+    const send = (parts: ReadonlyArray<Part>): Effect.Effect<void, StoreError, Records> =>
+      Effect.gen(function* () {
+        const bytes = parts.reduce((sum, { start, end }) => sum + end - start, BATCH_BYTES / 4);
+        yield* untilRoomFor(bytes);
+        const earlier = underWay.at(-1)?.fiber ?? Fiber.void;
+        const adding = Effect.zipLeft(worker.call("add", yield* readBatch(parts)), Fiber.join(earlier));
+        const fiber = yield* Effect.fork(Effect.flatMap(adding, Effect.forEach(onSealed, { discard: true })));
+        underWay.push({ bytes, fiber });
+      });
+
+    const sendAll = Effect.gen(function* () {
+      let fed = after;
+      while (fed < through && !isEnough(fed)) {
+        const [parts, last] = yield* nextPage(fed, through);
+        for (const batch of inBatches(parts.filter(({ record }) => !states.isRetired(record.sequence)))) {
+          yield* send(batch);
+          const { record, end } = batch.at(-1) ?? {};
+          if (record && end === record.body.bytes && isEnough(record.sequence)) return record.sequence;
+        }
+        fed = last;
+      }
+      return fed;
+    });
+
+    return yield* Effect.zipLeft(sendAll, untilRoomFor(Number.POSITIVE_INFINITY)).pipe(
+      Effect.onError(() => Fiber.interruptAll(underWay.map(({ fiber }) => fiber))),
     );
   });

@@ -1,31 +1,10 @@
 /** Feeds documents to the inverter window by window, and bounds the work that one document may cost. */
 
 import { isAscii } from "node:buffer";
-import type { Annotation } from "../../schemas/document.js";
-import { messagesOf, possibleRelations } from "../../text/messages.js";
 import { windowsOf } from "../../text/windows.js";
+import type { Piece } from "./batch.js";
 import { Inverter } from "./inverter.js";
-import { ASKS, AUTHORED, type BlockStore, RELATION_BITS, type Segment } from "./segment.js";
-import { authorIds, type TermId, termId } from "./term-ids.js";
-
-/** What the index is told of a document, or of one part of a very long one. */
-export interface Piece {
-  readonly sequence: number;
-  /** Where `text` starts in the document. */
-  readonly offset: number;
-  readonly text: Uint8Array;
-  readonly project: string;
-  readonly session: string;
-  readonly parentSession?: string | undefined;
-  readonly kind: string;
-  readonly createdAt: number;
-  readonly role?: string | undefined;
-  readonly author?: string | undefined;
-  readonly agent?: string | undefined;
-  /** The terms of the files that it edited or read. */
-  readonly files: ReadonlyArray<TermId>;
-  readonly annotations?: ReadonlyArray<Annotation> | undefined;
-}
+import type { BlockStore, Segment } from "./segment.js";
 
 /** A document that is not searchable in full. It can still be recalled and exported. */
 interface IndexShortfall {
@@ -39,11 +18,17 @@ export interface Built {
   readonly shortfalls: ReadonlyArray<IndexShortfall>;
 }
 
+/** All that was added of the documents up to and with the sequence `through`. */
+export interface Sealed extends Built {
+  readonly through: number;
+}
+
 /** Per piece of at most 8 MiB. Prose and logs of that size have under one million, lists of random ids under three. */
 const POSTINGS_BUDGET = 4_000_000;
 const SMALLEST_BINARY = 4096;
-/** Sealing this early leaves room for the next batch, so that segments rarely end inside a document. */
-const WORTH_SEALING = 0.85;
+/** About how much text fills the inverter. It is sealed before a text that would, so segments rarely end inside one. */
+const FILLING_BYTES = 5 * 1024 * 1024;
+const WORTH_SEALING = 0.5;
 
 /** Mostly control characters, other than white space and the escape that colours a terminal. */
 const isBinary = (text: Uint8Array): boolean => {
@@ -66,14 +51,6 @@ const blankWideSpaces = (window: Buffer): void => {
     window.fill(" ", index, index + space.length);
 };
 
-const flagsOf = (piece: Piece): number =>
-  messagesOf(piece, piece.offset + piece.text.length)
-    .flatMap(possibleRelations)
-    .reduce(
-      (flags, relation) => flags | RELATION_BITS[relation],
-      /[?？]\s*$/.test(Buffer.from(piece.text.subarray(-8)).toString()) ? ASKS : 0,
-    );
-
 export class SegmentBuilder {
   private readonly inverter = new Inverter();
   private segments: Array<Segment> = [];
@@ -84,14 +61,16 @@ export class SegmentBuilder {
     private readonly nextId: () => number,
   ) {}
 
-  /** Resolves to whether enough has gathered to be sealed. Calls must not overlap. */
-  async add(pieces: ReadonlyArray<Piece>): Promise<boolean> {
+  /** Resolves to what it had to seal for lack of room. Calls must not overlap. */
+  async add(pieces: ReadonlyArray<Piece>): Promise<ReadonlyArray<Sealed>> {
+    const sealed: Array<Sealed> = [];
     for (const piece of pieces) {
-      if (isBinary(piece.text))
-        this.shortfalls.push({ sequence: piece.sequence, outcome: "skipped", indexedBytes: piece.offset });
-      else await this.addWindows(piece);
+      const { sequence, offset, text } = piece;
+      if (offset === 0 && this.lacksRoomFor(text)) sealed.push({ ...(await this.seal()), through: sequence - 1 });
+      if (isBinary(text)) this.shortfalls.push({ sequence, outcome: "skipped", indexedBytes: offset });
+      else for (const _full of this.addWindows(piece)) await this.spill();
     }
-    return this.segments.length > 0 || this.inverter.fill >= WORTH_SEALING;
+    return sealed;
   }
 
   /** Everything added since the last seal. */
@@ -107,28 +86,37 @@ export class SegmentBuilder {
     if (this.inverter.columns.count > 0) this.segments.push(await this.inverter.seal(this.store, this.nextId()));
   }
 
-  private async addWindows(piece: Piece): Promise<void> {
+  private lacksRoomFor(text: Buffer): boolean {
+    const { fill } = this.inverter;
+    return this.segments.length > 0 || (fill >= WORTH_SEALING && fill + text.length / FILLING_BYTES >= 1);
+  }
+
+  /** Yields whenever the inverter is full. */
+  private *addWindows({
+    sequence,
+    offset,
+    text,
+    time,
+    flags,
+    isMessage,
+    labels,
+    author,
+    files,
+  }: Piece): Generator<void> {
     const { inverter } = this;
-    const { sequence, offset, createdAt: time } = piece;
-    const text = Buffer.from(piece.text.buffer, piece.text.byteOffset, piece.text.length);
-    const labels = [piece.project, piece.session, piece.parentSession, piece.kind, piece.role, piece.agent].map(
-      (label) => (label === undefined ? 0 : termId("label", label)),
-    );
-    const extra = authorIds(piece.author ?? "");
-    const extraOfFirst = [...extra, ...piece.files];
-    const flags = flagsOf(piece) | (piece.author === undefined ? 0 : AUTHORED);
+    const isPlain = isAscii(text);
     let budget = POSTINGS_BUDGET;
-    for (const { start, end } of windowsOf(text)) {
+    for (const { start, end } of windowsOf(text, inverter.advance)) {
       if (budget <= 0) {
         this.shortfalls.push({ sequence, outcome: "partial", indexedBytes: offset + start });
         return;
       }
-      if (inverter.fill >= 1) await this.spill();
-      blankWideSpaces(text.subarray(start, end));
+      if (inverter.fill >= 1) yield;
+      if (!isPlain) blankWideSpaces(text.subarray(start, end));
       const before = inverter.postings;
       const group = inverter.columns.group(labels);
       const row = { time, sequence, start: offset + start, size: end - start, group, flags };
-      inverter.addWindow(text, start, end, start === 0 ? extraOfFirst : extra, row, !piece.kind.startsWith("tool-"));
+      inverter.addWindow(text, start, end, start === 0 ? author.concat(files) : author, row, isMessage);
       budget -= inverter.postings - before;
     }
   }

@@ -5,7 +5,7 @@
  */
 import type { Relation } from "../../schemas/document.js";
 import type { DictionaryIndex, DictionaryWriter } from "./dictionary.js";
-import type { TermId } from "./term-ids.js";
+import { anchorId, type TermId } from "./term-ids.js";
 
 export interface WindowColumns {
   readonly time: Float64Array;
@@ -61,7 +61,8 @@ export type WindowRow = Readonly<Record<Exclude<keyof WindowColumns, "labels">, 
 export class ColumnsWriter {
   count = 0;
   readonly arrays: Omit<WindowColumns, "labels">;
-  private readonly groups = new Map<string, number>();
+  /** By a hash of their labels. */
+  private readonly groups = new Map<number, number>();
   private labels: Array<TermId> = [];
 
   constructor(capacity: number) {
@@ -77,11 +78,13 @@ export class ColumnsWriter {
   }
 
   group(labels: ReadonlyArray<TermId>): number {
-    const key = labels.join();
+    const key = labels.reduce(anchorId, 0);
     const known = this.groups.get(key);
-    if (known !== undefined) return known;
+    if (known !== undefined && labels.every((label, at) => label === this.labels[known * LABELS + at])) return known;
+    const group = this.labels.length / LABELS;
     this.labels.push(...labels);
-    return this.groups.set(key, this.groups.size).size - 1;
+    this.groups.set(key, group);
+    return group;
   }
 
   add(row: WindowRow): number {

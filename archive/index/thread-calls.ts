@@ -1,10 +1,12 @@
 /** Calls in both directions between the store's thread and the index worker. Both ends are built from one source. */
+import type { Batch } from "./batch.js";
 import type { MergeInput } from "./merge.js";
 import type { Segment } from "./segment.js";
-import type { Built, Piece } from "./segment-builder.js";
+import type { Built, Sealed } from "./segment-builder.js";
 
 export interface WorkerCalls {
-  readonly add: (pieces: ReadonlyArray<Piece>) => Promise<boolean>;
+  /** Calls of `add` and `seal` may overlap, and take effect in their order. */
+  readonly add: (batch: Batch) => Promise<ReadonlyArray<Sealed>>;
   readonly seal: () => Promise<Built>;
   readonly merge: (inputs: ReadonlyArray<MergeInput>) => Promise<Segment>;
   readonly digest: (input: MergeInput) => Promise<number>;

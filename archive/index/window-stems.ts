@@ -12,7 +12,7 @@ import { isStopWord } from "../../text/stop-words.js";
 import { type TermId, termId } from "./term-ids.js";
 
 /** The signs of a stop word that only English has. Those of another language's are its bits, which are positive. */
-export const ENGLISH = -1;
+const ENGLISH = -1;
 
 const LONGEST_STOP_WORD = 12;
 const LATIN_BITS = LANGUAGES.reduce((bits, { alphabet }, at) => bits | (Number(alphabet.test("a")) << at), 0);
@@ -25,11 +25,11 @@ export const signsOf = (raw: string): number => {
 };
 
 /** What the scanner counted in a window. */
-export interface Evidence {
+interface Evidence {
   readonly words: number;
   readonly englishStopWords: number;
   /** The signs of each distinct stop word of another language. */
-  readonly foreign: ReadonlyMap<number, number>;
+  readonly foreign: Int32Array;
 }
 
 /** Code has "var", "os" and "de" too, so a language needs several of its stop words, and more in a longer text. */
@@ -40,8 +40,8 @@ const NEAR_BEST = 0.75;
 
 const languagesOf = ({ words, englishStopWords, foreign }: Evidence): Array<Language> => {
   const needed = LEAST_STOP_WORDS + words / WORDS_FOR_ONE_MORE - 0.5;
-  if (foreign.size < needed) return [];
-  const counts = countBits(foreign.values());
+  if (foreign.length < needed) return [];
+  const counts = countBits(foreign);
   const best = Math.max(...counts);
   if (best < needed || best < Math.min(englishStopWords / 2, 3 * needed)) return [];
   return LANGUAGES.filter((_, at) => (counts[at] ?? 0) >= NEAR_BEST * best);
@@ -60,7 +60,8 @@ export class WindowStems {
   /** With repeats, as often as the words stand there. `isMessage`: someone wrote it, unlike a tool's output. */
   of(text: () => string, evidence: Evidence, isMessage: boolean): Array<TermId> {
     const languages: Array<Language | undefined> = languagesOf(evidence);
-    const isUnsure = isMessage && evidence.words <= SHORT_MESSAGE && evidence.englishStopWords <= evidence.foreign.size;
+    const isUnsure =
+      isMessage && evidence.words <= SHORT_MESSAGE && evidence.englishStopWords <= evidence.foreign.length;
     if (isUnsure) languages.push(undefined);
     if (languages.length === 0) return [];
     // Those in paths and addresses are no prose.

@@ -8,6 +8,7 @@ import { jsonBytes } from "./json-value.js";
 import { type Change, headKey, retryKey, type Sequence } from "./keys.js";
 import type { KnownHeads } from "./known-heads.js";
 import { stateChange, type VersionStates } from "./liveness.js";
+import type { RecentRecord } from "./recent-records.js";
 import { type Body, contentDigest, recordChanges } from "./record.js";
 import type { KeyValueMap } from "./rocks.js";
 import { bars, readTombstone } from "./tombstones.js";
@@ -17,6 +18,8 @@ export interface Prepared {
   readonly fields: DocumentFields;
   readonly body: Body;
   readonly chunks: ReadonlyArray<Change>;
+  /** Unless it came in parts. */
+  readonly text?: Buffer | undefined;
   readonly digest: string;
   readonly head: Buffer;
   readonly supersededHeads: ReadonlyArray<Buffer>;
@@ -34,10 +37,16 @@ export type CommitOutcome =
   | { readonly status: "stored" | "duplicate"; readonly sequence: Sequence; readonly version: number }
   | { readonly status: "forgotten" };
 
-export const prepare = (fields: DocumentFields, body: Body, chunks: ReadonlyArray<Change>): Prepared => ({
+export const prepare = (
+  fields: DocumentFields,
+  body: Body,
+  chunks: ReadonlyArray<Change>,
+  text?: Buffer,
+): Prepared => ({
   fields,
   body,
   chunks,
+  text,
   digest: contentDigest(fields, body),
   head: headKey(fields.project, fields.id),
   supersededHeads: supersededIds(fields).flatMap((id) => (id === fields.id ? [] : [headKey(fields.project, id)])),
@@ -45,6 +54,8 @@ export const prepare = (fields: DocumentFields, body: Body, chunks: ReadonlyArra
 
 export class CommitPlan {
   readonly changes: Array<Change> = [];
+  /** The new records whose texts are at hand. */
+  readonly records: Array<RecentRecord> = [];
   last: Sequence;
   /** The stored heads that the batch concerns, overlaid with this batch's own changes. */
   private readonly values = new Map<string, Buffer>();
@@ -112,13 +123,15 @@ export class CommitPlan {
   }
 
   private store(
-    { fields, body, chunks, digest, head: key, supersededHeads, sighting }: Prepared,
+    { fields, body, chunks, text, digest, head: key, supersededHeads, sighting }: Prepared,
     head: Head | undefined,
   ): CommitOutcome {
     const sequence = ++this.last;
     const version = (head?.v ?? 0) + 1;
     for (const chunk of chunks) this.changes.push(chunk);
-    this.changes.push(...recordChanges(sequence, version, fields, body));
+    const record = recordChanges(sequence, version, fields, body);
+    this.changes.push(...record);
+    if (text) this.records.push({ sequence, value: record[0][1], text: chunks.length > 0 ? text : undefined });
     if (head?.d !== undefined) this.setHead(retryKey(head.d), { v: head.v, s: head.s });
     this.setHead(key, {
       ...head,

@@ -110,13 +110,15 @@ const split = (fields: DocumentFields): readonly [usual: ReadonlyArray<unknown>,
   return [[id, project, session, kind, createdAt, role], Object.keys(rest).length > 0 ? rest : undefined];
 };
 
+type Put = readonly [key: Buffer, value: Buffer];
+
 export const recordChanges = (
   sequence: Sequence,
   version: number,
   fields: DocumentFields,
   body: Body,
-): Array<Change> => {
-  const record = (header: string): Change => {
+): readonly [record: Put, ...details: Array<Put>] => {
+  const record = (header: string): Put => {
     const length = Buffer.byteLength(header);
     const value = Buffer.allocUnsafe(4 + length + body.payload.length);
     value.write(header, value.writeUInt32BE(length));

@@ -41,6 +41,8 @@ export class Rocks extends Context.Tag("Rocks")<
     readonly lastSequence: Sequence;
     /** What the witness said before and after this opening. */
     readonly testimonies: { readonly before: Testimony | undefined; readonly after: Testimony };
+    /** Gives RocksDB every commit that so far only the journal holds. */
+    readonly applyJournal: Effect.Effect<void, StoreError>;
     /** Leaves RocksDB's files the only ones that hold records. It must not overlap with a write of records. */
     readonly dropJournal: Effect.Effect<void, StoreError>;
     /** Deletes the files of the index unread. RocksDB is closed and opened again for it, and other calls wait. */
@@ -207,6 +209,7 @@ const open = (
       index: makeFamily(attemptWith("index")),
       lastSequence,
       testimonies: { before: earlier, after: witness.testimony },
+      applyJournal: attemptWith("records")(() => lender.database.journal.apply()),
       dropJournal: attemptOn(store, () => lender.lend(({ journal }) => journal.remove())),
       dropIndex: attemptOn(store, () => dropIndex(lender.database)),
       checkRecordFiles: Effect.asVoid(attemptOn(store, isIndexDamaged)),

@@ -7,9 +7,10 @@ import type { StoreError } from "../../schemas/archive/errors.js";
 import { type CommitOutcome, CommitPlan, type Prepared } from "./commit-plan.js";
 import { Identity } from "./identity.js";
 import { decoding } from "./json-value.js";
-import type { Change } from "./keys.js";
+import { type Change, PREFIX, prefixOf } from "./keys.js";
 import { knownHeads } from "./known-heads.js";
 import { Liveness } from "./liveness.js";
+import { RecentRecords } from "./recent-records.js";
 import { Rocks, readOnlyError } from "./rocks.js";
 
 /** Writes and syncs one atomic batch. */
@@ -56,6 +57,9 @@ export class Writer extends Context.Tag("Writer")<
     ) => Effect.Effect<A, E>;
     /** Opened by every commit that adds records. The indexer closes it. */
     readonly appended: Effect.Latch;
+    readonly recent: RecentRecords;
+    /** Ends the indexer's wait for more writes. It is opened when the recent records have piled up. */
+    readonly hurry: Effect.Latch;
     /** Fails once a write or a sync has. What the store shows may then be more than the disk holds. */
     readonly failure: Effect.Effect<never, StoreError>;
   }
@@ -85,6 +89,8 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
     let wake: (() => void) | undefined;
     const lock = yield* Effect.makeSemaphore(1);
     const appended = yield* Effect.makeLatch(true);
+    const hurry = yield* Effect.makeLatch(false);
+    const recent = new RecentRecords();
     const failed = yield* Deferred.make<never, StoreError>();
     let failure: StoreError | undefined;
 
@@ -135,8 +141,15 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
         yield* commitAs(origin, false)(addsRecords && newEpoch ? [newEpoch, ...plan.changes] : plan.changes);
         if (addsRecords) newEpoch = undefined;
         states.last = plan.last;
+        for (const record of plan.records) recent.add(record);
+        if (recent.isPiledUp) hurry.unsafeOpen();
         appended.unsafeOpen();
         return outcomes;
+      });
+
+    const dropRecentIfRewritten = (changes: ReadonlyArray<Change>): Effect.Effect<void> =>
+      Effect.sync(() => {
+        if (changes.some(([key]) => prefixOf(key) === PREFIX.record)) recent.clear();
       });
 
     const leave = (waiting: Waiting): void => {
@@ -176,9 +189,13 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
           wake?.();
           return queue.push(waiting) > QUEUE_LENGTH ? Effect.sync(() => leave(waiting)) : undefined;
         }),
-      exclusively: (work, options = {}) =>
-        lock.withPermits(1)(work(commitAs(originOf(options), options.preparatory ?? false))),
+      exclusively: (work, options = {}) => {
+        const commit = commitAs(originOf(options), options.preparatory ?? false);
+        return lock.withPermits(1)(work((changes) => Effect.zipRight(dropRecentIfRewritten(changes), commit(changes))));
+      },
       appended,
+      recent,
+      hurry,
       failure: Deferred.await(failed),
     };
   }),
