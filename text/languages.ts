@@ -41,13 +41,23 @@ export interface Language {
   readonly stem: (word: string) => string;
 }
 
+/**
+ * The library's Bulgarian stemmer assigns to the letters of its word, which throws for a string. So it gets an array of
+ * them, with the one method of a string that it calls.
+ */
+const writableLetters = (word: string): object => {
+  const letters = word.split("");
+  return Object.assign(letters, { substring: (from: number, to: number) => letters.slice(from, to).join("") });
+};
+
 const language = (name: string, letters: string, stopWords: ReadonlyArray<string>): Language => {
   /** Loaded on first use, so that an English history pays for none. */
-  let stemmer: Language["stem"] | undefined;
+  let stemmer: ((word: unknown) => string) | undefined;
   const stem: Language["stem"] = (word) => {
-    const loaded: Language["stem"] = stemmer ?? createRequire(import.meta.url)(`@orama/stemmers/${name}`).stemmer;
+    const loaded: (word: unknown) => string =
+      stemmer ?? createRequire(import.meta.url)(`@orama/stemmers/${name}`).stemmer;
     stemmer = loaded;
-    return loaded(word);
+    return loaded(name === "bulgarian" ? writableLetters(word) : word);
   };
   return { name, alphabet: new RegExp(`^[${letters}\\p{M}]+$`, "u"), stopWords, stem };
 };

@@ -66,7 +66,9 @@ const expectTwin = (inverter, texts, words = new Set()) => {
 };
 
 const FRAGMENTS = [
-  ..."a s e f x A S E X 0 7 _ __ IDs URLs HTTP Server parse Config running went Children defaced ABCDEF0 c0ffee".split(" "),
+  ..."a s e f x A S E X 0 7 _ __ IDs URLs HTTP Server parse Config running went Children defaced ABCDEF0 c0ffee".split(
+    " ",
+  ),
   ..."the The und der nicht ist que los é Straße й 漢字 😀 ﬁ … Ελλάδα incomprehensibilities".split(" "),
   ...[" ", " ", " ", " ", " ", "\n", "\t ", ".", "/", "::", "->", "://", "....", ", ", "(", "\0", "`", "{", "@", "["],
 ];
