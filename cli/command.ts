@@ -27,7 +27,10 @@ export interface CliCommand {
   readonly summary: string;
   /** Whole command lines. */
   readonly examples: ReadonlyArray<string>;
-  /** `invocation` is the executable and the command, as messages name them. */
+  /** The commands of a group, by their names. Empty for any other command. */
+  readonly members: Readonly<Record<string, CliCommand>>;
+  /** What `--help` prints. `invocation` is the executable and the command, as messages name them. */
+  readonly help: (invocation: string) => string;
   readonly run: (invocation: string, args: ReadonlyArray<string>) => Effect.Effect<void, ReportedError>;
 }
 
@@ -62,6 +65,8 @@ const helpText = <Given extends CliParameters>(
 export const defineCommand = <const Given extends CliParameters>(definition: CommandDefinition<Given>): CliCommand => ({
   summary: definition.summary,
   examples: definition.examples,
+  members: {},
+  help: (invocation) => helpText(invocation, definition),
   run: (invocation, args) =>
     Effect.gen(function* () {
       const values = yield* Either.mapLeft(
@@ -83,9 +88,20 @@ export const commandGroup = (
   members: Readonly<Record<string, CliCommand>>,
 ): CliCommand => {
   const examples = Object.values(members).flatMap((member) => member.examples.slice(0, 1));
+  const rows = Object.entries(members).map(([name, member]) => [`  ${name}`, member.summary]);
+  const help = (invocation: string): string =>
+    [
+      summary,
+      `Usage: ${invocation} ${word} [FLAGS]`,
+      table([], rows),
+      exampleLines(examples),
+      `More: ${invocation} ${word} --help`,
+    ].join("\n\n");
   return {
     summary,
     examples,
+    members,
+    help,
     run: (invocation, [name = "", ...rest]) =>
       Effect.suspend(() => {
         const member = Object.hasOwn(members, name) ? members[name] : undefined;
@@ -95,11 +111,7 @@ export const commandGroup = (
             reason: `say first ${question}: ${Object.keys(members).join(" or ")}\nSee ${invocation} --help`,
           });
         }
-        const rows = Object.entries(members).map(([name, { summary }]) => [`  ${name}`, summary]);
-        const usage = `Usage: ${invocation} ${word} [FLAGS]`;
-        return print(
-          [summary, usage, table([], rows), exampleLines(examples), `More: ${invocation} ${word} --help`].join("\n\n"),
-        );
+        return print(help(invocation));
       }),
   };
 };

@@ -4,11 +4,17 @@ import * as NodeRuntime from "@effect/platform-node/NodeRuntime";
 import { Cause, Effect, Exit, Logger } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { messageOf } from "../schemas/message.js";
-import { packageVersion } from "../schemas/package.js";
+import { packagePath, packageVersion } from "../schemas/package.js";
 import { safeFor } from "../text/printable.js";
 import type { CliCommand, ReportedError } from "./command.js";
 import { note, print } from "./output.js";
 import { printable, table } from "./table.js";
+
+/** Commands that the help lists under one heading. */
+export interface ProgramSection {
+  readonly title: string;
+  readonly commands: Readonly<Record<string, () => Promise<CliCommand>>>;
+}
 
 export interface Program {
   readonly name: string;
@@ -16,7 +22,7 @@ export interface Program {
   /** For an executable whose errors have a form of their own. Without it, they are a line of text. */
   readonly describe?: (error: unknown) => { readonly line: string; readonly isBadInput: boolean };
   /** In the order of the help. */
-  readonly commands: Readonly<Record<string, () => Promise<CliCommand>>>;
+  readonly sections: ReadonlyArray<ProgramSection>;
 }
 
 const FAILED = 1;
@@ -24,23 +30,33 @@ const BAD_INPUT = 2;
 const INTERRUPTED = 130;
 const ECHO_MS = 1000;
 
-const overview = ({ name, summary, commands }: Program): Effect.Effect<string> =>
-  Effect.promise(async () => {
-    const rows = await Promise.all(
-      Object.entries(commands).map(async ([word, load]) => [`  ${word}`, (await load()).summary]),
-    );
-    return `${summary}\n\nUsage: ${name} COMMAND [FLAGS]\n\n${table([], rows)}\n\nMore: ${name} COMMAND --help`;
-  });
+const sectionText = async ({ title, commands }: ProgramSection): Promise<string> => {
+  const rows = await Promise.all(
+    Object.entries(commands).map(async ([word, load]) => [`  ${word}`, (await load()).summary]),
+  );
+  return `${title}:\n${table([], rows)}`;
+};
+
+const overview = ({ name, summary, sections }: Program): Effect.Effect<string> =>
+  Effect.promise(async () =>
+    [
+      summary,
+      `Usage: ${name} COMMAND [FLAGS]`,
+      ...(await Promise.all(sections.map(sectionText))),
+      `More: ${name} COMMAND --help\nTutorials and manual: ${packagePath("README.md")}`,
+    ].join("\n\n"),
+  );
 
 const dispatch = (program: Program, args: ReadonlyArray<string>): Effect.Effect<void, ReportedError> =>
   Effect.gen(function* () {
     const [word, ...rest] = args[0] === "help" ? [...args.slice(1, 2), "--help"] : args;
     if (word === "--version") return yield* print(packageVersion);
     if (word === "--help" || word === "-h") return yield* Effect.flatMap(overview(program), print);
-    const load = word !== undefined && Object.hasOwn(program.commands, word) ? program.commands[word] : undefined;
+    const commands = new Map(program.sections.flatMap((section) => Object.entries(section.commands)));
+    const load = word === undefined ? undefined : commands.get(word);
     if (load === undefined) {
       const problem = word === undefined ? "a command is missing" : `unknown command "${word}"`;
-      const names = Object.keys(program.commands).join(", ");
+      const names = [...commands.keys()].join(", ");
       return yield* new InputError({ reason: `${problem}; start with one of ${names}, or see ${program.name} --help` });
     }
     const command = yield* Effect.promise(load);
