@@ -2,9 +2,11 @@
  * The part of a results page that is about a team's own backends, data sets and gates. It names them as the
  * configuration does. A name must fit a pattern that no path, command line or markup fits, or it is left out.
  */
+
 import { Array as Arrays, Record, Schema } from "effect";
 import { Name } from "../schemas/evaluation/config.js";
 import { Comparison, type GateResult, GateStatus } from "../schemas/evaluation/gate.js";
+import { METRIC_MEANINGS } from "../schemas/evaluation/metric-meanings.js";
 import { sum } from "../scoring/statistics.js";
 import { count, figure, limit, statusCell, table } from "./markdown.js";
 import type { StoredRun } from "./stored-run.js";
@@ -63,28 +65,6 @@ export type OwnResults = typeof OwnResults.Type;
 const admitted = <A>(schema: Schema.Schema<A>, value: unknown): A | null => (Schema.is(schema)(value) ? value : null);
 
 export const backendName = (name: string | null): string => admitted(Name, name) ?? "outside";
-
-/** What each metric means, by its name up to the cut-off or the colon. */
-const MEANINGS: Readonly<Record<string, string>> = {
-  recall: "the share of a question's expected items that are among the first k hits",
-  precision: "the share of the first k places that hold an expected item",
-  hit: "the share of questions with an expected item among the first k hits",
-  ndcg: "how near the first k hits are to the best order, from 0 to 1",
-  mrr: "1 divided by the rank of the first right hit; 1 is best",
-  map: "the mean precision at the ranks of the expected items",
-  "answer-hit": "the share of questions whose answer is in one of the first k hits",
-  "session-hit": "the share of questions with a right session among the first k",
-  forbidden: "the share of questions that got a forbidden document among the first k hits; 0 is best",
-  abstention: "the share of unanswerable questions for which nothing was returned",
-  "returned-tokens": "the tokens in the first k hits",
-  "error-rate": "the share of questions that ended in an error or a timeout",
-  "latency-p50-ms": "the median time for an answer, in milliseconds",
-  "latency-p95-ms": "the time within which 95% of the answers came, in milliseconds",
-  "file-hit": "the share of tasks with a file that the fix changed among the first k",
-  "file-recall": "the share of the files that the fix changed that are among the first k",
-  reported: "a figure that the backend reports of itself",
-  scored: "a figure of the team's own scorer",
-};
 
 const USUAL = [
   ...["recall@3", "recall@10", "ndcg@10", "mrr", "answer-hit@3", "session-hit@5", "abstention", "forbidden@10"],
@@ -201,7 +181,7 @@ export const ownSections = ({ backends, datasets, scores, gates }: OwnResults): 
       names.map((name) => [
         code(name),
         ...scores.map(({ metrics }) => figureOf(name, metrics[name] ?? null)),
-        MEANINGS[name.replace(/[@:].*/, "")]?.replace(/\bk\b/, name.replace(/.*@/, "")) ?? "",
+        METRIC_MEANINGS[name.replace(/[@:].*/, "")]?.replace(/\bk\b/, name.replace(/.*@/, "")) ?? "",
       ]),
     ),
   ];

@@ -12,7 +12,7 @@ const PYTHON = process.platform === "win32" ? "python" : "python3";
 const hasPython = spawnSync(PYTHON, ["-c", "import sys; assert sys.version_info >= (3, 11)"]).status === 0;
 
 it.skipIf(!hasPython)("the backend in the Python package's manual conforms", async () => {
-  const [, example] = /```python\n(.*?)```/s.exec(readFileSync("docs/gate/python.md", "utf8"));
+  const [, example] = /```python\n(.*?)```/s.exec(readFileSync("docs/gate/backends.md", "utf8"));
   vi.stubEnv("PYTHONPATH", resolve("python"));
   const command = specOf(`${PYTHON} -B "${tempFile("overlap.py", example)}"`);
   const findings = [...(await Effect.runPromise(Stream.runCollect(conformance(command))))];

@@ -16,7 +16,7 @@ export interface CaseIdentity {
   readonly haystack?: string | null | undefined;
 }
 
-/** From best to worst. docs/gate/explain.md defines each. */
+/** From best to worst. docs/gate/reports.md defines each. */
 export const TEXT_STATES = ["same", "other-documents", "unconfirmed", "changed", "missing", "none"] as const;
 export type TextState = (typeof TEXT_STATES)[number];
 

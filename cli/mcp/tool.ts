@@ -80,6 +80,7 @@ export const wholeField = (least: number, most: number, description: string): Sc
       (value) =>
         (Number.isInteger(value) && value >= least && value <= most) ||
         `expected a whole number from ${least} to ${most}`,
-      { description, jsonSchema: { type: "integer", minimum: least, maximum: most } },
+      // A schema with a type replaces the generated one, so it must bring its own description.
+      { description, jsonSchema: { type: "integer", description, minimum: least, maximum: most } },
     ),
   );

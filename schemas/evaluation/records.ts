@@ -92,7 +92,7 @@ export type Fact = typeof Fact.Type;
 export const Facts = Schema.Record({ key: Schema.String, value: Fact });
 export type Facts = typeof Facts.Type;
 
-/** How one case gets a value. docs/gate/pipelines.md defines each. */
+/** How one case gets a value. CONTRIBUTING.md defines each. */
 export const Measure = Schema.Literal(
   "equal",
   "unequal",

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { Either } from "effect";
 import { beforeAll, expect, it } from "vitest";
 import { savedQueries, valuesFor } from "../../analysis/query.js";
@@ -74,12 +73,10 @@ it("answers the questions on stages and scales", async () => {
   expect(await ask("by-scale", {}, scaled)).toMatchObject([{ metric: "mrr", "10k": 0, "100k": null, "1m": 1 }]);
 });
 
-it("declares and documents each parameter that a query uses", () => {
-  const manual = readFileSync("docs/gate/sql.md", "utf8");
-  for (const { name, question, parameters, sql } of savedQueries()) {
+it("declares each parameter that a query uses", () => {
+  for (const { parameters, sql } of savedQueries()) {
     const used = new Set(sql.replace(/^--.*/gm, "").match(/(?<=\$)\w+/g));
     expect(new Set(parameters.map((parameter) => parameter.name))).toEqual(used);
-    expect(manual).toMatch(new RegExp(`\`${name}\` *\\| ${question.replace("?", "\\?")}`));
   }
   expect(Either.flip(valuesFor(named("flips"), { run: "1" })).right.message).toContain("it takes runs");
   expect(Either.flip(valuesFor(named("case-history"), {})).right.message).toContain("needs --param case=");

@@ -6,36 +6,6 @@ import { PROFILES } from "../../pipelines/plan/choices.js";
 import { wantedBenchmarks, wantedSuites } from "../../pipelines/plan/needs.js";
 import { draftPlan } from "../../pipelines/plan/plan.js";
 import { BENCHMARKS, CHECKS, GATES, loadFaults } from "../../stages/evaluations.js";
-import { readThresholds } from "../../stages/harness/thresholds.js";
-import { markdownTable } from "../support/markdown.js";
-
-const PAGE = "docs/reference/gates.md";
-const MARKER = "<!-- The rest is generated from the gate rows: npx vitest run test/stages/evaluations --update -->";
-
-const rule = ({ comparison, overBaseline, scale, minCases, hostBound, needs, rival }, threshold: number) =>
-  [
-    `${comparison === ">=" ? "≥" : "≤"} ${overBaseline ? `baseline + ${threshold}` : threshold}`,
-    rival && `and ≥ \`${rival}\``,
-    scale && `at ${scale}`,
-    minCases && `over ${minCases} samples or more`,
-    hostBound && "absolute time",
-    needs && `needs ${needs}`,
-  ]
-    .filter(Boolean)
-    .join(", ");
-
-it("keeps docs/reference/gates.md in step with the gate rows and the thresholds", async () => {
-  const { version, gates } = await Effect.runPromise(readThresholds());
-  const page = [
-    `${readFileSync(PAGE, "utf8").split(MARKER)[0]}${MARKER}\n`,
-    `The thresholds are those of version ${version}.\n`,
-    ...markdownTable(
-      ["Id", "Holds when", "Suite", "Metric", "Threshold"],
-      GATES.map((gate) => [`\`${gate.id}\``, gate.holds, gate.suite, gate.metric, rule(gate, gates[gate.id])]),
-    ),
-  ];
-  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot(`../../${PAGE}`);
-});
 
 it("gives each gate an id and each stage a name of its own", () => {
   const names = [...GATES.map(({ id }) => id), ...[...CHECKS, ...BENCHMARKS].map(({ name }) => name)];

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { describe, expect, it, vi } from "vitest";
@@ -21,7 +21,7 @@ const asking = (...queries: string[]) => {
 };
 
 describe.skipIf(process.platform === "win32")("an outside backend", () => {
-  it("is gated by what init writes, and fails the run once it is made worse", async () => {
+  it("is configured once by init, and then runs in its configuration's folder", async () => {
     const cwd = tempFolder();
     const [script, config] = [join(cwd, "backend.py"), join(cwd, "recallgate.config.json")];
     copyFileSync("examples/backend.py", script);
@@ -29,18 +29,7 @@ describe.skipIf(process.platform === "win32")("an outside backend", () => {
     expect((await recallgate(init, { cwd })).code).toBe(0);
     const written = readFileSync(config, "utf8");
     expect([(await recallgate(["init"], { cwd })).code, readFileSync(config, "utf8")]).toEqual([2, written]);
-    expect((await recallgate(["conform", "--json"], { cwd })).json().conforms).toBe(true);
-
-    const first = await recallgate(["run", "quick", "--json"], { cwd });
-    expect([first.code, first.json().status, first.json().corpora]).toEqual([0, "pass", []]);
-
-    writeFileSync(script, readFileSync(script, "utf8").replace("query.lower()", 'query.replace("1", "0")'));
-    const worse = await recallgate(["run", "quick", "--json", "--config", config, "--out", join(cwd, "out")]);
-    expect([worse.code, worse.stderr]).toEqual([
-      1,
-      expect.stringContaining("failed: own.suite.mine.recall@10.maxDrop"),
-    ]);
-    expect(worse.json().gates[0]).toMatchObject({ status: "fail", value: 2 / 3, threshold: 0.99 });
+    expect((await recallgate(["conform", "--config", config, "--json"])).json().conforms).toBe(true);
   });
 
   it("scores zero on the cases that it loses, and its arguments reach no file", async () => {

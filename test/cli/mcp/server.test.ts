@@ -49,6 +49,13 @@ beforeAll(async () => {
   server = await serving(store);
 });
 
+test("describes every argument of its tools", async () => {
+  const undescribed = (await server.client.listTools()).tools.flatMap(({ name, inputSchema }) =>
+    Object.entries(inputSchema.properties).flatMap(([key, { description }]) => (description ? [] : [`${name} ${key}`])),
+  );
+  expect(undescribed).toEqual([]);
+});
+
 test("searches and recalls new transcript lines, through the store's daemon", async () => {
   const { client, call, append } = server;
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(

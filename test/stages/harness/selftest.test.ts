@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { Effect } from "effect";
 import { describe, expect, it } from "vitest";
 import { workPath } from "../../../analysis/layout.js";
@@ -7,28 +7,13 @@ import { GATES, gatesWithIds, loadFaults } from "../../../stages/evaluations.js"
 import { checkTrial, faultGroup } from "../../../stages/harness/faults.js";
 import { runSelftest } from "../../../stages/harness/selftest.js";
 import { tempFolder } from "../../support/files.js";
-import { markdownTable } from "../../support/markdown.js";
 
 const GROUPS = await loadFaults();
-const faultsOf = (id: string) => GROUPS.flatMap(({ faults }) => faults).filter(({ gate }) => gate === id);
 
 it("has a fault for every gate, and for nothing else", () => {
   expect(new Set(GROUPS.flatMap(({ faults }) => faults.map(({ gate }) => gate)))).toEqual(
     new Set(GATES.map(({ id }) => id)),
   );
-});
-
-it("keeps docs/gate/selftest.md in step with the faults", async () => {
-  const marker = "<!-- The rest is generated from the faults: npx vitest run test/stages/harness/selftest --update -->";
-  const rows = GATES.flatMap(({ id }) =>
-    faultsOf(id).map(({ does, fact, spoilsAnswers }) => {
-      const shown = spoilsAnswers ? "a failed check" : fact ? `\`${fact}\`` : "the metric";
-      return [`\`${id}\``, does, shown];
-    }),
-  );
-  const [text] = readFileSync("docs/gate/selftest.md", "utf8").split(marker);
-  const page = [`${text}${marker}\n`, ...markdownTable(["Gate", "The backend", "Must show in"], rows)];
-  await expect(`${page.join("\n")}\n`).toMatchFileSnapshot("../../../docs/gate/selftest.md");
 });
 
 describe("the selftest", () => {
