@@ -26,7 +26,7 @@ export const askingOptions = {
   concurrency: Flag.optional(
     "concurrency",
     decoded(integer("N"), Concurrency, "--concurrency takes a number from 1 to 64"),
-    "Ask an outside backend this many cases at once, each of a process of its own",
+    "Ask an outside backend this many cases at once, each in its own process",
   ),
   retries: Flag.optional(
     "retries",

@@ -75,7 +75,7 @@ export const scalesOption: CliParameter<Array<Scale>> = Flag.repeated(
 export const onlyOption: CliParameter<Array<string>> = Flag.repeated(
   "only",
   text("GATE-PREFIX"),
-  "Decide only the gates whose id starts so",
+  "Decide only the gates whose id starts with this",
 );
 
 export const thresholdsOption: CliParameter<string | undefined> = Flag.optional(

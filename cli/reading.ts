@@ -18,7 +18,7 @@ const column: ValueType<Columns> = {
 };
 
 const columns: CliParameter<Columns | undefined> = mapParameter(
-  Flag.repeated("column", column, "For tables: a column that is not called as usual, as in question=Frage"),
+  Flag.repeated("column", column, "For tables: the column that has this role, as in question=Frage"),
   (given) => (given.length === 0 ? undefined : given.reduce((all, one) => Object.assign(all, one), {})),
 );
 

@@ -158,7 +158,7 @@ export const compareCommand: CliCommand = defineCommand({
       text("BEFORE"),
       "An id, a run's folder, latest, previous or last-passing; add :BACKEND for one backend",
     ),
-    after: Argument.required(text("AFTER"), "The run to hold against it, named likewise"),
+    after: Argument.required(text("AFTER"), "The run to compare with it, named in the same way"),
     suites: Flag.repeated("suite", text("NAME"), "Compare only this suite"),
     metric: Flag.optional("metric", text("NAME"), "Compare only this metric"),
     limit: Flag.optional(
@@ -166,8 +166,13 @@ export const compareCommand: CliCommand = defineCommand({
       integer("N"),
       `List this many worse and better cases (default: ${LISTED_CASES}; with --json, all)`,
     ),
-    heldOut: Flag.switch("held-out", "List held-out cases too. The ledger then has their sets as inspected"),
-    seed: Flag.withDefault("seed", integer("N"), `Of the test's random draws (default: ${DEFAULT_SEED})`, DEFAULT_SEED),
+    heldOut: Flag.switch("held-out", "List held-out cases too, after which they no longer count as held-out"),
+    seed: Flag.withDefault(
+      "seed",
+      integer("N"),
+      `The seed of the test's random draws (default: ${DEFAULT_SEED})`,
+      DEFAULT_SEED,
+    ),
     out: outOption,
     json: jsonOption,
   },
@@ -223,7 +228,11 @@ export const trecCommand: CliCommand = defineCommand({
   examples: ["recallgate trec latest --output trec"],
   config: {
     run: Argument.required(text("RUN"), "An id, a run's folder, latest, previous or last-passing"),
-    output: Flag.required("output", text("DIR"), "Gets a .qrels and a .run file for each suite, backend and scale"),
+    output: Flag.required(
+      "output",
+      text("DIR"),
+      "The folder for a .qrels and a .run file of each suite, backend and scale",
+    ),
     out: outOption,
     json: jsonOption,
   },

@@ -40,7 +40,7 @@ const show = (text: string): Effect.Effect<void, FileError> =>
     : printStream(Stream.make(text));
 
 export const recallCommand: CliCommand = defineCommand({
-  summary: "Print the archived text that a locator names",
+  summary: "Print the exact text of a search hit",
   examples: ["recallgate recall rg000000080000000000c1d5kq7m2a9hfe --whole"],
   config: {
     locator: Argument.required(text("LOCATOR"), "From a search hit or a hint"),
@@ -92,7 +92,7 @@ export const hintCommand: CliCommand = defineCommand({
     contextStart: Flag.optional(
       "context-start",
       text("TIME"),
-      "The session is visible from here on, and earlier hints are not",
+      "The model sees the session from this time on, and no earlier hint",
     ),
     now: Flag.optional("now", text("TIME"), "The time of the message (default: the clock)"),
     limits: limitOptions,

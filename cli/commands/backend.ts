@@ -63,7 +63,7 @@ const lineOf = ({ check, status, detail }: ConformanceResult): string =>
   printable(`  ${status.padEnd(7)}  ${check}${detail === null ? "" : `: ${detail}`}`);
 
 export const conformCommand: CliCommand = defineCommand({
-  summary: "Check that an outside backend keeps to the protocol",
+  summary: "Check that your own backend keeps to the protocol",
   examples: ['recallgate conform --backend "cmd:python3 backend.py"', "recallgate conform"],
   config: {
     backends: Flag.repeated(

@@ -111,7 +111,7 @@ const getCommand = defineCommand({
     sha256: Flag.repeated("sha256", digest, "The hash that the download must have"),
     cloneFrom: Flag.optional("clone-from", text("URL"), "Clone from URL/<owner>/<name>, in place of GitHub"),
     repos: reposOption,
-    force: Flag.switch("force", "Get it again, though it is at hand"),
+    force: Flag.switch("force", "Get it again, even if it is cached"),
     json: jsonOption,
   },
   handler: ({ name, force, json, ...options }) =>
@@ -193,7 +193,7 @@ const addCommand = defineCommand({
 const removeCommand = defineCommand({
   summary: "Take a data set out of the cache",
   examples: ["recallgate datasets remove locomo"],
-  config: { name: Argument.required(datasetName, "A data set at hand"), json: jsonOption },
+  config: { name: Argument.required(datasetName, "A cached data set"), json: jsonOption },
   handler: ({ name: given, json }) =>
     Effect.gen(function* () {
       const name = catalogueEntry(given)?.name ?? given;

@@ -28,14 +28,14 @@ const USUAL_WIDTH = 120;
 const WIDEST = 200;
 
 export const explainCommand: CliCommand = defineCommand({
-  summary: "Show a case's question, its gold text, and the hits of two runs side by side",
+  summary: "Show a case's question, its right answer, and what two runs returned",
   examples: [
     "recallgate explain q17",
     "recallgate explain q17 last-passing latest",
     "recallgate explain q17 latest:sqlite latest:archive --suite locomo",
   ],
   config: {
-    caseId: Argument.required(text("CASE"), "Its id"),
+    caseId: Argument.required(text("CASE"), "The case's id"),
     first: Argument.optional(text("RUN"), "Named as for compare (default: the last two runs that have the case)"),
     second: Argument.optional(text("RUN"), "The run to show beside it"),
     suite: Flag.optional("suite", text("NAME"), "The case's suite, where several have its id"),

@@ -132,7 +132,7 @@ const inspect = defineCommand({
   summary: "Turn sets into regression cases for good, and give their files",
   examples: ["recallgate held-out inspect hints/reserve-3"],
   config: {
-    ids: Argument.atLeastOne(text("SET"), "As list names it"),
+    ids: Argument.atLeastOne(text("SET"), "A name from held-out list"),
     json: jsonOption,
   },
   handler: ({ ids, json }) =>
@@ -156,7 +156,7 @@ const inspect = defineCommand({
 });
 
 export const heldOutCommand: CliCommand = commandGroup(
-  "Keep held-out cases, and the ledger of their exposure",
+  "Keep unseen test cases for a release, and record who has seen them",
   "ACTION",
   "what to do",
   {

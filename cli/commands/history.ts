@@ -53,7 +53,7 @@ export const searchCommand: CliCommand = defineCommand({
     kinds: Flag.repeated("kind", text("KIND"), "Only documents of this kind, such as message or tool-result"),
     roles: Flag.repeated("role", text("ROLE"), "Only what this role wrote, such as user or assistant"),
     ...filterOptions,
-    bySession: Flag.switch("by-session", "Group the hits, and give each session its best one before any a second"),
+    bySession: Flag.switch("by-session", "Group the hits by session, taking each session's best hit first"),
     now: Flag.optional("now", text("TIME"), 'The time from which "yesterday" is counted (default: the clock)'),
     limit: Flag.optional("limit", integer("N"), "How many hits (default: 10, or 1 for a relation)"),
     explain: Flag.switch("explain", "Show the parts of each score"),

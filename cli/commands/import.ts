@@ -18,7 +18,7 @@ import { counted, printable } from "../table.js";
 const SHOWN_SKIPS = 20;
 
 export const importCommand: CliCommand = defineCommand({
-  summary: "Store coding agents' transcripts, or documents from JSON Lines files",
+  summary: "Add agents' transcripts, or JSON Lines documents, to the archive",
   examples: ["recallgate import", "recallgate import ~/backup/claude/projects history.jsonl"],
   config: {
     paths: Argument.repeated(

@@ -26,7 +26,7 @@ import {
 import { printable, table } from "../table.js";
 
 export const leaderboardCommand: CliCommand = defineCommand({
-  summary: "Run every backend on every data set at hand, and rank them",
+  summary: "Run every backend on every cached data set, and rank them",
   examples: [
     "recallgate leaderboard --config python/peers.config.json --run-id friday",
     "recallgate leaderboard --dataset longmemeval --sample 30 --run-id friday-sample",
@@ -45,7 +45,11 @@ export const leaderboardCommand: CliCommand = defineCommand({
     runId: Flag.optional("run-id", text("ID"), "Name the leaderboard, or resume the one of that name"),
     from: Flag.repeated("from", text("ID"), "Run nothing: take the finished runs of this leaderboard, or this one run"),
     notes: Flag.repeated("note", text("TEXT"), "A paragraph of up to 400 characters for the top of the page"),
-    output: Flag.optional("output", text("DIR"), "Gets leaderboard.md and .html (default: OUT/leaderboards/ID)"),
+    output: Flag.optional(
+      "output",
+      text("DIR"),
+      "The folder for leaderboard.md and .html (default: OUT/leaderboards/ID)",
+    ),
     out: outOption,
     verbose: verboseOption,
     json: jsonOption,

@@ -74,7 +74,7 @@ const mineRepoCommand: CliCommand = defineCommand({
 });
 
 export const mineCommand: CliCommand = commandGroup(
-  "Make a suite from your own data, labelled by construction",
+  "Make test cases from your own history or commits",
   "SOURCE",
   "what to mine",
   { history: mineHistoryCommand, repo: mineRepoCommand },

@@ -38,7 +38,7 @@ const showing = (
   );
 
 const enable = defineCommand({
-  summary: "Download the models if they are not at hand, and use them for this store",
+  summary: "Download the models if they are not cached, and use them for this store",
   examples: ["recallgate models enable --wait"],
   config: {
     wait: Flag.switch("wait", "Return only when every document is embedded"),

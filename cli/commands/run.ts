@@ -30,7 +30,7 @@ import { readingOptions } from "../reading.js";
 import { printable } from "../table.js";
 
 export const runCommand: CliCommand = defineCommand({
-  summary: "Run a pipeline and decide its gates",
+  summary: "Run the test cases and decide the gates; exit 1 if one fails",
   examples: [
     "recallgate run quick --allow-partial",
     "recallgate run nightly --scale 100k --only retrieval --run-id friday",
@@ -71,7 +71,7 @@ export const runCommand: CliCommand = defineCommand({
 });
 
 export const evalCommand: CliCommand = defineCommand({
-  summary: "Measure retrieval on one data set",
+  summary: "Measure backends on one data set, without gates",
   examples: [
     "recallgate eval --dataset locomo10.json --backend archive",
     'recallgate eval --dataset questions.csv --documents docs --backend "cmd:python3 backend.py"',
@@ -112,7 +112,7 @@ export const evalCommand: CliCommand = defineCommand({
 });
 
 export const benchCommand: CliCommand = defineCommand({
-  summary: "Measure the archive's speed, memory and disk against SQLite, at 10k windows unless told otherwise",
+  summary: "Measure the archive's speed, memory and disk against SQLite and tantivy",
   examples: [
     "recallgate bench --allow-partial",
     "recallgate bench --scale 100k --scale 1m",

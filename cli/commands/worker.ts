@@ -52,7 +52,7 @@ export const workerCommand: CliCommand = defineCommand({
         integer("SECONDS"),
         Schema.Number.pipe(Schema.between(1, 86_400, { message: () => "--deadline takes 1 to 86400" })),
       ),
-      "Lose the job after this long without a heartbeat, as when suspended (default: 30)",
+      "Give up the job after this long without a heartbeat, as when suspended (default: 30)",
       30,
     ),
     verbose: verboseOption,

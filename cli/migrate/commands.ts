@@ -48,7 +48,7 @@ export const startCommand: CliCommand = defineCommand({
   examples: ["context-window-migrate start --offline --source ~/.pi/context-window/archive.db"],
   config: {
     source: Flag.required("source", text("FILE"), "The legacy archive"),
-    offline: Flag.switch("offline", "Your word that no program writes to the legacy archive any more (required)"),
+    offline: Flag.switch("offline", "Confirm that no program writes to the legacy archive any more (required)"),
     batch: Flag.optional("batch-size", text("N"), "The most rows in one commit, from 1 to 100000 (default: 100)"),
     ...destinationOptions,
   },

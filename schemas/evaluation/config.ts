@@ -54,7 +54,7 @@ const Backend = Schema.Struct({
     `The time to start and tell its capabilities. Default: ${DEFAULT_SECONDS}.`,
   ),
   loadSeconds: field(seconds(DAY_SECONDS), "The time for one put or settle. Default: ten times timeoutSeconds."),
-  concurrency: field(Concurrency, "How many cases are asked at once, each of a process of its own. Default: 1."),
+  concurrency: field(Concurrency, "How many cases are asked at once, each in its own process. Default: 1."),
   retries: field(Retries, "How often a case or a put that failed is tried again. Default: 0."),
 });
 

@@ -1,4 +1,4 @@
-/** Generates the blocks of docs/reference again: npm run docs. Given a folder, it writes the pages there instead. */
+/** npm run docs, after a build: generates the blocks of docs/reference. Given a folder, it writes the pages there. */
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { currentText, referencePages } from "./pages.js";
