@@ -7,7 +7,7 @@
  * Segments of an earlier format are upgraded as others are merged: the records of one are indexed again on the side,
  * and the result takes its place in one commit. Searches see every document meanwhile, and a kill loses only that work.
  */
-import { Context, Deferred, Duration, Effect, Layer } from "effect";
+import { Context, Deferred, Duration, Effect, Layer, Option } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Sequence } from "../store/keys.js";
 import { Liveness } from "../store/liveness.js";
@@ -17,7 +17,7 @@ import { Writer } from "../store/writer.js";
 import { Catalog } from "./catalog.js";
 import { isOutdated } from "./formats.js";
 import { IndexWorker } from "./index-worker.js";
-import { addDigests, chooseMerge, type MergeInput } from "./merge.js";
+import { addDigests, chooseMerge, chooseTidying, type MergeInput } from "./merge.js";
 import { feedOutbox } from "./outbox.js";
 import type { Segment } from "./segment.js";
 import type { Built, Sealed } from "./segment-builder.js";
@@ -69,6 +69,9 @@ const nextToUpgrade = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment>
   }
   return run;
 };
+
+/** Once nothing has been written for so long, the newest segments are merged even if their tiers are not full. */
+const QUIET = Duration.seconds(3);
 
 /** An upgrade lets new writes into the index after about this many windows. */
 const UPGRADE_STEP = 3000;
@@ -228,7 +231,18 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         return outdated.length > 0 ? Effect.as(upgrade(outdated), true) : Effect.succeed(false);
       });
       const mergeWhileDue = Effect.asVoid(Effect.repeat(merging.withPermits(1)(mergeOnce), { while: (did) => did }));
-      const mergeForever = Effect.forever(Effect.all([published.await, published.close, mending(mergeWhileDue)]));
+      const tidy = merging.withPermits(1)(
+        Effect.suspend(() => {
+          const due = chooseTidying(catalog.view().segments.filter((segment) => !isOutdated(segment)));
+          return due.length > 0 ? merge(due) : Effect.void;
+        }),
+      );
+      const mergeForever = Effect.forever(
+        Effect.gen(function* () {
+          yield* Effect.all([published.await, published.close, mending(mergeWhileDue)]);
+          if (Option.isNone(yield* Effect.timeoutOption(published.await, QUIET))) yield* mending(tidy);
+        }),
+      );
 
       yield* Effect.all([feedForever, mergeForever], { concurrency: 2 }).pipe(
         Effect.catchAllCause((cause) => Deferred.failCause(failed, cause)),
@@ -262,7 +276,7 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
         backlog: () => states.last - catalog.view().through,
         catchUp,
         upgraded,
-        settle: mending(Effect.zipRight(current, mergeWhileDue)),
+        settle: mending(Effect.all([current, mergeWhileDue, tidy], { discard: true })),
         purge: mending(Effect.zipRight(current, merging.withPermits(1)(rewriteRetired))),
         rebuild: Effect.zipRight(
           Effect.suspend(() => drop(generation)),

@@ -26,6 +26,9 @@ const FLOOR_BYTES = 16 * 1024;
 /** Bounds the memory and the time of one merge. */
 const MOST_WINDOWS = 400_000;
 
+const fitsOneMerge = (run: ReadonlyArray<Segment>): boolean =>
+  run.reduce((sum, segment) => sum + windowCount(segment), 0) <= MOST_WINDOWS;
+
 const levelOf = (segment: Segment): number => Math.log(Math.max(segment.bytes, FLOOR_BYTES)) / Math.log(TIER_WIDTH);
 
 /** Neighbours to merge, or none. None of the segments may be outdated. */
@@ -36,11 +39,27 @@ export const chooseMerge = (segments: ReadonlyArray<Segment>): ReadonlyArray<Seg
     const end = levels.findLastIndex((level) => level >= lowest) + 1;
     for (let from = first; from + TIER_WIDTH <= end; from++) {
       const run = segments.slice(from, from + TIER_WIDTH);
-      if (run.reduce((sum, segment) => sum + windowCount(segment), 0) <= MOST_WINDOWS) return run;
+      if (fitsOneMerge(run)) return run;
     }
     first = end;
   }
   return [];
+};
+
+/** Fewer are not worth a merge. The largest may have at most this share of their bytes, so that it grows by a third. */
+const TIDYING = { leastSegments: 5, mostShare: 0.75 };
+
+/**
+ * For when writes have paused: the newest segments, of whatever tiers, or none. A search reads each term's entry in every
+ * segment, and tiers that are not full leave up to seven segments each.
+ */
+export const chooseTidying = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
+  const runs = segments.map((_, first) => segments.slice(first)).filter((run) => run.length >= TIDYING.leastSegments);
+  const isDue = (run: ReadonlyArray<Segment>): boolean => {
+    const sizes = run.map(({ bytes }) => bytes);
+    return fitsOneMerge(run) && Math.max(...sizes) <= TIDYING.mostShare * sizes.reduce((sum, size) => sum + size, 0);
+  };
+  return runs.find(isDue) ?? [];
 };
 
 /** A read takes this many blocks, or more if one dictionary block names more. */

@@ -24,6 +24,8 @@ interface PostingsKernel extends KernelExports {
     gapBits: number,
     frequencyBits: number,
   ) => void;
+  readonly unpackFrequencies: (slot: number, count: number) => void;
+  readonly frequencyAt: (slot: number, position: number) => number;
   readonly positionOf: (slot: number, count: number, window: number) => number;
   readonly propose: (slot: number, count: number, start: number, end: number, ...scoring: Scoring) => void;
   readonly takeProposed: (start: number, end: number, least: number) => number;
@@ -42,7 +44,8 @@ interface PostingsKernel extends KernelExports {
 const kernel = loadKernel<PostingsKernel>("postings");
 const { buffer } = kernel.memory;
 
-export const { packBlock, unpackBlock, positionOf, propose, takeProposed, lookUp, keepContenders } = kernel;
+export const { packBlock, unpackBlock, unpackFrequencies, frequencyAt, positionOf } = kernel;
+export const { propose, takeProposed, lookUp, keepContenders } = kernel;
 
 export const SLOTS: number = kernel.SLOTS.value;
 export const memoryBytes: Uint8Array = new Uint8Array(buffer);

@@ -19,11 +19,13 @@ import {
   SLOT_BYTES,
   SLOT_COUNT,
   SLOT_FREQUENCIES,
+  SLOT_FREQUENCIES_AT,
   SLOT_PAGE,
   SPACING,
 } from "../kernel/assembly/postings/layout.js";
 import { ByteReader, ByteWriter } from "./bytes.js";
 import {
+  frequencyAt,
   memoryBytes,
   memoryInts,
   packBlock,
@@ -32,6 +34,7 @@ import {
   SLOTS,
   staged,
   unpackBlock,
+  unpackFrequencies,
 } from "./postings-kernel.js";
 
 /** The position of a cursor that has run out. */
@@ -148,15 +151,25 @@ export class PostingsCursor {
   }
 
   next(): number {
+    const { slot, at } = this;
     const isInBlock = this.window >= 0 && this.window < this.blockEnd && owners[this.slotNumber] === this.id;
-    return isInBlock ? this.moveTo(this.at + 1) : this.seek(Math.min(this.window + 1, END));
+    if (!isInBlock) return this.seek(Math.min(this.window + 1, END));
+    if (memoryInts[(slot + SLOT_FREQUENCIES_AT) >> 2] !== 0) unpackFrequencies(slot, this.size);
+    this.at = at + 1;
+    this.frequency = memoryInts[at + 1 + SLOT_FREQUENCIES / 4] ?? 0;
+    this.window = memoryInts[at + 1] ?? END;
+    return this.window;
   }
 
   /** Moves to the first window at or after `target`. */
   seek(target: number): number {
     if (this.window >= target) return this.window;
     if (!this.enter(target)) return END;
-    return this.moveTo((this.slot >> 2) + positionOf(this.slot, this.size, target));
+    const position = positionOf(this.slot, this.size, target);
+    this.at = (this.slot >> 2) + position;
+    this.frequency = frequencyAt(this.slot, position);
+    this.window = memoryInts[this.at] ?? END;
+    return this.window;
   }
 
   /** Decodes the first block that ends at or after `target`, if there is one. Only `seek` may then move the cursor. */
@@ -192,13 +205,6 @@ export class PostingsCursor {
       if (view.getInt32(entry + LAST_WINDOW, true) >= end - 1) break;
     }
     return least;
-  }
-
-  private moveTo(at: number): number {
-    this.at = at;
-    this.frequency = memoryInts[at + SLOT_FREQUENCIES / 4] ?? 0;
-    this.window = memoryInts[at] ?? END;
-    return this.window;
   }
 
   /** The first entry from `first` on whose block ends at or after `target`, by galloping; the table's end if none does. */
@@ -252,6 +258,7 @@ export class PostingsCursor {
       memoryInts[at] = window;
       memoryInts[at + SLOT_FREQUENCIES / 4] = code & 1 ? shortList.varint() : 1;
     }
+    memoryInts[(this.slot + SLOT_FREQUENCIES_AT) >> 2] = 0;
     this.size = this.count;
     this.blockEnd = this.count > 0 ? window : -1;
   }

@@ -118,6 +118,8 @@ const windowsHolding = (context: RankingContext, literals: ReadonlyArray<Literal
   Effect.gen(function* () {
     const { view, texts } = context;
     const holding: Array<Address> = [];
+    const firstBatches = literals.flatMap((plan) => windowsWithKeys(context, plan).slice(0, enoughFor(context)));
+    yield* texts.read(firstBatches.map(({ address }) => placeOf(view, address)));
     for (const plan of literals) {
       const proposed = windowsWithKeys(context, plan);
       if (proposed.length === 0) continue;

@@ -206,7 +206,10 @@ class WindowTexts {
 
   read(places: ReadonlyArray<WindowPlace>): Effect.Effect<void, StoreError, Records> {
     return Effect.gen(this, function* () {
-      const unread = places.filter(({ address }) => !this.known.has(address));
+      const asked = new Set<Address>();
+      const unread = places.filter(
+        ({ address }) => !this.known.has(address) && !asked.has(address) && asked.add(address),
+      );
       if (unread.length === 0) return;
       const records = yield* Records;
       const sequences = [...new Set(unread.map(({ sequence }) => sequence))].filter((one) => !this.records.has(one));

@@ -1,5 +1,14 @@
 /** Packs, unpacks and scores blocks of postings. `archive/index/postings.ts` describes their format. */
-export { PACKED, packBlock, positionOf, SLOTS, STAGED, unpackBlock } from "./postings/blocks";
+export {
+  frequencyAt,
+  PACKED,
+  packBlock,
+  positionOf,
+  SLOTS,
+  STAGED,
+  unpackBlock,
+  unpackFrequencies,
+} from "./postings/blocks";
 export {
   CONTENDER_SCORES,
   CONTENDER_WINDOWS,

@@ -15,6 +15,8 @@ import {
   SLOT_BYTES,
   SLOT_COUNT,
   SLOT_FREQUENCIES,
+  SLOT_FREQUENCIES_AT,
+  SLOT_FREQUENCY_BITS,
   SPACING,
 } from "./layout";
 
@@ -88,15 +90,15 @@ export function packBlock(count: i32, previous: i32, offset: i32): i32 {
   return i32(pack(STAGED_FREQUENCIES, count, frequencyBits, pack(STAGED, count, gapBits, block)) - block);
 }
 
-/** Four values, each plus one, from a bit of the lanes. It reads one word too far, since that costs less than a branch. */
+/** Four values from a bit of the lanes. It reads one word too far, since that costs less than a branch. */
 function fourAt(packed: usize, bit: i32, mask: v128): v128 {
   const word = packed + ((bit >> 5) << 4);
   const low = i32x4.shr_u(v128.load(word), bit);
   const high = i32x4.shl(i32x4.shl(v128.load(word, 16), 1), ~bit);
-  return i32x4.add(v128.and(v128.or(low, high), mask), i32x4.splat(1));
+  return v128.and(v128.or(low, high), mask);
 }
 
-/** Decodes into a slot the block whose bytes lie at `packed`. */
+/** Decodes into a slot the windows of the block whose bytes lie at `packed`. Its frequencies stay packed until needed. */
 export function unpackBlock(
   slot: usize,
   packed: usize,
@@ -106,22 +108,43 @@ export function unpackBlock(
   frequencyBits: i32,
 ): void {
   const vectors = (count + 3) >> 2;
-  const frequencies = packed + (((vectors * gapBits + 31) >> 5) << 4);
-  const gapMask = i32x4.splat((1 << gapBits) - 1);
-  const frequencyMask = i32x4.splat((1 << frequencyBits) - 1);
-  const zero = i32x4.splat(0);
+  store<usize>(slot, packed + (((vectors * gapBits + 31) >> 5) << 4), SLOT_FREQUENCIES_AT);
+  store<i32>(slot, frequencyBits, SLOT_FREQUENCY_BITS);
+  const mask = i32x4.splat((1 << gapBits) - 1);
+  // Neither is a constant, which V8 would build again in every turn of the loop.
+  const zero = i32x4.splat(count >> 31);
+  const ones = i32x4.splat(1 - (count >> 31));
   let last = i32x4.splat(previous);
-  for (let at = 0; at < vectors; at++) {
-    let sums = inline.always(fourAt(packed, at * gapBits, gapMask));
+  for (let at = slot, bit = 0, end = slot + 16 * vectors; at < end; at += 16, bit += gapBits) {
+    let sums = i32x4.add(inline.always(fourAt(packed, bit, mask)), ones);
     sums = i32x4.add(sums, i32x4.shuffle(zero, sums, 3, 4, 5, 6));
     sums = i32x4.add(sums, i32x4.shuffle(zero, sums, 2, 3, 4, 5));
-    v128.store(slot + 16 * at, i32x4.add(sums, last));
+    v128.store(at, i32x4.add(sums, last));
     last = i32x4.add(last, i32x4.shuffle(sums, sums, 3, 3, 3, 3));
-    v128.store(
-      slot + 16 * at + SLOT_FREQUENCIES,
-      inline.always(fourAt(frequencies, at * frequencyBits, frequencyMask)),
-    );
   }
+}
+
+/** Decodes into a slot the frequencies of all its `count` postings, unless they are there already. */
+export function unpackFrequencies(slot: usize, count: i32): void {
+  const packed = load<usize>(slot, SLOT_FREQUENCIES_AT);
+  if (packed === 0) return;
+  store<usize>(slot, 0, SLOT_FREQUENCIES_AT);
+  const bits = load<i32>(slot, SLOT_FREQUENCY_BITS);
+  const mask = i32x4.splat((1 << bits) - 1);
+  const ones = i32x4.splat(1 - (count >> 31));
+  for (let at = slot, bit = 0, end = slot + 4 * count; at < end; at += 16, bit += bits)
+    v128.store(at, i32x4.add(inline.always(fourAt(packed, bit, mask)), ones), SLOT_FREQUENCIES);
+}
+
+/** The frequency of one of a slot's postings. */
+export function frequencyAt(slot: usize, position: i32): i32 {
+  const packed = load<usize>(slot, SLOT_FREQUENCIES_AT);
+  if (packed === 0) return load<i32>(slot + 4 * position, SLOT_FREQUENCIES);
+  const bits = load<i32>(slot, SLOT_FREQUENCY_BITS);
+  const bit = (position >> 2) * bits;
+  const word = packed + ((bit >> 5) << 4) + 4 * (position & 3);
+  const both = u64(load<u32>(word)) | (u64(load<u32>(word, 16)) << 32);
+  return (i32(both >> (bit & 31)) & ((1 << bits) - 1)) + 1;
 }
 
 /** How many of the `count` windows in a slot lie before `window`: a binary search without branches. */

@@ -20,9 +20,12 @@ export const PADDING = 128;
 /** A slot: the decoded windows of a block, their frequencies, and a page of the list's bytes. */
 export const SLOT_COUNT = 128;
 export const SLOT_FREQUENCIES = 4 * BLOCK;
-export const SLOT_PAGE = 8 * BLOCK;
+/** Where the frequencies lie while they are still packed, or else 0, and their width. */
+export const SLOT_FREQUENCIES_AT = 8 * BLOCK;
+export const SLOT_FREQUENCY_BITS = 8 * BLOCK + 4;
+export const SLOT_PAGE = 8 * BLOCK + 16;
 export const PAGE = 2048;
-export const SLOT_BYTES = SLOT_PAGE + PAGE + 64;
+export const SLOT_BYTES = SLOT_PAGE + PAGE + 48;
 
 /** Windows are scored so many at a time. */
 export const STRETCH = 8192;

@@ -4,7 +4,7 @@
  *
  * A posting scores most × frequency ÷ (frequency + base + perWord × length).
  */
-import { positionOf } from "./blocks";
+import { frequencyAt, positionOf, unpackFrequencies } from "./blocks";
 import { SLOT_FREQUENCIES, STRETCH } from "./layout";
 
 /** Of each window of the stretch, in words. */
@@ -18,13 +18,13 @@ const TOUCHED: usize = memory.data(STRETCH / GROUP, 16);
 export const CONTENDER_WINDOWS: usize = memory.data(4 * (STRETCH + 1), 16);
 export const CONTENDER_SCORES: usize = memory.data(8 * (STRETCH + 1), 16);
 
-function scoreAt(posting: usize, place: i32, most: f64, base: f64, perWord: f64): f64 {
-  const frequency = f64(load<i32>(posting + SLOT_FREQUENCIES));
-  return (most * frequency) / (frequency + base + perWord * f64(i32(load<u16>(LENGTHS + 2 * place))));
+function scoreAt(frequency: f64, place: i32, most: f64, base: f64, perWord: f64): f64 {
+  return (most * frequency) / (frequency + base + perWord * f64(i32(load<u16>(2 * place, LENGTHS))));
 }
 
 /** Adds the scores of a slot's postings in the stretch from `start` up to `end`. */
 export function propose(slot: usize, count: i32, start: i32, end: i32, most: f64, base: f64, perWord: f64): void {
+  unpackFrequencies(slot, count);
   let at = slot + 4 * (load<i32>(slot) >= start ? 0 : positionOf(slot, count, start));
   const stop = slot + 4 * (load<i32>(slot + 4 * count - 4) < end ? count : positionOf(slot, count, end));
   const mosts = f64x2.splat(most);
@@ -45,7 +45,11 @@ export function propose(slot: usize, count: i32, start: i32, end: i32, most: f64
   }
   if (at >= stop) return;
   const last = load<i32>(at) - start;
-  store<f64>(8 * last, load<f64>(8 * last, SUMS) + scoreAt(at, last, most, base, perWord), SUMS);
+  store<f64>(
+    8 * last,
+    load<f64>(8 * last, SUMS) + scoreAt(load<i32>(at, SLOT_FREQUENCIES), last, most, base, perWord),
+    SUMS,
+  );
   store<u8>(last / GROUP, 1, TOUCHED);
 }
 
@@ -100,10 +104,15 @@ export function lookUp(
   for (; at < stop; at++) {
     const window = load<i32>(4 * at, CONTENDER_WINDOWS);
     if (window > lastWindow) break;
-    const posting = slot + 4 * inline.always(positionOf(slot, count, window));
-    const score = inline.always(scoreAt(posting, window - start, most, base, perWord));
+    const position = inline.always(positionOf(slot, count, window));
+    const frequency = inline.always(frequencyAt(slot, position));
+    const score = inline.always(scoreAt(frequency, window - start, most, base, perWord));
     // A select of floats would be compiled to a branch, which no processor can predict here.
-    const added = select<i64>(reinterpret<i64>(score), reinterpret<i64>(absent), load<i32>(posting) === window);
+    const added = select<i64>(
+      reinterpret<i64>(score),
+      reinterpret<i64>(absent),
+      load<i32>(slot + 4 * position) === window,
+    );
     store<f64>(8 * at, load<f64>(8 * at, CONTENDER_SCORES) + reinterpret<f64>(added), CONTENDER_SCORES);
   }
   return at;
