@@ -74,6 +74,20 @@ export const stemOf = (lower: string): string => {
   return term;
 };
 
+const FORMS_OF_TERMS: ReadonlyArray<readonly [term: string, form: string]> = [
+  ...[...BASES].map(([form, base]) => [stem(base), form] as const),
+  ...["dying", "lying", "tying"].map((form) => [stem(form), form] as const),
+];
+
+/**
+ * Every ASCII word that has a term holds one of these, once it is in lower case and without underscores. Of the letters
+ * that the stemmer keeps, it changes only the last, but for a few irregular forms.
+ */
+export const tracesOf = (term: string): ReadonlyArray<string> => [
+  term.slice(0, Math.max(1, term.length - 1)),
+  ...FORMS_OF_TERMS.flatMap(([of, form]) => (of === term ? [form] : [])),
+];
+
 const single = (terms: ReadonlyArray<string>, length: number, key: string): WordTerms => ({
   terms,
   length,

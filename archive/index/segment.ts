@@ -204,13 +204,13 @@ export const decodeHeader = (id: number, header: Uint8Array, layout: HeaderLayou
   };
   const columns = {
     time,
-    labels,
     sequence: next(Uint32Array, windows),
     start: next(Uint32Array, windows),
     group: next(Uint32Array, windows),
     size: next(Uint16Array, windows),
     length: next(Uint16Array, windows),
     flags: next(Uint8Array, windows),
+    labels,
   };
   return { id, bytes, columns, dictionary };
 };

@@ -68,7 +68,10 @@ export const stepsFor = ({ meaning }: Pick<SearchQuery, "meaning">, snippetLengt
 
 /** What all sources proposed, or those whose proposal has a flag. */
 const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlisted"): Array<Address> =>
-  [...proposals.values()].flatMap((proposal) => (flag === undefined || proposal[flag] ? proposal.addresses : []));
+  [...proposals.values()].reduce<Array<Address>>(
+    (all, proposal) => (flag === undefined || proposal[flag] ? all.concat(proposal.addresses) : all),
+    [],
+  );
 
 /** The best first and, of equals, the newest. Within a document, the earlier window. */
 const bestFirst = (one: CandidateWindow, other: CandidateWindow): number =>

@@ -10,6 +10,7 @@ import { sessionOf } from "../index/segment.js";
 import { isWithin } from "./dates.js";
 import { type TurnKind, turnKindOf } from "./exchanges.js";
 import type { Clause } from "./plan.js";
+import { rangesBetween } from "./ranges.js";
 import { type ScopedView, type WindowPlace, windowsIn } from "./scope.js";
 import {
   type CandidatePool,
@@ -20,7 +21,7 @@ import {
   type RankingRule,
   type RankingSource,
 } from "./steps.js";
-import { topWindows } from "./top-k.js";
+import { nextWithAll, topWindows } from "./top-k.js";
 
 /** How many documents each period gives. */
 const IN_PERIOD = 50;
@@ -109,6 +110,9 @@ const AT_THE_END = 20;
 /** A match holds the weightiest terms, up to this many. */
 const MOST_REQUIRED = 4;
 
+/** Windows are mostly in the order of time. So they are searched in parts, from the wanted end, and most parts are skipped. */
+const PART = 4096;
+
 /** The earliest (1) or the latest (-1) windows that hold all of some terms. */
 const outermost = (
   { view, filters, query }: RankingContext,
@@ -123,14 +127,23 @@ const outermost = (
     cutoff = found[AT_THE_END - 1]?.rank ?? cutoff;
   };
   for (const [at, filter] of sign > 0 ? filters.entries() : [...filters.entries()].reverse()) {
-    const cursors = terms.flatMap(({ lists }) => (lists[at] ? [new PostingsCursor(lists[at])] : []));
-    const [rarest, ...others] = cursors;
-    if (rarest === undefined || cursors.length < terms.length) continue;
-    for (let window = rarest.next(); window < END; window = rarest.next()) {
-      const time = filter.columns.time[window] ?? 0;
-      if (sign * time > cutoff || others.some((cursor) => cursor.seek(window) !== window)) continue;
-      if (!filter.allows(window) || (query.periods.length > 0 && !isWithin(query.periods, time))) continue;
-      if (found.push({ address: (view.bases[at] ?? 0) + window, rank: sign * time }) > 8 * AT_THE_END) prune();
+    const { columns } = filter;
+    const lists = terms.map(({ lists }) => lists[at]);
+    if (filter.isEmpty || !lists.every((list) => list !== undefined)) continue;
+    const starts = Array.from({ length: Math.ceil(columns.time.length / PART) }, (_, part) => part * PART);
+    for (const start of sign > 0 ? starts : starts.reverse()) {
+      const part = { starts: [start], ends: [Math.min(start + PART, columns.time.length)] };
+      const [after, before] = sign > 0 ? [Number.NEGATIVE_INFINITY, cutoff + 1] : [-cutoff, Number.POSITIVE_INFINITY];
+      const [first = END] = rangesBetween(columns, part, after, before).starts;
+      const cursors = first === END ? [] : lists.map((list) => new PostingsCursor(list));
+      for (let window = first; window < start + PART; window++) {
+        window = nextWithAll(cursors, filter, window);
+        if (window >= start + PART) break;
+        const time = columns.time[window] ?? 0;
+        if (sign * time > cutoff || (query.periods.length > 0 && !isWithin(query.periods, time))) continue;
+        found.push({ address: (view.bases[at] ?? 0) + window, rank: sign * time });
+      }
+      if (found.length > AT_THE_END) prune();
     }
   }
   prune();

@@ -176,20 +176,28 @@ export const windowsWithAll = (
   return top.finish();
 };
 
+/** The first window in scope from `from` on that all the cursors have. The rarest should be first. */
+export const nextWithAll = (cursors: ReadonlyArray<PostingsCursor>, filter: SegmentFilter, from: number): number => {
+  for (let window = from; ; ) {
+    let ahead = window;
+    for (let term = 0; term < cursors.length && ahead === window; term++) ahead = cursors[term]?.seek(window) ?? END;
+    if (ahead === window) ahead = filter.next(window);
+    if (ahead === window || ahead === END) return ahead;
+    window = ahead;
+  }
+};
+
 /** How many windows hold every term, counted up to `limit`. */
 export const countWithAll = ({ filters }: ScopedView, terms: ReadonlyArray<TermPostings>, limit: number): number => {
   const rarestFirst = terms.toSorted((one, other) => one.count - other.count);
   let count = 0;
   for (const [at, filter] of filters.entries()) {
     const lists = rarestFirst.map(({ lists }) => lists[at]);
-    if (count >= limit || filter.isEmpty || !lists.every((postings) => postings !== undefined)) continue;
+    if (filter.isEmpty || !lists.every((postings) => postings !== undefined)) continue;
     const cursors = lists.map((postings) => new PostingsCursor(postings));
-    for (let window = 0; window < END && count < limit; ) {
-      let ahead = window;
-      for (let term = 0; term < cursors.length && ahead === window; term++) ahead = cursors[term]?.seek(window) ?? END;
-      if (ahead === window) ahead = filter.next(window);
-      if (ahead === window) count++;
-      window = ahead === window ? window + 1 : ahead;
+    for (let window = -1; count < limit; count++) {
+      window = nextWithAll(cursors, filter, window + 1);
+      if (window === END) break;
     }
   }
   return count;
