@@ -3,7 +3,7 @@ import { Clock, Effect } from "effect";
 import type { StoreError } from "../schemas/archive/errors.js";
 import type { ExportCursor, Reply, RequestOf, ResultOf } from "../schemas/archive/protocol.js";
 import { Catalog } from "./index/catalog.js";
-import { KIND, labelOf } from "./index/segment.js";
+import { KIND, labelOf, sequenceAt } from "./index/segment.js";
 import { termId } from "./index/term-ids.js";
 import type { Parts } from "./parts.js";
 import type { Sequence } from "./store/keys.js";
@@ -19,8 +19,8 @@ const possiblyOfKind = (kind: string, from: Sequence): Effect.Effect<Array<Seque
     const label = termId("label", kind);
     const found = new Set<Sequence>();
     for (const { columns } of segments.filter(({ columns }) => columns.labels.includes(label))) {
-      for (let window = 0; window < columns.sequence.length; window++) {
-        if (labelOf(columns, window, KIND) === label) found.add(columns.sequence[window] ?? 0);
+      for (let window = 0; window < columns.count; window++) {
+        if (labelOf(columns, window, KIND) === label) found.add(sequenceAt(columns, window));
       }
     }
     for (let sequence = Math.max(from, through + 1); sequence <= states.last; sequence++) found.add(sequence);

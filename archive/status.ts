@@ -6,6 +6,7 @@ import type { Status } from "../schemas/archive/results.js";
 import { packageVersion } from "../schemas/package.js";
 import { Catalog, INDEX_PREFIX } from "./index/catalog.js";
 import { Indexer } from "./index/indexer.js";
+import { sequenceAt } from "./index/segment.js";
 import { Migration } from "./migration/phases.js";
 import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
@@ -71,7 +72,8 @@ export const status: Effect.Effect<Status, StoreError, Parts> = Effect.gen(funct
   const { segments, outdated } = catalog.view();
   let windows = 0;
   for (const { columns } of segments)
-    for (const sequence of columns.sequence) if (states.isLive(sequence, now)) windows++;
+    for (let window = 0; window < columns.count; window++)
+      if (states.isLive(sequenceAt(columns, window), now)) windows++;
   return {
     pid: process.pid,
     store: rocks.store,

@@ -11,7 +11,8 @@ import { type Change, numbered, type Range, type Sequence } from "../store/keys.
 import { Rocks } from "../store/rocks.js";
 import { hasWord, lastAtMost } from "./dictionary.js";
 import { INDEX_FORMAT, isOutdated, isReadable, readSegment } from "./formats.js";
-import { AUTHORED, blockCount, encodeHeader, type Segment, sessionOf, windowCount } from "./segment.js";
+import { encodeHeader } from "./header.js";
+import { AUTHORED, blockCount, type Segment, sessionOf, windowCount } from "./segment.js";
 import type { Built } from "./segment-builder.js";
 import type { TermId } from "./term-ids.js";
 
@@ -44,10 +45,10 @@ class Lengths {
   /** Counts a segment in (1) or out (-1). */
   count({ columns }: Segment, sign: 1 | -1): void {
     if (columns.flags.some((flags) => flags & AUTHORED)) this.segmentsWithAuthors += sign;
-    for (let window = 0; window < columns.length.length; ) {
+    for (let window = 0; window < columns.count; ) {
       const session = sessionOf(columns, window);
       let length = 0;
-      for (const group = columns.group[window]; columns.group[window] === group; window++)
+      for (; window < columns.count && sessionOf(columns, window) === session; window++)
         length += columns.length[window] ?? 0;
       const sum = (this.bySession.get(session) ?? 0) + sign * length;
       if (sum === 0) this.bySession.delete(session);

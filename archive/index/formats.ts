@@ -7,24 +7,23 @@
  */
 import { analyser, RAW_WORD, type WordTerms, wordTerms } from "../../text/words.js";
 import { ByteReader } from "./bytes.js";
+import { decodeFormerHeader, decodeHeader } from "./header.js";
 import { type Postings, PostingsWriter } from "./postings.js";
-import { decodeHeader, type HeaderLayout, LABELS, type Segment } from "./segment.js";
+import type { Segment } from "./segment.js";
 import { anchorId, pairId, type TermId, termId } from "./term-ids.js";
 
-export const INDEX_FORMAT = 5;
+export const INDEX_FORMAT = 6;
 
-interface Format extends HeaderLayout {
+interface Format {
+  readonly decodeHeader: typeof decodeHeader;
   readonly wordTerms: (raw: string) => WordTerms;
 }
-
-const CURRENT: Format = { labels: LABELS, hasWords: true, wordTerms };
 
 const FORMER_FORMATS: ReadonlyMap<number, Format> = new Map([
   [
     1,
     {
-      labels: 4,
-      hasWords: false,
+      decodeHeader: decodeFormerHeader,
       wordTerms: analyser({
         letters: (text) =>
           text
@@ -43,7 +42,7 @@ export const isOutdated = ({ format }: Segment): boolean => format !== undefined
 
 export const readSegment = (id: number, format: number, header: Uint8Array): Segment => {
   const former = FORMER_FORMATS.get(format);
-  return former ? { ...decodeHeader(id, header, former), format } : decodeHeader(id, header, CURRENT);
+  return former ? { ...former.decodeHeader(id, header), format } : decodeHeader(id, header);
 };
 
 /** In format 1, every posting was variable-length integers. A longer list had four more before each 128 postings. */

@@ -19,7 +19,7 @@ import { isOutdated } from "./formats.js";
 import { IndexWorker } from "./index-worker.js";
 import { addDigests, chooseMerge, chooseTidying, type MergeInput } from "./merge.js";
 import { feedOutbox } from "./outbox.js";
-import type { Segment } from "./segment.js";
+import { type Segment, sequenceAt, sequencesOf } from "./segment.js";
 import type { Built, Sealed } from "./segment-builder.js";
 
 export class Indexer extends Context.Tag("Indexer")<
@@ -57,8 +57,8 @@ export class Indexer extends Context.Tag("Indexer")<
  */
 const GATHER = { pause: Duration.millis(100), mostPauses: 4, mostWrites: 2000 };
 
-const firstSequence = ({ columns }: Segment): Sequence => columns.sequence[0] ?? 0;
-const lastSequence = ({ columns }: Segment): Sequence => columns.sequence.at(-1) ?? 0;
+const firstSequence = ({ columns }: Segment): Sequence => sequenceAt(columns, 0);
+const lastSequence = ({ columns }: Segment): Sequence => sequenceAt(columns, columns.count - 1);
 
 /** The last outdated segment, and those before it with which it shares a document. Recent history matters most. */
 const nextToUpgrade = (segments: ReadonlyArray<Segment>): ReadonlyArray<Segment> => {
@@ -168,7 +168,7 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
 
       const withoutRetired = (segment: Segment): MergeInput => ({
         segment,
-        keep: new Uint8Array(segment.columns.sequence.map((sequence) => Number(!states.isRetired(sequence)))),
+        keep: new Uint8Array(sequencesOf(segment.columns).map((sequence) => Number(!states.isRetired(sequence)))),
       });
 
       let merges = 0;
@@ -201,9 +201,11 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
 
       const upgrade = (inputs: ReadonlyArray<Segment>): Effect.Effect<void, StoreError> =>
         Effect.gen(function* () {
-          const ends = inputs.flatMap(({ columns: { sequence } }) => [
-            ...sequence.filter((_, window) => (window + 1) % UPGRADE_STEP === 0 || window === sequence.length - 1),
-          ]);
+          const ends = inputs
+            .map(({ columns }) => sequencesOf(columns))
+            .flatMap((sequence) => [
+              ...sequence.filter((_, window) => (window + 1) % UPGRADE_STEP === 0 || window === sequence.length - 1),
+            ]);
           const segments: Array<Segment> = [];
           const shortfalls: Array<Built["shortfalls"][number]> = [];
           let done = Math.min(...inputs.map(firstSequence)) - 1;
@@ -263,7 +265,7 @@ export const layer: Layer.Layer<Indexer, never, Rocks | Catalog | IndexWorker | 
       const upgraded = Effect.raceFirst(isUpToDate.await, Deferred.await(failed));
       const current = Effect.zipRight(upgraded, catchUp);
 
-      const holdsRetired = ({ columns }: Segment): boolean => columns.sequence.some((one) => states.isRetired(one));
+      const holdsRetired = ({ columns }: Segment): boolean => sequencesOf(columns).some((one) => states.isRetired(one));
       const rewriteRetired = Effect.suspend(() =>
         Effect.forEach(catalog.view().segments.filter(holdsRetired), (segment) => merge([segment]), { discard: true }),
       );

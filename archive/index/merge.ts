@@ -13,8 +13,13 @@ import {
   ColumnsWriter,
   finishSegment,
   flushBlocks,
+  groupAt,
   LABELS,
   type Segment,
+  sequenceAt,
+  sizeAt,
+  startAt,
+  timeAt,
   WRITE_BYTES,
   windowCount,
 } from "./segment.js";
@@ -133,14 +138,14 @@ const renumber = ({ segment: { columns }, keep }: MergeInput, merged: ColumnsWri
   const groups = new Int32Array(columns.labels.length / LABELS).fill(-1);
   return new Int32Array(keep).map((kept, window) => {
     if (kept === 0) return -1;
-    const old = columns.group[window] ?? 0;
+    const old = groupAt(columns, window);
     if (groups[old] === -1) groups[old] = merged.group([...columns.labels.subarray(old * LABELS, (old + 1) * LABELS)]);
     return merged.add({
-      time: columns.time[window] ?? 0,
-      sequence: columns.sequence[window] ?? 0,
-      start: columns.start[window] ?? 0,
+      time: timeAt(columns, window),
+      sequence: sequenceAt(columns, window),
+      start: startAt(columns, window),
       group: groups[old] ?? 0,
-      size: columns.size[window] ?? 0,
+      size: sizeAt(columns, window),
       length: columns.length[window] ?? 0,
       flags: columns.flags[window] ?? 0,
     });
@@ -191,11 +196,12 @@ export const addDigests = (one: number, other: number): number => (one + other) 
 
 /** A sum of hashes over a segment's windows and postings. Sums ignore order, so they survive any merge. */
 export const digestSegment = async (store: BlockStore, { segment, keep }: MergeInput): Promise<number> => {
-  const { sequence, start, size, length, time, flags, group, labels } = segment.columns;
+  const { columns } = segment;
   const windows = Float64Array.from(keep, (kept, at) => {
     if (kept === 0) return 0;
-    const own = labels.subarray((group[at] ?? 0) * LABELS, ((group[at] ?? 0) + 1) * LABELS);
-    return termId("label", [sequence[at], start[at], size[at], length[at], time[at], flags[at], ...own].join());
+    const row = [sequenceAt(columns, at), startAt(columns, at), sizeAt(columns, at), columns.length[at]];
+    const own = columns.labels.subarray(groupAt(columns, at) * LABELS, (groupAt(columns, at) + 1) * LABELS);
+    return termId("label", [...row, timeAt(columns, at), columns.flags[at], ...own].join());
   });
   let sum = windows.reduce(addDigests, 0);
   const terms = new SegmentTerms(store, segment);

@@ -5,21 +5,39 @@
  */
 import type { Relation } from "../../schemas/document.js";
 import type { DictionaryIndex, DictionaryWriter } from "./dictionary.js";
+import { type PackedColumn, packColumn, valueAt } from "./packed-column.js";
 import { anchorId, type TermId } from "./term-ids.js";
 
 export interface WindowColumns {
-  readonly time: Float64Array;
-  readonly sequence: Uint32Array;
+  /** Of windows. */
+  readonly count: number;
+  readonly time: PackedColumn;
+  readonly sequence: PackedColumn;
   /** The window's byte range in its document. */
-  readonly start: Uint32Array;
-  readonly group: Uint32Array;
-  readonly size: Uint16Array;
+  readonly start: PackedColumn;
+  readonly size: PackedColumn;
+  readonly group: PackedColumn;
   /** In words, for BM25. */
   readonly length: Uint16Array;
   readonly flags: Uint8Array;
   /** `LABELS` ids for each group. */
   readonly labels: Float64Array;
 }
+
+export const timeAt = (columns: WindowColumns, window: number): number => valueAt(columns.time, window);
+
+/** 0, which no version has, outside the segment. */
+export const sequenceAt = (columns: WindowColumns, window: number): number =>
+  window >= 0 && window < columns.count ? valueAt(columns.sequence, window) >>> 0 : 0;
+
+export const startAt = (columns: WindowColumns, window: number): number => valueAt(columns.start, window) >>> 0;
+
+export const sizeAt = (columns: WindowColumns, window: number): number => valueAt(columns.size, window) | 0;
+
+export const groupAt = (columns: WindowColumns, window: number): number => valueAt(columns.group, window) | 0;
+
+export const sequencesOf = (columns: WindowColumns): Uint32Array =>
+  new Uint32Array(columns.count).map((_, window) => sequenceAt(columns, window));
 
 /** The offsets of a group's labels. A group without a parent session, a role or an agent has 0 there. */
 export const PROJECT = 0;
@@ -31,13 +49,15 @@ export const AGENT = 5;
 export const LABELS = 6;
 
 export const labelOf = (columns: WindowColumns, window: number, label: number): TermId =>
-  columns.labels[(columns.group[window] ?? 0) * LABELS + label] ?? 0;
+  columns.labels[groupAt(columns, window) * LABELS + label] ?? 0;
 
 /** One number for a session of a project, since two projects may use one session id. */
 export const sessionKey = (project: TermId, session: TermId): number => project + 3 * session;
 
-export const sessionOf = (columns: WindowColumns, window: number): number =>
-  sessionKey(labelOf(columns, window, PROJECT), labelOf(columns, window, SESSION));
+export const sessionOf = (columns: WindowColumns, window: number): number => {
+  const first = groupAt(columns, window) * LABELS;
+  return sessionKey(columns.labels[first + PROJECT] ?? 0, columns.labels[first + SESSION] ?? 0);
+};
 
 /**
  * The bits of the `flags` column, which are the same for every window of a document. A relation's bit says that a message
@@ -55,12 +75,34 @@ export const ASKS = 1;
 /** The document has an author. */
 export const AUTHORED = 64;
 
+/** The columns before they are packed. */
+export interface PlainColumns extends Pick<WindowColumns, "length" | "flags"> {
+  readonly time: Float64Array;
+  readonly sequence: Uint32Array;
+  readonly start: Uint32Array;
+  readonly group: Uint32Array;
+  readonly size: Uint16Array;
+}
+
 /** The value of each column for one window. */
-export type WindowRow = Readonly<Record<Exclude<keyof WindowColumns, "labels">, number>>;
+export type WindowRow = Readonly<Record<keyof PlainColumns, number>>;
+
+/** Copies the first `count` windows. */
+export const packColumns = (plain: PlainColumns, count: number, labels: Float64Array): WindowColumns => ({
+  count,
+  time: packColumn(plain.time.subarray(0, count)),
+  sequence: packColumn(plain.sequence.subarray(0, count)),
+  start: packColumn(plain.start.subarray(0, count)),
+  size: packColumn(plain.size.subarray(0, count)),
+  group: packColumn(plain.group.subarray(0, count)),
+  length: plain.length.slice(0, count),
+  flags: plain.flags.slice(0, count),
+  labels,
+});
 
 export class ColumnsWriter {
   count = 0;
-  readonly arrays: Omit<WindowColumns, "labels">;
+  readonly arrays: PlainColumns;
   /** By a hash of their labels. */
   private readonly groups = new Map<number, number>();
   private labels: Array<TermId> = [];
@@ -101,17 +143,7 @@ export class ColumnsWriter {
 
   /** A copy of what was added. The writer starts again. */
   take(): WindowColumns {
-    const { arrays, count } = this;
-    const columns = {
-      time: arrays.time.slice(0, count),
-      sequence: arrays.sequence.slice(0, count),
-      start: arrays.start.slice(0, count),
-      group: arrays.group.slice(0, count),
-      size: arrays.size.slice(0, count),
-      length: arrays.length.slice(0, count),
-      flags: arrays.flags.slice(0, count),
-      labels: Float64Array.from(this.labels),
-    };
+    const columns = packColumns(this.arrays, this.count, Float64Array.from(this.labels));
     this.count = 0;
     this.groups.clear();
     this.labels = [];
@@ -154,63 +186,6 @@ export const finishSegment = async (
   return { id, bytes: writer.totalBytes, columns, dictionary };
 };
 
-export const windowCount = (segment: Segment): number => segment.columns.sequence.length;
+export const windowCount = (segment: Segment): number => segment.columns.count;
 
 export const blockCount = (segment: Segment): number => (segment.dictionary.blocks.at(-1) ?? -1) + 1;
-
-/** Five counts and then the arrays, widest first so that each is aligned. Little-endian, like every supported host. */
-export const encodeHeader = ({ bytes, columns, dictionary }: Segment): Uint8Array => {
-  const { time, labels, sequence, start, group, size, length, flags } = columns;
-  const counts = Float64Array.of(bytes, time.length, labels.length, dictionary.blocks.length, dictionary.words.length);
-  const { firstIds, blocks, words } = dictionary;
-  const arrays = [counts, time, labels, firstIds, blocks, words, sequence, start, group, size, length, flags];
-  return Buffer.concat(arrays.map((array) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength)));
-};
-
-interface ArrayType<A> {
-  new (buffer: ArrayBufferLike, offset: number, length: number): A;
-  readonly BYTES_PER_ELEMENT: number;
-}
-
-/** What differs between the headers of the formats. */
-export interface HeaderLayout {
-  /** For each group. Those that are lacking read as 0. */
-  readonly labels: number;
-  readonly hasWords: boolean;
-}
-
-const widened = (labels: Float64Array, width: number): Float64Array => {
-  if (width === LABELS) return labels;
-  const wide = new Float64Array((labels.length / width) * LABELS);
-  for (let group = 0; group * width < labels.length; group++)
-    wide.set(labels.subarray(group * width, (group + 1) * width), group * LABELS);
-  return wide;
-};
-
-export const decodeHeader = (id: number, header: Uint8Array, layout: HeaderLayout): Segment => {
-  let at = header.byteOffset;
-  const next = <A>(Type: ArrayType<A>, count: number): A => {
-    const array = new Type(header.buffer, at, count);
-    at += count * Type.BYTES_PER_ELEMENT;
-    return array;
-  };
-  const [bytes = 0, windows = 0, labelCount = 0, blocks = 0, words = 0] = next(Float64Array, layout.hasWords ? 5 : 4);
-  const time = next(Float64Array, windows);
-  const labels = widened(next(Float64Array, labelCount), layout.labels);
-  const dictionary = {
-    firstIds: next(Float64Array, blocks),
-    blocks: next(Uint32Array, blocks),
-    words: next(Uint32Array, words),
-  };
-  const columns = {
-    time,
-    sequence: next(Uint32Array, windows),
-    start: next(Uint32Array, windows),
-    group: next(Uint32Array, windows),
-    size: next(Uint16Array, windows),
-    length: next(Uint16Array, windows),
-    flags: next(Uint8Array, windows),
-    labels,
-  };
-  return { id, bytes, columns, dictionary };
-};

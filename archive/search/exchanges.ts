@@ -3,7 +3,7 @@
  * its session up to the next prompt: thinking, tool calls and their results, remarks between them, and the reply.
  */
 import type { Address, IndexView } from "../index/catalog.js";
-import { KIND, labelOf, ROLE, sessionOf, type WindowColumns } from "../index/segment.js";
+import { KIND, labelOf, ROLE, sequenceAt, sessionOf, type WindowColumns } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import { placeOf, type ScopedView, type WindowPlace } from "./scope.js";
 
@@ -50,7 +50,7 @@ class SessionWalk {
   }
 
   get sequence(): number {
-    return this.columns.sequence[this.window] ?? 0;
+    return sequenceAt(this.columns, this.window);
   }
 
   get place(): WindowPlace {
@@ -63,7 +63,7 @@ class SessionWalk {
     for (let gap = 0; gap < LONGEST_GAP; gap++) {
       this.address += step;
       this.window += step;
-      if (this.window < 0 || this.window >= this.columns.group.length) {
+      if (this.window < 0 || this.window >= this.columns.count) {
         if (this.address < 0 || this.address >= view.windows) return false;
         ({ segment: this.segment, columns: this.columns, window: this.window } = placeOf(view, this.address));
       }

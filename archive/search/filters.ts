@@ -10,7 +10,18 @@ import { type DocumentFields, MEMORY_KIND, NOTE_KINDS } from "../../schemas/docu
 import { InputError, suggestion } from "../../schemas/input-error.js";
 import { agentOf, FILE_USES, type FileUse, fileIdsFor } from "../index/metadata.js";
 import { END, PostingsCursor } from "../index/postings.js";
-import { AGENT, KIND, LABELS, labelOf, PROJECT, ROLE, SESSION, sessionKey, sessionOf } from "../index/segment.js";
+import {
+  AGENT,
+  KIND,
+  LABELS,
+  labelOf,
+  PROJECT,
+  ROLE,
+  SESSION,
+  sequenceAt,
+  sessionKey,
+  sessionOf,
+} from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
 import type { Parts } from "../parts.js";
 import type { Sequence } from "../store/keys.js";
@@ -75,8 +86,8 @@ const namesOf = (scoped: ScopedView, { offset, nameIn }: Label): Searching<Array
       const firsts = runsOf(columns, SESSION);
       for (const [run, first] of firsts.entries()) {
         if (projects?.includes(labelOf(columns, first, PROJECT)) === false) continue;
-        for (let window = first, end = firsts[run + 1] ?? columns.group.length; window < end; window++) {
-          const sequence = columns.sequence[window] ?? 0;
+        for (let window = first, end = firsts[run + 1] ?? columns.count; window < end; window++) {
+          const sequence = sequenceAt(columns, window);
           if (states.isRetired(sequence)) continue;
           samples.set(labelOf(columns, window, offset), sequence);
           if (offset === SESSION) break;

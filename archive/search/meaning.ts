@@ -3,6 +3,7 @@ import { Effect, Either } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { ByteRange } from "../../text/windows.js";
 import type { Address } from "../index/catalog.js";
+import { sequenceAt } from "../index/segment.js";
 import { FAR } from "../models/codes.js";
 import { type EmbeddedQuery, Models } from "../models/models.js";
 import { type EmbeddedPassage, VectorStore } from "../models/vector-store.js";
@@ -35,12 +36,15 @@ const nearestByCode = (
   const byDistance = Array.from({ length: FAR }, (): Array<Address> => []);
   let [bound, kept] = [FAR - 1, 0];
   for (const [at, filter] of filters.entries()) {
-    const { sequence } = filter.columns;
+    const { columns } = filter;
     const { starts, ends } = filter.ranges;
     for (const [range, start] of starts.entries()) {
+      let previous = sequenceAt(columns, start - 1);
       for (let window = start, end = ends[range] ?? 0; window < end; window++) {
-        if (window > 0 && sequence[window] === sequence[window - 1]) continue;
-        const distance = distanceTo(sequence[window] ?? 0);
+        const sequence = sequenceAt(columns, window);
+        if (sequence === previous) continue;
+        previous = sequence;
+        const distance = distanceTo(sequence);
         if (distance > bound || !filter.allows(window)) continue;
         byDistance[distance]?.push((view.bases[at] ?? 0) + window);
         for (kept++; kept - (byDistance[bound]?.length ?? 0) >= count; bound--) kept -= byDistance[bound]?.length ?? 0;
@@ -54,7 +58,7 @@ const nearestByCode = (
 const windowsOfDocument = (view: ScopedView["view"], first: Address): Array<WindowPlace> => {
   const place = placeOf(view, first);
   const places: Array<WindowPlace> = [];
-  for (let step = 0; place.columns.sequence[place.window + step] === place.sequence; step++)
+  for (let step = 0; sequenceAt(place.columns, place.window + step) === place.sequence; step++)
     places.push({ ...place, address: first + step, window: place.window + step });
   return places;
 };

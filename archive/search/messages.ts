@@ -6,7 +6,7 @@ import { Array as Arrays, Effect, Stream } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import type { Annotation, DocumentFields, SessionId } from "../../schemas/document.js";
 import { messagesOf, speakerOf } from "../../text/messages.js";
-import { KIND, labelOf, PARENT, RELATION_BITS, SESSION } from "../index/segment.js";
+import { KIND, labelOf, PARENT, RELATION_BITS, SESSION, sequenceAt, timeAt } from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
 import type { Sequence } from "../store/keys.js";
 import type { StoredRecord } from "../store/record.js";
@@ -27,9 +27,9 @@ const turnsOf = ({ filters }: ScopedView, session: TermId): ReadonlyArray<Turn> 
   for (const filter of filters) {
     const { columns } = filter;
     if (!columns.labels.includes(session)) continue;
-    for (let window = 0; window < columns.sequence.length; window++) {
+    for (let window = 0; window < columns.count; window++) {
       if (labelOf(columns, window, SESSION) !== session || !filter.allows(window)) continue;
-      const sequence = columns.sequence[window] ?? 0;
+      const sequence = sequenceAt(columns, window);
       const flags = (columns.flags[window] ?? 0) | (turns.get(sequence)?.flags ?? 0);
       const parent = labelOf(columns, window, PARENT);
       turns.set(sequence, {
@@ -37,7 +37,7 @@ const turnsOf = ({ filters }: ScopedView, session: TermId): ReadonlyArray<Turn> 
         flags,
         parent,
         kind: labelOf(columns, window, KIND),
-        time: columns.time[window] ?? 0,
+        time: timeAt(columns, window),
       });
     }
   }

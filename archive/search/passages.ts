@@ -2,8 +2,10 @@
  * The last step of a ranking: which window of a long document to give for a hit, and its snippet. Both go by passages,
  * the stretches of text in which a query's terms stand close together.
  */
+
 import { Effect } from "effect";
 import type { Address, IndexView } from "../index/catalog.js";
+import { sequenceAt } from "../index/segment.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import { matchesAt } from "./pool.js";
 import { placeOf, rangeOf, type WindowPlace, type WindowText } from "./scope.js";
@@ -68,12 +70,11 @@ const RIVALS = { reach: 1024, most: 4, leastShare: 0.7 };
  * few other windows of a hit's document are worth reading.
  */
 const rivalsOf = (context: RankingContext, found: CandidateWindow): Array<CandidateWindow> => {
-  const { sequence } = found.columns;
   const addresses: Array<Address> = [];
   for (const step of [-1, 1]) {
     for (
       let moved = step;
-      Math.abs(moved) <= RIVALS.reach && sequence[found.window + moved] === found.sequence;
+      Math.abs(moved) <= RIVALS.reach && sequenceAt(found.columns, found.window + moved) === found.sequence;
       moved += step
     )
       addresses.push(found.address + moved);

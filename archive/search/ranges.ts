@@ -2,7 +2,7 @@
  * The stretches of a segment that a narrow search need not look beyond. Windows are in the order of admission, so those
  * of one project, session or day mostly lie together.
  */
-import { labelOf, PROJECT, SESSION, sessionOf, type WindowColumns } from "../index/segment.js";
+import { labelOf, PROJECT, SESSION, sessionOf, timeAt, type WindowColumns } from "../index/segment.js";
 
 /** Ascending stretches of windows, outside which none is in scope. */
 export interface Ranges {
@@ -23,7 +23,7 @@ class RangesBuilder implements Ranges {
   }
 }
 
-export const wholeRange = (columns: WindowColumns): Ranges => ({ starts: [0], ends: [columns.group.length] });
+export const wholeRange = (columns: WindowColumns): Ranges => ({ starts: [0], ends: [columns.count] });
 
 /** By label. */
 const knownRuns = new WeakMap<WindowColumns, Array<Uint32Array>>();
@@ -36,7 +36,7 @@ export const runsOf = (columns: WindowColumns, label: number): Uint32Array => {
   const changes = (which: number, window: number): boolean =>
     labelOf(columns, window, which) !== labelOf(columns, window - 1, which);
   const firsts = [0];
-  for (let window = 1; window < columns.group.length; window++)
+  for (let window = 1; window < columns.count; window++)
     if (changes(label, window) || (label === SESSION && changes(PROJECT, window))) firsts.push(window);
   known[label] = Uint32Array.from(firsts);
   return known[label];
@@ -60,7 +60,7 @@ export const rangesOfRuns = (columns: WindowColumns, label: number, values: Iter
   const ranges = new RangesBuilder();
   const runs = [...new Set(values)].flatMap((value) => known[label]?.get(value) ?? []);
   for (const run of runs.sort((one, other) => one - other))
-    ranges.add(firsts[run] ?? 0, firsts[run + 1] ?? columns.group.length);
+    ranges.add(firsts[run] ?? 0, firsts[run + 1] ?? columns.count);
   return ranges;
 };
 
@@ -75,13 +75,18 @@ interface Zones {
 const knownZones = new WeakMap<WindowColumns, Zones>();
 
 const zonesOf = (columns: WindowColumns): Zones => {
-  const each = (pick: (...times: Array<number>) => number): Float64Array =>
-    Float64Array.from({ length: Math.ceil(columns.time.length / ZONE) }, (_, zone) =>
-      pick(...columns.time.subarray(zone * ZONE, (zone + 1) * ZONE)),
-    );
-  const zones = knownZones.get(columns) ?? { earliest: each(Math.min), latest: each(Math.max) };
-  knownZones.set(columns, zones);
-  return zones;
+  const known = knownZones.get(columns);
+  if (known) return known;
+  const earliest = new Float64Array(Math.ceil(columns.count / ZONE)).fill(Number.POSITIVE_INFINITY);
+  const latest = earliest.map((time) => -time);
+  for (let window = 0; window < columns.count; window++) {
+    const zone = Math.floor(window / ZONE);
+    const time = timeAt(columns, window);
+    earliest[zone] = Math.min(earliest[zone] ?? time, time);
+    latest[zone] = Math.max(latest[zone] ?? time, time);
+  }
+  knownZones.set(columns, { earliest, latest });
+  return { earliest, latest };
 };
 
 /** The parts of some ranges that may hold a window from `after` until `before`. */

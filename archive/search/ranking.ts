@@ -2,6 +2,7 @@
 import { Effect } from "effect";
 import { scoreOf, type Weights } from "../../text/linear-model.js";
 import type { Address } from "../index/catalog.js";
+import { timeAt } from "../index/segment.js";
 import { bm25Source } from "./bm25.js";
 import { exchangeFeature, neighbourFeature, neighbourSource, questionFeature, sessionFeature } from "./conversation.js";
 import { exactReranker, exactRule, literalSource, pasteSource } from "./literals.js";
@@ -76,7 +77,7 @@ const proposed = ({ proposals }: RankingContext, flag?: "areHits" | "areShortlis
 /** The best first and, of equals, the newest. Within a document, the earlier window. */
 const bestFirst = (one: CandidateWindow, other: CandidateWindow): number =>
   Math.sign(Math.fround(other.score) - Math.fround(one.score)) ||
-  Math.sign((other.columns.time[other.window] ?? 0) - (one.columns.time[one.window] ?? 0)) ||
+  Math.sign(timeAt(other.columns, other.window) - timeAt(one.columns, one.window)) ||
   other.sequence - one.sequence ||
   one.address - other.address;
 

@@ -11,13 +11,18 @@ import { findTerms, loadPostings, type TermPostings } from "../index/lookup.js";
 import { END } from "../index/postings.js";
 import {
   AGENT,
+  groupAt,
   KIND,
   LABELS,
   labelOf,
   PROJECT,
   ROLE,
   SESSION,
+  sequenceAt,
   sessionOf,
+  sizeAt,
+  startAt,
+  timeAt,
   type WindowColumns,
 } from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
@@ -76,14 +81,12 @@ export class SegmentFilter {
   allows(window: number): boolean {
     if (this.verdicts === NO_VERDICTS) this.verdicts = new Uint8Array(this.columns.labels.length / LABELS);
     const { columns, verdicts } = this;
-    const group = columns.group[window] ?? 0;
+    const group = groupAt(columns, window);
     verdicts[group] ||= this.isInScope(window) ? IN_SCOPE : OUT_OF_SCOPE;
-    return (
-      verdicts[group] === IN_SCOPE &&
-      (columns.time[window] ?? 0) >= this.after &&
-      (columns.time[window] ?? 0) < this.before &&
-      this.states.isLive(columns.sequence[window] ?? 0, this.now)
-    );
+    if (verdicts[group] !== IN_SCOPE || !this.states.isLive(sequenceAt(columns, window), this.now)) return false;
+    if (this.after === Number.NEGATIVE_INFINITY && this.before === Number.POSITIVE_INFINITY) return true;
+    const time = timeAt(columns, window);
+    return time >= this.after && time < this.before;
   }
 
   /** The first allowed window at or after `from`. */
@@ -158,7 +161,7 @@ export const placeOf = (view: IndexView, address: Address): WindowPlace => {
   const columns = view.segments[at]?.columns;
   if (columns === undefined) throw new RangeError(`no window has the address ${address}`);
   const window = address - (view.bases[at] ?? 0);
-  return { address, segment: at, columns, window, sequence: columns.sequence[window] ?? 0 };
+  return { address, segment: at, columns, window, sequence: sequenceAt(columns, window) };
 };
 
 /** Every window in scope, in the order of admission. */
@@ -170,15 +173,26 @@ export function* windowsIn({ view, filters }: ScopedView): Generator<WindowPlace
 }
 
 export const rangeOf = ({ columns, window }: WindowPlace): ByteRange => {
-  const start = columns.start[window] ?? 0;
-  return { start, end: start + (columns.size[window] ?? 0) };
+  const start = startAt(columns, window);
+  return { start, end: start + sizeAt(columns, window) };
+};
+
+/** Windows are in the order of their sequences. */
+const firstWindowFrom = (columns: WindowColumns, sequence: Sequence): number => {
+  let low = 0;
+  for (let high = columns.count; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (sequenceAt(columns, middle) < sequence) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 };
 
 /** The first window of a document, if it is in scope. */
 export const firstWindowOf = ({ view, filters }: ScopedView, sequence: Sequence): ReadonlyArray<Address> =>
   filters.flatMap((filter, at) => {
-    const window = lastAtMost(filter.columns.sequence, sequence - 1) + 1;
-    const isThere = filter.columns.sequence[window] === sequence && filter.allows(window);
+    const window = firstWindowFrom(filter.columns, sequence);
+    const isThere = sequenceAt(filter.columns, window) === sequence && filter.allows(window);
     return isThere ? [(view.bases[at] ?? 0) + window] : [];
   });
 

@@ -6,7 +6,7 @@ import { Effect } from "effect";
 import { DAY_MS } from "../../schemas/time.js";
 import type { Address } from "../index/catalog.js";
 import { END, PostingsCursor } from "../index/postings.js";
-import { sessionOf } from "../index/segment.js";
+import { sessionOf, startAt, timeAt } from "../index/segment.js";
 import { isWithin } from "./dates.js";
 import { type TurnKind, turnKindOf } from "./exchanges.js";
 import type { Clause } from "./plan.js";
@@ -55,7 +55,7 @@ const TIERS: Readonly<Record<TurnKind, number>> = {
   other: 3,
 };
 
-const timeOf = ({ columns, window }: WindowPlace): number => columns.time[window] ?? 0;
+const timeOf = ({ columns, window }: WindowPlace): number => timeAt(columns, window);
 
 /** What happened in a period: the first prompt of each session, the newest session first, then the second, and so on. */
 const overview = (period: ScopedView, limit: number): Array<Address> => {
@@ -64,7 +64,7 @@ const overview = (period: ScopedView, limit: number): Array<Address> => {
   let seen = 0;
   for (const place of windowsIn(period)) {
     if (++seen > MOST_WINDOWS) break;
-    if (place.columns.start[place.window] !== 0) continue;
+    if (startAt(place.columns, place.window) !== 0) continue;
     const tier = TIERS[turnKindOf(place.columns, place.window)];
     const key = `${sessionOf(place.columns, place.window)} ${tier}`;
     const turn = turns.get(key) ?? 0;
@@ -130,16 +130,16 @@ const outermost = (
     const { columns } = filter;
     const lists = terms.map(({ lists }) => lists[at]);
     if (filter.isEmpty || !lists.every((list) => list !== undefined)) continue;
-    const starts = Array.from({ length: Math.ceil(columns.time.length / PART) }, (_, part) => part * PART);
+    const starts = Array.from({ length: Math.ceil(columns.count / PART) }, (_, part) => part * PART);
     for (const start of sign > 0 ? starts : starts.reverse()) {
-      const part = { starts: [start], ends: [Math.min(start + PART, columns.time.length)] };
+      const part = { starts: [start], ends: [Math.min(start + PART, columns.count)] };
       const [after, before] = sign > 0 ? [Number.NEGATIVE_INFINITY, cutoff + 1] : [-cutoff, Number.POSITIVE_INFINITY];
       const [first = END] = rangesBetween(columns, part, after, before).starts;
       const cursors = first === END ? [] : lists.map((list) => new PostingsCursor(list));
       for (let window = first; window < start + PART; window++) {
         window = nextWithAll(cursors, filter, window);
         if (window >= start + PART) break;
-        const time = columns.time[window] ?? 0;
+        const time = timeAt(columns, window);
         if (sign * time > cutoff || (query.periods.length > 0 && !isWithin(query.periods, time))) continue;
         found.push({ address: (view.bases[at] ?? 0) + window, rank: sign * time });
       }

@@ -5,6 +5,7 @@
  * looked up for windows that the others propose. The kernel scores a stretch of windows at a time, one term after
  * another, because tight loops over one list are several times faster than stepping through all in turn.
  */
+
 import type { Address } from "../index/catalog.js";
 import type { TermPostings } from "../index/lookup.js";
 import { END, type Postings, PostingsCursor } from "../index/postings.js";
@@ -17,6 +18,7 @@ import {
   stretchLengths,
   takeProposed,
 } from "../index/postings-kernel.js";
+import { sequenceAt } from "../index/segment.js";
 import { STRETCH } from "../kernel/assembly/postings/layout.js";
 import { Collector, type ScoredWindow } from "./collector.js";
 import type { Clause } from "./plan.js";
@@ -133,7 +135,7 @@ class SegmentWalk {
       const window = contenderWindows[at] ?? 0;
       const score = contenderScores[at] ?? 0;
       if (SLACK * score < top.threshold || !filter.allows(window)) continue;
-      top.offer(base + window, score, this.needsAll ? base + window : (filter.columns.sequence[window] ?? 0));
+      top.offer(base + window, score, this.needsAll ? base + window : sequenceAt(filter.columns, window));
     }
   }
 }

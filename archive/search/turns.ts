@@ -1,6 +1,6 @@
 /** What a window is worth whatever it matches: the kind of turn that it is, its place in its exchange, and its length. */
 import { MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
-import { AGENT, KIND, labelOf } from "../index/segment.js";
+import { AGENT, KIND, labelOf, sequenceAt } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import { turnKindOf, turnsBeside } from "./exchanges.js";
 import type { WindowPlace } from "./scope.js";
@@ -111,7 +111,7 @@ export const lengthFeature: RankingFeature = {
       values.logarithm[at] = Math.log((length + BARE_LENGTH) / (USUAL_LENGTH + BARE_LENGTH));
       values.bare[at] = 1 / (1 + length / BARE_LENGTH);
       values.manyWindows[at++] = Number(
-        columns.sequence[window - 1] === sequence || columns.sequence[window + 1] === sequence,
+        sequenceAt(columns, window - 1) === sequence || sequenceAt(columns, window + 1) === sequence,
       );
     }
     return values;

@@ -4,7 +4,18 @@
  * leaves no trace here. A segment's outlines are kept until any document's state changes.
  */
 import { MEMORY_KIND, NOTE_KINDS } from "../../schemas/document.js";
-import { KIND, labelOf, PARENT, PROJECT, ROLE, sessionOf, type WindowColumns } from "../index/segment.js";
+import {
+  KIND,
+  labelOf,
+  PARENT,
+  PROJECT,
+  ROLE,
+  sequenceAt,
+  sessionOf,
+  startAt,
+  timeAt,
+  type WindowColumns,
+} from "../index/segment.js";
 import { type TermId, termId } from "../index/term-ids.js";
 import type { ScopedView } from "../search/scope.js";
 import type { Sequence } from "../store/keys.js";
@@ -56,10 +67,10 @@ export const emptyOutline = (project: TermId, first: Landmark): Outline => ({
 const outlineSegment = (columns: WindowColumns, states: VersionStates, now: number): Outlines => {
   const outlines = new Map<number, Outline>();
   let [session, outline]: [number, Outline | undefined] = [0, undefined];
-  for (let window = 0; window < columns.sequence.length; window++) {
-    const sequence = columns.sequence[window] ?? 0;
-    if (columns.start[window] !== 0 || !states.isLive(sequence, now)) continue;
-    const time = columns.time[window] ?? 0;
+  for (let window = 0; window < columns.count; window++) {
+    const sequence = sequenceAt(columns, window);
+    if (startAt(columns, window) !== 0 || !states.isLive(sequence, now)) continue;
+    const time = timeAt(columns, window);
     if (outline === undefined || sessionOf(columns, window) !== session) {
       session = sessionOf(columns, window);
       outline = outlines.get(session) ?? emptyOutline(labelOf(columns, window, PROJECT), { sequence, time });
@@ -99,7 +110,7 @@ const outlinesOf = (columns: WindowColumns, states: VersionStates, now: number):
   const known = kept.get(columns);
   if (known?.changes === states.changes && now < known.until) return known.outlines;
   const outlines = outlineSegment(columns, states, now);
-  if (outlines.size <= Math.max(ALWAYS_KEPT, columns.sequence.length / WINDOWS_WORTH_KEEPING))
+  if (outlines.size <= Math.max(ALWAYS_KEPT, columns.count / WINDOWS_WORTH_KEEPING))
     kept.set(columns, { outlines, changes: states.changes, until: states.nextExpiry(now) });
   return outlines;
 };

@@ -7,7 +7,7 @@ import { isLocator } from "../../schemas/archive/results.js";
 import { DEFAULT_AROUND, type Session, type Turn, WORK_KINDS } from "../../schemas/archive/sessions.js";
 import { InputError } from "../../schemas/input-error.js";
 import { cutAfter, cutBefore, MAX_WINDOW_BYTES } from "../../text/windows.js";
-import { KIND, labelOf, sessionKey } from "../index/segment.js";
+import { KIND, labelOf, sessionKey, startAt, timeAt } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
 import type { Parts } from "../parts.js";
 import { filtered } from "../search/filters.js";
@@ -62,8 +62,8 @@ const turnsIn = (scoped: ScopedView, hit: Hit | undefined): Array<IndexedTurn> =
   const turns: Array<IndexedTurn> = [];
   for (const { columns, window, sequence } of windowsIn(scoped)) {
     const kind = labelOf(columns, window, KIND);
-    if (columns.start[window] === 0 && kind !== TITLE && sequence !== hit?.sequence)
-      turns.push({ sequence, time: columns.time[window] ?? 0, isWork: WORK.includes(kind) });
+    if (startAt(columns, window) === 0 && kind !== TITLE && sequence !== hit?.sequence)
+      turns.push({ sequence, time: timeAt(columns, window), isWork: WORK.includes(kind) });
   }
   if (hit) turns.push({ sequence: hit.sequence, time: hit.record.fields.createdAt, isWork: false });
   return turns.sort((one, other) => one.time - other.time || one.sequence - other.sequence);

@@ -4,6 +4,7 @@ import { archiveOver } from "../../../api/archive.js";
 import { handle } from "../../../archive/handlers.js";
 import { Catalog } from "../../../archive/index/catalog.js";
 import { findTerms, loadPostings } from "../../../archive/index/lookup.js";
+import { startAt } from "../../../archive/index/segment.js";
 import { termId } from "../../../archive/index/term-ids.js";
 import * as Parts from "../../../archive/parts.js";
 import { placeOf, scopeView } from "../../../archive/search/scope.js";
@@ -94,7 +95,7 @@ const indexTop = (terms, { project, before }, k) =>
     });
     return topWindows(scoped, clauses, k).map(({ address, score }) => {
       const { sequence, columns, window } = placeOf(view, address);
-      return { sequence, start: columns.start[window], score };
+      return { sequence, start: startAt(columns, window), score };
     });
   });
 

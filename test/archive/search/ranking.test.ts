@@ -2,6 +2,7 @@ import { Effect, Exit, Layer, Schema, Scope } from "effect";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { archiveOver } from "../../../api/archive.js";
 import { handle } from "../../../archive/handlers.js";
+import { timeAt } from "../../../archive/index/segment.js";
 import * as Parts from "../../../archive/parts.js";
 import { STEPS } from "../../../archive/search/ranking.js";
 import { search } from "../../../archive/search/search.js";
@@ -57,7 +58,7 @@ describe("a further step of ranking", () => {
 
   it("may be a feature, whose values count by their weights, and which lifts hits but makes none", async () => {
     const measure = (_, pool) =>
-      measureEach(pool, (candidate) => ({ time: candidate.columns.time[candidate.window], unweighed: 1 }));
+      measureEach(pool, (candidate) => ({ time: timeAt(candidate.columns, candidate.window), unweighed: 1 }));
     const more = { features: [{ name: "recency", measure }], weights: () => ({ recency: { time: 0.01 } }) };
     expect((await searchWith(more)).hits).toMatchObject([
       { documentId: "both", explain: { recency: 20 } },
