@@ -64,8 +64,12 @@ export class ByteReader {
   }
 
   termId(): number {
-    let id = 0;
-    for (const end = this.at + 6; this.at < end; this.at++) id = id * 256 + (this.bytes[this.at] ?? 0);
-    return id;
+    return this.threeBytes() * 2 ** 24 + this.threeBytes();
+  }
+
+  private threeBytes(): number {
+    const { bytes, at } = this;
+    this.at += 3;
+    return ((bytes[at] ?? 0) << 16) | ((bytes[at + 1] ?? 0) << 8) | (bytes[at + 2] ?? 0);
   }
 }

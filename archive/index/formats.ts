@@ -48,17 +48,16 @@ export const readSegment = (id: number, format: number, header: Uint8Array): Seg
 /** In format 1, every posting was variable-length integers. A longer list had four more before each 128 postings. */
 const FORMER_LIST = { longestPlain: 16, block: 128, header: 4 };
 
-const writer = new PostingsWriter();
-
 /** A segment's list as the current format encodes it. */
 export const readablePostings = ({ format, columns }: Segment, postings: Postings): Postings => {
   if (format === undefined || postings.count <= FORMER_LIST.longestPlain) return postings;
+  const writer = new PostingsWriter(columns.length);
   const reader = new ByteReader(postings.bytes, postings.from);
   for (let at = 0, window = 0; at < postings.count; at++) {
     if (at % FORMER_LIST.block === 0) for (let skipped = 0; skipped < FORMER_LIST.header; skipped++) reader.varint();
     const code = reader.varint();
     window += code >>> 1;
-    writer.add(window, code & 1 ? reader.varint() : 1, columns.length[window] ?? 0);
+    writer.add(window, code & 1 ? reader.varint() : 1);
   }
   return writer.take();
 };

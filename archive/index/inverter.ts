@@ -148,12 +148,11 @@ export class Inverter {
   /** Writes the segment's blocks and starts again. No window may be added until it resolves. */
   async seal(store: BlockStore, id: number): Promise<Segment> {
     const dictionary = new DictionaryWriter();
-    const postings = new PostingsWriter();
-    const { length } = this.columns.arrays;
+    const postings = new PostingsWriter(this.columns.arrays.length);
     for (const term = this.takePostings(); term.next(); ) {
       for (let at = term.from; at < term.to; at++) {
         const value = term.postings[at] ?? 0;
-        postings.add(value >>> 16, value & 0xffff, length[value >>> 16] ?? 0);
+        postings.add(value >>> 16, value & 0xffff);
       }
       dictionary.add(term.id, postings, term.isWord);
       if (dictionary.pendingBytes >= WRITE_BYTES) await flushBlocks(store, id, dictionary);

@@ -152,11 +152,10 @@ const renumber = ({ segment: { columns }, keep }: MergeInput, merged: ColumnsWri
   });
 };
 
-const copyPostings = (from: PostingsCursor, numbers: Int32Array, lengths: Uint16Array, to: PostingsWriter): void => {
-  while (from.next() !== END) {
-    const window = numbers[from.window] ?? -1;
-    if (window >= 0) to.add(window, from.frequency, lengths[window] ?? 0);
-  }
+const leastOf = (ids: Float64Array): number => {
+  let least = Number.POSITIVE_INFINITY;
+  for (let at = 0; at < ids.length; at++) if ((ids[at] ?? least) < least) least = ids[at] ?? least;
+  return least;
 };
 
 export const mergeSegments = async (
@@ -172,24 +171,23 @@ export const mergeSegments = async (
   for (const { terms } of sources) await terms.next();
 
   const dictionary = new DictionaryWriter();
-  const postings = new PostingsWriter();
-  const cursor = new PostingsCursor(new DictionaryCursor(new Uint8Array(0)));
-  for (;;) {
-    let term = Number.POSITIVE_INFINITY;
-    for (const { terms } of sources) term = Math.min(term, terms.id);
-    if (term === Number.POSITIVE_INFINITY) return finishSegment(store, id, dictionary, columns.take());
+  const postings = new PostingsWriter(columns.arrays.length);
+  const ids = Float64Array.from(sources, ({ terms }) => terms.id);
+  for (let term = leastOf(ids); term < Number.POSITIVE_INFINITY; term = leastOf(ids)) {
     let isWord = false;
-    for (const { terms, numbers } of sources) {
-      if (terms.id !== term) continue;
-      isWord ||= terms.isWord;
-      cursor.reset(terms.postings);
-      copyPostings(cursor, numbers, columns.arrays.length, postings);
-      const reading = terms.next();
+    for (let at = 0; at < ids.length; at++) {
+      const source = sources[at];
+      if (ids[at] !== term || source === undefined) continue;
+      isWord ||= source.terms.isWord;
+      postings.addRenumbered(source.terms.postings, source.numbers);
+      const reading = source.terms.next();
       if (reading) await reading;
+      ids[at] = source.terms.id;
     }
     dictionary.add(term, postings, isWord);
     if (dictionary.pendingBytes >= WRITE_BYTES) await flushBlocks(store, id, dictionary);
   }
+  return finishSegment(store, id, dictionary, columns.take());
 };
 
 export const addDigests = (one: number, other: number): number => (one + other) % 2 ** 52;

@@ -48,56 +48,6 @@ export interface Postings {
   readonly to: number;
 }
 
-export class PostingsWriter {
-  count = 0;
-  private readonly list = new ByteWriter();
-  private readonly table = new ByteWriter();
-  /** The windows, the frequencies and the lengths of the open block. */
-  private readonly open = new Int32Array(3 * BLOCK);
-  private previous = -1;
-
-  add(window: number, frequency: number, length: number): void {
-    const at = this.count++ % BLOCK;
-    this.open[at] = window;
-    this.open[BLOCK + at] = frequency;
-    this.open[2 * BLOCK + at] = length;
-    if (at === BLOCK - 1) this.closeBlock(BLOCK);
-  }
-
-  /** The encoded list, to be drained before the next term's postings are added. */
-  finish(): ByteWriter {
-    const { count, list, open } = this;
-    if (count < BLOCK) {
-      for (let at = 0, previous = 0; at < count; previous = open[at++] ?? 0) {
-        const frequency = open[BLOCK + at] ?? 0;
-        list.varint(((open[at] ?? 0) - previous) * 2 + Number(frequency > 1));
-        if (frequency > 1) list.varint(frequency);
-      }
-    } else {
-      if (count % BLOCK > 0) this.closeBlock(count % BLOCK);
-      list.drain(this.table);
-    }
-    this.count = 0;
-    this.previous = -1;
-    return list;
-  }
-
-  /** The list in bytes of its own. The writer starts again. */
-  take(): Postings {
-    const { count } = this;
-    const bytes = this.finish().take();
-    return { count, bytes, from: 0, to: bytes.length };
-  }
-
-  private closeBlock(count: number): void {
-    staged.set(this.open);
-    const size = packBlock(count, this.previous, this.list.length);
-    this.table.append(packed.subarray(0, ENTRY_BYTES));
-    this.list.append(packed.subarray(ENTRY_BYTES, ENTRY_BYTES + size));
-    this.previous = this.open[count - 1] ?? 0;
-  }
-}
-
 /** Cursors take the kernel's slots in turn. One whose slot has been taken decodes its block again. */
 const owners = new Float64Array(SLOT_COUNT);
 let cursors = 0;
@@ -261,5 +211,73 @@ export class PostingsCursor {
     memoryInts[(this.slot + SLOT_FREQUENCIES_AT) >> 2] = 0;
     this.size = this.count;
     this.blockEnd = this.count > 0 ? window : -1;
+  }
+}
+
+export class PostingsWriter {
+  count = 0;
+  private readonly list = new ByteWriter();
+  private readonly table = new ByteWriter();
+  /** The windows, the frequencies and, once it closes, the lengths of the open block. */
+  private readonly open = new Int32Array(3 * BLOCK);
+  private previous = -1;
+  private readonly source = new PostingsCursor({ count: 0, bytes: new Uint8Array(0), from: 0, to: 0 });
+
+  /** `lengths` are those of the segment's windows. */
+  constructor(private readonly lengths: Uint16Array) {}
+
+  add(window: number, frequency: number): void {
+    const at = this.count++ & (BLOCK - 1);
+    this.open[at] = window;
+    this.open[BLOCK + at] = frequency;
+    if (at === BLOCK - 1) this.closeBlock(BLOCK);
+  }
+
+  /** Adds a list of another segment. `numbers` gives each of its windows the number that it has here, or -1. */
+  addRenumbered(postings: Postings, numbers: Int32Array): void {
+    const { source } = this;
+    source.reset(postings);
+    for (let left = postings.count; left > 0 && source.enter(source.blockEnd + 1); left -= BLOCK) {
+      if (postings.count >= BLOCK) unpackFrequencies(source.slot, source.size);
+      for (let at = source.slot >> 2, end = at + source.size; at < end; at++) {
+        const window = numbers[memoryInts[at] ?? 0] ?? -1;
+        if (window >= 0) this.add(window, memoryInts[at + SLOT_FREQUENCIES / 4] ?? 0);
+      }
+    }
+  }
+
+  /** The encoded list, to be drained before the next term's postings are added. */
+  finish(): ByteWriter {
+    const { count, list, open } = this;
+    if (count < BLOCK) {
+      for (let at = 0, previous = 0; at < count; previous = open[at++] ?? 0) {
+        const frequency = open[BLOCK + at] ?? 0;
+        list.varint(((open[at] ?? 0) - previous) * 2 + Number(frequency > 1));
+        if (frequency > 1) list.varint(frequency);
+      }
+    } else {
+      if (count % BLOCK > 0) this.closeBlock(count % BLOCK);
+      list.drain(this.table);
+    }
+    this.count = 0;
+    this.previous = -1;
+    return list;
+  }
+
+  /** The list in bytes of its own. The writer starts again. */
+  take(): Postings {
+    const { count } = this;
+    const bytes = this.finish().take();
+    return { count, bytes, from: 0, to: bytes.length };
+  }
+
+  private closeBlock(count: number): void {
+    const { open, lengths } = this;
+    for (let at = 0; at < count; at++) open[2 * BLOCK + at] = lengths[open[at] ?? 0] ?? 0;
+    staged.set(open);
+    const size = packBlock(count, this.previous, this.list.length);
+    this.table.append(packed.subarray(0, ENTRY_BYTES));
+    this.list.append(packed.subarray(ENTRY_BYTES, ENTRY_BYTES + size));
+    this.previous = open[count - 1] ?? 0;
   }
 }

@@ -52,10 +52,10 @@ export const addsToWord = (stemCount: number, wordCount: number): boolean =>
 
 /** The postings of several terms as those of one. A word may have several of them, so the highest frequency counts. */
 export const unionOf = ({ segments }: IndexView, terms: ReadonlyArray<TermPostings>): TermPostings => {
-  const writer = new PostingsWriter();
   const lists = segments.map(({ columns }, at) => {
     const own = terms.flatMap(({ lists }) => lists[at] ?? []);
     if (own.length < 2) return own[0];
+    const writer = new PostingsWriter(columns.length);
     const cursors = own.map((postings) => new PostingsCursor(postings));
     for (let from = 0; ; ) {
       let window = END;
@@ -66,7 +66,7 @@ export const unionOf = ({ segments }: IndexView, terms: ReadonlyArray<TermPostin
         window = Math.min(window, next);
       }
       if (window === END) break;
-      writer.add(window, frequency, columns.length[window] ?? 0);
+      writer.add(window, frequency);
       from = window + 1;
     }
     return writer.take();

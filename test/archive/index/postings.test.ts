@@ -18,7 +18,8 @@ const ascending = (steps) => {
   });
 };
 
-const lengthOf = (window) => 1 + ((window * 7919) % 900);
+const LENGTHS = new Uint16Array(1 << 20).map((_, window) => 1 + ((window * 7919) % 900));
+const lengthOf = (window) => LENGTHS[window] ?? 0;
 /** Gaps and frequencies of every width, in lists that end before, at and after the end of a block. */
 const lists = fc
   .tuple(
@@ -34,8 +35,8 @@ const lists = fc
   .map(([steps, most]) => ascending(steps).map((window) => ({ window, frequency: 1 + ((window * 31) % most) })));
 
 const encoded = (list) => {
-  const writer = new PostingsWriter();
-  for (const { window, frequency } of list) writer.add(window, frequency, lengthOf(window));
+  const writer = new PostingsWriter(LENGTHS);
+  for (const { window, frequency } of list) writer.add(window, frequency);
   return writer.take();
 };
 
@@ -106,6 +107,19 @@ it("bounds the length per occurrence in any stretch, for any padding", () => {
       }
     }),
     { seed: 7, numRuns: 100 },
+  );
+});
+
+it("renumbers a list as a merge does", () => {
+  const numbers = new Int32Array(LENGTHS.length).map((_, window) => (window % 7 === 3 ? -1 : window + 5));
+  fc.assert(
+    fc.property(lists, (list) => {
+      const writer = new PostingsWriter(LENGTHS);
+      writer.addRenumbered(encoded(list), numbers);
+      const kept = list.filter(({ window }) => numbers[window] >= 0);
+      expect(walked(writer.take())).toEqual(kept.map((posting) => ({ ...posting, window: posting.window + 5 })));
+    }),
+    { seed: 7, numRuns: 30 },
   );
 });
 
