@@ -30,6 +30,16 @@ describe("the indexer", () => {
     });
   });
 
+  it("merges the newest segments once writes pause, though their tier is not full", async () => {
+    const archive = await localArchive();
+    for (let at = 0; at < 5; at++) {
+      await archive.put([doc(`${at}`, "the scheduler stalled")]);
+      await archive.search({ query: "stalled" });
+    }
+    await expect.poll(async () => (await archive.status()).segments, { timeout: 60_000 }).toBe(1);
+    expect(idsOf(await archive.search({ query: "stalled" }))).toHaveLength(5);
+  });
+
   it.each([
     ["of another format", JSON.stringify({ format: 0, through: 1, segments: [1] })],
     ["that names a missing segment", JSON.stringify({ format: 1, through: 1, segments: [9] })],
