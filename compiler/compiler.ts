@@ -22,6 +22,7 @@ import { injects, type MemoryStore, selectMemories } from "./memory/selection.js
 import { type Cursors, makeCursors } from "./packet/cursor.js";
 import { pack } from "./packet/pack.js";
 import { tokenizer } from "./packet/page.js";
+import { queryOf } from "./ranking/query.js";
 import { rank } from "./ranking/rank.js";
 import { locate } from "./repository/git.js";
 import { analysisVersion, differing, makeReader, type RepositoryReader, symbolsIn } from "./snapshot.js";
@@ -64,7 +65,7 @@ const compile = <E extends Error>(
       ],
       { concurrency: "unbounded" },
     );
-    const ranking = rank(snapshot, past, task);
+    const ranking = yield* rank(snapshot, past, queryOf(task));
     const position = yield* cursors.resume(cursor, snapshot, ranking);
     const now = yield* Clock.currentTimeMillis;
     const { admitted, withheld } = selectMemories(stored, ranking, include, now);
@@ -98,11 +99,7 @@ const compile = <E extends Error>(
         .slice(0, LISTED_SYMBOLS),
       ...(yield* pack(contents, budget, cursors, asJson)),
       repository: { root, commit: snapshot.commit ?? null, dirty: snapshot.dirty, files: snapshot.files.length },
-      warnings: [
-        ...warnings,
-        ...fileWarnings([...new Set([...ranked, ...snapshot.files])]),
-        ...unreadCodeWarnings(snapshot),
-      ],
+      warnings: [...warnings, ...fileWarnings([...ranked, ...snapshot.files]), ...unreadCodeWarnings(snapshot)],
     };
   });
 

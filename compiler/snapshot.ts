@@ -1,6 +1,6 @@
 /**
  * A repository as ranking sees it: the files that may be read, analysed, with the imports between them. Analyses are
- * cached by content, so a new snapshot costs only the files that changed.
+ * cached by content, so a new snapshot costs only the files that changed. Only source code is parsed at once.
  */
 
 import { basename, extname } from "node:path/posix";
@@ -16,8 +16,9 @@ import { type History, historyReader } from "./repository/history.js";
 import { Modules } from "./repository/modules.js";
 import { linesOf, textOf } from "./repository/text.js";
 import { commitTree, type LeftOutFile, type Tree, type TreeEntry, workingTree } from "./repository/tree.js";
-import { analyseFiles } from "./symbols/analysers.js";
-import { ANALYSIS_FORMAT } from "./symbols/analysis.js";
+import { analyseFiles, type WantedFile } from "./symbols/analysers.js";
+import { ANALYSIS_FORMAT, type Depth, depthOf } from "./symbols/analysis.js";
+import { grammarOf } from "./symbols/grammars.js";
 import { fingerprintsOf } from "./symbols/identity.js";
 import { keysOf, TEXT } from "./symbols/keys.js";
 import { parserVersion } from "./symbols/parser.js";
@@ -37,7 +38,7 @@ export interface RepositorySnapshot {
   readonly files: ReadonlyArray<SourceFile>;
   readonly byPath: ReadonlyMap<string, number>;
   readonly modules: Modules;
-  /** For each file, those that it imports, and how many import it. */
+  /** For each source file, those that it imports. For each file, how many source files import it. */
   readonly imports: ReadonlyArray<ReadonlyArray<number>>;
   readonly importers: Uint32Array;
   readonly leftOut: ReadonlyArray<LeftOutFile>;
@@ -45,6 +46,8 @@ export interface RepositorySnapshot {
   readonly read: (
     files: ReadonlyArray<TreeEntry>,
   ) => Effect.Effect<ReadonlyMap<string, ReadonlyArray<string>>, GitError>;
+  /** The same files with their symbols and imports, which tests, examples and generated code lack until then. */
+  readonly parsed: (files: ReadonlyArray<SourceFile>) => Effect.Effect<Array<SourceFile>, GitError>;
 }
 
 export interface RepositoryReader {
@@ -57,7 +60,10 @@ export interface RepositoryReader {
 
 export const analysisVersion = (): string => `${packageVersion} ${ANALYSIS_FORMAT} ${parserVersion()}`;
 
-const contentKey = ({ path, hash }: TreeEntry): string => `${hash} ${extname(path)}`;
+const contentKey = ({ path, hash }: TreeEntry, depth: Depth): string => `${hash} ${extname(path)} ${depth}`;
+
+/** By `contentKey`. */
+type Outcomes = ReadonlyMap<string, AnalysisOutcome>;
 
 const linesReader =
   (tree: Tree): RepositorySnapshot["read"] =>
@@ -78,14 +84,15 @@ const isSameTree = (a: Tree, b: Tree): boolean =>
 const assemble = (
   root: string,
   tree: Tree,
-  outcomes: ReadonlyMap<string, AnalysisOutcome>,
+  outcomes: Outcomes,
+  parsed: RepositorySnapshot["parsed"],
   last?: RepositorySnapshot,
 ): RepositorySnapshot => {
   const files: Array<SourceFile> = [];
   const leftOut = [...tree.leftOut];
   for (const entry of tree.entries) {
     const { path } = entry;
-    const analysis = outcomes.get(contentKey(entry)) ?? "unreadable";
+    const analysis = outcomes.get(contentKey(entry, depthOf(path))) ?? "unreadable";
     const known = last?.files[last.byPath.get(path) ?? -1];
     if (typeof analysis === "string") leftOut.push({ path, reason: analysis });
     else if (known?.hash === entry.hash && known.dirty === entry.dirty) files.push(known);
@@ -114,6 +121,7 @@ const assemble = (
     dirty,
     leftOut,
     read: linesReader(tree),
+    parsed,
     files,
     byPath: new Map(files.map(({ path }, at) => [path, at])),
     modules,
@@ -128,12 +136,8 @@ export const makeReader = (repository: Repository, cache: string, version: strin
   const stored = diskCache(cache, `analysis ${version}`, AnalysisOutcome);
   const working = workingTree(repository);
   const turn = Effect.unsafeMakeSemaphore(1);
-  const last: Partial<
-    Record<
-      "working" | "commit",
-      { tree: Tree; outcomes: ReadonlyMap<string, AnalysisOutcome>; snapshot: RepositorySnapshot }
-    >
-  > = {};
+  const last: Partial<Record<"working" | "commit", { tree: Tree; outcomes: Outcomes; snapshot: RepositorySnapshot }>> =
+    {};
 
   const treeAt = (revision: string | undefined): Effect.Effect<Tree, CompilerError> => {
     if (revision !== undefined) {
@@ -142,23 +146,42 @@ export const makeReader = (repository: Repository, cache: string, version: strin
     return repository.bare ? new InputError({ path: root, reason: "has no working tree; name a commit" }) : working;
   };
 
-  const analyseAll = (tree: Tree): Effect.Effect<ReadonlyMap<string, AnalysisOutcome>, GitError> =>
+  const analyseAll = (
+    tree: Tree,
+    entries: ReadonlyArray<TreeEntry>,
+    depthAt: (path: string) => Depth,
+  ): Effect.Effect<Outcomes, GitError> =>
     Effect.gen(function* () {
       const outcomes = new Map<string, AnalysisOutcome>();
-      const missing = new Map<string, TreeEntry>();
-      for (const entry of tree.entries) {
-        const key = contentKey(entry);
+      const missing = new Map<string, WantedFile>();
+      for (const entry of entries) {
+        const depth = depthAt(entry.path);
+        const key = contentKey(entry, depth);
         const known =
           last.working?.outcomes.get(key) ?? last.commit?.outcomes.get(key) ?? outcomes.get(key) ?? stored.get(key);
-        if (known === undefined) missing.set(key, entry);
+        if (known === undefined) missing.set(key, { ...entry, depth });
         else outcomes.set(key, known);
       }
-      yield* analyseFiles([...missing.values()], tree.read, (entry, outcome) => {
-        outcomes.set(contentKey(entry), outcome);
-        stored.set(contentKey(entry), outcome);
+      yield* analyseFiles([...missing.values()], tree.read, (file, outcome) => {
+        outcomes.set(contentKey(file, file.depth), outcome);
+        stored.set(contentKey(file, file.depth), outcome);
       });
       return outcomes;
     });
+
+  const parsedLater = new WeakMap<SourceFile, SourceFile>();
+  const parser =
+    (tree: Tree): RepositorySnapshot["parsed"] =>
+    (files) =>
+      Effect.gen(function* () {
+        const wanted = files.filter((file) => file.analysis.wordsOnly && !parsedLater.has(file));
+        const outcomes = yield* analyseAll(tree, wanted, () => "code");
+        for (const file of wanted) {
+          const analysis = outcomes.get(contentKey(file, "code"));
+          if (typeof analysis === "object") parsedLater.set(file, { ...file, analysis });
+        }
+        return files.map((file) => parsedLater.get(file) ?? file);
+      });
 
   const snapshotOf = (tree: Tree, revision: string | undefined): Effect.Effect<RepositorySnapshot, GitError> =>
     Effect.gen(function* () {
@@ -170,8 +193,8 @@ export const makeReader = (repository: Repository, cache: string, version: strin
         !known.snapshot.leftOut.some(({ reason }) => reason === "unreadable")
       )
         return known.snapshot;
-      const outcomes = yield* analyseAll(tree);
-      const snapshot = assemble(root, tree, outcomes, known?.snapshot);
+      const outcomes = yield* analyseAll(tree, tree.entries, depthOf);
+      const snapshot = assemble(root, tree, outcomes, parser(tree), known?.snapshot);
       last[slot] = { tree, outcomes, snapshot };
       return snapshot;
     });
@@ -199,19 +222,16 @@ export const symbolsIn = (
   snapshot: RepositorySnapshot,
   files: ReadonlyArray<SourceFile>,
 ): Effect.Effect<Array<Fingerprint>, GitError> =>
-  Effect.map(
-    Effect.forEach(
-      Arrays.chunksOf(
-        files.filter(({ analysis }) => analysis.symbols.length > 0),
-        FINGERPRINT_BATCH,
+  Effect.gen(function* () {
+    const parsed = yield* snapshot.parsed(files.filter(({ path }) => grammarOf(path)));
+    const defining = parsed.filter(({ analysis }) => analysis.symbols.length > 0);
+    const batches = yield* Effect.forEach(Arrays.chunksOf(defining, FINGERPRINT_BATCH), (batch) =>
+      Effect.map(snapshot.read(batch), (texts) =>
+        batch.flatMap(({ path, analysis }) => fingerprintsOf(path, analysis.symbols, texts.get(path) ?? [])),
       ),
-      (batch) =>
-        Effect.map(snapshot.read(batch), (texts) =>
-          batch.flatMap(({ path, analysis }) => fingerprintsOf(path, analysis.symbols, texts.get(path) ?? [])),
-        ),
-    ),
-    (batches) => batches.flat(),
-  );
+    );
+    return batches.flat();
+  });
 
 /** The files of `snapshot` that `other` lacks or has with other content. */
 export const differing = (snapshot: RepositorySnapshot, other: RepositorySnapshot): Array<SourceFile> =>

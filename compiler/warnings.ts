@@ -5,7 +5,8 @@ import type { RepositorySnapshot, SourceFile } from "./snapshot.js";
 
 const MOST_NAMED = 10;
 
-const naming = (what: string, paths: ReadonlyArray<string>): Array<string> => {
+const naming = (what: string, named: ReadonlyArray<string>): Array<string> => {
+  const paths = [...new Set(named)];
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
   return paths.length === 0 ? [] : [`${what}: ${paths.slice(0, MOST_NAMED).map(quoted).join(", ")}${more}`];
 };

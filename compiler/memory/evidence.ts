@@ -43,7 +43,7 @@ export const linkTo = (
     const lines = file && (yield* snapshot.read([file])).get(file.path);
     if (!file || !lines) return yield* refuse("names no file that the compiler reads; write it as path#symbol");
 
-    const { symbols } = file.analysis;
+    const symbols = (yield* snapshot.parsed([file])).flatMap(({ analysis }) => analysis.symbols);
     const exact = symbols.filter(({ qualifiedName }) => qualifiedName === name?.replaceAll("::", "."));
     const named = exact.length > 0 ? exact : symbols.filter((symbol) => symbol.name === name);
     const enclosing = symbols.findLast(({ lines }) => lines[0] <= Number(line) && Number(line) <= lines[1]);

@@ -142,7 +142,7 @@ export const pack = (
     const open = ranking.units.filter((unit) => !done.has(idOf(unit)));
     const candidates = candidatesOf(open, budget);
     const texts = new Map(yield* snapshot.read(filesOf(candidates)));
-    const dependencies = isFirst ? dependenciesOf(snapshot, ranking.units, texts) : [];
+    const dependencies = isFirst ? yield* dependenciesOf(snapshot, ranking.units, texts) : [];
     for (const [path, lines] of yield* snapshot.read(filesOf(dependencies).filter(({ path }) => !texts.has(path))))
       texts.set(path, lines);
 

@@ -61,9 +61,9 @@ const contentScores = (files: ReadonlyArray<SourceFile>, matches: QueryMatches):
   const usualLength = usual.reduce((sum, { analysis }) => sum + analysis.length, 1) / usual.length;
   const mostUnits = files.reduce((most, { analysis }) => Math.max(most, analysis.lengths.length), 0);
   const [byTitle, byName] = [new Float64Array(mostUnits), new Float64Array(mostUnits)];
-  files.forEach(({ analysis }, file) => {
-    const { postings, lengths, length, symbols } = analysis;
-    eachMatch(matches, file, analysis, (place, start, end) => {
+  matches.files.forEach((own, file) => {
+    const { postings, lengths, length, symbols } = own.analysis;
+    eachMatch(own, (place, start, end) => {
       const field = fields[place] ?? 0;
       const weight = weights[place] ?? 0;
       const keyIdf = idfs[place] ?? 0;
@@ -143,7 +143,8 @@ export const fileSignals = (
   matches: QueryMatches,
 ): Columns<Signal<"file">> => {
   const { files } = snapshot;
-  const { query, mentions, passages, used } = matches;
+  const { query, mentions, used } = matches;
+  const passages = matches.files.map((own) => own.passages);
   const each = (value: (file: SourceFile, at: number) => number | boolean): Float64Array =>
     new Float64Array(files.map((file, at) => Number(value(file, at))));
   const sources = [...files.keys()].filter((at) => files[at]?.role === "source");

@@ -9,21 +9,57 @@ import { type Mention, mentionsIn } from "./mentions.js";
 import type { TaskQuery } from "./query.js";
 import { usedByNamed } from "./references.js";
 
+/** Where one file matches. */
+export interface FileMatches {
+  readonly analysis: Analysis;
+  /** Pairs of a key's place in the query and its place in the file's index. */
+  readonly pairs: ReadonlyArray<number>;
+  /** The BM25 of each of its units. */
+  readonly passages: Float64Array;
+}
+
 export interface QueryMatches {
   readonly query: TaskQuery;
   readonly mentions: ReadonlyMap<number, Mention>;
-  /** For each file, pairs of a key's place in the query and its place in the file's index. */
-  readonly pairs: ReadonlyArray<ReadonlyArray<number>>;
+  /** For each file of the snapshot. */
+  readonly files: ReadonlyArray<FileMatches>;
+  /** The same for a file that has been parsed since. */
+  readonly within: (analysis: Analysis) => FileMatches;
   /** For each key of the query, its IDF among the source files, and one over the number of those that hold it. */
   readonly idfs: Float64Array;
   readonly shares: Float64Array;
-  /** For each file, the BM25 of each of its units. */
-  readonly passages: ReadonlyArray<Float64Array>;
   /** By file, how much the symbols that the task names use each of its units. */
   readonly used: ReadonlyMap<number, Float64Array>;
 }
 
 const FILTER_MASK = 0x3ffff;
+
+/** `filter` is 1 at the low bits of each of the query's keys. */
+const pairsIn = (keys: Uint32Array, filter: Uint8Array, places: TaskQuery["places"]): Array<number> => {
+  const pairs: Array<number> = [];
+  for (let at = 0; at < keys.length; at++) {
+    const key = keys[at] ?? 0;
+    const place = filter[key & FILTER_MASK] === 1 ? places.get(key) : undefined;
+    if (place !== undefined) pairs.push(place, at);
+  }
+  return pairs;
+};
+
+/** `values` holds what each key of the query is worth. */
+const scored = (analysis: Analysis, pairs: Array<number>, values: Float64Array): FileMatches => {
+  const { starts, postings, lengths } = analysis;
+  const passages = new Float64Array(lengths.length);
+  for (let pair = 0; pair < pairs.length; pair += 2) {
+    const value = values[pairs[pair] ?? 0] ?? 0;
+    const key = pairs[pair + 1] ?? 0;
+    for (let at = starts[key] ?? 0; value > 0 && at < (starts[key + 1] ?? 0); at++) {
+      const posting = postings[at] ?? 0;
+      const unit = posting >>> COUNT_BITS;
+      addTo(passages, unit, value * unitTf(posting & MOST_COUNTED, lengths[unit] ?? 0));
+    }
+  }
+  return { analysis, pairs, passages };
+};
 
 /** One pass over every file's keys. At a few milliseconds, it needs no index shared between files. */
 export const matchesOf = (snapshot: RepositorySnapshot, query: TaskQuery): QueryMatches => {
@@ -33,45 +69,23 @@ export const matchesOf = (snapshot: RepositorySnapshot, query: TaskQuery): Query
   for (const key of keys) filter[key & FILTER_MASK] = 1;
   const df = new Float64Array(keys.length);
   const inSource = new Float64Array(keys.length);
-  const pairs = files.map(({ analysis, role }) => {
-    const found: Array<number> = [];
-    const own = analysis.keys;
-    for (let at = 0; at < own.length; at++) {
-      const key = own[at] ?? 0;
-      const place = filter[key & FILTER_MASK] === 1 ? places.get(key) : undefined;
-      if (place === undefined) continue;
-      found.push(place, at);
-      addTo(df, place, 1);
-      if (role === "source") addTo(inSource, place, 1);
+  const found = files.map(({ analysis, role }) => {
+    const pairs = pairsIn(analysis.keys, filter, places);
+    for (let pair = 0; pair < pairs.length; pair += 2) {
+      addTo(df, pairs[pair] ?? 0, 1);
+      if (role === "source") addTo(inSource, pairs[pair] ?? 0, 1);
     }
-    return found;
+    return pairs;
   });
   const sources = files.filter(({ role }) => role === "source").length;
   const [counted, all] = sources > 0 ? [inSource, sources] : [df, files.length];
   const idfs = counted.map((holders) => idf(holders, all));
-  const everyUnit = new Float64Array(files.reduce((sum, { analysis }) => sum + analysis.lengths.length, 0));
-  let end = 0;
-  const passages = files.map(({ analysis: { starts, postings, lengths } }, file) => {
-    end += lengths.length;
-    const scores = everyUnit.subarray(end - lengths.length, end);
-    const own = pairs[file] ?? [];
-    for (let pair = 0; pair < own.length; pair += 2) {
-      const place = own[pair] ?? 0;
-      const key = own[pair + 1] ?? 0;
-      const value = fields[place] === TEXT ? (weights[place] ?? 0) * (idfs[place] ?? 0) : 0;
-      for (let at = starts[key] ?? 0; value > 0 && at < (starts[key + 1] ?? 0); at++) {
-        const posting = postings[at] ?? 0;
-        const unit = posting >>> COUNT_BITS;
-        addTo(scores, unit, value * unitTf(posting & MOST_COUNTED, lengths[unit] ?? 0));
-      }
-    }
-    return scores;
-  });
+  const values = weights.map((weight, place) => (fields[place] === TEXT ? weight * (idfs[place] ?? 0) : 0));
   return {
     query,
-    pairs,
+    files: files.map(({ analysis }, file) => scored(analysis, found[file] ?? [], values)),
+    within: (analysis) => scored(analysis, pairsIn(analysis.keys, filter, places), values),
     idfs,
-    passages,
     shares: counted.map((holders, at) => 1 / Math.max(1, holders || (df[at] ?? 0))),
     used: usedByNamed(snapshot, query),
     mentions: mentionsIn(query.text, snapshot),
@@ -80,14 +94,11 @@ export const matchesOf = (snapshot: RepositorySnapshot, query: TaskQuery): Query
 
 /** Visits each key of the query that a file holds, with the range of its postings there. */
 export const eachMatch = (
-  { pairs }: QueryMatches,
-  file: number,
-  { starts }: Analysis,
+  { pairs, analysis: { starts } }: FileMatches,
   visit: (place: number, start: number, end: number) => void,
 ): void => {
-  const own = pairs[file] ?? [];
-  for (let pair = 0; pair < own.length; pair += 2) {
-    const key = own[pair + 1] ?? 0;
-    visit(own[pair] ?? 0, starts[key] ?? 0, starts[key + 1] ?? 0);
+  for (let pair = 0; pair < pairs.length; pair += 2) {
+    const key = pairs[pair + 1] ?? 0;
+    visit(pairs[pair] ?? 0, starts[key] ?? 0, starts[key + 1] ?? 0);
   }
 };

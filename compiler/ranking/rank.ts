@@ -2,16 +2,16 @@
  * Ranks in three steps, each a softmax over a weighted sum of signals: the chance that a task changes a file, a unit of
  * that file, and a line of that unit. Ties keep the order of paths and of lines.
  */
-import { Record as Records } from "effect";
+import { Effect, Record as Records } from "effect";
 import type { Definition } from "../../schemas/compiler/analysis.js";
-import type { Lines } from "../../schemas/compiler/code.js";
+import type { GitError, Lines } from "../../schemas/compiler/code.js";
 import type { History } from "../repository/history.js";
 import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
 import { addTo } from "./bm25.js";
 import { fileSignals, isRelated } from "./file-signals.js";
 import { lineSignals, type UnitText } from "./line-signals.js";
 import { matchesOf, type QueryMatches } from "./matches.js";
-import { queryOf, type TaskQuery } from "./query.js";
+import type { TaskQuery } from "./query.js";
 import { unitSignals } from "./unit-signals.js";
 import { type Columns, type Signal, WEIGHTS, type Weights } from "./weights.js";
 
@@ -65,40 +65,39 @@ const softmax = (scores: Float64Array): Float64Array => {
 
 const byScore = (a: { readonly score: number }, b: { readonly score: number }): number => b.score - a.score;
 
-/** Gathers the evidence once, and ranks by any weights. */
-export const ranker = (
+export const rank = (
   snapshot: RepositorySnapshot,
   history: History,
   query: TaskQuery,
-): ((weights: Weights) => Ranking) => {
-  const matches = matchesOf(snapshot, query);
-  const columns = fileSignals(snapshot, history, matches);
-  return (weights) => {
+  weights: Weights = WEIGHTS,
+): Effect.Effect<Ranking, GitError> =>
+  Effect.gen(function* () {
+    const matches = matchesOf(snapshot, query);
+    const columns = fileSignals(snapshot, history, matches);
     const scores = weightedSums(columns, weights.file);
-    const files = snapshot.files
+    const best = snapshot.files
       .flatMap((file, at) => (isRelated(columns, at) ? [{ file, at, score: scores[at] ?? 0 }] : []))
       .sort(byScore)
-      .slice(0, LISTED_FILES)
-      .map((scored) => ({
-        ...scored,
-        parts: Records.map(columns, (column, name) => weights.file[name] * (column[scored.at] ?? 0)),
-      }));
+      .slice(0, LISTED_FILES);
+    const parsed = yield* snapshot.parsed(best.map(({ file }) => file));
+    const files = best.map(({ file, at, score }, place) => ({
+      file: parsed[place] ?? file,
+      at,
+      score,
+      parts: Records.map(columns, (column, name) => weights.file[name] * (column[at] ?? 0)),
+    }));
     const chances = softmax(Float64Array.from(files, ({ score }) => score));
-    const units = files.flatMap(({ file, at, score }, rank) => {
+    const units = files.flatMap(({ file, at, score }, place) => {
       const { symbols, ranges } = file.analysis;
       const shares = softmax(weightedSums(unitSignals(matches, at, file.analysis), weights.unit));
       return [...symbols.map(({ lines }) => lines), ...ranges].map((lines, index) => {
         const share = shares[index] ?? 0;
-        const chance = (chances[rank] ?? 0) * share;
+        const chance = (chances[place] ?? 0) * share;
         return { file, at, index, symbol: symbols[index], lines, score: score + Math.log(share), chance };
       });
     });
     return { query, matches, weights, files, units: units.sort(byScore).slice(0, LISTED_UNITS) };
-  };
-};
-
-export const rank = (snapshot: RepositorySnapshot, history: History, task: string): Ranking =>
-  ranker(snapshot, history, queryOf(task))(WEIGHTS);
+  });
 
 /** For each of a unit's own lines, its share of the unit's chance. */
 export const lineChances = ({ matches, weights }: Ranking, unit: UnitText): Float64Array =>

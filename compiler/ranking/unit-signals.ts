@@ -3,7 +3,7 @@ import type { Analysis, Definition } from "../../schemas/compiler/analysis.js";
 import { COUNT_BITS, MOST_COUNTED, usesOf } from "../symbols/analysis.js";
 import { DEFINITION, definitionKey, NAME, TEXT } from "../symbols/keys.js";
 import { addTo, idf, placesOfBest, raise, relative, unitTf } from "./bm25.js";
-import { eachMatch, type QueryMatches } from "./matches.js";
+import { eachMatch, type FileMatches, type QueryMatches } from "./matches.js";
 import type { Columns, Signal } from "./weights.js";
 
 const LAST_RANK = 40;
@@ -14,15 +14,14 @@ const LINE_DRIFT = 30;
 /** A word that the whole file repeats tells its units apart no better than "the" does, so the IDF is the file's own. */
 const contentScores = (
   matches: QueryMatches,
-  file: number,
-  analysis: Analysis,
+  own: FileMatches,
 ): Columns<"text" | "title" | "identifiers" | "rareWords" | "name" | "named" | "quotes"> => {
   const { query, idfs, shares } = matches;
-  const { postings, lengths } = analysis;
+  const { postings, lengths } = own.analysis;
   const column = (): Float64Array => new Float64Array(lengths.length);
   const [text, title, identifiers, rareWords] = [column(), column(), column(), column()];
   const [name, named, quotes] = [column(), column(), column()];
-  eachMatch(matches, file, analysis, (place, start, end) => {
+  eachMatch(own, (place, start, end) => {
     const [field, weight = 0] = [query.fields[place], query.weights[place]];
     const localIdf = idf(end - start, lengths.length);
     for (const posting of postings.subarray(start, end)) {
@@ -61,9 +60,10 @@ export const unitSignals = (matches: QueryMatches, file: number, analysis: Analy
   const spans = [...symbols.map(({ lines }) => lines), ...ranges];
   const each = (value: (unit: number) => number | boolean): Float64Array =>
     new Float64Array(spans.map((_, unit) => Number(value(unit))));
-  const content = contentScores(matches, file, analysis);
+  const own = matches.within(analysis);
+  const content = contentScores(matches, own);
   const [text, name] = [relative(content.text), relative(content.name)];
-  const passages = relative(matches.passages[file] ?? text);
+  const passages = relative(own.passages);
   const byWords = relative(
     each((unit) => (text[unit] ?? 0) + (passages[unit] ?? 0) + 0.6 * Math.min(1, content.named[unit] ?? 0)),
   );

@@ -8,6 +8,9 @@ const MEBIBYTE = 1024 * 1024;
 
 export const isNotebook = (path: string): boolean => /\.ipynb$/i.test(path);
 
+/** Each repeats all of a program's messages, so together they can be several times the size of its code. */
+export const isTranslation = (path: string): boolean => /\.(pot?|xlf|xliff)$/i.test(path);
+
 /** In bytes. Most of a notebook is its outputs, which are not read. */
 export const largestFile = (path: string): number => (isNotebook(path) ? 16 : 1) * MEBIBYTE;
 
@@ -37,14 +40,18 @@ export const refusedName = (path: string): LeftOutReason | undefined => {
   return MINIFIED_NAME.test(path) ? "minified" : undefined;
 };
 
-const isPacked = (line: string): boolean =>
-  line.length > LONG_LINE && line.replace(/[!-~]+/g, "").length < line.length * LEAST_GAPS;
+const isPacked = (line: string): boolean => line.replace(/[!-~]+/g, "").length < line.length * LEAST_GAPS;
 
 export const refusedContent = (text: string): LeftOutReason | undefined => {
   if (text.includes("\0")) return "binary";
   if (text.length > MEBIBYTE) return "huge";
   if (PRIVATE_KEY.test(text)) return "secret";
-  const packed = text.split("\n").reduce((sum, line) => sum + (isPacked(line) ? line.length : 0), 0);
+  let packed = 0;
+  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+    end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    if (end - start > LONG_LINE && isPacked(text.slice(start, end))) packed += end - start;
+  }
   return packed > text.length / 2 ? "minified" : undefined;
 };
 

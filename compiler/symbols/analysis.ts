@@ -6,7 +6,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Analysis, AnalysisOutcome, Definition } from "../../schemas/compiler/analysis.js";
 import type { Lines } from "../../schemas/compiler/code.js";
-import { refusedContent } from "../repository/file-kinds.js";
+import { isTranslation, refusedContent, roleOf } from "../repository/file-kinds.js";
 import { linesOf, textOf } from "../repository/text.js";
 import { type Grammar, grammarOf } from "./grammars.js";
 import { importsOf } from "./imports.js";
@@ -15,7 +15,7 @@ import { outline, outlinedTypes } from "./outline.js";
 import { withSyntax } from "./parser.js";
 
 /** Raise it whenever the same content would be analysed differently. */
-export const ANALYSIS_FORMAT = 3;
+export const ANALYSIS_FORMAT = 4;
 
 /** A posting is a unit and, in its low bits, a count. */
 export const COUNT_BITS = 8;
@@ -68,64 +68,93 @@ const claimRanges = (lines: ReadonlyArray<string>, owners: Int32Array, firstUnit
   return ranges;
 };
 
-/** Lists of numbers as two arrays: all their items, and where each list starts and the last one ends. */
-const flattened = (lists: ReadonlyArray<ReadonlyArray<number>>): [items: Uint32Array, starts: Uint32Array] => {
-  const starts = new Uint32Array(lists.length + 1);
-  const items = new Uint32Array(lists.reduce((sum, list) => sum + list.length, 0));
-  let end = 0;
-  lists.forEach((list, at) => {
-    for (const item of list) items[end++] = item;
-    starts[at + 1] = end;
-  });
-  return [items, starts];
-};
+/** Gathers postings unit by unit. They lie in one list until the end, since a list for each key keeps the collector busy. */
+class IndexBuilder {
+  private readonly places = new Map<number, number>();
+  /** For each key, how many postings it has and where its last one is. */
+  private readonly sizes: Array<number> = [];
+  private readonly latest: Array<number> = [];
+  /** For each posting, the place of its key. */
+  private readonly owners: Array<number> = [];
+  private readonly postings: Array<number> = [];
+
+  add(unit: number, key: number): void {
+    let place = this.places.get(key);
+    if (place === undefined) {
+      place = this.sizes.push(0) - 1;
+      this.places.set(key, place);
+    } else {
+      const at = this.latest[place] ?? 0;
+      const last = this.postings[at] ?? 0;
+      if (last >>> COUNT_BITS === unit) {
+        if ((last & MOST_COUNTED) < MOST_COUNTED) this.postings[at] = last + 1;
+        return;
+      }
+    }
+    this.sizes[place] = (this.sizes[place] ?? 0) + 1;
+    this.latest[place] = this.postings.push((unit << COUNT_BITS) | 1) - 1;
+    this.owners.push(place);
+  }
+
+  finish(): Pick<Analysis, "keys" | "starts" | "postings"> {
+    const { sizes, owners } = this;
+    const starts = new Uint32Array(sizes.length + 1);
+    for (let place = 0; place < sizes.length; place++) starts[place + 1] = (starts[place] ?? 0) + (sizes[place] ?? 0);
+    const [postings, next] = [new Uint32Array(owners.length), starts.slice()];
+    for (let at = 0; at < owners.length; at++) {
+      const place = owners[at] ?? 0;
+      const to = next[place] ?? 0;
+      postings[to] = this.postings[at] ?? 0;
+      next[place] = to + 1;
+    }
+    return { keys: new Uint32Array([...this.places.keys()]), starts, postings };
+  }
+}
 
 /** Whether a word stands for something that is defined elsewhere: by its spelling, or as a call or a member. */
-const isUse = (word: Word, line: string, start: number, isCode: boolean): boolean =>
+const isUse = (word: Word, line: string, start: number): boolean =>
   word.isCompound ||
+  word.isCapitalised ||
   line[start + word.text.length] === "(" ||
-  (isCode && (word.isCapitalised || line[start - 1] === "." || line[start - 1] === ":" || line[start - 1] === ">"));
+  line[start - 1] === "." ||
+  line[start - 1] === ":" ||
+  line[start - 1] === ">";
 
-/** `unitLines` holds the lines of each unit, the symbols first. */
+/** `unitLines` holds the lines of each unit, the symbols first. Only code has uses, quotations and whole lines as keys. */
 const indexOf = (
   unitLines: ReadonlyArray<ReadonlyArray<string>>,
   symbols: ReadonlyArray<Definition>,
   isCode: boolean,
 ): Pick<Analysis, "length" | "lengths" | "keys" | "starts" | "postings" | "uses" | "useStarts"> => {
-  const index = new Map<number, Array<number>>();
-  const add = (unit: number, key: number): void => {
-    const postings = index.get(key);
-    const last = postings?.[postings.length - 1] ?? 0;
-    if (postings === undefined) index.set(key, [(unit << COUNT_BITS) | 1]);
-    else if (last >>> COUNT_BITS !== unit) postings.push((unit << COUNT_BITS) | 1);
-    else if ((last & MOST_COUNTED) < MOST_COUNTED) postings[postings.length - 1] = last + 1;
-  };
-  const lengths = new Uint32Array(unitLines.length);
-  const used = unitLines.map((lines, unit) => {
+  const index = new IndexBuilder();
+  const [lengths, useStarts] = [new Uint32Array(unitLines.length), new Uint32Array(unitLines.length + 1)];
+  const uses: Array<number> = [];
+  unitLines.forEach((lines, unit) => {
     const names = new Set<number>();
     let length = 0;
+    const visit = (word: Word, start: number, line: string): void => {
+      for (const key of word.keys) index.add(unit, key);
+      length += word.keys.length;
+      if (isCode && isUse(word, line, start)) names.add(word.name);
+    };
     for (const line of lines) {
-      eachWord(line, (word, start) => {
-        for (const key of word.keys) add(unit, key);
-        length += word.keys.length;
-        if (isUse(word, line, start, isCode)) names.add(word.name);
-      });
+      eachWord(line, visit);
       if (!isCode) continue;
-      for (const key of quotedKeys(line)) add(unit, key);
+      for (const key of quotedKeys(line)) index.add(unit, key);
       const whole = lineKey(line);
-      if (whole !== undefined) add(unit, whole);
+      if (whole !== undefined) index.add(unit, whole);
     }
-    lengths[unit] = length;
     const name = symbols[unit]?.name;
-    if (name === undefined) return [...names];
-    for (const key of [...keysOf(NAME, name), definitionKey(name)]) add(unit, key);
-    names.delete(definitionKey(name));
-    return [...names];
+    if (name !== undefined) {
+      for (const key of [...keysOf(NAME, name), definitionKey(name)]) index.add(unit, key);
+      names.delete(definitionKey(name));
+    }
+    for (const used of names) uses.push(used);
+    lengths[unit] = length;
+    useStarts[unit + 1] = uses.length;
   });
-  const [postings, starts] = flattened([...index.values()]);
-  const [uses, useStarts] = flattened(used);
   const length = lengths.reduce((sum, one) => sum + one, 0);
-  return { length, lengths, keys: new Uint32Array(index.keys()), starts, postings, uses, useStarts };
+  return { length, lengths, ...index.finish(), uses: new Uint32Array(uses), useStarts };
 };
 
 type Parsed = Pick<Analysis, "symbols" | "imports">;
@@ -145,12 +174,25 @@ const parse = (grammar: Grammar, text: string, lines: ReadonlyArray<string>): Pr
     });
   });
 
+/**
+ * How far a file is read: for its words alone, as code unless its header says that it is generated, or as code in any
+ * case. Parsing is most of the cost, and a task seldom needs the symbols of a file that is not source code.
+ */
+export type Depth = "words" | "source" | "code";
+
+/** The depth at which a snapshot reads a file. */
+export const depthOf = (path: string): Depth => (roleOf(path, false) === "source" ? "source" : "words");
+
 /** Only the extension of `path` matters. */
-export const analyse = async (path: string, bytes: Uint8Array): Promise<AnalysisOutcome> => {
+export const analyse = async (path: string, bytes: Uint8Array, depth: Depth = "code"): Promise<AnalysisOutcome> => {
   const text = textOf(path, bytes);
   const refused = refusedContent(text);
   if (refused) return refused;
-  const [grammar, lines] = [grammarOf(path), linesOf(text)];
+  const generated = GENERATED.test(text.slice(0, HEADER_CHARACTERS));
+  const wordsOnly = depth === "words" || (depth === "source" && generated);
+  const grammar = wordsOnly ? undefined : grammarOf(path);
+  // A translation is found by its path, and read once it is ranked.
+  const lines = wordsOnly && isTranslation(path) ? [] : linesOf(text);
   const parsed = grammar && (await parse(grammar, text, lines));
   const { symbols = [], imports = [] } = parsed ?? {};
   const owners = ownersOf(symbols, lines.length);
@@ -161,9 +203,15 @@ export const analyse = async (path: string, bytes: Uint8Array): Promise<Analysis
     symbols,
     ranges,
     imports,
-    generated: GENERATED.test(text.slice(0, HEADER_CHARACTERS)),
+    generated,
+    wordsOnly,
     isUtf8: isUtf8(bytes),
     parserFailed: grammar !== undefined && parsed === undefined,
-    ...indexOf(unitLines, symbols, grammar !== undefined),
+    ...indexOf(unitLines, symbols, !wordsOnly),
   };
 };
+
+export type Batch = ReadonlyArray<{ readonly path: string; readonly bytes: Uint8Array; readonly depth: Depth }>;
+
+export const analyseBatch = (batch: Batch): Promise<Array<AnalysisOutcome>> =>
+  Promise.all(batch.map(({ path, bytes, depth }) => analyse(path, bytes, depth)));

@@ -70,7 +70,7 @@ const ASCII_IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.
 const isInWord = (code: number): boolean => code > 127 || ASCII_IN_WORD[code] === 1;
 
 /** Visits the raw words of text/words.ts. It makes no string for a word that it has met before. */
-export const eachWord = (text: string, visit: (word: Word, start: number) => void): void => {
+export const eachWord = (text: string, visit: (word: Word, start: number, text: string) => void): void => {
   for (let at = 0; at < text.length; at++) {
     const start = at;
     let hash = DEFINITION;
@@ -78,7 +78,7 @@ export const eachWord = (text: string, visit: (word: Word, start: number) => voi
     if (at === start) continue;
     const known = remembered.get(finished(hash));
     const isSame = known?.text.length === at - start && text.startsWith(known.text, start);
-    visit(isSame ? known : learn(text.slice(start, at), finished(hash)), start);
+    visit(isSame ? known : learn(text.slice(start, at), finished(hash)), start, text);
   }
 };
 

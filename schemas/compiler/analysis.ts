@@ -18,6 +18,8 @@ export const Analysis = Schema.Struct({
   ranges: Schema.Array(Lines),
   imports: Schema.Array(Schema.String),
   generated: Schema.Boolean,
+  /** It was read for its words alone, so it has ranges only. */
+  wordsOnly: Schema.Boolean,
   isUtf8: Schema.Boolean,
   /** Then it has ranges only. */
   parserFailed: Schema.Boolean,

@@ -33,17 +33,17 @@ import { outsideTasks } from "./outside.js";
 export const goldSymbols = (
   snapshot: RepositorySnapshot,
   { gold_lines = {} }: RepositoryTask,
-): ReadonlyArray<string> => {
-  const found = Object.entries(gold_lines).flatMap(([path, ranges]) => {
-    const symbols = fileAt(snapshot, path)?.analysis.symbols ?? [];
-    const end = symbols.reduce((last, { lines }) => Math.max(last, lines[1]), 0);
-    return ranges
-      .flatMap(([first, last]) => Array.from({ length: Math.min(last, end) - first + 1 }, (_, at) => first + at))
-      .flatMap((line) => symbols.findLast(({ lines }) => lines[0] <= line && line <= lines[1]) ?? [])
-      .map(({ qualifiedName }) => symbolId({ path, qualifiedName }));
+): Effect.Effect<ReadonlyArray<string>, CompilerError> =>
+  Effect.map(snapshot.parsed(Object.keys(gold_lines).flatMap((path) => fileAt(snapshot, path) ?? [])), (files) => {
+    const found = files.flatMap(({ path, analysis: { symbols } }) => {
+      const end = symbols.reduce((last, { lines }) => Math.max(last, lines[1]), 0);
+      return (gold_lines[path] ?? [])
+        .flatMap(([first, last]) => Array.from({ length: Math.min(last, end) - first + 1 }, (_, at) => first + at))
+        .flatMap((line) => symbols.findLast(({ lines }) => lines[0] <= line && line <= lines[1]) ?? [])
+        .map(({ qualifiedName }) => symbolId({ path, qualifiedName }));
+    });
+    return [...new Set(found)];
   });
-  return [...new Set(found)];
-};
 
 /** What it would cost to read every source file. `known` holds each content's tokens. */
 const sourceTokens = (
@@ -96,7 +96,7 @@ export const evaluateTasks = (
             observe: Effect.sync(() => ({ files: wholeFileBm25(snapshot, text) })),
           };
 
-        const symbols = goldSymbols(snapshot, task);
+        const symbols = yield* goldSymbols(snapshot, task);
         const { gold_lines: changed = {} } = task;
         const tokensRead = yield* sourceTokens(snapshot, tokens);
         const compiling = outside ? yield* outside(clone, base_commit, text) : compile(clone, base_commit, text);

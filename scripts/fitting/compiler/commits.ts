@@ -8,8 +8,7 @@ import { commitTasks } from "../../../datasets/mining/repository.js";
 import type { GitError, Lines } from "../../../schemas/compiler/code.js";
 import type { RepositoryTask } from "../../../schemas/evaluation/suite.js";
 
-const COMMITS_A_REPOSITORY = 200;
-const COMMITS_A_RUN = 40;
+export const MINING = { commitsARepository: 200, commitsARun: 40 };
 
 /** Where a line of a patch's new side lies on its old side. A line that the patch wrote lies where its hunk starts. */
 const lineBefore = (patch: string, line: number): number => {
@@ -43,9 +42,9 @@ export const earlierCommits = (
 ): Effect.Effect<Array<RepositoryTask>, GitError> =>
   Effect.gen(function* () {
     const ancestor = yield* git(root, ["merge-base", "--octopus", ...issues.map(({ base_commit }) => base_commit)]);
-    const { tasks } = yield* commitTasks(root, ancestor.trim(), COMMITS_A_REPOSITORY);
+    const { tasks } = yield* commitTasks(root, ancestor.trim(), MINING.commitsARepository);
     const moved: Array<RepositoryTask> = [];
-    for (const run of Arrays.chunksOf(tasks, COMMITS_A_RUN))
+    for (const run of Arrays.chunksOf(tasks, MINING.commitsARun))
       for (const task of run) moved.push(...(yield* movedTo(root, Arrays.lastNonEmpty(run).base_commit, task)));
     return moved;
   });

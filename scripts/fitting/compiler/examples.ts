@@ -7,19 +7,10 @@ import { matchesOf } from "../../../compiler/ranking/matches.js";
 import { queryOf } from "../../../compiler/ranking/query.js";
 import { unitSignals } from "../../../compiler/ranking/unit-signals.js";
 import { type Columns, SIGNALS, type Step } from "../../../compiler/ranking/weights.js";
-import type { History } from "../../../compiler/repository/history.js";
-import type { RepositorySnapshot } from "../../../compiler/snapshot.js";
 import { ownRows } from "../../../compiler/symbols/analysis.js";
 import type { GitError } from "../../../schemas/compiler/code.js";
-import type { RepositoryTask } from "../../../schemas/evaluation/suite.js";
 import type { Choice } from "../softmax.js";
-
-export interface LoadedTask {
-  readonly task: RepositoryTask;
-  readonly isCommit: boolean;
-  readonly snapshot: RepositorySnapshot;
-  readonly history: History;
-}
+import type { LoadedTask } from "./tasks.js";
 
 export interface Example {
   readonly repo: string;
@@ -59,7 +50,7 @@ export const exampleOf = (
       unit: [],
       line: [],
     };
-    const files = gold.flatMap((at) => snapshot.files[at] ?? []);
+    const files = yield* snapshot.parsed(gold.flatMap((at) => snapshot.files[at] ?? []));
     const texts = yield* snapshot.read(isCommit ? [] : files);
     for (const [rank, { path, analysis }] of files.entries()) {
       const [file, changed, text] = [gold[rank] ?? 0, task.gold_lines?.[path] ?? [], texts.get(path)];

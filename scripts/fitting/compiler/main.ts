@@ -1,25 +1,24 @@
 /**
  * Fits the compiler's ranking, and judges it by leaving one repository out: `npm run fit:compiler -- TASKS REPOS [CACHE]`.
- * Writes weights.json and issue-words.json in compiler/ranking/. With `--dry-run` it only prints.
+ * Writes weights.json and issue-words.json in compiler/ranking/. With `--dry-run` it only prints. A folder given as CACHE
+ * makes the next fit faster.
  */
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Array as Arrays, Effect, Stream } from "effect";
 import { table } from "../../../cli/table.js";
 import { makeCursors } from "../../../compiler/packet/cursor.js";
 import { queryOf } from "../../../compiler/ranking/query.js";
-import { ranker } from "../../../compiler/ranking/rank.js";
-import { locate } from "../../../compiler/repository/git.js";
-import { analysisVersion, makeReader } from "../../../compiler/snapshot.js";
+import { rank } from "../../../compiler/ranking/rank.js";
 import { grammarOf } from "../../../compiler/symbols/grammars.js";
 import { withTheirClones } from "../../../datasets/repository-tasks.js";
 import { packagePath } from "../../../schemas/package.js";
-import { earlierCommits } from "./commits.js";
-import { type Example, exampleOf, type LoadedTask } from "./examples.js";
+import { type Example, exampleOf } from "./examples.js";
 import { fitWeights, issueWordsOf } from "./fit.js";
 import { lineRecall, RANKING_METRICS, rankingScores } from "./scores.js";
+import { type LoadedTask, loadedTasks } from "./tasks.js";
 
 const BUDGETS = [2000, 8000, 32_000];
 
@@ -42,19 +41,10 @@ await Effect.gen(function* () {
   const examples: Array<Example> = [];
   const judged: Array<LoadedTask> = [];
   for (const [repo, own] of Object.entries(Arrays.groupBy(issues, ({ repo }) => repo))) {
-    const repository = yield* locate(resolve(repos, repo));
-    const reader = makeReader(repository, cache, analysisVersion());
-    // The examples name their repository as the issues do, wherever its clone lies.
-    const commits = (yield* earlierCommits(repository.root, own)).map((task) => ({ ...task, repo }));
-    for (const tasks of Object.values(Arrays.groupBy([...commits.toReversed(), ...own], (task) => task.base_commit))) {
-      const [snapshot, history] = yield* reader.withHistory(tasks[0].base_commit);
-      for (const task of tasks) {
-        const loaded = { task, isCommit: !own.includes(task), snapshot, history };
-        examples.push(yield* exampleOf(loaded, issueWords));
-        if (!loaded.isCommit) judged.push(loaded);
-      }
-    }
-    console.error(`${repo}: ${own.length} issues, ${commits.length} commits`);
+    const loaded = yield* loadedTasks(own, repos, cache);
+    for (const one of loaded) examples.push(yield* exampleOf(one, issueWords));
+    judged.push(...loaded.filter(({ isCommit }) => !isCommit));
+    console.error(`${repo}: ${own.length} issues, ${loaded.length - own.length} commits`);
   }
 
   const weights = fitWeights(examples);
@@ -72,11 +62,11 @@ await Effect.gen(function* () {
       Object.values(Arrays.groupBy(families, String)).sort((a, b) => b.length - a.length)[0] ?? [];
     for (const loaded of own) {
       const query = queryOf(loaded.task.problem_statement, issueWords);
-      const ranking = ranker(loaded.snapshot, loaded.history, query)(without);
+      const ranking = yield* rank(loaded.snapshot, loaded.history, query, without);
       const recalls = yield* Effect.forEach(BUDGETS, (budget) =>
         lineRecall(loaded, ranking, budget, makeCursors(cache)),
       );
-      const scores = [...rankingScores(loaded, ranking), ...recalls];
+      const scores = [...(yield* rankingScores(loaded, ranking)), ...recalls];
       for (const row of ["all", language, `${language}: ${repo}`]) rows.set(row, [...(rows.get(row) ?? []), scores]);
     }
   }

@@ -3,10 +3,10 @@ import { Effect } from "effect";
 import type { Cursors } from "../../../compiler/packet/cursor.js";
 import { pack } from "../../../compiler/packet/pack.js";
 import type { Ranking } from "../../../compiler/ranking/rank.js";
-import type { GitError } from "../../../schemas/compiler/code.js";
+import type { CompilerError, GitError } from "../../../schemas/compiler/code.js";
 import { countLines, symbolId, unseenLines } from "../../../stages/compiler/facts.js";
 import { goldSymbols } from "../../../stages/compiler/repository-tasks.js";
-import type { LoadedTask } from "./examples.js";
+import type { LoadedTask } from "./tasks.js";
 
 export const RANKING_METRICS = ["file hit@1", "file recall@5", "symbol recall@8"];
 
@@ -14,14 +14,17 @@ const recall = (gold: ReadonlyArray<string>, found: ReadonlyArray<string>): numb
   gold.filter((item) => found.includes(item)).length / gold.length;
 
 /** NaN where the task has no gold of that kind. */
-export const rankingScores = ({ task, snapshot }: LoadedTask, { files, units }: Ranking): Array<number> => {
+export const rankingScores = (
+  { task, snapshot }: LoadedTask,
+  { files, units }: Ranking,
+): Effect.Effect<Array<number>, CompilerError> => {
   const paths = files.map(({ file }) => file.path);
   const symbols = units.flatMap(({ file: { path }, symbol }) => (symbol ? symbolId({ path, ...symbol }) : []));
-  return [
+  return Effect.map(goldSymbols(snapshot, task), (gold) => [
     Number(task.gold_files.includes(paths[0] ?? "")),
     recall(task.gold_files, paths.slice(0, 5)),
-    recall(goldSymbols(snapshot, task), symbols.slice(0, 8)),
-  ];
+    recall(gold, symbols.slice(0, 8)),
+  ]);
 };
 
 export const lineRecall = (

@@ -5,7 +5,7 @@ import { Effect } from "effect";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { locate } from "../../../compiler/repository/git.js";
 import { makeReader } from "../../../compiler/snapshot.js";
-import { analyse } from "../../../compiler/symbols/analysis.js";
+import { analyse, depthOf } from "../../../compiler/symbols/analysis.js";
 import { tempFolder } from "../../support/files.js";
 import { commit, gitIn, newCompiler, repository, run, SHOP, write } from "../../support/repositories.js";
 
@@ -181,5 +181,5 @@ it("analyses a large repository on threads as it does in one", async () => {
   const { files } = await run(makeReader(await run(locate(repo)), tempFolder(), "1").snapshot());
   expect(files).toHaveLength(9);
   for (const { path, analysis } of files.filter(({ path }) => path in SHOP))
-    expect(analysis).toEqual(await analyse(path, Buffer.from(SHOP[path])));
+    expect(analysis).toEqual(await analyse(path, Buffer.from(SHOP[path]), depthOf(path)));
 });
