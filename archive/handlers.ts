@@ -1,7 +1,7 @@
 /** What each call of the protocol does. */
 
 import { resolve } from "node:path";
-import { Effect, Layer, type Scope } from "effect";
+import { type Context, Effect, Either, Layer, type Scope } from "effect";
 import type { ArchiveError, StoreError } from "../schemas/archive/errors.js";
 import { type Call, METHODS, type MethodName, type Reply, type RequestOf } from "../schemas/archive/protocol.js";
 import type { SearchResult } from "../schemas/archive/results.js";
@@ -68,7 +68,7 @@ const ifWritable = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E |
   );
 
 const HANDLERS: Handlers = {
-  put: (documents, bytes) => answer(put(documents, bytes)),
+  put: (documents, bytes) => answer(Effect.flatMap(Effect.context<Parts>(), (parts) => put(parts, documents, bytes))),
   isForgotten: (request) => answer(isForgotten(request)),
   stagePart: ({ upload, offset, ...options }, bytes) =>
     done(Effect.flatMap(Uploads, (uploads) => uploads.stage(upload, offset, bytes, options))),
@@ -121,11 +121,31 @@ export const handle = <Name extends MethodName>(
 ): Effect.Effect<Reply<Name>, ArchiveError, Parts> =>
   Effect.flatMap(METHODS[name].decodeRequest(request), (decoded) => HANDLERS[name](decoded, bytes));
 
+/** The calls that are so short that providing a context would be a good part of their time. */
+const WITHOUT_CONTEXT: {
+  readonly [Name in MethodName]?: (
+    parts: Context.Context<Parts>,
+    request: RequestOf<Name>,
+    bytes: Buffer,
+  ) => Effect.Effect<Reply<Name>, ArchiveError>;
+} = { put: (parts, documents, bytes) => answer(put(parts, documents, bytes)) };
+
+/** As `handle`, over the parts of one store. */
+export const handlerOver =
+  (parts: Context.Context<Parts>) =>
+  <Name extends MethodName>(
+    name: Name,
+    request: unknown,
+    bytes: Buffer = NO_BYTES,
+  ): Effect.Effect<Reply<Name>, ArchiveError> => {
+    const serve = WITHOUT_CONTEXT[name];
+    if (serve === undefined) return Effect.provide(handle(name, request, bytes), parts);
+    return Effect.suspend(() => {
+      const decoded = METHODS[name].decodeRequest(request);
+      return Either.isRight(decoded) ? serve(parts, decoded.right, bytes) : decoded.left;
+    });
+  };
+
 /** A store opened by this process, which then owns it as a daemon would. */
 export const openInProcess = (store: string): Effect.Effect<Call, StoreError, Scope.Scope> =>
-  Effect.map(
-    Layer.build(partsLayer(resolve(store))),
-    (parts): Call =>
-      (name, request, bytes) =>
-        Effect.provide(handle(name, request, bytes), parts),
-  );
+  Effect.map(Layer.build(partsLayer(resolve(store))), handlerOver);

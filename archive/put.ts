@@ -1,6 +1,6 @@
 /** Admission: check, hash and compress, then commit. */
 import { isUtf8 } from "node:buffer";
-import { Effect, Schema } from "effect";
+import { Context, Effect, Schema } from "effect";
 import { admissionProblem } from "../schemas/archive/admission.js";
 import { AdmissionError, type ArchiveError } from "../schemas/archive/errors.js";
 import { LIMITS } from "../schemas/archive/limits.js";
@@ -12,9 +12,9 @@ import type { Parts } from "./parts.js";
 import { Compactor } from "./retention/compactor.js";
 import { adoptOldTombstones } from "./retention/old-tombstones.js";
 import { toLocator } from "./search/recall.js";
-import { CommitPlan, type Prepared, prepare } from "./store/commit-plan.js";
+import { type CommitOutcome, CommitPlan, type Prepared, prepare } from "./store/commit-plan.js";
 import { headsOf, tracesOf } from "./store/head.js";
-import { Identity } from "./store/identity.js";
+import { Identity, type SigningKeys } from "./store/identity.js";
 import { decoding } from "./store/json-value.js";
 import { type Change, headKey, tombstoneKey, traceKey } from "./store/keys.js";
 import type { KnownHeads } from "./store/known-heads.js";
@@ -37,9 +37,23 @@ interface Admitted {
   readonly once: Once | undefined;
 }
 
-/** The names besides `project` under which a document that was offered for the project `given` may once have been stored. */
-const otherNames = (projects: Projects["Type"], given: ProjectId, project: ProjectId): ReadonlyArray<ProjectId> =>
-  (projects.aliases().size > 0 ? projects.namesOf(given) : [given]).filter((name) => name !== project);
+/**
+ * Readies documents that are no messages of a transcript, given what their projects resolve to. Each may once have been
+ * stored under another name of its project.
+ */
+const plainPreparer = (
+  resolved: ReadonlyMap<ProjectId, ProjectId>,
+  projects: Projects["Type"],
+): ((document: Admitted) => Prepared) => {
+  const namesOf = new Map<ProjectId, ReadonlyArray<ProjectId>>();
+  if (projects.aliases().size > 0) for (const given of resolved.keys()) namesOf.set(given, projects.namesOf(given));
+  return ({ fields, body, changes, text }) => {
+    const project = resolved.get(fields.project) ?? fields.project;
+    const prepared = prepare(project === fields.project ? fields : { ...fields, project }, body, changes, text);
+    const others = (namesOf.get(fields.project) ?? [fields.project]).filter((name) => name !== project);
+    return others.length > 0 ? { ...prepared, relatedHeads: others.map((name) => headKey(name, fields.id)) } : prepared;
+  };
+};
 
 /**
  * A message that is stored under another name of its folder stays there: under the folder itself, from before it led to
@@ -84,22 +98,17 @@ const place = (
         fields: { ...fields, project: places[at] ?? fields.project },
       })),
     );
-    const others = new Map([...resolved].map(([given, project]) => [given, otherNames(projects, given, project)]));
-    return placed.map(({ given, fields, body, changes, text, once }): Prepared => {
-      const prepared = prepare(fields, body, changes, text);
-      if (once === undefined) {
-        const names = others.get(given.project) ?? [];
-        return names.length > 0
-          ? { ...prepared, relatedHeads: names.map((name) => headKey(name, fields.id)) }
-          : prepared;
-      }
+    const preparePlain = plainPreparer(resolved, projects);
+    return placed.map(({ given, fields, ...document }): Prepared => {
+      const { body, changes, text, once } = document;
+      if (once === undefined) return preparePlain({ ...document, fields: given });
       // A parent that was only inferred depends on the order of imports, so the sighting has the one that was given.
       const { session, createdAt: at, parentSession: parent } = given;
       const names = [fields.id, once === "copy" ? replayName(fields, body) : undefined].filter(
         (name) => name !== undefined,
       );
       return {
-        ...prepared,
+        ...prepare(fields, body, changes, text),
         sighting: {
           session,
           at,
@@ -126,6 +135,18 @@ export const isForgotten = ({ fields, once }: RequestOf<"isForgotten">): Effect.
     return yield* decoding(rocks, "the head of a document", () => documents.some((one) => plan.isBarred(one)));
   });
 
+const receiptsOf = (
+  signingKeys: SigningKeys,
+  documents: ReadonlyArray<Admitted>,
+  outcomes: ReadonlyArray<CommitOutcome>,
+): ReadonlyArray<Receipt> =>
+  outcomes.map((outcome, at): Receipt => {
+    if (outcome.status === "forgotten") return outcome;
+    const { status, version, sequence } = outcome;
+    const end = documents[at]?.body.bytes ?? 0;
+    return { status, version, locator: toLocator(signingKeys, { sequence, start: 0, end }) };
+  });
+
 const commit = (
   documents: ReadonlyArray<Admitted>,
   options: WriteOptions,
@@ -137,45 +158,43 @@ const commit = (
       options,
     );
     const outcomes = yield* (yield* Writer).put(yield* place(documents, resolved, projects), options);
-    const { signingKeys } = yield* Identity;
-    return outcomes.map((outcome, at): Receipt => {
-      if (outcome.status === "forgotten") return outcome;
-      const locator = toLocator(signingKeys, {
-        sequence: outcome.sequence,
-        start: 0,
-        end: documents[at]?.body.bytes ?? 0,
-      });
-      return { status: outcome.status, version: outcome.version, locator };
-    });
+    return receiptsOf((yield* Identity).signingKeys, documents, outcomes);
   });
 
-/** Stores all the documents or none, and succeeds after they are synced. */
+/**
+ * Stores all the documents or none, and succeeds after they are synced. The usual documents are prepared at once,
+ * and the store's parts are an argument, since each step of a fiber adds to the time of a small write.
+ */
 export const put = (
+  parts: Context.Context<Parts>,
   documents: RequestOf<"put">,
   texts: Buffer,
-): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
-  Effect.gen(function* () {
-    const admitted: Array<Admitted> = [];
-    let at = 0;
-    for (const { fields, size, once } of documents) {
-      const text = texts.subarray(at, at + size);
-      at += size;
-      const problem = admissionProblem(fields, size);
-      if (problem) return yield* problem;
-      if (text.length !== size || !isUtf8(text)) {
-        return yield* new AdmissionError({
-          reason: "malformed",
-          field: "text",
-          detail: `is not ${size} bytes of UTF-8`,
-        });
-      }
-      admitted.push({ fields, once, text, ...toBody(text) });
-    }
-    return yield* commit(admitted, {
-      automatic: documents.some(({ automatic }) => automatic),
-      origin: documents.find(({ origin }) => origin)?.origin,
-    });
-  });
+): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError> => {
+  const admitted: Array<Admitted> = [];
+  let at = 0;
+  for (const { fields, size, once } of documents) {
+    const text = size === texts.length && at === 0 ? texts : texts.subarray(at, at + size);
+    at += size;
+    const problem = admissionProblem(fields, size);
+    if (problem) return problem;
+    if (text.length !== size || !isUtf8(text))
+      return new AdmissionError({ reason: "malformed", field: "text", detail: `is not ${size} bytes of UTF-8` });
+    const { body, changes } = toBody(text);
+    admitted.push({ fields, once, text, body, changes });
+  }
+  const options = {
+    automatic: documents.some(({ automatic }) => automatic),
+    origin: documents.find(({ origin }) => origin)?.origin,
+  };
+  const projects = Context.get(parts, Projects);
+  const resolved =
+    !admitted.some(({ once }) => once) && projects.resolveKnown(admitted.map(({ fields }) => fields.project));
+  if (!resolved) return Effect.provide(commit(admitted, options), parts);
+  return Effect.map(
+    Context.get(parts, Writer).put(admitted.map(plainPreparer(resolved, projects)), options),
+    (outcomes) => receiptsOf(Context.get(parts, Identity).signingKeys, admitted, outcomes),
+  );
+};
 
 export const putParts = ({
   upload,
@@ -220,7 +239,11 @@ export const putPacked = ({
     );
     const fields = yield* decodePacked(packed.toString("utf8", 0, fieldsBytes));
     const documents = [{ fields, size: Math.max(0, size - fieldsBytes), ...options }];
-    const [receipt = { status: "forgotten" }] = yield* put(documents, packed.subarray(fieldsBytes));
+    const [receipt = { status: "forgotten" }] = yield* put(
+      yield* Effect.context<Parts>(),
+      documents,
+      packed.subarray(fieldsBytes),
+    );
     if (receipt.status === "forgotten") yield* (yield* Compactor).compact;
     return receipt;
   });

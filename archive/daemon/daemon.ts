@@ -12,7 +12,7 @@ import { type ArchiveError, DaemonError } from "../../schemas/archive/errors.js"
 import { type Hello, isMethodName, PROTOCOL } from "../../schemas/archive/protocol.js";
 import { InputError } from "../../schemas/input-error.js";
 import { packageVersion } from "../../schemas/package.js";
-import { handle } from "../handlers.js";
+import { handlerOver } from "../handlers.js";
 import { Indexer } from "../index/indexer.js";
 import { Models } from "../models/models.js";
 import * as Parts from "../parts.js";
@@ -73,8 +73,9 @@ export const runDaemon = ({ store, idleMs, onReady }: DaemonOptions): Effect.Eff
     ];
     const stopped = yield* Deferred.make<void>();
     const calls = yield* FiberSet.make<void, never>();
-    const refuse = yield* Effect.provide(FiberSet.runtime(refusals)<Parts.Parts>(), parts);
-    const start = yield* Effect.provide(FiberSet.runtime(calls)<Parts.Parts>(), parts);
+    const refuse = yield* FiberSet.runtime(refusals)<never>();
+    const start = yield* FiberSet.runtime(calls)<never>();
+    const handle = handlerOver(parts);
     let isStopping = false;
     let callCount = 0;
 

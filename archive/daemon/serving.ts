@@ -8,7 +8,6 @@ import { ArchiveError, DaemonError } from "../../schemas/archive/errors.js";
 import { LIMITS } from "../../schemas/archive/limits.js";
 import { CallEnvelope } from "../../schemas/archive/protocol.js";
 import { decoderOrThrow } from "../../schemas/fast-decoder.js";
-import type { Parts } from "../parts.js";
 import { encodeFrame, type Frame, FrameSplitter, writeFrame } from "./socket.js";
 
 /** Bounds the bytes of large frames in memory, over all connections. */
@@ -37,9 +36,9 @@ export interface Host {
   readonly serve: (
     call: CallEnvelope,
     bytes: Buffer,
-  ) => Effect.Effect<{ readonly result: unknown; readonly bytes?: Buffer }, ArchiveError, Parts>;
+  ) => Effect.Effect<{ readonly result: unknown; readonly bytes?: Buffer }, ArchiveError>;
   /** Runs a call apart from its connection: a write or a compaction ends even if its client does not stay. */
-  readonly start: (work: Effect.Effect<void, never, Parts>) => Fiber.RuntimeFiber<void>;
+  readonly start: (work: Effect.Effect<void>) => Fiber.RuntimeFiber<void>;
   readonly memory: FrameMemory;
 }
 
@@ -61,7 +60,7 @@ const failureFrame = (id: number, cause: Cause.Cause<ArchiveError>): ReadonlyArr
 };
 
 /** Ends when the system has taken the reply, or the socket has closed. */
-const respond = (socket: Socket, host: Host, call: CallEnvelope, bytes: Buffer): Effect.Effect<void, never, Parts> => {
+const respond = (socket: Socket, host: Host, call: CallEnvelope, bytes: Buffer): Effect.Effect<void> => {
   const send = (frame: ReadonlyArray<Uint8Array>): Effect.Effect<void> =>
     Effect.async((resume) => writeFrame(socket, frame, () => resume(Effect.void)));
   return Effect.catchAllCause(

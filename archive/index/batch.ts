@@ -37,7 +37,7 @@ export const packBatch = (pieces: ReadonlyArray<Piece>): Batch => {
     texts.set(text, end);
     end += text.length;
     numbers.push(sequence, offset, end, time, flags, Number(isMessage), author.length, files.length);
-    numbers.push(...labels, ...author, ...files);
+    for (const ids of [labels, author, files]) for (const id of ids) numbers.push(id);
   }
   return { texts, numbers: new Float64Array(numbers) };
 };

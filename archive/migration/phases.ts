@@ -156,7 +156,7 @@ export const layer: Layer.Layer<Migration | WritePolicy, StoreError, Rocks> = La
         : refused(origin === "migration" ? "no copy is under way" : REMEDIES[phase()]);
 
     return Context.make(Migration, { state: () => current, phase, enter }).pipe(
-      Context.add(WritePolicy, { refusal, commitDeliberate }),
+      Context.add(WritePolicy, { refusal, isSealDue: () => afterNewWrite(current) !== undefined, commitDeliberate }),
     );
   }),
 );

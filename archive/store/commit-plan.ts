@@ -49,7 +49,9 @@ export const prepare = (
   text,
   digest: contentDigest(fields, body),
   head: headKey(fields.project, fields.id),
-  supersededHeads: supersededIds(fields).flatMap((id) => (id === fields.id ? [] : [headKey(fields.project, id)])),
+  supersededHeads: supersededIds(fields)
+    .filter((id) => id !== fields.id)
+    .map((id) => headKey(fields.project, id)),
 });
 
 export class CommitPlan {
@@ -68,7 +70,17 @@ export class CommitPlan {
     this.last = states.last;
   }
 
-  /** Reads what `add` needs. A plain document with a new id, which is the usual case, costs no lookup. */
+  /** A plain document with a new id, which is the usual case, needs no lookup. */
+  keysToLoad(documents: ReadonlyArray<Prepared>): ReadonlyArray<Buffer> {
+    const keys: Array<Buffer> = [];
+    for (const { head, supersededHeads, relatedHeads = [], tombstones = [] } of documents) {
+      for (const key of [head, ...supersededHeads, ...relatedHeads]) if (this.known.mayHave(key)) keys.push(key);
+      keys.push(...tombstones);
+    }
+    return keys;
+  }
+
+  /** Reads what `add` needs. */
   load(records: KeyValueMap, documents: ReadonlyArray<Prepared>): Effect.Effect<void, StoreError> {
     const read = (keys: ReadonlyArray<Buffer>): Effect.Effect<void, StoreError> =>
       Effect.map(records.get(keys), (values) => {
@@ -76,10 +88,7 @@ export class CommitPlan {
           if (value) this.values.set(keys[at]?.toString("latin1") ?? "", value);
       });
     const isKnown = ({ head }: Prepared): boolean => this.values.has(head.toString("latin1"));
-    const keys = documents
-      .flatMap(({ head, supersededHeads, relatedHeads = [] }) => [head, ...supersededHeads, ...relatedHeads])
-      .filter(this.known.mayHave);
-    for (const { tombstones } of documents) if (tombstones) keys.push(...tombstones);
+    const keys = this.keysToLoad(documents);
     if (keys.length === 0) return Effect.void;
     return Effect.flatMap(read(keys), () => read(documents.filter(isKnown).map(({ digest }) => retryKey(digest))));
   }
@@ -166,7 +175,7 @@ export class CommitPlan {
   }
 
   private head(key: Buffer): Head | undefined {
-    const value = this.values.get(key.toString("latin1"));
+    const value = this.values.size > 0 && this.values.get(key.toString("latin1"));
     return value ? readHead(value) : undefined;
   }
 

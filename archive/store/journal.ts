@@ -17,7 +17,7 @@ import type { Witness } from "./witness.js";
 
 export const JOURNAL = "JOURNAL";
 /** Above this, writing the bytes twice costs more than the cheaper sync saves. */
-const LARGEST_FRAME = 128 * 1024;
+export const LARGEST_FRAME = 128 * 1024;
 const FILE_BYTES = 2 * 1024 * 1024;
 /** Every checksum starts from the salt, so that no stored text can pass for a frame once the file is written over. */
 const SALT_BYTES = 4;
@@ -199,18 +199,22 @@ export class Journal {
   /** Atomic, and on disk when it resolves. Calls of this and of `remove` must not overlap. */
   async commit(changes: ReadonlyArray<Change>): Promise<void> {
     const bytes = frameBytes(changes);
-    const record = changes.findLast(([key, value]) => value !== null && prefixOf(key) === PREFIX.record);
-    const sequence = Math.max(this.witness.testimony.sequence, record ? numberIn(asBuffer(record[0])) : 0);
     // On a nearly full disk, RocksDB may still have room in its log when there is none for a journal.
     if (bytes <= LARGEST_FRAME) this.file ??= await createJournalFile(this.path).catch(() => undefined);
     if (bytes > LARGEST_FRAME || this.file === undefined) {
       await this.checkpoint(changes);
-      return this.witness.note({ sequence });
+      return this.witness.note({ sequence: this.sequenceAfter(changes) });
     }
     if (!this.file.hasRoom(bytes)) await this.release().then(this.file.rewind);
-    this.file.append({ number: this.lastFrame + 1, changes });
-    this.hold(this.lastFrame + 1, changes);
-    this.witness.note({ frame: this.lastFrame, salt: this.file.salt, sequence });
+    this.append(this.file, changes);
+  }
+
+  /** As `commit`, if that would have nothing to wait for. Else it does nothing, and gives false. */
+  commitAtOnce(changes: ReadonlyArray<Change>): boolean {
+    const bytes = frameBytes(changes);
+    if (bytes > LARGEST_FRAME || !this.file?.hasRoom(bytes)) return false;
+    this.append(this.file, changes);
+    return true;
   }
 
   get(keys: ReadonlyArray<Uint8Array>): Promise<Values> {
@@ -252,6 +256,17 @@ export class Journal {
     await file?.close();
     await this.release();
     await rm(this.path, { force: true });
+  }
+
+  private append(file: JournalFile, changes: ReadonlyArray<Change>): void {
+    file.append({ number: this.lastFrame + 1, changes });
+    this.hold(this.lastFrame + 1, changes);
+    this.witness.note({ frame: this.lastFrame, salt: file.salt, sequence: this.sequenceAfter(changes) });
+  }
+
+  private sequenceAfter(changes: ReadonlyArray<Change>): number {
+    const record = changes.findLast(([key, value]) => value !== null && prefixOf(key) === PREFIX.record);
+    return Math.max(this.witness.testimony.sequence, record ? numberIn(asBuffer(record[0])) : 0);
   }
 
   private async checkpoint(more?: ReadonlyArray<Change>): Promise<void> {

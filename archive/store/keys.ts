@@ -21,17 +21,34 @@ export interface Range {
 /** The position of a document version in the order of admission, from 1. It is never used twice. */
 export type Sequence = number;
 
-/** SHA-256 in one call: a hash object for each of millions of short inputs costs more than the hashing. */
-export const digestOf = (...parts: ReadonlyArray<string | Uint8Array>): Buffer => {
-  const [first = ""] = parts;
-  const whole =
-    parts.length > 1
-      ? Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)))
-      : first;
-  return Buffer.from(hash("sha256", whole, "base64"), "base64");
+/** Short parts are joined here, which spares each write some garbage. */
+const JOINED = Buffer.allocUnsafeSlow(8192);
+
+const joined = (parts: ReadonlyArray<string | Uint8Array>): Uint8Array => {
+  let end = 0;
+  for (const part of parts) {
+    // No unit of a string takes more than three bytes.
+    if (end + 3 * part.length > JOINED.length)
+      return Buffer.concat(parts.map((one) => (typeof one === "string" ? Buffer.from(one) : one)));
+    if (typeof part !== "string") JOINED.set(part, end);
+    end += typeof part === "string" ? JOINED.write(part, end) : part.length;
+  }
+  return JOINED.subarray(0, end);
 };
 
-export const prefixed = (letter: string, rest: Uint8Array): Buffer => Buffer.concat([Buffer.from(letter), rest]);
+/** SHA-256 in one call: a hash object for each of millions of short inputs costs more than the hashing. */
+export const digestAs = (encoding: "base64" | "binary", ...parts: ReadonlyArray<string | Uint8Array>): string =>
+  hash("sha256", parts.length > 1 ? joined(parts) : (parts[0] ?? ""), encoding);
+
+export const digestOf = (...parts: ReadonlyArray<string | Uint8Array>): Buffer =>
+  Buffer.from(digestAs("binary", ...parts), "binary");
+
+export const prefixed = (letter: string, rest: Uint8Array): Buffer => {
+  const key = Buffer.allocUnsafe(1 + rest.length);
+  key[0] = letter.charCodeAt(0);
+  key.set(rest, 1);
+  return key;
+};
 
 export const numbered = (letter: string, number: number): Buffer => {
   const key = Buffer.allocUnsafe(5);
@@ -75,7 +92,7 @@ export const chunkKey = (digest: Uint8Array): Buffer => prefixed(PREFIX.chunk, d
 
 /** The latest version under an id. */
 export const headKey = (project: string, id: string): Buffer =>
-  prefixed(PREFIX.head, digestOf(JSON.stringify([project, id])).subarray(0, SHORT_DIGEST));
+  Buffer.from(PREFIX.head + digestAs("binary", JSON.stringify([project, id])).slice(0, SHORT_DIGEST), "binary");
 
 /** The idempotency key of a version that is not the latest under its id. That of the latest is in the head. */
 export const retryKey = (contentDigest: string): Buffer => prefixed(PREFIX.retry, Buffer.from(contentDigest, "base64"));

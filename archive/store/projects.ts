@@ -22,6 +22,8 @@ export class Projects extends Context.Tag("Projects")<
   Projects,
   {
     readonly resolve: (name: ProjectId) => ProjectId;
+    /** As `resolveToWrite`, if that would have nothing new to remember. */
+    readonly resolveKnown: (names: ReadonlyArray<ProjectId>) => ReadonlyMap<ProjectId, ProjectId> | undefined;
     /** Resolves the names of documents that are about to be written, and remembers the answers. */
     readonly resolveToWrite: (
       names: ReadonlyArray<ProjectId>,
@@ -67,6 +69,15 @@ export const layer: Layer.Layer<Projects, StoreError, Rocks | Writer> = Layer.ef
 
     return {
       resolve,
+      resolveKnown: (names) => {
+        const resolved = new Map<ProjectId, ProjectId>();
+        for (const name of names) {
+          const project = resolved.get(name) ?? resolve(name);
+          if (project !== (folders.get(name) ?? name)) return undefined;
+          resolved.set(name, project);
+        }
+        return resolved;
+      },
       resolveToWrite: (names, options) =>
         Effect.suspend(() => {
           const resolved = new Map([...new Set(names)].map((name) => [name, resolve(name)]));

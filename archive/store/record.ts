@@ -8,7 +8,7 @@ import { Schema, Struct } from "effect";
 import { compressSync, uncompressSync } from "lz4-napi";
 import { DocumentFields, DocumentId, isObject, ProjectId, SessionId } from "../../schemas/document.js";
 import { jsonBytes, jsonReader } from "./json-value.js";
-import { type Change, chunkKey, detailsKey, digestOf, recordKey, type Sequence } from "./keys.js";
+import { type Change, chunkKey, detailsKey, digestAs, digestOf, recordKey, type Sequence } from "./keys.js";
 
 export const CHUNK_BYTES = 32 * 1024;
 const INLINE_BYTES = 1024;
@@ -72,7 +72,8 @@ export const isSoundChunk = (key: Buffer, value: Buffer | null | undefined): boo
 
 const BULKY = ["metadata", "sources", "annotations", "supersedes"] as const;
 const LARGEST_WHOLE_HEADER = 8192;
-const CONTENT_DIGEST_BYTES = 15;
+/** 15 bytes in base 64. */
+const CONTENT_DIGEST_LENGTH = 20;
 
 const Rest = DocumentFields.omit("id", "project", "session", "kind", "createdAt", "role");
 type Rest = typeof Rest.Type;
@@ -106,8 +107,11 @@ export const readDetails = jsonReader(DocumentFields.pick(...BULKY));
 
 /** The fields that nearly every document has, in the header's order, and the others if there are any. */
 const split = (fields: DocumentFields): readonly [usual: ReadonlyArray<unknown>, rest: Rest | undefined] => {
-  const { id, project, session, kind, createdAt, role = null, ...rest } = fields;
-  return [[id, project, session, kind, createdAt, role], Object.keys(rest).length > 0 ? rest : undefined];
+  const usual = [fields.id, fields.project, fields.session, fields.kind, fields.createdAt, fields.role ?? null];
+  // Copying the other fields is slow even where there are none.
+  if (Object.keys(fields).length === (fields.role === undefined ? 5 : 6)) return [usual, undefined];
+  const { id, project, session, kind, createdAt, role, ...rest } = fields;
+  return [usual, Object.keys(rest).length > 0 ? rest : undefined];
 };
 
 type Put = readonly [key: Buffer, value: Buffer];
@@ -152,5 +156,5 @@ const sortedKeys = (_: string, value: unknown): unknown =>
 export const contentDigest = (fields: DocumentFields, body: Body): string => {
   const [usual, rest] = split(fields);
   const header = JSON.stringify([body.bytes, ...usual, rest && JSON.stringify(rest, sortedKeys)]);
-  return digestOf(header, body.payload).toString("base64", 0, CONTENT_DIGEST_BYTES);
+  return digestAs("base64", header, body.payload).slice(0, CONTENT_DIGEST_LENGTH);
 };

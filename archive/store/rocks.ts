@@ -41,6 +41,8 @@ export class Rocks extends Context.Tag("Rocks")<
     readonly lastSequence: Sequence;
     /** What the witness said before and after this opening. */
     readonly testimonies: { readonly before: Testimony | undefined; readonly after: Testimony };
+    /** As a write of records, if it needs only the journal. Else it does nothing, and gives false. Throws if it fails. */
+    readonly writeAtOnce: (changes: ReadonlyArray<Change>) => boolean;
     /** Gives RocksDB every commit that so far only the journal holds. */
     readonly applyJournal: Effect.Effect<void, StoreError>;
     /** Leaves RocksDB's files the only ones that hold records. It must not overlap with a write of records. */
@@ -108,6 +110,10 @@ class Lender {
   private replacing: Promise<void> | undefined;
 
   constructor(public database: Database) {}
+
+  get isReplacing(): boolean {
+    return this.replacing !== undefined;
+  }
 
   async lend<A>(work: (database: Database) => Promise<A>): Promise<A> {
     while (this.replacing) await this.replacing;
@@ -209,6 +215,7 @@ const open = (
       index: makeFamily(attemptWith("index")),
       lastSequence,
       testimonies: { before: earlier, after: witness.testimony },
+      writeAtOnce: (changes) => !lender.isReplacing && lender.database.journal.commitAtOnce(changes),
       applyJournal: attemptWith("records")(() => lender.database.journal.apply()),
       dropJournal: attemptOn(store, () => lender.lend(({ journal }) => journal.remove())),
       dropIndex: attemptOn(store, () => dropIndex(lender.database)),

@@ -6,6 +6,7 @@ import { Context, Deferred, Effect, Exit, Layer } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { type CommitOutcome, CommitPlan, type Prepared } from "./commit-plan.js";
 import { Identity } from "./identity.js";
+import { LARGEST_FRAME } from "./journal.js";
 import { decoding } from "./json-value.js";
 import { type Change, PREFIX, prefixOf } from "./keys.js";
 import { knownHeads } from "./known-heads.js";
@@ -25,6 +26,8 @@ export class WritePolicy extends Context.Tag("WritePolicy")<
   {
     /** Why a write of this origin may not happen now, if it may not. */
     readonly refusal: (origin: WriteOrigin) => StoreError | undefined;
+    /** False: `commitDeliberate` would only pass the changes on. */
+    readonly isSealDue: () => boolean;
     /** Commits a deliberate write, and may add changes of its own to the batch, or refuse it. */
     readonly commitDeliberate: (changes: ReadonlyArray<Change>, commit: Commit) => Effect.Effect<void, StoreError>;
   }
@@ -73,6 +76,12 @@ interface Waiting {
 
 const QUEUE_LENGTH = 256;
 
+const documentsOf = (group: ReadonlyArray<Waiting>): ReadonlyArray<Prepared> =>
+  group.length === 1 && group[0] ? group[0].documents : group.flatMap(({ documents }) => documents);
+
+const textBytesOf = (documents: ReadonlyArray<Prepared>): number =>
+  documents.reduce((sum, { body }) => sum + body.bytes, 0);
+
 export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | WritePolicy> = Layer.scoped(
   Writer,
   Effect.gen(function* () {
@@ -88,11 +97,19 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
     const queue: Array<Waiting> = [];
     let wake: (() => void) | undefined;
     const lock = yield* Effect.makeSemaphore(1);
+    /** Those that hold the lock or wait for it, other than the writer's own fiber. */
+    let claimants = 0;
     const appended = yield* Effect.makeLatch(true);
     const hurry = yield* Effect.makeLatch(false);
     const recent = new RecentRecords();
     const failed = yield* Deferred.make<never, StoreError>();
     let failure: StoreError | undefined;
+
+    const fail = (error: StoreError): StoreError => {
+      failure = error;
+      Deferred.unsafeDone(failed, Exit.fail(error));
+      return error;
+    };
 
     const write: Commit = (changes) =>
       Effect.suspend(() => {
@@ -100,15 +117,10 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
         if (failure) return failure;
         if (changes.length === 0) return Effect.void;
         return Effect.uninterruptible(
-          Effect.matchEffect(rocks.records.write(changes), {
-            onFailure: (error) => {
-              failure = error;
-              Deferred.unsafeDone(failed, Exit.fail(error));
-              return error;
-            },
+          Effect.mapBoth(rocks.records.write(changes), {
+            onFailure: fail,
             onSuccess: () => {
               for (const change of changes) states.apply(change);
-              return Effect.void;
             },
           }),
         );
@@ -124,26 +136,54 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
           return policy.refusal(origin) ?? (isNewWrite ? policy.commitDeliberate(changes, write) : write(changes));
         });
 
+    const changesOf = (plan: CommitPlan): ReadonlyArray<Change> =>
+      plan.last > states.last && newEpoch ? [newEpoch, ...plan.changes] : plan.changes;
+
+    const noteCommitted = (plan: CommitPlan): void => {
+      if (plan.last > states.last) newEpoch = undefined;
+      states.last = plan.last;
+      for (const record of plan.records) recent.add(record);
+      if (recent.isPiledUp) hurry.unsafeOpen();
+      appended.unsafeOpen();
+    };
+
+    /**
+     * Commits the whole queue if nothing has to be waited for, as with a few short documents under new ids. That is most
+     * writes, and fibers and promises would be a large part of their time.
+     */
+    const commitAtOnce = (): boolean => {
+      if (claimants > 0 || failure || rocks.isReadOnly || policy.isSealDue() || queue.length > QUEUE_LENGTH)
+        return false;
+      if (queue.some(({ origin }) => policy.refusal(origin))) return false;
+      const [plan, offered] = [new CommitPlan(states, known), documentsOf(queue)];
+      if (offered.length === 0 || textBytesOf(offered) > LARGEST_FRAME || plan.keysToLoad(offered).length > 0)
+        return false;
+      const outcomes = queue.map(({ documents }) => documents.map((document) => plan.add(document)));
+      try {
+        if (!rocks.writeAtOnce(changesOf(plan))) return false;
+      } catch (cause) {
+        const refused = Exit.fail(fail(rocks.failed(cause)));
+        for (const { reply } of queue.splice(0)) reply(refused);
+        return true;
+      }
+      for (const change of plan.changes) states.apply(change);
+      noteCommitted(plan);
+      for (const [at, { reply }] of queue.splice(0).entries()) reply(Exit.succeed(outcomes[at] ?? []));
+      return true;
+    };
+
     const commitGroup = (
       group: ReadonlyArray<Waiting>,
       origin: WriteOrigin,
     ): Effect.Effect<ReadonlyArray<ReadonlyArray<CommitOutcome>>, StoreError> =>
       Effect.gen(function* () {
         const plan = new CommitPlan(states, known);
-        yield* plan.load(
-          rocks.records,
-          group.flatMap(({ documents }) => documents),
-        );
+        yield* plan.load(rocks.records, documentsOf(group));
         const outcomes = yield* decoding(rocks, "the head of a document", () =>
           group.map(({ documents }) => documents.map((document) => plan.add(document))),
         );
-        const addsRecords = plan.last > states.last;
-        yield* commitAs(origin, false)(addsRecords && newEpoch ? [newEpoch, ...plan.changes] : plan.changes);
-        if (addsRecords) newEpoch = undefined;
-        states.last = plan.last;
-        for (const record of plan.records) recent.add(record);
-        if (recent.isPiledUp) hurry.unsafeOpen();
-        appended.unsafeOpen();
+        yield* commitAs(origin, false)(changesOf(plan));
+        noteCommitted(plan);
         return outcomes;
       });
 
@@ -171,15 +211,24 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
       });
     }).pipe(lock.withPermits(1));
 
-    /** A small commit waits for nothing, so it must let the other sockets be read, and the indexer have its turn. */
-    const untilQueuedAndEndOfTurn = Effect.async<void>((resume) => {
-      wake = (): void => {
-        wake = undefined;
-        setImmediate(resume, Effect.void);
+    /** Each commit comes at the end of a turn of the event loop, so that other sockets are read and their writes share it. */
+    const untilSlowGroup = Effect.async<void>((resume) => {
+      let turn: NodeJS.Immediate | undefined;
+      const serve = (): void => (commitAtOnce() ? awaitWrites() : resume(Effect.void));
+      const awaitWrites = (): void => {
+        wake = (): void => {
+          wake = undefined;
+          turn = setImmediate(serve);
+        };
+        if (queue.length > 0) wake();
       };
-      if (queue.length > 0) wake();
+      awaitWrites();
+      return Effect.sync(() => {
+        wake = undefined;
+        clearImmediate(turn);
+      });
     });
-    const serveNext = Effect.zipRight(untilQueuedAndEndOfTurn, serveGroup);
+    const serveNext = Effect.zipRight(untilSlowGroup, serveGroup);
     yield* Effect.forkScoped(Effect.whileLoop({ while: () => true, body: () => serveNext, step: () => undefined }));
 
     return {
@@ -191,7 +240,12 @@ export const layer: Layer.Layer<Writer, never, Rocks | Identity | Liveness | Wri
         }),
       exclusively: (work, options = {}) => {
         const commit = commitAs(originOf(options), options.preparatory ?? false);
-        return lock.withPermits(1)(work((changes) => Effect.zipRight(dropRecentIfRewritten(changes), commit(changes))));
+        const claimed = work((changes) => Effect.zipRight(dropRecentIfRewritten(changes), commit(changes)));
+        return Effect.acquireUseRelease(
+          Effect.sync(() => claimants++),
+          () => lock.withPermits(1)(claimed),
+          () => Effect.sync(() => claimants--),
+        );
       },
       appended,
       recent,

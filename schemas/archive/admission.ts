@@ -20,6 +20,8 @@ const keyProblem = (field: string, key: string | undefined): AdmissionError | un
   if (key === undefined) return undefined;
   if (key.includes("\0")) return new AdmissionError({ reason: "unsafe-key", field, detail: "holds a NUL character" });
   if (!key.isWellFormed()) return new AdmissionError({ reason: "unsafe-key", field, detail: LONE_SURROGATE });
+  // No unit of a string takes more than three bytes.
+  if (3 * key.length <= LIMITS.keyBytes) return undefined;
   return over("unsafe-key", field, Buffer.byteLength(key), LIMITS.keyBytes, "bytes");
 };
 

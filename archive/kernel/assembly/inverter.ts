@@ -15,7 +15,7 @@ import {
   TEXT,
   TOKEN_COSTS,
 } from "./inverter/layout";
-import { occur, postingCount } from "./inverter/postings";
+import { hasHighestFrequency, occur, postingCount } from "./inverter/postings";
 import { anchorId, clearTerms, flag, hasFlag, idOf, pairId, termCount, termWithId, WORD } from "./inverter/terms";
 import {
   addToWord,
@@ -186,9 +186,11 @@ function termOfHost(id: f64, isWord: bool): u32 {
   return term;
 }
 
-/** Adds a term to the window that was scanned last. */
+/** Adds a term to the window that was scanned last, if there is room: a migrated document's fields have no limit. */
 export function addTerm(id: f64, isWord: bool): void {
-  if (postingCount < MAX_POSTINGS && termCount < MAX_TERMS) occur(termOfHost(id, isWord), 1);
+  if (postingCount >= MAX_POSTINGS || termCount >= MAX_TERMS - 1) return;
+  const term = termOfHost(id, isWord);
+  if (!hasHighestFrequency(term)) occur(term, 1);
 }
 
 export function addWordTerm(id: f64, isWord: bool, isHead: bool, isTail: bool): void {

@@ -103,6 +103,17 @@ it("reads words as before once its vocabulary has been cleared", () => {
   expectTwin(inverter, ["1000001 parseConfig config.parse"]);
 });
 
+it("stays whole under more terms of other fields than it has room for", () => {
+  const inverter = new Inverter();
+  const extra = [...Array(10_000).fill(1e6), ...Array.from({ length: 400_000 }, (_, at) => 2e6 + at)];
+  inverter.addWindow(Buffer.alloc(0), 0, 0, extra, ROW, false);
+  const term = inverter.takePostings();
+  expect([term.next(), term.id, term.postings[0]]).toEqual([true, 1e6, 8191]);
+  let expected = 2e6;
+  while (term.next() && term.id === expected) expected++;
+  expect([term.next(), expected > 2.3e6]).toEqual([false, true]);
+});
+
 it("cuts the windows that the plain count of tokens does", () => {
   const { advance } = new Inverter();
   for (const piece of fc.sample(text, { seed: 6, numRuns: 30 })) {

@@ -26,6 +26,11 @@ export function occur(term: u32, repeat: u32): void {
   store<u32>(row, number, LATEST);
 }
 
+export function hasHighestFrequency(term: u32): bool {
+  const latest = load<u32>(rowOf(term), LATEST);
+  return latest > windowFirst && (~load<u32>(usize(latest) << 2, POSTINGS - 4) & ((1 << FREQUENCY_BITS) - 1)) === 0;
+}
+
 export function endWindow(): void {
   store<u32>(usize(windowCount++) << 2, postingCount, WINDOW_ENDS);
   windowFirst = postingCount;
