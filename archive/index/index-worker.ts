@@ -63,7 +63,7 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
       const thread = new Worker(packagePath("dist", "index-worker.js"), {
         workerData: lastId,
         execArgv: [],
-        resourceLimits: { maxYoungGenerationSizeMb: 6 },
+        resourceLimits: { maxYoungGenerationSizeMb: 3 },
       });
       const peer = connect<BlockStore, WorkerCalls>(thread, blocks, ["add"]);
       thread.on("error", peer.abort);
