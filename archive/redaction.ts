@@ -2,6 +2,7 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintRuleReportDescriptor, SecretLintSourceCode } from "@secretlint/types";
 import { Predicate } from "effect";
+import { Cues } from "../text/cues.js";
 
 /** Where a secret stands in a text, in UTF-16 units; `end` is exclusive. */
 interface Finding {
@@ -11,21 +12,26 @@ interface Finding {
   readonly label: string;
 }
 
+/** Each rule has cues, of which a text must hold one for the rule to match. So most texts take a single pass. */
+const cues = new Cues();
+
+const words = (list: string): ReadonlyArray<string> => list.split("|");
+
 // secretlint's recommended rules. They are called without its engine, which obeys `secretlint-disable` comments in the
 // text and keeps a profile of every call for as long as the process lives.
 
-/** What a text must hold for a rule to match, so that most texts take one pass. A rule not named here always runs. */
-const CUES: Readonly<Record<string, string>> = {
-  aws: "(?:SECRET|ecret)_?(?:ACCESS|[aA]ccess)",
+/** A rule not named here always runs. */
+const RULE_CUES: Readonly<Record<string, string>> = {
+  aws: "ecret_access|ecretaccess",
   npm: "npm_",
-  slack: "xox[a-z]-|xapp-|hooks\\.slack",
+  slack: "xox|xapp-|hooks.slack",
   openai: "T3BlbkFJ",
   anthropic: "sk-ant-",
   linear: "lin_api_",
   privatekey: "PRIVATE KEY",
-  sendgrid: "SG\\.",
-  shopify: "shp[a-z]{2}_",
-  github: "gh[a-z]_|github_pat_",
+  sendgrid: "SG.",
+  shopify: "shp",
+  github: "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_",
   "1password": "ops_ey",
 };
 
@@ -42,9 +48,10 @@ const UNUSED = new Set([
 const scanners = rules
   .map((rule) => ({ rule, label: rule.meta.id.replace(/^.*secretlint-rule-/, "") }))
   .filter(({ label }) => !UNUSED.has(label))
-  .map((scanner) => ({ ...scanner, cue: new RegExp(CUES[scanner.label] ?? "") }));
-
-const ANY_CUE = new RegExp(scanners.map(({ cue }) => cue.source).join("|"));
+  .map((scanner) => {
+    const own = RULE_CUES[scanner.label];
+    return { ...scanner, cue: own === undefined ? undefined : cues.add(words(own)) };
+  });
 
 const sourceOf = (content: string): SecretLintSourceCode => {
   const position = { line: 1, column: 0 };
@@ -74,11 +81,10 @@ const locate = (text: string, { range: [start, end], message }: SecretLintRuleRe
   return [at, at + end - start];
 };
 
-const secretlintFindings = (text: string): Array<Finding> => {
+const secretlintFindings = (text: string, cued: number): Array<Finding> => {
   const findings: Array<Finding> = [];
-  if (!ANY_CUE.test(text)) return findings;
-  const source = sourceOf(text);
-  for (const { rule, label } of scanners.filter(({ cue }) => cue.test(text))) {
+  for (const { rule, label, cue } of scanners) {
+    if (cue !== undefined && (cue & cued) === 0) continue;
     const context: SecretLintRuleContext = {
       sharedOptions: {},
       createTranslator: () => (id, data) => ({ message: "", messageId: String(id), data }),
@@ -88,7 +94,7 @@ const secretlintFindings = (text: string): Array<Finding> => {
         findings.push({ start, end, label });
       },
     };
-    rule.create(context, {}).file?.(source);
+    rule.create(context, {}).file?.(sourceOf(text));
   }
   return findings;
 };
@@ -103,15 +109,20 @@ interface Shape {
   readonly confirms?: (secret: string, match: RegExpExecArray) => boolean;
 }
 
-const PREFIXED = [
-  "(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
-  "AIza[\\w-]{35}",
-  "(?:GOCSPX-|ya29\\.|glpat-|gl[dr]t-|pypi-AgE|sk-(?:ant|proj|svcacct|admin|or)-|github_pat_|tskey-)[\\w-]{20,}",
-  "(?:gh[pousr]_|hf_|gsk_|xai-|sk-|npm_|do[opr]_v1_|sbp_|whsec_|pplx-|AGE-SECRET-KEY-)[A-Za-z0-9]{30,}",
-  "[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
-  "eyJ[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{10,}",
-  "gAAAAA[\\w=-]{60,}",
+/** The starts of tokens, and what follows them. */
+const PREFIXED: ReadonlyArray<readonly [prefixes: string, rest: string]> = [
+  ["AKIA|ASIA", "[A-Z0-9]{16}\\b"],
+  ["AIza", "[\\w-]{35}"],
+  ["GOCSPX-|ya29.|glpat-|gldt-|glrt-|pypi-AgE|github_pat_|tskey-", "[\\w-]{20,}"],
+  ["sk-ant-|sk-proj-|sk-svcacct-|sk-admin-|sk-or-", "[\\w-]{20,}"],
+  ["ghp_|gho_|ghu_|ghs_|ghr_|hf_|gsk_|xai-|sk-|npm_|doo_v1_|dop_v1_|dor_v1_", "[A-Za-z0-9]{30,}"],
+  ["sbp_|whsec_|pplx-|AGE-SECRET-KEY-", "[A-Za-z0-9]{30,}"],
+  ["sk_live_|sk_test_|rk_live_|rk_test_", "[A-Za-z0-9]{16,}"],
+  ["eyJ", "[\\w-]{10,}\\.eyJ[\\w-]{10,}\\.[\\w-]{10,}"],
+  ["gAAAAA", "[\\w=-]{60,}"],
 ];
+
+const TOKEN = PREFIXED.map(([prefixes, rest]) => `(?:${prefixes.replaceAll(".", "\\.")})${rest}`).join("|");
 
 const REFERENCE = /^(?:[$%<{[*@]|~?\.{0,2}\/|\w+:\/\/)|\$[{(]|\.\.\.|…/;
 const PLACEHOLDER =
@@ -143,20 +154,25 @@ const ARGUMENT = String.raw`(?: ?["'])?(?<secret>(?<=')[^'\n]{1,256}(?=')|(?<=")
 const SAME_COMMAND = String.raw`(?:[^\n;&|]|\\\n){0,400}?`;
 
 /** Programs, and what stands before a password among their arguments. Elsewhere the same flag is a port or a path. */
-const PASSWORD_ARGUMENTS: ReadonlyArray<readonly [programs: string, flag: string]> = [
-  ["mysql[a-z]*|mariadb(?:-[a-z]+)?|7z[az]?|(?:un)?rar", " -p(?!\\d+:\\d)"],
-  ["sshpass(?= +-[a-z])", "(?<=sshpass(?: -[a-z]| -P \\S+)*) +-p ?"],
-  ["(?:docker|podman|nerdctl|buildah|skopeo|oras|crane auth|helm registry|az|oc|cf) login", " -p[ =]"],
-  ["mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell", " -p "],
-  ["(?:redis|valkey|keydb)-(?:cli|benchmark|server)", " (?:-a|--pass|--requirepass|(?:auth|AUTH)) "],
-  ["sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|(?:un)?zip", " -P ?"],
-  ["ldap[a-z]+", " -w "],
-  ["keytool|jarsigner", " -(?:src|dest)?(?:store|key)pass "],
-  ["openssl", " (?:-pass(?:in|out|word)? [\"']?pass:|-k )"],
-  ["htpasswd", " -\\w*b\\w* (?:\\S+ ){1,2}(?=\\S+(?:$|\\s*[\\n;&|]))"],
-  ["smbclient|rpcclient", " -U ?[\"']?[^\\s%]{1,128}%"],
-  ["lftp", " -u ?[\"']?[^\\s,]{1,128},"],
+const PASSWORD_ARGUMENTS: ReadonlyArray<readonly [cues: string, programs: string, flag: string]> = [
+  ["mysql|mariadb|7z |7za|7zz|rar ", "mysql[a-z]*|mariadb(?:-[a-z]+)?|7z[az]?|(?:un)?rar", " -p(?!\\d+:\\d)"],
+  ["sshpass", "sshpass(?= +-[a-z])", "(?<=sshpass(?: -[a-z]| -P \\S+)*) +-p ?"],
+  [" login ", "(?:docker|podman|nerdctl|buildah|skopeo|oras|crane auth|helm registry|az|oc|cf) login", " -p[ =]"],
+  ["mongo|cqlsh|cypher-shell", "mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell", " -p "],
   [
+    "redis-|valkey-|keydb-",
+    "(?:redis|valkey|keydb)-(?:cli|benchmark|server)",
+    " (?:-a|--pass|--requirepass|(?:auth|AUTH)) ",
+  ],
+  ["sqlcmd|bcp |ipmitool|mosquitto_|zip ", "sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|(?:un)?zip", " -P ?"],
+  ["ldap", "ldap[a-z]+", " -w "],
+  ["keytool|jarsigner", "keytool|jarsigner", " -(?:src|dest)?(?:store|key)pass "],
+  ["openssl", "openssl", " (?:-pass(?:in|out|word)? [\"']?pass:|-k )"],
+  ["htpasswd", "htpasswd", " -\\w*b\\w* (?:\\S+ ){1,2}(?=\\S+(?:$|\\s*[\\n;&|]))"],
+  ["smbclient|rpcclient", "smbclient|rpcclient", " -U ?[\"']?[^\\s%]{1,128}%"],
+  ["lftp", "lftp", " -u ?[\"']?[^\\s,]{1,128},"],
+  [
+    "curl |wget |http |https |xh ",
     "curl|wget|https?(?= )|xh",
     " (?:-[A-Za-z]{0,4}[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\\s:\"']{0,128}:(?!//)",
   ],
@@ -174,69 +190,86 @@ const password = (source: string, flags: string = "g"): Shape => ({
   confirms: isPassword,
 });
 
-/** Most texts have neither cue, and are spared a pass for each of these shapes. */
-const CUED_SHAPES: ReadonlyArray<readonly [cue: RegExp, shapes: ReadonlyArray<Shape>]> = [
-  [
-    new RegExp(`\\b(?:${PASSWORD_ARGUMENTS.map(([programs]) => programs).join("|")}) `),
-    PASSWORD_ARGUMENTS.map(([programs, flag]) => password(`\\b(?:${programs})\\b${SAME_COMMAND}${flag}${ARGUMENT}`)),
-  ],
-  [
-    /passw|passph|pass[ =]|pwd|sudo -|identified|_AUTH=/i,
-    [
-      password(` --(?:[a-z]+-){0,3}(?:passw(?:or)?d|passphrase|pass|pwd)[ =]${ARGUMENT}`),
-      password(String.raw`\b(?:[A-Z_]{1,40}_(?:PWD|PASS)|SSHPASS|REDISCLI_AUTH)=${ARGUMENT}`),
-      password(
-        String.raw`\b(?:echo|printf) (?:-n )?${ARGUMENT}(?= ?["']? ?\| ?(?:sudo -\w*S|[^\n|]{0,200}--password-stdin))`,
+const PROGRAM = new RegExp(`\\b(?:${PASSWORD_ARGUMENTS.map(([, programs]) => programs).join("|")}) `);
+
+interface ShapeGroup {
+  readonly cue: number;
+  /** A further condition on the whole text. */
+  readonly requires?: RegExp;
+  readonly shapes: ReadonlyArray<Shape>;
+}
+
+const cuedBy = (list: string, ...shapes: ReadonlyArray<Shape>): ShapeGroup => ({ cue: cues.add(words(list)), shapes });
+
+const PASSWORD_SHAPES: ReadonlyArray<ShapeGroup> = [
+  {
+    ...cuedBy(
+      PASSWORD_ARGUMENTS.map(([own]) => own).join("|"),
+      ...PASSWORD_ARGUMENTS.map(([, programs, flag]) =>
+        password(`\\b(?:${programs})\\b${SAME_COMMAND}${flag}${ARGUMENT}`),
       ),
-      password(String.raw`\becho ["']?\w{1,64}:(?<secret>[^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)`),
-      // A .netrc file, and SQL that sets a password.
-      password(String.raw`\b(?:machine\s+\S+|default)\s+login\s+\S+\s+password\s+${ARGUMENT}`),
-      password(String.raw`\bmachine\s+\S+\s+password\s+${ARGUMENT}(?=["']?\s+login\b)`),
-      password(
-        String.raw`\b(?:identified (?:with \w+ )?by|(?:user|role) [^\n;]{1,100}?password) '(?<secret>[^'\n]{1,256})(?=')`,
-        "gi",
-      ),
-      // In the query of a URL, and in a connection string.
-      password(String.raw`[?&;](?:passw(?:or)?d|pass|pwd)=(?<secret>[^\s&;#"'${"`"}<>\\]{1,256})`, "gi"),
-    ],
-  ],
+    ),
+    requires: PROGRAM,
+  },
+  cuedBy(
+    "passw|passph|-pass |pass=|pwd|sudo -|identified|_auth=",
+    password(` --(?:[a-z]+-){0,3}(?:passw(?:or)?d|passphrase|pass|pwd)[ =]${ARGUMENT}`),
+    password(String.raw`\b(?:[A-Z_]{1,40}_(?:PWD|PASS)|SSHPASS|REDISCLI_AUTH)=${ARGUMENT}`),
+    password(
+      String.raw`\b(?:echo|printf) (?:-n )?${ARGUMENT}(?= ?["']? ?\| ?(?:sudo -\w*S|[^\n|]{0,200}--password-stdin))`,
+    ),
+    password(String.raw`\becho ["']?\w{1,64}:(?<secret>[^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)`),
+    // A .netrc file, and SQL that sets a password.
+    password(String.raw`\b(?:machine\s+\S+|default)\s+login\s+\S+\s+password\s+${ARGUMENT}`),
+    password(String.raw`\bmachine\s+\S+\s+password\s+${ARGUMENT}(?=["']?\s+login\b)`),
+    password(
+      String.raw`\b(?:identified (?:with \w+ )?by|(?:user|role) [^\n;]{1,100}?password) '(?<secret>[^'\n]{1,256})(?=')`,
+      "gi",
+    ),
+    // In the query of a URL, and in a connection string.
+    password(String.raw`[?&;](?:passw(?:or)?d|pass|pwd)=(?<secret>[^\s&;#"'${"`"}<>\\]{1,256})`, "gi"),
+  ),
 ];
 
-const SHAPES: ReadonlyArray<Shape> = [
-  { label: "token", pattern: new RegExp(`\\b(?<secret>${PREFIXED.join("|")})`, "g") },
-  {
+const SHAPES: ReadonlyArray<ShapeGroup> = [
+  cuedBy(PREFIXED.map(([prefixes]) => prefixes).join("|"), {
+    label: "token",
+    pattern: new RegExp(`\\b(?<secret>${TOKEN})`, "g"),
+  }),
+  cuedBy("-----BEGIN", {
     label: "private-key",
     pattern:
       /-----BEGIN[A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?=[\s\S]{0,200}?[A-Za-z0-9+/]{40})(?<secret>(?:(?!-----)[\s\S]){0,16384}(?=-----END)|(?:[\s\d→+>"',-]{1,16}[A-Za-z0-9+/=]{16,}){1,512})/g,
-  },
-  {
+  }),
+  cuedBy("://", {
     label: "password",
     pattern: /:\/\/[^\s:/@"'<>[]{0,128}:(?<secret>[^\s/"'<>]{3,256})(?=@[\w[])/g,
     confirms: isLiteral,
-  },
-  { label: "token", pattern: /\bhttps?:\/\/(?<secret>[\w.~-]{20,256})(?=:?@\w)/g, confirms: isOpaque },
-  {
+  }),
+  cuedBy("://", { label: "token", pattern: /\bhttps?:\/\/(?<secret>[\w.~-]{20,256})(?=:?@\w)/g, confirms: isOpaque }),
+  cuedBy("key=|sig=|auth=|signature=", {
     label: "token",
     pattern: /[?&](?:key|sig|auth|signature|x-amz-signature)=(?<secret>[\w.~%+/=-]{16,2048})/gi,
     confirms: isOpaque,
-  },
-  {
+  }),
+  cuedBy("bearer |basic ", {
     label: "authorization",
     pattern: /\b(?:[Bb]earer|Basic) (?<secret>[\w.~+/-]{12,}={0,2})/g,
     confirms: (secret) => isOpaque(secret) && /[\d=]|(?:[a-z][A-Z].*){3}/.test(secret.slice(0, 64)),
-  },
-  {
+  }),
+  cuedBy("passw|passphrase|secret|token|key", {
     label: "secret",
     pattern:
       /(?<name>passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|account|signing|encryption)[_-]?key)(?<sign> ?["']?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}| )(?<quote>["']?)(?<secret>(?<=["'])[^\s"']{6,4096}(?=\s?["'])|[^\s"'`,;&()<>{}[\]\\]{6,4096}(?![^\s"'`,;&)<>}\]\\]))/gi,
     confirms: isAssigned,
-  },
+  }),
+  ...PASSWORD_SHAPES,
 ];
 
-const shapeFindings = (text: string): Array<Finding> => {
+const shapeFindings = (text: string, cued: number): Array<Finding> => {
   const findings: Array<Finding> = [];
-  const cued = CUED_SHAPES.flatMap(([cue, shapes]) => (cue.test(text) ? shapes : []));
-  for (const { label, pattern, confirms } of [...SHAPES, ...cued]) {
+  const groups = SHAPES.filter(({ cue, requires }) => cue & cued && (requires?.test(text) ?? true));
+  for (const { label, pattern, confirms } of groups.flatMap(({ shapes }) => shapes)) {
     for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
       const secret = match.groups?.secret ?? "";
       const end = pattern.lastIndex;
@@ -250,6 +283,7 @@ const shapeFindings = (text: string): Array<Finding> => {
 
 const COOKIES =
   /(?:\b(?<isSet>set-)?cookie ?["']?: *["']?|\bcurl\b[^\n]{0,400}? (?:-b|--cookie)[ =] ?["']?)(?=[\w.$%-]{1,128}=)(?<pairs>(?:[^\n"'`]|(?<==)"[^\s"]*"){1,8192})/gi;
+const COOKIE_CUE = cues.add(["cookie", "curl"]);
 const COOKIE_VALUE = /(?:^|; *)[\w.$%-]{1,128}="?(?<value>[^\s;,"]*)/g;
 /** Shorter values are settings, such as `dark` or `en-US`. */
 const SHORTEST_COOKIE = 6;
@@ -312,7 +346,9 @@ export class Redactor {
   private replaced(text: string, markerOf: (label: string, secret: string) => string): string {
     if (text.length < SHORTEST) return text;
     const plain = withoutEscapes(text);
-    const findings = merged(text, [...secretlintFindings(plain), ...shapeFindings(plain), ...cookieFindings(plain)]);
+    const cued = cues.groupsIn(plain);
+    const cookies = cued & COOKIE_CUE ? cookieFindings(plain) : [];
+    const findings = merged(text, [...secretlintFindings(plain, cued), ...shapeFindings(plain, cued), ...cookies]);
     let kept = "";
     let at = 0;
     for (const { start, end, label } of findings) {
