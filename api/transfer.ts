@@ -144,8 +144,8 @@ export const sendDocuments = (
 
 const NO_BYTES = Buffer.alloc(0);
 
-export const recallText = (call: Call, request: typeof RecallRequest.Encoded): Effect.Effect<Recalled, ArchiveError> =>
-  Effect.gen(function* () {
+export const recallText: (call: Call, request: typeof RecallRequest.Encoded) => Effect.Effect<Recalled, ArchiveError> =
+  Effect.fnUntraced(function* (call, request) {
     const pages: Array<Buffer> = [];
     for (let skip = 0; ; ) {
       const {
@@ -160,8 +160,8 @@ export const recallText = (call: Call, request: typeof RecallRequest.Encoded): E
     }
   });
 
-export const showTurns = (call: Call, request: typeof ShowRequest.Encoded): Effect.Effect<Conversation, ArchiveError> =>
-  Effect.gen(function* () {
+export const showTurns: (call: Call, request: typeof ShowRequest.Encoded) => Effect.Effect<Conversation, ArchiveError> =
+  Effect.fnUntraced(function* (call, request) {
     const pages: Array<Conversation["turns"]> = [];
     for (let skip = 0; ; ) {
       const { next, ...page } = (yield* call("show", { ...request, skip })).result;

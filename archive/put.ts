@@ -59,36 +59,35 @@ const plainPreparer = (
  * A message that is stored under another name of its folder stays there: under the folder itself, from before it led to
  * a repository, or under the hash by which Gemini CLI knew it. Those names are read as one project.
  */
-const placesOf = (
+const placesOf: (
   documents: ReadonlyArray<Admitted>,
   resolved: ReadonlyMap<ProjectId, ProjectId>,
-): Effect.Effect<ReadonlyArray<ProjectId>, ArchiveError, Parts> =>
-  Effect.gen(function* () {
-    const places = documents.map(({ fields }) => resolved.get(fields.project) ?? fields.project);
-    const earlier = documents.flatMap(({ fields, once }, at) => {
-      if (once === undefined) return [];
-      const names = [fields.project, ...(agentInId(fields.id) === "gemini" ? [geminiProjectOf(fields.project)] : [])];
-      return names.flatMap((name) =>
-        name === places[at] ? [] : [{ at, fields: { ...fields, project: ProjectId.make(name) } }],
-      );
-    });
-    if (earlier.length === 0) return places;
-    const heads = yield* headsOf(
-      yield* Rocks,
-      earlier.map(({ fields }) => fields),
+) => Effect.Effect<ReadonlyArray<ProjectId>, ArchiveError, Parts> = Effect.fnUntraced(function* (documents, resolved) {
+  const places = documents.map(({ fields }) => resolved.get(fields.project) ?? fields.project);
+  const earlier = documents.flatMap(({ fields, once }, at) => {
+    if (once === undefined) return [];
+    const names = [fields.project, ...(agentInId(fields.id) === "gemini" ? [geminiProjectOf(fields.project)] : [])];
+    return names.flatMap((name) =>
+      name === places[at] ? [] : [{ at, fields: { ...fields, project: ProjectId.make(name) } }],
     );
-    for (const [index, { at, fields }] of earlier.entries())
-      if (heads[index]?.d !== undefined) places[at] = fields.project;
-    return places;
   });
+  if (earlier.length === 0) return places;
+  const heads = yield* headsOf(
+    yield* Rocks,
+    earlier.map(({ fields }) => fields),
+  );
+  for (const [index, { at, fields }] of earlier.entries())
+    if (heads[index]?.d !== undefined) places[at] = fields.project;
+  return places;
+});
 
 /** Readies documents for the writer, given what their projects resolve to, with the keys that tell if they were forgotten. */
-const place = (
+const place: (
   documents: ReadonlyArray<Admitted>,
   resolved: ReadonlyMap<ProjectId, ProjectId>,
   projects: Projects["Type"],
-): Effect.Effect<ReadonlyArray<Prepared>, ArchiveError, Parts> =>
-  Effect.gen(function* () {
+) => Effect.Effect<ReadonlyArray<Prepared>, ArchiveError, Parts> = Effect.fnUntraced(
+  function* (documents, resolved, projects) {
     const hasOldTombstones = documents.some(({ once }) => once) && (yield* adoptOldTombstones);
     const places = yield* placesOf(documents, resolved);
     const placed = yield* withLineage(
@@ -119,13 +118,14 @@ const place = (
         tombstones: [...names.map(tombstoneKey), ...(hasOldTombstones ? tracesOf(fields, body).map(traceKey) : [])],
       };
     });
-  });
+  },
+);
 
 const EVERY_HEAD: KnownHeads = { mayHave: () => true, add: () => {} };
 
 /** Whether a long text would be left out, going by its fields. It is asked first, so that no part of it reaches the disk. */
-export const isForgotten = ({ fields, once }: RequestOf<"isForgotten">): Effect.Effect<boolean, ArchiveError, Parts> =>
-  Effect.gen(function* () {
+export const isForgotten: (request: RequestOf<"isForgotten">) => Effect.Effect<boolean, ArchiveError, Parts> =
+  Effect.fnUntraced(function* ({ fields, once }) {
     const [rocks, states, projects] = yield* Effect.all([Rocks, Liveness, Projects]);
     // No stored text is this byte, which is not UTF-8, so only the time can match a trace.
     const unseen = { fields, once, ...toBody(Buffer.of(0xff)) };
@@ -147,19 +147,18 @@ const receiptsOf = (
     return { status, version, locator: toLocator(signingKeys, { sequence, start: 0, end }) };
   });
 
-const commit = (
+const commit: (
   documents: ReadonlyArray<Admitted>,
   options: WriteOptions,
-): Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> =>
-  Effect.gen(function* () {
-    const projects = yield* Projects;
-    const resolved = yield* projects.resolveToWrite(
-      documents.map(({ fields }) => fields.project),
-      options,
-    );
-    const outcomes = yield* (yield* Writer).put(yield* place(documents, resolved, projects), options);
-    return receiptsOf((yield* Identity).signingKeys, documents, outcomes);
-  });
+) => Effect.Effect<ReadonlyArray<Receipt>, ArchiveError, Parts> = Effect.fnUntraced(function* (documents, options) {
+  const projects = yield* Projects;
+  const resolved = yield* projects.resolveToWrite(
+    documents.map(({ fields }) => fields.project),
+    options,
+  );
+  const outcomes = yield* (yield* Writer).put(yield* place(documents, resolved, projects), options);
+  return receiptsOf((yield* Identity).signingKeys, documents, outcomes);
+});
 
 /**
  * Stores all the documents or none, and succeeds after they are synced. The usual documents are prepared at once,
@@ -196,14 +195,8 @@ export const put = (
   );
 };
 
-export const putParts = ({
-  upload,
-  fields,
-  size,
-  once,
-  ...options
-}: RequestOf<"putParts">): Effect.Effect<Receipt, ArchiveError, Parts> =>
-  Effect.gen(function* () {
+export const putParts: (request: RequestOf<"putParts">) => Effect.Effect<Receipt, ArchiveError, Parts> =
+  Effect.fnUntraced(function* ({ upload, fields, size, once, ...options }) {
     const [receipt = { status: "forgotten" }] = yield* (yield* Uploads).finish(upload, size, (body) =>
       Effect.suspend(
         () =>
@@ -219,13 +212,8 @@ export const putParts = ({
 const decodePacked = inputDecoder(Schema.parseJson(DocumentFields), { strict: true });
 
 /** The parts are only the way in: no record names their chunks, so the next compaction frees them. */
-export const putPacked = ({
-  upload,
-  fieldsBytes,
-  size,
-  ...options
-}: RequestOf<"putPacked">): Effect.Effect<Receipt, ArchiveError, Parts> =>
-  Effect.gen(function* () {
+export const putPacked: (request: RequestOf<"putPacked">) => Effect.Effect<Receipt, ArchiveError, Parts> =
+  Effect.fnUntraced(function* ({ upload, fieldsBytes, size, ...options }) {
     const rocks = yield* Rocks;
     const packed = yield* (yield* Uploads).finish(upload, size, (body) =>
       Effect.map(rocks.records.get(chunkKeysOf(body)), (chunks) =>

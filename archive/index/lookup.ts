@@ -86,11 +86,11 @@ export type TermEntries = InSegments<TermEntry>;
 export type TermPostings = InSegments<Postings>;
 
 /** Reads the block of each cell of a table of terms by segments. */
-const readTable = (
+const readTable: (
   view: IndexView,
   table: ReadonlyArray<ReadonlyArray<number | undefined>>,
-): Effect.Effect<ReadonlyArray<ReadonlyArray<Uint8Array | undefined>>, StoreError, Rocks> =>
-  Effect.gen(function* () {
+) => Effect.Effect<ReadonlyArray<ReadonlyArray<Uint8Array | undefined>>, StoreError, Rocks> = Effect.fnUntraced(
+  function* (view, table) {
     const rocks = yield* Rocks;
     const wanted: Array<{ segment: Segment; block: number; row: Array<Uint8Array | undefined>; at: number }> = [];
     const rows = table.map((blocks) => {
@@ -111,7 +111,8 @@ const readTable = (
       row[at] = keptBlock(segment, block) ?? bytes;
     }
     return rows;
-  });
+  },
+);
 
 export const findTerms = (
   view: IndexView,

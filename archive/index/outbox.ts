@@ -37,11 +37,11 @@ const partsOf = (record: StoredRecord): Array<Part> =>
   }));
 
 /** The parts of some of the next records, and the sequence up to which they are all. */
-const nextPage = (
+const nextPage: (
   after: Sequence,
   through: Sequence,
-): Effect.Effect<readonly [ReadonlyArray<Part>, Sequence], StoreError, Records | Writer> =>
-  Effect.gen(function* () {
+) => Effect.Effect<readonly [ReadonlyArray<Part>, Sequence], StoreError, Records | Writer> = Effect.fnUntraced(
+  function* (after, through) {
     const { recent } = yield* Writer;
     const last = Math.min(through, after + PAGE_RECORDS);
     const parts = recent.take(after, last).map(({ sequence, value, text }): Part => {
@@ -52,7 +52,8 @@ const nextPage = (
     const lastStored = Math.min(last, recent.first - 1);
     const stored = yield* Stream.runCollect((yield* Records).between(after, lastStored));
     return [Chunk.toReadonlyArray(stored).flatMap(partsOf), lastStored];
-  });
+  },
+);
 
 const inBatches = (parts: ReadonlyArray<Part>): Array<Array<Part>> => {
   const batches: Array<Array<Part>> = [];
@@ -95,8 +96,8 @@ const pieceOf = ({ record, start, end }: Part, fields: DocumentFields, whole: Bu
   };
 };
 
-const readBatch = (parts: ReadonlyArray<Part>): Effect.Effect<Batch, StoreError, Records> =>
-  Effect.gen(function* () {
+const readBatch: (parts: ReadonlyArray<Part>) => Effect.Effect<Batch, StoreError, Records> = Effect.fnUntraced(
+  function* (parts) {
     const records = yield* Records;
     const texts = parts.every(({ text }) => text) ? parts.map(({ text }) => text) : yield* records.texts(parts);
     const pieces: Array<Piece> = [];
@@ -106,7 +107,8 @@ const readBatch = (parts: ReadonlyArray<Part>): Effect.Effect<Batch, StoreError,
       if (text && fields) pieces.push(pieceOf(part, fields, text));
     }
     return packBatch(pieces);
-  });
+  },
+);
 
 export interface Feeding {
   readonly after: Sequence;
@@ -117,50 +119,49 @@ export interface Feeding {
   readonly isEnough?: (fed: Sequence) => boolean;
 }
 
+/** The batches that the worker has been given and not finished, the oldest first. */
+type UnderWay = Array<{ readonly bytes: number; readonly fiber: Fiber.Fiber<void, StoreError> }>;
+
+type Feed = Effect.Effect<Sequence, StoreError, Records | Liveness | Writer | IndexWorker>;
+
+const untilRoomFor: (bytes: number, underWay: UnderWay) => Effect.Effect<void, StoreError> = Effect.fnUntraced(
+  function* (bytes, underWay) {
+    while (underWay[0] && underWay.reduce((sum, batch) => sum + batch.bytes, bytes) > BYTES_AT_ONCE) {
+      yield* Fiber.join(underWay[0].fiber);
+      underWay.shift();
+    }
+  },
+);
+
+const sendAll: (feeding: Feeding, underWay: UnderWay) => Feed = Effect.fnUntraced(function* (
+  { after, through, onSealed, isEnough = () => false },
+  underWay,
+) {
+  const [states, worker] = [yield* Liveness, yield* IndexWorker];
+  let fed = after;
+  while (fed < through && !isEnough(fed)) {
+    const [page, last] = yield* nextPage(fed, through);
+    for (const parts of inBatches(page.filter(({ record }) => !states.isRetired(record.sequence)))) {
+      // Even a batch without text counts, which bounds their number.
+      const bytes = parts.reduce((sum, { start, end }) => sum + end - start, BATCH_BYTES / 4);
+      yield* untilRoomFor(bytes, underWay);
+      const earlier = underWay.at(-1)?.fiber ?? Fiber.void;
+      const adding = Effect.zipLeft(worker.call("add", yield* readBatch(parts)), Fiber.join(earlier));
+      const fiber = yield* Effect.fork(Effect.flatMap(adding, Effect.forEach(onSealed, { discard: true })));
+      underWay.push({ bytes, fiber });
+      const { record, end } = parts.at(-1) ?? {};
+      if (record && end === record.body.bytes && isEnough(record.sequence)) return record.sequence;
+    }
+    fed = last;
+  }
+  return fed;
+});
+
 /** Feeds the current versions after `after`, up to and with `through`, and gives the sequence at which it stopped. */
-export const feedOutbox = ({
-  after,
-  through,
-  onSealed,
-  isEnough = () => false,
-}: Feeding): Effect.Effect<Sequence, StoreError, Records | Liveness | Writer | IndexWorker> =>
-  Effect.gen(function* () {
-    const [states, worker] = [yield* Liveness, yield* IndexWorker];
-    const underWay: Array<{ readonly bytes: number; readonly fiber: Fiber.Fiber<void, StoreError> }> = [];
-
-    const untilRoomFor = (bytes: number): Effect.Effect<void, StoreError> =>
-      Effect.gen(function* () {
-        while (underWay[0] && underWay.reduce((sum, batch) => sum + batch.bytes, bytes) > BYTES_AT_ONCE) {
-          yield* Fiber.join(underWay[0].fiber);
-          underWay.shift();
-        }
-      });
-
-    const send = (parts: ReadonlyArray<Part>): Effect.Effect<void, StoreError, Records> =>
-      Effect.gen(function* () {
-        const bytes = parts.reduce((sum, { start, end }) => sum + end - start, BATCH_BYTES / 4);
-        yield* untilRoomFor(bytes);
-        const earlier = underWay.at(-1)?.fiber ?? Fiber.void;
-        const adding = Effect.zipLeft(worker.call("add", yield* readBatch(parts)), Fiber.join(earlier));
-        const fiber = yield* Effect.fork(Effect.flatMap(adding, Effect.forEach(onSealed, { discard: true })));
-        underWay.push({ bytes, fiber });
-      });
-
-    const sendAll = Effect.gen(function* () {
-      let fed = after;
-      while (fed < through && !isEnough(fed)) {
-        const [parts, last] = yield* nextPage(fed, through);
-        for (const batch of inBatches(parts.filter(({ record }) => !states.isRetired(record.sequence)))) {
-          yield* send(batch);
-          const { record, end } = batch.at(-1) ?? {};
-          if (record && end === record.body.bytes && isEnough(record.sequence)) return record.sequence;
-        }
-        fed = last;
-      }
-      return fed;
-    });
-
-    return yield* Effect.zipLeft(sendAll, untilRoomFor(Number.POSITIVE_INFINITY)).pipe(
+export const feedOutbox = (feeding: Feeding): Feed =>
+  Effect.suspend(() => {
+    const underWay: UnderWay = [];
+    return Effect.zipLeft(sendAll(feeding, underWay), untilRoomFor(Number.POSITIVE_INFINITY, underWay)).pipe(
       Effect.onError(() => Fiber.interruptAll(underWay.map(({ fiber }) => fiber))),
     );
   });

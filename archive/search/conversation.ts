@@ -201,8 +201,8 @@ const liveReplies = (turns: ScopedView, address: Address): ReadonlyArray<Address
  * drops a reply that was superseded, so that is known only as the record after the prompt, and its successor takes its
  * place.
  */
-export const repliesTo = (turns: ScopedView, at: Address, prompt: StoredRecord): Searching<ReadonlyArray<Address>> =>
-  Effect.gen(function* () {
+export const repliesTo: (turns: ScopedView, at: Address, prompt: StoredRecord) => Searching<ReadonlyArray<Address>> =
+  Effect.fnUntraced(function* (turns, at, prompt) {
     const states = yield* Liveness;
     // Two documents may supersede each other.
     const chain = new Set([prompt.sequence + 1]);

@@ -77,35 +77,37 @@ const MOST_KNOWN_NAMES = 50_000;
 const RECORDS_AT_ONCE = 512;
 
 /** The names that a label has in the projects of a view. */
-const namesOf = (scoped: ScopedView, { offset, nameIn }: Label): Searching<Array<string>> =>
-  Effect.gen(function* () {
-    const [records, states] = yield* Effect.all([Records, Liveness]);
-    const projects = projectIdsOf(scoped);
-    const samples = new Map<TermId, Sequence>();
-    for (const { columns } of scoped.view.segments) {
-      const firsts = runsOf(columns, SESSION);
-      for (const [run, first] of firsts.entries()) {
-        if (projects?.includes(labelOf(columns, first, PROJECT)) === false) continue;
-        for (let window = first, end = firsts[run + 1] ?? columns.count; window < end; window++) {
-          const sequence = sequenceAt(columns, window);
-          if (states.isRetired(sequence)) continue;
-          samples.set(labelOf(columns, window, offset), sequence);
-          if (offset === SESSION) break;
-        }
+const namesOf: (scoped: ScopedView, label: Label) => Searching<Array<string>> = Effect.fnUntraced(function* (
+  scoped,
+  { offset, nameIn },
+) {
+  const [records, states] = yield* Effect.all([Records, Liveness]);
+  const projects = projectIdsOf(scoped);
+  const samples = new Map<TermId, Sequence>();
+  for (const { columns } of scoped.view.segments) {
+    const firsts = runsOf(columns, SESSION);
+    for (const [run, first] of firsts.entries()) {
+      if (projects?.includes(labelOf(columns, first, PROJECT)) === false) continue;
+      for (let window = first, end = firsts[run + 1] ?? columns.count; window < end; window++) {
+        const sequence = sequenceAt(columns, window);
+        if (states.isRetired(sequence)) continue;
+        samples.set(labelOf(columns, window, offset), sequence);
+        if (offset === SESSION) break;
       }
     }
-    const names = [...samples.keys()].flatMap((id) => knownNames.get(id) ?? []);
-    const unread = [...samples].flatMap(([id, sequence]) => (knownNames.has(id) ? [] : [sequence]));
-    for (const batch of Arrays.chunksOf(unread, RECORDS_AT_ONCE)) {
-      for (const record of yield* records.get(batch)) {
-        const name = record && nameIn(record.fields);
-        if (name === undefined) continue;
-        names.push(name);
-        if (knownNames.size < MOST_KNOWN_NAMES) knownNames.set(termId("label", name), name);
-      }
+  }
+  const names = [...samples.keys()].flatMap((id) => knownNames.get(id) ?? []);
+  const unread = [...samples].flatMap(([id, sequence]) => (knownNames.has(id) ? [] : [sequence]));
+  for (const batch of Arrays.chunksOf(unread, RECORDS_AT_ONCE)) {
+    for (const record of yield* records.get(batch)) {
+      const name = record && nameIn(record.fields);
+      if (name === undefined) continue;
+      names.push(name);
+      if (knownNames.size < MOST_KNOWN_NAMES) knownNames.set(termId("label", name), name);
     }
-    return names;
-  });
+  }
+  return names;
+});
 
 const unknown = ({ noun }: Label, name: string, known: ReadonlyArray<string>): InputError =>
   new InputError({
@@ -116,8 +118,8 @@ const unknown = ({ noun }: Label, name: string, known: ReadonlyArray<string>): I
 const isBehind = ({ view }: ScopedView): Searching<boolean> =>
   Effect.map(Liveness, ({ last }) => view.through < last || view.outdated > 0);
 
-const checkNames = (scoped: ScopedView, label: Label, names: ReadonlyArray<string> = []): Checking<void> =>
-  Effect.gen(function* () {
+const checkNames: (scoped: ScopedView, label: Label, names?: ReadonlyArray<string>) => Checking<void> =
+  Effect.fnUntraced(function* (scoped, label, names = []) {
     const wrong = names.find((name) => !label.usual.includes(name) && projectsWith(scoped, label, name).length === 0);
     if (wrong === undefined || (yield* isBehind(scoped))) return;
     return yield* unknown(label, wrong, Arrays.union(label.usual, yield* namesOf(scoped, label)));
@@ -137,8 +139,8 @@ const unknownSession = (name: string, known: ReadonlyArray<string>): InputError 
 };
 
 /** The sessions in the view's projects that have an id, or the only id with this prefix, as `sessionOf` gives them. */
-const sessionsNamed = (scoped: ScopedView, name: string): Checking<ReadonlyArray<number>> =>
-  Effect.gen(function* () {
+const sessionsNamed: (scoped: ScopedView, name: string) => Checking<ReadonlyArray<number>> = Effect.fnUntraced(
+  function* (scoped, name) {
     const wanted = projectIdsOf(scoped);
     const anywhere = projectsWith(scoped, SESSIONS, name);
     const projects = anywhere.filter((project) => wanted?.includes(project) ?? true);
@@ -156,11 +158,12 @@ const sessionsNamed = (scoped: ScopedView, name: string): Checking<ReadonlyArray
     if (everywhere.some((session) => session.startsWith(name)))
       return yield* new InputError({ reason: `the session ${name} is of another project; name that, or search all` });
     return (yield* isBehind(scoped)) ? [] : yield* unknownSession(name, known.toSorted());
-  });
+  },
+);
 
 /** The sessions in which a document in scope used a file, as `sessionOf` gives them. An edit counts before a read. */
-export const sessionsWithFile = (scoped: ScopedView, file: string): Searching<ReadonlyMap<number, FileUse>> =>
-  Effect.gen(function* () {
+export const sessionsWithFile: (scoped: ScopedView, file: string) => Searching<ReadonlyMap<number, FileUse>> =
+  Effect.fnUntraced(function* (scoped, file) {
     const { filters, visible } = scoped;
     const sessions = new Map<number, FileUse>();
     for (const use of FILE_USES) {
@@ -175,15 +178,17 @@ export const sessionsWithFile = (scoped: ScopedView, file: string): Searching<Re
     return sessions;
   });
 
-export const filtered = (scoped: ScopedView, { after, roles, agents, sessions, file }: Filters): Checking<ScopedView> =>
-  Effect.gen(function* () {
-    yield* checkNames(scoped, KINDS, scoped.visible.kinds);
-    if ([after, roles, agents, sessions, file].every((filter) => filter === undefined)) return scoped;
-    yield* checkNames(scoped, ROLES, roles);
-    yield* checkNames(scoped, AGENTS, agents);
-    const named = sessions && (yield* Effect.forEach(sessions, (name) => sessionsNamed(scoped, name))).flat();
-    // The call that used the file need not be of the kind that is searched for.
-    const using = file === undefined ? undefined : yield* sessionsWithFile(scoped.within({ kinds: undefined }), file);
-    const kept = named?.filter((session) => using?.has(session) ?? true) ?? using?.keys();
-    return scoped.within({ after, roles, agents, sessions: kept && new Set(kept) });
-  });
+export const filtered: (scoped: ScopedView, filters: Filters) => Checking<ScopedView> = Effect.fnUntraced(function* (
+  scoped,
+  { after, roles, agents, sessions, file },
+) {
+  yield* checkNames(scoped, KINDS, scoped.visible.kinds);
+  if ([after, roles, agents, sessions, file].every((filter) => filter === undefined)) return scoped;
+  yield* checkNames(scoped, ROLES, roles);
+  yield* checkNames(scoped, AGENTS, agents);
+  const named = sessions && (yield* Effect.forEach(sessions, (name) => sessionsNamed(scoped, name))).flat();
+  // The call that used the file need not be of the kind that is searched for.
+  const using = file === undefined ? undefined : yield* sessionsWithFile(scoped.within({ kinds: undefined }), file);
+  const kept = named?.filter((session) => using?.has(session) ?? true) ?? using?.keys();
+  return scoped.within({ after, roles, agents, sessions: kept && new Set(kept) });
+});

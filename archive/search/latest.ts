@@ -25,8 +25,8 @@ interface Said extends Message {
 /** Texts are read so many at a time. */
 const BATCH = 16;
 
-const withEdges = (messages: Chunk.Chunk<Message>): Effect.Effect<Chunk.Chunk<Said>, StoreError, Records> =>
-  Effect.gen(function* () {
+const withEdges: (messages: Chunk.Chunk<Message>) => Effect.Effect<Chunk.Chunk<Said>, StoreError, Records> =
+  Effect.fnUntraced(function* (messages) {
     const excerpts = [...messages].flatMap(({ record, start, end }) => {
       const middle = Math.min(end, start + EDGE);
       return [

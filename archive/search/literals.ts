@@ -114,8 +114,8 @@ const windowsWithKeys = (context: RankingContext, plan: LiteralPlan): ReadonlyAr
   return windows;
 };
 
-const windowsHolding = (context: RankingContext, literals: ReadonlyArray<LiteralPlan>): Searching<Array<Address>> =>
-  Effect.gen(function* () {
+const windowsHolding: (context: RankingContext, literals: ReadonlyArray<LiteralPlan>) => Searching<Array<Address>> =
+  Effect.fnUntraced(function* (context, literals) {
     const { view, texts } = context;
     const holding: Array<Address> = [];
     const firstBatches = literals.flatMap((plan) => windowsWithKeys(context, plan).slice(0, enoughFor(context)));

@@ -136,14 +136,15 @@ export class Meaning {
 }
 
 /** Undefined where the models are off, and on the left why they did not answer. `waitMs` covers reranking too. */
-export const meaningOf = (
+export const meaningOf: (
   text: string,
   waitMs: number,
-): Effect.Effect<Either.Either<Meaning | undefined, string>, never, Models | VectorStore> =>
-  Effect.gen(function* () {
+) => Effect.Effect<Either.Either<Meaning | undefined, string>, never, Models | VectorStore> = Effect.fnUntraced(
+  function* (text, waitMs) {
     const [models, store] = yield* Effect.all([Models, VectorStore]);
     return Either.mapBoth(yield* Effect.either(models.embedQuery(text, waitMs)), {
       onLeft: ({ message }) => message,
       onRight: (query) => query && new Meaning(query, store),
     });
-  });
+  },
+);

@@ -124,33 +124,36 @@ const LEADING = { hits: 3, lengthFactor: 1.5 };
 /** As a length, for a caller that reads the windows itself. */
 export const NO_SNIPPETS = 0;
 
+const passagesWith: (
+  length: number,
+  ...step: Parameters<RankingSteps["passages"]>
+) => ReturnType<RankingSteps["passages"]> = Effect.fnUntraced(function* (length, context, best) {
+  const { view, texts, occurrencesAt } = context;
+  const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
+  const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
+  const answered = answeredBy(context, length === NO_SNIPPETS ? [] : best);
+  yield* texts.read([...best, ...rivals.flat(), ...answered.values()]);
+  const shown = best.flatMap((candidate, at) => {
+    const place = withBestPassage(context, candidate, rivals[at] ?? []);
+    const window = texts.get(place.address);
+    if (window === undefined) return [];
+    const stretch = candidate.match ?? densestStretch(occurrencesAt(place.address));
+    const around = windowAround(view, place, window, stretch);
+    if (length === NO_SNIPPETS) return [{ candidate, window, around, snippet: "" }];
+    const isLeading = at < LEADING.hits;
+    const size = isLeading ? Math.round(LEADING.lengthFactor * length) : length;
+    const answer =
+      isLeading && around === place && answerSnippet(window.text, occurrencesAt(place.address), candidate.match, size);
+    const own = answer || snippetOf(window.text, stretch, size);
+    const asked = texts.get(answered.get(place.address)?.address ?? -1)?.text;
+    return [{ candidate, window, around, snippet: asked === undefined ? own : inReplyTo(own, asked, length) }];
+  });
+  yield* texts.read(shown.map(({ around }) => around));
+  return shown.map(({ window, around, ...hit }) => ({ ...(texts.get(around.address) ?? window), ...hit }));
+});
+
 /** With snippets of about `length` characters. */
 export const passagesOf =
   (length: number = SNIPPET_LENGTH): RankingSteps["passages"] =>
   (context, best) =>
-    Effect.gen(function* () {
-      const { view, texts, occurrencesAt } = context;
-      const refined = best.slice(0, proximityCounts(context) ? REFINED : 0);
-      const rivals = refined.map((candidate) => (candidate.match ? [] : rivalsOf(context, candidate)));
-      const answered = answeredBy(context, length === NO_SNIPPETS ? [] : best);
-      yield* texts.read([...best, ...rivals.flat(), ...answered.values()]);
-      const shown = best.flatMap((candidate, at) => {
-        const place = withBestPassage(context, candidate, rivals[at] ?? []);
-        const window = texts.get(place.address);
-        if (window === undefined) return [];
-        const stretch = candidate.match ?? densestStretch(occurrencesAt(place.address));
-        const around = windowAround(view, place, window, stretch);
-        if (length === NO_SNIPPETS) return [{ candidate, window, around, snippet: "" }];
-        const isLeading = at < LEADING.hits;
-        const size = isLeading ? Math.round(LEADING.lengthFactor * length) : length;
-        const answer =
-          isLeading &&
-          around === place &&
-          answerSnippet(window.text, occurrencesAt(place.address), candidate.match, size);
-        const own = answer || snippetOf(window.text, stretch, size);
-        const asked = texts.get(answered.get(place.address)?.address ?? -1)?.text;
-        return [{ candidate, window, around, snippet: asked === undefined ? own : inReplyTo(own, asked, length) }];
-      });
-      yield* texts.read(shown.map(({ around }) => around));
-      return shown.map(({ window, around, ...hit }) => ({ ...(texts.get(around.address) ?? window), ...hit }));
-    });
+    passagesWith(length, context, best);

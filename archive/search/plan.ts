@@ -54,30 +54,29 @@ interface QueryTerm {
 }
 
 /** A rare term that only other projects have would take a place and find nothing. */
-const weightiest = (
+const weightiest: (
   scoped: ScopedView,
   terms: ReadonlyArray<QueryTerm>,
   idIn: Translation,
-): Effect.Effect<ReadonlyArray<QueryTerm>, StoreError, Rocks> =>
-  Effect.gen(function* () {
-    const weighed: Array<QueryTerm & { readonly weight: number }> = [];
-    for (const batch of Arrays.chunksOf(terms, LOOKUPS_AT_ONCE)) {
-      const found = yield* findTerms(
-        scoped.view,
-        batch.map(({ id }) => id),
-        idIn,
-      );
-      for (const [term, entries] of Arrays.zip(batch, found)) {
-        const hasLongList = entries.lists.some((entry) => entry?.apart !== undefined);
-        if (hasLongList || occursInScope(scoped, shortListsOf(entries)))
-          weighed.push({ ...term, weight: term.share * idf(scoped.view.windows, entries.count) });
-      }
+) => Effect.Effect<ReadonlyArray<QueryTerm>, StoreError, Rocks> = Effect.fnUntraced(function* (scoped, terms, idIn) {
+  const weighed: Array<QueryTerm & { readonly weight: number }> = [];
+  for (const batch of Arrays.chunksOf(terms, LOOKUPS_AT_ONCE)) {
+    const found = yield* findTerms(
+      scoped.view,
+      batch.map(({ id }) => id),
+      idIn,
+    );
+    for (const [term, entries] of Arrays.zip(batch, found)) {
+      const hasLongList = entries.lists.some((entry) => entry?.apart !== undefined);
+      if (hasLongList || occursInScope(scoped, shortListsOf(entries)))
+        weighed.push({ ...term, weight: term.share * idf(scoped.view.windows, entries.count) });
     }
-    return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
-  });
+  }
+  return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
+});
 
-export const planQuery = (scoped: ScopedView, query: SearchQuery): Effect.Effect<QueryPlan, StoreError, Rocks> =>
-  Effect.gen(function* () {
+export const planQuery: (scoped: ScopedView, query: SearchQuery) => Effect.Effect<QueryPlan, StoreError, Rocks> =
+  Effect.fnUntraced(function* (scoped, query) {
     const { view } = scoped;
     const idIn = translationOf(query.text);
     const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];

@@ -103,68 +103,70 @@ const addBase = (candidates: Candidates): number => {
   return base;
 };
 
-export const rank = (
+export const rank: (
   scoped: ScopedView,
   query: SearchQuery,
   limit: number,
-  steps: RankingSteps = stepsFor(query),
-): Searching<ReadonlyArray<RankedPassage>> =>
-  Effect.gen(function* () {
-    const { texts } = scoped;
-    const plan = yield* planQuery(scoped, query);
-    const occurrences = new Map<Address, ReadonlyArray<Occurrence>>();
-    const occurrencesAt = (address: Address): ReadonlyArray<Occurrence> => {
-      const found =
-        occurrences.get(address) ?? occurrencesIn(texts.get(address)?.text ?? "", plan.weights, plan.variants);
-      occurrences.set(address, found);
-      return found;
-    };
-    const proposals = new Map<RankingSource, Proposal>();
-    const answers = (): number => Math.max(0, ...[...proposals.values()].map((proposal) => proposal.answers ?? 0));
-    const context: RankingContext = { ...scoped, query, plan, limit, proposals, answers, occurrencesAt };
+  steps?: RankingSteps,
+) => Searching<ReadonlyArray<RankedPassage>> = Effect.fnUntraced(function* (
+  scoped,
+  query,
+  limit,
+  steps = stepsFor(query),
+) {
+  const { texts } = scoped;
+  const plan = yield* planQuery(scoped, query);
+  const occurrences = new Map<Address, ReadonlyArray<Occurrence>>();
+  const occurrencesAt = (address: Address): ReadonlyArray<Occurrence> => {
+    const found =
+      occurrences.get(address) ?? occurrencesIn(texts.get(address)?.text ?? "", plan.weights, plan.variants);
+    occurrences.set(address, found);
+    return found;
+  };
+  const proposals = new Map<RankingSource, Proposal>();
+  const answers = (): number => Math.max(0, ...[...proposals.values()].map((proposal) => proposal.answers ?? 0));
+  const context: RankingContext = { ...scoped, query, plan, limit, proposals, answers, occurrencesAt };
 
-    for (const source of steps.sources) proposals.set(source, yield* source.propose(context));
+  for (const source of steps.sources) proposals.set(source, yield* source.propose(context));
 
-    const pool = new Pool(context, proposed(context), new Set(proposed(context, "areHits")));
-    const { candidates } = pool;
-    const weights = steps.weights(context);
+  const pool = new Pool(context, proposed(context), new Set(proposed(context, "areHits")));
+  const { candidates } = pool;
+  const weights = steps.weights(context);
 
-    const features = steps.features.map(({ name, measure }) => ({
-      name,
-      gains: addGains(candidates, weights[name] ?? {}, measure(context, pool)),
-    }));
-    const base = addBase(candidates);
+  const features = steps.features.map(({ name, measure }) => ({
+    name,
+    gains: addGains(candidates, weights[name] ?? {}, measure(context, pool)),
+  }));
+  const base = addBase(candidates);
 
-    const shortlisted = new Set(proposed(context, "areShortlisted"));
-    const ranked = candidates.toSorted(bestFirst);
-    const shortlist = ranked.filter(({ address }, at) => at < HEAD || shortlisted.has(address));
-    yield* texts.read(shortlist);
-    for (const { name, measure } of steps.rerankers) {
-      const gains = (yield* measure(context, shortlist, pool)).map((values) => scoreOf(weights[name] ?? {}, values));
-      // No window falls behind those that were not measured.
-      const least = gains.reduce((lowest, gain) => Math.min(lowest, gain), 0);
-      for (const [at, candidate] of shortlist.slice(0, gains.length).entries())
-        addPart(candidate, name, (gains[at] ?? 0) - least);
+  const shortlisted = new Set(proposed(context, "areShortlisted"));
+  const ranked = candidates.toSorted(bestFirst);
+  const shortlist = ranked.filter(({ address }, at) => at < HEAD || shortlisted.has(address));
+  yield* texts.read(shortlist);
+  for (const { name, measure } of steps.rerankers) {
+    const gains = (yield* measure(context, shortlist, pool)).map((values) => scoreOf(weights[name] ?? {}, values));
+    // No window falls behind those that were not measured.
+    const least = gains.reduce((lowest, gain) => Math.min(lowest, gain), 0);
+    for (const [at, candidate] of shortlist.slice(0, gains.length).entries())
+      addPart(candidate, name, (gains[at] ?? 0) - least);
+  }
+
+  const scoreOfGrade = shortlist.reduce((best, { score }) => Math.max(best, score), 0);
+  for (const { name, grade } of steps.rules) {
+    const grades = grade(context, shortlist);
+    for (const [at, candidate] of shortlist.entries()) {
+      candidate.grade += grades[at] ?? 0;
+      addPart(candidate, name, (grades[at] ?? 0) * scoreOfGrade);
     }
+  }
 
-    const scoreOfGrade = shortlist.reduce((best, { score }) => Math.max(best, score), 0);
-    for (const { name, grade } of steps.rules) {
-      const grades = grade(context, shortlist);
-      for (const [at, candidate] of shortlist.entries()) {
-        candidate.grade += grades[at] ?? 0;
-        addPart(candidate, name, (grades[at] ?? 0) * scoreOfGrade);
-      }
-    }
-
-    const seen = new Set<number>();
-    const bestOfEachDocument = ranked
-      .sort(bestFirst)
-      .filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
-    const hits = yield* varied(context, bestOfEachDocument, scoreOfGrade);
-    for (const hit of hits) {
-      const at = candidates.indexOf(hit);
-      const parts = features.map(({ name, gains }) => [name, (hit.parts[name] ?? 0) + (gains[at] ?? 0)]);
-      hit.parts = { ...hit.parts, ...Object.fromEntries(parts), base };
-    }
-    return yield* steps.passages(context, hits);
-  });
+  const seen = new Set<number>();
+  const bestOfEachDocument = ranked.sort(bestFirst).filter(({ sequence }) => !seen.has(sequence) && seen.add(sequence));
+  const hits = yield* varied(context, bestOfEachDocument, scoreOfGrade);
+  for (const hit of hits) {
+    const at = candidates.indexOf(hit);
+    const parts = features.map(({ name, gains }) => [name, (hit.parts[name] ?? 0) + (gains[at] ?? 0)]);
+    hit.parts = { ...hit.parts, ...Object.fromEntries(parts), base };
+  }
+  return yield* steps.passages(context, hits);
+});

@@ -71,8 +71,8 @@ const withNeighbours = (text: Buffer, offset: number, { start, end }: ByteRange)
   return { start: Math.min(start, offset + cutAfter(text, from)), end: Math.max(end, offset + cutBefore(text, to)) };
 };
 
-export const recall = ({ locator, whole, skip = 0 }: RequestOf<"recall">): Effect.Effect<Recall, StoreError, Parts> =>
-  Effect.gen(function* () {
+export const recall: (request: RequestOf<"recall">) => Effect.Effect<Recall, StoreError, Parts> = Effect.fnUntraced(
+  function* ({ locator, whole, skip = 0 }) {
     const [{ signingKeys }, records, states] = yield* Effect.all([Identity, Records, Liveness]);
     const location = fromLocator(signingKeys, locator.trim());
     if (location === undefined) return { result: { status: "invalid", provenance: null } };
@@ -115,4 +115,5 @@ export const recall = ({ locator, whole, skip = 0 }: RequestOf<"recall">): Effec
     if (text === undefined) return MISSING;
     const range = withNeighbours(text, start, location);
     return resolved(range, text.subarray(range.start - start, range.end - start));
-  });
+  },
+);

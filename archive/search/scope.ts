@@ -219,26 +219,28 @@ class WindowTexts {
   }
 
   read(places: ReadonlyArray<WindowPlace>): Effect.Effect<void, StoreError, Records> {
-    return Effect.gen(this, function* () {
-      const asked = new Set<Address>();
-      const unread = places.filter(
-        ({ address }) => !this.known.has(address) && !asked.has(address) && asked.add(address),
-      );
-      if (unread.length === 0) return;
-      const records = yield* Records;
-      const sequences = [...new Set(unread.map(({ sequence }) => sequence))].filter((one) => !this.records.has(one));
-      const found = yield* records.get(sequences);
-      for (const [at, sequence] of sequences.entries()) this.records.set(sequence, found[at]);
-      const excerpts = unread.flatMap((place) => {
-        const record = this.records.get(place.sequence);
-        const { start, end } = rangeOf(place);
-        return record ? [{ address: place.address, record, start, end }] : [];
-      });
-      const texts = yield* records.texts(excerpts);
-      for (const [at, { address, record, start, end }] of excerpts.entries()) {
-        const text = texts[at]?.toString();
-        if (text !== undefined) this.known.set(address, { record, start, end, text });
-      }
+    return Effect.gen(() => this.reading(places));
+  }
+
+  private *reading(places: ReadonlyArray<WindowPlace>): Effect.fn.Return<void, StoreError, Records> {
+    const asked = new Set<Address>();
+    const unread = places.filter(
+      ({ address }) => !this.known.has(address) && !asked.has(address) && asked.add(address),
+    );
+    if (unread.length === 0) return;
+    const records = yield* Records;
+    const sequences = [...new Set(unread.map(({ sequence }) => sequence))].filter((one) => !this.records.has(one));
+    const found = yield* records.get(sequences);
+    for (const [at, sequence] of sequences.entries()) this.records.set(sequence, found[at]);
+    const excerpts = unread.flatMap((place) => {
+      const record = this.records.get(place.sequence);
+      const { start, end } = rangeOf(place);
+      return record ? [{ address: place.address, record, start, end }] : [];
     });
+    const texts = yield* records.texts(excerpts);
+    for (const [at, { address, record, start, end }] of excerpts.entries()) {
+      const text = texts[at]?.toString();
+      if (text !== undefined) this.known.set(address, { record, start, end, text });
+    }
   }
 }

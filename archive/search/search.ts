@@ -58,33 +58,37 @@ export const inScope = <A extends object, E = never>(
   scope: Scope,
   search: (scoped: ScopedView, keys: SigningKeys) => Effect.Effect<A, E | StoreError, Parts>,
 ): Effect.Effect<A & { readonly behind: number }, E | StoreError, Parts> =>
-  Effect.gen(function* () {
-    const [catalog, indexer, states, { signingKeys }] = yield* Effect.all([Catalog, Indexer, Liveness, Identity]);
-    const acknowledged = states.last;
-    const projects = scope.project === undefined ? undefined : (yield* Projects).namesOf(scope.project);
+  Effect.flatMap(
+    Effect.all([Catalog, Indexer, Liveness, Identity, Projects]),
+    ([catalog, indexer, states, { signingKeys }, { namesOf }]) => {
+      const acknowledged = states.last;
+      const projects = scope.project === undefined ? undefined : namesOf(scope.project);
 
-    const attempt: ReturnType<typeof inScope<A, E>> = Effect.flatMap(Clock.currentTimeMillis, (now) => {
-      const view = catalog.view();
-      const scoped = scopeView(view, states, { projects, kinds: scope.kinds, before: scope.before, now });
-      return holdingBlocks(search(scoped, signingKeys)).pipe(
-        Effect.map((found) => ({ ...found, behind: Math.max(0, acknowledged - view.through) })),
-        // A merge may delete the view's blocks under the search. Starting again is rare, and cheaper than locks.
-        Effect.catchIf(
-          (error) => error instanceof StoreError && error.reason === "corrupt" && view !== catalog.view(),
-          () => attempt,
-        ),
-      );
-    });
-    const caughtUp = Effect.suspend(() => {
-      const { outdated } = catalog.view();
-      const waits = [
-        ...(indexer.backlog() > 0 ? [indexer.catchUp] : []),
-        ...(outdated > 0 && outdated <= QUICK_UPGRADE ? [indexer.upgraded] : []),
-      ];
-      return waits.length > 0 ? Effect.timeoutOption(Effect.all(waits), scope.waitMs ?? DEFAULT_WAIT_MS) : Effect.void;
-    });
-    return yield* indexer.mending(Effect.zipRight(caughtUp, attempt));
-  });
+      const attempt: ReturnType<typeof inScope<A, E>> = Effect.flatMap(Clock.currentTimeMillis, (now) => {
+        const view = catalog.view();
+        const scoped = scopeView(view, states, { projects, kinds: scope.kinds, before: scope.before, now });
+        return holdingBlocks(search(scoped, signingKeys)).pipe(
+          Effect.map((found) => ({ ...found, behind: Math.max(0, acknowledged - view.through) })),
+          // A merge may delete the view's blocks under the search. Starting again is rare, and cheaper than locks.
+          Effect.catchIf(
+            (error) => error instanceof StoreError && error.reason === "corrupt" && view !== catalog.view(),
+            () => attempt,
+          ),
+        );
+      });
+      const caughtUp = Effect.suspend(() => {
+        const { outdated } = catalog.view();
+        const waits = [
+          ...(indexer.backlog() > 0 ? [indexer.catchUp] : []),
+          ...(outdated > 0 && outdated <= QUICK_UPGRADE ? [indexer.upgraded] : []),
+        ];
+        return waits.length > 0
+          ? Effect.timeoutOption(Effect.all(waits), scope.waitMs ?? DEFAULT_WAIT_MS)
+          : Effect.void;
+      });
+      return indexer.mending(Effect.zipRight(caughtUp, attempt));
+    },
+  );
 
 export const toHit = (keys: SigningKeys, { record, start, end }: Excerpt, score: number, snippet: string): Hit => ({
   locator: toLocator(keys, { sequence: record.sequence, start, end }),
@@ -115,49 +119,55 @@ const LEAST_MODEL_WAIT_MS = 1000;
 type Ranked = { readonly best: ReadonlyArray<RankedPassage> } & Pick<SearchResult, "usedModels" | "warning">;
 
 /** Ranks with the models if they are on and answer, and otherwise without. */
-const rankWithModels = (
+const rankWithModels: (
   text: string,
   waitMs: number,
   ranking: (meaning?: Meaning) => Searching<ReadonlyArray<RankedPassage>>,
-): Searching<Ranked> =>
-  Effect.gen(function* () {
-    const asked = yield* meaningOf(text, Math.max(waitMs, LEAST_MODEL_WAIT_MS));
-    if (Either.isLeft(asked))
-      return { best: yield* ranking(), usedModels: false, warning: `searched without the models: ${asked.left}` };
-    const meaning = asked.right;
-    const best = yield* ranking(meaning);
-    if (meaning === undefined) return { best };
-    const warning = `the newest documents are found only by their words until they are embedded (${meaning.backlog} to go)`;
-    return { best, usedModels: true, ...(meaning.backlog > 0 && { warning }) };
-  });
+) => Searching<Ranked> = Effect.fnUntraced(function* (text, waitMs, ranking) {
+  const asked = yield* meaningOf(text, Math.max(waitMs, LEAST_MODEL_WAIT_MS));
+  if (Either.isLeft(asked))
+    return { best: yield* ranking(), usedModels: false, warning: `searched without the models: ${asked.left}` };
+  const meaning = asked.right;
+  const best = yield* ranking(meaning);
+  if (meaning === undefined) return { best };
+  const warning = `the newest documents are found only by their words until they are embedded (${meaning.backlog} to go)`;
+  return { best, usedModels: true, ...(meaning.backlog > 0 && { warning }) };
+});
+
+const searchIn: (
+  whole: ScopedView,
+  keys: SigningKeys,
+  request: SearchRequest,
+  steps?: RankingSteps,
+) => Effect.Effect<Omit<SearchResult, "behind">, StoreError | InputError, Parts> = Effect.fnUntraced(
+  function* (whole, keys, request, steps) {
+    const scoped = yield* filtered(whole, request);
+    const { query, corrections } = yield* spelledQuery(scoped, request.query, momentOf(request, scoped.visible.now));
+    const limit = request.limit ?? DEFAULT_LIMIT;
+    const { best, ...ofModels } = yield* rankWithModels(query.text, request.waitMs ?? DEFAULT_WAIT_MS, (meaning) => {
+      const ranked = (within: ScopedView, most: number): Searching<ReadonlyArray<RankedPassage>> =>
+        rank(within, { ...query, meaning }, most, steps ?? stepsFor({ meaning }, request.snippetLength));
+      return request.bySession ? bySession(scoped, limit, ranked) : ranked(scoped, limit);
+    });
+    const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);
+    return {
+      ...ofModels,
+      ...(scoped.view.outdated > 0 && { rebuilding: scoped.view.outdated }),
+      ...(corrections.length > 0 && { corrections }),
+      ...(periods.length > 0 && { periods }),
+      hits: best.map((found) => ({
+        ...toHit(keys, found, found.candidate.score, found.snippet),
+        ...(request.explain && { explain: found.candidate.parts }),
+      })),
+    };
+  },
+);
 
 export const search = (
   request: SearchRequest,
   steps?: RankingSteps,
 ): Effect.Effect<SearchResult, StoreError | InputError, Parts> =>
-  inScope(request, (whole, keys) =>
-    Effect.gen(function* () {
-      const scoped = yield* filtered(whole, request);
-      const { query, corrections } = yield* spelledQuery(scoped, request.query, momentOf(request, scoped.visible.now));
-      const limit = request.limit ?? DEFAULT_LIMIT;
-      const { best, ...ofModels } = yield* rankWithModels(query.text, request.waitMs ?? DEFAULT_WAIT_MS, (meaning) => {
-        const ranked = (within: ScopedView, most: number): Searching<ReadonlyArray<RankedPassage>> =>
-          rank(within, { ...query, meaning }, most, steps ?? stepsFor({ meaning }, request.snippetLength));
-        return request.bySession ? bySession(scoped, limit, ranked) : ranked(scoped, limit);
-      });
-      const periods = periodsToShow(query.periods, best[0]?.record.fields.createdAt ?? Number.NaN);
-      return {
-        ...ofModels,
-        ...(scoped.view.outdated > 0 && { rebuilding: scoped.view.outdated }),
-        ...(corrections.length > 0 && { corrections }),
-        ...(periods.length > 0 && { periods }),
-        hits: best.map((found) => ({
-          ...toHit(keys, found, found.candidate.score, found.snippet),
-          ...(request.explain && { explain: found.candidate.parts }),
-        })),
-      };
-    }),
-  );
+  inScope(request, (whole, keys) => searchIn(whole, keys, request, steps));
 
 /** Terms are those of `parseQuery`. An address means something only to this searcher and those narrowed from it. */
 export class Searcher {
@@ -226,11 +236,14 @@ export class Searcher {
 
   /** Loads in one batch the postings that are new to this searcher, and gives `use` those of each row. */
   private withPostings<A>(rows: Array<Array<TermId>>, use: (lists: Array<TermPostings>) => A): Searching<Array<A>> {
-    return Effect.gen(this, function* () {
+    return Effect.suspend(() => {
       const missing = rows.flat().filter((id) => !this.loaded.has(id));
-      const found = missing.length > 0 ? yield* postingsInScope(this.scoped, missing) : [];
-      for (const [at, postings] of found.entries()) this.loaded.set(missing[at] ?? 0, postings);
-      return rows.map((ids) => use(ids.flatMap((id) => this.loaded.get(id) ?? [])));
+      const loading: Searching<ReadonlyArray<TermPostings>> =
+        missing.length > 0 ? postingsInScope(this.scoped, missing) : Effect.succeed([]);
+      return Effect.map(loading, (found) => {
+        for (const [at, postings] of found.entries()) this.loaded.set(missing[at] ?? 0, postings);
+        return rows.map((ids) => use(ids.flatMap((id) => this.loaded.get(id) ?? [])));
+      });
     });
   }
 }

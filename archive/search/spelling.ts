@@ -56,8 +56,8 @@ const unknownWordsIn = (query: SearchQuery): ReadonlyArray<string> =>
       query.words.includes(termOf(word)),
   );
 
-const suspectsAmong = (scoped: ScopedView, words: ReadonlyArray<string>): Searching<ReadonlyArray<Suspect>> =>
-  Effect.gen(function* () {
+const suspectsAmong: (scoped: ScopedView, words: ReadonlyArray<string>) => Searching<ReadonlyArray<Suspect>> =
+  Effect.fnUntraced(function* (scoped, words) {
     const ids = words.flatMap((word) => [termId("text", termOf(word)), termId("author", termOf(word))]);
     const entries = Arrays.chunksOf(yield* findTerms(scoped.view, ids), 2);
     const suspects: Array<Suspect> = [];
@@ -101,62 +101,63 @@ const standsWith = (scoped: ScopedView, word: TermPostings, context: ReadonlyArr
   context.some((other) => countWithAll(scoped, [word, other], 1) > 0);
 
 /** The spellings whose terms the scope has, the likeliest first. */
-const guessesAmong = (
+const guessesAmong: (
   scoped: ScopedView,
   suspect: Suspect,
   costs: ReadonlyMap<string, number>,
   context: ReadonlyArray<TermPostings>,
-): Searching<ReadonlyArray<Guess>> =>
-  Effect.gen(function* () {
-    const [own, most] = [termOf(suspect.typed), budgetFor(suspect, context.length > 0)];
-    const known = [...costs]
-      .filter(([, cost]) => cost <= most)
-      .map(([spelling, cost]) => ({ spelling, cost, term: stemOf(spelling) }))
-      .filter(({ term }) => term !== own && scoped.view.hasWord(termId("text", term)))
-      .sort((one, other) => one.cost - other.cost);
-    const byTerm = Object.entries(Arrays.groupBy(known, ({ term }) => term)).slice(0, MOST_GUESSES);
-    const lists = yield* postingsOf(
-      scoped,
-      byTerm.map(([term]) => term),
-    );
-    return Arrays.zip(byTerm, lists)
-      .filter(([, postings]) => occursInScope(scoped, postings))
-      .map(([[, some], postings]) => ({
-        spellings: Arrays.map(some, ({ spelling }) => spelling),
-        cost: some[0].cost,
-        postings,
-        hasContext: standsWith(scoped, postings, context),
-      }))
-      .filter(({ cost, hasContext }) => cost <= budgetFor(suspect, hasContext))
-      .sort((one, other) => likelihood(other) - likelihood(one));
-  });
+) => Searching<ReadonlyArray<Guess>> = Effect.fnUntraced(function* (scoped, suspect, costs, context) {
+  const [own, most] = [termOf(suspect.typed), budgetFor(suspect, context.length > 0)];
+  const known = [...costs]
+    .filter(([, cost]) => cost <= most)
+    .map(([spelling, cost]) => ({ spelling, cost, term: stemOf(spelling) }))
+    .filter(({ term }) => term !== own && scoped.view.hasWord(termId("text", term)))
+    .sort((one, other) => one.cost - other.cost);
+  const byTerm = Object.entries(Arrays.groupBy(known, ({ term }) => term)).slice(0, MOST_GUESSES);
+  const lists = yield* postingsOf(
+    scoped,
+    byTerm.map(([term]) => term),
+  );
+  return Arrays.zip(byTerm, lists)
+    .filter(([, postings]) => occursInScope(scoped, postings))
+    .map(([[, some], postings]) => ({
+      spellings: Arrays.map(some, ({ spelling }) => spelling),
+      cost: some[0].cost,
+      postings,
+      hasContext: standsWith(scoped, postings, context),
+    }))
+    .filter(({ cost, hasContext }) => cost <= budgetFor(suspect, hasContext))
+    .sort((one, other) => likelihood(other) - likelihood(one));
+});
 
 const WINDOWS_READ = 6;
 const SHORTEST_INFLECTED = 6;
 const LONG_WORD = 9;
 
 /** A short spelling may share its stem with a word by chance, so it must be English or stand in the text. */
-const wordOf = (scoped: ScopedView, { spellings, postings, cost, hasContext }: Guess): Searching<string | undefined> =>
-  Effect.gen(function* () {
-    const english = spellings.find(
-      (word) =>
-        isEnglishWord(word) &&
-        (word.length >= SHORTEST_INFLECTED || termOf(word) === word || (hasContext && cost <= COSTS.near)),
-    );
-    if (english) return english;
-    const places = windowsWithAll(scoped, [postings], WINDOWS_READ).map(({ address }) => placeOf(scoped.view, address));
-    yield* scoped.texts.read(places);
-    const words = places.flatMap(({ address }) => plainWordsIn(scoped.texts.get(address)?.text ?? ""));
-    const isOtherForm = (word: string): boolean => word.length >= LONG_WORD && termOf(word) === stemOf(spellings[0]);
-    return words.find((word) => spellings.includes(folded(word))) ?? words.find(isOtherForm);
-  });
+const wordOf: (scoped: ScopedView, guess: Guess) => Searching<string | undefined> = Effect.fnUntraced(function* (
+  scoped,
+  { spellings, postings, cost, hasContext },
+) {
+  const english = spellings.find(
+    (word) =>
+      isEnglishWord(word) &&
+      (word.length >= SHORTEST_INFLECTED || termOf(word) === word || (hasContext && cost <= COSTS.near)),
+  );
+  if (english) return english;
+  const places = windowsWithAll(scoped, [postings], WINDOWS_READ).map(({ address }) => placeOf(scoped.view, address));
+  yield* scoped.texts.read(places);
+  const words = places.flatMap(({ address }) => plainWordsIn(scoped.texts.get(address)?.text ?? ""));
+  const isOtherForm = (word: string): boolean => word.length >= LONG_WORD && termOf(word) === stemOf(spellings[0]);
+  return words.find((word) => spellings.includes(folded(word))) ?? words.find(isOtherForm);
+});
 
-const correctionOf = (
+const correctionOf: (
   scoped: ScopedView,
   suspect: Suspect,
   context: ReadonlyArray<TermPostings>,
-): Searching<(Guess & { readonly word: string }) | undefined> =>
-  Effect.gen(function* () {
+) => Searching<(Guess & { readonly word: string }) | undefined> = Effect.fnUntraced(
+  function* (scoped, suspect, context) {
     const { typed, isInScope, postings } = suspect;
     const bare = folded(typed);
     const mayHaveTwo = !isInScope && bare.length >= SHORTEST_WITH_TWO_EDITS;
@@ -170,7 +171,8 @@ const correctionOf = (
       }
     }
     return undefined;
-  });
+  },
+);
 
 const MOST_CONTEXT = 3;
 /** A word is no typo for lying outside a filter. */
@@ -182,8 +184,8 @@ export interface SpelledQuery {
 }
 
 /** Reads a query as `parseQuery` does, but with its misspellings corrected. */
-export const spelledQuery = (filtered: ScopedView, text: string, moment?: Moment): Searching<SpelledQuery> =>
-  Effect.gen(function* () {
+export const spelledQuery: (filtered: ScopedView, text: string, moment?: Moment) => Searching<SpelledQuery> =
+  Effect.fnUntraced(function* (filtered, text, moment) {
     const asTyped = parseQuery(text, moment);
     const unknown = asTyped.isLong || text.length > LONGEST_QUESTION ? [] : unknownWordsIn(asTyped);
     const scoped = unknown.length > 0 ? filtered.within(UNFILTERED) : filtered;

@@ -65,12 +65,8 @@ interface Contender {
 }
 
 /** `ranked` has the best first. `scoreOfGrade` is what one grade has added to a score. */
-export const varied = (
-  { texts, limit }: RankingContext,
-  ranked: Candidates,
-  scoreOfGrade: number,
-): Searching<Candidates> =>
-  Effect.gen(function* () {
+export const varied: (context: RankingContext, ranked: Candidates, scoreOfGrade: number) => Searching<Candidates> =
+  Effect.fnUntraced(function* ({ texts, limit }, ranked, scoreOfGrade) {
     const lossOf = ({ candidate, repeats, crowd }: Contender): number =>
       Math.min(
         REPEAT.loss * repeats + CROWD.loss * Math.max(0, crowd - CROWD.free),

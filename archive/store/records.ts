@@ -61,21 +61,18 @@ export const layer: Layer.Layer<Records, never, Rocks | Liveness> = Layer.effect
               decoding(rocks, "a record", () => (value ? { ...record.fields, ...readDetails(value) } : absent(record))),
             )
           : Effect.succeed(record.fields),
-      texts: (excerpts) =>
-        Effect.gen(function* () {
-          const keys = excerpts.map(({ record, start, end }) => chunkKeysOf(record.body, start, end));
-          const values = yield* rocks.records.get(keys.flat());
-          let taken = 0;
-          return yield* decoding(rocks, "a chunk of text", () =>
-            excerpts.map(({ record, start, end }, at) => {
-              const stored = values.slice(taken, taken + (keys[at]?.length ?? 0));
-              taken += stored.length;
-              return stored.every((value) => value !== null)
-                ? textFrom(record.body, start, end, stored)
-                : absent(record);
-            }),
-          );
-        }),
+      texts: Effect.fnUntraced(function* (excerpts) {
+        const keys = excerpts.map(({ record, start, end }) => chunkKeysOf(record.body, start, end));
+        const values = yield* rocks.records.get(keys.flat());
+        let taken = 0;
+        return yield* decoding(rocks, "a chunk of text", () =>
+          excerpts.map(({ record, start, end }, at) => {
+            const stored = values.slice(taken, taken + (keys[at]?.length ?? 0));
+            taken += stored.length;
+            return stored.every((value) => value !== null) ? textFrom(record.body, start, end, stored) : absent(record);
+          }),
+        );
+      }),
     };
   }),
 );
