@@ -62,8 +62,11 @@ export const quotationsIn = (text: string): Array<Stretch> =>
 
 export const singleSpaced = (text: string): string => text.replace(/\s+/g, " ");
 
-/** Each key costs a read in every segment. So few pairs and anchors narrow a search as much as all would. */
-const KEYS = { most: 16, pairs: 3, least: 5 };
+/**
+ * Each key costs a read in every segment. A short phrase needs all its pairs, since any one may be what sets it apart from
+ * the other messages of its template. The words of a long one do that.
+ */
+const KEYS = { most: 16, pairs: 8, least: 5 };
 
 /** The rarest keys, as far as the text tells: words and anchors, then pairs of long words, and stop words last. */
 const keysOf = (text: string): Array<TermId> => {

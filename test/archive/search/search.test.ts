@@ -17,6 +17,13 @@ const stored = async (texts) => {
   return (query, rest = {}) => archive.search({ query, project, waitMs: 60_000, ...rest });
 };
 
+it("finds the one phrase among many of its template that have all its words", async () => {
+  const archive = await localArchive();
+  const others = Array.from({ length: 300 }, (_, at) => doc(`other ${at}`, `name: timed out waiting for job ${at}`));
+  await archive.put([doc("wanted", `${"the build went on. ".repeat(40)} timed out waiting for name`), ...others]);
+  expect(idsOf(await archive.search({ query: "timed out waiting for name" }))[0]).toBe("wanted");
+});
+
 describe("words", () => {
   it.each(["缓存", "parseConfig", "缓存 不存在", "检", "parse_config", "CONFIG"])(
     "finds text without spaces by %s",
