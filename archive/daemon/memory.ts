@@ -36,9 +36,18 @@ export const watchBuffers = (collect: Collect, largeMib: number): void => {
   look();
 };
 
+const FLAGS = [
+  "--expose-gc",
+  "--heap-growing-percent=25",
+  // V8 would put some of each call's objects straight into the old generation, where they keep the rest alive.
+  "--no-allocation-site-pretenuring",
+  // The young generation is so small that waking other threads costs more than they save.
+  "--no-parallel-scavenge",
+];
+
 /** For executables only. Threads that start later have `gc` too. */
 export const keepLean = (largeMib: number): void => {
-  for (const flag of ["--expose-gc", "--heap-growing-percent=100"]) setFlagsFromString(flag);
+  for (const flag of FLAGS) setFlagsFromString(flag);
   watchBuffers(runInNewContext("gc"), largeMib);
 };
 

@@ -2,9 +2,11 @@
  * The shape of a conversation, from what the index keeps in memory. An _exchange_ is a prompt and all that follows it in
  * its session up to the next prompt: thinking, tool calls and their results, remarks between them, and the reply.
  */
+
 import type { Address, IndexView } from "../index/catalog.js";
 import { KIND, labelOf, ROLE, sequenceAt, sessionOf, type WindowColumns } from "../index/segment.js";
 import { termId } from "../index/term-ids.js";
+import { Attached } from "./attached.js";
 import { placeOf, type ScopedView, type WindowPlace } from "./scope.js";
 
 /** A `brief` is the prompt that one agent gives another. `speech` is a message of neither a user nor an assistant. */
@@ -126,7 +128,7 @@ const exchangeAt = (view: IndexView, place: WindowPlace): Exchange => {
   return exchange;
 };
 
-const knownExchanges = new WeakMap<ScopedView, Map<Address, Exchange>>();
+const knownExchanges = new Attached<ScopedView, Map<Address, Exchange>>();
 
 /**
  * The exchanges of these places, and of all others that the search has asked about. Places in one exchange share the

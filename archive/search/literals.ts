@@ -3,9 +3,11 @@
  * have all of a literal's keys, and the canonical text decides which of them hold it. Two sources propose those
  * windows. A rule puts first those that hold a decisive literal, and a reranker measures the other literals.
  */
+
 import { Effect } from "effect";
 import { HASH_LIKE, HASH_PREFIX, RAW_WORD, UNSPACED } from "../../text/words.js";
 import type { Address } from "../index/catalog.js";
+import { Attached } from "./attached.js";
 import type { ScoredWindow } from "./collector.js";
 import type { Stretch } from "./occurrences.js";
 import type { LiteralPlan } from "./plan.js";
@@ -83,7 +85,7 @@ const newMatcher = ({ text: literal, form }: Written): Matcher => {
   };
 };
 
-const matchers = new WeakMap<Written, Matcher>();
+const matchers = new Attached<Written, Matcher>();
 
 /** One for each literal, since the source and the reranker both ask. */
 const matcherFor = (literal: Written): Matcher => {
@@ -103,7 +105,7 @@ const readsFor = ({ text, form }: Literal): number => {
 /** The search for a literal ends once this many documents hold it exactly as written. */
 const enoughFor = ({ limit }: RankingContext): number => Math.max(HEAD, limit);
 
-const knownWithKeys = new WeakMap<LiteralPlan, ReadonlyArray<ScoredWindow>>();
+const knownWithKeys = new Attached<LiteralPlan, ReadonlyArray<ScoredWindow>>();
 
 /** The windows that have all of a literal's keys. They are kept, since the source and the reranker both ask. */
 const windowsWithKeys = (context: RankingContext, plan: LiteralPlan): ReadonlyArray<ScoredWindow> => {
@@ -231,7 +233,7 @@ interface ExactMatches {
   readonly weights: ReadonlyArray<number>;
 }
 
-const knownMatches = new WeakMap<Candidates, ExactMatches>();
+const knownMatches = new Attached<Candidates, ExactMatches>();
 
 /** They are kept, since the reranker and the rule both ask. */
 const exactMatches = (context: RankingContext, shortlist: Candidates): ExactMatches => {

@@ -10,6 +10,7 @@ import { markOf, plainWordsIn, possibleStems, stemsIn } from "../../text/stems.j
 import { isStopWordAt } from "../../text/stop-words.js";
 import { isWordByte } from "../../text/windows.js";
 import { tracesOf, wordTerms } from "../../text/words.js";
+import { Attached } from "./attached.js";
 
 export interface Occurrence {
   readonly term: string;
@@ -89,7 +90,7 @@ class TermFinder {
 
 const NO_VARIANTS: ReadonlyMap<string, string> = new Map();
 
-const finders = new WeakMap<ReadonlyMap<string, number>, TermFinder>();
+const finders = new Attached<ReadonlyMap<string, number>, TermFinder>();
 const ASCII_WORD = Uint8Array.from({ length: 0x80 }, (_, code) => Number(isWordByte(code)));
 
 /** A word with one of the `variants`, which are stems of other languages, counts as that stem's term. */
