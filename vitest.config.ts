@@ -23,7 +23,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
-    // Loading Effect takes longer than most files' tests, so a process does it once. The set-up file resets the rest.
+    // Loading Effect and this project takes longer than most files' tests, so a process does it once.
     isolate: false,
     setupFiles: "test/support/isolate.ts",
     sequence: { sequencer: LongestFirst },

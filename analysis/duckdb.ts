@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
-import type { DuckDBConnection, DuckDBValue } from "@duckdb/node-api";
-import { Effect, Schema, type Scope } from "effect";
+import type { DuckDBConnection, DuckDBInstance, DuckDBValue } from "@duckdb/node-api";
+import { Effect, Exit, Schema, type Scope } from "effect";
 import { messageOf } from "../schemas/message.js";
 import { packagePath } from "../schemas/package.js";
 
@@ -34,34 +34,73 @@ export const scratchFolder = (prefix: string): Effect.Effect<string, AnalysisErr
     (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true })),
   );
 
-export const connect = (
-  settings: Readonly<Record<string, string>> = {},
-): Effect.Effect<DuckDBConnection, AnalysisError, Scope.Scope> =>
-  Effect.gen(function* () {
-    // Without a folder of its own, DuckDB spills into the working directory.
-    const spill = yield* scratchFolder(join(tmpdir(), "recallgate-duckdb-"));
-    const instance = yield* Effect.acquireRelease(
-      attempt("start DuckDB", async () => {
-        const { DuckDBInstance } = await import("@duckdb/node-api");
-        return DuckDBInstance.create(":memory:", {
-          autoinstall_known_extensions: "false",
-          autoload_known_extensions: "false",
-          temp_directory: spill,
-          // The system caches local files already.
-          enable_external_file_cache: "false",
-          ...settings,
-        });
+type Settings = Readonly<Record<string, string>>;
+
+const start = (settings: Settings): Effect.Effect<DuckDBInstance, AnalysisError> =>
+  attempt("start DuckDB", async () => {
+    const { DuckDBInstance } = await import("@duckdb/node-api");
+    return DuckDBInstance.create(":memory:", {
+      autoinstall_known_extensions: "false",
+      autoload_known_extensions: "false",
+      // The system caches local files already.
+      enable_external_file_cache: "false",
+      ...settings,
+    });
+  });
+
+const openOn = (instance: DuckDBInstance): Effect.Effect<DuckDBConnection, AnalysisError, Scope.Scope> =>
+  Effect.acquireRelease(
+    attempt("start DuckDB", () => instance.connect()),
+    (connection) =>
+      Effect.sync(() => {
+        connection.interrupt();
+        connection.closeSync();
       }),
-      (opened) => Effect.sync(() => opened.closeSync()),
+  );
+
+/** Without a folder of its own, DuckDB spills into the working directory. */
+const spillFolder = (): Effect.Effect<string, AnalysisError, Scope.Scope> =>
+  scratchFolder(join(tmpdir(), "recallgate-duckdb-"));
+
+/** For a user's statements, which may change any setting: the instance ends with the scope. */
+export const connectAlone: Effect.Effect<DuckDBConnection, AnalysisError, Scope.Scope> = Effect.gen(function* () {
+  const spill = yield* spillFolder();
+  return yield* openOn(
+    yield* Effect.acquireRelease(start({ temp_directory: spill }), (opened) => Effect.sync(() => opened.closeSync())),
+  );
+});
+
+/** By its settings, an instance that nothing uses. Starting one takes longer than most statements of a small run. */
+const spare = new Map<string, DuckDBInstance>();
+
+/** Fails for an instance that has spilled, since DuckDB then holds on to the folder. */
+const empty = (instance: DuckDBInstance): Effect.Effect<unknown, AnalysisError> =>
+  Effect.flatMap(openOn(instance), (db) =>
+    attempt("empty DuckDB", () => db.run("DETACH work; SET temp_directory = ''")),
+  ).pipe(Effect.scoped);
+
+/** A connection to an empty database, in an instance that nothing else uses until the scope closes. */
+export const connect = (settings: Settings = {}): Effect.Effect<DuckDBConnection, AnalysisError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const spill = yield* spillFolder();
+    const key = JSON.stringify(settings);
+    const take = Effect.suspend(() => {
+      const found = spare.get(key);
+      spare.delete(key);
+      return found ? Effect.succeed(found) : start(settings);
+    });
+    const instance = yield* Effect.acquireRelease(take, (used, exit) =>
+      Effect.gen(function* () {
+        const isEmpty = Exit.isSuccess(exit) && (yield* Effect.isSuccess(empty(used)));
+        if (isEmpty && !spare.has(key)) spare.set(key, used);
+        else used.closeSync();
+      }),
     );
-    return yield* Effect.acquireRelease(
-      attempt("start DuckDB", () => instance.connect()),
-      (connection) =>
-        Effect.sync(() => {
-          connection.interrupt();
-          connection.closeSync();
-        }),
+    const db = yield* openOn(instance);
+    yield* attempt("start DuckDB", () =>
+      db.run(`SET temp_directory = ${sqlText(spill)}; ATTACH ':memory:' AS work; USE work`),
     );
+    return db;
   });
 
 export const sqlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;

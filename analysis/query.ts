@@ -6,7 +6,7 @@ import { Chunk, Effect, Either, Option, type Scope, Stream } from "effect";
 import { InputError } from "../schemas/input-error.js";
 import { messageOf } from "../schemas/message.js";
 import { packagePath } from "../schemas/package.js";
-import { type AnalysisError, attempt, connect, packagedSql } from "./duckdb.js";
+import { type AnalysisError, attempt, connectAlone, packagedSql } from "./duckdb.js";
 import type { ResultCell } from "./result-cells.js";
 import { TABLES, viewsSql } from "./tables.js";
 
@@ -52,7 +52,7 @@ export const runQuery = (
     if (sql.replace(NO_STATEMENT, "") === "")
       return yield* new InputError({ reason: 'the query is empty; try "FROM runs"' });
     yield* requireFolder(outDir);
-    const db = yield* connect();
+    const db = yield* connectAlone;
     const { toCell } = yield* Effect.promise(() => import("./result-cells.js"));
     const views = yield* viewsSql(outDir);
     yield* attempt("read the stored runs", () => db.run(views)).pipe(

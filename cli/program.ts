@@ -88,12 +88,17 @@ const absorbEchoes = (): void => {
 
 const logger = Logger.withConsoleError(Logger.map(Logger.logfmtLogger, (line) => safeFor(process.stderr, line)));
 
-export const runProgram = (program: Program, args: ReadonlyArray<string> = process.argv.slice(2)): void =>
-  Effect.sync(absorbEchoes).pipe(
-    Effect.zipRight(dispatch(program, args)),
+/** Does what the arguments ask, says what went wrong, and gives the exit code. */
+export const exitCodeOf = (program: Program, args: ReadonlyArray<string>): Effect.Effect<number> =>
+  dispatch(program, args).pipe(
     Effect.provide(Logger.replace(Logger.defaultLogger, logger)),
     Effect.as(0),
     Effect.catchAllCause((cause) => explain(program, cause)),
+  );
+
+export const runProgram = (program: Program, args: ReadonlyArray<string> = process.argv.slice(2)): void =>
+  Effect.sync(absorbEchoes).pipe(
+    Effect.zipRight(exitCodeOf(program, args)),
     NodeRuntime.runMain({
       disablePrettyLogger: true,
       teardown: (exit, end) => end(Exit.isSuccess(exit) ? Number(exit.value) : INTERRUPTED),

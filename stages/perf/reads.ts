@@ -17,6 +17,7 @@ import {
   FULL_READS,
   HITS,
   hintTurn,
+  type InnerWindow,
   innerWindows,
   type ReadError,
   type ReadSize,
@@ -105,11 +106,13 @@ export const reads =
       const suites: ReadonlyArray<string> = trial?.suites ?? READ_SUITES;
       const documents = yield* sampleCorpus(corpus);
       const workload = workloadOf(documents, trial ?? (corpus.scale === "tiny" ? TINY_READS : FULL_READS));
+      // Finding them takes hundreds of long searches, and a locator serves both arms.
+      let windows: ReadonlyArray<InnerWindow> | undefined;
       const turnsOf = (arm: string, archive: Archive): Effect.Effect<ReadonlyArray<Turn>, ArchiveError> =>
-        Effect.map(innerWindows(archive, suites.includes("recall") ? documents : []), (windows) => [
-          ...searchTurns(arm, searchesOf(archive), workload),
-          recallTurn(arm, archive, windows),
-        ]);
+        Effect.gen(function* () {
+          windows ??= yield* innerWindows(archive, suites.includes("recall") ? documents : []);
+          return [...searchTurns(arm, searchesOf(archive), workload), recallTurn(arm, archive, windows)];
+        });
 
       const inProcess = Effect.gen(function* () {
         const [archive, baseline] = yield* Effect.all([access.inProcess(folder), openBackend(SQLITE, sqlite.folder)]);

@@ -61,7 +61,7 @@ export const timeHint = (
 };
 
 /** A window with another on either side, and the bytes of its document. */
-interface InnerWindow {
+export interface InnerWindow {
   readonly hit: Hit;
   readonly source: Buffer;
 }

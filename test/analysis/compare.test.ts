@@ -6,8 +6,8 @@ import { tableFolder } from "../../analysis/layout.js";
 import { times } from "../../corpus-gen/random.js";
 import { meanOf, sumOf } from "../../scoring/rules.js";
 import { caseRecord } from "../support/case-records.js";
-import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { recallgate } from "../support/in-process.js";
 import { gateRow, storeRun } from "../support/stored-runs.js";
 
 const out = tempFolder();

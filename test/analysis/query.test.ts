@@ -2,8 +2,8 @@ import { Either } from "effect";
 import { beforeAll, expect, it } from "vitest";
 import { savedQueries, valuesFor } from "../../analysis/query.js";
 import { caseRecord } from "../support/case-records.js";
-import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { recallgate } from "../support/in-process.js";
 import { gateRow, KEPT, rowsFrom, storeRun } from "../support/stored-runs.js";
 
 const out = tempFolder();

@@ -6,8 +6,8 @@ import { Random, times } from "../../corpus-gen/random.js";
 import { readQrels, readRun, trecCases } from "../../datasets/trec.js";
 import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
 import { caseRecord } from "../support/case-records.js";
-import { recallgate } from "../support/cli.js";
 import { tempFile, tempFolder } from "../support/files.js";
+import { recallgate } from "../support/in-process.js";
 import { storeRun } from "../support/stored-runs.js";
 
 const IDS = ["a", "a b", "a%20b", "#a", "a~2", "a@0-10", "no-result", "é\n\u00a0😀"];

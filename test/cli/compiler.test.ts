@@ -7,6 +7,7 @@ import { afterAll, expect, it } from "vitest";
 import { compile, connect, stop } from "../../api/index.js";
 import { cliPath, recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { recallgate as inProcess } from "../support/in-process.js";
 import { commit, gitIn, repository, SHOP, write } from "../support/repositories.js";
 
 const task = "The discount is missing from the total";
@@ -30,7 +31,7 @@ it("compiles without a store, and makes none", async () => {
 
 it("keeps memories in the archive, for the commands and for an agent alike", async () => {
   const cwd = await repository(SHOP);
-  const cli = async (...args: string[]) => (await recallgate([...args, "--store", store, "--json"], { cwd })).json();
+  const cli = async (...args: string[]) => (await inProcess([...args, "--store", store, "--json"], { cwd })).json();
   const { id } = await cli(
     "memory",
     "add",
@@ -115,7 +116,7 @@ it("mines tasks from commits and evaluates them, leaving the clone as it is", as
     gold_lines: { "src/cart.ts": [[5, 5]] },
   });
 
-  const evaluate = (...flags: string[]) => recallgate(["eval", "--dataset", dataset, "--out", out, "--json", ...flags]);
+  const evaluate = (...flags: string[]) => inProcess(["eval", "--dataset", dataset, "--out", out, "--json", ...flags]);
   const { backends } = (await evaluate("--repos", repos, "--backend", "compiler")).json();
   expect(backends).toMatchObject({
     compiler: {

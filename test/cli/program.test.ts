@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, it } from "vitest";
 import { cliPath, recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { recallgate as inProcess } from "../support/in-process.js";
 
 const manyRows = () => ["sql", "FROM range(200000)", "--out", tempFolder(), "--format", "json"];
 
@@ -11,7 +12,7 @@ it("lists its commands, each of which has a help with an example", async () => {
   const names = [...(await recallgate(["--help"])).stdout.matchAll(/^ {2}(\S+)/gm)].map(([, name]) => name);
   expect(names).toEqual(expect.arrayContaining(["run", "eval", "corpus"]));
   for (const name of names) {
-    const { code, stdout } = await recallgate([name, "--help"]);
+    const { code, stdout } = await inProcess([name, "--help"]);
     expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Example:\\n.*recallgate ${name}`))]);
   }
 });

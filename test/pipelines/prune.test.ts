@@ -4,8 +4,8 @@ import { Effect } from "effect";
 import { expect, it } from "vitest";
 import { prune } from "../../pipelines/prune.js";
 import { claimRun } from "../../pipelines/run-folder.js";
-import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { recallgate } from "../support/in-process.js";
 import { copyOfKept, gateRow, rowsFrom, storeRun } from "../support/stored-runs.js";
 
 const NOTHING_ELSE = { casesOnly: false, lastPassing: false, unfinished: false, dryRun: false };

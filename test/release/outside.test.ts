@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { resultsOf, writeResults } from "../../release/results.js";
 import { validate } from "../../release/validate.js";
-import { recallgate } from "../support/cli.js";
 import { tempFolder } from "../support/files.js";
+import { recallgate } from "../support/in-process.js";
 import { gitIn, repository, run } from "../support/repositories.js";
 import { suiteLines } from "../support/suites.js";
 

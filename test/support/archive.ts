@@ -1,13 +1,7 @@
-import { afterAll } from "vitest";
 import { openArchive } from "../../api/archive.js";
 import { connect, promiseClient, stop } from "../../api/promises.js";
+import { atEnd } from "./cleanup.js";
 import { tempFolder } from "./files.js";
-
-const cleanups: Array<() => Promise<unknown>> = [];
-// Hooks run last in, first out, so this comes before the folders are removed.
-afterAll(async () => {
-  for (const cleanup of cleanups.reverse()) await cleanup();
-});
 
 /** A document with every required field. */
 export const doc = (id: string, text: string, rest: object = {}) => ({
@@ -23,13 +17,13 @@ export const doc = (id: string, text: string, rest: object = {}) => ({
 /** A new store's folder, whose daemon is stopped when the test file ends. */
 export const tempStore = () => {
   const store = tempFolder();
-  cleanups.push(() => stop(store));
+  atEnd(() => stop(store));
   return store;
 };
 
 const closedAtEnd = async (opening: ReturnType<typeof connect>) => {
   const client = await opening;
-  cleanups.push(client.close);
+  atEnd(client.close);
   return client;
 };
 

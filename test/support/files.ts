@@ -1,17 +1,12 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { afterAll } from "vitest";
-
-const folders: string[] = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-});
+import { removeAtEnd } from "./cleanup.js";
 
 /** An empty folder that is removed when the test file ends. */
 export const tempFolder = () => {
   const folder = mkdtempSync(join(tmpdir(), "rg-"));
-  folders.push(folder);
+  removeAtEnd(folder);
   return folder;
 };
 

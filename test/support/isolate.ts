@@ -1,10 +1,11 @@
-// Gives every test file an empty home folder, a default store of its own, and fresh copies of this project's modules.
+// Gives every test file an empty home folder and a default store of its own, and undoes what it leaves.
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, vi } from "vitest";
+import { cleanUp } from "./cleanup.js";
 
-// Dependencies stay loaded from file to file, and some remember where home is, so a process keeps the path.
+// Modules stay loaded from file to file, and some remember where home is, so a process keeps the path.
 globalThis.testHome ??= mkdtempSync(join(tmpdir(), "rg-home-"));
 const home = globalThis.testHome;
 mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -23,7 +24,6 @@ Object.assign(process.env, {
   RECALLGATE_STORE: join(mkdtempSync(join(home, "file-")), "store"),
 });
 const environment = { ...process.env };
-vi.resetModules();
 
 afterAll(() => {
   vi.restoreAllMocks();
@@ -31,3 +31,5 @@ afterAll(() => {
   Object.assign(process.env, environment);
   rmSync(home, { recursive: true, force: true });
 });
+// Hooks run last in, first out, so this still has the file's environment.
+afterAll(cleanUp);

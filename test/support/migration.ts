@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { Effect, Exit, Scope } from "effect";
-import { afterAll } from "vitest";
+import { Effect, Scope } from "effect";
 import { archiveOver } from "../../api/archive.js";
 import { destinationOver } from "../../api/migration.js";
 import { promiseClient, toPromise } from "../../api/promises.js";
@@ -13,6 +12,7 @@ import { openInProcess } from "../../archive/handlers.js";
 import { copy } from "../../archive/migration/copy.js";
 import { migrationStatus, verify } from "../../archive/migration/verify.js";
 import { writeLegacyArchive } from "../../corpus-gen/legacy/file.js";
+import { fileScope } from "./cleanup.js";
 import { tempFolder } from "./files.js";
 
 export const sha256 = (bytes: string | Buffer) => createHash("sha256").update(bytes).digest("hex");
@@ -36,12 +36,9 @@ export const migrate = async (args: string[], env = {}) => {
   return { code, stdout, stderr, json: () => JSON.parse(stdout), error: () => JSON.parse(stderr) };
 };
 
-const scope = Effect.runSync(Scope.make());
-afterAll(() => toPromise(Scope.close(scope, Exit.void)));
-
 /** The migration's own code on a store in the test's process. `through` can come between the two. */
 export const localMigration = async (through = (call) => call) => {
-  const call = await toPromise(Scope.extend(openInProcess(tempFolder()), scope));
+  const call = await toPromise(Scope.extend(openInProcess(tempFolder()), fileScope()));
   const destination = destinationOver(through(call), () => true);
   const onProgress = () => {};
   return {

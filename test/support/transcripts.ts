@@ -1,17 +1,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Effect, Exit, Scope } from "effect";
-import { afterAll } from "vitest";
+import { Effect, Scope } from "effect";
 import { archiveOver } from "../../api/archive.js";
 import { listFiles } from "../../api/import/files.js";
 import { importFiles } from "../../api/import/import.js";
 import { promiseClient, toPromise } from "../../api/promises.js";
 import { openInProcess } from "../../archive/handlers.js";
 import { exported } from "./archive.js";
+import { atEnd, fileScope } from "./cleanup.js";
 import { tempFolder } from "./files.js";
-
-const scope = Effect.runSync(Scope.make());
-afterAll(() => Effect.runPromise(Scope.close(scope, Exit.void)));
 
 export const CWD = "/work/shop";
 
@@ -19,8 +16,14 @@ export const CWD = "/work/shop";
 export const githubToken = ["ghp", "Zq8Lw3Rt6Yb1Nc4Vd7Xs0Hk2Jm5Pf9Ga3UeT"].join("_");
 
 let ticks = 0;
-/** A second later each time. */
-export const nextTime = () => new Date(Date.UTC(2026, 0, 1) + 1000 * ++ticks).toISOString();
+/** A second later each time, from the same start in every test file. */
+export const nextTime = () => {
+  if (ticks === 0)
+    atEnd(() => {
+      ticks = 0;
+    });
+  return new Date(Date.UTC(2026, 0, 1) + 1000 * ++ticks).toISOString();
+};
 
 export const claude = (type: string, content: unknown, rest: object = {}) => {
   const timestamp = nextTime();
@@ -36,7 +39,7 @@ export const jsonLines = (...records: unknown[]) => records.map((record) => `${J
 /** A store in this process, and a folder of transcripts to import into it. */
 export const importing = async () => {
   const [store, folder] = [tempFolder(), tempFolder()];
-  const call = await toPromise(Scope.extend(openInProcess(store), scope));
+  const call = await toPromise(Scope.extend(openInProcess(store), fileScope()));
   const archive = await promiseClient(Effect.succeed(archiveOver(call)));
   const documents = () => exported(archive, { liveOnly: true });
   return {

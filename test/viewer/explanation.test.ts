@@ -12,8 +12,8 @@ import { excerptOf } from "../../viewer/excerpt.js";
 import { explain } from "../../viewer/explanation.js";
 import { recordReader } from "../../viewer/records.js";
 import { caseRecord } from "../support/case-records.js";
-import { recallgate } from "../support/cli.js";
 import { tempFile, tempFolder } from "../support/files.js";
+import { recallgate } from "../support/in-process.js";
 import { run } from "../support/repositories.js";
 import { KEPT, rowsFrom, storeRun } from "../support/stored-runs.js";
 

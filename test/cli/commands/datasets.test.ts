@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 import { BEIR_FILES, folderOf, under } from "../../support/packed.js";
 
 it("goes from a CSV and a folder of Markdown to a gated run in two commands", async () => {

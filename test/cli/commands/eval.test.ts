@@ -3,15 +3,16 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { recallgate } from "../../support/cli.js";
 import { tempFile, tempFolder } from "../../support/files.js";
+import { recallgate as inProcess } from "../../support/in-process.js";
 import { rowsFrom } from "../../support/stored-runs.js";
 import { suiteFile, suiteLines } from "../../support/suites.js";
 
 const evaluate = (dataset: string, out: string, ...more: string[]) =>
-  recallgate(["eval", "--dataset", dataset, "--out", out, ...more]);
+  inProcess(["eval", "--dataset", dataset, "--out", out, ...more]);
 
 it("scores both backends and leaves records, but no text, in a private folder", async () => {
   const out = join(tempFolder(), "out");
-  const { runId, backends } = (await evaluate(suiteFile(), out, "--json")).json();
+  const { runId, backends } = (await recallgate(["eval", "--dataset", suiteFile(), "--out", out, "--json"])).json();
   const perfect = { cases: 3, errors: 0, metrics: { "recall@1": 1, mrr: 1 } };
   expect(backends).toMatchObject({ archive: perfect, sqlite: perfect });
   if (process.platform !== "win32") expect(statSync(out).mode & 0o777).toBe(0o700);

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 import { suiteLines } from "../../support/suites.js";
 
 /** Finds the documents of the first two cases only, and says that a cache spared it five seconds. */

@@ -1,19 +1,13 @@
 /** A team's nights, in order, with the configuration that `init` writes and one more gate, on latency. */
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Effect, Logger, LogLevel } from "effect";
 import { beforeAll, expect, it } from "vitest";
-import { enforce, summaryOf } from "../../../cli/pipeline.js";
-import { runPipeline } from "../../../pipelines/run.js";
-import { Progress } from "../../../pipelines/runtime/runtime.js";
-import { recallgate } from "../../support/cli.js";
-import { gitIn, repository, run } from "../../support/repositories.js";
+import { recallgate } from "../../support/in-process.js";
+import { gitIn, repository } from "../../support/repositories.js";
 import { rowsFrom } from "../../support/stored-runs.js";
 import { suiteLines } from "../../support/suites.js";
 
 let cwd: string;
-
-const silent = { start: () => Effect.succeed(() => {}), note: () => Effect.void };
 
 const writeSuite = (size: number) => {
   const lines = suiteLines({ size }).map((line) => {
@@ -25,19 +19,11 @@ const writeSuite = (size: number) => {
   writeFileSync(join(cwd, "faq.jsonl"), `${lines.join("\n")}\n`);
 };
 
-/** In this process, which spares each night the executable's start. */
-const nightly = async (runId: string) => {
-  const place = { out: join(cwd, "out"), config: join(cwd, "recallgate.config.json") };
-  const request = { pipeline: "nightly", ...place, runId, labels: [`night=${runId}`], keepText: false };
-  const outcome = await run(
-    runPipeline(request).pipe(Effect.provideService(Progress, silent), Logger.withMinimumLogLevel(LogLevel.None)),
-  );
-  return { code: Number(await run(Effect.isFailure(enforce(outcome.report, false)))), stdout: summaryOf(outcome) };
-};
-
-const night = async (id: string, behaviour: object, start = () => nightly(id)) => {
+const night = async (id: string, behaviour: object, ...flags: string[]) => {
   writeFileSync(join(cwd, "night.json"), JSON.stringify(behaviour));
-  const { code, stdout } = await start();
+  const { code, stdout } = await recallgate(["run", "nightly", "--run-id", id, "--label", `night=${id}`, ...flags], {
+    cwd,
+  });
   const read = (name: string) => readFileSync(join(cwd, "out", "runs", id, name), "utf8");
   const report = JSON.parse(read("report.json"));
   const short = (gate: { id: string }) => gate.id.replace("own.faq.mine.", "");
@@ -119,8 +105,7 @@ it("a slowdown fails the gate on latency alone", async () => {
 });
 
 it("a dead backend fails the error rate, and measures nothing else", async () => {
-  const args = ["run", "nightly", "--run-id", "dead", "--reference", "first", "--label", "night=dead"];
-  const { verdict, forms, report } = await night("dead", { dead: true }, () => recallgate(args, { cwd }));
+  const { verdict, forms, report } = await night("dead", { dead: true }, "--reference", "first");
   expect(report.provenance.labels).toEqual({ night: "dead" });
   expect(verdict).toEqual([1, "fail", ["error-rate.max"]]);
   expect(report.gates[0]).toMatchObject({ status: "not-measured", reason: "all 40 of its cases erred" });

@@ -10,11 +10,12 @@ import { makeFolder } from "../../../text/files.js";
 import { notPassing } from "../../support/checks.js";
 import { recallgate } from "../../support/cli.js";
 import { tempFile, tempFolder } from "../../support/files.js";
+import { recallgate as inProcess } from "../../support/in-process.js";
 import { suiteFile } from "../../support/suites.js";
 
 const out = tempFolder();
 const quick = (...args: string[]) => recallgate(["run", "quick", "--out", out, ...args]);
-const tiny = (...args: string[]) => quick("--scale", "tiny", ...args);
+const tiny = (...args: string[]) => inProcess(["run", "quick", "--out", out, "--scale", "tiny", ...args]);
 
 // This is `npm start` at its real size. Every other run in the tests is narrowed or tiny.
 it("takes the frozen suites and a data set to a report of every gate", { timeout: 600_000 }, async () => {

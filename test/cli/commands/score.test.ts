@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { recallgate } from "../../support/cli.js";
 import { noPublicData, publicData, tempFile } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 
 const score = (qrels, run, ...flags) => recallgate(["score", tempFile("qrels", qrels), tempFile("run", run), ...flags]);
 

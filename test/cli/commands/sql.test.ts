@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 
 const sql = (query, ...flags) => recallgate(["sql", query, "--out", tempFolder(), ...flags]);
 

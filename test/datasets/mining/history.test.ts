@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { daemonArchive, doc, tempStore } from "../../support/archive.js";
-import { recallgate } from "../../support/cli.js";
 import { tempFolder } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 import { mine } from "../../support/mining.js";
 
 test("an exact case's gold is every holder of a rare anchor in its project", async () => {

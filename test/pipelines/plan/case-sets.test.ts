@@ -16,8 +16,8 @@ import {
 } from "../../../stages/harness/ledger.js";
 import { addReseeded, addReserve, addSupplied } from "../../../stages/harness/new-set.js";
 import { readThresholds } from "../../../stages/harness/thresholds.js";
-import { recallgate } from "../../support/cli.js";
 import { tempFile, tempFolder } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 import { run } from "../../support/repositories.js";
 import { suiteFile } from "../../support/suites.js";
 

@@ -9,8 +9,8 @@ import { draftPlan } from "../../../pipelines/plan/plan.js";
 import { questionsOfDataset } from "../../../pipelines/plan/shares.js";
 import { exposureOf, readLedger, record, setPath } from "../../../stages/harness/ledger.js";
 import { addShare } from "../../../stages/harness/new-set.js";
-import { recallgate } from "../../support/cli.js";
 import { tempFile, tempFolder } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 import { repository, run } from "../../support/repositories.js";
 import { suiteFile, suiteLines } from "../../support/suites.js";
 

@@ -10,8 +10,8 @@ import { storedCases, TABLES } from "../../../analysis/tables.js";
 import { Report } from "../../../schemas/evaluation/report.js";
 import { ownGatesOf } from "../../../scoring/own-gates.js";
 import { readJson } from "../../../text/files.js";
-import { recallgate } from "../../support/cli.js";
 import { tempFile } from "../../support/files.js";
+import { recallgate } from "../../support/in-process.js";
 import { run } from "../../support/repositories.js";
 import { copyOfKept, KEPT, keptReport, rowsFrom } from "../../support/stored-runs.js";
 
