@@ -171,13 +171,8 @@ export const validate = (folder: string): Effect.Effect<Validated, InputError | 
 
     checkRevisions(run, evidence, flag);
     checkExposure(run, evidence, flag);
-    // A gate that this machine could not measure, and need not, claims nothing.
-    const excused = run.report.gates.filter(({ id, cases }) => cases === 0 && gatesWithIds([id])[0]?.onlyWhereMeasured);
     const uncaught = (run.report.selftest?.faults ?? [])
-      .filter(
-        ({ gate, outcome }) =>
-          outcome !== "caught" && !(outcome === "skipped" && excused.some(({ id }) => id === gate)),
-      )
+      .filter(({ outcome }) => outcome !== "caught")
       .map(({ gate }) => gate);
     if (uncaught.length > 0)
       flag("selftest", REPORT, `these gates were not shown able to fail: ${[...new Set(uncaught)].join(", ")}`);

@@ -26,8 +26,6 @@ interface Conditions {
   readonly hostBound?: boolean;
   /** What a machine must have for its stage to give any case. */
   readonly needs?: string;
-  /** It rests on a program that a machine may well lack, so no run is partial for want of it. */
-  readonly onlyWhereMeasured?: boolean;
   /** The catalogue's data set that it reads. It is required only in a run that asks that set. */
   readonly dataset?: string;
   /** Beside reaching its threshold, it must do as well as this backend in the same run. */
@@ -136,15 +134,13 @@ const whyUnmeasured = (gate: Gate, policy: GatePolicy): string => {
     : `its data set is not at hand; get it with: recallgate datasets get ${dataset}`;
 };
 
-const isRequired = (gate: Gate, policy: GatePolicy): boolean =>
-  !policy.optionalFamilies.includes(familyOf(gate.id)) &&
-  (!gate.hostBound || policy.requireHostBound) &&
-  hasItsData(gate, policy);
-
 const unmeasured = (gate: Gate, policy: GatePolicy, backend: string): GateResult => ({
   id: gate.id,
   status: "not-measured",
-  required: isRequired(gate, policy) && !gate.onlyWhereMeasured,
+  required:
+    !policy.optionalFamilies.includes(familyOf(gate.id)) &&
+    (!gate.hostBound || policy.requireHostBound) &&
+    hasItsData(gate, policy),
   scale: gate.scale ?? null,
   backend,
   value: null,
@@ -216,7 +212,7 @@ const judge = (
   baseline: Measurement | undefined,
 ): GateResult => {
   const { backend, scale, cases, value } = measured;
-  const row = { ...unmeasured(gate, policy, backend), required: isRequired(gate, policy), scale, cases };
+  const row = { ...unmeasured(gate, policy, backend), scale, cases };
   const { minCases = 1, minRounds = 0 } = gate;
   const { errors, rounds = 0 } = measured;
   if (gate.flawless && errors > 0)

@@ -40,7 +40,6 @@ import {
   RECLAIM_FIGURES,
   SOAK_SUITES,
   SQLITE,
-  TANTIVY,
   WORST_PLAN_FIGURES,
   WRITE_FIGURES,
 } from "./gates.js";
@@ -48,7 +47,6 @@ import { burst, worstPlans } from "./indexing.js";
 import { reads } from "./reads.js";
 import { DIRECT, type StoreAccess } from "./sampling.js";
 import { soakChecks } from "./soak.js";
-import { hasTantivy } from "./tantivy.js";
 import { WORKLOADS, type Workload, writes } from "./writes.js";
 
 /** It ends by itself after this long without a call, should this process be killed. */
@@ -81,11 +79,7 @@ const WRITES: Readonly<Record<Workload["suite"], number>> = {
 };
 
 /** Those that measure some of the suites. Each takes only the samples that its gates read. */
-const benchmarksOf = (
-  access: StoreAccess,
-  wanted: ReadonlyArray<string>,
-  withTantivy: boolean,
-): ReadonlyArray<Benchmark> => {
+const benchmarksOf = (access: StoreAccess, wanted: ReadonlyArray<string>): ReadonlyArray<Benchmark> => {
   const small = (
     suites: ReadonlyArray<string>,
     figures: ReadonlyArray<Figure>,
@@ -94,7 +88,7 @@ const benchmarksOf = (
     suites.some((suite) => wanted.includes(suite)) ? [{ name: "trial", suites, figures: () => figures, sample }] : [];
   return [
     small(["reclaim"], RECLAIM_FIGURES, reclaim(access)),
-    small(READ_SUITES, READ_FIGURES, reads(access, { suites: wanted, warmUp: 1, rounds: 5, withTantivy })),
+    small(READ_SUITES, READ_FIGURES, reads(access, { suites: wanted, warmUp: 1, rounds: 5 })),
     ...WORKLOADS.map((workload) =>
       small(
         [workload.suite],
@@ -107,40 +101,38 @@ const benchmarksOf = (
   ].flat();
 };
 
-const benchTrial =
-  ({ withTantivy }: { readonly withTantivy: boolean }): FaultGroupDefinition<StoreAccess, PerfGateId>["open"] =>
-  (shared) =>
-    Effect.gen(function* () {
-      const path = workPath(shared.run, "corpus.jsonl");
-      const tiny = yield* writeCorpus(path, { scale: "tiny", seed: DEFAULT_SEED }, shared.progress);
-      // Under its own name, the benchmarks would take too few samples for their gates.
-      const corpus: CorpusFile = { ...tiny, path, scale: "10k" };
-      const load = (backend: string): Effect.Effect<LoadedStore, StageFailure> =>
-        Effect.scoped(ingest.run({ backend, corpus, suites: [] }, { ...shared, key: backend }));
-      const loaded = yield* Effect.all([load(ARCHIVE), load(SQLITE)], { concurrency: "unbounded" });
+const openBenchTrial: FaultGroupDefinition<StoreAccess, PerfGateId>["open"] = (shared) =>
+  Effect.gen(function* () {
+    const path = workPath(shared.run, "corpus.jsonl");
+    const tiny = yield* writeCorpus(path, { scale: "tiny", seed: DEFAULT_SEED }, shared.progress);
+    // Under its own name, the benchmarks would take too few samples for their gates.
+    const corpus: CorpusFile = { ...tiny, path, scale: "10k" };
+    const load = (backend: string): Effect.Effect<LoadedStore, StageFailure> =>
+      Effect.scoped(ingest.run({ backend, corpus, suites: [] }, { ...shared, key: backend }));
+    const loaded = yield* Effect.all([load(ARCHIVE), load(SQLITE)], { concurrency: "unbounded" });
 
-      return (wrap, suites, context) =>
-        Effect.gen(function* () {
-          const copy = (store: LoadedStore): Effect.Effect<LoadedStore, StageFailure> => {
-            const folder = workPath(context.run, store.backend);
-            return Effect.as(
-              onDisk(() => cp(store.folder, folder, { recursive: true })),
-              { ...store, folder },
-            );
-          };
-          const stores = {
-            corpus,
-            planted: [],
-            archive: yield* copy(loaded[0]),
-            sqlite: yield* copy(loaded[1]),
-            smaller: null,
-          };
-          const measured = yield* Effect.forEach(benchmarksOf(wrap(DIRECT), suites, withTantivy), (one, at) =>
-            benchStage(one).run(stores, { ...context, key: `${one.name}-${at}` }),
+    return (wrap, suites, context) =>
+      Effect.gen(function* () {
+        const copy = (store: LoadedStore): Effect.Effect<LoadedStore, StageFailure> => {
+          const folder = workPath(context.run, store.backend);
+          return Effect.as(
+            onDisk(() => cp(store.folder, folder, { recursive: true })),
+            { ...store, folder },
           );
-          return { measurements: measured.flat() };
-        });
-    });
+        };
+        const stores = {
+          corpus,
+          planted: [],
+          archive: yield* copy(loaded[0]),
+          sqlite: yield* copy(loaded[1]),
+          smaller: null,
+        };
+        const measured = yield* Effect.forEach(benchmarksOf(wrap(DIRECT), suites), (one, at) =>
+          benchStage(one).run(stores, { ...context, key: `${one.name}-${at}` }),
+        );
+        return { measurements: measured.flat() };
+      });
+  });
 
 /** How many times the allowed time, or the control's if that is longer, a stall lasts. Noise must not hide it. */
 const EXCESS = 3;
@@ -186,12 +178,6 @@ const slowSearches = (suite: string): Plant<StoreAccess> =>
     search: stalling(search, longestRead(suite, calibration), STALLED),
   }));
 
-const behindTantivy = (suite: string): Plant<StoreAccess> =>
-  through("daemon", ({ search }, { threshold, control }) => {
-    const longest = Math.max(threshold * figure(control, suite, TANTIVY), figure(control, suite, ARCHIVE));
-    return { search: stalling(search, longest, STALLED) };
-  });
-
 const holdingMemory: Plant<StoreAccess> = ({ daemon }, { threshold }) => ({
   daemon: (store) => Effect.zipRight(startWithBallast(store, threshold), daemon(store)),
 });
@@ -200,7 +186,7 @@ const benchmarkFaults = faultGroup<StoreAccess, PerfGateId>({
   name: "benchmarks",
   measured: true,
   waives: ["scale"],
-  open: benchTrial({ withTantivy: false }),
+  open: openBenchTrial,
   faults: [
     { gate: "perf.append-1", does: "Stalls one append in ten", plant: slowAppends("append-1") },
     { gate: "perf.append-8", does: "Stalls one append in ten", plant: slowAppends("append-8") },
@@ -253,18 +239,6 @@ const benchmarkFaults = faultGroup<StoreAccess, PerfGateId>({
   ],
 });
 
-const tantivyFaults = faultGroup<StoreAccess, PerfGateId>({
-  name: "tantivy",
-  measured: true,
-  waives: ["scale"],
-  canRun: hasTantivy,
-  open: benchTrial({ withTantivy: true }),
-  faults: [
-    { gate: "perf.keyword-tantivy", does: "Stalls one search in ten", plant: behindTantivy("bm25-search") },
-    { gate: "perf.message-tantivy", does: "Stalls one search in ten", plant: behindTantivy("message-search") },
-  ],
-});
-
 const soakFaults = faultGroup<RawClient, PerfGateId>({
   name: "soak",
   slow: true,
@@ -303,4 +277,4 @@ const soakFaults = faultGroup<RawClient, PerfGateId>({
   ],
 });
 
-export const PERF_FAULTS: ReadonlyArray<FaultGroup<PerfGateId>> = [soakFaults, benchmarkFaults, tantivyFaults];
+export const PERF_FAULTS: ReadonlyArray<FaultGroup<PerfGateId>> = [soakFaults, benchmarkFaults];

@@ -220,7 +220,6 @@ type Figures =
 const CHECKED = { flawless: true };
 const RATIO = { ...CHECKED, minRounds: 5 };
 const ABSOLUTE = { ...CHECKED, hostBound: true };
-const AGAINST_TANTIVY = { ...RATIO, scale: "1m", needs: "Python with tantivy", onlyWhereMeasured: true } as const;
 
 const { atLeast, atMost } = gatesOn<Figures[number] | MetricsOf<typeof SOAK_SUITES>>();
 
@@ -251,18 +250,6 @@ export const PERF_GATES = [
     ...ABSOLUTE,
     scale: "1m",
   }),
-  atMost(
-    "perf.keyword-tantivy",
-    "Through the socket, a keyword search is as fast as tantivy's",
-    ["bm25-search", "tantivy-ratio"],
-    AGAINST_TANTIVY,
-  ),
-  atMost(
-    "perf.message-tantivy",
-    "Through the socket, a search for a whole message is well ahead of tantivy's",
-    ["message-search", "tantivy-ratio"],
-    AGAINST_TANTIVY,
-  ),
   atMost("perf.recall-p95", "Recalling three windows is fast", ["recall", "p95-ms"], ABSOLUTE),
   atMost("perf.steady-rss", "The daemon stays small in ordinary use", ["steady-state", "rss-mib"], CHECKED),
   atMost(

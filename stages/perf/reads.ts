@@ -93,10 +93,9 @@ export const steadyState = (daemon: Archive, { searches, warmUp, rounds }: Workl
     );
   });
 
-/** A part of the benchmark, which takes only the daemon's samples of some suites, and perhaps tantivy's. */
+/** A part of the benchmark, which takes only the daemon's samples of some suites. */
 export interface ReadTrial extends ReadSize {
   readonly suites: ReadonlyArray<string>;
-  readonly withTantivy: boolean;
 }
 
 export const reads =
@@ -129,7 +128,7 @@ export const reads =
       progress(1, 4);
 
       const tantivy =
-        (trial?.withTantivy ?? (yield* hasTantivy))
+        !trial && (yield* hasTantivy)
           ? searchTurns(TANTIVY, yield* openTantivy(`${folder}-tantivy`, loadedDocuments(corpus, planted)), workload)
           : [];
       progress(2, 4);

@@ -214,20 +214,6 @@ it.each([
   expect(own.map(({ file, message }) => `${file}: ${message}`).join("\n"), JSON.stringify(findings)).toContain(words);
 });
 
-it.each([
-  ["perf.keyword-tantivy", []],
-  ["archive.power-loss", ["selftest"]],
-])("takes the skipped fault of the unmeasured %s as %j", async (id, validators) => {
-  const copy = copyOf(evidence, RUN);
-  copy.edit("report.json", ({ gates, selftest }) => {
-    gates.push({ ...gates[0], id, status: "not-measured", cases: 0 });
-    selftest.faults.push({ ...selftest.faults[0], gate: id, outcome: "skipped" });
-  });
-  copy.mendChecksums();
-  const { findings } = (await run(validate(copy.folder))).report;
-  expect(findings.map(({ validator }) => validator).filter((name) => name === "selftest")).toEqual(validators);
-});
-
 it("finds a changed and an added file by their checksums", async () => {
   const copy = copyOf(evidence, RUN);
   for (const file of ["report.html", "notes.txt", ".DS_Store"]) writeFileSync(copy.path(file), "pass");

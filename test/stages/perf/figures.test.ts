@@ -99,23 +99,16 @@ it.each([
   expect(taken({ "perf.append-8": 1 })).toHaveLength(2 * 7);
 });
 
-it("requires a gate against tantivy only where it is measured, and shows where it is not", () => {
-  const policy = { ...PROFILES.release, thresholds: { gates: { "perf.keyword-tantivy": 1 } }, subjects: ["archive"] };
-  const own = {
-    suite: "bm25-search",
-    metric: "p95-ms",
-    backend: "archive",
-    scale: "1m",
-    value: 2,
-    cases: 400,
-    errors: 0,
-  };
-  const decide = (figures) => decideGates(gatesWithIds(["perf.keyword-tantivy"]), figures, policy);
-  expect(decide([own])).toMatchObject([
-    { status: "not-measured", required: false, reason: expect.stringContaining("tantivy") },
-  ]);
-  expect(decide([{ ...own, metric: "tantivy-ratio", rounds: 50 }])).toMatchObject([{ status: "fail", required: true }]);
-  expect(figureTable({ figures: [own] }).rows).toContainEqual(["keyword p95 / tantivy's", "not measured: no tantivy"]);
+it("shows where tantivy was not measured", () => {
+  const own = { suite: "bm25-search", metric: "p95-ms", backend: "archive", scale: "1m", value: 2, errors: 0 };
+  const figures = [own, { ...own, scale: null }, { ...own, scale: null, metric: "tantivy-ratio", value: 0.5 }];
+  expect(figureTable({ figures })).toEqual({
+    header: ["figure (95% interval)", "1m", "coding history"],
+    rows: [
+      ["BM25 p95, ms", "2.00", "2.00"],
+      ["keyword p95 / tantivy's", "not measured: no tantivy", "0.500"],
+    ],
+  });
 });
 
 it("fails when the stored samples give another figure", async () => {
