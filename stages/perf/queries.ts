@@ -4,6 +4,7 @@
  */
 
 import { Array as Arrays, Chunk, Effect, Stream } from "effect";
+import { stem } from "porter2";
 import { inTurn, Random, times } from "../../corpus-gen/random.js";
 import { Document, type ProjectId } from "../../schemas/document.js";
 import type { CorpusFile } from "../../schemas/evaluation/artifact.js";
@@ -71,8 +72,16 @@ const MIXES = [
 
 const LEAST_WORDS = 12;
 
-/** The start of a word, which its other forms share. */
-const rootOf = (word: string): string => word.slice(0, Math.max(4, word.length - 3));
+/** The start of a word, which its other forms share: "tags" is answered by "tag", and "copy" by "copies". */
+const rootOf = (word: string): string => {
+  const start = word.slice(0, Math.max(4, word.length - 3));
+  const parting = [...stem(word.toLowerCase()), ""].findIndex((letter, at) => letter !== start[at]?.toLowerCase());
+  return start.slice(0, Math.max(parting, 3));
+};
+
+/** Of the words that carry meaning. */
+export const rootsIn = (text: string): ReadonlyArray<string> =>
+  (text.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !isStopWord(word)).map(rootOf);
 
 /** No query has a function word: the archive would skip it, and FTS5 would read its postings. */
 export const wordProbes = (documents: ReadonlyArray<Document>, count: number): ReadonlyArray<BenchQuery> => {
@@ -131,7 +140,7 @@ export const asSearches = (messages: ReadonlyArray<BenchMessage>): ReadonlyArray
   messages.map(({ message, project }, at) => ({
     query: message,
     project: at % 4 < 2 ? project : undefined,
-    holds: (message.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !isStopWord(word)).map(rootOf),
+    holds: rootsIn(message),
   }));
 
 /** `best` is the text of the best hit, and `projects` are those of all the hits. */

@@ -18,7 +18,7 @@ import { STOP_WORDS } from "../../text/stop-words.js";
 import { windowsOf } from "../../text/windows.js";
 import { putInBatches } from "../harness/ingest.js";
 import { TANTIVY } from "./gates.js";
-import { isAnswer } from "./queries.js";
+import { isAnswer, rootsIn } from "./queries.js";
 import { HITS, type TimeSearches } from "./searches.js";
 
 /** The process starts in another folder, so a relative path is resolved here. */
@@ -91,7 +91,8 @@ export const openTantivy = (
       return Effect.map(ask("time", { searches, hits: HITS }, Timings), (timings) =>
         Arrays.zipWith(probes, timings, (probe, { milliseconds, best, projects }) => ({
           milliseconds,
-          correct: isAnswer(probe, best, projects),
+          // Its phrases are of stems, without punctuation or stop words, so no hit need hold an anchor as it is written.
+          correct: isAnswer({ ...probe, holds: rootsIn(probe.query) }, best, projects),
         })),
       );
     };

@@ -5,7 +5,7 @@ import { expect, it, vi } from "vitest";
 import { openArchive } from "../../../api/archive.js";
 import { generateCorpus } from "../../../corpus-gen/corpus.js";
 import { sampleReclaim } from "../../../stages/perf/disk.js";
-import { asSearches, exactProbes, messageProbes, wordProbes } from "../../../stages/perf/queries.js";
+import { asSearches, exactProbes, messageProbes, rootsIn, wordProbes } from "../../../stages/perf/queries.js";
 import { Payloads } from "../../../stages/perf/sampling.js";
 import {
   innerWindows,
@@ -50,6 +50,10 @@ it("accepts the answers of a loaded store, and not those of an empty one or alte
     expect(verdicts(yield* recalls(archive))).toEqual([true]);
     expect(verdicts(yield* recalls(altered))).toEqual([false]);
   }));
+
+it("takes any form of a word for an answer", () => {
+  expect(rootsIn("Copy the tags, running homes of trumgunot")).toEqual(["Cop", "tag", "run", "home", "trumgu"]);
+});
 
 it("asks each arm the same queries in turn, half of them in a project, and keeps no sample of the warm-up", async () => {
   const workload = workloadOf(documents, { warmUp: 1, rounds: 2 });
