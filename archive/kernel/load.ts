@@ -18,8 +18,8 @@ declare const WebAssembly: {
   readonly Instance: new <Exports>(module: object, imports: object) => { readonly exports: Exports };
 };
 
-/** An instance, with a memory of its own, of `assembly/NAME.ts`. `imports` are the functions that the file declares. */
-export const loadKernel = <Exports extends KernelExports>(name: string, imports: object = {}): Exports => {
+/** An instance, with a memory of its own, of `assembly/NAME.ts`. `host` has the functions that its `host.ts` declares. */
+export const loadKernel = <Exports extends KernelExports>(name: string, host: object = {}): Exports => {
   const module = new WebAssembly.Module(readFileSync(packagePath("dist", "kernel", `${name}.wasm`)));
-  return new WebAssembly.Instance<Exports>(module, { [name]: imports }).exports;
+  return new WebAssembly.Instance<Exports>(module, { host }).exports;
 };

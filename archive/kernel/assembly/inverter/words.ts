@@ -5,7 +5,7 @@
  * A word's entry is a number with two flags below it. Most words have one term, and the number is that. For the others
  * it says where their details are.
  */
-import { describeWord, signsOf, stem } from "../inverter";
+import { describeWord, signsOf, stem } from "./host";
 import { DETAILS, JOINED, PART, WORD_SLOT_BITS, WORD_SLOT_BYTES, WORD_SLOTS } from "./layout";
 import { flag, hasFlag, SPELLED, termWithId, textId, WORD } from "./terms";
 
