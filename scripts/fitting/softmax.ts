@@ -92,15 +92,17 @@ const slopeAt = (choices: ReadonlyArray<Choice>, weights: ReadonlyArray<number>)
 };
 
 /** The variance of each feature among the alternatives of a choice. */
-const variancesOf = (choices: ReadonlyArray<Choice>, width: number): Array<number> =>
-  Array.from({ length: width }, (_, column) => {
-    let total = 0;
-    for (const { rows } of choices) {
-      const mean = rows.reduce((sum, row) => sum + (row[column] ?? 0), 0) / rows.length;
-      total += rows.reduce((sum, row) => sum + ((row[column] ?? 0) - mean) ** 2, 0) / rows.length;
-    }
-    return total / choices.length;
-  });
+const variancesOf = (choices: ReadonlyArray<Choice>, width: number): Array<number> => {
+  const [variances, mean] = [new Float64Array(width), new Float64Array(width)];
+  for (const { rows } of choices) {
+    mean.fill(0);
+    for (const row of rows) addScaled(mean, row, 1 / rows.length);
+    for (const row of rows)
+      for (let at = 0; at < width; at++)
+        variances[at] = (variances[at] ?? 0) + ((row[at] ?? 0) - (mean[at] ?? 0)) ** 2 / rows.length;
+  }
+  return Array.from(variances, (sum) => sum / choices.length);
+};
 
 const packed = (rows: Choice["rows"]): Array<Float64Array> => {
   const width = rows[0]?.length ?? 0;

@@ -13,6 +13,7 @@ import type { RankedPassage, RankingSteps } from "../../archive/search/steps.js"
 import { findCached } from "../../datasets/catalogue/cache.js";
 import { openDataset } from "../../datasets/dataset.js";
 import { mineHistory } from "../../datasets/mining/history.js";
+import type { ObservedHit } from "../../schemas/evaluation/records.js";
 import { SuiteCase } from "../../schemas/evaluation/suite.js";
 import { InputError } from "../../schemas/input-error.js";
 import { caseMetrics, MetricTotals } from "../../scoring/metrics.js";
@@ -109,26 +110,41 @@ export const ask = (
     Effect.provide(parts),
   );
 
-/** Enough to fill five sessions. */
-const HITS = 50;
+/** Enough to fill five sessions, where the metrics count those. */
+export const hitsWanted = ({ metrics }: FittedDataset): number =>
+  metrics.some((metric) => metric.startsWith("session-")) ? 50 : 10;
 
-/** The data set's `metrics`, as `recallgate eval` computes them. */
+export interface AnsweredCase {
+  readonly question: SuiteCase;
+  readonly observed: ReadonlyArray<ObservedHit>;
+}
+
+/** As `recallgate eval` computes them. */
+export const metricsOf = (
+  metrics: ReadonlyArray<string>,
+  answered: ReadonlyArray<AnsweredCase>,
+): ReadonlyArray<number> => {
+  const totals = new MetricTotals();
+  for (const { question, observed } of answered) {
+    const { gold, goldSessions = [], answers = [] } = question;
+    const record = { expected: gold, expectedSessions: goldSessions, answers: answers.length, observed, error: null };
+    totals.add(caseMetrics(record, { extra: metrics }));
+  }
+  const values = totals.values();
+  return metrics.map((metric) => values[metric] ?? Number.NaN);
+};
+
+/** Searches for every case, and gives the data set's `metrics`. */
 export const evaluate = (dataset: StoredDataset, steps: RankingSteps): Effect.Effect<ReadonlyArray<number>, unknown> =>
-  Effect.gen(function* () {
-    const totals = new MetricTotals();
-    const limit = dataset.metrics.some((metric) => metric.startsWith("session-")) ? HITS : 10;
-    for (const question of dataset.cases) {
-      const { gold, goldSessions = [], answers = [] } = question;
-      const observed = (yield* ask(dataset, question, limit, steps)).map(({ record, candidate, text, snippet }) => ({
+  Effect.forEach(dataset.cases, (question) =>
+    Effect.map(ask(dataset, question, hitsWanted(dataset), steps), (hits) => ({
+      question,
+      observed: hits.map(({ record, candidate, text, snippet }) => ({
         documentId: record.fields.id,
         session: record.fields.session,
         score: candidate.score,
-        holdsAnswer: holdsAnswer(text, answers),
-        showsAnswer: holdsAnswer(snippet, answers),
-      }));
-      const record = { expected: gold, expectedSessions: goldSessions, answers: answers.length, observed, error: null };
-      totals.add(caseMetrics(record, { extra: dataset.metrics }));
-    }
-    const values = totals.values();
-    return dataset.metrics.map((metric) => values[metric] ?? Number.NaN);
-  });
+        holdsAnswer: holdsAnswer(text, question.answers ?? []),
+        showsAnswer: holdsAnswer(snippet, question.answers ?? []),
+      })),
+    })),
+  ).pipe(Effect.map((answered) => metricsOf(dataset.metrics, answered)));
