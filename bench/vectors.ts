@@ -1,6 +1,6 @@
 /**
- * Vector search in a large store, against BM25 for a common word in the same store. Embedding that much would take
- * hours, so the vectors are random; they are stored, scanned and read as real ones are. The model takes no part.
+ * Vector search in a large store. Embedding that much would take hours, so the vectors are random; they are stored,
+ * scanned and read as real ones are. The model takes no part.
  * Usage: npm run bench:vectors -- [WINDOWS]
  */
 import { tmpdir } from "node:os";
@@ -20,14 +20,18 @@ import { table } from "../cli/table.js";
 import { percentile, xorshift } from "../scoring/statistics.js";
 import { timed } from "../stages/perf/sampling.js";
 
-const WINDOWS = Number(process.argv[2] ?? 1_000_000);
+const BATCH = 1000;
+const WINDOWS = BATCH * Math.ceil(Number(process.argv[2] ?? 1_000_000) / BATCH);
+if (!(WINDOWS > 0)) throw new Error("give a number of windows: npm run bench:vectors -- [WINDOWS]");
 /** About as many as a window of a chat has. A coding history has a fifth of that. */
 const VECTORS_A_WINDOW = 2;
-const BATCH = 1000;
 const QUERIES = 100;
 
 const random = xorshift(1);
-const randomVector = (): Vector => new Int8Array(DIMENSIONS).map(() => 50 * (random() - random()));
+/** Stretches of this that start at different places are unrelated vectors, and cost nothing to make. */
+const noise = new Int8Array(VECTORS_A_WINDOW * WINDOWS + DIMENSIONS).map(() => 50 * (random() - random()));
+let drawn = 0;
+const randomVector = (): Vector => noise.subarray(drawn, DIMENSIONS + drawn++);
 
 const measure = Effect.gen(function* () {
   const [parts, store] = yield* Effect.all([Effect.context<Parts.Parts>(), VectorStore]);
@@ -58,7 +62,7 @@ const measure = Effect.gen(function* () {
   yield* archive.settle();
   const [loadMs, { codes }] = yield* timed(store.load);
 
-  const times = { vectors: [] as Array<number>, words: [] as Array<number> };
+  const times: Array<number> = [];
   for (let round = 0; round < QUERIES; round++) {
     const { vector, address } = planted[(7 * round) % planted.length] ?? { vector: randomVector(), address: -1 };
     const query = { vector, distanceTo: codes.distancesTo(vector), backlog: 0, rerank: () => Effect.succeed([]) };
@@ -68,19 +72,16 @@ const measure = Effect.gen(function* () {
       ),
     );
     if (nearest.all[0] !== address) return yield* Effect.dieMessage("the nearest window was not found");
-    times.vectors.push(ms);
-    times.words.push((yield* timed(archive.search({ query: `note ${address}` })))[0]);
+    times.push(ms);
   }
-  const spread = (values: ReadonlyArray<number>): string =>
-    [50, 95].map((percent) => percentile(values, percent)?.toFixed(1)).join(", ");
+  const spread = [50, 95].map((percent) => percentile(times, percent)?.toFixed(1)).join(", ");
   yield* print(
     table(
       [],
       [
         ["store", `${WINDOWS} windows, ${VECTORS_A_WINDOW * WINDOWS} vectors`],
         ["reading the codes at a start, s", (loadMs / 1000).toFixed(1)],
-        ["vector search, p50 and p95 ms", spread(times.vectors)],
-        ["keyword search, p50 and p95 ms", spread(times.words)],
+        ["vector search, p50 and p95 ms", spread],
       ],
     ),
   );
