@@ -7,16 +7,14 @@ import { type TermId, termId, textId } from "../index/term-ids.js";
 import type { Rocks } from "../store/rocks.js";
 import type { Literal, SearchQuery } from "./query.js";
 import type { ScopedView } from "./scope.js";
-import { occursInScope } from "./top-k.js";
+import { occursInScope, type ScoredTerm } from "./top-k.js";
 import { addsToWord, unionOf, variantsOf } from "./variants.js";
 import { idf, WEIGHTS } from "./weights.js";
 
-/** One term of a query. A match in the text is worth the weight times its saturation; any other, the weight. */
-export interface Clause extends TermPostings {
-  readonly field: "text" | "author";
+/** One term of a query. */
+export interface Clause extends TermPostings, ScoredTerm {
   /** A term of the text that says what the query is about, and not when. */
   readonly isSubject: boolean;
-  readonly weight: number;
 }
 
 export interface LiteralPlan {

@@ -21,7 +21,6 @@ import {
 import { sequenceAt } from "../index/segment.js";
 import { STRETCH } from "../kernel/assembly/postings/layout.js";
 import { Collector, type ScoredWindow } from "./collector.js";
-import type { Clause } from "./plan.js";
 import type { ScopedView, SegmentFilter } from "./scope.js";
 import { B, K1 } from "./weights.js";
 
@@ -34,7 +33,11 @@ const SLACK = 1 + 1e-6;
  */
 const WEAK = 0.5;
 
-type ScoredTerm = Pick<Clause, "field" | "weight" | "lists">;
+/** A match in the text is worth the weight times its saturation; any other, the weight. */
+export interface ScoredTerm extends Pick<TermPostings, "lists"> {
+  readonly field: "text" | "author";
+  readonly weight: number;
+}
 
 /** One term in one segment. It scores most × frequency ÷ (frequency + base + perWord × length). */
 class Scorer {
