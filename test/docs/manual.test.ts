@@ -35,14 +35,41 @@ describe("the pages of the package", () => {
       path: path ? posix.join(posix.dirname(page), path) : page,
       anchor,
     }));
+  /** As GitHub makes them of the headings. */
+  const anchorsOf = (page: string) =>
+    Array.from(proseOf(page).matchAll(/^#+ (.*)/gm), ([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
+  it("link only to files and headings that it has", () => {
+    const broken = pages
+      .flatMap(linksOf)
+      .filter(({ path, anchor }) => !files.includes(path) || (anchor && !anchorsOf(path).includes(anchor)));
+    expect(broken.map(({ link }) => link)).toEqual([]);
+  });
 
   it("are all listed in the README", () => {
     expect(new Set(["README.md", ...linksOf("README.md").map(({ path }) => path)])).toEqual(new Set(pages));
   });
 
+  it("quote, for troubleshooting, only messages that the program has", () => {
+    const scripts = files.filter((path) => /^dist\/.*\.js$/.test(path));
+    const program = scripts.map((path) => readFileSync(path, "utf8")).join();
+    const firstCells = proseOf("docs/troubleshooting.md").match(/^\| `[^|]*/gm);
+    const quoted = firstCells.flatMap((cell) => Array.from(cell.matchAll(/`(.*?)`/g), ([, words]) => words));
+    expect(quoted.filter((words) => !program.includes(words))).toEqual([]);
+  });
+
   it("have every score that the README repeats", () => {
     const scoresOf = (page: string) => proseOf(page).match(/\b0\.\d{3}\b/g) ?? [];
-    const sources = ["docs/history/ranking.md", "docs/results/leaderboard.md"].flatMap(scoresOf);
+    const sources = [
+      "docs/history/ranking.md",
+      "docs/results/leaderboard.md",
+      "docs/compile/compiler-evaluation.md",
+    ].flatMap(scoresOf);
     expect(scoresOf("README.md").length).toBeGreaterThan(0);
     expect(scoresOf("README.md").filter((score) => !sources.includes(score))).toEqual([]);
   });
