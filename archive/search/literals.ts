@@ -21,7 +21,7 @@ type Written = Pick<Literal, "text" | "form">;
 type WeighedLiteral = { readonly literal: Written; readonly idf: number };
 
 interface LiteralMatch extends Stretch {
-  /** 4: as written. 3: in another case. 2 and 1: the same, but as a part of a longer path or name. */
+  /** 4: as written. 3: in another case, or a hash cut short. 2 and 1: the same, but as a part of a longer path or name. */
   readonly grade: number;
 }
 
@@ -48,7 +48,7 @@ type Matcher = (texts: ScopedView["texts"], address: Address) => LiteralMatch | 
 const newMatcher = ({ text: literal, form }: Written): Matcher => {
   const written = singleSpaced(literal);
   const isHash = HASH_LIKE.test(written);
-  const anyCase = isHash || (form === "phrase" && /^[\p{Ll} ]+$/u.test(written));
+  const anyCase = form === "phrase" && /^[\p{Ll} ]+$/u.test(written);
   const [opensWord, closesWord] = [STARTS_IN_WORD.test(written), ENDS_IN_WORD.test(written)];
   const sought = isHash ? written.slice(0, HASH_PREFIX) : written;
   const pieces = (sought.match(/[!-~]+/g) ?? []).map((piece) => piece.toLowerCase());
@@ -61,7 +61,8 @@ const newMatcher = ({ text: literal, form }: Written): Matcher => {
     const after = text.slice(at + found.length, at + found.length + 2);
     if ((opensWord && ENDS_IN_WORD.test(before)) || (closesWord && STARTS_IN_WORD.test(after))) return 0;
     const isPart = (opensWord && JOINED_BEFORE.test(before)) || (closesWord && JOINED_AFTER.test(after));
-    return BEST_GRADE - (isPart ? 2 : 0) - (anyCase || singleSpaced(found) === written ? 0 : 1);
+    const isAsWritten = isHash ? found.length >= written.length : anyCase || singleSpaced(found) === written;
+    return BEST_GRADE - (isPart ? 2 : 0) - (isAsWritten ? 0 : 1);
   };
 
   return (texts, address) => {

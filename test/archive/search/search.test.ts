@@ -17,6 +17,14 @@ const stored = async (texts) => {
   return (query, rest = {}) => archive.search({ query, project, waitMs: 60_000, ...rest });
 };
 
+it("puts a whole hash before its many abbreviations", async () => {
+  const archive = await localArchive();
+  const hash = "dfba508342655952248ebac6aa09221e66a10903";
+  const others = Array.from({ length: 40 }, (_, at) => doc(`other ${at}`, `dfba508 step ${at}`));
+  await archive.put([doc("whole", `${"the build went on. ".repeat(40)} commit ${hash}`), ...others]);
+  expect(idsOf(await archive.search({ query: hash })).slice(0, 2)).toEqual(["whole", expect.stringMatching(/other/)]);
+});
+
 it("finds the one phrase among many of its template that have all its words", async () => {
   const archive = await localArchive();
   const others = Array.from({ length: 300 }, (_, at) => doc(`other ${at}`, `name: timed out waiting for job ${at}`));
