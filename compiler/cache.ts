@@ -3,10 +3,11 @@
  * so a value that cannot be read is absent and one that cannot be written is dropped.
  */
 import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { Option, Schema } from "effect";
+import { fastDecoder, REFUSED } from "../schemas/fast-decoder.js";
 
 const DAY_MS = 86_400_000;
 const KEPT_DAYS = 30;
@@ -26,7 +27,7 @@ const attempt = <A>(work: () => A): A | undefined => Option.getOrUndefined(Optio
 
 /** Values of one kind. `version` names everything besides the key that they depend on. */
 export const diskCache = <A, I>(folder: string, version: string, schema: Schema.Schema<A, I>): DiskCache<A> => {
-  const isValue = Schema.is(schema);
+  const decode = fastDecoder(Schema.typeSchema(schema));
   const fileOf = (key: string): string => {
     const name = sha256(`${version}\0${key}`);
     return join(folder, name.slice(0, 2), name.slice(2, 40));
@@ -34,10 +35,13 @@ export const diskCache = <A, I>(folder: string, version: string, schema: Schema.
   return {
     get: (key) =>
       attempt(() => {
-        const stored = readFileSync(fileOf(key));
+        const file = fileOf(key);
+        // A cold cache misses thousands of times, and an exception costs more than this call.
+        if (!existsSync(file)) return undefined;
+        const stored = readFileSync(file);
         const bytes = stored.subarray(DIGEST_BYTES);
-        const value: unknown = checksum(bytes).equals(stored.subarray(0, DIGEST_BYTES)) && deserialize(bytes);
-        return isValue(value) ? value : undefined;
+        const value = checksum(bytes).equals(stored.subarray(0, DIGEST_BYTES)) ? decode(deserialize(bytes)) : REFUSED;
+        return value === REFUSED ? undefined : value;
       }),
     set: (key, value) =>
       attempt(() => {

@@ -141,7 +141,12 @@ export const makeReader = (repository: Repository, cache: string, version: strin
 
   const treeAt = (revision: string | undefined): Effect.Effect<Tree, CompilerError> => {
     if (revision !== undefined) {
-      return Effect.flatMap(requireCommit(repository, revision), (commit) => commitTree(repository, commit));
+      return Effect.flatMap(requireCommit(repository, revision), (commit) => {
+        const known = last.commit?.tree;
+        // A commit's files never change, but a partial clone may have fetched more of them.
+        const isWhole = known?.commit === commit && !known.leftOut.some(({ reason }) => reason === "absent");
+        return isWhole ? Effect.succeed(known) : commitTree(repository, commit);
+      });
     }
     return repository.bare ? new InputError({ path: root, reason: "has no working tree; name a commit" }) : working;
   };

@@ -124,9 +124,8 @@ const jsonPage = (budget: number, count: CountTokens): Page => {
   const tokens = { budget, used: budget, tokenizer: TOKENIZER };
   // Tokens may form differently where the text meets its quotes.
   const frame = count(JSON.stringify({ text: "", tokens, cursor: COSTLIEST_CURSOR })) + 2;
-  return new Page(Math.max(0, budget - frame), (text) =>
-    Math.max(count(text), count(JSON.stringify(text).slice(1, -1))),
-  );
+  const escaped: CountTokens = (text) => count(JSON.stringify(text).slice(1, -1));
+  return new Page(Math.max(0, budget - frame), escaped, (text) => Math.max(count(text), escaped(text)));
 };
 
 export const pack = (
@@ -141,7 +140,9 @@ export const pack = (
     const done = new Set(position.done);
     const open = ranking.units.filter((unit) => !done.has(idOf(unit)));
     const candidates = candidatesOf(open, budget);
-    const texts = new Map(yield* snapshot.read(filesOf(candidates)));
+    const texts = new Map(
+      ranking.files.flatMap(({ file, content: { text } }) => (text.length > 0 ? [[file.path, text]] : [])),
+    );
     const dependencies = isFirst ? yield* dependenciesOf(snapshot, ranking.units, texts) : [];
     for (const [path, lines] of yield* snapshot.read(filesOf(dependencies).filter(({ path }) => !texts.has(path))))
       texts.set(path, lines);
@@ -161,10 +162,10 @@ export const pack = (
     if (isFirst && leftOut.length > 0) page.add({ section: "head", text: leftOutLine("Files", leftOut) });
     const history = addHistory(page, windows);
 
-    const pieces = filesOf(candidates).flatMap((file) => {
+    const pieces = ranking.files.flatMap(({ file, content }) => {
       const shown = position.shown.flatMap(({ path, lines }) => (path === file.path ? [lines] : []));
       const own = candidates.filter((unit) => unit.file === file);
-      return piecesOf(ranking, own, { text: texts.get(file.path) ?? [], shown }, budget, count(file.path));
+      return piecesOf(ranking, own, { ...content, shown }, budget, count(file.path));
     });
     const code = new CodeWriter(page, snapshot, texts, dependencies, redact);
     const leading = (isFirst ? ranking.units.slice(0, LEADING_UNITS) : []).flatMap(({ file, symbol }) =>

@@ -135,6 +135,8 @@ export class Page {
   constructor(
     readonly budget: number,
     readonly count: CountTokens,
+    /** For the whole text, where a stricter count is worth its time. */
+    private readonly countWhole: CountTokens = count,
   ) {}
 
   get room(): number {
@@ -173,7 +175,7 @@ export class Page {
         .map(({ section, text }, at, all) => (all[at - 1]?.section === section ? text : SECTIONS[section] + text))
         .join("");
       const blocks = [...this.costs.keys()];
-      const used = this.count(text);
+      const used = this.countWhole(text);
       const last = blocks.findLast(({ section }) => section !== "foot") ?? blocks.at(-1);
       if (used <= this.budget || last === undefined) return { text, used };
       this.remove(last);

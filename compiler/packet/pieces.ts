@@ -3,7 +3,7 @@
  * comment above it another. A long one is cut at its blank lines, so that it can show its matching part.
  */
 import type { Lines } from "../../schemas/compiler/code.js";
-import { commentLines } from "../ranking/line-signals.js";
+import type { FileLines } from "../ranking/line-signals.js";
 import { evenChances, lineChances, type RankedUnit, type Ranking } from "../ranking/rank.js";
 import { ownRows } from "../symbols/analysis.js";
 import type { Priced } from "./selection.js";
@@ -30,8 +30,7 @@ export interface Piece extends Priced {
   isCounted: boolean;
 }
 
-export interface FileText {
-  readonly text: ReadonlyArray<string>;
+export interface FileText extends FileLines {
   /** What earlier pages showed of it. */
   readonly shown: ReadonlyArray<Lines>;
 }
@@ -62,22 +61,20 @@ interface Cut {
 export const piecesOf = (
   ranking: Ranking,
   units: ReadonlyArray<RankedUnit>,
-  { text, shown }: FileText,
+  { text, comments, shown }: FileText,
   budget: number,
   pathTokens: number,
 ): Array<Piece> => {
-  const comments = commentLines(text);
+  if (units[0] === undefined) return [];
   const edges = commentEdges(comments);
-  const rowsOf = units[0] ? ownRows(units[0].file.analysis, text.length) : [];
+  const rowsOf = ownRows(units[0].file.analysis, text.length);
   const mostCharacters = budget * LARGEST_SHARE * CHARACTERS_A_TOKEN;
   const cuts: Array<Cut> = [];
   for (const unit of units) {
     const rows = rowsOf[unit.index] ?? [];
     const isLong = rows.filter((row) => !comments[row]).length > LONGEST_UNCUT;
-    const chances =
-      isLong && unit.chance >= LEAST_CHANCE_WEIGHED
-        ? lineChances(ranking, { file: unit.at, text, comments, symbol: unit.symbol, rows })
-        : evenChances(ranking, rows, comments);
+    const weigh = isLong && unit.chance >= LEAST_CHANCE_WEIGHED ? lineChances : evenChances;
+    const chances = weigh(ranking, { file: unit.at, text, comments, symbol: unit.symbol, rows });
     let open: Cut | undefined;
     for (const [at, row] of rows.entries()) {
       const [line = "", worth] = [text[row], unit.chance * (chances[at] ?? 0)];

@@ -137,6 +137,16 @@ const importScores = (
 const sumOfBest = (values: Float64Array): number =>
   (values.length > BEST_UNITS ? values.toSorted().subarray(-BEST_UNITS) : values).reduce((sum, one) => sum + one, 0);
 
+/** A unit counts as 1 if it scores `best`, and as little if it scores half of that. */
+const goodUnits = (scores: Float64Array, best: number): number => {
+  let count = 0;
+  for (let unit = 0; unit < scores.length; unit++) {
+    const share = Math.min(1, (scores[unit] ?? 0) / best);
+    count += share * share * share * share;
+  }
+  return count;
+};
+
 export const fileSignals = (
   snapshot: RepositorySnapshot,
   history: History,
@@ -159,9 +169,11 @@ export const fileSignals = (
   const past = pastChanges(history, snapshot);
   const titled = mentionsIn(query.title, snapshot);
   const decisive = Math.max(bestSource(content.bm25) * OTHERS_LEAD.decisive, greatest(content.bm25) / 2);
-  const testMatch = each(({ role }, at) => (role === "test" ? greatest(passages[at] ?? new Float64Array()) ** 4 : 0));
   const source = each(({ role }, at) => role === "source" || (content.bm25[at] ?? 0) > decisive);
   const titlePassage = relative(content.titlePassage);
+  const bestPassages = new Float64Array(passages.map(greatest));
+  const bestPassage = bestSource(bestPassages) || greatest(bestPassages) || 1;
+  const testMatch = each(({ role }, at) => (role === "test" ? (bestPassages[at] ?? 0) ** 4 : 0));
   /** Most of the title's weight lies in the signals from history. Where there is little, the code stands in for it. */
   const orTitle = (values: Float64Array): Float64Array => {
     const share = Math.min(1, history.length / AMPLE_HISTORY);
@@ -173,6 +185,7 @@ export const fileSignals = (
     identifiers: relative(content.identifiers, content.bm25),
     passage: relative(new Float64Array(passages.map(sumOfBest))),
     titlePassage,
+    spread: new Float64Array(passages.map((own) => Math.log1p(goodUnits(own, bestPassage)))),
     names: relative(content.names),
     bestName: relative(content.bestName),
     definitions: content.definitions.map(Math.log1p),

@@ -8,18 +8,26 @@ import type { Columns, Signal } from "./weights.js";
 const COMMENT = /^\s*(\/\/|\/\*|\*( |\/|$)|#(\s|:|$))/;
 const DOCSTRING_MARK = /"""|'''/g;
 const IMPORT = /^\s*(import|from|use|using|require|#include)\b/;
+/** What may stand above the comment that heads a file. */
+const OPENING = /^(#!|<\?php)/;
 /** A match lends so much less to each further line. */
 const FADING = { quickly: 0.75, slowly: 0.9 };
 
-/** For each line of a file, whether it is a comment or lies in a docstring. */
-export const commentLines = (text: ReadonlyArray<string>): Array<boolean> => {
+export interface FileLines {
+  readonly text: ReadonlyArray<string>;
+  /** For each line, whether it is a comment or lies in a docstring. */
+  readonly comments: ReadonlyArray<boolean>;
+}
+
+export const withComments = (text: ReadonlyArray<string> = []): FileLines => {
   let isOpen = false;
-  return text.map((line) => {
+  const comments = text.map((line) => {
     const marks = line.match(DOCSTRING_MARK)?.length ?? 0;
     const isComment = isOpen || (marks > 0 && /^\s*[rub]?["']/.test(line)) || COMMENT.test(line);
     if (marks % 2 === 1) isOpen = !isOpen;
     return isComment;
   });
+  return { text, comments };
 };
 
 const spread = (values: Float64Array, fading = FADING.quickly): Float64Array => {
@@ -35,20 +43,28 @@ const spread = (values: Float64Array, fading = FADING.quickly): Float64Array => 
   return sums;
 };
 
-export interface UnitText {
-  /** The file's place in the snapshot, its lines, and which of them are comments. */
+export interface UnitText extends FileLines {
+  /** The file's place in the snapshot. */
   readonly file: number;
-  readonly text: ReadonlyArray<string>;
-  readonly comments: ReadonlyArray<boolean>;
   readonly symbol: Definition | undefined;
   /** The unit's own lines, counted from 0. */
   readonly rows: ReadonlyArray<number>;
 }
 
-export const lineSignals = (
-  { query, idfs, mentions }: QueryMatches,
-  { file, text, comments, symbol, rows }: UnitText,
-): Columns<Signal<"line">> => {
+/** The signals that tell comments from code, which need no look at the lines' words. */
+export const commentSignals = ({ text, comments, symbol, rows }: UnitText): Columns<"comment" | "lead" | "header"> => {
+  const firstCode = text.findIndex((line, row) => !comments[row] && /\w/.test(line) && !OPENING.test(line));
+  const each = (value: (row: number) => boolean): Float64Array =>
+    new Float64Array(rows.map((row) => Number(value(row))));
+  return {
+    comment: each((row) => comments[row] ?? false),
+    lead: each((row) => row + 1 < (symbol?.signature[0] ?? 0)),
+    header: each((row) => symbol === undefined && row < firstCode),
+  };
+};
+
+export const lineSignals = ({ query, idfs, mentions }: QueryMatches, unit: UnitText): Columns<Signal<"line">> => {
+  const { file, text, symbol, rows } = unit;
   const each = (value: (line: string, row: number, at: number) => number | boolean): Float64Array =>
     new Float64Array(rows.map((row, at) => Number(value(text[row] ?? "", row, at))));
   const holders = new Map<number, number>();
@@ -82,8 +98,7 @@ export const lineSignals = (
     frames: each((_, row) =>
       pointed.reduce((most, line) => Math.max(most, FADING.quickly ** (Math.abs(line - 1 - row) / 2)), 0),
     ),
-    comment: each((_, row) => comments[row] ?? false),
-    lead: each((_, row) => row + 1 < (symbol?.signature[0] ?? 0)),
+    ...commentSignals(unit),
     signature: each(
       (_, row) => symbol !== undefined && row + 1 >= symbol.signature[0] && row + 1 <= symbol.signature[1],
     ),

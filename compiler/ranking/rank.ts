@@ -9,7 +9,7 @@ import type { History } from "../repository/history.js";
 import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
 import { addTo } from "./bm25.js";
 import { fileSignals, isRelated } from "./file-signals.js";
-import { lineSignals, type UnitText } from "./line-signals.js";
+import { commentSignals, type FileLines, lineSignals, type UnitText, withComments } from "./line-signals.js";
 import { matchesOf, type QueryMatches } from "./matches.js";
 import type { TaskQuery } from "./query.js";
 import { unitSignals } from "./unit-signals.js";
@@ -22,6 +22,8 @@ export interface RankedFile {
   readonly file: SourceFile;
   /** Its place in the snapshot. */
   readonly at: number;
+  /** None if it has changed since the snapshot. */
+  readonly content: FileLines;
   readonly score: number;
   readonly parts: Readonly<Record<Signal<"file">, number>>;
 }
@@ -47,7 +49,10 @@ export interface Ranking {
   readonly units: ReadonlyArray<RankedUnit>;
 }
 
-const weightedSums = <Name extends string>(columns: Columns<Name>, weights: Record<Name, number>): Float64Array => {
+const weightedSums = <Name extends string>(
+  columns: Columns<Name>,
+  weights: Record<NoInfer<Name>, number>,
+): Float64Array => {
   const sums = new Float64Array(Records.values(columns)[0]?.length ?? 0);
   for (const [name, column] of Records.toEntries(columns)) {
     const weight = weights[name];
@@ -80,16 +85,18 @@ export const rank = (
       .sort(byScore)
       .slice(0, LISTED_FILES);
     const parsed = yield* snapshot.parsed(best.map(({ file }) => file));
+    const texts = yield* snapshot.read(parsed);
     const files = best.map(({ file, at, score }, place) => ({
       file: parsed[place] ?? file,
       at,
+      content: withComments(texts.get(file.path)),
       score,
       parts: Records.map(columns, (column, name) => weights.file[name] * (column[at] ?? 0)),
     }));
     const chances = softmax(Float64Array.from(files, ({ score }) => score));
-    const units = files.flatMap(({ file, at, score }, place) => {
+    const units = files.flatMap(({ file, at, content, score }, place) => {
       const { symbols, ranges } = file.analysis;
-      const shares = softmax(weightedSums(unitSignals(matches, at, file.analysis), weights.unit));
+      const shares = softmax(weightedSums(unitSignals(matches, at, file.analysis, content), weights.unit));
       return [...symbols.map(({ lines }) => lines), ...ranges].map((lines, index) => {
         const share = shares[index] ?? 0;
         const chance = (chances[place] ?? 0) * share;
@@ -104,8 +111,5 @@ export const lineChances = ({ matches, weights }: Ranking, unit: UnitText): Floa
   softmax(weightedSums(lineSignals(matches, unit), weights.line));
 
 /** The same without reading the lines: all are alike, but for the comments. */
-export const evenChances = (
-  { weights }: Ranking,
-  rows: ReadonlyArray<number>,
-  comments: ReadonlyArray<boolean>,
-): Float64Array => softmax(new Float64Array(rows.map((row) => (comments[row] ? weights.line.comment : 0))));
+export const evenChances = ({ weights }: Ranking, unit: UnitText): Float64Array =>
+  softmax(weightedSums(commentSignals(unit), weights.line));

@@ -1,8 +1,9 @@
 /** The signals by which the units of one file are told apart. weights.ts says what each one means. */
 import type { Analysis, Definition } from "../../schemas/compiler/analysis.js";
-import { COUNT_BITS, MOST_COUNTED, usesOf } from "../symbols/analysis.js";
+import { COUNT_BITS, MOST_COUNTED, ownRows, usesOf } from "../symbols/analysis.js";
 import { DEFINITION, definitionKey, NAME, TEXT } from "../symbols/keys.js";
 import { addTo, idf, placesOfBest, raise, relative, unitTf } from "./bm25.js";
+import type { FileLines } from "./line-signals.js";
 import { eachMatch, type FileMatches, type QueryMatches } from "./matches.js";
 import type { Columns, Signal } from "./weights.js";
 
@@ -55,7 +56,12 @@ const lentByCallers = (analysis: Analysis, lent: Float64Array): Float64Array => 
   return callers;
 };
 
-export const unitSignals = (matches: QueryMatches, file: number, analysis: Analysis): Columns<Signal<"unit">> => {
+export const unitSignals = (
+  matches: QueryMatches,
+  file: number,
+  analysis: Analysis,
+  { text: fileText, comments }: FileLines,
+): Columns<Signal<"unit">> => {
   const { symbols, ranges, lengths } = analysis;
   const spans = [...symbols.map(({ lines }) => lines), ...ranges];
   const each = (value: (unit: number) => number | boolean): Float64Array =>
@@ -81,6 +87,8 @@ export const unitSignals = (matches: QueryMatches, file: number, analysis: Analy
   for (const line of new Set(matches.mentions.get(file)?.lines))
     for (const [unit, [first, last]] of spans.entries())
       raise(frames, unit, 1 / (1 + Math.max(0, first - line, line - last) / LINE_DRIFT));
+  const rows = ownRows(analysis, fileText.length);
+  const countRows = (unit: number, counts: (row: number) => unknown): number => rows[unit]?.filter(counts).length ?? 0;
   const nameOf = new Map(symbols.map(({ qualifiedName }, unit) => [qualifiedName, name[unit]]));
   const ofSymbol = (value: (symbol: Definition, unit: number) => number | boolean): Float64Array =>
     each((unit) => (symbols[unit] ? value(symbols[unit], unit) : 0));
@@ -102,8 +110,9 @@ export const unitSignals = (matches: QueryMatches, file: number, analysis: Analy
     neighbours: neighbours.map(Math.log1p),
     callers: lentByCallers(analysis, lent),
     size: each((unit) => Math.log1p(lengths[unit] ?? 0)),
+    code: each((unit) => Math.log1p(countRows(unit, (row) => !comments[row] && fileText[row]?.trim()))),
     uses: each((unit) => Math.log1p(usesOf(analysis, unit).length)),
-    comment: ofSymbol(({ lines, signature }) => (signature[0] - lines[0]) / (lines[1] - lines[0] + 1)),
+    comment: each((unit) => countRows(unit, (row) => comments[row]) / (rows[unit]?.length || 1)),
     top: each((unit) => unit === symbols.length),
     variable: ofSymbol(({ kind }) => kind === "variable"),
   };

@@ -13,6 +13,8 @@ export const SIGNALS = {
     // BM25 of its four best units, and of its best one for the title.
     "passage",
     "titlePassage",
+    // How many of its units match nearly as well as the best one of any source file.
+    "spread",
     // The title's words in the names that it defines, and the task's in the best of those names.
     "names",
     "bestName",
@@ -70,8 +72,9 @@ export const SIGNALS = {
     "rank",
     "neighbours",
     "callers",
-    // Its length, the number of names that it uses, and the share of it that is the comment above it.
+    // Its length in terms and in lines of code, the number of names that it uses, and the share of it that is comment.
     "size",
+    "code",
     "uses",
     "comment",
     // It is the top of the file, where the imports are, or a variable.
@@ -86,9 +89,10 @@ export const SIGNALS = {
     // The task quotes it or a line near it, or points at one.
     "quoted",
     "frames",
-    // What sort of line it is. `lead` is above a signature.
+    // What sort of line it is. `lead` is above a signature, and `header` above a file's code, as a licence is.
     "comment",
     "lead",
+    "header",
     "signature",
     "blank",
     "imports",

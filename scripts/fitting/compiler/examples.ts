@@ -2,7 +2,7 @@
 import { Effect, Record as Records } from "effect";
 import { placesOfBest } from "../../../compiler/ranking/bm25.js";
 import { fileSignals } from "../../../compiler/ranking/file-signals.js";
-import { commentLines, lineSignals } from "../../../compiler/ranking/line-signals.js";
+import { lineSignals, withComments } from "../../../compiler/ranking/line-signals.js";
 import { matchesOf } from "../../../compiler/ranking/matches.js";
 import { queryOf } from "../../../compiler/ranking/query.js";
 import { unitSignals } from "../../../compiler/ranking/unit-signals.js";
@@ -34,7 +34,7 @@ const choiceOf = <Name extends string>(
 });
 
 export const exampleOf = (
-  { task, isCommit, snapshot, history }: LoadedTask,
+  { task, isCommit, snapshot, history, texts }: LoadedTask,
   issueWords: ReadonlySet<string>,
 ): Effect.Effect<Example, GitError> =>
   Effect.gen(function* () {
@@ -51,20 +51,20 @@ export const exampleOf = (
       line: [],
     };
     const files = yield* snapshot.parsed(gold.flatMap((at) => snapshot.files[at] ?? []));
-    const texts = yield* snapshot.read(isCommit ? [] : files);
     for (const [rank, { path, analysis }] of files.entries()) {
-      const [file, changed, text] = [gold[rank] ?? 0, task.gold_lines?.[path] ?? [], texts.get(path)];
+      const [file, changed, content] = [gold[rank] ?? 0, task.gold_lines?.[path] ?? [], withComments(texts.get(path))];
       const isChanged = (row: number): boolean => changed.some(([first, last]) => first <= row + 1 && row + 1 <= last);
-      const units = ownRows(analysis, text?.length ?? Math.max(...changed.flat(), 0));
+      const units = ownRows(analysis, content.text.length);
       const isRight = (unit: number): boolean => units[unit]?.some(isChanged) ?? false;
       const right = [...units.keys()].filter(isRight);
       if (isCommit && (right.length > MOST_UNITS.changed || units.length > MOST_UNITS.all)) continue;
-      choices.unit.push(choiceOf(SIGNALS.unit, unitSignals(matches, file, analysis), [...units.keys()], isRight));
-      if (text === undefined) continue;
-      const comments = commentLines(text);
+      choices.unit.push(
+        choiceOf(SIGNALS.unit, unitSignals(matches, file, analysis, content), [...units.keys()], isRight),
+      );
+      if (isCommit) continue;
       for (const unit of right) {
         const rows = units[unit] ?? [];
-        const signals = lineSignals(matches, { file, text, comments, symbol: analysis.symbols[unit], rows });
+        const signals = lineSignals(matches, { file, ...content, symbol: analysis.symbols[unit], rows });
         choices.line.push(choiceOf(SIGNALS.line, signals, [...rows.keys()], (at) => isChanged(rows[at] ?? -1)));
       }
     }

@@ -28,7 +28,7 @@ export const rankingScores = (
 };
 
 export const lineRecall = (
-  { task: { gold_lines = {} }, snapshot }: LoadedTask,
+  { task: { gold_lines = {} }, snapshot, texts: lines }: LoadedTask,
   ranking: Ranking,
   budget: number,
   cursors: Cursors,
@@ -37,7 +37,6 @@ export const lineRecall = (
     const position = { subject: "", page: 1, files: [], shown: [] };
     const nothingStored = { memories: [], withheld: [], windows: [], warnings: [] };
     const packed = yield* pack({ snapshot, ranking, position, ...nothingStored, redact: String }, budget, cursors);
-    const lines = yield* snapshot.read(snapshot.files.filter(({ path }) => path in gold_lines));
     const unseen = unseenLines(gold_lines, { ...packed, files: [], symbols: [] }, { ...snapshot, lines });
     return 1 - unseen / countLines(gold_lines);
   });

@@ -14,6 +14,8 @@ export interface LoadedTask {
   readonly isCommit: boolean;
   readonly snapshot: RepositorySnapshot;
   readonly history: History;
+  /** The lines of its gold files, by path. */
+  readonly texts: ReadonlyMap<string, ReadonlyArray<string>>;
 }
 
 /** For the issues of one repository. `cache` keeps the mined commits and the files' analyses for the next fit. */
@@ -33,9 +35,11 @@ export const loadedTasks = (
     const loaded: Array<LoadedTask> = [];
     for (const tasks of Object.values(Arrays.groupBy([...commits.toReversed(), ...issues], (one) => one.base_commit))) {
       const [snapshot, history] = yield* reader.withHistory(tasks[0].base_commit);
+      const gold = new Set(tasks.flatMap(({ gold_files }) => gold_files));
+      const texts = yield* snapshot.read(snapshot.files.filter(({ path }) => gold.has(path)));
       // A commit names its repository as the issues do, wherever its clone lies.
       for (const task of tasks)
-        loaded.push({ task: { ...task, repo }, isCommit: !issues.includes(task), snapshot, history });
+        loaded.push({ task: { ...task, repo }, isCommit: !issues.includes(task), snapshot, history, texts });
     }
     return loaded;
   });
