@@ -45,6 +45,8 @@ it("parses a test or generated code once it is ranked or used, and reads a trans
     expect.objectContaining({ symbol: "Voucher", dependency: true }),
   );
   expect((await compiled("A misspelling in de.po")).text).toContain("Warenkorp");
-  const { evidence } = await run(compiler.addMemory({ repo, text: "Flaky", evidence: ["tests/test_mail.py#test_bounce"] }));
+  const { evidence } = await run(
+    compiler.addMemory({ repo, text: "Flaky", evidence: ["tests/test_mail.py#test_bounce"] }),
+  );
   expect(evidence).toMatchObject([{ status: "current" }]);
 });
