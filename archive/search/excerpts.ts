@@ -25,7 +25,7 @@ export interface ExcerptCandidate extends ChosenExcerpt {
   readonly features: Features;
 }
 
-const SENTENCE = /\S.*?(?:(?<!^\s*\d+)[.!?](?=\s)|[。！？]|$)/gmu;
+const SENTENCE = /\S.*?(?:[.!?](?=\s)(?<!^\s*\d+.)|[。！？]|$)/gmu;
 /** A longer sentence, such as a line of JSON, is taken in pieces of this share of an excerpt. */
 const LONGEST_SENTENCE = 0.6;
 
@@ -48,26 +48,76 @@ export const cutAt = (text: string, at: number): number => {
   return (text.charCodeAt(at) & 0xfc00) === 0xdc00 ? at - 1 : at;
 };
 
-const sentencesOf = (text: string, longest: number): Array<Span> =>
-  [...text.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) => {
-    const pieces: Array<Span> = [];
+const sentencesOf = (text: string, longest: number): Array<Span> => {
+  const pieces: Array<Span> = [];
+  for (const { 0: sentence, index } of text.matchAll(SENTENCE))
     for (let start = 0; start < sentence.length; ) {
       const end = cutAt(sentence, start + Math.max(32, longest));
       pieces.push({ start: index + start, end: index + end });
-      start = end + Math.max(0, sentence.slice(end, end + longest).search(/\S/));
+      start = end === sentence.length ? end : end + Math.max(0, sentence.slice(end, end + longest).search(/\S/));
     }
-    return pieces;
-  });
+  return pieces;
+};
 
 export const within = (occurrences: ReadonlyArray<Occurrence>, { start, end }: Span): Array<Occurrence> =>
   occurrences.filter(({ at }) => at >= start && at < end);
 
-/** Each term counts once, times what `credit` gives for its first place. */
-const weightOf = (occurrences: ReadonlyArray<Occurrence>, credit: (at: number) => number = () => 1): number => {
-  const seen = new Set<string>();
-  let sum = 0;
-  for (const { term, weight, at } of occurrences) if (!seen.has(term) && seen.add(term)) sum += weight * credit(at);
-  return sum;
+/** How many of the ascending places lie before `at`. */
+const countBefore = (places: ReadonlyArray<number>, at: number): number => {
+  let [low, high] = [0, places.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((places[middle] ?? 0) < at) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+};
+
+/** Candidates overlap, so the text is searched once for them all. Gives the logarithm of a stretch's count. */
+const counterOf = (text: string, pattern: RegExp): ((start: number, end: number) => number) => {
+  const places: Array<number> = [];
+  for (pattern.lastIndex = 0; pattern.test(text); ) places.push(pattern.lastIndex - 1);
+  return (start, end) => Math.log1p(countBefore(places, end) - countBefore(places, start));
+};
+
+/** What a stretch of a text has of the query, as shares of what the whole text has. */
+interface Coverage {
+  readonly count: number;
+  /** Each term once. */
+  readonly distinct: number;
+  /** The same, each times how far into the stretch it first stands. */
+  readonly depth: number;
+  /** Each occurrence. */
+  readonly all: number;
+  /** Each occurrence over its term's count, since a term that is all over the text says little about where to look. */
+  readonly scarce: number;
+}
+
+const coverageIn = (occurrences: ReadonlyArray<Occurrence>): ((start: number, end: number) => Coverage) => {
+  const terms = new Map<string, { count: number; last: number }>();
+  let whole = 0;
+  const linked = occurrences.map(({ term, weight, at }) => {
+    const seen = terms.get(term) ?? { count: 0, last: Number.NEGATIVE_INFINITY };
+    const previous = seen.last;
+    terms.set(term, seen);
+    if (seen.count++ === 0) whole += weight;
+    seen.last = at;
+    return { weight, at, previous, seen };
+  });
+  const places = occurrences.map(({ at }) => at);
+  return (start, end) => {
+    const sums = { count: 0, distinct: 0, depth: 0, all: 0, scarce: 0 };
+    for (let next = countBefore(places, start), one = linked[next]; one && one.at < end; one = linked[++next]) {
+      const share = one.weight / (whole || 1);
+      sums.count++;
+      sums.all += share;
+      sums.scarce += share / one.seen.count;
+      if (one.previous >= start) continue;
+      sums.distinct += share;
+      sums.depth += share * (one.at - start);
+    }
+    return sums;
+  };
 };
 
 /** `size` is in UTF-16 units. A text that fits is its own only candidate. */
@@ -77,43 +127,42 @@ export const excerptsOf = (
   size: number,
 ): ReadonlyArray<ExcerptCandidate> => {
   const length = text.trimEnd().length;
-  const whole = weightOf(occurrences) || 1;
-  const counts = new Map<string, number>();
-  for (const { term } of occurrences) counts.set(term, (counts.get(term) ?? 0) + 1);
-  const sentences = sentencesOf(text, Math.floor(LONGEST_SENTENCE * size)).map((span) => ({
-    ...span,
-    share: weightOf(within(occurrences, span)) / whole,
-  }));
+  const coverageOf = coverageIn(occurrences);
+  const sentences = sentencesOf(text, Math.floor(LONGEST_SENTENCE * size));
+  const shares = sentences.map(({ start, end }) => coverageOf(start, end).distinct);
+  const [code, cause, outcome] = [counterOf(text, CODE), counterOf(text, CUES.cause), counterOf(text, CUES.outcome)];
+  const [failure, plan] = [counterOf(text, CUES.failure), counterOf(text, CUES.plan)];
   const lastOpening = sentences.findIndex(({ start }) => start + size >= length);
   return sentences.slice(0, lastOpening < 0 ? undefined : lastOpening + 1).flatMap((opening, first) => {
     const { start } = opening;
+    const before = coverageOf(start - size, start);
+    if (first > 0 && before.count + coverageOf(start, start + size).count === 0) return [];
     const end = Math.min(length, cutAt(text, start + size));
-    const inside = within(occurrences, { start, end });
-    const before = within(occurrences, { start: start - size, end: start });
-    if (first > 0 && inside.length + before.length === 0) return [];
-    let core = opening;
+    const inside = coverageOf(start, end);
+    let [core, coreShare] = [opening, shares[first] ?? 0];
     for (let at = first, next = sentences[at]; next && next.end <= end; next = sentences[++at])
-      if (next.share > core.share) core = next;
-    const shown = text.slice(start, end);
+      if ((shares[at] ?? 0) > coreShare) [core, coreShare] = [next, shares[at] ?? 0];
     const gap = text.slice(sentences[first - 1]?.end ?? 0, start);
     const features = {
-      covered: weightOf(inside) / whole,
-      coveredEarly: weightOf(inside, (at) => 1 - (at - start) / size) / whole,
-      coveredJustBefore: weightOf(before, (at) => 1 - (start - at) / size) / whole,
-      matches: Math.log1p(inside.reduce((sum, { weight }) => sum + weight, 0) / whole),
-      // A term that is all over the text says little about where to look.
-      coveredOfScarce: inside.reduce((sum, { term, weight }) => sum + weight / (counts.get(term) ?? 1), 0) / whole,
-      bestSentence: core.share,
-      roomAfterBestSentence: (core.share * (start + size - core.end)) / size,
-      firstSentence: opening.share,
+      covered: inside.distinct,
+      coveredEarly: inside.distinct - inside.depth / size,
+      coveredJustBefore: before.depth / size,
+      matches: Math.log1p(inside.all),
+      coveredOfScarce: inside.scarce,
+      bestSentence: coreShare,
+      roomAfterBestSentence: (coreShare * (start + size - core.end)) / size,
+      firstSentence: shares[first] ?? 0,
       opensText: Number(first === 0),
-      opensParagraph: Number(countOf(gap, /\n/g) > 1),
-      opensWithHeading: Number(/^(?:#|\*\*)/.test(shown)),
+      opensParagraph: Number(gap.indexOf("\n") < gap.lastIndexOf("\n")),
+      opensWithHeading: Number(text.startsWith("#", start) || text.startsWith("**", start)),
       depth: start / length,
-      code: Math.log1p(countOf(shown, CODE)),
-      ...Object.fromEntries(Object.entries(CUES).map(([name, cue]) => [name, Math.log1p(countOf(shown, cue))])),
+      code: code(start, end),
+      cause: cause(start, end),
+      outcome: outcome(start, end),
+      failure: failure(start, end),
+      plan: plan(start, end),
     };
-    return [{ start, end, core: { start: core.start, end: core.end }, features }];
+    return [{ start, end, core, features }];
   });
 };
 
@@ -125,9 +174,9 @@ export const bestExcerpt = (
 ): ChosenExcerpt => {
   let best = { start: 0, end: 0, core: { start: 0, end: 0 } };
   let bestScore = Number.NEGATIVE_INFINITY;
-  for (const { features, ...excerpt } of excerptsOf(text, occurrences, size)) {
+  for (const { start, end, core, features } of excerptsOf(text, occurrences, size)) {
     const score = scoreOf(weights, features);
-    if (score > bestScore) [best, bestScore] = [excerpt, score];
+    if (score > bestScore) [best, bestScore] = [{ start, end, core }, score];
   }
   return best;
 };
