@@ -140,7 +140,7 @@ const SUITE_TURNS: ReadonlyArray<(words: ReadonlyArray<string>) => string> = [
   (words) => `It is ${words.slice(-1).join(" ")}.`,
   (words) => `It is ${words.slice(-2).join(" ")}.`,
 ];
-const SUITE_WEIGHT = 0.09;
+const SUITE_WEIGHT = 0.25;
 
 /** The users' wordings of the frozen structural suite and of its spent reserves. Each reserve is a group. */
 export const suiteExamples = (): ReadonlyArray<Example> => {

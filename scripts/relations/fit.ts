@@ -7,9 +7,10 @@ import { isSettled, type Model } from "../../text/relations/classifier.js";
 import { type Lexicon, type Row, rowsOf } from "../../text/relations/features.js";
 import { CLASSIFIED, type Classified } from "../../text/relations/forms.js";
 import { type Prose, proseOf, wordsOf } from "../../text/relations/prose.js";
+import { stemOf } from "../../text/words.js";
 import type { Example } from "./examples.js";
 
-const PENALTY = 4;
+const PENALTY = 7;
 const STEPS = 120;
 const FIRST_STEP = 0.15;
 const [MOMENTUM, MEMORY] = [0.8, 0.99];
@@ -17,8 +18,10 @@ const [MOMENTUM, MEMORY] = [0.8, 0.99];
 const LEAST_WEIGHT = 0.08;
 /** A feature must occur in so many different texts. */
 const LEAST_TEXTS = 3;
-/** A rare relation counts for more, since F1 is best served by accepting it at less than even odds. */
-const RARITY: Readonly<Record<Classified, number>> = { question: 1, request: 1, correction: 5, decision: 2 };
+/** A relation that is rare or often missed counts for more, since F1 is best served by accepting it at less than even odds. */
+const RARITY: Readonly<Record<Classified, number>> = { question: 1, request: 1.6, correction: 5, decision: 2 };
+/** A real message counts for more than a written one, which is short and plain as few real ones are. */
+const REAL_WEIGHT = 2;
 /** After the first steps, a written example that is not right by these odds gains weight at each step. */
 const [PATIENCE, SAFE_ODDS, GAIN] = [30, 1.5, 1.15];
 
@@ -81,7 +84,9 @@ interface Read extends Example {
 /** A feature may name only words of the written examples, so that the model knows no word of any real project. */
 const featuresOf = (examples: ReadonlyArray<Read>): ReadonlyArray<string> => {
   const written = new Set(
-    examples.flatMap(({ isWritten, prose }) => (isWritten ? prose.sentences.flatMap(wordsOf) : [])),
+    examples
+      .flatMap(({ isWritten, prose }) => (isWritten ? prose.sentences.flatMap(wordsOf) : []))
+      .flatMap((word) => [word, stemOf(word)]),
   );
   const isGeneral = (part: string): boolean => written.has(part) || /[A-Z:^$,]/.test(part);
   const texts = new Map<string, Set<string>>();
@@ -107,7 +112,8 @@ export const fitModel = (given: ReadonlyArray<Example>, lexicon: Lexicon): Model
       const isTrue = relations.includes(relation);
       if (!isTrue && mayBe.includes(relation)) return [];
       const mustBeRight = isWritten && !isSettled(relation, prose);
-      return [{ rows: numbered[at] ?? [], isTrue, mustBeRight, weight: weight * (isTrue ? RARITY[relation] : 1) }];
+      const factor = (isTrue ? RARITY[relation] : 1) * (isWritten ? 1 : REAL_WEIGHT);
+      return [{ rows: numbered[at] ?? [], isTrue, mustBeRight, weight: weight * factor }];
     });
     const isLenient = (at: number): boolean => relation === LENIENCY.relation && features[at] === LENIENCY.feature;
     return descend(bags, features.length).map((weight, at) => weight + (isLenient(at) ? LENIENCY.weight : 0));

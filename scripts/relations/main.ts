@@ -130,5 +130,7 @@ await Effect.runPromise(
     console.log(`The further labels, cross-validated: ${f1Of(leftOut(further))}`);
     const reserves = leftOut(suites);
     console.log(`The reserves' wordings, cross-validated: ${wrongOf(reserves).length} of ${reserves.length} wrong`);
+    const reservesIn = (judged: ReadonlyArray<Judged>): number => new Set(judged.map(({ group }) => group)).size;
+    console.log(`Reserves with a wrong wording: ${reservesIn(wrongOf(reserves))} of ${reservesIn(reserves)}`);
   }),
 );

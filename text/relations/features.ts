@@ -6,6 +6,7 @@
  * start of the clause and `$` its end. After changing a feature, run `npm run fit:relations`.
  */
 import { isStopWord } from "../stop-words.js";
+import { stemOf } from "../words.js";
 import { CLASSIFIED, hasForm, OPENING, QUESTION_MARK, WORD_CLASSES } from "./forms.js";
 import { NAME, type Prose, proseOf, wordsOf } from "./prose.js";
 
@@ -21,6 +22,8 @@ export type Row = ReadonlyArray<string>;
 const CLASSES = Object.entries({
   ...WORD_CLASSES,
   negation: "not|no|never|cannot|(?:do|does|did|is|are|was|were|wo|ca|has|have|[cw]ould|should)nt",
+  particle: "up|out|off|down|away",
+  object: "it|me|us|them|him|her|everything|anything",
   name: NAME,
   label: "\\d|[b-e]",
   number: "\\d.*",
@@ -120,6 +123,9 @@ const wordingOf = ({ openers, words, classes, isSlashCommand }: Clause): Row => 
       const [word, one, other] = [words[at], classes[at], classes[at + 1]];
       return [`${one} ${next}`, `${word} ${other}`, `${one} ${other}`];
     }),
+    ...words.flatMap((word, at) => [`stem: ${stemOf(word)}`, `stem: ${classes[at - 1] ?? "^"} ${stemOf(word)}`]),
+    // "Log files are huge" opens as "Log slow queries" does, and has a verb of its own.
+    `^ ${c1} later:${classes.slice(1, 5).find((one) => one === "AUXILIARY" || one === "ED")}`,
     ...onlyIf(isSlashCommand, "slash:command"),
   ];
 };
