@@ -27,7 +27,7 @@ const BASES: ReadonlyMap<string, string> = new Map(
   }),
 );
 
-const baseForm = (lowerCaseWord: string): string => BASES.get(lowerCaseWord) ?? lowerCaseWord;
+export const baseForm = (lowerCaseWord: string): string => BASES.get(lowerCaseWord) ?? lowerCaseWord;
 
 export interface WordTerms {
   /** Stems of the word's parts, and of an identifier as a whole: `parseConfig` gives pars, config and parseconfig. */

@@ -1,11 +1,11 @@
 /**
- * How well the archive answers a message. Search always has a best hit, so two fitted models look at what would be
- * shown: one picks the source whose excerpt most likely holds the answer, and one says how likely that is. Their
- * features are the same for every project: no word of a message's subject has a weight.
+ * How well the archive answers a message. Search always has a best hit, so fitted models look at what would be
+ * shown: which source's excerpt most likely holds the answer, and how likely that is. These are their features, which
+ * are the same for every project: no word of a message's subject has a weight.
  */
-import { Number as Numbers } from "effect";
+import { Number as Numbers, Record } from "effect";
 import type { DocumentFields } from "../../schemas/document.js";
-import { chanceOf, type Features, scoreOf, type Weights } from "../../text/linear-model.js";
+import { chanceOf, type Features, type Weights } from "../../text/linear-model.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { countTokens } from "../../text/tokens.js";
 import { RAW_WORD } from "../../text/words.js";
@@ -19,8 +19,7 @@ import {
   occurrencesIn,
   within,
 } from "../search/search.js";
-import type { Intent } from "./intent.js";
-import { holdsPhrase, holdsSibling, isEstablished } from "./phrases.js";
+import { holdsPhrase, holdsSibling, isEstablished, type Phrase } from "./phrases.js";
 import { isToolOutput } from "./policy.js";
 import type { Findings, Source } from "./retrieval.js";
 import { type SubjectTerm, weightsOf } from "./subject.js";
@@ -29,6 +28,8 @@ export interface Evidence extends Source {
   readonly excerpt: ChosenExcerpt;
   /** The excerpt's words, in lower case. */
   readonly words: ReadonlySet<string>;
+  /** The message's terms that stand nowhere in it, nor in the turn before. */
+  readonly missing: ReadonlySet<string>;
   readonly features: Features;
 }
 
@@ -67,16 +68,19 @@ type Counts = (term: string) => boolean;
 
 /** Sums over the terms of a message. */
 class Scales {
-  private readonly terms: ReadonlyArray<readonly [term: string, about: SubjectTerm, bound: number]>;
+  private readonly terms: ReadonlyArray<{ readonly term: string; readonly by: Readonly<Record<string, number>> }>;
 
   constructor({ subject, phrases }: Findings) {
-    const boundOf = (term: string): number =>
-      Math.max(0, ...phrases.map(({ keys, cohesion }) => (keys.includes(term) ? cohesion : 0)));
-    this.terms = [...subject].map(([term, about]) => [term, about, boundOf(term)]);
+    this.terms = [...subject].map(([term, about]) => {
+      const bound = Math.max(0, ...phrases.map(({ keys, cohesion }) => (keys.includes(term) ? cohesion : 0)));
+      return { term, by: Record.map(MEASURES, (measure) => measure(about, bound)) };
+    });
   }
 
   sum(measure: Measure, counts: Counts): number {
-    return this.terms.reduce((sum, [term, ...of]) => (counts(term) ? sum + MEASURES[measure](...of) : sum), 0);
+    let sum = 0;
+    for (const { term, by } of this.terms) if (counts(term)) sum += by[measure] ?? 0;
+    return sum;
   }
 
   share(measure: Measure, counts: Counts): number {
@@ -84,7 +88,9 @@ class Scales {
   }
 
   most(measure: Measure, counts: Counts): number {
-    return Math.max(0, ...this.terms.map(([term, ...of]) => (counts(term) ? MEASURES[measure](...of) : 0)));
+    let most = 0;
+    for (const { term, by } of this.terms) if (counts(term)) most = Math.max(most, by[measure] ?? 0);
+    return most;
   }
 }
 
@@ -95,12 +101,12 @@ const isAmong = (occurrences: ReadonlyArray<Occurrence>): Counts => {
 
 /** What a source has of the message, and where. */
 const matchFeatures = (
-  { phrases }: Findings,
+  { subject, phrases }: Findings,
   scales: Scales,
   weights: ReadonlyMap<string, number>,
   { window: { text, record }, occurrences, before }: Source,
   excerpt: ChosenExcerpt,
-): Features => {
+): Pick<Evidence, "missing" | "features"> => {
   const inside = within(occurrences, excerpt);
   const lending = isToolOutput(record.fields) ? "" : (before?.text.slice(-LENDING_LENGTH) ?? "");
   const [lent, author] = [occurrencesIn(lending, weights), occurrencesIn(record.fields.author ?? "", weights)];
@@ -113,8 +119,11 @@ const matchFeatures = (
   );
   const isReplaced: Counts = (term) =>
     isMissing(term) && phrases.some((one) => one.keys[0] === term && holdsSibling(text, inside, one));
+  const isInPhrase = (term: string, counts: (phrase: Phrase) => boolean): boolean =>
+    phrases.some((phrase) => phrase.keys.includes(term) && counts(phrase));
   const mostCohesion = Math.max(0, ...phrases.map(({ cohesion }) => cohesion));
-  return {
+  const missing = new Set([...subject.keys()].filter(isMissing));
+  const features = {
     covered: scales.share("weight", isCovered),
     coveredOfKnown: scales.share("known", isCovered),
     coveredWeight: Math.log1p(scales.sum("weight", isCovered)),
@@ -124,14 +133,30 @@ const matchFeatures = (
     lentByQuestion: isReply ? lentShare : 0,
     missingRare: scales.most("rare", isMissing),
     missingFromWhole: excerpt.end - excerpt.start < text.trim().length ? 0 : scales.share("rare", isMissing),
-    replaced: scales.share("rare", isReplaced),
+    replaced: Math.sign(scales.sum("rare", isReplaced)),
     missingName: scales.share("names", (term) => !isCovered(term)),
     missingBesideName: mostCohesion * scales.share("loose", isMissing) ** 2,
     phrasesHeld: Math.log1p(phrases.filter((phrase) => holdsPhrase(text, inside, phrase)).length),
     lacksPhrase: Math.max(0, ...lacked.map(({ cohesion }) => cohesion)),
     lacksWordOfPhrase: Math.max(0, ...lacked.map(({ keys, cohesion }) => (keys.some(isMissing) ? cohesion : 0))),
     namesAuthor: Number(author.length > 0),
+    missingKnown: scales.share("known", isMissing),
+    missingLoose: scales.share("loose", isMissing),
+    missingRareShare: scales.share("rare", isMissing),
+    foundLoose: Math.log1p(scales.sum("loose", (term) => !isMissing(term))),
+    missingInPair: scales.most(
+      "weight",
+      (term) => isMissing(term) && isInPhrase(term, ({ keys }) => keys.some(isCovered)),
+    ),
+    missingInUsedPair: Math.sign(
+      scales.most(
+        "weight",
+        (term) => isMissing(term) && isInPhrase(term, ({ keys, uses }) => uses > 0 && keys.length > 1),
+      ),
+    ),
+    hasHalfOfPhrase: Math.max(0, ...lacked.map(({ keys, cohesion }) => (keys.some(isCovered) ? cohesion : 0))),
   };
+  return { missing, features };
 };
 
 const speakerOf = (fields: DocumentFields): string => {
@@ -152,18 +177,22 @@ const textFeatures = (message: string, { text, record }: Source["window"], excer
     shownLength: Math.log1p(shown.length / 100),
     values: Math.log1p(countOf(shown, VALUE)),
     asks: Number(/[?？]$/.test(core)),
-    announces: Number(text.trimEnd().endsWith(":")),
     reportsDeed: Number(OWN_DEED.test(core)),
     plan: cue("plan"),
-    outcome: cue("outcome"),
     causeIfAsked: cue("cause") * asks("cause"),
     failureIfAsked: cue("failure") * asks("failure"),
+    userValues: record.fields.role === "user" ? Math.sign(countOf(shown, VALUE)) : 0,
     userIfAsked: Number(record.fields.role === "user") * asks("user"),
   };
 };
 
 export const evidenceIn = (findings: Findings, excerptWeights: Weights): ReadonlyArray<Evidence> => {
-  const { message, subject, periods, sources } = findings;
+  const {
+    message,
+    subject,
+    query: { periods },
+    sources,
+  } = findings;
   const [weights, scales] = [weightsOf(subject), new Scales(findings)];
   const bestScore = Math.max(...sources.map(({ score }) => score));
   return sources.map((source) => {
@@ -178,11 +207,21 @@ export const evidenceIn = (findings: Findings, excerptWeights: Weights): Readonl
       new Set(within(occurrences, excerpt).map(({ position }) => position)).size / (telling || 1),
     );
     const hasReply = Number(role === "user" && sources.some((other) => other.before?.record === window.record));
+    // A reply was found as well as the prompt that it answers.
+    const prompt = sources.find(
+      (other) => other.window.record === source.before?.record && other.window.record.fields.role === "user",
+    );
+    const partOf = (name: string): number =>
+      Math.max(parts[name] ?? 0, prompt?.parts[name] ?? Number.NEGATIVE_INFINITY);
+    const match = matchFeatures(findings, scales, weights, source, excerpt);
     const features = {
+      news: Math.log1p(telling * (1 - echo)),
       searchRank: Math.log1p(source.rank),
       searchGap: Math.log1p(bestScore - source.score),
       searchNeighbours: parts.neighbours ?? 0,
-      searchSession: parts.session ?? 0,
+      searchSession: partOf("session"),
+      promptProximity: partOf("proximity") - (parts.proximity ?? 0),
+      proximityWithReply: hasReply * (parts.proximity ?? 0),
       searchProximity: parts.proximity ?? 0,
       foundAsReply: Number(source.foundAs === "reply"),
       foundAsHolder: Number(source.foundAs === "holder"),
@@ -191,10 +230,10 @@ export const evidenceIn = (findings: Findings, excerptWeights: Weights): Readonl
       hasReply,
       echo,
       echoWithReply: echo * hasReply,
-      ...matchFeatures(findings, scales, weights, source, excerpt),
+      ...match.features,
       ...textFeatures(message, window, excerpt),
     };
-    return { ...source, excerpt, words, features };
+    return { ...source, excerpt, words, missing: match.missing, features };
   });
 };
 
@@ -203,38 +242,33 @@ export interface RankedEvidence extends Evidence {
   readonly chance: number;
 }
 
-/** The likeliest first. */
-export const ranked = (evidence: ReadonlyArray<Evidence>, weights: Weights): ReadonlyArray<RankedEvidence> => {
-  const scores = evidence.map(({ features }) => scoreOf(weights, features));
-  const odds = scores.map((score) => Math.exp(score - Math.max(...scores)));
-  return evidence
-    .map((one, at) => ({ ...one, chance: (odds[at] ?? 0) / Numbers.sumAll(odds) }))
-    .sort((one, other) => other.chance - one.chance);
-};
-
 export const overlapOf = (one: ReadonlySet<string>, other: ReadonlySet<string>): number =>
   [...one].filter((word) => other.has(word)).length / Math.max(1, one.size, other.size);
 
 /** Those of the first source, how far it stands above the others, and what the message is like. */
-export const confidenceFeatures = (
-  findings: Findings,
-  intent: Intent,
-  [best, ...others]: ReadonlyArray<RankedEvidence>,
-): Features => {
+export const confidenceFeatures = (findings: Findings, [best, ...others]: ReadonlyArray<RankedEvidence>): Features => {
   if (best === undefined) return {};
-  const scales = new Scales(findings);
+  const [{ intent }, scales] = [findings, new Scales(findings)];
+  const agreement = Numbers.sumAll(others.map(({ chance, words }) => chance * overlapOf(best.words, words)));
+  const sessionOf = ({ window }: Evidence): string => window.record.fields.session;
   const isUnknown: Counts = (term) => !findings.subject.get(term)?.isKnown;
   return {
     ...best.features,
     bias: 1,
-    chance: best.chance,
-    agreement: Numbers.sumAll(others.map(({ chance, words }) => chance * overlapOf(best.words, words))),
+    chance: Math.log(best.chance),
+    chanceOfAlike: Math.log(best.chance + agreement),
+    chanceOfSession:
+      best.chance + Numbers.sumAll(others.map((one) => (sessionOf(one) === sessionOf(best) ? one.chance : 0))),
+    agreement,
+    size: Math.log1p(scales.sum("weight", () => true)),
+    missingFromAll: scales.share(
+      "weight",
+      (term) => best.missing.has(term) && others.every(({ missing }) => missing.has(term)),
+    ),
     notHistory: -Math.log(chanceOf(intent.history)),
     onlyPresent: -Math.log(chanceOf(-intent.onlyPresent)),
     work: chanceOf(intent.work),
-    missingIfSmall: findings.smallness * (best.features.missingFromWhole ?? 0) ** 2,
-    replacedIfSmall: findings.smallness * Math.sign(best.features.replaced ?? 0),
     unknown: scales.share("weight", isUnknown),
-    unknownName: scales.most("names", isUnknown),
+    unknownName: Math.log1p(scales.sum("names", isUnknown)),
   };
 };

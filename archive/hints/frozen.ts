@@ -75,8 +75,8 @@ const changesToFreeze = (name: Buffer, decided: DecidedHint, shown: ShownHint | 
   return [decision, [prefixed(PREFIX.excerpt, name), jsonBytes({ hint, source: fields })]];
 };
 
-const frozenDecision = (name: Buffer, message: string): Effect.Effect<Settled | undefined, StoreError, Rocks> =>
-  Effect.gen(function* () {
+const frozenDecision: (name: Buffer, message: string) => Effect.Effect<Settled | undefined, StoreError, Rocks> =
+  Effect.fnUntraced(function* (name, message) {
     const rocks = yield* Rocks;
     const [value, excerpt] = yield* rocks.records.get(
       [PREFIX.decision, PREFIX.excerpt].map((one) => prefixed(one, name)),
@@ -117,51 +117,50 @@ const keysOf = (secret: Buffer, project: string, { session, parent, messageId, m
   };
 };
 
-export const decideOnce = (
+export const decideOnce: (
   request: HintRequest,
   decide: (preflight: Preflight) => Searching<DecidedHint>,
-): Searching<HintDecision> =>
-  Effect.gen(function* () {
-    const [rocks, writer, states] = yield* Effect.all([Rocks, Writer, Liveness]);
-    const [{ secret }, projects] = yield* Effect.all([Identity, Projects]);
-    const asked = { ...request, now: request.now ?? (yield* Clock.currentTimeMillis) };
-    const keys = keysOf(secret, projects.resolve(asked.project), asked);
-    const digest = (words: string): string => digestOf(secret, words).toString("base64", 0, 9);
-    const watched = rocks.records.get([keys.own, prefixed(PREFIX.decision, keys.decision), ...keys.before]);
-    const values = yield* watched;
-    const [own, , ...befores] = values;
-    const frozen = yield* frozenDecision(keys.decision, asked.message);
-    if (frozen && own) return frozen.decision;
+) => Searching<HintDecision> = Effect.fnUntraced(function* (request, decide) {
+  const [rocks, writer, states] = yield* Effect.all([Rocks, Writer, Liveness]);
+  const [{ secret }, projects] = yield* Effect.all([Identity, Projects]);
+  const asked = { ...request, now: request.now ?? (yield* Clock.currentTimeMillis) };
+  const keys = keysOf(secret, projects.resolve(asked.project), asked);
+  const digest = (words: string): string => digestOf(secret, words).toString("base64", 0, 9);
+  const watched = rocks.records.get([keys.own, prefixed(PREFIX.decision, keys.decision), ...keys.before]);
+  const values = yield* watched;
+  const [own, , ...befores] = values;
+  const frozen = yield* frozenDecision(keys.decision, asked.message);
+  if (frozen && own) return frozen.decision;
 
-    const before = befores.find((value) => value !== null);
-    const branch = yield* decoding(rocks, "a branch of hints", () => (before ? readBranch(before) : []));
-    const decided: DecidedHint = frozen?.decision ?? (yield* decide({ asked, branch, digest }));
-    const settled = frozen ?? settle(decided, asked.now);
-    const after = jsonBytes(extended(branch, asked, settled.shown));
-    const changes = [
-      ...(frozen ? [] : changesToFreeze(keys.decision, decided, settled.shown)),
-      ...[keys.own, ...keys.others].map((key): Change => [key, after]),
-    ];
-    const { source } = decided;
-    const freezing = writer.exclusively(
-      (commit) =>
-        Effect.gen(function* () {
-          const isUnchanged = (yield* watched).every((value, at) => String(value) === String(values[at]));
-          if (!isUnchanged || (source && states.isRetired(source.sequence))) return undefined;
-          return yield* Effect.as(commit(changes), settled.decision);
-        }),
-      { automatic: true },
-    );
-    // A hint that cannot be frozen is not given.
-    const withheld: HintDecision = { ...settled.decision, hint: null, reason: "migrating" };
-    const decision = yield* Effect.catchIf(
-      freezing,
-      ({ reason }) => reason === "migrating",
-      () => Effect.succeed(withheld),
-    );
-    // If another write got in between the reading and the commit, the message is decided again.
-    return decision ?? (yield* decideOnce(asked, decide));
-  });
+  const before = befores.find((value) => value !== null);
+  const branch = yield* decoding(rocks, "a branch of hints", () => (before ? readBranch(before) : []));
+  const decided: DecidedHint = frozen?.decision ?? (yield* decide({ asked, branch, digest }));
+  const settled = frozen ?? settle(decided, asked.now);
+  const after = jsonBytes(extended(branch, asked, settled.shown));
+  const changes = [
+    ...(frozen ? [] : changesToFreeze(keys.decision, decided, settled.shown)),
+    ...[keys.own, ...keys.others].map((key): Change => [key, after]),
+  ];
+  const { source } = decided;
+  const freezing = writer.exclusively(
+    (commit) =>
+      Effect.flatMap(watched, (now) => {
+        const isUnchanged = now.every((value, at) => String(value) === String(values[at]));
+        if (!isUnchanged || (source && states.isRetired(source.sequence))) return Effect.succeed(undefined);
+        return Effect.as(commit(changes), settled.decision);
+      }),
+    { automatic: true },
+  );
+  // A hint that cannot be frozen is not given.
+  const withheld: HintDecision = { ...settled.decision, hint: null, reason: "migrating" };
+  const decision = yield* Effect.catchIf(
+    freezing,
+    ({ reason }) => reason === "migrating",
+    () => Effect.succeed(withheld),
+  );
+  // If another write got in between the reading and the commit, the message is decided again.
+  return decision ?? (yield* decideOnce(asked, decide));
+});
 
 /** To be run after the documents are forgotten, since no excerpt of those can be frozen any more. */
 export const forgetExcerpts = (request: ForgetRequest): Effect.Effect<void, StoreError, Rocks | Writer | Projects> =>

@@ -5,25 +5,17 @@
 import { Effect } from "effect";
 import type { HintDecision, HintReason, HintRequest, Route } from "../../schemas/archive/hints.js";
 import { chanceOf } from "../../text/linear-model.js";
-import {
-  bestExcerpt,
-  occurrencesIn,
-  parseQuery,
-  type Searcher,
-  type Searching,
-  withSearcher,
-} from "../search/search.js";
+import { bestExcerpt, occurrencesIn, type Searcher, type Searching, withSearcher } from "../search/search.js";
 import { evidenceIn, excerptSize } from "./evidence.js";
 import { type DecidedHint, decideOnce, type Preflight } from "./frozen.js";
-import { type Intent, intentOf, mayNeedHistory } from "./intent.js";
-import { judged, opinionsOn, rejudged, withOpinions } from "./judgement.js";
+import { type Intent, intentOf } from "./intent.js";
+import { type Judgement, judged, opinionsOn, rejudged, withOpinions } from "./judgement.js";
 import { HINT_MODEL, type HintModel } from "./model.js";
-import { namesIn, type RecurringName } from "./names.js";
+import { mayHaveNames, namesIn, type RecurringName } from "./names.js";
 import { isTooOld, isVisible, settingOf, tokensLeft, wasShown } from "./policy.js";
 import { disclosureOf, markerOf } from "./render.js";
-import { findingsFor, sourcesLike } from "./retrieval.js";
-import { latestRevision, type Statement, sentenceOf } from "./revisions.js";
-import { withoutFraming } from "./subject.js";
+import { type Findings, findingsFor, inquiryInto, sourcesWith } from "./retrieval.js";
+import { latestRevision, marksOf, type Statement, termsIn } from "./revisions.js";
 
 const MOST_MARKED = 3;
 /** A needless warning costs a few tokens, and a missing one passes history off as the present. */
@@ -76,50 +68,61 @@ const mark = ({ asked, branch, digest }: Preflight, recurring: ReadonlyArray<Rec
   return silence("current", "budget");
 };
 
-/** The windows that have a statement's words, each with its sentence that has most of them. */
-const statementsLike = (
+/** Of the message's weight, a source that has this much only through its prompt owes its place to that. */
+const OWED_TO_PROMPT = 0.2;
+
+/** The best source, or what revises it. That is a hit too, unless the best has few of the message's words itself. */
+const statementToShow = (
   searcher: Searcher,
   { asked }: Preflight,
-  statement: Statement,
-): Searching<ReadonlyArray<Statement>> => {
-  const sentence = sentenceOf(statement);
-  const { terms } = parseQuery(withoutFraming(sentence));
-  return Effect.map(sourcesLike(searcher, asked, sentence), (windows) =>
-    windows.map((window) => ({
+  { subject }: Findings,
+  { order }: Judgement,
+  best: Statement,
+): Searching<Statement> => {
+  const lent = order.find(({ window }) => window === best.window)?.features.lentByQuestion ?? 0;
+  if (lent < OWED_TO_PROMPT) return Effect.succeed(latestRevision(subject, best, order));
+  const terms = new Map([...termsIn(best)].map((term) => [term, 1]));
+  return Effect.map(sourcesWith(searcher, asked, marksOf(subject, best)), (windows) => {
+    const alike = windows.map((window) => ({
       window,
       excerpt: bestExcerpt(window.text, occurrencesIn(window.text, terms), excerptSize(window.text)),
-    })),
-  );
+    }));
+    return latestRevision(subject, best, [...order, ...alike]);
+  });
 };
 
-const decide = (preflight: Preflight, model: HintModel): Searching<DecidedHint> => {
+const decideBySearch: (
+  searcher: Searcher,
+  preflight: Preflight,
+  intent: Intent,
+  model: HintModel,
+) => Searching<DecidedHint> = Effect.fnUntraced(function* (searcher, preflight, intent, model) {
   const { asked } = preflight;
-  const intent = intentOf(asked.message, model.intent);
-  if (!mayNeedHistory(intent)) return Effect.succeed(silence("current", "no-need"));
+  const inquiry = yield* inquiryInto(searcher, asked, intent);
+  if (!intent.mayAsk && !mayHaveNames(inquiry, model.marker)) return silence("current", "no-need");
+  const findings = yield* findingsFor(searcher, asked, inquiry);
+  const plain = judged(findings, intent.mayAsk ? evidenceIn(findings, model.excerpt) : [], model);
+  const opinions = yield* opinionsOn(asked.message, plain);
+  const { order, confidence } = opinions
+    ? rejudged(findings, withOpinions(findings, plain, opinions, model), model.withModels)
+    : plain;
+  const [best] = order;
+  if (best && confidence >= settingOf(asked, "threshold")) {
+    const chosen = yield* statementToShow(searcher, preflight, findings, plain, best);
+    return disclose(searcher, preflight, chosen, routeOf(intent), confidence);
+  }
+  const names = namesIn(findings, model.marker);
+  if (names.length > 0) return mark(preflight, names);
+  return intent.history > 0
+    ? silence(routeOf(intent) === "history" ? "history" : "current", "weak-evidence", confidence)
+    : silence("current", "no-need", confidence);
+});
 
-  return withSearcher(asked, (searcher) =>
-    Effect.gen(function* () {
-      const findings = yield* findingsFor(searcher, asked, model.intent);
-      const plain = judged(findings, intent, evidenceIn(findings, model.excerpt), model);
-      const opinions = yield* opinionsOn(asked.message, plain);
-      const { order, confidence } = opinions
-        ? rejudged(withOpinions(findings, intent, plain, opinions, model), model.withModels)
-        : plain;
-      const [best] = order;
-      if (best && confidence >= settingOf(asked, "threshold")) {
-        // What restates a source has its words, and so is a hit too, unless the source owes its place to its prompt.
-        const isLent = plain.order.find(({ window }) => window === best.window)?.features.lentByQuestion;
-        const others = isLent ? yield* statementsLike(searcher, preflight, best) : [];
-        const chosen = latestRevision(findings.subject, best, [...plain.order, ...others]);
-        return disclose(searcher, preflight, chosen, routeOf(intent), confidence);
-      }
-      const names = namesIn(findings, intent, model.marker);
-      if (names.length > 0) return mark(preflight, names);
-      return intent.history > 0
-        ? silence(routeOf(intent) === "history" ? "history" : "current", "weak-evidence", confidence)
-        : silence("current", "no-need", confidence);
-    }),
-  );
+/** From cheap to costly: the wording, the index's counts, the search, and the texts of its hits. */
+const decide = (preflight: Preflight, model: HintModel): Searching<DecidedHint> => {
+  const intent = intentOf(preflight.asked.message, model.intent);
+  if (!intent.mayAsk && !intent.mayBeWork) return Effect.succeed(silence("current", "no-need"));
+  return withSearcher(preflight.asked, (searcher) => decideBySearch(searcher, preflight, intent, model));
 };
 
 export const hint = (request: HintRequest, model: HintModel = HINT_MODEL): Searching<HintDecision> =>

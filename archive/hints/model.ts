@@ -1,15 +1,30 @@
 /** All that is fitted of hints. `npm run fit:hints` writes the files. */
-import type { Weights } from "../../text/linear-model.js";
+import { type Features, scoreOf, type Weights } from "../../text/linear-model.js";
 import { EXCERPT_WEIGHTS } from "../search/search.js";
 import type { IntentModel } from "./intent.js";
 import intent from "./intent-weights.json" with { type: "json" };
 import weights from "./weights.json" with { type: "json" };
 
+/**
+ * Evidence means something else in a young archive: any word may be new to it, and its best hit has no rivals. So a
+ * feature has a second weight, which counts in full for an empty store and fades as the store grows.
+ */
+export interface GrowingWeights {
+  readonly always: Weights;
+  readonly young: Weights;
+}
+
+export const scoreAt = ({ always, young }: GrowingWeights, features: Features, smallness: number): number =>
+  scoreOf(always, features) + smallness * scoreOf(young, features);
+
+/** The confidence in a disclosure is the product of the last two chances. */
 export interface DecisionWeights {
   /** Which source to show. */
-  readonly source: Weights;
-  /** Whether its excerpt holds the answer. */
-  readonly confidence: Weights;
+  readonly source: GrowingWeights;
+  /** Whether the project's history answers the message at all. */
+  readonly answerable: GrowingWeights;
+  /** If it does, whether the source's excerpt holds that answer. */
+  readonly shown: GrowingWeights;
 }
 
 export interface HintModel extends DecisionWeights {

@@ -49,8 +49,8 @@ const writtenIn = (message: string, subject: MessageSubject): ReadonlyArray<Writ
 };
 
 /** The weightiest few, in the order of the message. */
-export const phrasesOf = (searcher: Searcher, message: string, subject: MessageSubject): Searching<Array<Phrase>> =>
-  Effect.gen(function* () {
+export const phrasesOf: (searcher: Searcher, message: string, subject: MessageSubject) => Searching<Array<Phrase>> =
+  Effect.fnUntraced(function* (searcher, message, subject) {
     const weightiest = writtenIn(message, subject)
       .map((one) => ({ ...one, weight: one.keys.reduce((sum, key) => sum + (subject.get(key)?.weight ?? 0), 0) }))
       .filter(({ weight }) => weight > 0)

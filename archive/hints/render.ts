@@ -14,6 +14,9 @@ const LEAST_ROOM = 24;
 /** Text that is cheaper than this many characters a token is padding. */
 const MOST_PER_TOKEN = 8;
 
+/** So many cuts are guessed from the cost of the last one. If none fills the budget, bisection takes over. */
+const GUESSES = 4;
+
 const OUTDATED = "may be outdated";
 
 const blockOf = (searcher: Searcher, source: WindowText, { start, end }: Span, route: Route): Hint => {
@@ -39,17 +42,20 @@ export const disclosureOf = (
   route: Route,
   budget: number,
 ): Hint | undefined => {
-  if (budget - blockOf(searcher, window, { start: 0, end: 0 }, route).tokens < LEAST_ROOM) return undefined;
+  const wrapper = blockOf(searcher, window, { start: 0, end: 0 }, route).tokens;
+  if (budget - wrapper < LEAST_ROOM) return undefined;
   const text = window.text.trimEnd();
-  // The locator and the escapes depend on the cut, so the end is found by bisection.
+  // The locator and the escapes depend on the cut, so the end is found by trial.
   const longestFrom = (start: number): { readonly hint: Hint; readonly end: number } | undefined => {
     let longest: ReturnType<typeof longestFrom>;
     let [low, high] = [start + 1, Math.min(text.length, start + Math.ceil(MOST_PER_TOKEN * budget))];
-    for (let tried = high; low <= high; tried = (low + high) >> 1) {
+    for (let trial = 0, tried = high; low <= high && (longest?.hint.tokens ?? 0) < budget - 1; trial++) {
       const end = Math.max(start, cutAt(text, tried));
       const hint = blockOf(searcher, window, { start, end }, route);
       if (hint.tokens > budget) high = end - 1;
       else [longest, low] = [end > start ? { hint, end } : longest, tried + 1];
+      const guess = start + Math.round(((tried - start) * (budget - wrapper)) / Math.max(1, hint.tokens - wrapper));
+      tried = trial < GUESSES ? Math.max(low, Math.min(high, guess)) : (low + high) >> 1;
     }
     return longest;
   };

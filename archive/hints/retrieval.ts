@@ -13,10 +13,10 @@ import {
   type SearchQuery,
   type WindowText,
 } from "../search/search.js";
-import { edgesOf, type IntentModel } from "./intent.js";
+import { edgesOf, type Intent } from "./intent.js";
 import { isEstablished, type Phrase, phrasesOf } from "./phrases.js";
-import { isEcho, type TimedHintRequest } from "./policy.js";
-import { type MessageSubject, smallnessOf, subjectOf, weightsOf, withoutFraming } from "./subject.js";
+import { isEcho, isToolOutput, type TimedHintRequest } from "./policy.js";
+import { type MessageSubject, smallnessOf, subjectOf, weightsOf } from "./subject.js";
 
 export interface Source {
   readonly window: WindowText;
@@ -32,45 +32,82 @@ export interface Source {
   readonly foundAs: "hit" | "reply" | "holder";
 }
 
-/** All that the models are given. */
-export interface Findings extends Pick<SearchQuery, "periods"> {
+/** What is known of a message before the search, from the index's counts alone. */
+export interface Inquiry {
   readonly message: string;
+  readonly intent: Intent;
+  readonly query: SearchQuery;
   readonly smallness: number;
   readonly subject: MessageSubject;
   readonly phrases: ReadonlyArray<Phrase>;
+}
+
+/** All that the models are given. */
+export interface Findings extends Inquiry {
   readonly sources: ReadonlyArray<Source>;
 }
+
+export const inquiryInto: (searcher: Searcher, asked: TimedHintRequest, intent: Intent) => Searching<Inquiry> =
+  Effect.fnUntraced(function* (searcher, asked, intent) {
+    const { message } = asked;
+    const query = parseQuery(edgesOf(message), momentOf(asked, asked.now));
+    const subject = yield* subjectOf(searcher, query, intent);
+    const phrases = yield* phrasesOf(searcher, message, subject);
+    return { message, intent, query, smallness: smallnessOf(searcher), subject, phrases };
+  });
+
+/** A search costs by its terms, and the commonest cost most and tell least. */
+const SEARCHED_TERMS = 10;
+
+/** The message as a whole is not looked for: what has it word for word is an echo. */
+const queryFor = ({ query, subject }: Inquiry): SearchQuery => {
+  const telling = [...subject].filter(([, { share }]) => share > 0);
+  const weightiest = telling
+    .filter(([, { isKnown }]) => isKnown)
+    .sort(([, one], [, other]) => other.weight - one.weight)
+    .slice(0, SEARCHED_TERMS);
+  // A word that the project lacks costs nothing, and may be another form of one that it has.
+  const unknown = telling.filter(([, { isKnown }]) => !isKnown);
+  const terms = new Map([
+    ...[...weightiest, ...unknown].map(([term, { share }]): [string, number] => [term, share]),
+    ...[...query.terms].filter(([term]) => query.timeTerms.has(term)),
+  ]);
+  const literals = query.literals.filter(({ form }) => form !== "phrase" && form !== "middle");
+  return { ...query, terms, literals, words: query.words.filter((word) => terms.has(word)) };
+};
 
 type Place = Omit<Source, "window" | "occurrences" | "before"> & { readonly before: Address | undefined };
 
 const HITS = 10;
 const HOLDERS = 2;
+/** Only the first prompts among the hits have their replies read. */
+const PROMPTS = 4;
 
 /** The compiler's memories have degrees of trust, which a hint cannot show. */
 const mayBeShown = (asked: TimedHintRequest, window: WindowText): boolean =>
   window.record.fields.kind !== MEMORY_KIND && !isEcho(asked, window);
 
-export const findingsFor = (searcher: Searcher, asked: TimedHintRequest, model: IntentModel): Searching<Findings> =>
-  Effect.gen(function* () {
-    const { message } = asked;
-    const query = parseQuery(edgesOf(message), momentOf(asked, asked.now));
-    const subject = yield* subjectOf(searcher, query, model);
-    const shareOf = (term: string): number =>
-      (query.timeTerms.has(term) ? query.terms.get(term) : subject.get(term)?.share) ?? 0;
-    const terms = new Map([...query.terms.keys()].filter(shareOf).map((term) => [term, shareOf(term)]));
-    const hits = yield* searcher.rank({ ...query, terms, words: query.words.filter(shareOf) }, HITS);
-
-    const phrases = yield* phrasesOf(searcher, message, subject);
+export const findingsFor: (searcher: Searcher, asked: TimedHintRequest, inquiry: Inquiry) => Searching<Findings> =
+  Effect.fnUntraced(function* (searcher, asked, inquiry) {
+    const { subject, phrases } = inquiry;
+    const hits = yield* searcher.rank(queryFor(inquiry), HITS);
     const turns = searcher.narrowed(["message"], asked.now);
     const places = new Map<Address, Place>(
-      hits.map(({ candidate: { address, score, parts } }, rank) => [
+      hits.map(({ candidate: { address, score, parts }, record }, rank) => [
         address,
-        { rank, score, parts, foundAs: "hit", before: turns.turnBefore(address) },
+        {
+          rank,
+          score,
+          parts,
+          foundAs: "hit",
+          before: isToolOutput(record.fields) ? undefined : turns.turnBefore(address),
+        },
       ]),
     );
     // A reply need not share a word with the message, if the question that it answers does.
-    for (const [rank, { candidate, record }] of hits.entries())
-      for (const reply of record.fields.role === "user" ? yield* turns.repliesTo(candidate.address, record) : [])
+    const prompts = [...hits.entries()].filter(([, { record }]) => record.fields.role === "user").slice(0, PROMPTS);
+    for (const [rank, { candidate, record }] of prompts)
+      for (const reply of yield* turns.repliesTo(candidate.address, record))
         places.set(reply, {
           rank,
           score: candidate.score,
@@ -90,7 +127,9 @@ export const findingsFor = (searcher: Searcher, asked: TimedHintRequest, model: 
     for (const address of names.size > 2 ? yield* searcher.withAll([...names], HOLDERS) : [])
       if (!places.has(address)) places.set(address, { ...last, foundAs: "holder", before: turns.turnBefore(address) });
 
-    const texts = yield* searcher.read([...places].flatMap(([address, { before }]) => [address, before ?? address]));
+    const texts = yield* searcher.read(
+      [...places].flatMap(([address, { before }]) => (before === undefined ? [address] : [address, before])),
+    );
     const weights = weightsOf(subject);
     const sources = [...places].flatMap(([address, { before, ...place }]) => {
       const window = place.foundAs === "hit" ? hits[place.rank] : texts.get(address);
@@ -99,15 +138,19 @@ export const findingsFor = (searcher: Searcher, asked: TimedHintRequest, model: 
       const occurrences = occurrencesIn(text, weights);
       return [{ ...place, window: { record, start, end, text }, occurrences, before: texts.get(before ?? -1) }];
     });
-    return { message, smallness: smallnessOf(searcher), periods: query.periods, subject, phrases, sources };
+    return { ...inquiry, sources };
   });
 
-/** Windows with the words of a statement. One that revises it need share none with the message. */
-export const sourcesLike = (
+const RESTATEMENTS = 3;
+
+/** The messages that have all the terms of one of the lists. That takes no ranking, and reads few windows. */
+export const sourcesWith: (
   searcher: Searcher,
   asked: TimedHintRequest,
-  statement: string,
-): Searching<ReadonlyArray<WindowText>> =>
-  Effect.map(searcher.rank({ ...parseQuery(withoutFraming(statement)), literals: [] }, HITS), (hits) =>
-    hits.filter((window) => mayBeShown(asked, window)),
-  );
+  lists: ReadonlyArray<ReadonlyArray<string>>,
+) => Searching<ReadonlyArray<WindowText>> = Effect.fnUntraced(function* (searcher, asked, lists) {
+  const turns = searcher.narrowed(["message"], asked.now);
+  const addresses = yield* Effect.forEach(lists, (terms) => turns.withAll(terms, RESTATEMENTS));
+  const texts = yield* searcher.read(addresses.flat());
+  return [...texts.values()].flatMap((window) => (window && mayBeShown(asked, window) ? [window] : []));
+});

@@ -1,11 +1,10 @@
 /** What a message is about: its terms, each weighed by how much finding it in a source would prove. */
 import { Effect } from "effect";
-import { chanceOf } from "../../text/linear-model.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { rarityOf } from "../../text/vocabulary.js";
 import { RAW_WORD, termsOf, UNSPACED, wordTerms } from "../../text/words.js";
 import { idf, type Searcher, type Searching, type SearchQuery } from "../search/search.js";
-import { clausesOf, type IntentModel, intentOf } from "./intent.js";
+import { classOf, type Intent } from "./intent.js";
 
 export interface SubjectTerm {
   /** Up to 1: less for a piece of an identifier or a word of an aside, and 0 for one that only frames the question. */
@@ -46,53 +45,62 @@ const PRIOR_WINDOWS = 200;
 /** From 1 for an empty store, whose counts say nothing and whose best hit has no rivals, to 0. */
 export const smallnessOf = ({ windows }: Searcher): number => PRIOR_WINDOWS / (PRIOR_WINDOWS + windows);
 
-/** Added to each clause's chance of being about history, so that no clause is ignored. */
-const PRIOR_CHANCE = 0.2;
-const MOST_TERMS = 48;
+/** Each term costs a look into the index, so a long message keeps only those that promise most. */
+const MOST_TERMS = 20;
+/** What a word keeps if the project lacks it and it comes before the asking starts: "For the audit I need the…". */
+const UNKNOWN_PREAMBLE = 0.15;
 /** In a script without spaces, most pairs of characters that history lacks straddle two words. */
 const UNKNOWN_PAIR = 0.1;
 const IN_UNSPACED_SCRIPT = new RegExp(`^[${UNSPACED}]`, "u");
 
 const isName = (word: string, opensClause: boolean): boolean => /[\p{Lu}\d_]/u.test(word.slice(Number(opensClause)));
 
+const startsAsking = (word: string): boolean =>
+  isFraming(word) || ["<wh>", "<we>", "<was>", "<is>"].includes(classOf(word));
+
+type WrittenTerm = Pick<SubjectTerm, "share" | "rarity" | "isName"> & { readonly isPreamble: boolean };
+
 /** In "Which port did we pick? Check that it still holds", only the first clause says what to look for. */
-const termsIn = (
-  query: SearchQuery,
-  model: IntentModel,
-): Map<string, Omit<SubjectTerm, "weight" | "count" | "isKnown">> => {
-  const clauses = clausesOf(query.text);
-  const chances = clauses.map((clause) => PRIOR_CHANCE + chanceOf(intentOf(clause, model).history));
-  const likeliest = Math.max(...chances);
-  const terms: ReturnType<typeof termsIn> = new Map();
-  for (const [number, clause] of clauses.entries())
-    for (const [at, word] of (clause.match(RAW_WORD) ?? []).entries()) {
+const termsIn = (query: SearchQuery, { clauses }: Intent): ReadonlyArray<readonly [string, WrittenTerm]> => {
+  const terms = new Map<string, WrittenTerm>();
+  for (const { text, focus } of clauses) {
+    const words: ReadonlyArray<string> = text.match(RAW_WORD) ?? [];
+    const asking = words.findIndex(startsAsking);
+    for (const [at, word] of words.entries()) {
       if (isStopWord(word)) continue;
-      const focus = isFraming(word) ? 0 : (chances[number] ?? 0) / likeliest;
-      const pieces = termsOf(word).filter((term) => query.terms.has(term) && !query.timeTerms.has(term));
-      for (const term of pieces) {
-        const share = focus * Math.min(1, query.terms.get(term) ?? 0);
-        const known = terms.get(term);
-        if (known ? known.share >= share : terms.size >= MOST_TERMS) continue;
+      const frames = isFraming(word);
+      // After an article it may start a name, such as "the back door", and so is kept without any weight.
+      if (frames && classOf(words[at - 1] ?? "") !== "<the>") continue;
+      for (const term of termsOf(word)) {
+        if (!query.terms.has(term) || query.timeTerms.has(term)) continue;
+        const share = frames ? 0 : focus * Math.min(1, query.terms.get(term) ?? 0);
+        if (share <= (terms.get(term)?.share ?? -1)) continue;
         const rarity = Math.min(rarityOf(word), rarityOf(term));
-        terms.set(term, { share, rarity, isName: isName(word, at === 0) });
+        terms.set(term, { share, rarity, isName: isName(word, at === 0), isPreamble: at < asking });
       }
     }
-  return terms;
+  }
+  const kept = new Set(
+    [...terms.values()].sort((one, other) => other.share * other.rarity - one.share * one.rarity).slice(0, MOST_TERMS),
+  );
+  return [...terms].filter(([, written]) => kept.has(written));
 };
 
-export const subjectOf = (searcher: Searcher, query: SearchQuery, model: IntentModel): Searching<MessageSubject> => {
-  const terms = termsIn(query, model);
-  const telling = [...terms].flatMap(([term, { share }]) => (share > 0 ? [term] : []));
+const shareIfUnknown = (term: string, { isPreamble, isName }: WrittenTerm): number =>
+  IN_UNSPACED_SCRIPT.test(term) ? UNKNOWN_PAIR : isPreamble && !isName ? UNKNOWN_PREAMBLE : 1;
+
+export const subjectOf = (searcher: Searcher, query: SearchQuery, intent: Intent): Searching<MessageSubject> => {
+  const terms = termsIn(query, intent);
   const windows = searcher.windows + PRIOR_WINDOWS;
   return Effect.map(
-    searcher.statistics(telling),
+    searcher.statistics(terms.map(([term]) => term)),
     (statistics) =>
       new Map(
-        [...terms].map(([term, written]) => {
-          const { count = 0, isInScope: isKnown = true } = statistics[telling.indexOf(term)] ?? {};
-          const share = written.share * (!isKnown && IN_UNSPACED_SCRIPT.test(term) ? UNKNOWN_PAIR : 1);
+        terms.map(([term, written], at) => {
+          const { count = 0, isInScope: isKnown = false } = statistics[at] ?? {};
+          const share = written.share * (isKnown ? 1 : shareIfUnknown(term, written));
           const weight = (share * idf(windows, isKnown ? Math.max(1, count) : 1)) / idf(windows, 1);
-          return [term, { ...written, share, weight, count, isKnown }];
+          return [term, { share, weight, count, rarity: written.rarity, isName: written.isName, isKnown }];
         }),
       ),
   );

@@ -1,23 +1,15 @@
-/** Fits each of the models of hints, from wordings and from what the search found for each trial. */
+/** Fits the models that decide from what the search found for each trial. */
+import { Record } from "effect";
 import { type Evidence, evidenceIn, excerptSize } from "../../archive/hints/evidence.js";
-import {
-  clausesOf,
-  type Intent,
-  type IntentModel,
-  mayNeedHistory,
-  wordingFeatures,
-  wordsOf,
-} from "../../archive/hints/intent.js";
-import { type Judgement, judged } from "../../archive/hints/judgement.js";
-import type { DecisionWeights, HintModel } from "../../archive/hints/model.js";
-import { namesIn, recurringIn } from "../../archive/hints/names.js";
+import { confidenceOf, type Judge, type Judgement } from "../../archive/hints/judgement.js";
+import type { DecisionWeights, GrowingWeights } from "../../archive/hints/model.js";
+import { mayHaveNames, namesIn, recurringIn } from "../../archive/hints/names.js";
 import type { Findings, Source } from "../../archive/hints/retrieval.js";
 import { latestRevision } from "../../archive/hints/revisions.js";
 import { excerptsOf, type Span } from "../../archive/search/search.js";
 import { itemAt } from "../../corpus-gen/random.js";
 import { holdsAnswer } from "../../text/answers.js";
 import type { Features, Weights } from "../../text/linear-model.js";
-import { type Example, fitLogistic } from "../fitting/logistic.js";
 import { fitSoftmax } from "../fitting/softmax.js";
 import { FOLDS, type Trial, type Wording } from "./histories.js";
 import type { Outcome } from "./report.js";
@@ -25,98 +17,74 @@ import type { Outcome } from "./report.js";
 /** A trial that has been searched for. Its intent is by a model that has not seen its fold. */
 export interface Searched {
   readonly trial: Trial;
-  readonly intent: Intent;
   readonly findings: Findings;
 }
 
-/** What one message counts for. The real coding questions are the fewest, and the most like what hints are for. */
-const SHARES: Readonly<Record<Wording["origin"], number>> = {
-  coding: 1,
-  written: 1,
-  prompts: 0.3,
-  locomo: 0.3,
-  generated: 0.3,
-};
-
-const PENALTIES = { intent: 0.3, excerpt: 0.05, source: 0.01, confidence: 0.003, marker: 0.0005 };
-/** A word or a pair gets a weight if so many messages have it. */
-const LEAST_MESSAGES = 4;
-const LEAST_WEIGHT = 0.05;
-
-const rounded = (weights: Weights, digits: number): Weights =>
-  Object.fromEntries(Object.entries(weights).map(([name, weight]) => [name, Number(weight.toFixed(digits))]));
-
-/** The names that enough of the lists have, from more than one origin. */
-const widespread = (wordings: ReadonlyArray<Wording>, namesOf: (at: number) => Iterable<string>): Set<string> => {
-  const uses = new Map<string, Array<string>>();
-  for (const [at, { origin }] of wordings.entries())
-    for (const name of new Set(namesOf(at))) {
-      const origins = uses.get(name) ?? [];
-      uses.set(name, origins);
-      // The coding history's prompts and its questions are about the same project.
-      origins.push(origin === "prompts" ? "coding" : origin);
-    }
-  const isWidespread = (origins: ReadonlyArray<string>): boolean =>
-    origins.length >= LEAST_MESSAGES && new Set(origins).size > 1;
-  return new Set([...uses].flatMap(([name, origins]) => (isWidespread(origins) ? [name] : [])));
-};
-
-export const fitIntent = (given: ReadonlyArray<Wording>): IntentModel => {
-  // What holds for all of a message holds for each of its clauses.
-  const clauses = given.flatMap((one) => {
-    const parts = one.intent.onlyPast ? clausesOf(one.message) : [];
-    return parts.length > 1 ? parts.map((message) => ({ ...one, message, intent: { onlyPast: true } })) : [];
-  });
-  const wordings: ReadonlyArray<Wording> = [
-    ...given.filter(({ intent }) => Object.keys(intent).length > 0),
-    ...clauses,
-  ];
-  const known = widespread(wordings, (at) =>
-    clausesOf(wordings[at]?.message.toLowerCase() ?? "").flatMap((clause) => wordsOf(clause)),
-  );
-  const rows = wordings.map(({ message }) => wordingFeatures(message, (word) => known.has(word)));
-  const kept = widespread(wordings, (at) => Object.keys(rows[at] ?? {}));
-  const features = rows.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => kept.has(name))));
-  const fit = (head: keyof Intent): Weights => {
-    const examples = wordings.flatMap(({ intent: { [head]: isTrue }, origin }, at) =>
-      isTrue === undefined ? [] : [{ features: features[at] ?? {}, isTrue, weight: SHARES[origin] }],
-    );
-    const weights = Object.entries(fitLogistic(examples, { penalty: PENALTIES.intent }))
-      .filter(([name, weight]) => Math.abs(weight) >= LEAST_WEIGHT || (head === "history" && known.has(name)))
-      .sort(([one], [other]) => (one < other ? -1 : 1));
-    return rounded(Object.fromEntries(weights), 2);
-  };
-  return { history: fit("history"), onlyPast: fit("onlyPast"), onlyPresent: fit("onlyPresent"), work: fit("work") };
-};
-
-interface Alternatives {
-  readonly rows: ReadonlyArray<Features>;
-  readonly areRight: ReadonlyArray<boolean>;
-  readonly weight: number;
+export interface Fitting {
+  /** What one message counts for. The real coding questions are the fewest, and the most like what hints are for. */
+  readonly shares: Readonly<Record<Wording["origin"], number>>;
+  readonly penalty: number;
 }
 
-const fitChoice = (lists: ReadonlyArray<Alternatives>, penalty: number): Weights => {
+const SHARES: Fitting["shares"] = { coding: 1, written: 1, prompts: 0.6, locomo: 0.2, generated: 0.2 };
+
+const FITTINGS = {
+  excerpt: { shares: { ...SHARES, generated: 0.3 }, penalty: 0.05 },
+  source: { shares: SHARES, penalty: 0.01 },
+  answerable: { shares: { ...SHARES, prompts: 1, locomo: 1, generated: 0.3 }, penalty: 0.0003 },
+  // A generated answer is nearly always shown, which would make the model too sure of real ones.
+  shown: { shares: { ...SHARES, written: 0.3, locomo: 0.3, generated: 0.03 }, penalty: 0.02 },
+  marker: { shares: { ...SHARES, generated: 0.5 }, penalty: 0.0003 },
+} satisfies Record<string, Fitting>;
+
+interface Alternatives {
+  readonly trial: Trial;
+  readonly rows: ReadonlyArray<Features>;
+  readonly areRight: ReadonlyArray<boolean>;
+  /** Of the store, if that matters. */
+  readonly smallness?: number;
+  /** 1 if absent. */
+  readonly weight?: number;
+}
+
+/** Starting from the weights of a like fit only saves time. */
+const fitChoice = (
+  lists: ReadonlyArray<Alternatives>,
+  { shares, penalty }: Fitting,
+  like?: GrowingWeights,
+): GrowingWeights => {
   const telling = lists.filter(({ areRight }) => areRight.includes(true) && areRight.includes(false));
   const names = [...new Set(telling.flatMap(({ rows }) => rows.flatMap((row) => Object.keys(row))))];
-  const choices = telling.map(({ rows, areRight, weight }) => ({
-    rows: rows.map((row) => Float64Array.from(names, (name) => row[name] ?? 0)),
+  const isGrowing = telling.some(({ smallness }) => smallness !== undefined);
+  const columnsOf = (always: Features, young: Features, factor: number): Array<number> => [
+    ...names.map((name) => always[name] ?? 0),
+    ...(isGrowing ? names.map((name) => factor * (young[name] ?? 0)) : []),
+  ];
+  const choices = telling.map(({ trial, rows, areRight, smallness = 0, weight = 1 }) => ({
+    rows: rows.map((row) => columnsOf(row, row, smallness)),
     targets: [areRight.flatMap((isRight, at) => (isRight ? [at] : []))],
-    weight,
+    weight: weight * shares[trial.origin],
   }));
-  const weights = fitSoftmax(choices, { penalty });
-  return rounded(Object.fromEntries(names.map((name, at) => [name, weights[at] ?? 0])), 3);
+  const weights = fitSoftmax(choices, { penalty, start: columnsOf(like?.always ?? {}, like?.young ?? {}, 1) });
+  const tableAt = (first: number): Weights =>
+    Record.filter(
+      Object.fromEntries(names.map((name, at) => [name, Number((weights[first + at] ?? 0).toFixed(3))])),
+      (weight) => weight !== 0,
+    );
+  return { always: tableAt(0), young: tableAt(names.length) };
 };
 
-const fitYesOrNo = (examples: ReadonlyArray<Example>, penalty: number): Weights =>
-  fitChoice(
-    examples.map(({ features, isTrue, weight = 1 }) => ({ rows: [features, {}], areRight: [isTrue, !isTrue], weight })),
-    penalty,
-  );
+const yesOrNo = (features: Features, isTrue: boolean): Pick<Alternatives, "rows" | "areRight"> => ({
+  rows: [features, {}],
+  areRight: [isTrue, !isTrue],
+});
 
-const isRight = ({ answers, documents }: Trial, { text, record }: Source["window"], span: Span): boolean =>
-  (answers !== undefined || documents !== undefined) &&
-  (documents?.includes(record.fields.id) ?? true) &&
-  (answers === undefined || holdsAnswer(text.slice(span.start, span.end), answers));
+const isAnswerable = ({ answers, documents }: Trial): boolean => answers !== undefined || documents !== undefined;
+
+const isRight = (trial: Trial, { text, record }: Source["window"], span: Span): boolean =>
+  isAnswerable(trial) &&
+  (trial.documents?.includes(record.fields.id) ?? true) &&
+  (trial.answers === undefined || holdsAnswer(text.slice(span.start, span.end), trial.answers));
 
 /** From every window that was found and holds an answer to a real question. */
 export const fitExcerpt = (searched: ReadonlyArray<Searched>): Weights =>
@@ -129,12 +97,13 @@ export const fitExcerpt = (searched: ReadonlyArray<Searched>): Weights =>
         return {
           rows: candidates.map(({ features }) => features),
           areRight: candidates.map((span) => isRight(trial, window, span)),
-          weight: SHARES[trial.origin] / Math.sqrt(holders.length),
+          trial,
+          weight: 1 / Math.sqrt(holders.length),
         };
       });
     }),
-    PENALTIES.excerpt,
-  );
+    FITTINGS.excerpt,
+  ).always;
 
 export interface Weighed extends Searched {
   readonly evidence: ReadonlyArray<Evidence>;
@@ -142,69 +111,116 @@ export interface Weighed extends Searched {
 
 export const weighed = (searched: Searched, excerpt: Weights): Weighed => ({
   ...searched,
-  evidence: evidenceIn(searched.findings, excerpt),
+  evidence: searched.findings.intent.mayAsk ? evidenceIn(searched.findings, excerpt) : [],
 });
+
+export interface PerFold<Model> {
+  readonly all: Model;
+  readonly without: (fold: number) => Model;
+}
+
+/** Fits on all the items, and for each fold on all but its own. Those fits are given the first, to start from. */
+export const fitPerFold = <A, Model>(
+  items: ReadonlyArray<A>,
+  foldOf: (item: A) => number,
+  fit: (some: ReadonlyArray<A>, like?: Model) => Model,
+): PerFold<Model> => {
+  const all = fit(items);
+  const models = Array.from({ length: FOLDS }, (_, fold) =>
+    fit(
+      items.filter((item) => foldOf(item) !== fold),
+      all,
+    ),
+  );
+  return { all, without: (fold) => itemAt(models, fold) };
+};
+
+export const foldOfTrial = ({ trial }: Pick<Searched, "trial">): number => trial.fold;
 
 const holdsTheAnswer = ({ trial, findings }: Searched, { order }: Judgement): boolean => {
   const shown = order[0] && latestRevision(findings.subject, order[0], order);
   return shown !== undefined && isRight(trial, shown.window, shown.excerpt);
 };
 
-export const fitSourceAndConfidence = (
+/** More messages have no answer in use than among the trials. */
+const NEGATIVE_WEIGHT = 2.5;
+
+const UNFITTED: GrowingWeights = { always: {}, young: {} };
+
+/** What is disclosed for a trial, at any threshold up to its confidence, by weights that have not seen its fold. */
+export type Disclosures = ReadonlyMap<Trial, Pick<Outcome, "confidence" | "isRight">>;
+
+/**
+ * The confidence is fitted on sources that were chosen without their fold. A choice that has seen the answer is right
+ * more often than any will be in use.
+ */
+export const fitDecisions = (
   trials: ReadonlyArray<Weighed>,
-  judge: (trial: Weighed, weights: DecisionWeights) => Judgement,
-): DecisionWeights => {
-  const source = fitChoice(
-    trials.map(({ trial, evidence }) => ({
+  judge: Judge,
+): PerFold<DecisionWeights> & { readonly disclosures: Disclosures } => {
+  const fitted = (name: keyof DecisionWeights, lists: ReadonlyArray<Alternatives>): PerFold<GrowingWeights> =>
+    fitPerFold(lists, foldOfTrial, (some, like) => fitChoice(some, FITTINGS[name], like));
+  const found = trials.filter(({ evidence }) => evidence.length > 0);
+  const source = fitted(
+    "source",
+    found.map(({ trial, findings: { smallness }, evidence }) => ({
+      trial,
+      smallness,
       rows: evidence.map(({ features }) => features),
       areRight: evidence.map(({ window, excerpt }) => isRight(trial, window, excerpt)),
-      weight: SHARES[trial.origin],
     })),
-    PENALTIES.source,
   );
-  const examples = trials.flatMap((one) => {
-    const judgement = judge(one, { source, confidence: {} });
-    const example = { features: judgement.features, isTrue: holdsTheAnswer(one, judgement) };
-    return judgement.order.length > 0 ? [{ ...example, weight: SHARES[one.trial.origin] }] : [];
+  const chosen = found.map((one) => {
+    const { trial, findings, evidence } = one;
+    const judgement = judge(findings, evidence, {
+      source: source.without(trial.fold),
+      answerable: UNFITTED,
+      shown: UNFITTED,
+    });
+    return {
+      trial,
+      smallness: findings.smallness,
+      features: judgement.features,
+      isRight: holdsTheAnswer(one, judgement),
+    };
   });
-  return { source, confidence: fitYesOrNo(examples, PENALTIES.confidence) };
+  const answerable = fitted(
+    "answerable",
+    chosen.map((one) => ({
+      ...one,
+      ...yesOrNo(one.features, isAnswerable(one.trial)),
+      weight: isAnswerable(one.trial) ? 1 : NEGATIVE_WEIGHT,
+    })),
+  );
+  const shown = fitted(
+    "shown",
+    chosen.filter(({ trial }) => isAnswerable(trial)).map((one) => ({ ...one, ...yesOrNo(one.features, one.isRight) })),
+  );
+  const without = (fold: number): DecisionWeights =>
+    Record.map({ source, answerable, shown }, (one) => one.without(fold));
+  const disclosures = new Map(
+    chosen.map(({ trial, smallness, features, isRight }) => [
+      trial,
+      { confidence: confidenceOf(features, without(trial.fold), smallness), isRight },
+    ]),
+  );
+  return { all: { source: source.all, answerable: answerable.all, shown: shown.all }, without, disclosures };
 };
 
-const namesOf = ({ trial: { marked, origin, answers }, intent, findings }: Searched): ReadonlyArray<Example> =>
-  marked === undefined || answers !== undefined
-    ? []
-    : recurringIn(findings, intent).map(({ features, start, end }) => ({
-        features,
-        isTrue: marked?.includes(findings.message.slice(start, end)) ?? false,
-        weight: SHARES[origin],
-      }));
+export const fitMarker = (searched: ReadonlyArray<Searched>): Weights =>
+  fitChoice(
+    searched.flatMap(({ trial, findings }) =>
+      (trial.marked === undefined || isAnswerable(trial) ? [] : recurringIn(findings)).map(
+        ({ features, start, end }) => ({
+          trial,
+          ...yesOrNo(features, trial.marked?.includes(findings.message.slice(start, end)) ?? false),
+        }),
+      ),
+    ),
+    FITTINGS.marker,
+  ).always;
 
-export const fitDecisions = (trials: ReadonlyArray<Weighed>): Pick<HintModel, "source" | "confidence" | "marker"> => ({
-  ...fitSourceAndConfidence(trials, ({ findings, intent, evidence }, weights) =>
-    judged(findings, intent, evidence, weights),
-  ),
-  marker: fitYesOrNo(trials.flatMap(namesOf), PENALTIES.marker),
-});
-
-/** What the preflight would do, but for the exact cut of the excerpt and a second search for revisions. */
-export const outcomeOf = (
-  one: Weighed,
-  model: HintModel,
-  judgement: Judgement = judged(one.findings, one.intent, one.evidence, model),
-): Outcome => {
-  const { trial, findings, intent } = one;
-  if (!mayNeedHistory(intent)) return { trial, confidence: 0, isRight: false, marker: undefined };
-  const names = namesIn(findings, intent, model.marker).map(({ start, end }) => trial.message.slice(start, end));
-  const marker = names.join("\n") || undefined;
-  return { trial, confidence: judgement.confidence, isRight: holdsTheAnswer(one, judgement), marker };
-};
-
-/** Fits on all the items, and for each fold on all but its own. */
-export const fitPerFold = <A, Model>(
-  items: ReadonlyArray<A>,
-  foldOf: (item: A) => number,
-  fit: (some: ReadonlyArray<A>) => Model,
-): { readonly all: Model; readonly without: (fold: number) => Model } => {
-  const models = Array.from({ length: FOLDS }, (_, fold) => fit(items.filter((item) => foldOf(item) !== fold)));
-  return { all: fit(items), without: (fold) => itemAt(models, fold) };
+export const markerFor = ({ findings }: Searched, weights: Weights): string | undefined => {
+  const names = findings.intent.mayAsk || mayHaveNames(findings, weights) ? namesIn(findings, weights) : [];
+  return names.map(({ start, end }) => findings.message.slice(start, end)).join("\n") || undefined;
 };

@@ -35,7 +35,7 @@ const ratesAt = (outcomes: ReadonlyArray<Outcome>, threshold: number): Rates => 
   };
 };
 
-const line = (name: string, cells: ReadonlyArray<number | string>): string =>
+export const line = (name: string, cells: ReadonlyArray<number | string>): string =>
   name.padEnd(40) + cells.map((cell) => (typeof cell === "number" ? cell.toFixed(3) : cell).padStart(11)).join("");
 
 const bySet = (outcomes: ReadonlyArray<Outcome>): ReadonlyArray<string> => [

@@ -7,7 +7,8 @@ import { doc, localArchive } from "../../support/archive.js";
 import { tempFolder } from "../../support/files.js";
 
 const HOUR = 3_600_000;
-const ANIMALS = ["heron", "otter", "lynx", "marmot", "ibex", "puffin", "stoat", "wombat", "gecko", "tapir"];
+/** More than the active budget has room for. */
+const ANIMALS = "heron otter lynx marmot ibex puffin stoat wombat gecko tapir okapi dingo lemur".split(" ");
 const fact = (animal) => doc(animal, `The ${animal} cluster was moved to rack QZ${animal.length}X for cooling.`);
 const question = (animal) => `Where did we move the ${animal} cluster?`;
 
@@ -66,15 +67,12 @@ it("shows a source once a day along a branch and its forks, but again in another
 
 it("keeps to the active budget when messages come at once, and starts again after a compaction", async () => {
   const { ask } = await opened();
-  const settings = { activeTokens: 400 };
-  const decisions = await Promise.all(ANIMALS.map((animal) => ask(animal, question(animal), { settings })));
+  const decisions = await Promise.all(ANIMALS.map((animal) => ask(animal, question(animal))));
   const total = decisions.reduce((sum, { hint }) => sum + (hint?.tokens ?? 0), 0);
-  expect(total).toBeGreaterThan(300);
-  expect(total).toBeLessThanOrEqual(400);
+  expect(total).toBeGreaterThan(480);
+  expect(total).toBeLessThanOrEqual(640);
   const denied = ANIMALS[decisions.findIndex(({ reason }) => reason === "budget")];
-  expect((await ask("later", question(denied), { now: 4000, contextStart: 3000, settings })).hint.documentId).toBe(
-    denied,
-  );
+  expect((await ask("later", question(denied), { now: 4000, contextStart: 3000 })).hint.documentId).toBe(denied);
 });
 
 it("keeps an excerpt through a retention rule, and loses it from the disk with forget", async () => {

@@ -35,7 +35,19 @@ describe("a disclosure", () => {
   it.each([
     ["Why did we drop the retry queue?", "queue", "reordered invoices"],
     ["remind me what the problem with the retry queue was", "queue", "reordered invoices"],
-    ["Which port did we give the staging database?", "long", "5544"],
+    [
+      "I'm about to touch billing again. Earlier we got rid of the retry queue; what was the reason?",
+      "queue",
+      "failover",
+    ],
+    ["Which port did the staging database listen on?", "long", "5544"],
+    ["You dropped the retry queue last week. Why?", "queue", "reordered invoices"],
+    [
+      "For the newsletter's postmortem column I need the reason we had for dropping the retry queue.",
+      "queue",
+      "failover",
+    ],
+    ["A new hire asks why the retry queue was dropped.", "queue", "failover"],
     ["What made the thumbnail cron slow?", "replied", "decodes every image twice"],
     ["What did the cafe\u0301 kiosk print?", "accent", "blank receipts"],
     ["What webhook concurrency did we pick?", "new-limit", "16"],
@@ -45,14 +57,6 @@ describe("a disclosure", () => {
     expect(hint.text).toContain(answer);
     expect(hint.text).not.toContain("outdated");
     expect((await archive.recall({ locator: hint.locator })).text).toContain(answer);
-  });
-
-  it.each([
-    "I'm about to touch billing again. Earlier we got rid of the retry queue; what was the reason?",
-    "You dropped the retry queue last week. Why?",
-    "A new hire asks why the retry queue was dropped.",
-  ])("finds what is asked among the other words of %j", async (message) => {
-    expect((await ask(message)).hint?.text).toContain("reordered invoices");
   });
 
   it("has the date and the locator, and warns when the present is asked about too", async () => {
@@ -83,6 +87,7 @@ describe("a disclosure", () => {
     "What webhook concurrency did we pick? Double-check it against the repository.",
     "What webhook concurrency did we pick? Tell me if main disagrees.",
     "What webhook concurrency did we pick, and what does the config say?",
+    "Operations asked for a webhook concurrency. Is that what we run today?",
   ])("goes to both history and the present for %j", async (message) => {
     expect(await ask(message)).toMatchObject({ route: "both", hint: { documentId: "new-limit" } });
   });
@@ -92,6 +97,15 @@ describe("a disclosure", () => {
     await archive.put([said("echo", message, 0, { role: "user", session: "live" })]);
     expect((await ask(message, { session: "live", contextStart: 0 })).hint.documentId).toBe("queue");
   });
+});
+
+it("prefers a source that says how things are to a report of work with the same words", async () => {
+  const project = "vat";
+  await archive.put([
+    said("rule", "VAT is rounded once per invoice, as the accountant requires of all our shops.", 3, { project }),
+    said("report", "I rounded the VAT box.", 2, { project }),
+  ]);
+  expect((await ask("How did we round VAT?", { project })).hint.documentId).toBe("rule");
 });
 
 describe("a question in the words of the prompt that raised the matter", () => {
@@ -107,8 +121,7 @@ describe("a question in the words of the prompt that raised the matter", () => {
       said("reply", runner("Mage"), 8.99, { session: "talk", project }),
       ...later.map(([id, text, rest], at) => said(id, text, 5 - at, { session: "later", project, ...rest })),
     ]);
-    // Which source is chosen, however sure the choice is.
-    return (await ask(message, { project, settings: { threshold: 0 } })).hint?.documentId;
+    return (await ask(message, { project })).hint?.documentId;
   };
 
   it("gets the reply, unless the prompt itself holds a value", async () => {
@@ -118,8 +131,10 @@ describe("a question in the words of the prompt that raised the matter", () => {
     );
   });
 
-  it("gets what restates the reply, but no correction of something else", async () => {
+  it("gets what restates or supersedes the reply, but no correction of something else", async () => {
     expect(await answerAfter("restated", [["again", runner("Invoke")]])).toBe("again");
+    const heir = ["heir", "Invoke now drives every task of the exporter project.", { supersedes: "reply" }];
+    expect(await answerAfter("superseded", [heir])).toBe("heir");
     expect(await answerAfter("unrelated", [["other", "Correction: the exporter writes Parquet."]])).toBe("reply");
   });
 
@@ -137,9 +152,8 @@ describe("a question in the words of the prompt that raised the matter", () => {
 describe("a name that the project keeps using", () => {
   const project = "parcels";
   const chatter = (name) =>
-    ["is deployed", "builds", "has a new icon", "was restarted", "logs less", "is green", "moved", "is idle"].flatMap(
-      (news) =>
-        [2, 3, 4].map((daysAgo) => said(`${name} ${news} ${daysAgo}`, `The ${name} ${news}.`, daysAgo, { project })),
+    ["is deployed", "builds", "has a new icon", "was restarted", "logs less", "is green", "moved", "is idle"].map(
+      (news) => said(`${name} ${news}`, `The ${name} ${news}.`, 2, { project }),
     );
   const stored = archive.put([
     ...chatter("parcel tracker"),
@@ -158,7 +172,7 @@ describe("a name that the project keeps using", () => {
     "Write the manifests of the parcel validator in the timezone we picked.",
     "Which timezone did we pick for the valid manifests of the parcel validator?",
     "Which branch is the parcel tracker on?",
-    "Is the parcel tracker with the Lisbon manifests up right now?",
+    "Is the parcel tracker with the Lisbon manifests still running?",
   ])("gets nothing for %j", async (message) => {
     await stored;
     expect((await ask(message, { project })).hint).toBeNull();
@@ -193,7 +207,8 @@ it.each(["long fuse", "crow's nest"])("marks the name %j, though not both are pl
 
 describe("silence", () => {
   it.each([
-    ["what does git rerere do?", {}, expect.stringMatching(/no-need|weak-evidence/)],
+    ["Did the retry queue reorder invoices in the last minute?", {}, "no-need"],
+    ["what does git rerere do?", {}, "no-need"],
     ["Is the staging database failing?", {}, "no-need"],
     ["Run the tests and fix the build", {}, "no-need"],
     ["What is the webhook concurrency right now?", {}, "no-need"],
@@ -222,53 +237,4 @@ describe("silence", () => {
 
 it("refuses a setting that is no amount", async () => {
   await expect(ask("why?", { settings: { activeTokens: -1 } })).rejects.toThrow(/activeTokens.*0 or more/);
-});
-
-// Each of these is the right behaviour, which the fitted models miss. One that starts to hold turns red, and moves up.
-describe("known faults", () => {
-  it.fails.each([
-    "I'm about to touch billing again. Earlier we got rid of the retry queue; what was the reason?",
-    "For the newsletter's postmortem column I need the reason we had for dropping the retry queue.",
-    "Which port did the staging database listen on?",
-  ])("answers %j from history alone", async (message) => {
-    expect(await ask(message)).toMatchObject({ route: "history", hint: { kind: "disclosure" } });
-  });
-
-  it.fails("goes to both history and the present for a question in two sentences", async () => {
-    const decision = await ask("Operations asked for a webhook concurrency. Is that what we run today?");
-    expect(decision).toMatchObject({ route: "both", hint: { documentId: "new-limit" } });
-  });
-
-  it.fails("has no need of history for the last minute", async () => {
-    expect((await ask("Did the retry queue reorder invoices in the last minute?")).hint).toBeNull();
-  });
-
-  it.fails("has no need of history for whether something is still running", async () => {
-    const message = "Is the parcel tracker with the Lisbon manifests still running?";
-    expect((await ask(message, { project: "parcels" })).hint).toBeNull();
-  });
-
-  it.fails("prefers a source that says how things are to a report of work with the same words", async () => {
-    const project = "vat";
-    await archive.put([
-      said("rule", "VAT is rounded once per invoice, as the accountant requires of all our shops.", 3, { project }),
-      said("report", "I rounded the VAT box.", 2, { project }),
-    ]);
-    expect((await ask("How did we round VAT?", { project })).hint?.documentId).toBe("rule");
-  });
-
-  it.fails.each([
-    ["reply", []],
-    ["heir", [["heir", "Invoke now drives every task of the exporter project.", 5]]],
-  ])("is sure enough of the %s to a prompt that has the question's words", async (expected, successors) => {
-    const project = `sure of ${expected}`;
-    const talk = { session: "talk", project };
-    await archive.put([
-      said("prompt", "Nobody can follow the shell scripts that build the exporter.", 9, { ...talk, role: "user" }),
-      said("reply", "The task runner of the exporter is Mage, which behaves alike on every laptop.", 8.99, talk),
-      ...successors.map(([id, text, daysAgo]) => said(id, text, daysAgo, { project, supersedes: "reply" })),
-    ]);
-    const message = "What did we pick to replace the shell scripts that build the exporter?";
-    expect((await ask(message, { project })).hint?.documentId).toBe(expected);
-  });
 });

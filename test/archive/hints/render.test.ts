@@ -33,8 +33,14 @@ it("never counts fewer tokens than o200k does", () => {
     fc.property(costly, (text) => real(text) <= tokenBound(text)),
     { seed: 6, numRuns: 1500 },
   );
-  const characters = [...block(0xa0, 0x3c0), ...block(0x3000, 0x100), ...block(0x4e00, 0x400), "\ufeff", "\ud800"];
+  const characters = [...block(0xa0, 0x3c0), ...block(0x3000, 0x100), ...block(0x4e00, 0x5200), "\ufeff", "\ud800"];
   expect(characters.filter((text) => real(text) > tokenBound(text))).toEqual([]);
+});
+
+it("counts everyday prose exactly", () => {
+  const text =
+    "We moved the export to a second worker, because the first one held its lock for 12 seconds.\n\nThat's all!";
+  expect(tokenBound(text)).toBe(real(text));
 });
 
 it("fills most of the budget with prose, and shows the outcome that follows a plan", async () => {
@@ -108,8 +114,8 @@ it("makes any marker of the message's own phrases", async () => {
   await fc.assert(
     fc.asyncProperty(word, word, noise, anyText, async (first, second, around, archived) => {
       const project = `p${runs++}`;
-      await archive.put(["d", "e"].map((id) => doc(id, `${first} ${second} zorvex ${id} ${archived}`, { project })));
-      const message = `Extend the ${first.toUpperCase()} ${second} ${around}`;
+      await archive.put([doc("d", `${first} ${second} zorvex ${archived}`, { project })]);
+      const message = `Extend ${around} ${first.toUpperCase()} ${second} ${around}`;
       const { hint } = await archive.hint({ message, project, session: "s", now: 2000 });
       if (hint?.kind !== "marker") return;
       given++;
