@@ -193,7 +193,9 @@ export const analyse = async (path: string, bytes: Uint8Array, depth: Depth = "c
   const grammar = wordsOnly ? undefined : grammarOf(path);
   // A translation is found by its path, and read once it is ranked.
   const lines = wordsOnly && isTranslation(path) ? [] : linesOf(text);
-  const parsed = grammar && (await parse(grammar, text, lines));
+  // To git and to the grammars, a file whose lines end in a carriage return alone is one line.
+  const isParsable = lines.length > 1 || !text.trimEnd().includes("\r");
+  const parsed = grammar && isParsable ? await parse(grammar, text, lines) : undefined;
   const { symbols = [], imports = [] } = parsed ?? {};
   const owners = ownersOf(symbols, lines.length);
   const ranges = claimRanges(lines, owners, symbols.length);

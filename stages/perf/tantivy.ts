@@ -80,7 +80,7 @@ export const openTantivy = (
       ask("add", { windows: batch.flatMap(windowRows) }, Schema.Null);
     yield* putInBatches({ put }, documents, () => undefined);
     const { version, windows, segments } = yield* ask("commit", {}, Built);
-    yield* Effect.logInfo(`${version} has ${windows} windows; segments: ${segments}`);
+    yield* Effect.logInfo(`tantivy ${version} has ${windows} windows; segments: ${segments}`);
 
     return (probes, suite) => {
       const searches = probes.map(({ query, project = null }) => ({

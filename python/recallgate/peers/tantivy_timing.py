@@ -8,6 +8,7 @@ import json
 import sys
 import time
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import TypedDict
 
 import tantivy
@@ -67,7 +68,7 @@ class TimedIndex:
         self._index.reload()
         self._searcher = self._index.searcher()
         return {
-            "version": tantivy.__version__,
+            "version": version("tantivy"),
             "windows": self._searcher.num_docs,
             "segments": self._searcher.num_segments,
         }

@@ -131,6 +131,7 @@ it("names the files that are not UTF-8 or crash the parser, and goes on parsing 
     // The scanner of Ruby's grammar keeps a here document's name in too small a buffer.
     "a.rb": `discount = <<${"A".repeat(300)}\ntext\n`,
     "b.rb": "def total(discount)\nend\n",
+    "mac.py": "def net(price):\r    return price\r",
   });
   writeFileSync(join(repo, "fee.py"), Buffer.from('discount = "Gebühr"\n', "latin1"));
   writeFileSync(join(repo, "other.py"), Buffer.from('label = "Gebühr"\n', "latin1"));
@@ -138,7 +139,7 @@ it("names the files that are not UTF-8 or crash the parser, and goes on parsing 
   const { warnings, text, symbols } = await cold(repo);
   expect(warnings).toEqual([
     "Not UTF-8, so some characters are shown wrongly: fee.py, other.py",
-    "The parser failed, so these are read by lines: a.rb",
+    "The parser failed, so these are read by lines: a.rb, mac.py",
     "Not UTF-8, and left out: Wide.cs",
   ]);
   for (const part of ["wrongly: fee.py\n", "by lines: a.rb\n", "discount = <<AAA"]) expect(text).toContain(part);
