@@ -73,7 +73,7 @@ const similarityTo = (query: Vector, passages: ReadonlyArray<EmbeddedPassage>): 
 
 export class Meaning {
   private readonly passages = new Map<Sequence, ReadonlyArray<EmbeddedPassage>>();
-  private readonly similarities = new Map<string, Similarity | undefined>();
+  private readonly similarities = new Map<Sequence | string, Similarity | undefined>();
 
   constructor(
     private readonly query: EmbeddedQuery,
@@ -93,8 +93,8 @@ export class Meaning {
     return Effect.map(this.read(places), () =>
       places
         .flatMap((place) => {
-          const found = this.similarityOf(place);
-          return found ? [{ address: place.address, cosine: found.best }] : [];
+          const cosines = this.passagesIn(place).map(({ vector }) => cosine(this.query.vector, vector));
+          return cosines.length > 0 ? [{ address: place.address, cosine: Math.max(...cosines) }] : [];
         })
         .sort((one, other) => other.cosine - one.cosine)
         .slice(0, count)
@@ -114,16 +114,18 @@ export class Meaning {
 
   /** Undefined for a window that has not been read, or of which nothing is embedded. */
   similarityOf(place: WindowPlace): Similarity | undefined {
-    const passages = this.passages.get(place.sequence);
-    if (passages === undefined) return undefined;
-    const { start, end } = rangeOf(place);
+    if (!this.passages.has(place.sequence)) return undefined;
+    const { start } = rangeOf(place);
     // A caller may keep a meaning across views, and an address holds in only one.
-    const key = `${place.sequence} ${start}`;
-    if (!this.similarities.has(key)) {
-      const inside = passages.filter((passage) => passage.start >= start && passage.end <= end);
-      this.similarities.set(key, similarityTo(this.query.vector, inside));
-    }
+    const key = start === 0 ? place.sequence : `${place.sequence} ${start}`;
+    if (!this.similarities.has(key))
+      this.similarities.set(key, similarityTo(this.query.vector, this.passagesIn(place)));
     return this.similarities.get(key);
+  }
+
+  private passagesIn(place: WindowPlace): ReadonlyArray<EmbeddedPassage> {
+    const { start, end } = rangeOf(place);
+    return this.passages.get(place.sequence)?.filter((passage) => passage.start >= start && passage.end <= end) ?? [];
   }
 
   /**

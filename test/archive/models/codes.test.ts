@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { CodeTable, codeOf, FAR } from "../../../archive/models/codes.js";
-import { DIMENSIONS } from "../../../archive/models/vectors.js";
+import { cosine, DIMENSIONS } from "../../../archive/models/vectors.js";
 import { xorshift } from "../../../scoring/statistics.js";
 
 const random = xorshift(1);
@@ -26,4 +26,10 @@ it("ignores the signs of the query's small components", () => {
   const table = new CodeTable();
   table.add(1, codeOf(query.map((value) => (value === 1 ? -90 : 90))));
   expect(table.distancesTo(query)(1)).toBe(0);
+});
+
+it("takes a cosine as a plain loop does", () => {
+  const one = Int8Array.from({ length: 384 }, (_, at) => ((at * 37) % 255) - 127);
+  for (const other of [one, one.toReversed(), new Int8Array(384).fill(-127)])
+    expect(cosine(one, other)).toBe(one.reduce((sum, value, at) => sum + value * other[at], 0) / 400 ** 2);
 });
