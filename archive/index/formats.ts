@@ -10,7 +10,7 @@ import { ByteReader } from "./bytes.js";
 import { decodeFormerHeader, decodeHeader } from "./header.js";
 import { type Postings, PostingsWriter } from "./postings.js";
 import type { Segment } from "./segment.js";
-import { anchorId, pairId, type TermId, termId } from "./term-ids.js";
+import { anchorId, pairId, type TermId, termId, textId } from "./term-ids.js";
 
 export const INDEX_FORMAT = 6;
 
@@ -67,7 +67,6 @@ export type Translation = (segment: Segment, id: TermId) => TermId;
 
 const formerIds = (text: string, format: Format): ReadonlyMap<TermId, TermId> => {
   const ids = new Map<TermId, TermId>();
-  const textId = (term: string = ""): TermId => termId("text", term);
   let tails: readonly [TermId, TermId] = [0, 0];
   for (const raw of text.match(RAW_WORD) ?? []) {
     const [now, then] = [wordTerms(raw), format.wordTerms(raw)];
@@ -79,10 +78,10 @@ const formerIds = (text: string, format: Format): ReadonlyMap<TermId, TermId> =>
       }
     }
     for (const link of [pairId, anchorId]) {
-      const [id, former] = [link(tails[0], textId(now.head)), link(tails[1], textId(then.head))];
+      const [id, former] = [link(tails[0], textId(now.head ?? "")), link(tails[1], textId(then.head ?? ""))];
       if (id !== former) ids.set(id, former);
     }
-    tails = [textId(now.tail), textId(then.tail)];
+    tails = [textId(now.tail ?? ""), textId(then.tail ?? "")];
   }
   return ids;
 };

@@ -17,7 +17,7 @@ import {
   type WindowRow,
   WRITE_BYTES,
 } from "./segment.js";
-import { isJoint, isSpace, type TermId, termId } from "./term-ids.js";
+import { isJoint, isSpace, type TermId, textId } from "./term-ids.js";
 import { signsOf, stemsOfLetters, WindowStems } from "./window-stems.js";
 
 type Place = "TEXT" | "TOKEN_COSTS" | "GAP_CLASSES" | "FOREIGN_SIGNS" | "SORTED_TERMS" | "SORTED_POSTINGS";
@@ -165,8 +165,8 @@ export class Inverter {
     const { terms, length, head, tail } = wordTerms(raw);
     const mayBeWords = terms.length <= this.kernel.MOST_TERMS_OF_WORD.value;
     for (const term of terms)
-      this.kernel.addWordTerm(termId("text", term), mayBeWords && SPELLED.test(term), term === head, term === tail);
-    for (const stem of stemsOfLetters(raw)) this.kernel.addWordTerm(termId("text", stem), true, false, false);
+      this.kernel.addWordTerm(textId(term), mayBeWords && SPELLED.test(term), term === head, term === tail);
+    for (const stem of stemsOfLetters(raw)) this.kernel.addWordTerm(textId(stem), true, false, false);
     return length;
   }
 }

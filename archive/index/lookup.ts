@@ -147,12 +147,12 @@ export const shortListsOf = ({ count, lists }: TermEntries): TermPostings => ({
 export const loadPostings = (
   view: IndexView,
   terms: ReadonlyArray<TermEntries>,
-  isWanted: (segment: number, term: number) => boolean = () => true,
+  isWanted: (segment: number) => boolean = () => true,
 ): Effect.Effect<ReadonlyArray<TermPostings>, StoreError, Rocks> =>
   Effect.map(
     readTable(
       view,
-      terms.map(({ lists }, term) => lists.map((entry, at) => (isWanted(at, term) ? entry?.apart : undefined))),
+      terms.map(({ lists }) => lists.map((entry, at) => (isWanted(at) ? entry?.apart : undefined))),
     ),
     (table) =>
       terms.map(({ count, lists }, term) => ({

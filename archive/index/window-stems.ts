@@ -9,7 +9,7 @@ import { isEnglishWord } from "../../text/english.js";
 import { countBits, evidenceBits, LANGUAGES, type Language, stopWordBits } from "../../text/languages.js";
 import { markOf, plainWordsIn, possibleStems, stemsIn } from "../../text/stems.js";
 import { isStopWord } from "../../text/stop-words.js";
-import { type TermId, termId } from "./term-ids.js";
+import { type TermId, textId } from "./term-ids.js";
 
 /** The signs of a stop word that only English has. Those of another language's are its bits, which are positive. */
 const ENGLISH = -1;
@@ -68,7 +68,7 @@ export class WindowStems {
     const words = plainWordsIn(text().replace(/\S+/g, (token) => (/\w[/\\.=:@]\w/.test(token) ? "" : token)));
     return languages.flatMap((language) => {
       const ids = words.flatMap((word) => this.stemsOf(word, language));
-      return ids.length > 0 ? [termId("text", markOf(language)), ...ids] : [];
+      return ids.length > 0 ? [textId(markOf(language)), ...ids] : [];
     });
   }
 
@@ -77,7 +77,7 @@ export class WindowStems {
     const known = this.kept.get(key);
     if (known) return known;
     const unsure = (): ReadonlyArray<string> => (isAscii(word) && !isEnglishWord(word) ? possibleStems(word) : []);
-    const ids = (language ? stemsIn(language, word) : unsure()).map((stem) => termId("text", stem));
+    const ids = (language ? stemsIn(language, word) : unsure()).map(textId);
     if (this.kept.size >= MOST_KEPT) this.kept.clear();
     this.kept.set(key, ids);
     return ids;

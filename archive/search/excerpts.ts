@@ -40,12 +40,14 @@ const CODE = /[{}();=<>[\]\t|]/g;
 
 export const countOf = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
+export const isLowSurrogate = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
+
 /** The last place up to `at` that is between words, or else between characters. */
 export const cutAt = (text: string, at: number): number => {
   if (at >= text.length) return text.length;
   const lastWord = /\s\S{0,24}$/.exec(text.slice(Math.max(0, at - 24), at + 1))?.[0];
   if (lastWord !== undefined) return at + 1 - lastWord.length;
-  return (text.charCodeAt(at) & 0xfc00) === 0xdc00 ? at - 1 : at;
+  return isLowSurrogate(text, at) ? at - 1 : at;
 };
 
 const sentencesOf = (text: string, longest: number): Array<Span> => {

@@ -1,15 +1,13 @@
 /** What a list of hits shows of each: its likely answer or the query's words, and for a terse reply what it answers. */
 import type { Address } from "../index/catalog.js";
 import { ASKS } from "../index/segment.js";
-import { bestExcerpt } from "./excerpts.js";
+import { bestExcerpt, isLowSurrogate } from "./excerpts.js";
 import { turnKindOf, turnsBeside } from "./exchanges.js";
 import type { Occurrence, Stretch } from "./occurrences.js";
 import { placeOf, type ScopedView, type WindowPlace } from "./scope.js";
 
 /** In UTF-16 units. */
 export const SNIPPET_LENGTH = 240;
-
-const isLowSurrogate = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
 
 const withEllipses = (text: string, start: number, end: number): string =>
   `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;

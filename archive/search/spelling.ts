@@ -14,7 +14,7 @@ import { plainWordsIn } from "../../text/stems.js";
 import { COSTS, oneEditAway, twoEditsAway } from "../../text/typos.js";
 import { HASH_LIKE, stemOf } from "../../text/words.js";
 import { findTerms, shortListsOf, type TermPostings } from "../index/lookup.js";
-import { termId } from "../index/term-ids.js";
+import { termId, textId } from "../index/term-ids.js";
 import type { Moment } from "./dates.js";
 import { parseQuery, quotationsIn, type SearchQuery } from "./query.js";
 import { placeOf, postingsInScope, type ScopedView } from "./scope.js";
@@ -37,10 +37,7 @@ const BESIDE = { correction: 0.5, typo: 0.2 };
 const termOf = (word: string): string => stemOf(folded(word));
 
 const postingsOf = (scoped: ScopedView, terms: ReadonlyArray<string>): Searching<ReadonlyArray<TermPostings>> =>
-  postingsInScope(
-    scoped,
-    terms.map((term) => termId("text", term)),
-  );
+  postingsInScope(scoped, terms.map(textId));
 
 interface Suspect {
   readonly typed: string;
@@ -58,7 +55,7 @@ const unknownWordsIn = (query: SearchQuery): ReadonlyArray<string> =>
 
 const suspectsAmong: (scoped: ScopedView, words: ReadonlyArray<string>) => Searching<ReadonlyArray<Suspect>> =
   Effect.fnUntraced(function* (scoped, words) {
-    const ids = words.flatMap((word) => [termId("text", termOf(word)), termId("author", termOf(word))]);
+    const ids = words.flatMap((word) => [textId(termOf(word)), termId("author", termOf(word))]);
     const entries = Arrays.chunksOf(yield* findTerms(scoped.view, ids), 2);
     const suspects: Array<Suspect> = [];
     for (const [typed, [own, asAuthor]] of Arrays.zip(words, entries)) {
@@ -111,7 +108,7 @@ const guessesAmong: (
   const known = [...costs]
     .filter(([, cost]) => cost <= most)
     .map(([spelling, cost]) => ({ spelling, cost, term: stemOf(spelling) }))
-    .filter(({ term }) => term !== own && scoped.view.hasWord(termId("text", term)))
+    .filter(({ term }) => term !== own && scoped.view.hasWord(textId(term)))
     .sort((one, other) => one.cost - other.cost);
   const byTerm = Object.entries(Arrays.groupBy(known, ({ term }) => term)).slice(0, MOST_GUESSES);
   const lists = yield* postingsOf(
