@@ -2,7 +2,7 @@
  * What the compiler keeps between processes, in a private folder outside the repository. All of it can be made again,
  * so a value that cannot be read is absent and one that cannot be written is dropped.
  */
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
@@ -19,9 +19,9 @@ interface DiskCache<A> {
   readonly set: (key: string, value: A) => void;
 }
 
-export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
+export const sha256 = (content: string | Uint8Array): string => hash("sha256", content);
 
-const checksum = (bytes: Uint8Array): Buffer => createHash("sha256").update(bytes).digest();
+const checksum = (bytes: Uint8Array): Buffer => hash("sha256", bytes, "buffer");
 
 const attempt = <A>(work: () => A): A | undefined => Option.getOrUndefined(Option.liftThrowable(work)());
 
@@ -47,7 +47,7 @@ export const diskCache = <A, I>(folder: string, version: string, schema: Schema.
       attempt(() => {
         const [file, bytes] = [fileOf(key), serialize(value)];
         const draft = `${file}.${randomUUID()}`;
-        mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+        if (!existsSync(dirname(file))) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
         writeFileSync(draft, Buffer.concat([checksum(bytes), bytes]));
         renameSync(draft, file);
       }),

@@ -24,7 +24,7 @@ import { pack } from "./packet/pack.js";
 import { tokenizer } from "./packet/page.js";
 import { queryOf } from "./ranking/query.js";
 import { rank } from "./ranking/rank.js";
-import { locate } from "./repository/git.js";
+import { locate, type Repository, stampOf } from "./repository/git.js";
 import { analysisVersion, differing, makeReader, type RepositoryReader, symbolsIn } from "./snapshot.js";
 import { placeOf, traceSymbols } from "./symbols/identity.js";
 import { fileWarnings, unreadCodeWarnings } from "./warnings.js";
@@ -55,13 +55,12 @@ const compile = <E extends Error>(
         ),
         () => [],
       );
-    const [[snapshot, past], stored, windows, redact] = yield* Effect.all(
+    const [[snapshot, past], stored, windows] = yield* Effect.all(
       [
-        reader.withHistory(commit),
+        // The tokenizer takes half a second to load, in which other threads can parse.
+        reader.withHistory(commit, Effect.zipRight(tokenizer, redaction)),
         fromStore(true, store.list(root)),
         fromStore(history === true, store.windows(root, task)),
-        // Loaded here, while other threads may be parsing.
-        Effect.zipRight(tokenizer, redaction),
       ],
       { concurrency: "unbounded" },
     );
@@ -84,7 +83,7 @@ const compile = <E extends Error>(
       withheld,
       windows: safe,
       warnings: shownWarnings,
-      redact,
+      redact: yield* redaction,
     };
     return {
       files: ranking.files.map(({ file, score, parts }) => ({
@@ -93,13 +92,14 @@ const compile = <E extends Error>(
         ...(explain && { explain: parts }),
       })),
       symbols: ranking.units
+        .filter(({ symbol }) => symbol)
+        .slice(0, LISTED_SYMBOLS)
         .flatMap(({ file, symbol, score }) =>
           symbol ? [{ ...placeOf({ path: file.path, ...symbol }), score: rounded(score) }] : [],
-        )
-        .slice(0, LISTED_SYMBOLS),
+        ),
       ...(yield* pack(contents, budget, cursors, asJson)),
       repository: { root, commit: snapshot.commit ?? null, dirty: snapshot.dirty, files: snapshot.files.length },
-      warnings: [...warnings, ...fileWarnings([...ranked, ...snapshot.files]), ...unreadCodeWarnings(snapshot)],
+      warnings: [...warnings, ...fileWarnings(ranked.concat(snapshot.files)), ...unreadCodeWarnings(snapshot)],
     };
   });
 
@@ -131,8 +131,17 @@ export const makeCompiler = <E extends Error>(
   const cursors = makeCursors(cache);
   const writing = Effect.unsafeMakeSemaphore(1);
 
+  /** Starting git takes longer than any step of a warm compile, so the last folder is not located twice. */
+  let located: { stamp: string | undefined; repository: Repository } | undefined;
+  const repositoryOf = (folder: string): Effect.Effect<Repository, CompilerError> =>
+    Effect.gen(function* () {
+      const stamp = stampOf(folder);
+      if (stamp === undefined || stamp !== located?.stamp) located = { stamp, repository: yield* locate(folder) };
+      return located.repository;
+    });
+
   const readerOf = (folder: string): Effect.Effect<RepositoryReader, CompilerError> =>
-    Effect.map(locate(folder), (repository) => {
+    Effect.map(repositoryOf(folder), (repository) => {
       const key = JSON.stringify(repository);
       if (!readers.has(key)) sweep(cache, Date.now());
       const reader = readers.get(key) ?? makeReader(repository, cache, version);

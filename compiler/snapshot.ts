@@ -54,13 +54,21 @@ export interface RepositoryReader {
   readonly repository: Repository;
   /** Of a revision, or else of the working tree. */
   readonly snapshot: (revision?: string) => Effect.Effect<RepositorySnapshot, CompilerError>;
-  /** The same with the commits that led to it, which git lists while the files are analysed. */
-  readonly withHistory: (revision?: string) => Effect.Effect<readonly [RepositorySnapshot, History], CompilerError>;
+  /** The same with the commits that led to it. Git lists them, and `meanwhile` runs, while the files are analysed. */
+  readonly withHistory: (
+    revision?: string,
+    meanwhile?: Effect.Effect<unknown>,
+  ) => Effect.Effect<readonly [RepositorySnapshot, History], CompilerError>;
 }
 
 export const analysisVersion = (): string => `${packageVersion} ${ANALYSIS_FORMAT} ${parserVersion()}`;
 
 const contentKey = ({ path, hash }: TreeEntry, depth: Depth): string => `${hash} ${extname(path)} ${depth}`;
+
+/** In bytes. Reading a smaller file for its words takes no longer than reading the result from the cache. */
+const SMALLEST_CACHED = 2048;
+
+const isCached = ({ size }: TreeEntry, depth: Depth): boolean => depth !== "words" || size >= SMALLEST_CACHED;
 
 /** By `contentKey`. */
 type Outcomes = ReadonlyMap<string, AnalysisOutcome>;
@@ -75,11 +83,12 @@ const linesReader =
     );
 
 const isSameTree = (a: Tree, b: Tree): boolean =>
-  a.commit === b.commit &&
-  a.deletions === b.deletions &&
-  JSON.stringify(a.leftOut) === JSON.stringify(b.leftOut) &&
-  a.entries.length === b.entries.length &&
-  a.entries.every(({ path, hash }, at) => path === b.entries[at]?.path && hash === b.entries[at]?.hash);
+  a === b ||
+  (a.commit === b.commit &&
+    a.deletions === b.deletions &&
+    JSON.stringify(a.leftOut) === JSON.stringify(b.leftOut) &&
+    a.entries.length === b.entries.length &&
+    a.entries.every(({ path, hash }, at) => path === b.entries[at]?.path && hash === b.entries[at]?.hash));
 
 const assemble = (
   root: string,
@@ -113,7 +122,7 @@ const assemble = (
       ),
   );
   const importers = new Uint32Array(files.length);
-  for (const file of imports.flat()) importers[file] = (importers[file] ?? 0) + 1;
+  for (const own of imports) for (const file of own) importers[file] = (importers[file] ?? 0) + 1;
   const dirty = tree.deletions || files.some(({ dirty }) => dirty);
   return {
     root,
@@ -163,13 +172,16 @@ export const makeReader = (repository: Repository, cache: string, version: strin
         const depth = depthAt(entry.path);
         const key = contentKey(entry, depth);
         const known =
-          last.working?.outcomes.get(key) ?? last.commit?.outcomes.get(key) ?? outcomes.get(key) ?? stored.get(key);
+          last.working?.outcomes.get(key) ??
+          last.commit?.outcomes.get(key) ??
+          outcomes.get(key) ??
+          (isCached(entry, depth) ? stored.get(key) : undefined);
         if (known === undefined) missing.set(key, { ...entry, depth });
         else outcomes.set(key, known);
       }
       yield* analyseFiles([...missing.values()], tree.read, (file, outcome) => {
         outcomes.set(contentKey(file, file.depth), outcome);
-        stored.set(contentKey(file, file.depth), outcome);
+        if (isCached(file, file.depth)) stored.set(contentKey(file, file.depth), outcome);
       });
       return outcomes;
     });
@@ -209,10 +221,22 @@ export const makeReader = (repository: Repository, cache: string, version: strin
     repository,
     snapshot: (revision) =>
       Effect.flatMap(treeAt(revision), (tree) => snapshotOf(tree, revision)).pipe(turn.withPermits(1)),
-    withHistory: (revision) =>
+    withHistory: (revision, meanwhile = Effect.void) =>
       Effect.flatMap(treeAt(revision), (tree) =>
-        Effect.all([snapshotOf(tree, revision), history(tree.commit)], { concurrency: 2 }),
+        Effect.all([snapshotOf(tree, revision), history(tree.commit)], { concurrency: 2 }).pipe(
+          Effect.zipLeft(meanwhile, { concurrent: true }),
+        ),
       ).pipe(turn.withPermits(1)),
+  };
+};
+
+/** For what is worked out from a snapshot alone: it is done once, and kept as long as the snapshot is. */
+export const perSnapshot = <A>(make: (snapshot: RepositorySnapshot) => A): ((snapshot: RepositorySnapshot) => A) => {
+  const made = new WeakMap<RepositorySnapshot, A>();
+  return (snapshot) => {
+    const value = made.get(snapshot) ?? make(snapshot);
+    made.set(snapshot, value);
+    return value;
   };
 };
 

@@ -5,8 +5,8 @@ import type { RepositorySnapshot, SourceFile } from "./snapshot.js";
 
 const MOST_NAMED = 10;
 
-const naming = (what: string, named: ReadonlyArray<string>): Array<string> => {
-  const paths = [...new Set(named)];
+const naming = (what: string, named: ReadonlyArray<{ readonly path: string }>): Array<string> => {
+  const paths = [...new Set(named.map(({ path }) => path))];
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
   return paths.length === 0 ? [] : [`${what}: ${paths.slice(0, MOST_NAMED).map(quoted).join(", ")}${more}`];
 };
@@ -15,11 +15,11 @@ const naming = (what: string, named: ReadonlyArray<string>): Array<string> => {
 export const fileWarnings = (files: ReadonlyArray<SourceFile>): Array<string> => [
   ...naming(
     "Not UTF-8, so some characters are shown wrongly",
-    files.flatMap(({ path, analysis }) => (analysis.isUtf8 ? [] : path)),
+    files.filter(({ analysis }) => !analysis.isUtf8),
   ),
   ...naming(
     "The parser failed, so these are read by lines",
-    files.flatMap(({ path, analysis }) => (analysis.parserFailed ? path : [])),
+    files.filter(({ analysis }) => analysis.parserFailed),
   ),
 ];
 
@@ -27,5 +27,5 @@ export const fileWarnings = (files: ReadonlyArray<SourceFile>): Array<string> =>
 export const unreadCodeWarnings = ({ leftOut }: RepositorySnapshot): Array<string> =>
   naming(
     "Not UTF-8, and left out",
-    leftOut.flatMap(({ path, reason }) => (reason === "binary" && isCode(path) ? path : [])),
+    leftOut.filter(({ path, reason }) => reason === "binary" && isCode(path)),
   );

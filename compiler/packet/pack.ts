@@ -62,7 +62,7 @@ const keepFor = (page: Page, share: number): number => Math.max(0, page.room - p
 const addMap = (page: Page, { files, units }: Ranking, first: number, keep: number): number => {
   for (const [rank, { file }] of [...files.entries()].slice(first, MAPPED.most)) {
     const names = new Set(
-      units.flatMap((unit) => (unit.file === file && unit.symbol ? [unit.symbol.qualifiedName] : [])),
+      units.filter((unit) => unit.file === file).flatMap(({ symbol }) => symbol?.qualifiedName ?? []),
     );
     const isAdded =
       page.add({ section: "files", text: mapLine(file.path, [...names].slice(0, MAPPED.names)) }, keep) ||
@@ -125,7 +125,7 @@ const jsonPage = (budget: number, count: CountTokens): Page => {
   // Tokens may form differently where the text meets its quotes.
   const frame = count(JSON.stringify({ text: "", tokens, cursor: COSTLIEST_CURSOR })) + 2;
   const escaped: CountTokens = (text) => count(JSON.stringify(text).slice(1, -1));
-  return new Page(Math.max(0, budget - frame), escaped, (text) => Math.max(count(text), escaped(text)));
+  return new Page(Math.max(0, budget - frame), escaped, count);
 };
 
 export const pack = (
@@ -210,7 +210,7 @@ export const pack = (
       page.blocks().flatMap((block) => blocks.get(block) ?? []);
     return {
       text,
-      tokens: { budget, used: asJson ? count(text) : used, tokenizer: TOKENIZER },
+      tokens: { budget, used, tokenizer: TOKENIZER },
       cursor,
       fragments: onPage(code.written),
       memories: onPage(memories.blocks),

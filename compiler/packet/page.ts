@@ -135,8 +135,8 @@ export class Page {
   constructor(
     readonly budget: number,
     readonly count: CountTokens,
-    /** For the whole text, where a stricter count is worth its time. */
-    private readonly countWhole: CountTokens = count,
+    /** Where `count` is that of an encoded form, this is that of the text itself. The whole keeps to both. */
+    private readonly countPlain: CountTokens = count,
   ) {}
 
   get room(): number {
@@ -175,9 +175,10 @@ export class Page {
         .map(({ section, text }, at, all) => (all[at - 1]?.section === section ? text : SECTIONS[section] + text))
         .join("");
       const blocks = [...this.costs.keys()];
-      const used = this.countWhole(text);
+      const used = this.countPlain(text);
+      const fits = used <= this.budget && (this.count === this.countPlain || this.count(text) <= this.budget);
       const last = blocks.findLast(({ section }) => section !== "foot") ?? blocks.at(-1);
-      if (used <= this.budget || last === undefined) return { text, used };
+      if (fits || last === undefined) return { text, used };
       this.remove(last);
     }
   }

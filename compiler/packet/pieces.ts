@@ -5,7 +5,8 @@
 import type { Lines } from "../../schemas/compiler/code.js";
 import type { FileLines } from "../ranking/line-signals.js";
 import { evenChances, lineChances, type RankedUnit, type Ranking } from "../ranking/rank.js";
-import { ownRows } from "../symbols/analysis.js";
+import { isBlank } from "../repository/text.js";
+import { ownRows, unitsByRow } from "../symbols/analysis.js";
 import type { Priced } from "./selection.js";
 
 /** The first guess at a piece's tokens. Those that are chosen are then counted. */
@@ -37,8 +38,6 @@ export interface FileText extends FileLines {
 
 export const within = (inner: Lines, outer: Lines): boolean => outer[0] <= inner[0] && inner[1] <= outer[1];
 
-const isBlank = (line: string | undefined): boolean => line?.trim() === "";
-
 /** The rows at which a long comment starts, and those after its end. */
 const commentEdges = (comments: ReadonlyArray<boolean>): Set<number> => {
   const edges = new Set<number>();
@@ -67,17 +66,19 @@ export const piecesOf = (
 ): Array<Piece> => {
   if (units[0] === undefined) return [];
   const edges = commentEdges(comments);
-  const rowsOf = ownRows(units[0].file.analysis, text.length);
+  const owners = unitsByRow(units[0].file.analysis, text.length);
   const mostCharacters = budget * LARGEST_SHARE * CHARACTERS_A_TOKEN;
   const cuts: Array<Cut> = [];
   for (const unit of units) {
-    const rows = rowsOf[unit.index] ?? [];
+    const rows = ownRows(owners, unit.index);
     const isLong = rows.filter((row) => !comments[row]).length > LONGEST_UNCUT;
     const weigh = isLong && unit.chance >= LEAST_CHANCE_WEIGHED ? lineChances : evenChances;
     const chances = weigh(ranking, { file: unit.at, text, comments, symbol: unit.symbol, rows });
     let open: Cut | undefined;
-    for (const [at, row] of rows.entries()) {
-      const [line = "", worth] = [text[row], unit.chance * (chances[at] ?? 0)];
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] ?? 0;
+      const line = text[row] ?? "";
+      const worth = unit.chance * (chances[at] ?? 0);
       if (rows[at - 1] !== row - 1 || row + 1 - (open?.lines[1] ?? 0) > WIDEST_GAP + 1) open = undefined;
       if (shown.some((lines) => within([row + 1, row + 1], lines))) open = undefined;
       else if (isBlank(line)) {

@@ -17,20 +17,40 @@ export const greatest = (values: Float64Array): number => {
   return most;
 };
 
-/** Each as a share of the greatest. */
-export const relative = (values: Float64Array): Float64Array => {
-  const best = greatest(values) || 1;
-  return values.map((value) => value / best);
+/** A column with a value for each of `length` places. True counts as 1. */
+export const columnOf = (length: number, value: (at: number) => number | boolean): Float64Array => {
+  const values = new Float64Array(length);
+  for (let at = 0; at < length; at++) values[at] = Number(value(at));
+  return values;
 };
 
-/** The places of the greatest values above zero, the greatest first. */
+/** Each as a share of `best`, up to `most`. */
+export const relative = (values: Float64Array, best: number = greatest(values), most = 1): Float64Array => {
+  const shares = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) shares[at] = Math.min((values[at] ?? 0) / (best || 1), most);
+  return shares;
+};
+
+/** The logarithm of one more than each. */
+export const logOf = (values: Float64Array): Float64Array => {
+  const logs = new Float64Array(values.length);
+  for (let at = 0; at < values.length; at++) if (values[at]) logs[at] = Math.log1p(values[at] ?? 0);
+  return logs;
+};
+
+/** The places of the greatest values above zero, the greatest first, and of equal ones the earliest. */
 export const placesOfBest = (values: Float64Array, count: number): Array<number> => {
-  const least = values.toSorted()[Math.max(0, values.length - count)] ?? 0;
   const places: Array<number> = [];
-  values.forEach((value, at) => {
-    if (value > 0 && value >= least) places.push(at);
-  });
-  return places.sort((a, b) => (values[b] ?? 0) - (values[a] ?? 0)).slice(0, count);
+  let least = 0;
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at] ?? 0;
+    if (!(value > least)) continue;
+    let to = Math.min(places.length, count - 1);
+    for (; to > 0 && (values[places[to - 1] ?? 0] ?? 0) < value; to--) places[to] = places[to - 1] ?? 0;
+    places[to] = at;
+    if (places.length === count) least = values[places[count - 1] ?? 0] ?? 0;
+  }
+  return places;
 };
 
 /** BM25's inverse document frequency, of a term that `df` of `all` texts hold. */

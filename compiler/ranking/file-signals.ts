@@ -1,11 +1,12 @@
 /** The signals by which files are ranked, each a column over all files. weights.ts says what each one means. */
 import { basename } from "node:path";
 import type { History } from "../repository/history.js";
-import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
+import type { RepositorySnapshot } from "../snapshot.js";
 import { COUNT_BITS, MOST_COUNTED } from "../symbols/analysis.js";
 import { DEFINITION, keysOf, LINE, NAME, OPTION, PHRASE, TEXT } from "../symbols/keys.js";
-import { addTo, greatest, idf, placesOfBest, raise, saturatedTf, unitTf } from "./bm25.js";
-import { eachMatch, type QueryMatches } from "./matches.js";
+import { addTo, columnOf, greatest, idf, logOf, placesOfBest, raise, relative, saturatedTf, unitTf } from "./bm25.js";
+import { layoutOf } from "./layout.js";
+import type { QueryMatches } from "./matches.js";
 import { mentionsIn } from "./mentions.js";
 import { pastChanges } from "./past-changes.js";
 import type { TaskQuery } from "./query.js";
@@ -37,10 +38,20 @@ type Content = Columns<
   | "lines"
 >;
 
-const contentScores = (files: ReadonlyArray<SourceFile>, matches: QueryMatches): Content => {
+/** The greatest of the first values, which are all set back to zero. */
+const takeGreatest = (values: Float64Array, count: number): number => {
+  let most = 0;
+  for (let at = 0; at < count; at++) {
+    most = Math.max(most, values[at] ?? 0);
+    values[at] = 0;
+  }
+  return most;
+};
+
+const contentScores = (snapshot: RepositorySnapshot, matches: QueryMatches): Content => {
   const { query, idfs, shares } = matches;
   const { fields, weights, parts } = query;
-  const column = (): Float64Array => new Float64Array(files.length);
+  const column = (): Float64Array => new Float64Array(snapshot.files.length);
   const [text, bm25, opening, identifiers, titlePassage] = [column(), column(), column(), column(), column()];
   const [names, bestName, definitions, phrases, options, lines] = [
     column(),
@@ -56,20 +67,19 @@ const contentScores = (files: ReadonlyArray<SourceFile>, matches: QueryMatches):
     [OPTION, options],
     [LINE, lines],
   ]);
-  const sources = files.filter(({ role }) => role === "source");
-  const usual = sources.length > 0 ? sources : files;
-  const usualLength = usual.reduce((sum, { analysis }) => sum + analysis.length, 1) / usual.length;
-  const mostUnits = files.reduce((most, { analysis }) => Math.max(most, analysis.lengths.length), 0);
+  const { usualLength, mostUnits } = layoutOf(snapshot);
   const [byTitle, byName] = [new Float64Array(mostUnits), new Float64Array(mostUnits)];
-  matches.files.forEach((own, file) => {
-    const { postings, lengths, length, symbols } = own.analysis;
-    eachMatch(own, (place, start, end) => {
+  matches.files.forEach(({ analysis, pairs }, file) => {
+    const { starts, postings, lengths, length, symbols } = analysis;
+    for (let pair = 0; pair < pairs.length; pair += 2) {
+      const place = pairs[pair] ?? 0;
+      const key = pairs[pair + 1] ?? 0;
       const field = fields[place] ?? 0;
       const weight = weights[place] ?? 0;
       const keyIdf = idfs[place] ?? 0;
       const inTitle = (parts.title[place] ?? 0) * keyIdf;
       let total = 0;
-      for (let at = start; at < end; at++) {
+      for (let at = starts[key] ?? 0, end = starts[key + 1] ?? 0; at < end; at++) {
         const count = (postings[at] ?? 0) & MOST_COUNTED;
         const unit = (postings[at] ?? 0) >>> COUNT_BITS;
         total += count;
@@ -84,38 +94,36 @@ const contentScores = (files: ReadonlyArray<SourceFile>, matches: QueryMatches):
         addTo(identifiers, file, (parts.identifiers[place] ?? 0) * value);
       } else if (field === NAME) addTo(names, file, inTitle * saturatedTf(total, symbols.length / USUAL_SYMBOLS, 0.5));
       else addTo(exact.get(field) ?? lines, file, weight * (shares[place] ?? 0));
-    });
-    titlePassage[file] = greatest(byTitle.subarray(0, lengths.length));
-    bestName[file] = greatest(byName.subarray(0, lengths.length));
-    byTitle.fill(0, 0, lengths.length);
-    byName.fill(0, 0, lengths.length);
+    }
+    titlePassage[file] = takeGreatest(byTitle, lengths.length);
+    bestName[file] = takeGreatest(byName, lengths.length);
   });
   return { text, bm25, opening, identifiers, titlePassage, names, bestName, definitions, phrases, options, lines };
 };
 
 const pathScores = (
-  { root, files }: RepositorySnapshot,
-  { places, weights, parts }: TaskQuery,
+  snapshot: RepositorySnapshot,
+  { keys, weights, parts }: TaskQuery,
 ): Columns<"path" | "folders" | "fileName"> => {
-  // A task that says the project's name does not mean the folder that bears it.
+  const { root, files } = snapshot;
+  const { sources, byPathKey } = layoutOf(snapshot);
   const project = keysOf(TEXT, basename(root));
-  const shared = files.map(({ pathKeys, nameKeys }) =>
-    pathKeys.filter((key) => places.has(key) && (!project.includes(key) || nameKeys.includes(key))),
-  );
-  const inSources = shared.filter((_, at) => files[at]?.role === "source");
-  const df = new Map<number, number>();
-  for (const own of inSources) for (const key of own) df.set(key, (df.get(key) ?? 0) + 1);
   const column = (): Float64Array => new Float64Array(files.length);
   const [path, folders, fileName] = [column(), column(), column()];
-  for (const [file, { nameKeys }] of files.entries())
-    for (const key of shared[file] ?? []) {
-      const place = places.get(key) ?? 0;
-      const [weight = 0, keyIdf] = [weights[place], idf(df.get(key) ?? 0, inSources.length)];
+  keys.forEach((key, place) => {
+    // A task that says the project's name does not mean the folder that bears it.
+    const holders = byPathKey.get(key)?.filter((at) => !project.includes(key) || files[at]?.nameKeys.includes(key));
+    if (holders === undefined) return;
+    const keyIdf = idf(holders.filter((at) => files[at]?.role === "source").length, sources.length);
+    const weight = weights[place] ?? 0;
+    for (const file of holders) {
+      const nameKeys = files[file]?.nameKeys ?? [];
       const isInName = nameKeys.includes(key);
       addTo(path, file, (parts.title[place] ?? 0) * keyIdf * (isInName ? nameKeys.length ** -0.5 : FOLDER_SHARE));
       if (!isInName) addTo(folders, file, weight * keyIdf);
-      if (key === nameKeys.at(-1)) fileName[file] = (Math.min(1, weight) * keyIdf) / idf(1, inSources.length + 1);
+      if (key === nameKeys.at(-1)) fileName[file] = (Math.min(1, weight) * keyIdf) / idf(1, sources.length + 1);
     }
+  });
   return { path, folders, fileName };
 };
 
@@ -125,17 +133,18 @@ const importScores = (
   match: Float64Array,
 ): Columns<"imports" | "importing"> => {
   const [imported, importing] = [new Float64Array(files.length), new Float64Array(files.length)];
-  const lent = match.map((value, at) => (files[at]?.role === "source" ? Math.min(1, value) ** 3 : 0));
-  for (const [from, own] of imports.entries())
+  const lent = columnOf(files.length, (at) => files[at]?.role === "source" && Math.min(1, match[at] ?? 0) ** 3);
+  imports.forEach((own, from) => {
     for (const to of own) {
       raise(imported, to, (lent[from] ?? 0) / Math.sqrt(importers[to] ?? 1));
       raise(importing, from, (lent[to] ?? 0) / Math.sqrt(importers[to] ?? 1));
     }
+  });
   return { imports: imported, importing };
 };
 
 const sumOfBest = (values: Float64Array): number =>
-  (values.length > BEST_UNITS ? values.toSorted().subarray(-BEST_UNITS) : values).reduce((sum, one) => sum + one, 0);
+  placesOfBest(values, BEST_UNITS).reduce((sum, at) => sum + (values[at] ?? 0), 0);
 
 /** A unit counts as 1 if it scores `best`, and as little if it scores half of that. */
 const goodUnits = (scores: Float64Array, best: number): number => {
@@ -154,65 +163,68 @@ export const fileSignals = (
 ): Columns<Signal<"file">> => {
   const { files } = snapshot;
   const { query, mentions, used } = matches;
-  const passages = matches.files.map((own) => own.passages);
-  const each = (value: (file: SourceFile, at: number) => number | boolean): Float64Array =>
-    new Float64Array(files.map((file, at) => Number(value(file, at))));
-  const sources = [...files.keys()].filter((at) => files[at]?.role === "source");
+  const { sources, columns } = layoutOf(snapshot);
+  const each = (value: (at: number) => number | boolean): Float64Array => columnOf(files.length, value);
+  const ofPassages = (value: (passages: Float64Array) => number): Float64Array =>
+    each((at) => (matches.files[at]?.pairs.length ? value(matches.files[at].passages) : 0));
   const bestSource = (values: Float64Array): number => sources.reduce((most, at) => Math.max(most, values[at] ?? 0), 0);
   /** As a share of the best source file's value in `scale`. */
-  const relative = (values: Float64Array, scale = values): Float64Array => {
-    const best = bestSource(scale) || greatest(scale) || 1;
-    return values.map((value) => Math.min(value / best, OTHERS_LEAD.most));
-  };
-  const content = contentScores(files, matches);
+  const scaled = (values: Float64Array, scale = values): Float64Array =>
+    relative(values, bestSource(scale) || greatest(scale), OTHERS_LEAD.most);
+  const content = contentScores(snapshot, matches);
   const { path, folders, fileName } = pathScores(snapshot, query);
   const past = pastChanges(history, snapshot);
   const titled = mentionsIn(query.title, snapshot);
   const decisive = Math.max(bestSource(content.bm25) * OTHERS_LEAD.decisive, greatest(content.bm25) / 2);
-  const source = each(({ role }, at) => role === "source" || (content.bm25[at] ?? 0) > decisive);
-  const titlePassage = relative(content.titlePassage);
-  const bestPassages = new Float64Array(passages.map(greatest));
+  const source = each((at) => files[at]?.role === "source" || (content.bm25[at] ?? 0) > decisive);
+  const titlePassage = scaled(content.titlePassage);
+  const bestPassages = ofPassages(greatest);
   const bestPassage = bestSource(bestPassages) || greatest(bestPassages) || 1;
-  const testMatch = each(({ role }, at) => (role === "test" ? (bestPassages[at] ?? 0) ** 4 : 0));
+  const testMatch = each((at) => files[at]?.role === "test" && (bestPassages[at] ?? 0) ** 4);
   /** Most of the title's weight lies in the signals from history. Where there is little, the code stands in for it. */
   const orTitle = (values: Float64Array): Float64Array => {
     const share = Math.min(1, history.length / AMPLE_HISTORY);
-    return values.map((value, at) => share * value + (1 - share) * (titlePassage[at] ?? 0));
+    return share === 1 ? values : each((at) => share * (values[at] ?? 0) + (1 - share) * (titlePassage[at] ?? 0));
+  };
+  /** For a signal that few files have. */
+  const sparse = <A>(byFile: ReadonlyMap<number, A>, value: (own: A, at: number) => number | boolean): Float64Array => {
+    const values = new Float64Array(files.length);
+    for (const [at, own] of byFile) values[at] = Number(value(own, at));
+    return values;
   };
   return {
-    text: relative(content.text),
-    opening: relative(content.opening, content.bm25),
-    identifiers: relative(content.identifiers, content.bm25),
-    passage: relative(new Float64Array(passages.map(sumOfBest))),
+    text: scaled(content.text),
+    opening: scaled(content.opening, content.bm25),
+    identifiers: scaled(content.identifiers, content.bm25),
+    passage: scaled(ofPassages(sumOfBest)),
     titlePassage,
-    spread: new Float64Array(passages.map((own) => Math.log1p(goodUnits(own, bestPassage)))),
-    names: relative(content.names),
-    bestName: relative(content.bestName),
-    definitions: content.definitions.map(Math.log1p),
-    used: each((_, at) => Math.sqrt(used.get(at)?.reduce((sum, one) => sum + one, 0) ?? 0)),
-    phrases: content.phrases.map(Math.log1p),
-    options: content.options.map(Math.log1p),
-    lines: content.lines.map(Math.log1p),
-    path: relative(path),
-    folders: relative(folders),
+    spread: ofPassages((own) => Math.log1p(goodUnits(own, bestPassage))),
+    names: scaled(content.names),
+    bestName: scaled(content.bestName),
+    definitions: logOf(content.definitions),
+    used: sparse(used, (units) => Math.sqrt(units.reduce((sum, one) => sum + one, 0))),
+    phrases: logOf(content.phrases),
+    options: logOf(content.options),
+    lines: logOf(content.lines),
+    path: scaled(path),
+    folders: scaled(folders),
     fileName,
-    mentions: each((_, at) => (mentions.get(at)?.isPath && mentions.get(at)?.strength) || 0),
-    frames: each((_, at) => mentions.get(at)?.depth ?? 0),
-    ...importScores(snapshot, relative(content.bm25)),
+    mentions: sparse(mentions, ({ isPath, strength }) => isPath && strength),
+    frames: sparse(mentions, ({ depth }) => depth),
+    ...importScores(snapshot, scaled(content.bm25)),
     companions: past.companions(placesOfBest(testMatch, BEST_TESTS), testMatch).map(Math.sqrt),
-    messages: orTitle(relative(past.messages(query))),
-    precedent: orTitle(relative(past.precedents(query))),
-    recent: past.recent.map(Math.log1p),
-    activity: relative(past.activity.map(Math.log1p)),
-    fixes: past.fixes.map(Math.log1p),
-    churn: past.churn.map(Math.log1p),
-    size: each(({ analysis }) => Math.log1p(analysis.length)),
-    declarations: each(({ path }) => /\.(d\.[cm]?ts|pyi)$/.test(path)),
+    messages: orTitle(scaled(past.messages(query))),
+    precedent: orTitle(scaled(past.precedents(query))),
+    recent: logOf(past.recent),
+    activity: scaled(logOf(past.activity)),
+    fixes: logOf(past.fixes),
+    churn: logOf(past.churn),
+    ...columns,
     source,
-    titled: each((_, at) => !source[at] && (titled.get(at)?.isPath ?? false)),
+    titled: sparse(titled, ({ isPath }, at) => isPath && !source[at]),
   };
 };
 
 /** A file with none of these has nothing to do with the task, whatever else speaks for it. */
 export const isRelated = ({ text, path, folders, fileName, mentions }: Columns<Signal<"file">>, at: number): boolean =>
-  [text, path, folders, fileName, mentions].some((column) => (column[at] ?? 0) > 0);
+  Boolean(text[at] || path[at] || folders[at] || fileName[at] || mentions[at]);

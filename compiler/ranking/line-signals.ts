@@ -1,7 +1,8 @@
 /** The signals by which the lines of one unit are told apart. weights.ts says what each one means. */
 import type { Definition } from "../../schemas/compiler/analysis.js";
-import { eachWord, lineKey } from "../symbols/keys.js";
-import { idf, relative } from "./bm25.js";
+import { isBlank } from "../repository/text.js";
+import { eachWord, lineKey, type Word } from "../symbols/keys.js";
+import { addTo, columnOf, idf, logOf, relative } from "./bm25.js";
 import type { QueryMatches } from "./matches.js";
 import type { Columns, Signal } from "./weights.js";
 
@@ -22,7 +23,7 @@ export interface FileLines {
 export const withComments = (text: ReadonlyArray<string> = []): FileLines => {
   let isOpen = false;
   const comments = text.map((line) => {
-    const marks = line.match(DOCSTRING_MARK)?.length ?? 0;
+    const marks = line.includes('"""') || line.includes("'''") ? (line.match(DOCSTRING_MARK)?.length ?? 0) : 0;
     const isComment = isOpen || (marks > 0 && /^\s*[rub]?["']/.test(line)) || COMMENT.test(line);
     if (marks % 2 === 1) isOpen = !isOpen;
     return isComment;
@@ -32,11 +33,11 @@ export const withComments = (text: ReadonlyArray<string> = []): FileLines => {
 
 const spread = (values: Float64Array, fading = FADING.quickly): Float64Array => {
   const sums = new Float64Array(values.length);
-  for (let [at, carried] = [0, 0]; at < values.length; at++) {
+  for (let at = 0, carried = 0; at < values.length; at++) {
     carried = carried * fading + (values[at] ?? 0);
     sums[at] = carried;
   }
-  for (let [at, carried] = [values.length - 1, 0]; at >= 0; at--) {
+  for (let at = values.length - 1, carried = 0; at >= 0; at--) {
     sums[at] = (sums[at] ?? 0) + carried;
     carried = (carried + (values[at] ?? 0)) * fading;
   }
@@ -53,48 +54,56 @@ export interface UnitText extends FileLines {
 
 /** The signals that tell comments from code, which need no look at the lines' words. */
 export const commentSignals = ({ text, comments, symbol, rows }: UnitText): Columns<"comment" | "lead" | "header"> => {
-  const firstCode = text.findIndex((line, row) => !comments[row] && /\w/.test(line) && !OPENING.test(line));
-  const each = (value: (row: number) => boolean): Float64Array =>
-    new Float64Array(rows.map((row) => Number(value(row))));
+  const firstCode = symbol
+    ? 0
+    : text.findIndex((line, row) => !comments[row] && /\w/.test(line) && !OPENING.test(line));
+  const each = (value: (row: number) => boolean): Float64Array => columnOf(rows.length, (at) => value(rows[at] ?? 0));
   return {
     comment: each((row) => comments[row] ?? false),
     lead: each((row) => row + 1 < (symbol?.signature[0] ?? 0)),
-    header: each((row) => symbol === undefined && row < firstCode),
+    header: each((row) => row < firstCode),
   };
 };
 
-export const lineSignals = ({ query, idfs, mentions }: QueryMatches, unit: UnitText): Columns<Signal<"line">> => {
+/** For each of a unit's lines, how well it matches the task and the title. A word that many of them hold counts for little. */
+const matchingLines = ({ query, idfs }: QueryMatches, { text, rows }: UnitText): Columns<"task" | "title"> => {
+  /** By a key's place in the query, the lines that hold it. */
+  const holders = new Map<number, Array<number>>();
+  let at = 0;
+  const visit = ({ keys }: Word): void => {
+    for (const key of keys) {
+      const place = query.places.get(key);
+      if (place === undefined) continue;
+      const own = holders.get(place);
+      if (own === undefined) holders.set(place, [at]);
+      else if (own.at(-1) !== at) own.push(at);
+    }
+  };
+  for (; at < rows.length; at++) eachWord(text[rows[at] ?? 0] ?? "", visit);
+  const [task, title] = [new Float64Array(rows.length), new Float64Array(rows.length)];
+  holders.forEach((own, place) => {
+    const value = Math.sqrt(idfs[place] ?? 0) * idf(own.length, rows.length);
+    for (const line of own) {
+      addTo(task, line, (query.weights[place] ?? 0) * value);
+      addTo(title, line, (query.parts.title[place] ?? 0) * value);
+    }
+  });
+  return { task, title };
+};
+
+export const lineSignals = (matches: QueryMatches, unit: UnitText): Columns<Signal<"line">> => {
+  const { query, mentions } = matches;
   const { file, text, symbol, rows } = unit;
   const each = (value: (line: string, row: number, at: number) => number | boolean): Float64Array =>
-    new Float64Array(rows.map((row, at) => Number(value(text[row] ?? "", row, at))));
-  const holders = new Map<number, number>();
-  const held = rows.map((row) => {
-    const places: Array<number> = [];
-    eachWord(text[row] ?? "", ({ keys }) => {
-      for (const key of keys) {
-        const place = query.places.get(key);
-        if (place !== undefined && !places.includes(place)) places.push(place);
-      }
-    });
-    for (const place of places) holders.set(place, (holders.get(place) ?? 0) + 1);
-    return places;
-  });
-  const matching = (weights: Float64Array): Float64Array =>
-    each((_, __, at) =>
-      (held[at] ?? []).reduce(
-        (sum, place) =>
-          sum + (weights[place] ?? 0) * Math.sqrt(idfs[place] ?? 0) * idf(holders.get(place) ?? 0, rows.length),
-        0,
-      ),
-    );
-  const match = matching(query.weights);
+    columnOf(rows.length, (at) => value(text[rows[at] ?? 0] ?? "", rows[at] ?? 0, at));
+  const { task: match, title } = matchingLines(matches, unit);
   const pointed = mentions.get(file)?.lines ?? [];
   const quoted = each((line) => query.places.has(lineKey(line) ?? -1));
   return {
     match: relative(match),
     nearby: relative(spread(match, FADING.slowly)),
-    title: relative(spread(matching(query.parts.title))),
-    quoted: spread(quoted).map(Math.log1p),
+    title: relative(spread(title)),
+    quoted: logOf(spread(quoted)),
     frames: each((_, row) =>
       pointed.reduce((most, line) => Math.max(most, FADING.quickly ** (Math.abs(line - 1 - row) / 2)), 0),
     ),
@@ -102,7 +111,7 @@ export const lineSignals = ({ query, idfs, mentions }: QueryMatches, unit: UnitT
     signature: each(
       (_, row) => symbol !== undefined && row + 1 >= symbol.signature[0] && row + 1 <= symbol.signature[1],
     ),
-    blank: each((line) => line.trim() === ""),
+    blank: each(isBlank),
     imports: each((line) => IMPORT.test(line)),
     position: each((_, __, at) => at / rows.length),
     length: each((line) => Math.log1p(line.trim().length)),

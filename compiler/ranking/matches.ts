@@ -5,6 +5,7 @@ import type { RepositorySnapshot } from "../snapshot.js";
 import { COUNT_BITS, MOST_COUNTED } from "../symbols/analysis.js";
 import { TEXT } from "../symbols/keys.js";
 import { addTo, idf, unitTf } from "./bm25.js";
+import { layoutOf } from "./layout.js";
 import { type Mention, mentionsIn } from "./mentions.js";
 import type { TaskQuery } from "./query.js";
 import { usedByNamed } from "./references.js";
@@ -32,27 +33,40 @@ export interface QueryMatches {
   readonly used: ReadonlyMap<number, Float64Array>;
 }
 
-const FILTER_MASK = 0x3ffff;
+/** A bit for each value of a key's low bits. It is small enough for the processor's nearest cache. */
+const FILTER_WORDS = 4096;
 
-/** `filter` is 1 at the low bits of each of the query's keys. */
-const pairsIn = (keys: Uint32Array, filter: Uint8Array, places: TaskQuery["places"]): Array<number> => {
+const wordOf = (key: number): number => (key >>> 5) & (FILTER_WORDS - 1);
+
+const filterOf = (keys: ReadonlyArray<number>): Int32Array => {
+  const filter = new Int32Array(FILTER_WORDS);
+  for (const key of keys) filter[wordOf(key)] = (filter[wordOf(key)] ?? 0) | (1 << key);
+  return filter;
+};
+
+const pairsIn = (keys: Uint32Array, filter: Int32Array, places: TaskQuery["places"]): Array<number> => {
   const pairs: Array<number> = [];
   for (let at = 0; at < keys.length; at++) {
     const key = keys[at] ?? 0;
-    const place = filter[key & FILTER_MASK] === 1 ? places.get(key) : undefined;
+    const place = (filter[wordOf(key)] ?? 0) & (1 << key) ? places.get(key) : undefined;
     if (place !== undefined) pairs.push(place, at);
   }
   return pairs;
 };
 
-/** `values` holds what each key of the query is worth. */
-const scored = (analysis: Analysis, pairs: Array<number>, values: Float64Array): FileMatches => {
+/** `values` holds what each key of the query is worth, and `passages` a zero for each unit. */
+const scored = (
+  analysis: Analysis,
+  pairs: Array<number>,
+  values: Float64Array,
+  passages: Float64Array = new Float64Array(analysis.lengths.length),
+): FileMatches => {
   const { starts, postings, lengths } = analysis;
-  const passages = new Float64Array(lengths.length);
   for (let pair = 0; pair < pairs.length; pair += 2) {
     const value = values[pairs[pair] ?? 0] ?? 0;
     const key = pairs[pair + 1] ?? 0;
-    for (let at = starts[key] ?? 0; value > 0 && at < (starts[key + 1] ?? 0); at++) {
+    const end = value > 0 ? (starts[key + 1] ?? 0) : 0;
+    for (let at = starts[key] ?? 0; at < end; at++) {
       const posting = postings[at] ?? 0;
       const unit = posting >>> COUNT_BITS;
       addTo(passages, unit, value * unitTf(posting & MOST_COUNTED, lengths[unit] ?? 0));
@@ -65,25 +79,28 @@ const scored = (analysis: Analysis, pairs: Array<number>, values: Float64Array):
 export const matchesOf = (snapshot: RepositorySnapshot, query: TaskQuery): QueryMatches => {
   const { files } = snapshot;
   const { keys, places, fields, weights } = query;
-  const filter = new Uint8Array(FILTER_MASK + 1);
-  for (const key of keys) filter[key & FILTER_MASK] = 1;
+  const filter = filterOf(keys);
   const df = new Float64Array(keys.length);
   const inSource = new Float64Array(keys.length);
   const found = files.map(({ analysis, role }) => {
     const pairs = pairsIn(analysis.keys, filter, places);
+    const isSource = Number(role === "source");
     for (let pair = 0; pair < pairs.length; pair += 2) {
       addTo(df, pairs[pair] ?? 0, 1);
-      if (role === "source") addTo(inSource, pairs[pair] ?? 0, 1);
+      addTo(inSource, pairs[pair] ?? 0, isSource);
     }
     return pairs;
   });
-  const sources = files.filter(({ role }) => role === "source").length;
-  const [counted, all] = sources > 0 ? [inSource, sources] : [df, files.length];
+  const { sources, firstUnits } = layoutOf(snapshot);
+  const [counted, all] = sources.length > 0 ? [inSource, sources.length] : [df, files.length];
   const idfs = counted.map((holders) => idf(holders, all));
   const values = weights.map((weight, place) => (fields[place] === TEXT ? weight * (idfs[place] ?? 0) : 0));
+  const passages = new Float64Array(firstUnits[files.length] ?? 0);
   return {
     query,
-    files: files.map(({ analysis }, file) => scored(analysis, found[file] ?? [], values)),
+    files: files.map(({ analysis }, file) =>
+      scored(analysis, found[file] ?? [], values, passages.subarray(firstUnits[file], firstUnits[file + 1])),
+    ),
     within: (analysis) => scored(analysis, pairsIn(analysis.keys, filter, places), values),
     idfs,
     shares: counted.map((holders, at) => 1 / Math.max(1, holders || (df[at] ?? 0))),

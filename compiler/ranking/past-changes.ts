@@ -1,5 +1,6 @@
 /** What a repository's history says of each file. */
 import type { History } from "../repository/history.js";
+import type { Modules } from "../repository/modules.js";
 import type { RepositorySnapshot } from "../snapshot.js";
 import { keysOf, TEXT } from "../symbols/keys.js";
 import { addTo, idf, placesOfBest, saturatedTf } from "./bm25.js";
@@ -98,11 +99,12 @@ export class PastChanges {
   }
 }
 
-const known = new WeakMap<RepositorySnapshot, PastChanges>();
+/** Snapshots with the same paths share their modules, so an edit does not cost a new reading of the history. */
+const known = new WeakMap<Modules, PastChanges>();
 
 export const pastChanges = (history: History, snapshot: RepositorySnapshot): PastChanges => {
-  const last = known.get(snapshot);
+  const last = known.get(snapshot.modules);
   const past = last?.history === history ? last : new PastChanges(history, snapshot);
-  known.set(snapshot, past);
+  known.set(snapshot.modules, past);
   return past;
 };

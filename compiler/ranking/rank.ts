@@ -7,7 +7,7 @@ import type { Definition } from "../../schemas/compiler/analysis.js";
 import type { GitError, Lines } from "../../schemas/compiler/code.js";
 import type { History } from "../repository/history.js";
 import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
-import { addTo } from "./bm25.js";
+import { addTo, columnOf, placesOfBest, relative } from "./bm25.js";
 import { fileSignals, isRelated } from "./file-signals.js";
 import { commentSignals, type FileLines, lineSignals, type UnitText, withComments } from "./line-signals.js";
 import { matchesOf, type QueryMatches } from "./matches.js";
@@ -62,10 +62,14 @@ const weightedSums = <Name extends string>(
 };
 
 const softmax = (scores: Float64Array): Float64Array => {
-  const top = scores.reduce((best, score) => Math.max(best, score), Number.NEGATIVE_INFINITY);
-  const odds = scores.map((score) => Math.exp(score - top));
-  const total = odds.reduce((sum, one) => sum + one, 0);
-  return odds.map((one) => one / total);
+  const odds = new Float64Array(scores.length);
+  let [top, total] = [Number.NEGATIVE_INFINITY, 0];
+  for (let at = 0; at < scores.length; at++) top = Math.max(top, scores[at] ?? 0);
+  for (let at = 0; at < scores.length; at++) {
+    odds[at] = Math.exp((scores[at] ?? 0) - top);
+    total += odds[at] ?? 0;
+  }
+  return relative(odds, total);
 };
 
 const byScore = (a: { readonly score: number }, b: { readonly score: number }): number => b.score - a.score;
@@ -80,10 +84,11 @@ export const rank = (
     const matches = matchesOf(snapshot, query);
     const columns = fileSignals(snapshot, history, matches);
     const scores = weightedSums(columns, weights.file);
-    const best = snapshot.files
-      .flatMap((file, at) => (isRelated(columns, at) ? [{ file, at, score: scores[at] ?? 0 }] : []))
-      .sort(byScore)
-      .slice(0, LISTED_FILES);
+    const odds = columnOf(scores.length, (at) => isRelated(columns, at) && Math.exp(scores[at] ?? 0));
+    const best = placesOfBest(odds, LISTED_FILES).flatMap((at) => {
+      const file = snapshot.files[at];
+      return file ? [{ file, at, score: scores[at] ?? 0 }] : [];
+    });
     const parsed = yield* snapshot.parsed(best.map(({ file }) => file));
     const texts = yield* snapshot.read(parsed);
     const files = best.map(({ file, at, score }, place) => ({

@@ -2,7 +2,7 @@
  * From the symbols that a task names to those that their code uses: an issue names the function that its author called,
  * and the fault often lies one call further in. Names are not resolved, so symbols of one name share a use equally.
  */
-import type { RepositorySnapshot } from "../snapshot.js";
+import { perSnapshot, type RepositorySnapshot } from "../snapshot.js";
 import { usesOf } from "../symbols/analysis.js";
 import { DEFINITION, definitionKey } from "../symbols/keys.js";
 import { addTo, idf } from "./bm25.js";
@@ -20,9 +20,7 @@ interface Names {
   readonly units: number;
 }
 
-const known = new WeakMap<RepositorySnapshot, Names>();
-
-const namesIn = ({ files }: RepositorySnapshot): Names => {
+const namesIn = perSnapshot(({ files }): Names => {
   const byKey = new Map<number, Name>();
   let units = 0;
   for (const [file, { role, analysis }] of files.entries()) {
@@ -38,7 +36,7 @@ const namesIn = ({ files }: RepositorySnapshot): Names => {
       if (name) name.users++;
     }
   return { byKey, units };
-};
+});
 
 /** A name that more symbols have stands for none of them: in the task, and in code. */
 const MOST_DEFINERS = { named: 4, used: 12 };
@@ -50,9 +48,7 @@ const USUAL_USES = 20;
 
 /** By file, how much each of its units is used. A name that is used everywhere counts for little. */
 export const usedByNamed = (snapshot: RepositorySnapshot, query: TaskQuery): ReadonlyMap<number, Float64Array> => {
-  const names = known.get(snapshot) ?? namesIn(snapshot);
-  known.set(snapshot, names);
-  const { byKey, units } = names;
+  const { byKey, units } = namesIn(snapshot);
   const named = query.keys.flatMap((key, place) => {
     const [weight = 0, definers = []] = [query.weights[place], byKey.get(key)?.definers];
     return query.fields[place] === DEFINITION && weight > LEAST_WEIGHT && definers.length <= MOST_DEFINERS.named

@@ -1,14 +1,16 @@
 /** The signals by which the units of one file are told apart. weights.ts says what each one means. */
 import type { Analysis, Definition } from "../../schemas/compiler/analysis.js";
-import { COUNT_BITS, MOST_COUNTED, ownRows, usesOf } from "../symbols/analysis.js";
+import { isBlank } from "../repository/text.js";
+import { COUNT_BITS, MOST_COUNTED, unitsByRow, usesOf } from "../symbols/analysis.js";
 import { DEFINITION, definitionKey, NAME, TEXT } from "../symbols/keys.js";
-import { addTo, idf, placesOfBest, raise, relative, unitTf } from "./bm25.js";
+import { addTo, columnOf, idf, logOf, placesOfBest, raise, relative, unitTf } from "./bm25.js";
 import type { FileLines } from "./line-signals.js";
 import { eachMatch, type FileMatches, type QueryMatches } from "./matches.js";
 import type { Columns, Signal } from "./weights.js";
 
 const LAST_RANK = 40;
-const NEIGHBOURS = [-3, -2, -1, 1, 2, 3];
+/** On each side. */
+const NEIGHBOURS = 3;
 /** The line in a stack trace is often that of another version. So many lines away, it counts half. */
 const LINE_DRIFT = 30;
 
@@ -25,7 +27,8 @@ const contentScores = (
   eachMatch(own, (place, start, end) => {
     const [field, weight = 0] = [query.fields[place], query.weights[place]];
     const localIdf = idf(end - start, lengths.length);
-    for (const posting of postings.subarray(start, end)) {
+    for (let at = start; at < end; at++) {
+      const posting = postings[at] ?? 0;
       const unit = posting >>> COUNT_BITS;
       if (field === TEXT) {
         const value = localIdf * Math.sqrt(idfs[place] ?? 0) * unitTf(posting & MOST_COUNTED, lengths[unit] ?? 0);
@@ -62,10 +65,9 @@ export const unitSignals = (
   analysis: Analysis,
   { text: fileText, comments }: FileLines,
 ): Columns<Signal<"unit">> => {
-  const { symbols, ranges, lengths } = analysis;
+  const { symbols, ranges, lengths, useStarts } = analysis;
   const spans = [...symbols.map(({ lines }) => lines), ...ranges];
-  const each = (value: (unit: number) => number | boolean): Float64Array =>
-    new Float64Array(spans.map((_, unit) => Number(value(unit))));
+  const each = (value: (unit: number) => number | boolean): Float64Array => columnOf(spans.length, value);
   const own = matches.within(analysis);
   const content = contentScores(matches, own);
   const [text, name] = [relative(content.text), relative(content.name)];
@@ -80,15 +82,23 @@ export const unitSignals = (
   for (const unit of best) rank[unit] = -Math.log(1 + best.findIndex((other) => byWords[other] === byWords[unit]));
   const inOrder = [...spans.keys()].sort((a, b) => (spans[a]?.[0] ?? 0) - (spans[b]?.[0] ?? 0));
   const neighbours = each(() => 0);
-  for (const [place, unit] of inOrder.entries())
-    for (const step of NEIGHBOURS)
-      addTo(neighbours, unit, (lent[inOrder[place + step] ?? spans.length] ?? 0) / Math.abs(step));
+  inOrder.forEach((unit, place) => {
+    for (let other = Math.max(0, place - NEIGHBOURS); other <= place + NEIGHBOURS && other < spans.length; other++)
+      if (other !== place) addTo(neighbours, unit, (lent[inOrder[other] ?? 0] ?? 0) / Math.abs(other - place));
+  });
   const frames = each(() => 0);
   for (const line of new Set(matches.mentions.get(file)?.lines))
     for (const [unit, [first, last]] of spans.entries())
       raise(frames, unit, 1 / (1 + Math.max(0, first - line, line - last) / LINE_DRIFT));
-  const rows = ownRows(analysis, fileText.length);
-  const countRows = (unit: number, counts: (row: number) => unknown): number => rows[unit]?.filter(counts).length ?? 0;
+  const [rows, commentRows, codeRows] = [each(() => 0), each(() => 0), each(() => 0)];
+  const owners = unitsByRow(analysis, fileText.length);
+  for (let row = 0; row < owners.length; row++) {
+    const unit = owners[row] ?? -1;
+    if (unit < 0) continue;
+    addTo(rows, unit, 1);
+    if (comments[row]) addTo(commentRows, unit, 1);
+    else if (!isBlank(fileText[row])) addTo(codeRows, unit, 1);
+  }
   const nameOf = new Map(symbols.map(({ qualifiedName }, unit) => [qualifiedName, name[unit]]));
   const ofSymbol = (value: (symbol: Definition, unit: number) => number | boolean): Float64Array =>
     each((unit) => (symbols[unit] ? value(symbols[unit], unit) : 0));
@@ -97,22 +107,22 @@ export const unitSignals = (
     text,
     title: relative(content.title),
     identifiers: relative(content.identifiers),
-    rareWords: content.rareWords.map(Math.log1p),
+    rareWords: logOf(content.rareWords),
     name,
     container: ofSymbol((symbol) => nameOf.get(symbol.qualifiedName.slice(0, -symbol.name.length - 1)) ?? 0),
     named: ofSymbol(
       ({ kind }, unit) => (kind === "function" || kind === "method") && Math.log1p(content.named[unit] ?? 0),
     ),
     used: matches.used.get(file)?.map(Math.sqrt) ?? each(() => 0),
-    quotes: content.quotes.map(Math.log1p),
+    quotes: logOf(content.quotes),
     frames,
     rank,
-    neighbours: neighbours.map(Math.log1p),
+    neighbours: logOf(neighbours),
     callers: lentByCallers(analysis, lent),
     size: each((unit) => Math.log1p(lengths[unit] ?? 0)),
-    code: each((unit) => Math.log1p(countRows(unit, (row) => !comments[row] && fileText[row]?.trim()))),
-    uses: each((unit) => Math.log1p(usesOf(analysis, unit).length)),
-    comment: each((unit) => countRows(unit, (row) => comments[row]) / (rows[unit]?.length || 1)),
+    code: logOf(codeRows),
+    uses: each((unit) => Math.log1p((useStarts[unit + 1] ?? 0) - (useStarts[unit] ?? 0))),
+    comment: each((unit) => (commentRows[unit] ?? 0) / (rows[unit] || 1)),
     top: each((unit) => unit === symbols.length),
     variable: ofSymbol(({ kind }) => kind === "variable"),
   };

@@ -4,9 +4,9 @@
  * diff.
  */
 import { execFile } from "node:child_process";
-import { realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import { devNull } from "node:os";
-import { Effect } from "effect";
+import { Effect, Option } from "effect";
 import { type CompilerError, GitError } from "../../schemas/compiler/code.js";
 import { InputError } from "../../schemas/input-error.js";
 
@@ -95,6 +95,29 @@ export const locate = (folder: string): Effect.Effect<Repository, CompilerError>
     const bare = inside !== "true";
     return { root: realpathSync.native(`${realpathSync.native(folder)}/${bare ? "" : up}`), bare, objectFormat };
   });
+
+/**
+ * Tells a folder's own `.git` from any other, and changes with its configuration, which git replaces by renaming. While
+ * it stays the same, so does what `locate` says of that folder. Undefined unless the folder is the top of a working tree.
+ */
+export const stampOf = (folder: string): string | undefined =>
+  Option.getOrUndefined(
+    Option.liftThrowable(() => {
+      const { dev, ino, ctimeMs } = statSync(`${folder}/.git`);
+      return `${realpathSync.native(folder)} ${dev} ${ino} ${ctimeMs}`;
+    })(),
+  );
+
+/** True if HEAD's own file, or its branch's, holds this id. Git has other ways to keep a branch, so false means "ask git". */
+export const isPlainlyAt = ({ root }: Repository, commit: string): boolean => {
+  const read = (name: string): string => readFileSync(`${root}/.git/${name}`, "utf8").trim();
+  try {
+    const head = read("HEAD");
+    return (head.startsWith("ref: refs/heads/") ? read(head.slice("ref: ".length)) : head) === commit;
+  } catch {
+    return false;
+  }
+};
 
 /** Undefined if it names none, as HEAD does before the first commit. */
 export const findCommit = ({ root }: Repository, revision: string): Effect.Effect<string | undefined, CompilerError> =>

@@ -5,6 +5,8 @@ import { isNotebook } from "./file-kinds.js";
 /** Each with its line break. */
 export const linesOf = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
+export const isBlank = (line: string | undefined): boolean => line !== undefined && !/\S/.test(line);
+
 const member = (node: ValueNode, key: string): ValueNode | undefined =>
   node.type === "Object"
     ? node.members.find(({ name }) => name.type === "String" && name.value === key)?.value

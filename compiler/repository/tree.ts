@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import type { CompilerError, GitError, LeftOutReason } from "../../schemas/compiler/code.js";
 import { largestFile, refusedName } from "./file-kinds.js";
-import { entriesOf, findCommit, git, gitBytes, type Repository } from "./git.js";
+import { entriesOf, findCommit, git, gitBytes, isPlainlyAt, type Repository } from "./git.js";
 
 export interface TreeEntry {
   readonly path: string;
@@ -101,38 +101,55 @@ const SETTLING_MS = 2000;
 /** The tag that `ls-files -t` gives a file outside a sparse checkout. */
 const SPARSE = "S";
 
-interface Hashed {
-  readonly stats: Stats;
+type Inode = Pick<Stats, "ctimeMs" | "mtimeMs" | "size" | "ino">;
+
+interface Hashed extends Inode {
   readonly settled: boolean;
   readonly hash: string;
   /** With LF for CRLF, as git stores what it checks out on Windows. */
   readonly storedHash: string;
 }
 
+/** What lies at a path. Undefined if nothing does. */
+type Found = Hashed | LeftOutReason | undefined;
+
+/** What `ls-files` printed, and the tag of each path in it, in the order of the paths. */
+interface Listing {
+  readonly output: string;
+  readonly tags: ReadonlyMap<string, string | undefined>;
+}
+
+const listingOf = (output: string): Listing => {
+  const tags = new Map(entriesOf(output).map((line) => [line.slice(2), line[0]]));
+  return { output, tags: new Map([...tags.keys()].sort().map((path) => [path, tags.get(path)])) };
+};
+
 /** The change time is among these because no program can set it back. */
-const isSame = (a: Stats, b: Stats): boolean =>
+const isSame = (a: Inode, b: Inode): boolean =>
   a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino;
 
 /**
  * The files on disk: tracked, or untracked and not ignored. Whether one is dirty is decided here, from its hash, as
- * `git status` would run the repository's filters. A file is hashed again only when its inode says that it changed.
+ * `git status` would run the repository's filters. A file is hashed again only when its inode says that it changed,
+ * and while nothing changes the tree is the same object.
  */
 export const workingTree = (repository: Repository): Effect.Effect<Tree, CompilerError> => {
   const { root, objectFormat } = repository;
-  let known = new Map<string, Hashed>();
+  let last: { listing: Listing; found: ReadonlyMap<string, Found>; tree: Tree } | undefined;
   let head = { commit: "", hashes: new Map<string, string>() };
 
   const blobId = (bytes: Buffer): string =>
     createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 
-  const hashed = (file: string, stats: Stats): Hashed => {
-    const settled = Date.now() - Math.max(stats.ctimeMs, stats.mtimeMs) > SETTLING_MS;
+  const hashed = (file: string, { ctimeMs, mtimeMs, size, ino }: Inode): Hashed => {
+    const settled = Date.now() - Math.max(ctimeMs, mtimeMs) > SETTLING_MS;
     const bytes = readFileSync(file);
     const hash = blobId(bytes);
-    const storedHash = bytes.includes("\r\n")
-      ? blobId(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"))
-      : hash;
-    return { stats, settled, hash, storedHash };
+    const storedHash =
+      !bytes.includes(0) && bytes.includes("\r\n")
+        ? blobId(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"))
+        : hash;
+    return { ctimeMs, mtimeMs, size, ino, settled, hash, storedHash };
   };
 
   /** `folders` remembers the answer for the files of each folder. */
@@ -145,16 +162,14 @@ export const workingTree = (repository: Repository): Effect.Effect<Tree, Compile
     return isLinked;
   };
 
-  /** Undefined if it is gone. */
-  const inspect = (path: string, folders: Map<string, boolean>): Hashed | LeftOutReason | undefined => {
+  const inspect = (path: string, folders: Map<string, boolean>, before?: Found): Found => {
     const file = `${root}/${path}`;
     try {
       const stats = lstatSync(file, { throwIfNoEntry: false });
       if (stats === undefined) return undefined;
       if (stats.isSymbolicLink() || isBehindLink(path, folders)) return "symlink";
       if (!stats.isFile()) return stats.isDirectory() ? "submodule" : "unreadable";
-      const before = known.get(path);
-      if (before?.settled && isSame(before.stats, stats)) return before;
+      if (typeof before === "object" && before.settled && isSame(before, stats)) return before;
       return refusedName(path) ?? (stats.size > largestFile(path) ? "huge" : hashed(file, stats));
     } catch {
       return "unreadable";
@@ -170,38 +185,56 @@ export const workingTree = (repository: Repository): Effect.Effect<Tree, Compile
     }
   };
 
+  /** Of the paths that were listed last time, those at which something else lies now. */
+  const changesSinceLast = (folders: Map<string, boolean>): Map<string, Found> => {
+    const changes = new Map<string, Found>();
+    last?.found.forEach((before, path) => {
+      const found = inspect(path, folders, before);
+      if (found !== before) changes.set(path, found);
+    });
+    return changes;
+  };
+
+  const treeOf = (commit: string | undefined, { tags }: Listing, all: ReadonlyMap<string, Found>): Tree => {
+    const entries: Array<TreeEntry> = [];
+    const leftOut: Array<LeftOutFile> = [];
+    let present = 0;
+    all.forEach((onDisk, path) => {
+      const found = onDisk ?? (tags.get(path) === SPARSE ? "absent" : undefined);
+      const committed = head.hashes.get(path);
+      if (committed !== undefined && found !== undefined) present++;
+      if (typeof found === "string") leftOut.push({ path, reason: found });
+      if (typeof found !== "object") return;
+      const dirty = committed !== found.hash && committed !== found.storedHash;
+      entries.push({ path, hash: found.hash, size: found.size, dirty });
+    });
+    const read: Tree["read"] = (wanted) => Effect.sync(() => wanted.map(contentOf));
+    return { commit, entries, leftOut, deletions: present < head.hashes.size, read };
+  };
+
   return Effect.gen(function* () {
     const folders = new Map<string, boolean>();
-    const [listing, commit, inspected] = yield* Effect.all(
+    const [output, commit, changes] = yield* Effect.all(
       [
         git(root, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]),
-        findCommit(repository, "HEAD"),
-        // While git lists the files, look at those that were there last time.
-        Effect.sync(() => new Map([...known.keys()].map((path) => [path, inspect(path, folders)]))),
+        head.commit && isPlainlyAt(repository, head.commit)
+          ? Effect.succeed(head.commit)
+          : findCommit(repository, "HEAD"),
+        // While git lists the files.
+        Effect.sync(() => changesSinceLast(folders)),
       ],
       { concurrency: 3 },
     );
+    const listing = last?.listing.output === output ? last.listing : listingOf(output);
+    if (listing === last?.listing && commit === last.tree.commit && changes.size === 0) return last.tree;
     if (head.commit !== (commit ?? "")) {
       const files = commit === undefined ? [] : yield* committedFiles(repository, commit);
       head = { commit: commit ?? "", hashes: new Map(files.map(({ path, hash }) => [path, hash])) };
     }
-    const tags = new Map(entriesOf(listing).map((line) => [line.slice(2), line[0]]));
-    const seen = new Map<string, Hashed>();
-    const entries: Array<TreeEntry> = [];
-    const leftOut: Array<LeftOutFile> = [];
-    let present = 0;
-    for (const path of [...tags.keys()].sort()) {
-      const found = inspected.get(path) ?? inspect(path, folders) ?? (tags.get(path) === SPARSE ? "absent" : undefined);
-      const committed = head.hashes.get(path);
-      if (committed !== undefined && found !== undefined) present++;
-      if (typeof found === "string") leftOut.push({ path, reason: found });
-      if (typeof found !== "object") continue;
-      seen.set(path, found);
-      const dirty = committed !== found.hash && committed !== found.storedHash;
-      entries.push({ path, hash: found.hash, size: found.stats.size, dirty });
-    }
-    known = seen;
-    const read: Tree["read"] = (wanted) => Effect.sync(() => wanted.map(contentOf));
-    return { commit, entries, leftOut, deletions: present < head.hashes.size, read };
+    const found = new Map<string, Found>();
+    for (const path of listing.tags.keys())
+      found.set(path, (changes.has(path) ? changes : last?.found)?.get(path) ?? inspect(path, folders));
+    last = { listing, found, tree: treeOf(commit, listing, found) };
+    return last.tree;
   });
 };

@@ -7,7 +7,7 @@ import { isUtf8 } from "node:buffer";
 import type { Analysis, AnalysisOutcome, Definition } from "../../schemas/compiler/analysis.js";
 import type { Lines } from "../../schemas/compiler/code.js";
 import { isTranslation, refusedContent, roleOf } from "../repository/file-kinds.js";
-import { linesOf, textOf } from "../repository/text.js";
+import { isBlank, linesOf, textOf } from "../repository/text.js";
 import { type Grammar, grammarOf } from "./grammars.js";
 import { importsOf } from "./imports.js";
 import { definitionKey, eachWord, keysOf, lineKey, NAME, quotedKeys, type Word } from "./keys.js";
@@ -34,13 +34,18 @@ const ownersOf = (symbols: ReadonlyArray<{ readonly lines: Lines }>, lineCount: 
     new Int32Array(lineCount).fill(-1),
   );
 
-/** For each unit, its own lines, counted from 0: those of a class are without its methods. */
-export const ownRows = ({ symbols, ranges }: Analysis, lineCount: number): Array<Array<number>> => {
-  const units = [...symbols, ...ranges.map((lines) => ({ lines }))];
-  const rows = units.map((): Array<number> => []);
-  ownersOf(units, lineCount).forEach((unit, row) => {
-    rows[unit]?.push(row);
-  });
+/** For each line, its unit, or -1 for a blank line between units. */
+export const unitsByRow = ({ symbols, ranges }: Analysis, lineCount: number): Int32Array =>
+  ranges.reduce(
+    (owners, [first, last], at) => owners.fill(symbols.length + at, first - 1, last),
+    ownersOf(symbols, lineCount),
+  );
+
+/** A unit's own lines, counted from 0: those of a class are without its methods. `owners` is from `unitsByRow`. */
+export const ownRows = (owners: Int32Array, unit: number): Array<number> => {
+  const rows: Array<number> = [];
+  for (let row = owners.indexOf(unit), last = owners.lastIndexOf(unit); row >= 0 && row <= last; row++)
+    if (owners[row] === unit) rows.push(row);
   return rows;
 };
 
@@ -52,10 +57,14 @@ const claimRanges = (lines: ReadonlyArray<string>, owners: Int32Array, firstUnit
   const ranges: Array<[number, number]> = [];
   let open: [number, number] | undefined;
   let characters = 0;
-  for (const [row, line] of lines.entries()) {
-    const blank = line.trim() === "";
+  for (let row = 0; row < lines.length; row++) {
+    const line = lines[row] ?? "";
+    const blank = isBlank(line);
     const isFull = open && row + 1 - open[0] >= (blank ? RANGE_LINES.least : RANGE_LINES.most);
-    if (owners[row] !== -1 || isFull || characters > RANGE_CHARACTERS) [open, characters] = [undefined, 0];
+    if (owners[row] !== -1 || isFull || characters > RANGE_CHARACTERS) {
+      open = undefined;
+      characters = 0;
+    }
     if (owners[row] !== -1 || blank) continue;
     if (open === undefined) {
       open = [row + 1, row + 1];
@@ -185,6 +194,8 @@ export const depthOf = (path: string): Depth => (roleOf(path, false) === "source
 
 /** Only the extension of `path` matters. */
 export const analyse = async (path: string, bytes: Uint8Array, depth: Depth = "code"): Promise<AnalysisOutcome> => {
+  // Said before decoding, which is slowest for just these files.
+  if (bytes.includes(0)) return "binary";
   const text = textOf(path, bytes);
   const refused = refusedContent(text);
   if (refused) return refused;
@@ -200,7 +211,9 @@ export const analyse = async (path: string, bytes: Uint8Array, depth: Depth = "c
   const owners = ownersOf(symbols, lines.length);
   const ranges = claimRanges(lines, owners, symbols.length);
   const unitLines = Array.from({ length: symbols.length + ranges.length }, (): Array<string> => []);
-  for (const [row, line] of lines.entries()) unitLines[owners[row] ?? -1]?.push(line);
+  lines.forEach((line, row) => {
+    if (owners[row] !== -1) unitLines[owners[row] ?? 0]?.push(line);
+  });
   return {
     symbols,
     ranges,

@@ -7,7 +7,7 @@ import { matchesOf } from "../../../compiler/ranking/matches.js";
 import { queryOf } from "../../../compiler/ranking/query.js";
 import { unitSignals } from "../../../compiler/ranking/unit-signals.js";
 import { type Columns, SIGNALS, type Step } from "../../../compiler/ranking/weights.js";
-import { ownRows } from "../../../compiler/symbols/analysis.js";
+import { ownRows, unitsByRow } from "../../../compiler/symbols/analysis.js";
 import type { GitError } from "../../../schemas/compiler/code.js";
 import type { Choice } from "../softmax.js";
 import type { LoadedTask } from "./tasks.js";
@@ -54,7 +54,8 @@ export const exampleOf = (
     for (const [rank, { path, analysis }] of files.entries()) {
       const [file, changed, content] = [gold[rank] ?? 0, task.gold_lines?.[path] ?? [], withComments(texts.get(path))];
       const isChanged = (row: number): boolean => changed.some(([first, last]) => first <= row + 1 && row + 1 <= last);
-      const units = ownRows(analysis, content.text.length);
+      const owners = unitsByRow(analysis, content.text.length);
+      const units = Array.from(analysis.lengths, (_, unit) => ownRows(owners, unit));
       const isRight = (unit: number): boolean => units[unit]?.some(isChanged) ?? false;
       const right = [...units.keys()].filter(isRight);
       if (isCommit && (right.length > MOST_UNITS.changed || units.length > MOST_UNITS.all)) continue;
