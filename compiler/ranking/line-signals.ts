@@ -1,7 +1,7 @@
 /** The signals by which the lines of one unit are told apart. weights.ts says what each one means. */
 import type { Definition } from "../../schemas/compiler/analysis.js";
 import { isBlank } from "../repository/text.js";
-import { eachWord, lineKey, type Word } from "../symbols/keys.js";
+import { lineKey, wordsOf } from "../symbols/keys.js";
 import { addTo, columnOf, idf, logOf, relative } from "./bm25.js";
 import type { QueryMatches } from "./matches.js";
 import type { Columns, Signal } from "./weights.js";
@@ -69,17 +69,16 @@ export const commentSignals = ({ text, comments, symbol, rows }: UnitText): Colu
 const matchingLines = ({ query, idfs }: QueryMatches, { text, rows }: UnitText): Columns<"task" | "title"> => {
   /** By a key's place in the query, the lines that hold it. */
   const holders = new Map<number, Array<number>>();
-  let at = 0;
-  const visit = ({ keys }: Word): void => {
-    for (const key of keys) {
-      const place = query.places.get(key);
-      if (place === undefined) continue;
-      const own = holders.get(place);
-      if (own === undefined) holders.set(place, [at]);
-      else if (own.at(-1) !== at) own.push(at);
-    }
-  };
-  for (; at < rows.length; at++) eachWord(text[rows[at] ?? 0] ?? "", visit);
+  rows.forEach((row, at) => {
+    for (const { keys } of wordsOf(text[row] ?? ""))
+      for (const key of keys) {
+        const place = query.places.get(key);
+        if (place === undefined) continue;
+        const own = holders.get(place);
+        if (own === undefined) holders.set(place, [at]);
+        else if (own.at(-1) !== at) own.push(at);
+      }
+  });
   const [task, title] = [new Float64Array(rows.length), new Float64Array(rows.length)];
   holders.forEach((own, place) => {
     const value = Math.sqrt(idfs[place] ?? 0) * idf(own.length, rows.length);

@@ -10,7 +10,7 @@ import { isTranslation, refusedContent, roleOf } from "../repository/file-kinds.
 import { isBlank, linesOf, textOf } from "../repository/text.js";
 import { type Grammar, grammarOf } from "./grammars.js";
 import { importsOf } from "./imports.js";
-import { definitionKey, eachWord, keysOf, lineKey, NAME, quotedKeys, type Word } from "./keys.js";
+import { definitionKey, keysOf, lineKey, NAME, quotedKeys, type Word, wordsOf } from "./keys.js";
 import { outline, outlinedTypes } from "./outline.js";
 import { withSyntax } from "./parser.js";
 
@@ -105,6 +105,16 @@ class IndexBuilder {
     this.owners.push(place);
   }
 
+  /** Gives the number of their terms. */
+  addWords(unit: number, words: ReadonlyArray<Word>): number {
+    let terms = 0;
+    for (const { keys } of words) {
+      for (const key of keys) this.add(unit, key);
+      terms += keys.length;
+    }
+    return terms;
+  }
+
   finish(): Pick<Analysis, "keys" | "starts" | "postings"> {
     const { sizes, owners } = this;
     const starts = new Uint32Array(sizes.length + 1);
@@ -120,15 +130,6 @@ class IndexBuilder {
   }
 }
 
-/** Whether a word stands for something that is defined elsewhere: by its spelling, or as a call or a member. */
-const isUse = (word: Word, line: string, start: number): boolean =>
-  word.isCompound ||
-  word.isCapitalised ||
-  line[start + word.text.length] === "(" ||
-  line[start - 1] === "." ||
-  line[start - 1] === ":" ||
-  line[start - 1] === ">";
-
 /** `unitLines` holds the lines of each unit, the symbols first. Only code has uses, quotations and whole lines as keys. */
 const indexOf = (
   unitLines: ReadonlyArray<ReadonlyArray<string>>,
@@ -141,18 +142,14 @@ const indexOf = (
   unitLines.forEach((lines, unit) => {
     const names = new Set<number>();
     let length = 0;
-    const visit = (word: Word, start: number, line: string): void => {
-      for (const key of word.keys) index.add(unit, key);
-      length += word.keys.length;
-      if (isCode && isUse(word, line, start)) names.add(word.name);
-    };
-    for (const line of lines) {
-      eachWord(line, visit);
-      if (!isCode) continue;
-      for (const key of quotedKeys(line)) index.add(unit, key);
-      const whole = lineKey(line);
-      if (whole !== undefined) index.add(unit, whole);
-    }
+    if (isCode)
+      for (const line of lines) {
+        length += index.addWords(unit, wordsOf(line, names));
+        for (const key of quotedKeys(line)) index.add(unit, key);
+        const whole = lineKey(line);
+        if (whole !== undefined) index.add(unit, whole);
+      }
+    else length = index.addWords(unit, wordsOf(lines.join("")));
     const name = symbols[unit]?.name;
     if (name !== undefined) {
       for (const key of [...keysOf(NAME, name), definitionKey(name)]) index.add(unit, key);

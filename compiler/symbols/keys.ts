@@ -33,72 +33,113 @@ export const keyOf = (field: number, term: string): number => {
 export const definitionKey = (name: string): number => keyOf(DEFINITION, name.replace(/[?!]$/, ""));
 
 export interface Word {
-  readonly text: string;
   /** Its key as a `DEFINITION`. */
   readonly name: number;
+  /** A second hash, which tells apart the words that share a key. */
+  readonly check: number;
   readonly terms: ReadonlyArray<string>;
   /** Of its terms, as `TEXT`. */
   readonly keys: ReadonlyArray<number>;
-  /** Such as `parse_config` and `parseConfig`. */
-  readonly isCompound: boolean;
-  readonly isCapitalised: boolean;
+  /** Spelt as only names are: `Config`, `parse_config`, `parseConfig`. */
+  readonly isName: boolean;
 }
 
 const MOST_REMEMBERED = 100_000;
 const LONGEST_REMEMBERED = 200;
 const remembered = new Map<number, Word>();
 
-const learn = (slice: string, name: number): Word => {
-  // A copy, since a slice would keep the whole of its file in memory.
-  const text = Buffer.from(slice).toString();
+const learn = (start: number, end: number, name: number, check: number): Word => {
+  const text = buffer.toString("utf16le", 2 * start, 2 * end);
   const { terms } = wordTerms(text);
-  const word = {
-    text,
-    name,
-    terms,
-    keys: terms.map((term) => keyOf(TEXT, term)),
-    isCompound: /_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}/.test(text),
-    isCapitalised: /^[A-Z]/.test(text),
-  };
+  const keys: Array<number> = [];
+  for (const term of terms) keys.push(keyOf(TEXT, term));
+  const word = { name, check, terms, keys, isName: /^[A-Z]|_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}/.test(text) };
   if (remembered.size >= MOST_REMEMBERED) remembered.clear();
   if (text.length <= LONGEST_REMEMBERED) remembered.set(name, word);
   return word;
+};
+
+// A text is copied here before it is read. V8 has many kinds of string, and compiles a loop again for each that it meets.
+let buffer = Buffer.alloc(0);
+let codes = new Uint16Array(0);
+/** For each word of that text: its start, its end and its two hashes. */
+let spans = new Int32Array(0);
+
+const load = (text: string): void => {
+  if (text.length + 2 > codes.length) {
+    codes = new Uint16Array(2 * text.length + 1024);
+    buffer = Buffer.from(codes.buffer);
+    spans = new Int32Array(2 * codes.length);
+  }
+  // A zero on each side ends the words there.
+  codes[1 + buffer.write(text, 2, "utf16le") / 2] = 0;
 };
 
 const ASCII_IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.test(String.fromCharCode(code))));
 
 const isInWord = (code: number): boolean => code > 127 || ASCII_IN_WORD[code] === 1;
 
-/** Visits the raw words of text/words.ts. It makes no string for a word that it has met before. */
-export const eachWord = (text: string, visit: (word: Word, start: number, text: string) => void): void => {
-  for (let at = 0; at < text.length; at++) {
+/** Fills `spans`, and gives the length of what it wrote. */
+const findWords = (length: number): number => {
+  let written = 0;
+  for (let at = 1; at <= length; at++) {
     const start = at;
-    let hash = DEFINITION;
-    for (; at < text.length && isInWord(text.charCodeAt(at)); at++) hash = mixed(hash, text.charCodeAt(at));
+    let name = DEFINITION;
+    let check = 0;
+    for (let code = codes[at] ?? 0; isInWord(code); code = codes[++at] ?? 0) {
+      name = mixed(name, code);
+      check = Math.imul(check ^ (check >>> 13) ^ code, 0x5bd1e995);
+    }
     if (at === start) continue;
-    const known = remembered.get(finished(hash));
-    const isSame = known?.text.length === at - start && text.startsWith(known.text, start);
-    visit(isSame ? known : learn(text.slice(start, at), finished(hash)), start, text);
+    spans[written++] = start;
+    spans[written++] = at;
+    spans[written++] = finished(name);
+    spans[written++] = finished(check);
   }
+  return written;
+};
+
+const [DOT, COLON, ARROW, BRACKET] = [...".:>("].map((mark) => mark.charCodeAt(0));
+
+const isCallOrMember = (start: number, end: number): boolean =>
+  codes[end] === BRACKET || codes[start - 1] === DOT || codes[start - 1] === COLON || codes[start - 1] === ARROW;
+
+/**
+ * The raw words of text/words.ts. It makes no string for a word that it has met before. `uses` is given the keys of those
+ * that stand for something defined elsewhere, by their spelling or as a call or a member.
+ */
+export const wordsOf = (text: string, uses?: Set<number>): Array<Word> => {
+  load(text);
+  const words: Array<Word> = [];
+  for (let at = 0, written = findWords(text.length); at < written; at += 4) {
+    const start = spans[at] ?? 0;
+    const end = spans[at + 1] ?? 0;
+    const name = spans[at + 2] ?? 0;
+    const check = spans[at + 3] ?? 0;
+    const known = remembered.get(name);
+    const word = known?.check === check ? known : learn(start, end, name, check);
+    words.push(word);
+    if (uses && (word.isName || isCallOrMember(start, end))) uses.add(name);
+  }
+  return words;
 };
 
 export const keysOf = (field: number, text: string): Array<number> => {
   const found: Array<number> = [];
-  eachWord(text, ({ keys, terms }) => {
+  for (const { keys, terms } of wordsOf(text))
     for (const key of field === TEXT ? keys : terms.map((term) => keyOf(field, term))) found.push(key);
-  });
   return found;
 };
 
 export const phraseKeys = (text: string): Array<number> => {
   const found: Array<number> = [];
   let [first, second] = [-1, -1];
-  eachWord(text, ({ keys }) => {
+  for (const { keys } of wordsOf(text)) {
     const third = keys[keys.length - 1] ?? 0;
     if (first >= 0) found.push(finished(mixed(mixed(mixed(PHRASE, first), second), third)));
     first = second;
     second = third;
-  });
+  }
   return found;
 };
 
@@ -109,20 +150,27 @@ const STRING_LITERAL = /"[^"]{0,400}"|'[^']{0,400}'|`[^`]{0,400}`/g;
 const OPTION_NAME = /^.[-\w.:/]{3,80}.$/;
 
 /** The phrases and options in the string literals of a line of code. */
-export const quotedKeys = (line: string): ReadonlyArray<number> =>
-  line
-    .match(STRING_LITERAL)
-    ?.flatMap((literal) => (OPTION_NAME.test(literal) ? optionKey(literal.slice(1, -1)) : phraseKeys(literal))) ?? [];
+export const quotedKeys = (line: string): Array<number> => {
+  const found: Array<number> = [];
+  for (const literal of line.match(STRING_LITERAL) ?? [])
+    if (OPTION_NAME.test(literal)) found.push(optionKey(literal.slice(1, -1)));
+    else found.push(...phraseKeys(literal));
+  return found;
+};
 
 /** In the characters of its words. A shorter line is found in too many places. */
 const SHORTEST_LINE = 16;
 
 /** Only its words count, so that indentation and the marks of a quotation or a diff do not. */
 export const lineKey = (line: string): number | undefined => {
-  let [hash, length] = [LINE, 0];
-  for (let at = 0; at < line.length; at++) {
-    if (!isInWord(line.charCodeAt(at))) continue;
-    hash = mixed(hash, line.charCodeAt(at));
+  if (line.length < SHORTEST_LINE) return undefined;
+  load(line);
+  let hash = LINE;
+  let length = 0;
+  for (let at = 1, last = line.length; at <= last; at++) {
+    const code = codes[at] ?? 0;
+    if (!isInWord(code)) continue;
+    hash = mixed(hash, code);
     length++;
   }
   return length < SHORTEST_LINE ? undefined : finished(hash);
