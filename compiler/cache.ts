@@ -46,10 +46,11 @@ export const diskCache = <A, I>(folder: string, version: string, schema: Schema.
     set: (key, value) =>
       attempt(() => {
         const [file, bytes] = [fileOf(key), serialize(value)];
-        const draft = `${file}.${randomUUID()}`;
+        // The checksum guards a new file that is half written, but a value that is there must stay readable.
+        const draft = existsSync(file) ? `${file}.${randomUUID()}` : file;
         if (!existsSync(dirname(file))) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
         writeFileSync(draft, Buffer.concat([checksum(bytes), bytes]));
-        renameSync(draft, file);
+        if (draft !== file) renameSync(draft, file);
       }),
   };
 };

@@ -57,7 +57,7 @@ const compile = <E extends Error>(
       );
     const [[snapshot, past], stored, windows] = yield* Effect.all(
       [
-        // The tokenizer takes half a second to load, in which other threads can parse.
+        // Loaded once other threads are parsing.
         reader.withHistory(commit, Effect.zipRight(tokenizer, redaction)),
         fromStore(true, store.list(root)),
         fromStore(history === true, store.windows(root, task)),

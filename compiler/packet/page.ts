@@ -15,14 +15,10 @@ import type { RepositorySnapshot } from "../snapshot.js";
 
 export type CountTokens = (text: string) => number;
 
-const AS_TEXT = { disallowedSpecial: new Set<string>() };
-
-/** The o200k tokenizer, loaded at its first use. Markers such as the end of text count as ordinary text. */
+/** The o200k tokenizer, loaded at its first use. */
 export const tokenizer: Effect.Effect<CountTokens> = Effect.map(
-  Effect.promise(() => import("gpt-tokenizer/encoding/o200k_base")),
-  ({ countTokens }) =>
-    (text) =>
-      countTokens(text, AS_TEXT),
+  Effect.promise(() => import("../../text/vocabulary.js")),
+  ({ exactCounter }) => exactCounter(),
 );
 
 /** It stands above all stored text, since no screen catches every order that someone may have put there. */

@@ -1,13 +1,21 @@
 /** What the evaluator sees in a packet. It takes none of the compiler's claims on trust. */
 import { Effect } from "effect";
 import { Redactor } from "../../archive/redaction.js";
-import { type CountTokens, SHORT_HASH, tokenizer } from "../../compiler/packet/page.js";
+import { type CountTokens, SHORT_HASH } from "../../compiler/packet/page.js";
 import type { CodeSymbol } from "../../schemas/compiler/code.js";
 import type { Fragment, Packet } from "../../schemas/compiler/packet.js";
 import type { Facts } from "../../schemas/evaluation/records.js";
 import type { RepositoryTask } from "../../schemas/evaluation/suite.js";
 import { sum } from "../../scoring/statistics.js";
 import { hashText } from "../../text/files.js";
+
+/** The library's tokenizer, and not the compiler's own. */
+export const tokenizer: Effect.Effect<CountTokens> = Effect.map(
+  Effect.promise(() => import("gpt-tokenizer/encoding/o200k_base")),
+  ({ countTokens }) =>
+    (text) =>
+      countTokens(text, { disallowedSpecial: new Set() }),
+);
 
 export const symbolId = ({ path, qualifiedName }: Pick<CodeSymbol, "path" | "qualifiedName">): string =>
   `${path}#${qualifiedName}`;
