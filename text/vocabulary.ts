@@ -35,6 +35,9 @@ class Vocabulary {
   private readonly starts: Uint32Array;
   /** A hash table of ranks, with linear probing. */
   private readonly slots: Uint16Array | Uint32Array;
+  /** While a piece is merged, by the start of each of its parts: where that ends, and its rank with the next joined to it. */
+  private ends = new Int32Array(0);
+  private ranks = new Int32Array(0);
 
   /** Each line is a token in base64, a space and its rank. */
   constructor(lines: string, size: Size) {
@@ -71,19 +74,28 @@ class Vocabulary {
   /** How many tokens are left of a piece when no two neighbours make a token any more. */
   count(bytes: Uint8Array, from: number, to: number): number {
     if (this.rankOf(bytes, from, to) !== this.unranked) return 1;
-    const cuts: Array<number> = [];
-    for (let at = from; at <= to; at++) cuts.push(at);
-    const joinedRank = (at: number): number =>
-      at + 2 < cuts.length ? this.rankOf(bytes, cuts[at] ?? 0, cuts[at + 2] ?? 0) : this.unranked;
-    const ranks = cuts.map((_, at) => joinedRank(at));
-    for (;;) {
-      let first = 0;
-      for (let at = 1; at < ranks.length; at++) if ((ranks[at] ?? 0) < (ranks[first] ?? 0)) first = at;
-      if (ranks[first] === this.unranked) return cuts.length - 1;
-      cuts.splice(first + 1, 1);
-      ranks.splice(first + 1, 1);
-      ranks[first] = joinedRank(first);
-      if (first > 0) ranks[first - 1] = joinedRank(first - 1);
+    const length = to - from;
+    if (this.ranks.length <= length) [this.ends, this.ranks] = [new Int32Array(2 * length), new Int32Array(2 * length)];
+    const { ends, ranks, unranked } = this;
+    for (let at = 0; at < length; at++) {
+      ends[at] = at + 1;
+      ranks[at] = at + 1 < length ? this.rankOf(bytes, from + at, from + at + 2) : unranked;
+    }
+    for (let parts = length; ; parts--) {
+      let least = unranked;
+      let first = -1;
+      let before = -1;
+      for (let at = 0, previous = -1; at < length; previous = at, at = ends[at] ?? length) {
+        if ((ranks[at] ?? unranked) >= least) continue;
+        least = ranks[at] ?? unranked;
+        first = at;
+        before = previous;
+      }
+      if (first < 0) return parts;
+      const end = ends[ends[first] ?? 0] ?? length;
+      ends[first] = end;
+      ranks[first] = end < length ? this.rankOf(bytes, from + first, from + (ends[end] ?? length)) : unranked;
+      if (before >= 0) ranks[before] = this.rankOf(bytes, from + before, from + end);
     }
   }
 }
@@ -112,7 +124,8 @@ const piecesOf = (text: string): ReadonlyArray<string> => text.match(O200K_TOKEN
 
 const countIn = (known: Vocabulary, text: string, pieces: ReadonlyArray<string>): number => {
   const bytes = Buffer.from(text);
-  let [tokens, from] = [0, 0];
+  let tokens = 0;
+  let from = 0;
   // The pieces follow each other without a gap.
   for (const piece of pieces) {
     const to = from + (bytes.length === text.length ? piece.length : Buffer.byteLength(piece));

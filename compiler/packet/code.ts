@@ -78,7 +78,7 @@ export class CodeWriter {
   runs(runs: ReadonlyArray<Run>, files: ReadonlyArray<SourceFile>): void {
     for (const whole of runs.toSorted((a, b) => densityOf(b) - densityOf(a))) {
       for (let run = whole; run.length > 0; ) {
-        const { file, symbol, lines }: RankedUnit = run.reduce((a, b) => (b.unit.chance > a.unit.chance ? b : a)).unit;
+        const { file, symbol, lines }: RankedUnit = run.reduce((a, b) => (b.unit.score > a.unit.score ? b : a)).unit;
         const detail = within([symbol?.signature[0] ?? lines[0], lines[1]], linesOf(run)) ? "body" : "excerpt";
         if (this.write(file, symbol, linesOf(run), detail, 0, files.indexOf(file))) break;
         const step = Math.ceil(run.length / 8);

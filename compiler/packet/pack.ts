@@ -8,7 +8,7 @@ import type { GitError } from "../../schemas/compiler/code.js";
 import type { Memory } from "../../schemas/compiler/memory.js";
 import { type Packet, TOKENIZER } from "../../schemas/compiler/packet.js";
 import type { PastWindow } from "../memory/selection.js";
-import type { RankedUnit, Ranking } from "../ranking/rank.js";
+import { type RankedUnit, type Ranking, UNIT_OVERHEAD } from "../ranking/rank.js";
 import type { RepositorySnapshot, SourceFile } from "../snapshot.js";
 import { CodeWriter, covers } from "./code.js";
 import { CURSOR_LENGTH, type CursorPosition, type Cursors } from "./cursor.js";
@@ -107,8 +107,8 @@ const filesOf = (places: ReadonlyArray<{ readonly file: SourceFile }>): Array<So
 /** Those worth weighing for this page: the first few, and then the likeliest for their size. */
 const candidatesOf = (units: ReadonlyArray<RankedUnit>, budget: number): Array<RankedUnit> => {
   const sizeOf = ({ file, index }: RankedUnit): number =>
-    Math.min(LONGEST_PART, 20 + (file.analysis.lengths[index] ?? 0));
-  const others = units.slice(LEADING_UNITS).sort((a, b) => b.chance / sizeOf(b) - a.chance / sizeOf(a));
+    Math.min(LONGEST_PART, UNIT_OVERHEAD + (file.analysis.lengths[index] ?? 0));
+  const others = units.slice(LEADING_UNITS).sort((a, b) => b.worth / sizeOf(b) - a.worth / sizeOf(a));
   let room = budget * WEIGHED_BUDGETS;
   return [...units.slice(0, LEADING_UNITS), ...others].filter((unit, rank) => {
     room -= sizeOf(unit);

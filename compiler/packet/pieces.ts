@@ -12,8 +12,8 @@ import type { Priced } from "./selection.js";
 /** The first guess at a piece's tokens. Those that are chosen are then counted. */
 export const CHARACTERS_A_TOKEN = 4.4;
 const LONGEST_UNCUT = 25;
-/** Weighing lines takes time, and changes little in a unit that is short or less likely than this. */
-const LEAST_CHANCE_WEIGHED = 0.003;
+/** Weighing lines takes time, and changes little in a unit that is short or worth less than this. */
+const LEAST_WORTH_WEIGHED = 0.003;
 const PIECE_LINES = { least: 6, most: 16 };
 /** A docstring or a comment of so many lines is a piece of its own. */
 const LONG_COMMENT = 6;
@@ -72,13 +72,13 @@ export const piecesOf = (
   for (const unit of units) {
     const rows = ownRows(owners, unit.index);
     const isLong = rows.filter((row) => !comments[row]).length > LONGEST_UNCUT;
-    const weigh = isLong && unit.chance >= LEAST_CHANCE_WEIGHED ? lineChances : evenChances;
+    const weigh = isLong && unit.worth >= LEAST_WORTH_WEIGHED ? lineChances : evenChances;
     const chances = weigh(ranking, { file: unit.at, text, comments, symbol: unit.symbol, rows });
     let open: Cut | undefined;
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] ?? 0;
       const line = text[row] ?? "";
-      const worth = unit.chance * (chances[at] ?? 0);
+      const worth = unit.worth * (chances[at] ?? 0);
       if (rows[at - 1] !== row - 1 || row + 1 - (open?.lines[1] ?? 0) > WIDEST_GAP + 1) open = undefined;
       if (shown.some((lines) => within([row + 1, row + 1], lines))) open = undefined;
       else if (isBlank(line)) {

@@ -53,6 +53,14 @@ export const placesOfBest = (values: Float64Array, count: number): Array<number>
   return places;
 };
 
+/** The negative logarithm of each value's rank, which counts up to `last`. Equal values share a rank. */
+export const logRanks = (values: Float64Array, last: number): Float64Array => {
+  const ranks = new Float64Array(values.length).fill(-Math.log(last));
+  const best = placesOfBest(values, last);
+  for (const at of best) ranks[at] = -Math.log(1 + best.findIndex((other) => values[other] === values[at]));
+  return ranks;
+};
+
 /** BM25's inverse document frequency, of a term that `df` of `all` texts hold. */
 export const idf = (df: number, all: number): number => Math.log(1 + (all - df + 0.5) / (df + 0.5));
 

@@ -4,7 +4,19 @@ import type { History } from "../repository/history.js";
 import type { RepositorySnapshot } from "../snapshot.js";
 import { COUNT_BITS, MOST_COUNTED } from "../symbols/analysis.js";
 import { DEFINITION, keysOf, LINE, NAME, OPTION, PHRASE, TEXT } from "../symbols/keys.js";
-import { addTo, columnOf, greatest, idf, logOf, placesOfBest, raise, relative, saturatedTf, unitTf } from "./bm25.js";
+import {
+  addTo,
+  columnOf,
+  greatest,
+  idf,
+  logOf,
+  logRanks,
+  placesOfBest,
+  raise,
+  relative,
+  saturatedTf,
+  unitTf,
+} from "./bm25.js";
 import { layoutOf } from "./layout.js";
 import type { QueryMatches } from "./matches.js";
 import { mentionsIn } from "./mentions.js";
@@ -16,6 +28,7 @@ const USUAL_SYMBOLS = 25;
 const FOLDER_SHARE = 0.5;
 const BEST_UNITS = 4;
 const BEST_TESTS = 5;
+const LAST_RANK = 50;
 /** In commits. */
 const AMPLE_HISTORY = 200;
 /** Tests and documents repeat a task's words, so they stand beside source only when they match this many times better. */
@@ -30,6 +43,7 @@ type Content = Columns<
   | "opening"
   | "identifiers"
   | "titlePassage"
+  | "rarePassage"
   | "names"
   | "bestName"
   | "definitions"
@@ -49,10 +63,11 @@ const takeGreatest = (values: Float64Array, count: number): number => {
 };
 
 const contentScores = (snapshot: RepositorySnapshot, matches: QueryMatches): Content => {
-  const { query, idfs, shares } = matches;
+  const { query, idfs, shares, describingIdfs } = matches;
   const { fields, weights, parts } = query;
   const column = (): Float64Array => new Float64Array(snapshot.files.length);
   const [text, bm25, opening, identifiers, titlePassage] = [column(), column(), column(), column(), column()];
+  const rarePassage = column();
   const [names, bestName, definitions, phrases, options, lines] = [
     column(),
     column(),
@@ -68,7 +83,8 @@ const contentScores = (snapshot: RepositorySnapshot, matches: QueryMatches): Con
     [LINE, lines],
   ]);
   const { usualLength, mostUnits } = layoutOf(snapshot);
-  const [byTitle, byName] = [new Float64Array(mostUnits), new Float64Array(mostUnits)];
+  const byUnit = (): Float64Array => new Float64Array(mostUnits);
+  const [byTitle, byRarity, byName] = [byUnit(), byUnit(), byUnit()];
   matches.files.forEach(({ analysis, pairs }, file) => {
     const { starts, postings, lengths, length, symbols } = analysis;
     for (let pair = 0; pair < pairs.length; pair += 2) {
@@ -78,13 +94,18 @@ const contentScores = (snapshot: RepositorySnapshot, matches: QueryMatches): Con
       const weight = weights[place] ?? 0;
       const keyIdf = idfs[place] ?? 0;
       const inTitle = (parts.title[place] ?? 0) * keyIdf;
+      const ifRare = weight * keyIdf * (describingIdfs[place] ?? 0);
       let total = 0;
       for (let at = starts[key] ?? 0, end = starts[key + 1] ?? 0; at < end; at++) {
         const count = (postings[at] ?? 0) & MOST_COUNTED;
         const unit = (postings[at] ?? 0) >>> COUNT_BITS;
         total += count;
         if (field === NAME) addTo(byName, unit, weight * keyIdf);
-        else if (field === TEXT && inTitle > 0) addTo(byTitle, unit, inTitle * unitTf(count, lengths[unit] ?? 0));
+        else if (field === TEXT) {
+          const tf = unitTf(count, lengths[unit] ?? 0);
+          addTo(byTitle, unit, inTitle * tf);
+          addTo(byRarity, unit, ifRare * tf);
+        }
       }
       if (field === TEXT) {
         const value = keyIdf * saturatedTf(total, length / usualLength);
@@ -96,9 +117,23 @@ const contentScores = (snapshot: RepositorySnapshot, matches: QueryMatches): Con
       else addTo(exact.get(field) ?? lines, file, weight * (shares[place] ?? 0));
     }
     titlePassage[file] = takeGreatest(byTitle, lengths.length);
+    rarePassage[file] = takeGreatest(byRarity, lengths.length);
     bestName[file] = takeGreatest(byName, lengths.length);
   });
-  return { text, bm25, opening, identifiers, titlePassage, names, bestName, definitions, phrases, options, lines };
+  return {
+    text,
+    bm25,
+    opening,
+    identifiers,
+    titlePassage,
+    rarePassage,
+    names,
+    bestName,
+    definitions,
+    phrases,
+    options,
+    lines,
+  };
 };
 
 const pathScores = (
@@ -174,10 +209,12 @@ export const fileSignals = (
   const content = contentScores(snapshot, matches);
   const { path, folders, fileName } = pathScores(snapshot, query);
   const past = pastChanges(history, snapshot);
-  const titled = mentionsIn(query.title, snapshot);
+  const namedInTitle = mentionsIn(query.title, snapshot);
   const decisive = Math.max(bestSource(content.bm25) * OTHERS_LEAD.decisive, greatest(content.bm25) / 2);
   const source = each((at) => files[at]?.role === "source" || (content.bm25[at] ?? 0) > decisive);
+  const titled = each((at) => !source[at] && (namedInTitle.get(at)?.isPath ?? false));
   const titlePassage = scaled(content.titlePassage);
+  const passage = ofPassages(sumOfBest);
   const bestPassages = ofPassages(greatest);
   const bestPassage = bestSource(bestPassages) || greatest(bestPassages) || 1;
   const testMatch = each((at) => files[at]?.role === "test" && (bestPassages[at] ?? 0) ** 4);
@@ -196,8 +233,13 @@ export const fileSignals = (
     text: scaled(content.text),
     opening: scaled(content.opening, content.bm25),
     identifiers: scaled(content.identifiers, content.bm25),
-    passage: scaled(ofPassages(sumOfBest)),
+    passage: scaled(passage),
     titlePassage,
+    passageRank: logRanks(
+      each((at) => (source[at] || titled[at] ? (passage[at] ?? 0) : 0)),
+      LAST_RANK,
+    ),
+    rarePassage: scaled(content.rarePassage),
     spread: ofPassages((own) => Math.log1p(goodUnits(own, bestPassage))),
     names: scaled(content.names),
     bestName: scaled(content.bestName),
@@ -221,7 +263,7 @@ export const fileSignals = (
     churn: logOf(past.churn),
     ...columns,
     source,
-    titled: sparse(titled, ({ isPath }, at) => isPath && !source[at]),
+    titled,
   };
 };
 

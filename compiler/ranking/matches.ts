@@ -5,7 +5,7 @@ import type { RepositorySnapshot } from "../snapshot.js";
 import { COUNT_BITS, MOST_COUNTED } from "../symbols/analysis.js";
 import { TEXT } from "../symbols/keys.js";
 import { addTo, idf, unitTf } from "./bm25.js";
-import { layoutOf } from "./layout.js";
+import { describes, layoutOf } from "./layout.js";
 import { type Mention, mentionsIn } from "./mentions.js";
 import type { TaskQuery } from "./query.js";
 import { usedByNamed } from "./references.js";
@@ -29,6 +29,8 @@ export interface QueryMatches {
   /** For each key of the query, its IDF among the source files, and one over the number of those that hold it. */
   readonly idfs: Float64Array;
   readonly shares: Float64Array;
+  /** Its IDF among the tests and documents. */
+  readonly describingIdfs: Float64Array;
   /** By file, how much the symbols that the task names use each of its units. */
   readonly used: ReadonlyMap<number, Float64Array>;
 }
@@ -82,16 +84,17 @@ export const matchesOf = (snapshot: RepositorySnapshot, query: TaskQuery): Query
   const filter = filterOf(keys);
   const df = new Float64Array(keys.length);
   const inSource = new Float64Array(keys.length);
-  const found = files.map(({ analysis, role }) => {
-    const pairs = pairsIn(analysis.keys, filter, places);
-    const isSource = Number(role === "source");
+  const inDescribing = new Float64Array(keys.length);
+  const found = files.map((file) => {
+    const pairs = pairsIn(file.analysis.keys, filter, places);
+    const ownKind = file.role === "source" ? inSource : describes(file) ? inDescribing : undefined;
     for (let pair = 0; pair < pairs.length; pair += 2) {
       addTo(df, pairs[pair] ?? 0, 1);
-      addTo(inSource, pairs[pair] ?? 0, isSource);
+      if (ownKind) addTo(ownKind, pairs[pair] ?? 0, 1);
     }
     return pairs;
   });
-  const { sources, firstUnits } = layoutOf(snapshot);
+  const { sources, describing, firstUnits } = layoutOf(snapshot);
   const [counted, all] = sources.length > 0 ? [inSource, sources.length] : [df, files.length];
   const idfs = counted.map((holders) => idf(holders, all));
   const values = weights.map((weight, place) => (fields[place] === TEXT ? weight * (idfs[place] ?? 0) : 0));
@@ -104,6 +107,7 @@ export const matchesOf = (snapshot: RepositorySnapshot, query: TaskQuery): Query
     within: (analysis) => scored(analysis, pairsIn(analysis.keys, filter, places), values),
     idfs,
     shares: counted.map((holders, at) => 1 / Math.max(1, holders || (df[at] ?? 0))),
+    describingIdfs: inDescribing.map((holders) => idf(holders, describing)),
     used: usedByNamed(snapshot, query),
     mentions: mentionsIn(query.text, snapshot),
   };

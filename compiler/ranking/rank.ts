@@ -17,6 +17,10 @@ import { type Columns, type Signal, WEIGHTS, type Weights } from "./weights.js";
 
 const LISTED_FILES = 20;
 const LISTED_UNITS = 500;
+/** A longer unit holds more of a fix's lines when it changes, by this power of its length. */
+const LINES_BY_LENGTH = 0.2;
+/** In terms. What a unit counts for besides its own. */
+export const UNIT_OVERHEAD = 20;
 
 export interface RankedFile {
   readonly file: SourceFile;
@@ -38,7 +42,8 @@ export interface RankedUnit {
   readonly lines: Lines;
   /** Its file's score, and the logarithm of its share of that file. */
   readonly score: number;
-  readonly chance: number;
+  /** The share of the task's changed lines that is expected in it. */
+  readonly worth: number;
 }
 
 export interface Ranking {
@@ -100,18 +105,20 @@ export const rank = (
     }));
     const chances = softmax(Float64Array.from(files, ({ score }) => score));
     const units = files.flatMap(({ file, at, content, score }, place) => {
-      const { symbols, ranges } = file.analysis;
+      const { symbols, ranges, lengths } = file.analysis;
       const shares = softmax(weightedSums(unitSignals(matches, at, file.analysis, content), weights.unit));
+      const changed = shares.map((share, unit) => share * (UNIT_OVERHEAD + (lengths[unit] ?? 0)) ** LINES_BY_LENGTH);
+      const total = changed.reduce((sum, one) => sum + one, 0);
       return [...symbols.map(({ lines }) => lines), ...ranges].map((lines, index) => {
         const share = shares[index] ?? 0;
-        const chance = (chances[place] ?? 0) * share;
-        return { file, at, index, symbol: symbols[index], lines, score: score + Math.log(share), chance };
+        const worth = ((chances[place] ?? 0) * (changed[index] ?? 0)) / total;
+        return { file, at, index, symbol: symbols[index], lines, score: score + Math.log(share), worth };
       });
     });
     return { query, matches, weights, files, units: units.sort(byScore).slice(0, LISTED_UNITS) };
   });
 
-/** For each of a unit's own lines, its share of the unit's chance. */
+/** For each of a unit's own lines, its share of the unit's worth. */
 export const lineChances = ({ matches, weights }: Ranking, unit: UnitText): Float64Array =>
   softmax(weightedSums(lineSignals(matches, unit), weights.line));
 

@@ -3,7 +3,7 @@ import type { Analysis, Definition } from "../../schemas/compiler/analysis.js";
 import { isBlank } from "../repository/text.js";
 import { COUNT_BITS, MOST_COUNTED, unitsByRow, usesOf } from "../symbols/analysis.js";
 import { DEFINITION, definitionKey, NAME, TEXT } from "../symbols/keys.js";
-import { addTo, columnOf, idf, logOf, placesOfBest, raise, relative, unitTf } from "./bm25.js";
+import { addTo, columnOf, idf, logOf, logRanks, placesOfBest, raise, relative, unitTf } from "./bm25.js";
 import type { FileLines } from "./line-signals.js";
 import { eachMatch, type FileMatches, type QueryMatches } from "./matches.js";
 import type { Columns, Signal } from "./weights.js";
@@ -77,9 +77,6 @@ export const unitSignals = (
   );
   const lent = byWords.map((value) => value ** 4);
 
-  const rank = each(() => -Math.log(LAST_RANK));
-  const best = placesOfBest(byWords, LAST_RANK);
-  for (const unit of best) rank[unit] = -Math.log(1 + best.findIndex((other) => byWords[other] === byWords[unit]));
   const inOrder = [...spans.keys()].sort((a, b) => (spans[a]?.[0] ?? 0) - (spans[b]?.[0] ?? 0));
   const neighbours = each(() => 0);
   inOrder.forEach((unit, place) => {
@@ -116,7 +113,7 @@ export const unitSignals = (
     used: matches.used.get(file)?.map(Math.sqrt) ?? each(() => 0),
     quotes: logOf(content.quotes),
     frames,
-    rank,
+    rank: logRanks(byWords, LAST_RANK),
     neighbours: logOf(neighbours),
     callers: lentByCallers(analysis, lent),
     size: each((unit) => Math.log1p(lengths[unit] ?? 0)),

@@ -13,6 +13,9 @@ export const SIGNALS = {
     // BM25 of its four best units, and of its best one for the title.
     "passage",
     "titlePassage",
+    // Its rank by those four units, and its best unit for the words that few tests and documents use.
+    "passageRank",
+    "rarePassage",
     // How many of its units match nearly as well as the best one of any source file.
     "spread",
     // The title's words in the names that it defines, and the task's in the best of those names.
@@ -46,7 +49,8 @@ export const SIGNALS = {
     "fixes",
     "churn",
     "size",
-    // It only declares types.
+    // The share of it that lies in functions, and whether it only declares types.
+    "bodies",
     "declarations",
     // It is source code or matches far better than any that is; or else the title names it.
     "source",

@@ -40,6 +40,38 @@ describe("a warm result equals the cold one", () => {
     expect(await run(compiler.compile({ repo, task }))).toEqual(await cold(repo));
   });
 
+  it("after each thing that leaves the known files as they are", async () => {
+    const [repo, compiler] = [await repository(SHOP), newCompiler()];
+    vi.spyOn(Date, "now").mockReturnValue(Date.now() + 60_000);
+    const record = () => gitIn(repo, "-c", "user.name=a", "-c", "user.email=a@b", "commit", "--allow-empty", "-m", "x");
+    const steps = [
+      () => write(repo, { "src/new/discount.ts": "export const discount = 1;\n" }),
+      () => write(repo, { ".git/info/exclude": "new/\n" }),
+      record,
+      () => [record(), gitIn(repo, "pack-refs", "--all")],
+      () => gitIn(repo, "switch", "--detach", "HEAD~"),
+    ];
+    let before = await run(compiler.compile({ repo, task }));
+    for (const step of steps) {
+      await step();
+      const warm = await run(compiler.compile({ repo, task }));
+      expect(warm).not.toEqual(before);
+      expect(warm).toEqual(await cold(repo));
+      before = warm;
+    }
+  });
+
+  it("after a folder becomes a repository of its own, and stops being one", async () => {
+    const [outer, compiler] = [await repository(SHOP), newCompiler()];
+    const repo = join(outer, "src");
+    const root = async () => (await run(compiler.compile({ repo, task }))).repository.root;
+    const first = await root();
+    gitIn(repo, "init");
+    expect(await root()).toBe(join(first, "src"));
+    rmSync(join(repo, ".git"), { recursive: true });
+    expect(await root()).toBe(first);
+  });
+
   it("from the cache, after a parser upgrade, and with the cache damaged", async () => {
     const [repo, cache] = [await repository(SHOP), tempFolder()];
     const compiled = (version: string) => run(newCompiler(cache, version).compile({ repo, task }));
