@@ -215,6 +215,7 @@ export const evidenceIn = (findings: Findings, excerptWeights: Weights): Readonl
       Math.max(parts[name] ?? 0, prompt?.parts[name] ?? Number.NEGATIVE_INFINITY);
     const match = matchFeatures(findings, scales, weights, source, excerpt);
     const features = {
+      excerptChance: Math.log(excerpt.chance),
       news: Math.log1p(telling * (1 - echo)),
       searchRank: Math.log1p(source.rank),
       searchGap: Math.log1p(bestScore - source.score),

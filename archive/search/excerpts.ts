@@ -168,17 +168,29 @@ export const excerptsOf = (
   });
 };
 
+export interface BestExcerpt extends ChosenExcerpt {
+  /** If the text has the answer, the chance that this part does: it has a share of each candidate that it overlaps. */
+  readonly chance: number;
+}
+
+const NO_EXCERPT: BestExcerpt = { start: 0, end: 0, core: { start: 0, end: 0 }, chance: 1 };
+
 export const bestExcerpt = (
   text: string,
   occurrences: ReadonlyArray<Occurrence>,
   size: number,
   weights: Weights = EXCERPT_WEIGHTS,
-): ChosenExcerpt => {
-  let best = { start: 0, end: 0, core: { start: 0, end: 0 } };
-  let bestScore = Number.NEGATIVE_INFINITY;
-  for (const { start, end, core, features } of excerptsOf(text, occurrences, size)) {
-    const score = scoreOf(weights, features);
-    if (score > bestScore) [best, bestScore] = [{ start, end, core }, score];
+): BestExcerpt => {
+  const candidates = excerptsOf(text, occurrences, size);
+  const scores = candidates.map(({ features }) => scoreOf(weights, features));
+  const bestScore = Math.max(...scores);
+  const best = candidates[scores.indexOf(bestScore)];
+  if (best === undefined) return NO_EXCERPT;
+  let [covered, all] = [0, 0];
+  for (const [at, { start, end }] of candidates.entries()) {
+    const odds = Math.exp((scores[at] ?? 0) - bestScore);
+    all += odds;
+    covered += (odds * Math.max(0, Math.min(end, best.end) - Math.max(start, best.start))) / (end - start);
   }
-  return best;
+  return { start: best.start, end: best.end, core: best.core, chance: covered / all };
 };
