@@ -74,10 +74,11 @@ export const stemOf = (lower: string): string => {
   return term;
 };
 
-const FORMS_OF_TERMS: ReadonlyArray<readonly [term: string, form: string]> = [
-  ...[...BASES].map(([form, base]) => [stem(base), form] as const),
-  ...["dying", "lying", "tying"].map((form) => [stem(form), form] as const),
-];
+const FORMS_OF_TERMS = new Map<string, ReadonlyArray<string>>();
+for (const form of [...BASES.keys(), "dying", "lying", "tying"]) {
+  const term = stem(baseForm(form));
+  FORMS_OF_TERMS.set(term, [...(FORMS_OF_TERMS.get(term) ?? []), form]);
+}
 
 /**
  * Every ASCII word that has a term holds one of these, once it is in lower case and without underscores. Of the letters
@@ -85,7 +86,7 @@ const FORMS_OF_TERMS: ReadonlyArray<readonly [term: string, form: string]> = [
  */
 export const tracesOf = (term: string): ReadonlyArray<string> => [
   term.slice(0, Math.max(1, term.length - 1)),
-  ...FORMS_OF_TERMS.flatMap(([of, form]) => (of === term ? [form] : [])),
+  ...(FORMS_OF_TERMS.get(term) ?? []),
 ];
 
 const single = (terms: ReadonlyArray<string>, length: number, key: string): WordTerms => ({

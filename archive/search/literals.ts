@@ -18,7 +18,7 @@ import { windowsWithAll } from "./top-k.js";
 import { HEAD } from "./weights.js";
 
 type Written = Pick<Literal, "text" | "form">;
-type WeighedLiteral = { readonly literal: Written; readonly idf: number };
+type WeighedLiteral = { readonly literal: Written; readonly idf: number; readonly isCommon?: boolean };
 
 interface LiteralMatch extends Stretch {
   /** 4: as written. 3: in another case, or a hash cut short. 2 and 1: the same, but as a part of a longer path or name. */
@@ -106,26 +106,51 @@ const readsFor = ({ text, form }: Literal): number => {
 /** The search for a literal ends once this many documents hold it exactly as written. */
 const enoughFor = ({ limit }: RankingContext): number => Math.max(HEAD, limit);
 
-const knownWithKeys = new Attached<LiteralPlan, ReadonlyArray<ScoredWindow>>();
+interface WindowsWithKeys {
+  /** The densest first. */
+  readonly windows: ReadonlyArray<ScoredWindow>;
+  /** A few of them, evenly spread, if the literal is a name among other words and may be common. */
+  readonly sample: ReadonlyArray<ScoredWindow>;
+}
+
+const NO_WINDOWS: WindowsWithKeys = { windows: [], sample: [] };
+const COMMON = { documents: 32, sample: 4 };
+
+const knownWithKeys = new Attached<LiteralPlan, WindowsWithKeys>();
 
 /** The windows that have all of a literal's keys. They are kept, since the source and the reranker both ask. */
-const windowsWithKeys = (context: RankingContext, plan: LiteralPlan): ReadonlyArray<ScoredWindow> => {
-  if (plan.terms === undefined) return [];
-  const most = Math.max(enoughFor(context), readsFor(plan.literal));
-  const windows = knownWithKeys.get(plan) ?? windowsWithAll(context, plan.terms, most);
-  knownWithKeys.set(plan, windows);
-  return windows;
+const windowsWithKeys = (context: RankingContext, plan: LiteralPlan): WindowsWithKeys => {
+  const { literal, terms } = plan;
+  const known = knownWithKeys.get(plan);
+  if (known || terms === undefined) return known ?? NO_WINDOWS;
+  const windows = windowsWithAll(context, terms, Math.max(enoughFor(context), readsFor(literal)));
+  const mayBeCommon =
+    (literal.form === "anchor" || literal.form === "token") &&
+    new Set(windows.map(({ address }) => placeOf(context.view, address).sequence)).size >= COMMON.documents;
+  const step = Math.ceil(windows.length / COMMON.sample);
+  const found = { windows, sample: mayBeCommon ? windows.filter((_, at) => at % step === 0) : [] };
+  knownWithKeys.set(plan, found);
+  return found;
+};
+
+/** A name that many documents hold tells no more than its words do, so BM25 is left to find its windows. */
+const isCommon = (context: RankingContext, plan: LiteralPlan): boolean => {
+  const { sample } = windowsWithKeys(context, plan);
+  return sample.length > 0 && sample.every(({ address }) => matcherFor(plan.literal)(context.texts, address));
 };
 
 const windowsHolding: (context: RankingContext, literals: ReadonlyArray<LiteralPlan>) => Searching<Array<Address>> =
   Effect.fnUntraced(function* (context, literals) {
     const { view, texts } = context;
     const holding: Array<Address> = [];
-    const firstBatches = literals.flatMap((plan) => windowsWithKeys(context, plan).slice(0, enoughFor(context)));
+    const firstBatches = literals.flatMap((plan) => {
+      const { windows, sample } = windowsWithKeys(context, plan);
+      return sample.length > 0 ? sample : windows.slice(0, enoughFor(context));
+    });
     yield* texts.read(firstBatches.map(({ address }) => placeOf(view, address)));
     for (const plan of literals) {
-      const proposed = windowsWithKeys(context, plan);
-      if (proposed.length === 0) continue;
+      const proposed = windowsWithKeys(context, plan).windows;
+      if (proposed.length === 0 || isCommon(context, plan)) continue;
       const match = matcherFor(plan.literal);
       const settled = new Set<number>();
       const unread = [...proposed];
@@ -240,19 +265,21 @@ const knownMatches = new Attached<Candidates, ExactMatches>();
 const exactMatches = (context: RankingContext, shortlist: Candidates): ExactMatches => {
   const known = knownMatches.get(shortlist);
   if (known) return known;
-  const literals = [
-    ...scoredLiterals(context).filter((plan) => windowsWithKeys(context, plan).length > 0),
+  const literals: ReadonlyArray<WeighedLiteral> = [
+    ...scoredLiterals(context)
+      .filter((plan) => windowsWithKeys(context, plan).windows.length > 0)
+      .map((plan) => ({ literal: plan.literal, idf: plan.idf, isCommon: isCommon(context, plan) })),
     ...(context.answers() > 0 ? [] : pastedIn(context, shortlist.slice(0, HEAD))),
   ];
   const isPasted = context.query.words.length > MOST_WORDS_AROUND;
   const [grades, weights] = [shortlist.map(() => 0), shortlist.map(() => 0)];
-  for (const { literal, idf } of literals) {
+  for (const { literal, idf, isCommon } of literals) {
     const match = matcherFor(literal);
     const matches = shortlist.map(({ address }) => match(context.texts, address));
     const holders = new Set(shortlist.filter((_, at) => matches[at]).map(({ sequence }) => sequence)).size;
     const { form } = literal;
     const isTelling = form === "anchor" || form === "folded" ? holders <= FEW_DOCUMENTS : form !== "token";
-    const isDecisive = form === "phrase" || (isTelling && !isPasted);
+    const isDecisive = form === "phrase" || (isTelling && !isCommon && !isPasted);
     for (const [at, candidate] of shortlist.entries()) {
       const grade = matches[at]?.grade ?? 0;
       weights[at] = (weights[at] ?? 0) + (idf * grade) / BEST_GRADE;

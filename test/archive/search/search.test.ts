@@ -173,6 +173,18 @@ describe("literals", () => {
     expect(idsOf(await search(query))[0]).toBe("written");
   });
 
+  it("lets the other words decide beside a name that many documents hold", async () => {
+    const holders = Array.from({ length: 40 }, (_, at) => [`n${at}`, `step ${at} calls flushLedgerCache`]);
+    const search = await stored({
+      ...Object.fromEntries(holders),
+      both: "the walrus enclosure leaks whenever flushLedgerCache runs",
+      words: "the walrus enclosure leaks",
+    });
+    const ids = idsOf(await search("walrus enclosure leaks in flushLedgerCache"));
+    expect(ids.slice(0, 2).sort()).toEqual(["both", "words"]);
+    expect(ids).toHaveLength(10);
+  });
+
   it("matches a commit and its abbreviation both ways, but not a number and its first digits", async () => {
     const full = "3fa9c0b17e5d4c2a8b6f90817263544536271809";
     const search = await stored({
