@@ -19,7 +19,7 @@ import { latestRevision, marksOf, type Statement, termsIn } from "./revisions.js
 
 const MOST_MARKED = 3;
 /** A needless warning costs a few tokens, and a missing one passes history off as the present. */
-const SURELY_PAST = 0.8;
+const SURELY_PAST = 0.85;
 
 const routeOf = ({ onlyPast }: Intent): Route => (chanceOf(onlyPast) >= SURELY_PAST ? "history" : "both");
 
