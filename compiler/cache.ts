@@ -3,7 +3,17 @@
  * so a value that cannot be read is absent and one that cannot be written is dropped.
  */
 import { hash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { Option, Schema } from "effect";
@@ -46,11 +56,17 @@ export const diskCache = <A, I>(folder: string, version: string, schema: Schema.
     set: (key, value) =>
       attempt(() => {
         const [file, bytes] = [fileOf(key), serialize(value)];
-        // The checksum guards a new file that is half written, but a value that is there must stay readable.
-        const draft = existsSync(file) ? `${file}.${randomUUID()}` : file;
-        if (!existsSync(dirname(file))) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-        writeFileSync(draft, Buffer.concat([checksum(bytes), bytes]));
-        if (draft !== file) renameSync(draft, file);
+        const stored = Buffer.concat([checksum(bytes), bytes]);
+        if (!existsSync(file)) {
+          if (!existsSync(dirname(file))) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+          // While it is half written, its checksum keeps it absent.
+          writeFileSync(file, stored);
+        } else if (readFileSync(file).equals(stored)) utimesSync(file, new Date(), new Date());
+        else {
+          const draft = `${file}.${randomUUID()}`;
+          writeFileSync(draft, stored);
+          renameSync(draft, file);
+        }
       }),
   };
 };
