@@ -10,10 +10,15 @@ import { proseOf } from "./relations/prose.js";
 import { isStopWord } from "./stop-words.js";
 import { RAW_WORD, termsOf } from "./words.js";
 
-/** `before` is the assistant's message that this one follows, if it follows one. */
-export const relationsOf = (role: string | undefined, text: string, before = ""): ReadonlyArray<Relation> => {
+/** `before` and `interrupts` say what the message follows, as in the classifier's `Context`. */
+export const relationsOf = (
+  role: string | undefined,
+  text: string,
+  before = "",
+  interrupts = false,
+): ReadonlyArray<Relation> => {
   const speaker = speakerOf(role);
-  if (speaker !== "assistant") return speaker === "user" ? classify(text, before) : [];
+  if (speaker !== "assistant") return speaker === "user" ? classify(text, { before, interrupts }) : [];
   if (text.trim() === "") return [];
   return proseOf(text).sentences.some((sentence) => hasForm("decision", sentence))
     ? ["answer", "decision"]

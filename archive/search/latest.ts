@@ -44,7 +44,7 @@ const withEdges: (messages: Chunk.Chunk<Message>) => Effect.Effect<Chunk.Chunk<S
 const has = (relation: Relation, said: Said, previous: Said | undefined): boolean => {
   if (!possibleRelations(said).includes(relation)) return false;
   const before = previous && speakerOf(previous.role) === "assistant" ? previous.edges : "";
-  return (said.relations ?? relationsOf(said.role, said.edges, before)).includes(relation);
+  return (said.relations ?? relationsOf(said.role, said.edges, before, said.interrupts)).includes(relation);
 };
 
 /**

@@ -90,12 +90,34 @@ const notRolledBack = (): ((fields: DocumentFields) => boolean) => {
 
 export interface Message extends Annotation {
   readonly record: StoredRecord;
+  /** Whether it comes straight after a tool call that failed. */
+  readonly interrupts: boolean;
 }
 
-const messagesIn = (record: StoredRecord, fields: DocumentFields): ReadonlyArray<Message> =>
+const messagesIn = (record: StoredRecord, fields: DocumentFields, isAfterFailure: boolean): ReadonlyArray<Message> =>
   messagesOf(fields, record.body.bytes)
     .filter(({ role, relations }) => relations !== undefined || speakerOf(role) !== undefined)
-    .map((message): Message => ({ ...(isChoice(fields) && { relations: ["decision"] }), ...message, record }));
+    .map(
+      (message, at): Message => ({
+        ...(isChoice(fields) && { relations: ["decision"] }),
+        ...message,
+        record,
+        interrupts: isAfterFailure && at === 0,
+      }),
+    );
+
+const TOOL_RESULT = "tool-result";
+
+/** For each turn that may be a user's and comes straight after a tool's result, that result. */
+const resultsBefore = (turns: ReadonlyArray<Turn>): ReadonlyMap<Sequence, Sequence> => {
+  const result = termId("label", TOOL_RESULT);
+  return new Map(
+    turns.flatMap(({ sequence, flags }, at) => {
+      const previous = turns[at + 1];
+      return flags & RELATION_BITS.correction && previous?.kind === result ? [[sequence, previous.sequence]] : [];
+    }),
+  );
+};
 
 const ANY_RELATION = Object.values(RELATION_BITS).reduce((bits, bit) => bits | bit);
 /** Records are read so many at a time, and no further than the reader goes. */
@@ -109,19 +131,29 @@ export const messagesOfSession = (
   Stream.unwrap(
     Effect.map(Records, (records) => {
       const { kinds } = scoped.visible;
-      const withRollbacks = kinds ? scoped.within({ kinds: [...kinds, ROLLBACK] }) : scoped;
+      const withContext = kinds ? scoped.within({ kinds: [...kinds, ROLLBACK, TOOL_RESULT] }) : scoped;
+      const wanted = kinds?.map((kind) => termId("label", kind));
       const rollback = termId("label", ROLLBACK);
+      const all = [...history(withContext, termId("label", session))];
       // `before` is applied afterwards, because later documents may be the ones that name the session's parent.
-      const turns = [...history(withRollbacks, termId("label", session))].filter(
-        ({ time, flags, kind }) => time < before && (flags & ANY_RELATION || kind === rollback),
+      const turns = all.filter(
+        ({ time, flags, kind }) =>
+          time < before && (kind === rollback || (flags & ANY_RELATION && (wanted?.includes(kind) ?? true))),
       );
+      const results = resultsBefore(all);
+      const isAfterFailure = Effect.fnUntraced(function* (sequence: Sequence) {
+        const result = results.get(sequence);
+        const [record] = result === undefined ? [] : yield* records.get([result]);
+        return record !== undefined && (yield* records.fields(record))?.metadata?.isError === true;
+      });
       const stands = notRolledBack();
       const read = (batch: ReadonlyArray<Turn>): Effect.Effect<ReadonlyArray<Message>, StoreError> =>
         Effect.gen(function* () {
           const found: Array<ReadonlyArray<Message>> = [];
           for (const record of yield* records.get(batch.map(({ sequence }) => sequence))) {
             const fields = record && (yield* records.fields(record));
-            if (record && fields && stands(fields)) found.push(messagesIn(record, fields).toReversed());
+            if (record && fields && stands(fields))
+              found.push(messagesIn(record, fields, yield* isAfterFailure(record.sequence)).toReversed());
           }
           return found.flat();
         });

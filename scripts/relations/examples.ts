@@ -7,31 +7,34 @@ import { TURN_WORDINGS } from "../../corpus-gen/suites/structural-history.js";
 import { projectTopic } from "../../corpus-gen/topic.js";
 import { packagedJson } from "../../corpus-gen/wordings.js";
 import type { RelationLabel } from "../../datasets/coding-history.js";
-import { type Document, Relation } from "../../schemas/document.js";
+import { type Document, optional, Relation } from "../../schemas/document.js";
 import type { InputError } from "../../schemas/input-error.js";
 import { DIGEST_DIGITS } from "../../stages/real/history.js";
 import { hashText } from "../../text/files.js";
+import type { Context } from "../../text/relations/features.js";
+import { CLASSIFIED } from "../../text/relations/forms.js";
 import { wordsOf } from "../../text/relations/prose.js";
 import { isStopWord } from "../../text/stop-words.js";
 import { usesIn } from "./lexicon.js";
 
-export interface Example {
+export interface Example extends Context {
   readonly text: string;
-  /** The assistant's message before it. */
-  readonly before: string;
   readonly relations: ReadonlyArray<string>;
   /** Relations that a reader might grant or deny it, about which it teaches nothing. */
   readonly mayBe: ReadonlyArray<string>;
   readonly weight: number;
   /** Examples of one group, such as a session, are left out together. Those without one are always fitted on. */
   readonly group?: string;
-  /** Whether it was written as an example, and so speaks of no real project and must come out right. */
-  readonly isWritten: boolean;
+  /**
+   * Only a `session` speaks of a real project. A `wording` is plain, and must come out right. A reply in a written
+   * `exchange` may show its relation by its sense alone, as real messages do.
+   */
+  readonly source: "session" | "wording" | "exchange";
 }
 
 export interface Sessions {
   /** The users' messages, by session and digest. */
-  readonly messages: ReadonlyMap<string, Pick<Example, "text" | "before">>;
+  readonly messages: ReadonlyMap<string, Pick<Example, "text" | keyof Context>>;
   /** The uses of words in each session. */
   readonly uses: ReadonlyMap<string, ReadonlySet<string>>;
   /** A session and its forks are one group. */
@@ -39,25 +42,29 @@ export interface Sessions {
 }
 
 export const readSessions = (documents: Stream.Stream<Document, InputError>): Effect.Effect<Sessions, InputError> => {
-  const messages = new Map<string, Pick<Example, "text" | "before">>();
+  const messages = new Map<string, Pick<Example, "text" | keyof Context>>();
   const uses = new Map<string, Set<string>>();
   const replies = new Map<string, string>();
+  const afterFailure = new Set<string>();
   const parents = new Map<string, string>();
   const groupOf = (session: string): string => {
     const parent = parents.get(session);
     return parent === undefined ? session : groupOf(parent);
   };
-  const note = ({ session, parentSession, kind, role, text }: Document): void => {
+  const note = ({ session, parentSession, kind, role, text, metadata }: Document): void => {
     if (parentSession !== undefined && groupOf(parentSession) !== groupOf(session))
       parents.set(groupOf(session), groupOf(parentSession));
     const used = uses.get(session) ?? new Set();
     uses.set(session, used);
     for (const use of usesIn(text)) used.add(use);
+    const interrupts = afterFailure.delete(session);
+    if (kind === "tool-result" && metadata?.isError === true) afterFailure.add(session);
     if (kind !== "message" || (role !== "user" && role !== "assistant")) return;
     if (role === "user")
       messages.set(`${session} ${hashText(text).slice(0, DIGEST_DIGITS)}`, {
         text,
         before: replies.get(session) ?? "",
+        interrupts,
       });
     replies.set(session, role === "user" ? "" : text);
   };
@@ -71,7 +78,7 @@ export const readSessions = (documents: Stream.Stream<Document, InputError>): Ef
 const alsoMayBe = (relations: ReadonlyArray<string>): ReadonlyArray<string> =>
   relations.includes("request") ? ["question"] : [];
 
-const UNSURE_WEIGHT = 0.3;
+const UNSURE_WEIGHT = 0.2;
 
 export const isSure = ({ weight }: Example): boolean => weight !== UNSURE_WEIGHT;
 
@@ -83,7 +90,7 @@ export const labelledExamples = ({ messages, groupOf }: Sessions, labels: Readon
     mayBe: alsoMayBe(relations),
     weight: unsure ? UNSURE_WEIGHT : 1,
     group: groupOf(session),
-    isWritten: false,
+    source: "session",
   }));
 
 const TurnKind = Schema.Literal("choice", "offer", "report");
@@ -94,6 +101,14 @@ const Written = Schema.Struct({
       relations: Schema.Array(Relation),
       after: Schema.Array(TurnKind),
       texts: Schema.Array(Schema.String),
+    }),
+  ),
+  /** Replies are listed under their relations, joined by spaces, or under `none`. */
+  exchanges: Schema.Array(
+    Schema.Struct({
+      turn: Schema.String,
+      interrupts: optional(Schema.Boolean),
+      replies: Schema.Record({ key: Schema.String, value: Schema.Array(Schema.String) }),
     }),
   ),
 });
@@ -123,11 +138,22 @@ export const writtenExamples = (): ReadonlyArray<Example> => {
           ...(relations.includes("correction") ? ["request"] : []),
         ],
         weight: 1 / befores.length,
-        isWritten: true,
+        source: "wording",
       }));
     }),
   );
 };
+
+export const exchangeExamples = (): ReadonlyArray<Example> =>
+  packagedJson("relations", "written", Written).exchanges.flatMap(({ turn, interrupts, replies }) =>
+    Object.entries(replies).flatMap(([label, texts]) => {
+      const relations = CLASSIFIED.filter((relation) => label.split(" ").includes(relation));
+      const mayBe = alsoMayBe(relations);
+      return texts.map(
+        (text): Example => ({ text, before: turn, interrupts, relations, mayBe, weight: 1, source: "exchange" }),
+      );
+    }),
+  );
 
 /**
  * A suite deals its turns at random, so a wording must come out the same after none, a report, an offer, and a report that
@@ -156,7 +182,7 @@ export const suiteExamples = (): ReadonlyArray<Example> => {
         SUITE_TURNS.map((turnWith) => {
           const text = oneOf([template])(topic);
           const before = turnWith(wordsOf(text.toLowerCase()).filter((word) => !isStopWord(word)));
-          return { text, before, relations: is ? [is] : [], mayBe, weight: SUITE_WEIGHT, isWritten: true, ...of };
+          return { text, before, relations: is ? [is] : [], mayBe, weight: SUITE_WEIGHT, source: "wording", ...of };
         }),
       ),
     );

@@ -5,12 +5,12 @@
  */
 import { isSettled, type Model } from "../../text/relations/classifier.js";
 import { type Lexicon, type Row, rowsOf } from "../../text/relations/features.js";
-import { CLASSIFIED, type Classified } from "../../text/relations/forms.js";
+import { CLASSIFIED } from "../../text/relations/forms.js";
 import { type Prose, proseOf, wordsOf } from "../../text/relations/prose.js";
 import { stemOf } from "../../text/words.js";
 import type { Example } from "./examples.js";
 
-const PENALTY = 7;
+const PENALTY = 5;
 const STEPS = 120;
 const FIRST_STEP = 0.15;
 const [MOMENTUM, MEMORY] = [0.8, 0.99];
@@ -18,18 +18,18 @@ const [MOMENTUM, MEMORY] = [0.8, 0.99];
 const LEAST_WEIGHT = 0.08;
 /** A feature must occur in so many different texts. */
 const LEAST_TEXTS = 3;
-/** A relation that is rare or often missed counts for more, since F1 is best served by accepting it at less than even odds. */
-const RARITY: Readonly<Record<Classified, number>> = { question: 1, request: 1.6, correction: 5, decision: 2 };
-/** A real message counts for more than a written one, which is short and plain as few real ones are. */
-const REAL_WEIGHT = 2;
-/** After the first steps, a written example that is not right by these odds gains weight at each step. */
-const [PATIENCE, SAFE_ODDS, GAIN] = [30, 1.5, 1.15];
+/** An example that has the relation counts for more, since F1 is best served by accepting it at less than even odds. */
+const POSITIVE_WEIGHT = 1.5;
+/** A real message counts for more than a written one, which is tidier than real ones are. */
+const WORTH: Readonly<Record<Example["source"], number>> = { session: 3, wording: 1, exchange: 0.7 };
+/** After the first steps, a plain wording that is not right by these odds gains weight at each step. */
+const [PATIENCE, SAFE_ODDS, GAIN] = [30, 5, 1.15];
 
 /**
  * The fit gets nearly every real correction right that it is shown, and so is too strict with new ones. This doubles their
- * odds after a turn of some length, which has something in it to correct, and which no written example follows.
+ * odds after a turn of some length, which has something in it to correct, and which no plain wording follows.
  */
-const LENIENCY = { relation: "correction", feature: "told:2", weight: Math.LN2 };
+const LENIENCY = { relation: "correction", feature: "told:long", weight: Math.LN2 };
 
 interface Bag {
   /** The numbers of the features of each clause. */
@@ -38,6 +38,9 @@ interface Bag {
   readonly mustBeRight: boolean;
   weight: number;
 }
+
+/** Most clauses are soon far on the right side, and leaving out their slopes saves time. */
+const LEAST_SHARE = 1e-3;
 
 /** Adds the slope of the bag's loss to `gradient`, and gives its odds. */
 const addSlope = ({ rows, isTrue, weight }: Bag, weights: Float64Array, gradient: Float64Array): number => {
@@ -50,6 +53,7 @@ const addSlope = ({ rows, isTrue, weight }: Bag, weights: Float64Array, gradient
   const error = weight * (odds / (1 + odds) - Number(isTrue));
   for (const [nth, row] of rows.entries()) {
     const share = (error * (ofRows[nth] ?? 0)) / odds;
+    if (Math.abs(share) < LEAST_SHARE) continue;
     for (let at = 0; at < row.length; at++) gradient[row[at] ?? 0] = (gradient[row[at] ?? 0] ?? 0) + share;
   }
   return odds;
@@ -85,7 +89,7 @@ interface Read extends Example {
 const featuresOf = (examples: ReadonlyArray<Read>): ReadonlyArray<string> => {
   const written = new Set(
     examples
-      .flatMap(({ isWritten, prose }) => (isWritten ? prose.sentences.flatMap(wordsOf) : []))
+      .flatMap(({ source, prose }) => (source === "session" ? [] : prose.sentences.flatMap(wordsOf)))
       .flatMap((word) => [word, stemOf(word)]),
   );
   const isGeneral = (part: string): boolean => written.has(part) || /[A-Z:^$,]/.test(part);
@@ -100,7 +104,7 @@ const featuresOf = (examples: ReadonlyArray<Read>): ReadonlyArray<string> => {
 export const fitModel = (given: ReadonlyArray<Example>, lexicon: Lexicon): Model => {
   const examples = given.map((example): Read => {
     const prose = proseOf(example.text);
-    return { ...example, prose, rows: rowsOf(prose, example.before, lexicon) };
+    return { ...example, prose, rows: rowsOf(prose, example, lexicon) };
   });
   const features = featuresOf(examples);
   const numbers = new Map(features.map((feature, at) => [feature, at]));
@@ -108,11 +112,11 @@ export const fitModel = (given: ReadonlyArray<Example>, lexicon: Lexicon): Model
     rows.map((row) => Int32Array.from(row.flatMap((one) => numbers.get(one) ?? []))),
   );
   const columns = CLASSIFIED.map((relation) => {
-    const bags = examples.flatMap(({ relations, mayBe, weight, isWritten, prose }, at): Array<Bag> => {
+    const bags = examples.flatMap(({ relations, mayBe, weight, source, prose }, at): Array<Bag> => {
       const isTrue = relations.includes(relation);
       if (!isTrue && mayBe.includes(relation)) return [];
-      const mustBeRight = isWritten && !isSettled(relation, prose);
-      const factor = (isTrue ? RARITY[relation] : 1) * (isWritten ? 1 : REAL_WEIGHT);
+      const mustBeRight = source === "wording" && !isSettled(relation, prose);
+      const factor = (isTrue ? POSITIVE_WEIGHT : 1) * WORTH[source];
       return [{ rows: numbered[at] ?? [], isTrue, mustBeRight, weight: weight * factor }];
     });
     const isLenient = (at: number): boolean => relation === LENIENCY.relation && features[at] === LENIENCY.feature;

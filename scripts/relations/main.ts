@@ -19,7 +19,15 @@ import { GATED_RELATIONS } from "../../stages/real/gates.js";
 import { hashText } from "../../text/files.js";
 import { classify, type Model, modelPath } from "../../text/relations/classifier.js";
 import { CLASSIFIED } from "../../text/relations/forms.js";
-import { type Example, isSure, labelledExamples, readSessions, suiteExamples, writtenExamples } from "./examples.js";
+import {
+  type Example,
+  exchangeExamples,
+  isSure,
+  labelledExamples,
+  readSessions,
+  suiteExamples,
+  writtenExamples,
+} from "./examples.js";
 import { fitModel } from "./fit.js";
 import { lexiconOf } from "./lexicon.js";
 
@@ -32,7 +40,7 @@ interface Judged extends Example {
 
 const judge = (example: Example, model: Model): Judged => ({
   ...example,
-  found: classify(example.text, example.before, model),
+  found: classify(example.text, example, model),
 });
 
 /** Over the messages whose labels are sure. */
@@ -98,14 +106,16 @@ await Effect.runPromise(
     const sessions = yield* readSessions(codingDocuments(cached.path));
     const gated = labelledExamples(sessions, (yield* readCodingLabels(cached.path)).relations);
     const further = labelledExamples(sessions, yield* ownLabels("coding-history"));
-    const [written, suites] = [writtenExamples(), suiteExamples()];
+    const [written, exchanges, suites] = [writtenExamples(), exchangeExamples(), suiteExamples()];
 
     const fitWithout = (fold?: number): Model => {
       const isFitted = (group?: string): boolean => group === undefined || foldOf(group) !== fold;
       const uses = [...sessions.uses].flatMap(([session, used]) =>
         isFitted(sessions.groupOf(session)) ? [...used] : [],
       );
-      const examples = [...gated, ...further, ...written, ...suites].filter(({ group }) => isFitted(group));
+      const examples = [...gated, ...further, ...written, ...exchanges, ...suites].filter(({ group }) =>
+        isFitted(group),
+      );
       return fitModel(examples, lexiconOf(new Set(uses)));
     };
     const model = fitWithout();

@@ -4,7 +4,7 @@
  */
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../schemas/package.js";
-import { type Lexicon, type Row, rowsOf } from "./features.js";
+import { type Context, type Lexicon, type Row, rowsOf } from "./features.js";
 import { CLASSIFIED, type Classified, hasForm, QUESTION_MARK } from "./forms.js";
 import { type Prose, proseOf } from "./prose.js";
 
@@ -52,8 +52,8 @@ const oddsOf = (rows: ReadonlyArray<Row>, { weights }: Model, column: number): n
     .map((row) => row.reduce((score, feature) => score + (weights.get(feature)?.[column] ?? 0), 0))
     .reduce((odds, score) => odds + Math.exp(score), 0);
 
-export const classify = (text: string, before: string, model = packagedModel()): ReadonlyArray<Classified> => {
+export const classify = (text: string, context: Context, model = packagedModel()): ReadonlyArray<Classified> => {
   const prose = proseOf(text);
-  const rows = rowsOf(prose, before, model);
+  const rows = rowsOf(prose, context, model);
   return CLASSIFIED.filter((relation, column) => isSettled(relation, prose) || oddsOf(rows, model, column) > 1);
 };

@@ -1,14 +1,15 @@
 /**
  * What the classifier sees of a user's message: a row of named features for each clause. A row says how the clause opens,
- * which words it has, what sort of message it is part of, and what the assistant's turn before it left open.
+ * which words it has, what sort of message it is part of, and how it bears on the assistant's turn before it.
  *
  * In a feature's name, a word of the message stands bare between spaces, and a class of words is in capitals. `^` is the
  * start of the clause and `$` its end. After changing a feature, run `npm run fit:relations`.
  */
 import { isStopWord } from "../stop-words.js";
 import { stemOf } from "../words.js";
-import { CLASSIFIED, hasForm, OPENING, QUESTION_MARK, WORD_CLASSES } from "./forms.js";
-import { NAME, type Prose, proseOf, wordsOf } from "./prose.js";
+import { CLASSIFIED, hasForm, NEGATION, OPENING, QUESTION_MARK, WORD_CLASSES } from "./forms.js";
+import { NAME, type Prose, wordsOf } from "./prose.js";
+import { type TurnBefore, topicsOf, turnBefore } from "./turn-before.js";
 
 /** Words by how they are used, as the fitting script learnt it. */
 export interface Lexicon {
@@ -17,11 +18,19 @@ export interface Lexicon {
   readonly verbsAndNouns: ReadonlySet<string>;
 }
 
+/** What a user's message follows. */
+export interface Context {
+  /** The assistant's last message since the user's previous one, and empty if there is none. */
+  readonly before: string;
+  /** Whether it comes straight after a tool call that failed, as one does that the user refuses or cuts short. */
+  readonly interrupts?: boolean | undefined;
+}
+
 export type Row = ReadonlyArray<string>;
 
 const CLASSES = Object.entries({
   ...WORD_CLASSES,
-  negation: "not|no|never|cannot|(?:do|does|did|is|are|was|were|wo|ca|has|have|[cw]ould|should)nt",
+  negation: NEGATION,
   particle: "up|out|off|down|away",
   object: "it|me|us|them|him|her|everything|anything",
   name: NAME,
@@ -45,36 +54,6 @@ const classOf = (word: string, isLast: boolean, { verbs, verbsAndNouns }: Lexico
 const band = (count: number, ...bounds: ReadonlyArray<number>): number => bounds.filter((one) => count > one).length;
 
 const onlyIf = (condition: boolean, ...features: Row): Row => (condition ? features : []);
-
-interface TurnBefore {
-  /** Whether it asks for a choice, asks yes or no, was in the middle of its work, or only reports. */
-  readonly kind: "choice" | "offer" | "work" | "report" | "none";
-  readonly size: number;
-  /** Those near its end, without the function words. */
-  readonly words: ReadonlySet<string>;
-}
-
-/** An assistant puts its question last. */
-const CLOSING_SENTENCES = 6;
-const ALTERNATIVES = /\b(?:or|which|prefer\w*|options?|rather)\b/;
-const SECOND_ITEM = /^[^\w\n]*(?:option\W+)?[2b]\b[.):*]/im;
-const SECOND_OPTION = /\boption\W+[2b]\b/i;
-const ANNOUNCES = /:$|\blet me (?!know)/;
-
-const kindOf = (text: string, closing: ReadonlyArray<string>): TurnBefore["kind"] => {
-  if (text === "") return "none";
-  const questions = closing.filter((sentence) => QUESTION_MARK.test(sentence));
-  if (questions.some((sentence) => ALTERNATIVES.test(sentence))) return "choice";
-  if (SECOND_ITEM.test(text) && (questions.length > 1 || SECOND_OPTION.test(text))) return "choice";
-  if (questions.length > 0) return "offer";
-  return ANNOUNCES.test(closing.at(-1) ?? "") ? "work" : "report";
-};
-
-const turnBefore = (text: string): TurnBefore => {
-  const closing = proseOf(text).sentences.slice(-CLOSING_SENTENCES);
-  const words = closing.flatMap(wordsOf).filter((word) => word !== NAME && !isStopWord(word));
-  return { kind: kindOf(text, closing), size: band(text.length, 0, 250), words: new Set(words) };
-};
 
 interface Clause {
   /** Such as "ok" and "no wait". */
@@ -130,21 +109,62 @@ const wordingOf = ({ openers, words, classes, isSlashCommand }: Clause): Row => 
   ];
 };
 
+/** "Don't push" forbids, "it isn't cached" denies, and "weekly, not daily" sets one thing against another. */
+const negationOf = ({ words, classes }: Clause): string => {
+  const at = classes.indexOf("NEGATION");
+  if (at < 0) return "negation:none";
+  if (at === 0) return `negation:first ${words[0]}`;
+  if (words[at] === "not" && classes[at - 1] !== "AUXILIARY") return "negation:contrast";
+  return at < 4 ? "negation:early" : "negation:late";
+};
+
+/** "You didn't" and "I didn't" differ, so a pronoun or a determiner stands for itself, and any other word by its class. */
+const subjectOf = ({ words: [word = "$"], classes: [wordClass = "$"] }: Clause): string =>
+  `subject: ${["PERSON", "OBJECT", "DETERMINER"].includes(wordClass) ? word : wordClass}`;
+
+/** How much of the clause is about what the turn spoke of, and whether just one of the two denies such a thing. */
+const bearingOn = (before: TurnBefore, { words, classes }: Clause, mood: string): Row => {
+  const { named, denied } = topicsOf([words]);
+  const shared = [...named].filter((stem) => before.named.has(stem));
+  const overlap = `overlap:${band(shared.length / Math.max(1, named.size), 0, 0.45)}`;
+  const contradicts = shared.some((stem) => denied.has(stem) !== before.denied.has(stem));
+  return [overlap, `${overlap} negates:${classes.includes("NEGATION")} ${mood}`, `contradicts:${contradicts} ${mood}`];
+};
+
+/** Whether the clause names one of the options, or more. */
+const echoOf = ({ closing }: TurnBefore, { words }: Clause): string =>
+  `echoes:${band(words.filter((word) => closing.has(stemOf(word))).length, 0, 1)}`;
+
 /** What a long message does shows near its ends. */
 const FIRST_SENTENCES = 6;
 const LAST_SENTENCES = 4;
+/** So many of the first words of a message are features of all its clauses. */
+const FIRST_WORDS = 60;
 const PERSONAL = /\b(?:i|we|you|me|us|my|our|let'?s)\b/;
 
-/** `beforeText` is the assistant's last message since the user's previous one, and empty if there is none. */
-export const rowsOf = ({ sentences, length, hasLog }: Prose, beforeText: string, lexicon: Lexicon): Array<Row> => {
-  const before = turnBefore(beforeText);
+export const rowsOf = ({ sentences, length, hasLog }: Prose, context: Context, lexicon: Lexicon): Array<Row> => {
+  const before = turnBefore(context.before);
   const told = `told:${before.size}`;
+  // After "Done." a statement is a remark. After an explanation, or in the middle of the work, it may be an objection.
+  const isDisputable = before.size === "long" || before.kind === "work";
+  const answers = `answers:${before.kind === "choice" || before.kind === "offer"}`;
   const text = sentences.join(" ");
   const size = `size:${band(length, 15, 60, 150, 400)}`;
   // A pasted review is long, names much code, and speaks to nobody.
   const manner = `${size} personal:${PERSONAL.test(text)}`;
   const names = `${size} names:${band(text.split(NAME).length - 1, 0, 2)}`;
-  const ofMessage = [manner, names, told, `sentences:${band(sentences.length, 1, 2, 4, 8)}`, ...onlyIf(hasLog, "LOG")];
+  const [firstOpener = "NONE"] = wordsOf(OPENING.exec(text)?.[0] ?? "");
+  const ofMessage = [
+    manner,
+    names,
+    told,
+    `sentences:${band(sentences.length, 1, 2, 4, 8)}`,
+    `message: ${firstOpener} ${answers}`,
+    ...wordsOf(text)
+      .slice(0, FIRST_WORDS)
+      .map((word) => `anywhere: ${word}`),
+    ...onlyIf(hasLog, "LOG"),
+  ];
   const asks = sentences.some((sentence) => QUESTION_MARK.test(sentence));
 
   return sentences.flatMap((sentence, at) => {
@@ -159,18 +179,22 @@ export const rowsOf = ({ sentences, length, hasLog }: Prose, beforeText: string,
       const { openers, words, classes } = clause;
       const [word = "$", wordClass = "$"] = [words[0], classes[0]];
       const negates = classes.includes("NEGATION");
-      const echoes = `echoes:${band(words.filter((one) => before.words.has(one)).length, 0, 1)}`;
+      // In "that's the old one, can you check?" the first clause states something.
+      const mood = `asking:${isAsked && (nth === clauses.length - 1 || ["WH", "AUXILIARY"].includes(wordClass))}`;
+      const position = `position:${at > 0 ? "later" : nth > 0 ? "early" : "start"}`;
+      const [subject, negation] = [subjectOf(clause), negationOf(clause)];
+      const opening = openers.map((opener) => `opener: ${opener}`);
+      const echo = echoOf(before, clause);
       // These mean one thing after a question and another after a report, so they count both alone and with its kind.
       const gist = [
         "ANY",
         size,
         place,
         mark,
-        echoes,
         `^ ${word}`,
         `^ ${wordClass}`,
         `words:${band(words.length, 0, 1, 3, 8)}`,
-        ...openers.map((opener) => `opener: ${opener}`),
+        ...opening,
         ...["LABEL", "NEGATION"].filter((one) => classes.includes(one)),
       ];
       const row = [
@@ -183,14 +207,27 @@ export const rowsOf = ({ sentences, length, hasLog }: Prose, beforeText: string,
         `${manner} ^ ${wordClass}`,
         ...onlyIf(hasLog, `LOG ${place} personal:${PERSONAL.test(sentence)}`),
         `^ ${wordClass} ${mark}`,
-        `${before.kind}: ${size} ${mark} ${echoes}`,
-        `${told} ${mark} ${echoes}`,
+        ...onlyIf(before.kind === "choice", echo, `${size} ${mark} ${echo}`),
         `${told} ${negates ? "NEGATION" : wordClass}`,
         ...onlyIf(asks && !isAsked, "beside:question"),
-        ...onlyIf(negates, `NEGATION ${mark} ${place}`, `NEGATION ${echoes}`),
+        ...onlyIf(negates, `NEGATION ${mark} ${place}`),
+        `${subject} ${negation} ${mood}`,
+        `${subject} ${mood} ${position}`,
+        `${negation} ${mood}`,
+        `${negation} ${position}`,
+        `${mood} ${position}`,
+        ...opening.flatMap((opener) => [`${opener} ${answers} ${position}`, `${opener} ${mood} negates:${negates}`]),
         ...onlyIf(at + nth === 0, `start: ${openers[0] ?? word}`, `start: ${before.kind}: ${openers[0] ?? wordClass}`),
         ...onlyIf(nth > 0, "clause:later", `, ${word}`, `, ${wordClass}`, `after: ${clauses[0]?.words[0] ?? "$"}`),
       ];
+      if (isDisputable) {
+        const stance = [...gist, ...words, negation, `${subject} ${negation} ${mood}`];
+        row.push(...stance.map((feature) => `disputable: ${feature}`), ...bearingOn(before, clause, mood));
+      }
+      if (context.interrupts) {
+        const outline = ["ANY", size, mark, `^ ${wordClass}`, ...opening, ...forms, ...onlyIf(negates, "NEGATION")];
+        row.push(...outline.map((feature) => `interrupts: ${feature}`));
+      }
       return [...new Set(row)];
     });
   });

@@ -19,6 +19,9 @@ export const WORD_CLASSES = {
 } as const;
 const { determiner, person, wh, auxiliary, preposition } = WORD_CLASSES;
 
+/** As `wordsOf` gives them, without apostrophes. */
+export const NEGATION = "not|no|never|cannot|(?:do|does|did|is|are|was|were|wo|ca|has|have|[cw]ould|should)nt";
+
 /** The words with which a sentence may open before it starts. */
 export const OPENING = new RegExp(
   `^(?:${oneOf("ok okay alright so and but also now then next well hm+ um+ oh ah hey yes yeah yep no nope nah wait actually sorry oops thanks btw just")}(?![\\w'-])[\\s,.:;!–—-]*)*`,
@@ -43,7 +46,7 @@ const FORMS: Readonly<Record<Classified, Form>> = {
   question: form(
     [
       `(?!which (?:is|was) (?:why|what|not|fine|ok|okay|good|great|odd)\\b)(?:${wh}|when)(?:'?s| ${auxiliary}| do)\\b`,
-      `${preposition} (?:which|what|how)\\b`,
+      `${preposition} (?:which|what|how)\\b(?! (?:it|${person})\\b)`,
       `(?:${auxiliary}(?:n'?t)?|(?:wo|ca)n'?t) (?:${person}|${determiner}|it|there)\\b`,
       `(?:do|have)(?:n'?t)? ${person}\\b`,
     ],
@@ -52,7 +55,7 @@ const FORMS: Readonly<Record<Classified, Form>> = {
   request: form(["(?:can|could|would|will) (?:you|u)\\b", "i (?:want|need) you to\\b"], ["\\b(?:please|pls)\\b"]),
   correction: form(
     [
-      "(?:no|nope)[,.:;!–—-] ?(?:i|not|(?:it|that)'?s not)\\b",
+      "(?:no|nope)[,.:;!–—-] ?(?:not|(?:it|that)'?s not)\\b",
       "(?:correction|typo)[:,]",
       "wrong \\w+,",
       "not (?:quite|that one|what i)\\b",

@@ -73,6 +73,21 @@ describe("structural search", () => {
     expect(await found("decision")).toEqual(Array(20).fill("web page"));
   });
 
+  it("knows which messages come straight after a failed tool call, whatever kinds are asked for", async () => {
+    const archive = await localArchive();
+    const objection = "the assets are in there";
+    const round = (isError) => [
+      ["assistant", "Let me delete the build folder."],
+      ["tool", "not run", { kind: "tool-result", metadata: { isError } }],
+      ["user", objection],
+    ];
+    const refused = await conversation(archive, "refused", round(true));
+    const allowed = await conversation(archive, "allowed", round(false));
+    expect(await refused("correction")).toEqual([objection]);
+    expect(await refused("correction", { kinds: ["message"] })).toEqual([objection]);
+    expect(await allowed("correction")).toEqual([]);
+  });
+
   it("takes an answer to a multiple-choice question for the user's decision, and for no question", async () => {
     const found = await conversation(await localArchive(), "s", [
       ["user", "Which licence? MIT", { metadata: { choice: true } }],
