@@ -25,7 +25,11 @@ import { type Connection, GREETING, openConnection, PATIENCE_MS, type RawReply, 
 
 /** These keep glibc and V8 from holding on to memory that the daemon has let go of. */
 const LEAN_ENVIRONMENT = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: "65536" };
-const LEAN_FLAGS = ["--max-semi-space-size=4"];
+const NODE_FLAGS = [
+  "--max-semi-space-size=4",
+  // V8's usual four threads for compiling and marking would also take a small machine's cores from a search.
+  "--v8-pool-size=1",
+];
 
 /** Opening a large store takes long, and nothing can ask the daemon meanwhile. So it has this many times the patience. */
 const OPENING_FACTOR = 30;
@@ -46,7 +50,7 @@ const firstLine = (store: string, idleMs: number, patienceMs: number): Promise<s
   new Promise((resolve, reject) => {
     const logPath = join(store, "daemon.log");
     const log = openSync(logPath, "a", 0o600);
-    const child = spawn(process.execPath, [...LEAN_FLAGS, packagePath("dist", "daemon.js"), store, String(idleMs)], {
+    const child = spawn(process.execPath, [...NODE_FLAGS, packagePath("dist", "daemon.js"), store, String(idleMs)], {
       // Any other folder could not be removed or unmounted for as long as the daemon runs.
       cwd: parse(store).root,
       env: { ...LEAN_ENVIRONMENT, ...process.env },

@@ -38,16 +38,29 @@ export const watchBuffers = (collect: Collect, largeMib: number): void => {
 
 const FLAGS = [
   "--expose-gc",
-  "--heap-growing-percent=25",
   // V8 would put some of each call's objects straight into the old generation, where they keep the rest alive.
   "--no-allocation-site-pretenuring",
   // The young generation is so small that waking other threads costs more than they save.
   "--no-parallel-scavenge",
 ];
 
+/**
+ * By how many percent the heap may grow between full collections. Each of those also discards the compiled code of a
+ * search's closures, so they are kept rare until the process is this far over its `largeMib`.
+ */
+const HEAP_GROWTH = { roomy: 100, tight: 25, roomMib: 35 };
+
+const watchHeap = (largeMib: number, percent?: number): void => {
+  const isRoomy = process.memoryUsage.rss() < (largeMib + HEAP_GROWTH.roomMib) * MIB;
+  const wanted = isRoomy ? HEAP_GROWTH.roomy : HEAP_GROWTH.tight;
+  if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${wanted}`);
+  setTimeout(watchHeap, WATCH_MS.idle, largeMib, wanted).unref();
+};
+
 /** For executables only. Threads that start later have `gc` too. */
 export const keepLean = (largeMib: number): void => {
   for (const flag of FLAGS) setFlagsFromString(flag);
+  watchHeap(largeMib);
   watchBuffers(runInNewContext("gc"), largeMib);
 };
 
