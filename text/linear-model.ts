@@ -6,7 +6,11 @@ export type Weights = Readonly<Record<string, number>>;
 
 export const scoreOf = (weights: Weights, features: Features): number => {
   let score = 0;
-  for (const name in features) if (Object.hasOwn(weights, name)) score += (weights[name] ?? 0) * (features[name] ?? 0);
+  for (const name in features) {
+    // A feature may be named like a method that every object has.
+    const weight = weights[name];
+    if (typeof weight === "number") score += weight * (features[name] ?? 0);
+  }
   return score;
 };
 

@@ -128,8 +128,8 @@ export const decideOnce: (
   const digest = (words: string): string => digestOf(secret, words).toString("base64", 0, 9);
   const watched = rocks.records.get([keys.own, prefixed(PREFIX.decision, keys.decision), ...keys.before]);
   const values = yield* watched;
-  const [own, , ...befores] = values;
-  const frozen = yield* frozenDecision(keys.decision, asked.message);
+  const [own, isFrozen, ...befores] = values;
+  const frozen = isFrozen ? yield* frozenDecision(keys.decision, asked.message) : undefined;
   if (frozen && own) return frozen.decision;
 
   const before = befores.find((value) => value !== null);

@@ -2,6 +2,7 @@
 import { Effect } from "effect";
 import { MEMORY_KIND } from "../../schemas/document.js";
 import type { Features } from "../../text/linear-model.js";
+import { termsOf } from "../../text/words.js";
 import {
   type Address,
   momentOf,
@@ -58,6 +59,8 @@ export const inquiryInto: (searcher: Searcher, asked: TimedHintRequest, intent: 
 
 /** A search costs by its terms, and the commonest cost most and tell least. */
 const SEARCHED_TERMS = 10;
+/** Each has windows read to confirm it. */
+const SEARCHED_LITERALS = 2;
 
 /** The message as a whole is not looked for: what has it word for word is an echo. */
 const queryFor = ({ query, subject }: Inquiry): SearchQuery => {
@@ -72,7 +75,15 @@ const queryFor = ({ query, subject }: Inquiry): SearchQuery => {
     ...[...weightiest, ...unknown].map(([term, { share }]): [string, number] => [term, share]),
     ...[...query.terms].filter(([term]) => query.timeTerms.has(term)),
   ]);
-  const literals = query.literals.filter(({ form }) => form !== "phrase" && form !== "middle");
+  const literals = query.literals
+    .filter(({ form }) => form !== "phrase" && form !== "middle")
+    .map((literal) => ({
+      literal,
+      weight: Math.max(0, ...termsOf(literal.text).map((term) => subject.get(term)?.weight ?? 0)),
+    }))
+    .sort((one, other) => other.weight - one.weight)
+    .slice(0, SEARCHED_LITERALS)
+    .map(({ literal }) => literal);
   return { ...query, terms, literals, words: query.words.filter((word) => terms.has(word)) };
 };
 

@@ -1,5 +1,5 @@
 /** Plans a query: weighs its terms by what the index knows of them, and loads the postings of those worth scoring. */
-import { Array as Arrays, Effect } from "effect";
+import { Array as Arrays, Effect, identity } from "effect";
 import type { StoreError } from "../../schemas/archive/errors.js";
 import { type Translation, translationOf } from "../index/formats.js";
 import { findTerms, loadPostings, shortListsOf, type TermEntries, type TermPostings } from "../index/lookup.js";
@@ -71,6 +71,31 @@ const weightiest: (
     }
   }
   return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
+});
+
+export interface TermStatistics {
+  /** How many windows of the store have it. */
+  readonly count: number;
+  readonly isInScope: boolean;
+}
+
+const withShortestList = ({ count, lists }: TermEntries): TermEntries => {
+  const least = Math.min(...lists.map((entry) => (entry?.apart === undefined ? count : entry.count)));
+  return { count, lists: lists.map((entry) => (entry?.count === least ? entry : undefined)) };
+};
+
+/** The lists of a common word are long, and any one of them mostly shows that the scope has it. */
+export const statisticsOf: (
+  scoped: ScopedView,
+  ids: ReadonlyArray<TermId>,
+) => Effect.Effect<Array<TermStatistics>, StoreError, Rocks> = Effect.fnUntraced(function* (scoped, ids) {
+  const entries = yield* findTerms(scoped.view, ids);
+  let unseen = entries.filter((one) => !occursInScope(scoped, shortListsOf(one)));
+  for (const narrowed of [withShortestList, identity]) {
+    const loaded = yield* loadPostings(scoped.view, unseen.map(narrowed), (at) => !scoped.filters[at]?.isEmpty);
+    unseen = unseen.filter((_, at) => !occursInScope(scoped, loaded[at] ?? NOWHERE));
+  }
+  return entries.map((one) => ({ count: one.count, isInScope: !unseen.includes(one) }));
 });
 
 export const planQuery: (scoped: ScopedView, query: SearchQuery) => Effect.Effect<QueryPlan, StoreError, Rocks> =

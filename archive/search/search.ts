@@ -26,13 +26,14 @@ import { turnsBeside } from "./exchanges.js";
 import { filtered } from "./filters.js";
 import { type Meaning, meaningOf } from "./meaning.js";
 import { NO_SNIPPETS } from "./passages.js";
+import { statisticsOf, type TermStatistics } from "./plan.js";
 import { parseQuery, type SearchQuery } from "./query.js";
 import { rank, stepsFor } from "./ranking.js";
 import { toLocator } from "./recall.js";
 import { placeOf, postingsInScope, type ScopedView, scopeView, type WindowText } from "./scope.js";
 import { spelledQuery } from "./spelling.js";
 import type { RankedPassage, RankingSteps, Searching } from "./steps.js";
-import { countWithAll, occursInScope, windowsWithAll } from "./top-k.js";
+import { countWithAll, windowsWithAll } from "./top-k.js";
 
 export * from "./excerpts.js";
 export { type Occurrence, occurrencesIn } from "./occurrences.js";
@@ -193,12 +194,15 @@ export class Searcher {
   }
 
   /** How many windows of the store have each term, in their text or as their author, and whether any is in scope. */
-  statistics(terms: ReadonlyArray<string>): Searching<Array<{ readonly count: number; readonly isInScope: boolean }>> {
-    const rows = terms.map((term) => [textId(term), termId("author", term)]);
-    return this.withPostings(rows, (lists) => ({
-      count: Math.max(...lists.map(({ count }) => count)),
-      isInScope: lists.some((list) => occursInScope(this.scoped, list)),
-    }));
+  statistics(terms: ReadonlyArray<string>): Searching<Array<TermStatistics>> {
+    const fields = this.scoped.view.hasAuthors ? (["text", "author"] as const) : (["text"] as const);
+    const ids = terms.flatMap((term) => fields.map((field) => termId(field, term)));
+    return Effect.map(statisticsOf(this.scoped, ids), (found) =>
+      Arrays.chunksOf(found, fields.length).map((some) => ({
+        count: Math.max(...some.map(({ count }) => count)),
+        isInScope: some.some(({ isInScope }) => isInScope),
+      })),
+    );
   }
 
   /** The windows that hold every term, the densest first. */
