@@ -26,6 +26,8 @@ beforeEach(() => void vi.stubEnv("RECALLGATE_LEDGER", tempFolder()));
 
 const LEXICAL = "lexical-history";
 const GATE = "retrieval.lexical-mrr";
+const SPENT = RESERVES.filter(({ isSpent }) => isSpent);
+const FRESH = RESERVES.filter(({ isSpent }) => !isSpent);
 
 const draft = async (pipeline: string, revision?: string) => {
   const policy = { thresholds: await run(readThresholds()), baseline: "sqlite" };
@@ -111,14 +113,22 @@ it("keeps a structural set's paraphrases apart from what its gate reads", async 
     Effect.map(Stream.runCount(Stream.filter(lines, ({ type }) => type === "case")), (cases) => [name, cases]),
   );
   expect(Object.fromEntries(await run(Effect.all(counts)))).toMatchObject({
-    "structural-history:regression": 350 * RESERVES.length,
-    "structural-paraphrase:regression": 40 * RESERVES.length,
+    "structural-history:regression": 350 * SPENT.length,
+    "structural-paraphrase:regression": 40 * SPENT.length,
+    ...(FRESH.length > 0 && { "structural-history:held-out": 350, "structural-paraphrase:held-out": 40 }),
   });
 });
 
 it("hands out a spent reserve only as regression cases, and asks for none where a fresh set waits", async () => {
   const heldOut = (...args: string[]) => recallgate(["held-out", ...args, "--json"]);
   const next = () => heldOut("new", "--suite", LEXICAL);
+  // The fresh reserves are handed out in order, so use them up in this test's own ledger.
+  for (const { name } of FRESH) {
+    await run(addReserve(LEXICAL));
+    const waiting = (await run(readLedger)).filter((entry) => exposureOf(entry) === "held-out");
+    expect(waiting.map(idOf)).toEqual([`${LEXICAL}/${name}`]);
+    await run(record([{ event: "inspected", suite: LEXICAL, name }]));
+  }
   expect(await next()).toMatchObject({ code: 1, stderr: expect.stringContaining(`--suite ${LEXICAL} --from FILE`) });
   await supply(30);
   const { added, reserves, sets } = (await next()).json();
