@@ -99,7 +99,7 @@ const LARGEST_BATCH = 256;
 
 /** How many proposed windows are read before the search for a literal gives up. */
 const readsFor = ({ text, form }: Literal): number => {
-  if (form === "phrase") return /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 64;
+  if (form === "phrase") return /^\p{L}+(\s+\p{L}+){1,2}$/u.test(text) ? 16 : 128;
   return { verbatim: 2048, anchor: 512, token: 32, folded: 16, middle: 16 }[form];
 };
 

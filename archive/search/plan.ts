@@ -36,10 +36,12 @@ export interface QueryPlan {
 
 /** Of a longer query, the weightiest terms are scored. */
 const MOST_TEXT_CLAUSES = 48;
+/** Beyond its weightiest few terms, a query scores no more postings than this, so that a large store does not swell it. */
+const BUDGET = { terms: 8, postings: 2_000_000 };
 /** More keys than these few rarest ones hardly narrow the search for a literal. */
 const KEYS_TO_INTERSECT = 6;
-/** Nor does a key in this many windows, given two rarer ones, repay the reading of its list. */
-const COMMON = 150_000;
+/** Nor does a key in this many windows repay the reading of its list, once rarer ones leave about so few. */
+const COMMON = { windows: 150_000, left: 4 };
 const NOWHERE: TermEntries & TermPostings = { count: 0, lists: [] };
 
 /** Terms are looked up this many at a time, since each reads a block of every segment. */
@@ -73,6 +75,39 @@ const weightiest: (
   return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
 });
 
+/** How many windows have a term. */
+type Count = (id: TermId) => number;
+
+/** Leaves out the commonest terms of a long query, which cost most and tell least. */
+export const affordable = (
+  terms: ReadonlyArray<QueryTerm>,
+  windows: number,
+  count: Count,
+): ReadonlyArray<QueryTerm> => {
+  const weightOf = ({ share, id }: QueryTerm): number => (count(id) > 0 ? share * idf(windows, count(id)) : 0);
+  const kept = new Set<QueryTerm>();
+  let postings = 0;
+  for (const term of terms.toSorted((one, other) => weightOf(other) - weightOf(one))) {
+    if (kept.size >= BUDGET.terms && count(term.id) > Math.max(0, BUDGET.postings - postings)) continue;
+    kept.add(term);
+    postings += count(term.id);
+  }
+  return terms.filter((term) => kept.has(term));
+};
+
+/** The rarest first. How many windows they leave is estimated as if they were independent. */
+export const keysToIntersect = (keys: ReadonlyArray<TermId>, windows: number, count: Count): ReadonlyArray<TermId> => {
+  let left = windows;
+  return keys
+    .toSorted((one, other) => count(one) - count(other))
+    .slice(0, KEYS_TO_INTERSECT)
+    .filter((id, at) => {
+      const isWorthReading = at < 2 || count(id) < COMMON.windows || left > COMMON.left;
+      left *= count(id) / windows;
+      return isWorthReading;
+    });
+};
+
 export interface TermStatistics {
   /** How many windows of the store have it. */
   readonly count: number;
@@ -105,22 +140,21 @@ export const planQuery: (scoped: ScopedView, query: SearchQuery) => Effect.Effec
     const possibleNames = view.hasAuthors ? [...new Set(query.words)] : [];
     const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
     const all = [...query.terms].map(([term, share]) => ({ term, share, id: textId(term) }));
-    const words = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all, idIn) : all;
-    const stems = [...variantsOf(view, query.text)].filter(([, of]) => words.some(({ term }) => term === of));
-    const plain = [...words, ...names].map(({ id }) => id);
+    const sought = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all, idIn) : all;
+    const stems = [...variantsOf(view, query.text)].filter(([, of]) => sought.some(({ term }) => term === of));
     const allKeys = query.literals.flatMap(({ keys }) => keys);
-    const ids = [...new Set([...plain, ...stems.map(([stem]) => textId(stem)), ...allKeys])];
+    const ids = [
+      ...new Set([...[...sought, ...names].map(({ id }) => id), ...stems.map(([stem]) => textId(stem)), ...allKeys]),
+    ];
     const entries = new Map((yield* findTerms(view, ids, idIn)).map((found, at) => [ids[at], found]));
-    const count = (id: TermId): number => entries.get(id)?.count ?? 0;
+    const count: Count = (id) => entries.get(id)?.count ?? 0;
     const idfOf = (id: TermId): number => idf(view.windows, count(id));
+    const words = affordable(sought, view.windows, count);
+    const plain = [...words, ...names].map(({ id }) => id);
     const variants = new Map(stems.filter(([stem, of]) => addsToWord(count(textId(stem)), count(textId(of)))));
 
     const literalKeys = query.literals.map(({ keys }) =>
-      keys.some((id) => count(id) === 0)
-        ? undefined
-        : keys
-            .toSorted((one, other) => count(one) - count(other))
-            .filter((id, at) => at < 2 || (at < KEYS_TO_INTERSECT && count(id) < COMMON)),
+      keys.some((id) => count(id) === 0) ? undefined : keysToIntersect(keys, view.windows, count),
     );
     const keys = literalKeys.flatMap((some) => some ?? []);
     const wanted = [...new Set([...plain, ...[...variants.keys()].map(textId), ...keys])];
