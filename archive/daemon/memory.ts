@@ -46,22 +46,32 @@ const FLAGS = [
 
 /**
  * By how many percent the heap may grow between full collections. Each of those also discards the compiled code of a
- * search's closures, so they are kept rare until the process is this far over its `largeMib`.
+ * search's closures, so they are kept rare while the process has room.
  */
-const HEAP_GROWTH = { roomy: 100, tight: 25, roomMib: 35 };
+const HEAP_GROWTH = { roomy: 100, tight: 25 };
+/** In MiB over `largeMib`: where the room ends, and where it begins again. */
+const ROOM = { ends: 45, begins: 30 };
 
-const watchHeap = (largeMib: number, percent?: number): void => {
-  const isRoomy = process.memoryUsage.rss() < (largeMib + HEAP_GROWTH.roomMib) * MIB;
-  const wanted = isRoomy ? HEAP_GROWTH.roomy : HEAP_GROWTH.tight;
-  if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${wanted}`);
-  setTimeout(watchHeap, WATCH_MS.idle, largeMib, wanted).unref();
+const watchHeap = (collect: Collect, largeMib: number): void => {
+  let isTight = false;
+  const setGrowth = (percent: number): void => setFlagsFromString(`--heap-growing-percent=${percent}`);
+  setGrowth(HEAP_GROWTH.roomy);
+  setInterval(() => {
+    const over = process.memoryUsage.rss() / MIB - largeMib;
+    if (isTight ? over > ROOM.begins : over < ROOM.ends) return;
+    isTight = !isTight;
+    setGrowth(isTight ? HEAP_GROWTH.tight : HEAP_GROWTH.roomy);
+    // V8 reads the flag only when it collects.
+    if (isTight) collect();
+  }, WATCH_MS.idle).unref();
 };
 
 /** For executables only. Threads that start later have `gc` too. */
 export const keepLean = (largeMib: number): void => {
   for (const flag of FLAGS) setFlagsFromString(flag);
-  watchHeap(largeMib);
-  watchBuffers(runInNewContext("gc"), largeMib);
+  const collect: Collect = runInNewContext("gc");
+  watchHeap(collect, largeMib);
+  watchBuffers(collect, largeMib);
 };
 
 export const DAEMON_MIB = 150;
