@@ -39,7 +39,7 @@ import {
 } from "./models.js";
 import { type Outcome, plotOf, tablesOf } from "./report.js";
 import { fitWithModels } from "./reranked.js";
-import { requestOf, withStore } from "./stores.js";
+import { requestOf, withModelsOn, withStore } from "./stores.js";
 import { trainingData } from "./training.js";
 
 const { values: flags } = parseArgs({
@@ -125,9 +125,9 @@ const fit = Effect.gen(function* () {
     });
   const asked = histories.flatMap((history) => history.trials);
   const coding = Arrays.headNonEmpty(histories);
-  const live = yield* withStore(folder, coding, () =>
-    Effect.forEach(coding.trials.filter(isOfGates), (trial) => liveOutcome(trial, modelWithout(trial.fold))),
-  );
+  const liveOutcomes = (modelOf: (fold: number) => HintModel): Searching<ReadonlyArray<Outcome>> =>
+    Effect.forEach(coding.trials.filter(isOfGates), (trial) => liveOutcome(trial, modelOf(trial.fold)));
+  const live = yield* withStore(folder, coding, () => liveOutcomes(modelWithout));
   const others = asked.filter((trial) => !isOfGates(trial)).map(outcomeBy(decisions.disclosures));
   console.log(tablesOf([...live, ...others]));
   writeFileSync(packagePath("docs", "history", "hint-sweep.svg"), plotOf(live));
@@ -141,11 +141,17 @@ const fit = Effect.gen(function* () {
 
   const thinned = new Set(asked.filter(({ origin }, at) => origin === "coding" || (at >> 1) % THINNING === 0));
   const reranked = trials.filter(({ trial }) => thinned.has(trial));
-  const { withModels, disclosures } = yield* fitWithModels(folder, reranked, modelWithout);
-  writeWeights({ "archive/hints/weights.json": { ...weights, withModels } });
-  console.log(
-    `\nWith models\n\n${tablesOf([...thinned].map(outcomeBy(new Map([...decisions.disclosures, ...disclosures]))))}`,
+  const withModels = yield* fitWithModels(folder, reranked, modelWithout);
+  writeWeights({ "archive/hints/weights.json": { ...weights, withModels: withModels.all } });
+  const liveWithModels = yield* withModelsOn(
+    folder,
+    coding,
+    liveOutcomes((fold) => ({ ...modelWithout(fold), withModels: withModels.without(fold) })),
   );
+  const othersWithModels = [...thinned]
+    .filter((trial) => !isOfGates(trial))
+    .map(outcomeBy(new Map([...decisions.disclosures, ...withModels.disclosures])));
+  console.log(`\nWith models\n\n${tablesOf([...liveWithModels, ...othersWithModels])}`);
 });
 
 await Effect.runPromise(Effect.scoped(fit));

@@ -9,6 +9,7 @@ import type { TimedHintRequest } from "../../archive/hints/policy.js";
 import { layer, type Parts } from "../../archive/parts.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { HintRequest } from "../../schemas/archive/hints.js";
+import type { ModelError } from "../../schemas/archive/models.js";
 import type { History, Trial } from "./histories.js";
 
 const BATCH_DOCUMENTS = 500;
@@ -28,6 +29,20 @@ export const withStore = <A, E>(
     writeFileSync(loaded, "");
     return yield* work(archive);
   }).pipe(Effect.provide(layer(join(folder, name))));
+
+/** They are off again afterwards, since the store may be kept for the next run. */
+export const withModelsOn = <A, E>(
+  folder: string,
+  history: History,
+  work: Effect.Effect<A, E, Parts>,
+): Effect.Effect<A, E | ArchiveError | ModelError> =>
+  withStore(folder, history, (archive) =>
+    Effect.acquireUseRelease(
+      archive.enableModels({ outputCache: process.env.RECALLGATE_MODEL_OUTPUTS }),
+      () => work,
+      () => Effect.orDie(archive.disableModels()),
+    ),
+  );
 
 /** From a session that has seen nothing, whatever the age of the source. */
 export const requestOf = ({ message, project, now }: Trial, threshold: number | null = null): TimedHintRequest => ({
