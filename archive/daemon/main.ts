@@ -4,7 +4,7 @@ import type { ArchiveError } from "../../schemas/archive/errors.js";
 import { Startup } from "../../schemas/archive/protocol.js";
 import { messageOf } from "../../schemas/message.js";
 import { loadNative } from "../store/native-module.js";
-import { DAEMON_MIB, keepLean } from "./memory.js";
+import { keepDaemonLean } from "./memory.js";
 
 const [store = "", idleMs = "0"] = process.argv.slice(2);
 let isReady = false;
@@ -22,7 +22,7 @@ const onReady = (): Effect.Effect<void> =>
     tellClient();
   });
 
-keepLean(DAEMON_MIB);
+keepDaemonLean();
 
 const daemon = Effect.runFork(
   Effect.flatMap(

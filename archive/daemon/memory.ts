@@ -46,32 +46,33 @@ const FLAGS = [
 
 /**
  * By how many percent the heap may grow between full collections. Each of those also discards the compiled code of a
- * search's closures, so they are kept rare while the process has room.
+ * search's closures, so the daemon keeps them rare while it has room.
  */
 const HEAP_GROWTH = { roomy: 100, tight: 25 };
-/** In MiB over `largeMib`: where the room ends, and where it begins again. */
-const ROOM = { ends: 45, begins: 30 };
 
-const watchHeap = (collect: Collect, largeMib: number): void => {
-  let isTight = false;
-  const setGrowth = (percent: number): void => setFlagsFromString(`--heap-growing-percent=${percent}`);
-  setGrowth(HEAP_GROWTH.roomy);
-  setInterval(() => {
-    const over = process.memoryUsage.rss() / MIB - largeMib;
-    if (isTight ? over > ROOM.begins : over < ROOM.ends) return;
-    isTight = !isTight;
-    setGrowth(isTight ? HEAP_GROWTH.tight : HEAP_GROWTH.roomy);
-    // V8 reads the flag only when it collects.
-    if (isTight) collect();
-  }, WATCH_MS.idle).unref();
-};
+const setGrowth = (percent: number): void => setFlagsFromString(`--heap-growing-percent=${percent}`);
 
 /** For executables only. Threads that start later have `gc` too. */
 export const keepLean = (largeMib: number): void => {
   for (const flag of FLAGS) setFlagsFromString(flag);
-  const collect: Collect = runInNewContext("gc");
-  watchHeap(collect, largeMib);
-  watchBuffers(collect, largeMib);
+  setGrowth(HEAP_GROWTH.tight);
+  watchBuffers(runInNewContext("gc"), largeMib);
 };
 
 export const DAEMON_MIB = 150;
+/** In MiB of the whole process: where the room ends, and where it begins again. */
+const ROOM = { ends: 195, begins: 180 };
+
+export const keepDaemonLean = (): void => {
+  keepLean(DAEMON_MIB);
+  const collect: Collect = runInNewContext("gc");
+  let isRoomy = false;
+  setInterval(() => {
+    const hasRoom = process.memoryUsage.rss() / MIB < (isRoomy ? ROOM.ends : ROOM.begins);
+    if (hasRoom === isRoomy) return;
+    isRoomy = hasRoom;
+    setGrowth(isRoomy ? HEAP_GROWTH.roomy : HEAP_GROWTH.tight);
+    // V8 reads the flag only when it collects.
+    if (!isRoomy) collect();
+  }, WATCH_MS.idle).unref();
+};

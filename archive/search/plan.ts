@@ -53,6 +53,10 @@ interface QueryTerm {
   readonly id: TermId;
 }
 
+/** Which terms are worth reading is decided by this, before their lists are there. */
+const weightOf = ({ share }: QueryTerm, windows: number, count: number): number =>
+  count > 0 ? share * idf(windows, count) : 0;
+
 /** A rare term that only other projects have would take a place and find nothing. */
 const weightiest: (
   scoped: ScopedView,
@@ -69,7 +73,7 @@ const weightiest: (
     for (const [term, entries] of Arrays.zip(batch, found)) {
       const hasLongList = entries.lists.some((entry) => entry?.apart !== undefined);
       if (hasLongList || occursInScope(scoped, shortListsOf(entries)))
-        weighed.push({ ...term, weight: term.share * idf(scoped.view.windows, entries.count) });
+        weighed.push({ ...term, weight: weightOf(term, scoped.view.windows, entries.count) });
     }
   }
   return weighed.sort((one, other) => other.weight - one.weight).slice(0, MOST_TEXT_CLAUSES);
@@ -84,16 +88,21 @@ export const affordable = (
   windows: number,
   count: Count,
 ): ReadonlyArray<QueryTerm> => {
-  const weightOf = ({ share, id }: QueryTerm): number => (count(id) > 0 ? share * idf(windows, count(id)) : 0);
+  const weight = (term: QueryTerm): number => weightOf(term, windows, count(term.id));
   const kept = new Set<QueryTerm>();
   let postings = 0;
-  for (const term of terms.toSorted((one, other) => weightOf(other) - weightOf(one))) {
+  for (const term of terms.toSorted((one, other) => weight(other) - weight(one))) {
     if (kept.size >= BUDGET.terms && count(term.id) > Math.max(0, BUDGET.postings - postings)) continue;
     kept.add(term);
     postings += count(term.id);
   }
   return terms.filter((term) => kept.has(term));
 };
+
+type Stem = readonly [stem: string, term: string];
+
+const stemsOf = (terms: ReadonlyArray<QueryTerm>, stems: ReadonlyArray<Stem>): ReadonlyArray<Stem> =>
+  stems.filter(([, of]) => terms.some(({ term }) => term === of));
 
 /** The rarest first. How many windows they leave is estimated as if they were independent. */
 export const keysToIntersect = (keys: ReadonlyArray<TermId>, windows: number, count: Count): ReadonlyArray<TermId> => {
@@ -141,7 +150,7 @@ export const planQuery: (scoped: ScopedView, query: SearchQuery) => Effect.Effec
     const names = possibleNames.map((word) => ({ word, id: termId("author", word) }));
     const all = [...query.terms].map(([term, share]) => ({ term, share, id: textId(term) }));
     const sought = all.length > MOST_TEXT_CLAUSES ? yield* weightiest(scoped, all, idIn) : all;
-    const stems = [...variantsOf(view, query.text)].filter(([, of]) => sought.some(({ term }) => term === of));
+    const stems = stemsOf(sought, [...variantsOf(view, query.text)]);
     const allKeys = query.literals.flatMap(({ keys }) => keys);
     const ids = [
       ...new Set([...[...sought, ...names].map(({ id }) => id), ...stems.map(([stem]) => textId(stem)), ...allKeys]),
@@ -151,7 +160,9 @@ export const planQuery: (scoped: ScopedView, query: SearchQuery) => Effect.Effec
     const idfOf = (id: TermId): number => idf(view.windows, count(id));
     const words = affordable(sought, view.windows, count);
     const plain = [...words, ...names].map(({ id }) => id);
-    const variants = new Map(stems.filter(([stem, of]) => addsToWord(count(textId(stem)), count(textId(of)))));
+    const variants = new Map(
+      stemsOf(words, stems).filter(([stem, of]) => addsToWord(count(textId(stem)), count(textId(of)))),
+    );
 
     const literalKeys = query.literals.map(({ keys }) =>
       keys.some((id) => count(id) === 0) ? undefined : keysToIntersect(keys, view.windows, count),

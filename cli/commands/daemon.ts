@@ -3,7 +3,7 @@
  */
 import { Effect } from "effect";
 import { stopDaemon } from "../../archive/daemon/client.js";
-import { DAEMON_MIB, keepLean } from "../../archive/daemon/memory.js";
+import { keepDaemonLean } from "../../archive/daemon/memory.js";
 import { loadNative } from "../../archive/store/native-module.js";
 import { type CliCommand, defineCommand } from "../command.js";
 import { DEADLINE_MS, runHook } from "../hook/run.js";
@@ -23,7 +23,7 @@ export const daemonCommand: CliCommand = defineCommand({
   handler: ({ idle, store, json }) =>
     Effect.gen(function* () {
       const { runDaemon } = yield* loadNative(store, () => import("../../archive/daemon/daemon.js"));
-      keepLean(DAEMON_MIB);
+      keepDaemonLean();
       const announce = (socket: string): Effect.Effect<void> =>
         json
           ? Effect.ignore(printJson({ pid: process.pid, store, socket }))
