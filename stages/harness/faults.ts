@@ -28,6 +28,8 @@ interface FaultDescription<GateId extends string = string> {
   readonly fact?: string;
   /** It must fail the checks of a benchmark's answers. Any other fault must leave those intact. */
   readonly spoilsAnswers?: true;
+  /** The floor of its stand-in, where the packaged one is out of reach on any other data. */
+  readonly floor?: number;
 }
 
 /** What a fault may size itself by, so that it crosses the threshold on any machine. */
@@ -174,6 +176,11 @@ const skipped = ({ does }: FaultDescription, { id, needs }: Gate): FaultResult =
   planted: null,
 });
 
+const policyFor = ({ gate, floor }: FaultDescription, policy: GatePolicy): GatePolicy =>
+  floor === undefined
+    ? policy
+    : { ...policy, thresholds: { ...policy.thresholds, gates: { ...policy.thresholds.gates, [gate]: floor } } };
+
 /** A work folder of its own, which goes with the scope. */
 const apart = (context: StageContext, name: string): Effect.Effect<StageContext, FileError, Scope.Scope> => {
   const out = workPath(context.run, name);
@@ -189,7 +196,7 @@ export const faultGroup = <Real, GateId extends string>({
   ...group
 }: FaultGroupDefinition<Real, GateId>): FaultGroup<GateId> => ({
   ...group,
-  run: (gates, policy, outer, onTried) => {
+  run: (gates, packaged, outer, onTried) => {
     const chosen = group.faults.flatMap((fault) =>
       gates
         .filter(({ id }) => id === fault.gate)
@@ -210,6 +217,7 @@ export const faultGroup = <Real, GateId extends string>({
 
       return yield* Effect.forEach(chosen, ({ fault, gate }) =>
         Effect.gen(function* () {
+          const policy = policyFor(fault, packaged);
           const calibration = { threshold: policy.thresholds.gates[gate.id] ?? 0, control: plain.measurements };
           const faulty = yield* attempt((real) => ({ ...real, ...fault.plant(real, calibration) }), [gate.suite]);
           const [control, planted] = [yield* read(gate, policy, plain), yield* read(gate, policy, faulty)];

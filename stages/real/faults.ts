@@ -191,6 +191,8 @@ const relationFaults = historyGroup(
     {
       gate: "real.relations",
       does: "Answers with the latest request, whatever is asked for",
+      // The packaged floor is that of the very labels on which the weights are fitted.
+      floor: 0.65,
       plant: ({ latest }) => ({ latest: (request) => latest({ ...request, relation: "latest-request" }) }),
     },
   ],

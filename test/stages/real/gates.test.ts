@@ -43,8 +43,8 @@ it.each([
   ["below the floor on another copy", against(0.5, 0.4), { fingerprint: "other" }, "pass", 0.4],
   ["below the rival on another copy", against(0.5, 0.6), { fingerprint: "other" }, "fail", 0.6],
   ["below the floor on a sample", against(0.5, 0.4), { asked: "part" }, "pass", 0.4],
-  ["above a rival that erred", against(0.9, 0.1, { errors: 1 }), {}, "not-measured", 0.8],
-  ["below the floor, whatever the rival", against(0.1, 0, { errors: 100 }), {}, "fail", 0.8],
+  ["above a rival that erred", against(0.9, 0.1, { errors: 1 }), {}, "not-measured", 0.805],
+  ["below the floor, whatever the rival", against(0.1, 0, { errors: 100 }), {}, "fail", 0.805],
 ])("decides a value %s", (_, measurements, copy, status, threshold) => {
   expect(decide(locomo, measurements, copy)).toMatchObject({ status, threshold, required: true });
 });
