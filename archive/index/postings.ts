@@ -52,6 +52,8 @@ export interface Postings {
 const owners = new Float64Array(SLOT_COUNT);
 let cursors = 0;
 const NO_TABLE: DataView = new DataView(new ArrayBuffer(0));
+/** Before the end of every block. A run of windows that have a term once packs into no bytes, and so may end at 0. */
+const NO_PAGE = -1;
 const shortList = new ByteReader(new Uint8Array(0));
 
 /** Walks a list forwards. It starts before the first posting. */
@@ -76,7 +78,7 @@ export class PostingsCursor {
   private boundedEntry = 0;
   /** The part of `bytes` that the slot has a copy of. */
   private pageFrom = 0;
-  private pageTo = 0;
+  private pageTo = NO_PAGE;
   /** Of the current window, in `memoryInts`. */
   private at = 0;
 
@@ -95,7 +97,7 @@ export class PostingsCursor {
     this.table = count < BLOCK ? to : to - Math.ceil(count / BLOCK) * ENTRY_BYTES;
     this.entry = this.table;
     this.boundedEntry = this.table;
-    this.pageTo = 0;
+    this.pageTo = NO_PAGE;
     this.blockEnd = -1;
     this.window = -1;
   }
@@ -126,7 +128,7 @@ export class PostingsCursor {
   enter(target: number): boolean {
     const isOwner = owners[this.slotNumber] === this.id;
     if (isOwner && target <= this.blockEnd) return true;
-    if (!isOwner) this.pageTo = 0;
+    if (!isOwner) this.pageTo = NO_PAGE;
     owners[this.slotNumber] = this.id;
     if (this.count >= BLOCK) this.decodeBlock(this.entryFor(target, this.entry));
     else if (!isOwner || this.blockEnd < 0) this.decodeShortList();

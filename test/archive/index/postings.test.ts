@@ -139,3 +139,27 @@ it("reads the lists of format 1", () => {
     { seed: 7, numRuns: 30 },
   );
 });
+
+it("merges a list that opens with a block of no bytes, whatever list came before it", () => {
+  const long = Array.from({ length: 400_000 }, (_, window) => ({ window, frequency: 1 + ((window * 31) % 60_000) }));
+  const dense = Array.from({ length: 300 }, (_, window) => ({ window, frequency: window < 256 ? 1 : 2 }));
+  const numbers = Int32Array.from(long, ({ window }) => window);
+  const writer = new PostingsWriter(LENGTHS);
+  writer.addRenumbered(encoded(long), numbers);
+  writer.take();
+
+  writer.addRenumbered(encoded(dense), numbers);
+  expect(walked(writer.take())).toEqual(dense);
+});
+
+it("merges any lists one after another through one writer", () => {
+  const numbers = Int32Array.from({ length: 1 << 20 }, (_, window) => window);
+  const writer = new PostingsWriter(LENGTHS);
+  fc.assert(
+    fc.property(lists, (list) => {
+      writer.addRenumbered(encoded(list), numbers);
+      expect(walked(writer.take())).toEqual(list.filter(({ window }) => window < numbers.length));
+    }),
+    { seed: 11, numRuns: 60 },
+  );
+});
