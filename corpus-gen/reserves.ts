@@ -29,6 +29,8 @@ const ReserveEntry = Schema.Struct({
   isSpent: Schema.Boolean,
   /** Whether a gate failed on it the first time that it was run. Absent until then. */
   failedUnseen: Schema.optional(Schema.Boolean),
+  /** The fits of hints and relations read it. Only a spent one may have this. */
+  isFitted: Schema.Boolean,
 });
 
 /** In the order in which they are used up. Add new ones at the end, and never change the wordings of one. */

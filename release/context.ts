@@ -87,14 +87,14 @@ export const figureSection = (context: ResultContext): ReadonlyArray<string> => 
 export const regressionSections = ({ compared }: ResultContext): ReadonlyArray<string> => {
   const rows = compared.filter((row) => SHOWN.some(({ suite }) => suite === row.suite));
   if (rows.length === 0) return [];
-  const failed = RESERVES.filter(({ failedUnseen }) => failedUnseen).length;
+  const mended = RESERVES.filter(({ failedUnseen, isFitted }) => failedUnseen && isFitted).length;
   return [
     "These cases are generated, and the archive was developed against them. They show that nothing broke, and not how good it is. Each suite repeats a few wordings:",
     table(
       ["Suite", "Distinct wordings"],
       countWordings().map(([suite, wordings]) => [suite, count(wordings)]),
     ),
-    `Of the ${RESERVES.length} packaged sets of held-out wordings, ${failed} failed a gate when they were first run, and the archive was then changed to pass them. No gate holds the paraphrases or the near misses, of which fewer hints are better, or compares these suites with \`${TUNED}\`:`,
+    `Of the ${RESERVES.length} packaged sets of held-out wordings, ${mended} failed a gate when they were first run, and the archive was then changed to pass them. No gate holds the paraphrases or the near misses, of which fewer hints are better, or compares these suites with \`${TUNED}\`:`,
     table(
       ["Suite", "Metric", "Scale", ARCHIVE, TUNED],
       rows.map(({ suite, metric, scale, archive, tuned }) => [

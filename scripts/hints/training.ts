@@ -107,15 +107,15 @@ export interface TrainingData {
 /** How many remarks a young archive has about each service. */
 const REMARKS = [0, 6];
 
-/** Of the reserves only the spent ones are taken, which are regression cases. */
+/** Of the reserves only those marked for fitting are taken, which are regression cases. */
 export const trainingData: Effect.Effect<TrainingData, InputError> = Effect.gen(function* () {
   const [coding, chats] = [yield* codingHistory, yield* locomo];
-  const spent = RESERVES.filter(({ isSpent }) => isSpent).map(({ name, seed }) => ({
+  const reserves = RESERVES.filter(({ isFitted }) => isFitted).map(({ name, seed }) => ({
     name,
     seed,
     wordings: readReserve(name).hints,
   }));
-  const suites = [...Object.values(FROZEN_HINTS), ...spent].map((recipe, at) => suiteOf(recipe, at % FOLDS));
+  const suites = [...Object.values(FROZEN_HINTS), ...reserves].map((recipe, at) => suiteOf(recipe, at % FOLDS));
   const young = suites.flatMap((suite) => REMARKS.map((remarks) => youngArchiveOf(suite, remarks)));
   const ofSuites = suites.flatMap(({ wordings }) => wordings);
   const messages = [

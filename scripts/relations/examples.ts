@@ -168,10 +168,10 @@ const SUITE_TURNS: ReadonlyArray<(words: ReadonlyArray<string>) => string> = [
 ];
 const SUITE_WEIGHT = 0.25;
 
-/** The users' wordings of the frozen structural suite and of its spent reserves. Each reserve is a group. */
+/** The users' wordings of the frozen structural suite and of the reserves marked for fitting. Each reserve is a group. */
 export const suiteExamples = (): ReadonlyArray<Example> => {
   const topic = projectTopic(new Random(1, "relations"), "relations");
-  const reserves = RESERVES.filter(({ isSpent }) => isSpent).flatMap(({ name }) => {
+  const reserves = RESERVES.filter(({ isFitted }) => isFitted).flatMap(({ name }) => {
     const { turns } = readReserve(name);
     return TURN_WORDINGS.map((kind) => ({ ...kind, templates: turns[kind.tag] ?? [], of: { group: name } }));
   });

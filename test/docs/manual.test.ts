@@ -65,11 +65,13 @@ describe("the pages of the package", () => {
 
   it("have every score that the README repeats", () => {
     const scoresOf = (page: string) => proseOf(page).match(/\b0\.\d{3}\b/g) ?? [];
-    const sources = [
-      "docs/history/ranking.md",
-      "docs/results/leaderboard.md",
-      "docs/compile/compiler-evaluation.md",
-    ].flatMap(scoresOf);
+    const released = Array.from(
+      proseOf("evaluation-results.md").matchAll(/^\| `real\.(?:.*?\|){3} (\S+)/gm),
+      ([, value]) => Number(value).toFixed(3),
+    );
+    const sources = ["docs/history/ranking.md", "docs/results/leaderboard.md", "docs/compile/compiler-evaluation.md"]
+      .flatMap(scoresOf)
+      .concat(released);
     expect(scoresOf("README.md").length).toBeGreaterThan(0);
     expect(scoresOf("README.md").filter((score) => !sources.includes(score))).toEqual([]);
   });

@@ -4,7 +4,7 @@ import { TURN_WORDINGS } from "../../corpus-gen/suites/structural-history.js";
 import { writtenExamples } from "../../scripts/relations/examples.js";
 import { relationsOf, withdrawalIn } from "../../text/relations.js";
 
-const reserves = RESERVES.filter(({ isSpent }) => isSpent).map(({ name }) => readReserve(name).turns);
+const reserves = RESERVES.filter(({ isFitted }) => isFitted).map(({ name }) => readReserve(name).turns);
 const wordings = TURN_WORDINGS.filter(({ speaker }) => !speaker.startsWith("tool")).map((kind) => ({
   ...kind,
   texts: [...kind.templates, ...reserves.flatMap((turns) => turns[kind.tag] ?? [])].map((template) =>
