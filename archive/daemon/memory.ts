@@ -42,8 +42,6 @@ const FLAGS = [
   "--no-allocation-site-pretenuring",
   // The young generation is so small that waking other threads costs more than they save.
   "--no-parallel-scavenge",
-  // Node 20 aborts if a compiler thread asks for this task on behalf of a worker that is being ended.
-  "--no-incremental-marking-task",
 ];
 
 /**

@@ -19,7 +19,7 @@ import type { Facts } from "../../schemas/evaluation/records.js";
 import { makeFolder, onDisk, remove } from "../../text/files.js";
 import type { MakeChecks } from "../harness/cases.js";
 import type { DaemonFailure } from "../harness/stage.js";
-import { differingFiles, type FolderImage, fileKindOf, readImage, writeImage } from "./disk.js";
+import { differingFiles, type FolderImage, fileKindOf, inFolder, readImage, writeImage } from "./disk.js";
 import type { DAMAGE_SUITES } from "./gates.js";
 import {
   AT_THE_END,
@@ -382,7 +382,7 @@ export const damageChecks =
           id: `damage-${String(at + 1).padStart(4, "0")}`,
           tags: tagsOf(cell),
           expected: DERIVED_KINDS.includes(cell.kind) ? { ...EXPECTED, named: false } : EXPECTED,
-          observe: trial(upkeep, cell, join(folder, "damaged"), at + 1),
+          observe: inFolder(join(folder, `damaged-${at}`), (store) => trial(upkeep, cell, store, at + 1)),
         };
       });
     });

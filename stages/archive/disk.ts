@@ -7,9 +7,9 @@
 
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join, posix, relative, sep } from "node:path";
-import type { Effect } from "effect";
+import { Effect } from "effect";
 import { itemAt, type Random } from "../../corpus-gen/random.js";
-import { type FileError, onDisk } from "../../text/files.js";
+import { type FileError, onDisk, remove } from "../../text/files.js";
 
 /** Every file's bytes, and null for a folder, by its path with a leading slash. A folder comes before what it holds. */
 export type FolderImage = ReadonlyMap<string, Buffer | null>;
@@ -240,3 +240,7 @@ export const afterCrash = (disk: Disk, fateOf: (inode: Inode) => Fate, random: R
   }
   return { files, fates };
 };
+
+/** A trial's own folder goes with it, so that trials can run together. */
+export const inFolder = <A, E>(folder: string, use: (folder: string) => Effect.Effect<A, E>): Effect.Effect<A, E> =>
+  Effect.ensuring(use(folder), Effect.ignore(remove(folder)));

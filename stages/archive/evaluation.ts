@@ -29,6 +29,7 @@ export const archive: Evaluation<ArchiveGateId> = {
       backend: ARCHIVE,
       suites: DAMAGE_SUITES,
       cases: lazily(async () => (await import("./damage.js")).damageInFull),
+      atOnce: 2,
     },
     {
       name: "power-loss-sample",
@@ -43,6 +44,7 @@ export const archive: Evaluation<ArchiveGateId> = {
       backend: ARCHIVE,
       suites: POWER_LOSS_SUITES,
       cases: lazily(async () => (await import("./power-loss.js")).powerLossInFull),
+      atOnce: 2,
     },
   ],
   faults: async () => (await import("./faults.js")).ARCHIVE_FAULTS,

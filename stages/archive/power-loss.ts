@@ -29,6 +29,7 @@ import {
   type Fate,
   fileKindOf,
   type Inode,
+  inFolder,
   readImage,
   readTrace,
   type TraceEvent,
@@ -342,12 +343,13 @@ export const powerLossChecks =
       yield* Effect.zipRight(makeFolder(folder), compileRecorder(folder));
       // Only the latest recording is held, so that memory does not grow with their number.
       let latest: { readonly seed: number; readonly recording: Effect.Effect<Recording, DaemonFailure> } | undefined;
+      const recorder = yield* Effect.makeSemaphore(1);
       const recordingOf = (seed: number): Effect.Effect<Recording, DaemonFailure> =>
         Effect.gen(function* () {
           if (latest?.seed !== seed)
             latest = { seed, recording: yield* Effect.exit(record(folder, wrap({ nodeFlags: [] }), workload, seed)) };
           return yield* latest.recording;
-        });
+        }).pipe(recorder.withPermits(1));
       return times(recordings * lossesEach, (at) => {
         const aim = itemAt(AIMS, at % AIMS.length);
         return {
@@ -356,7 +358,7 @@ export const powerLossChecks =
           tags: [aim],
           expected: { ...NO_FINDINGS, refusal: null, findings: [] },
           observe: Effect.flatMap(recordingOf(Math.floor(at / lossesEach) + 1), (recording) =>
-            loseThePower(recording, join(folder, "crashed"), aim, at + 1),
+            inFolder(join(folder, `crashed-${at}`), (crashed) => loseThePower(recording, crashed, aim, at + 1)),
           ),
           timeout: "5 minutes",
         };

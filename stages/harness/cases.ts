@@ -157,7 +157,7 @@ export const recordCases = <E, R>(
 /** Runs the checks in order, and records them. */
 export const recordChecks = <E, R>(
   checks: Stream.Stream<Check, E, R>,
-  { suites, backend, scale = null }: { suites: SuiteRules; backend: string; scale?: Scale | null },
+  { suites, backend, atOnce = 1, scale = null }: Omit<Checks, "cases"> & { readonly scale?: Scale | null },
   context: StageContext,
 ): Effect.Effect<ReadonlyArray<RecordedResult>, E | AnalysisError | FileError | SuiteError, R> =>
   Effect.suspend(() => {
@@ -172,7 +172,7 @@ export const recordChecks = <E, R>(
         yield* betweenCases;
         return { ...(yield* runCheck(check, rules, context.run.keepText)), backend, scale };
       });
-    return recordCases(Stream.mapEffect(checks, record), context);
+    return recordCases(Stream.mapEffect(checks, record, atOnce > 1 ? { concurrency: atOnce } : undefined), context);
   });
 
 /**
@@ -190,6 +190,8 @@ export interface Checks {
   readonly backend: string;
   readonly suites: SuiteRules;
   readonly cases: MakeChecks;
+  /** How many cases may run together, if none depends on another. They are recorded in their order. */
+  readonly atOnce?: number;
 }
 
 /** Checks that run as a stage of their own. */
@@ -208,11 +210,12 @@ type Names = ReadonlyArray<string>;
 type Results = ReadonlyArray<RecordedResult>;
 
 export const runChecks = (
-  { backend, suites, cases }: Checks,
+  checks: Checks,
   wanted: Names,
   context: StageContext,
 ): Effect.Effect<Results, StageFailure, Scope.Scope> =>
   Effect.gen(function* () {
+    const { suites, cases } = checks;
     // A case of an unknown suite stays, so that it is reported and not lost.
     const chosen = (yield* cases(context, wanted)).filter(({ suite }) => wanted.includes(suite) || !(suite in suites));
     const counted = chosen.map((check, done) => ({
@@ -222,7 +225,7 @@ export const runChecks = (
         check.observe,
       ),
     }));
-    return yield* recordChecks(Stream.fromIterable(counted), { suites, backend }, context);
+    return yield* recordChecks(Stream.fromIterable(counted), checks, context);
   });
 
 /** Its input is the suites that are wanted. */

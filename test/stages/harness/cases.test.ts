@@ -72,3 +72,24 @@ test("text is kept only on request", async () => {
   const kept = await Effect.runPromise(runCheck(check, [], true));
   expect(kept).toMatchObject({ query: "my query", observedFacts: { a: ["my text"] } });
 });
+
+test.each([
+  [undefined, 1],
+  [2, 2],
+])("with atOnce %s, at most %i cases run together, and all are scored", async (atOnce, most) => {
+  let running = 0;
+  const together = [];
+  const observe = Effect.sync(() => together.push(++running)).pipe(
+    Effect.zipRight(Effect.sleep(50)),
+    Effect.map(() => ({ wasRunning: running-- > 0 })),
+  );
+  const checks = [1, 2, 3, 4, 5].map((id) => ({ suite: "s", id: `${id}`, expected: { wasRunning: true }, observe }));
+  const [result] = await Effect.runPromise(
+    recordChecks(
+      Stream.fromIterable(checks),
+      { suites: { s: [PASS_RATE] }, backend: "b", atOnce },
+      { run: { id: "r", out: tempFolder(), keepText: false }, key: "k" },
+    ),
+  );
+  expect([Math.max(...together), result.cases, result.metrics["pass-rate"]]).toEqual([most, 5, 1]);
+});
