@@ -157,7 +157,7 @@ export const recordCases = <E, R>(
 /** Runs the checks in order, and records them. */
 export const recordChecks = <E, R>(
   checks: Stream.Stream<Check, E, R>,
-  { suites, backend, atOnce = 1, scale = null }: Omit<Checks, "cases"> & { readonly scale?: Scale | null },
+  { suites, backend, atOnce, scale = null }: Omit<Checks, "cases"> & { readonly scale?: Scale | null },
   context: StageContext,
 ): Effect.Effect<ReadonlyArray<RecordedResult>, E | AnalysisError | FileError | SuiteError, R> =>
   Effect.suspend(() => {
@@ -172,7 +172,7 @@ export const recordChecks = <E, R>(
         yield* betweenCases;
         return { ...(yield* runCheck(check, rules, context.run.keepText)), backend, scale };
       });
-    return recordCases(Stream.mapEffect(checks, record, atOnce > 1 ? { concurrency: atOnce } : undefined), context);
+    return recordCases(Stream.mapEffect(checks, record, { concurrency: atOnce }), context);
   });
 
 /**

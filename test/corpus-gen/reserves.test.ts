@@ -48,3 +48,7 @@ describe.each(RESERVES)("$name", ({ name, seed }) => {
     expect(ambiguous.map(({ id }) => id)).toEqual([]);
   });
 });
+
+it("gives the fits no reserve that is still held out", () => {
+  expect(RESERVES.filter(({ isFitted, isSpent }) => isFitted && !isSpent)).toEqual([]);
+});
