@@ -1,9 +1,8 @@
 /** Owns the worker thread, and serves its reads and writes of blocks. */
-import { setFlagsFromString } from "node:v8";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import { Context, Effect, Either, Layer } from "effect";
 import { StoreError } from "../../schemas/archive/errors.js";
-import { packagePath } from "../../schemas/package.js";
+import { startWorker } from "../../text/threads.js";
 import { Rocks } from "../store/rocks.js";
 import { blockKey, Catalog } from "./catalog.js";
 import type { BlockStore } from "./segment.js";
@@ -61,11 +60,8 @@ export const layer: Layer.Layer<IndexWorker, never, Rocks | Catalog> = Layer.sco
 
     /** Started on use and ended when idle: its buffers are a quarter of the process, and searches need none. */
     const start = (): NonNullable<typeof running> => {
-      // Node 20 aborts the process if a compiler thread asks for this task on behalf of a worker that is being ended.
-      setFlagsFromString("--no-incremental-marking-task");
-      const thread = new Worker(packagePath("dist", "index-worker.js"), {
+      const thread = startWorker("index-worker.js", {
         workerData: lastId,
-        execArgv: [],
         resourceLimits: { maxYoungGenerationSizeMb: 3 },
       });
       const peer = connect<BlockStore, WorkerCalls>(thread, blocks, ["add"]);

@@ -1,11 +1,10 @@
 /** Analyses many files: in this thread, and also on worker threads where that pays for starting them. */
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import { Effect, type Scope } from "effect";
 import type { AnalysisOutcome } from "../../schemas/compiler/analysis.js";
 import type { GitError } from "../../schemas/compiler/code.js";
-import { packagePath } from "../../schemas/package.js";
+import { startWorker } from "../../text/threads.js";
 import type { Tree, TreeEntry } from "../repository/tree.js";
 import { analyseBatch, type Batch, type Depth } from "./analysis.js";
 
@@ -32,7 +31,7 @@ const thisThread: Analyser = (batch) => setImmediate(batch).then(analyseBatch);
 
 const workerThread: Effect.Effect<Analyser, never, Scope.Scope> = Effect.map(
   Effect.acquireRelease(
-    Effect.sync(() => new Worker(packagePath("dist", "analysis-worker.js"), { execArgv: [] })),
+    Effect.sync(() => startWorker("analysis-worker.js")),
     (worker) => Effect.promise(() => worker.terminate()),
   ),
   (worker) => {

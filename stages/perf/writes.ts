@@ -4,7 +4,6 @@
  */
 
 import { once } from "node:events";
-import { Worker } from "node:worker_threads";
 import { Array as Arrays, Effect, Schema, type Scope } from "effect";
 import { type Archive, connectArchive } from "../../api/archive.js";
 import type { BackendError } from "../../backends/backend.js";
@@ -13,9 +12,9 @@ import { times } from "../../corpus-gen/random.js";
 import type { ArchiveError } from "../../schemas/archive/errors.js";
 import type { Document } from "../../schemas/document.js";
 import type { Sample } from "../../schemas/evaluation/records.js";
-import { packagePath } from "../../schemas/package.js";
 import { sum } from "../../scoring/statistics.js";
 import { type FileError, onDisk } from "../../text/files.js";
+import { startWorker } from "../../text/threads.js";
 import type { Sampler } from "../harness/benchmark.js";
 import { type DaemonFailure, MeasurementError } from "../harness/stage.js";
 import { IN_PROCESS, MIB, SQLITE, searchable, WRITE_FIGURES, type WRITE_SUITES } from "./gates.js";
@@ -75,7 +74,7 @@ const decodeTimes = Schema.decodeUnknownSync(Schema.Array(Schema.Number));
 
 const startClient = (folder: string, lock: SharedArrayBuffer): Effect.Effect<SqliteClient, FileError, Scope.Scope> =>
   Effect.gen(function* () {
-    const worker = new Worker(packagePath("dist", "sqlite-client.js"), { workerData: { folder, lock } });
+    const worker = startWorker("sqlite-client.js", { workerData: { folder, lock } });
     // A failure is reported by the write that meets it.
     worker.on("error", () => undefined);
     const ended = new Promise((resolve) => worker.once("exit", resolve));

@@ -7,7 +7,6 @@ import { existsSync } from "node:fs";
 import { mkdtemp, readdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { Worker } from "node:worker_threads";
 import { SocketServer } from "@effect/platform/SocketServer";
 import * as NodeSocketServer from "@effect/platform-node/NodeSocketServer";
 import { Effect, Layer, type Redacted, Scope } from "effect";
@@ -15,9 +14,9 @@ import { runPath } from "../../../analysis/layout.js";
 import type { Run } from "../../../schemas/evaluation/plan.js";
 import { InputError } from "../../../schemas/input-error.js";
 import { messageOf } from "../../../schemas/message.js";
-import { packagePath } from "../../../schemas/package.js";
 import { describeEnvironment, isBenchmarkHost } from "../../../stages/harness/environment.js";
 import { type FileError, makeFolder, onDisk, remove } from "../../../text/files.js";
+import { startWorker } from "../../../text/threads.js";
 import { hashCode } from "../../plan/fingerprints.js";
 import { type LockError, machineFolder, tryLock } from "../locks.js";
 import { ClusterError, Progress } from "../runtime.js";
@@ -142,7 +141,7 @@ const startHeartbeat = (
   Effect.acquireRelease(
     Effect.sync(() => {
       const workerData = HeartbeatSettings.make({ url: url.href, id, seconds });
-      const thread = new Worker(packagePath("dist", "heartbeat-thread.js"), { workerData });
+      const thread = startWorker("heartbeat-thread.js", { workerData });
       return { thread, failure: new Promise<unknown>((resolve) => thread.once("error", resolve)) };
     }),
     ({ thread }) => Effect.promise(() => thread.terminate()),
