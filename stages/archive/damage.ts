@@ -275,7 +275,6 @@ const afterRepair = (
 ): Effect.Effect<Facts, DaemonFailure> =>
   Effect.gen(function* () {
     const repaired = `${store}-repaired`;
-    yield* remove(repaired);
     const { documents, lost } = yield* upkeep.repair(store, repaired);
     const findingsAfterwards = yield* findingsOf(upkeep.verify(repaired));
     const client = yield* openClient(repaired);
@@ -382,7 +381,7 @@ export const damageChecks =
           id: `damage-${String(at + 1).padStart(4, "0")}`,
           tags: tagsOf(cell),
           expected: DERIVED_KINDS.includes(cell.kind) ? { ...EXPECTED, named: false } : EXPECTED,
-          observe: inFolder(join(folder, `damaged-${at}`), (store) => trial(upkeep, cell, store, at + 1)),
+          observe: inFolder(join(folder, `damaged-${at}`), (own) => trial(upkeep, cell, join(own, "store"), at + 1)),
         };
       });
     });
